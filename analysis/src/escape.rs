@@ -1,0 +1,207 @@
+//! The text-to-text steps that a template can apply to a value, each as the real function behaves.
+//!
+//! We judge an escape by running it on made-up values and reading the result as the consumer would.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Escape {
+    /// A JSON serialiser.
+    Json(JsonStyle),
+    /// A YAML serialiser that picks its own quoting, and folds long text.
+    Yaml {
+        final_newline: bool,
+    },
+    /// A double-quoted string with `\xNN` for control characters: Go's `%q`, or YAML's double-quoted style.
+    Quoted,
+    /// Puts this character on both sides and escapes nothing.
+    Wrap(char),
+    /// One shell word: bare where that is harmless, else in single quotes.
+    ShellWord,
+    /// One shell word, with a backslash before each special character.
+    ShellBackslash,
+    /// XML entities for `&`, `<` and `>`, and with `quotes` for both quote characters.
+    Xml {
+        quotes: bool,
+    },
+    /// Percent-encoding of all but unreserved characters and those in `keeps`.
+    Url {
+        keeps: &'static str,
+        space_as_plus: bool,
+    },
+    Replace(Cow<'static, str>, Cow<'static, str>),
+    /// A backslash before each of these characters.
+    Backslash(Cow<'static, str>),
+    /// Drops the first and last character, as after a serialiser to get the inside of its string.
+    Unwrap,
+    /// Drops white space at both ends.
+    Trim,
+    /// Pads each line after the first, and with `first` that one too. With `newline`, starts on a new line.
+    Indent {
+        width: usize,
+        first: bool,
+        newline: bool,
+    },
+    /// Starts each line with this text, as a comment filter does.
+    Prefix(Cow<'static, str>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct JsonStyle {
+    /// Writes all but ASCII as `\uXXXX`, with surrogate pairs.
+    pub ascii: bool,
+    /// Characters that it writes as `\uXXXX` besides, such as `<>&`.
+    pub also: &'static str,
+    /// Spreads a list or map over several lines.
+    pub pretty: bool,
+}
+
+impl Escape {
+    /// JSON that keeps all printable text as it is.
+    pub const JSON: Self = Self::Json(JsonStyle { ascii: false, also: "", pretty: false });
+    pub const ASCII_JSON: Self = Self::Json(JsonStyle { ascii: true, also: "", pretty: false });
+    /// Percent-encoding that is right in every part of a URL.
+    pub const URL: Self = Self::Url { keeps: "", space_as_plus: false };
+
+    pub const fn replace(from: &'static str, to: &'static str) -> Self {
+        Self::Replace(Cow::Borrowed(from), Cow::Borrowed(to))
+    }
+
+    pub const fn backslash(characters: &'static str) -> Self {
+        Self::Backslash(Cow::Borrowed(characters))
+    }
+
+    /// Whether it takes any type and writes it as data.
+    pub fn serialises(&self) -> bool {
+        matches!(self, Self::Json(_) | Self::Yaml { .. })
+    }
+
+    /// Whether it only moves white space.
+    pub fn is_layout(&self) -> bool {
+        matches!(self, Self::Trim | Self::Indent { .. })
+    }
+
+    pub fn apply(&self, text: &str) -> String {
+        match self {
+            Self::Json(style) => json_string(text, *style),
+            Self::Yaml { final_newline } => yaml_scalar(text) + if *final_newline { "\n" } else { "" },
+            Self::Quoted => quoted(text),
+            Self::Wrap(quote) => format!("{quote}{text}{quote}"),
+            Self::ShellWord if !text.is_empty() && text.chars().all(|c| is_word_or(c, "@%+=:,./-")) => text.to_owned(),
+            Self::ShellWord => format!("'{}'", text.replace('\'', "'\"'\"'")),
+            Self::ShellBackslash if text.is_empty() => "''".to_owned(),
+            Self::ShellBackslash => backslashed(text, |c| !is_word_or(c, "-.,:+/@\n")).replace('\n', "'\n'"),
+            Self::Xml { quotes } => {
+                let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+                if *quotes { text.replace('"', "&#34;").replace('\'', "&#39;") } else { text }
+            }
+            Self::Url { keeps, space_as_plus } => percent_encoded(text, keeps, *space_as_plus),
+            Self::Replace(from, _) if from.is_empty() => text.to_owned(),
+            Self::Replace(from, to) => text.replace(from.as_ref(), to),
+            Self::Backslash(characters) => backslashed(text, |c| characters.contains(c)),
+            Self::Unwrap => {
+                let mut inside = text.chars();
+                inside.next();
+                inside.next_back();
+                inside.as_str().to_owned()
+            }
+            Self::Trim => text.trim().to_owned(),
+            Self::Indent { width, first, newline } => {
+                let pad = " ".repeat(*width);
+                let start = format!("{}{}", if *newline { "\n" } else { "" }, if *first { &pad } else { "" });
+                start + &prefix_later_lines(text, &pad)
+            }
+            Self::Prefix(prefix) => format!("{prefix}{}", prefix_later_lines(text, prefix)),
+        }
+    }
+}
+
+pub(crate) fn apply_all<'e>(escapes: impl IntoIterator<Item = &'e Escape>, text: &str) -> String {
+    escapes.into_iter().fold(text.to_owned(), |text, escape| escape.apply(&text))
+}
+
+fn is_word_or(c: char, others: &str) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || others.contains(c)
+}
+
+fn prefix_later_lines(text: &str, prefix: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for (index, line) in text.split_inclusive('\n').enumerate() {
+        if index > 0 && line != "\n" {
+            out.push_str(prefix);
+        }
+        out.push_str(line);
+    }
+    out
+}
+
+fn backslashed(text: &str, needs_one: impl Fn(char) -> bool) -> String {
+    text.chars().flat_map(|c| needs_one(c).then_some('\\').into_iter().chain([c])).collect()
+}
+
+fn percent_encoded(text: &str, keeps: &str, space_as_plus: bool) -> String {
+    let mut out = String::new();
+    for byte in text.bytes() {
+        let c = char::from(byte);
+        if byte.is_ascii() && (is_word_or(c, ".-~") || keeps.contains(c)) {
+            out.push(c);
+        } else if c == ' ' && space_as_plus {
+            out.push('+');
+        } else {
+            let _ = write!(out, "%{byte:02X}");
+        }
+    }
+    out
+}
+
+fn double_quoted(text: &str, mut write_other: impl FnMut(&mut String, char)) -> String {
+    let mut out = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            _ => write_other(&mut out, c),
+        }
+    }
+    out + "\""
+}
+
+fn json_string(text: &str, style: JsonStyle) -> String {
+    double_quoted(text, |out, c| {
+        if c < ' ' || (style.ascii && c > '~') || style.also.contains(c) {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                let _ = write!(out, "\\u{unit:04x}");
+            }
+        } else {
+            out.push(c);
+        }
+    })
+}
+
+fn quoted(text: &str) -> String {
+    double_quoted(text, |out, c| {
+        let _ = match c {
+            '\0'..='\x1f' | '\x7f' => write!(out, "\\x{:02x}", u32::from(c)),
+            '\u{80}'..='\u{9f}' | '\u{2028}' | '\u{2029}' => write!(out, "\\u{:04x}", u32::from(c)),
+            _ => write!(out, "{c}"),
+        };
+    })
+}
+
+/// Serialisers differ in when they quote, and all of them read back the same, so this quotes whenever in doubt.
+fn yaml_scalar(text: &str) -> String {
+    const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+    let plain = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
+        && !text.ends_with(' ')
+        && text.chars().all(|c| is_word_or(c, " ./-"))
+        && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword));
+    match plain {
+        true => text.to_owned(),
+        false if text.chars().all(|c| matches!(c, ' '..='~')) => format!("'{}'", text.replace('\'', "''")),
+        false => quoted(text),
+    }
+}

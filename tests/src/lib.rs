@@ -1,0 +1,1 @@
+//! Support for the suites that drive the real binary.
