@@ -2,5 +2,21 @@
 //!
 //! This crate is internal to renderlint: its interface may change in any release.
 
+mod analyzer;
+mod content;
 mod escape;
 mod formats;
+mod names;
+mod report;
+mod settings;
+mod snapshot;
+
+pub use analyzer::Analyzer;
+pub use content::{Content, Encoding, MAX_FILE_BYTES};
+pub use renderlint_parser::Span;
+pub use report::*;
+pub use settings::{Settings, TemplateModule};
+pub use snapshot::{File, FileId, Loader, Location, Snapshot};
+
+/// The stack that each thread of the caller's rayon pool needs, and the thread that calls `Analyzer`.
+pub const STACK_BYTES: usize = 256 << 20;

@@ -1,0 +1,167 @@
+//! What an analysis gives back. No text here holds a secret's value.
+
+use crate::snapshot::{FileId, Location};
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// In the order of path, place and rule.
+    pub findings: Vec<Finding>,
+    /// The template files analysed, in the order of their paths.
+    pub templates: Vec<TemplateSummary>,
+    /// Functions that are in no table, each with its first use, in the order of their names.
+    pub unknown_functions: Vec<(String, Location)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TemplateSummary {
+    pub file: FileId,
+    pub dialect: Dialect,
+    /// A render site reaches it.
+    pub linked: bool,
+    /// The specific format that it writes, if we know one.
+    pub format: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Jinja,
+    Go,
+    Erb,
+    Epp,
+    Terraform,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub name: &'static str,
+    pub family: Family,
+    /// Markdown. Its first paragraph is a one-sentence summary.
+    pub docs: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Family {
+    Determinism,
+    Escaping,
+    Secrets,
+    Types,
+    Syntax,
+}
+
+impl Family {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Determinism => "determinism",
+            Self::Escaping => "escaping",
+            Self::Secrets => "secrets",
+            Self::Types => "types",
+            Self::Syntax => "syntax",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Level {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub level: Level,
+    pub message: String,
+    pub at: Location,
+    /// The evidence, in a few words that fit under the source line. May be empty.
+    pub label: String,
+    pub related: Vec<Related>,
+    pub witness: Option<Witness>,
+    /// What to do where there is no fix, or what the fix cannot carry.
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub at: Location,
+    pub message: String,
+}
+
+/// Reads as "with the value `{value}`, {outcome}".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Witness {
+    pub value: String,
+    pub outcome: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    /// The consumer reads the same as before, for every value that worked before.
+    pub safe: bool,
+    /// Today's rendered bytes change, so a service may restart once.
+    pub changes_output: bool,
+    /// They do not overlap, and may lie in several files. Two fixes may share an identical edit, which is made once.
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub at: Location,
+    /// With the file's own line endings.
+    pub text: String,
+}
+
+/// What is known of one file.
+#[derive(Clone, Debug, Default)]
+pub struct Inspection {
+    /// The renders that read the file as a template, or that the file declares.
+    pub sites: Vec<SiteSummary>,
+    /// In the order of their places. A hole comes once for each distinct way that it lands.
+    pub holes: Vec<HoleSummary>,
+    /// From a name in the file to what it stands for: a variable, macro or template.
+    pub links: Vec<Link>,
+    /// Why the file is not analysed, when its host says so.
+    pub skipped: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SiteSummary {
+    pub host: &'static str,
+    /// The task or resource. `None` for a template that nothing is known to render.
+    pub at: Option<Location>,
+    /// Such as "written to /etc/app.yml with mode 0644".
+    pub sink: String,
+    /// The format's id, and what it was told from.
+    pub format: Option<(&'static str, &'static str)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HoleSummary {
+    pub at: Location,
+    /// An index into `Inspection::sites`.
+    pub site: usize,
+    pub name: Option<String>,
+    /// Outermost first, such as "a YAML plain scalar".
+    pub contexts: Vec<&'static str>,
+    /// Short phrases, such as "a string" and "secret: it is encrypted with Ansible Vault".
+    pub facts: Vec<String>,
+    pub definitions: Vec<Location>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    pub from: Location,
+    pub to: Location,
+}

@@ -1,0 +1,152 @@
+//! The files under analysis, with unsaved text laid over them. Each is read and parsed once, when first needed.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, Hash};
+use std::ops::Bound;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use renderlint_parser::Span;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::content::{Content, Encoding};
+
+/// The caller's way to a file's bytes. It need not give more than one byte past `MAX_FILE_BYTES`.
+pub type Loader = Arc<dyn Fn(&str) -> Result<Vec<u8>, String> + Send + Sync>;
+
+/// Stays the same for a path as long as the snapshot lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub(crate) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Location {
+    pub file: FileId,
+    pub span: Span,
+}
+
+type Derived = FxHashMap<(TypeId, u64), Arc<dyn Any + Send + Sync>>;
+
+pub struct File {
+    id: FileId,
+    path: Arc<str>,
+    /// The snapshot's revision when this text came.
+    pub(crate) revision: u64,
+    loader: Loader,
+    content: OnceLock<Result<Content, String>>,
+    derived: RwLock<Derived>,
+}
+
+impl File {
+    pub fn id(&self) -> FileId {
+        self.id
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The error completes "the file was not checked: ...".
+    pub fn content(&self) -> Result<&Content, &str> {
+        let load = || (self.loader)(&self.path).and_then(Content::decode);
+        self.content.get_or_init(load).as_ref().map_err(String::as_str)
+    }
+
+    /// Empty when the file cannot be read.
+    pub fn text(&self) -> &str {
+        self.content().map_or("", |content| &content.text)
+    }
+
+    pub(crate) fn at(&self, span: Span) -> Location {
+        Location { file: self.id, span }
+    }
+
+    /// Something computed from this file's text alone, such as a syntax tree. It is kept until the text changes.
+    pub(crate) fn derived<T: Any + Send + Sync>(&self, key: impl Hash, compute: impl FnOnce() -> T) -> Arc<T> {
+        let key = (TypeId::of::<T>(), FxBuildHasher.hash_one(key));
+        let known = self.derived.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let value = known.unwrap_or_else(|| {
+            let fresh = Arc::new(compute());
+            self.derived.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(fresh).clone()
+        });
+        value.downcast().expect("the key holds the type")
+    }
+}
+
+/// Paths are absolute, with `/` between their parts and no `.` or `..`. Cloning is cheap, and shares parsed files.
+#[derive(Clone)]
+pub struct Snapshot {
+    loader: Loader,
+    files: Vec<Arc<File>>,
+    present: BTreeMap<Arc<str>, FileId>,
+    removed: FxHashMap<Arc<str>, FileId>,
+    pub(crate) revision: u64,
+    /// The revision at which a file last came or went.
+    pub(crate) listing_revision: u64,
+}
+
+impl Snapshot {
+    pub fn new(loader: Loader) -> Self {
+        let (present, removed) = Default::default();
+        Self { loader, files: Vec::new(), present, removed, revision: 0, listing_revision: 0 }
+    }
+
+    /// Adds a file that the loader can read, or forgets what was read of it, unsaved text included.
+    pub fn load(&mut self, path: &str) -> FileId {
+        self.put(path, OnceLock::new())
+    }
+
+    /// Lays text over a file, which need not exist. The encoding is that of the file that it would be saved as.
+    pub fn set_text(&mut self, path: &str, text: String, encoding: Encoding) -> FileId {
+        let content = Content::decode(text.into_bytes()).map(|content| match content.encoding {
+            Encoding::Utf8 => Content { encoding, ..content },
+            _ => content,
+        });
+        self.put(path, OnceLock::from(content))
+    }
+
+    pub fn remove(&mut self, path: &str) {
+        if let Some((path, id)) = self.present.remove_entry(path) {
+            self.removed.insert(path, id);
+            self.revision += 1;
+            self.listing_revision = self.revision;
+        }
+    }
+
+    pub fn file(&self, id: FileId) -> &File {
+        &self.files[id.0 as usize]
+    }
+
+    pub fn find(&self, path: &str) -> Option<&File> {
+        self.present.get(path).map(|&id| self.file(id))
+    }
+
+    /// Every file, in the order of the paths.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.present.values().map(|&id| self.file(id))
+    }
+
+    /// The files at any depth below a directory, in the order of the paths.
+    pub fn under(&self, directory: &str) -> impl Iterator<Item = &File> + use<'_> {
+        // `0` is the character after `/`.
+        let (first, end) = (format!("{directory}/"), format!("{directory}0"));
+        let bounds = (Bound::Included(first.as_str()), Bound::Excluded(end.as_str()));
+        self.present.range::<str, _>(bounds).map(|(_, &id)| self.file(id))
+    }
+
+    fn put(&mut self, path: &str, content: OnceLock<Result<Content, String>>) -> FileId {
+        self.revision += 1;
+        let path: Arc<str> = path.into();
+        let fresh = FileId(self.files.len() as u32);
+        let id = *self.present.entry(path.clone()).or_insert_with(|| {
+            self.listing_revision = self.revision;
+            self.removed.remove(&path).unwrap_or(fresh)
+        });
+        let (revision, loader) = (self.revision, self.loader.clone());
+        let file = Arc::new(File { id, path, revision, loader, content, derived: RwLock::default() });
+        match self.files.get_mut(id.0 as usize) {
+            Some(slot) => *slot = file,
+            None => self.files.push(file),
+        }
+        id
+    }
+}
