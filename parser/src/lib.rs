@@ -3,7 +3,9 @@
 //! This crate is internal to renderlint: its interface may change in any release.
 
 pub mod ast;
+mod error;
 mod source;
+pub mod yaml;
 
 pub use source::{Embedding, Source, Span};
 

@@ -1,0 +1,18 @@
+//! How every front end words a refusal.
+
+use crate::ast::SyntaxError;
+use crate::{MAX_NESTING, Span};
+
+impl SyntaxError {
+    pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), past_limit: false }
+    }
+
+    pub(crate) fn past_limit(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), past_limit: true }
+    }
+
+    pub(crate) fn too_deep(span: Span) -> Self {
+        Self::past_limit(span, format!("nested more than {MAX_NESTING} levels deep"))
+    }
+}
