@@ -1,1 +1,50 @@
-fn main() {}
+//! The `renderlint` command.
+
+mod check;
+mod lines;
+mod output;
+mod paths;
+mod project;
+mod workers;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Finds faults in the templates that generate configuration files, without running them.
+#[derive(Parser)]
+#[command(name = "renderlint", version)]
+enum Command {
+    /// Check templates, and the files that render them
+    Check(check::Arguments),
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Clean = 0,
+    /// There are warnings or errors.
+    Findings = 1,
+    /// No report could be made. Clap ends with the same code on a bad flag.
+    Failed = 2,
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Check(arguments) => on_workers(|| check::run(&arguments)),
+    };
+    let exit = result.unwrap_or_else(|message| {
+        eprintln!("error: {message}");
+        Exit::Failed
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn on_workers(command: impl FnOnce() -> Result<Exit, String> + Send) -> Result<Exit, String> {
+    let pool = workers::pool()?;
+    panic::catch_unwind(AssertUnwindSafe(|| pool.install(command)))
+        .unwrap_or_else(|_| Err("renderlint has a bug, and could not finish".to_owned()))
+}

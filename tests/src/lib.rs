@@ -1,1 +1,7 @@
-//! Support for the suites that drive the real binary.
+//! What the suites share: the binary under test, and projects to run it on.
+
+mod binary;
+mod project;
+
+pub use binary::{Output, binary};
+pub use project::Project;

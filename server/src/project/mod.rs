@@ -1,0 +1,125 @@
+//! Finds the project around a path, and lists its files. Nothing is read until the analysis asks for it.
+
+mod root;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use renderlint_analysis::{Finding, Location, MAX_FILE_BYTES, Snapshot};
+pub use root::find_root;
+
+use crate::paths;
+
+/// The files of one project. All paths are spelled as `paths` says.
+#[derive(Debug, Default)]
+pub struct Project {
+    /// Sorted.
+    pub files: Vec<String>,
+    /// Directories that could not be listed, each with the cause.
+    pub unlisted: Vec<(String, String)>,
+    /// From a file that is reached through a symbolic link to the file itself.
+    links: BTreeMap<String, String>,
+}
+
+impl Project {
+    /// Lists `root`, which `find_root` gave, and the `named` files and directories even if they are ignored.
+    pub fn list<'a>(root: &'a str, named: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut walk = walk::Walk::new(root);
+        for path in std::iter::once(root).chain(named) {
+            walk.add(path);
+        }
+        walk.finish()
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot::new(Arc::new(read));
+        for path in &self.files {
+            snapshot.load(path);
+        }
+        snapshot
+    }
+
+    /// The same for every name of one file.
+    pub fn real_path<'a>(&'a self, path: &'a str) -> &'a str {
+        self.links.get(path).map_or(path, String::as_str)
+    }
+
+    /// Every listed name of the file whose real path is given.
+    pub fn names<'a>(&'a self, real: &'a str) -> impl Iterator<Item = &'a str> {
+        let own = self.files.binary_search_by(|file| file.as_str().cmp(real)).is_ok().then_some(real);
+        own.into_iter().chain(self.links.iter().filter(move |link| link.1 == real).map(|link| link.0.as_str()))
+    }
+
+    /// Drops the findings that only repeat another under a second name of the same file.
+    pub fn drop_doubles(&self, snapshot: &Snapshot, findings: &mut Vec<Finding>) {
+        if self.links.is_empty() {
+            return;
+        }
+        let path = |at: Location| snapshot.file(at.file).path();
+        let key = |finding: &Finding| (self.real_path(path(finding.at)), finding.at.span, finding.rule.name);
+        // The worst level wins, and then the file's own name.
+        let rank = |finding: &Finding| (finding.level, !self.links.contains_key(path(finding.at)));
+        let mut best = BTreeMap::new();
+        for finding in findings.iter() {
+            let entry = best.entry(key(finding)).or_insert((rank(finding), finding.at.file));
+            if rank(finding) > entry.0 {
+                *entry = (rank(finding), finding.at.file);
+            }
+        }
+        findings.retain(|finding| best[&key(finding)].1 == finding.at.file);
+    }
+}
+
+/// Groups absolute paths by the root of their projects. Paths of a project that lies inside another join that one.
+pub fn group_by_root(targets: BTreeSet<String>) -> BTreeMap<String, Vec<String>> {
+    let mut roots_of_directories: BTreeMap<String, Option<String>> = BTreeMap::new();
+    let mut groups: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for target in targets {
+        let directory = root::directory_of(Path::new(&target)).to_string_lossy().into_owned();
+        let root = roots_of_directories.entry(directory).or_insert_with_key(|path| root::around(Path::new(path)));
+        groups.entry(root.clone().unwrap_or_else(|| target.clone())).or_default().push(target);
+    }
+    let mut outermost: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (root, targets) in groups {
+        let outer = Path::new(&root).ancestors().filter_map(Path::to_str).find(|path| outermost.contains_key(*path));
+        outermost.entry(outer.unwrap_or(&root).to_owned()).or_default().extend(targets);
+    }
+    outermost
+}
+
+/// A snapshot's loader. The error completes "the file was not checked: ...".
+pub fn read(path: &str) -> Result<Vec<u8>, String> {
+    let failed = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound if path.contains(char::REPLACEMENT_CHARACTER) => "its name is not UTF-8".to_owned(),
+        _ => format!("it cannot be read ({})", cause(&error)),
+    };
+    // Opening a FIFO blocks, and opening a device can act on it.
+    let metadata = fs::metadata(path).map_err(failed)?;
+    if !metadata.is_file() {
+        return Err("it is not a regular file".to_owned());
+    }
+    let most = MAX_FILE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity((metadata.len() + 1).min(most) as usize);
+    fs::File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)).map_err(failed)?;
+    Ok(bytes)
+}
+
+/// The system's words for an error, without its number.
+pub fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+}
+
+/// Resolves a path from the command line, which has to be a regular file or a directory.
+pub fn target(path: &Path) -> Result<String, String> {
+    let failed = |error: io::Error| format!("cannot check {}: {}", path.display(), cause(&error));
+    let metadata = fs::metadata(path).map_err(failed)?;
+    if !metadata.is_file() && !metadata.is_dir() {
+        return Err(format!("cannot check {}: it is neither a regular file nor a directory", path.display()));
+    }
+    paths::absolute(path).map_err(failed)
+}

@@ -1,0 +1,155 @@
+//! Lists the regular files below a directory.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::Path;
+use std::sync::mpsc;
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+
+use super::{Project, cause};
+use crate::paths::{self, is_within};
+
+/// They hold other people's code, or a tool's own data.
+const SKIPPED: &[&str] =
+    &[".git", ".hg", ".svn", ".jj", "node_modules", ".terraform", ".terragrunt-cache", "site-packages", "__pycache__"];
+/// Lies at the top of a Python virtual environment.
+const VIRTUALENV_MARK: &str = "/pyvenv.cfg";
+
+/// A link to a directory of the project is listed under both names, since hosts find shared templates that way.
+/// Past this many files it is a second name for a whole tree, and listing it would only double the work.
+const MAX_FILES_LISTED_TWICE: usize = 200;
+
+enum Found {
+    File(String),
+    Link(String),
+    Unlisted(String, String),
+}
+
+pub(super) struct Walk<'a> {
+    root: &'a str,
+    real_root: String,
+    project: Project,
+    /// Links that are yet to be followed, each with the real path of the link itself.
+    pending: VecDeque<(String, String)>,
+    /// Each link is followed once, by whatever name it is reached, so that links to links cannot multiply.
+    followed: BTreeSet<String>,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(root: &'a str) -> Self {
+        let real_root = paths::real(root).unwrap_or_else(|_| root.to_owned());
+        Self { root, real_root, project: Project::default(), pending: VecDeque::new(), followed: BTreeSet::new() }
+    }
+
+    /// Lists a file or directory, unless it is listed already.
+    pub(super) fn add(&mut self, path: &str) {
+        let files = &self.project.files;
+        if files.binary_search_by(|file| file.as_str().cmp(path)).is_ok() || self.count_below(path) > 0 {
+            return;
+        }
+        let real = self.resolve(path).unwrap_or_else(|| path.to_owned());
+        self.list(path, &real);
+        while let Some((link, real_link)) = self.pending.pop_front() {
+            self.follow(&link, real_link);
+        }
+        self.project.files.sort();
+    }
+
+    pub(super) fn finish(mut self) -> Project {
+        self.project.files.dedup();
+        self.project.unlisted.sort();
+        self.project
+    }
+
+    /// The real path, spelled from the root as it was given.
+    fn resolve(&self, path: &str) -> Option<String> {
+        let real = paths::real(path).ok()?;
+        Some(if is_within(&real, &self.real_root) { real.replacen(&self.real_root, self.root, 1) } else { real })
+    }
+
+    fn follow(&mut self, link: &str, real_link: String) {
+        let Some(real) = self.resolve(link) else { return };
+        if Path::new(&real).is_dir() {
+            let is_loop = [link, &real_link, &self.real_root].iter().any(|path| is_within(path, &real));
+            if is_loop || self.count_below(&real) > MAX_FILES_LISTED_TWICE || !self.followed.insert(real_link) {
+                return;
+            }
+        }
+        self.list(link, &real);
+    }
+
+    fn count_below(&mut self, directory: &str) -> usize {
+        let files = &mut self.project.files;
+        files.sort();
+        // `0` is the character after `/`.
+        let [first, end] = ['/', '0'].map(|c| format!("{directory}{c}"));
+        files.partition_point(|file| *file < end) - files.partition_point(|file| *file < first)
+    }
+
+    fn list(&mut self, path: &str, real: &str) {
+        let found = match Path::new(path).metadata() {
+            Ok(metadata) if metadata.is_dir() => walk(path),
+            Ok(metadata) if metadata.is_file() => vec![Found::File(path.to_owned())],
+            _ => return,
+        };
+        let real_of = |below: &str| format!("{real}{}", &below[path.len()..]);
+        let mut links = Vec::new();
+        for entry in found {
+            match entry {
+                Found::File(file) => {
+                    if path != real {
+                        self.project.links.insert(file.clone(), real_of(&file));
+                    }
+                    self.project.files.push(file);
+                }
+                Found::Link(link) => links.push((link.clone(), real_of(&link))),
+                Found::Unlisted(directory, cause) => self.project.unlisted.push((directory, cause)),
+            }
+        }
+        links.sort_unstable();
+        self.pending.extend(links);
+    }
+}
+
+/// Follows no link. Only the tree's own `.gitignore` files count, so every machine lists the same files.
+fn walk(directory: &str) -> Vec<Found> {
+    let (sender, receiver) = mpsc::channel();
+    let mut builder = WalkBuilder::new(directory);
+    builder.standard_filters(false).git_ignore(true).require_git(false);
+    builder.filter_entry(|entry| !SKIPPED.iter().any(|name| entry.file_name() == *name));
+    builder.build_parallel().run(|| {
+        Box::new(|entry| match classify(entry).map(|found| sender.send(found)) {
+            Some(Err(_)) => WalkState::Quit,
+            _ => WalkState::Continue,
+        })
+    });
+    let mut found: Vec<Found> = receiver.try_iter().collect();
+    let virtualenvs: Vec<String> = found
+        .iter()
+        .filter_map(|entry| entry.path().strip_suffix(VIRTUALENV_MARK))
+        .filter(|path| *path != directory)
+        .map(str::to_owned)
+        .collect();
+    found.retain(|entry| !virtualenvs.iter().any(|virtualenv| is_within(entry.path(), virtualenv)));
+    found
+}
+
+fn classify(entry: Result<DirEntry, ignore::Error>) -> Option<Found> {
+    match entry {
+        Ok(entry) => match entry.file_type()? {
+            kind if kind.is_file() => Some(Found::File(paths::spell(entry.into_path()))),
+            kind if kind.is_symlink() => Some(Found::Link(paths::spell(entry.into_path()))),
+            _ => None,
+        },
+        Err(ignore::Error::WithDepth { err, .. }) => classify(Err(*err)),
+        Err(ignore::Error::WithPath { path, err }) => Some(Found::Unlisted(paths::spell(path), cause(err.io_error()?))),
+        Err(_) => None,
+    }
+}
+
+impl Found {
+    fn path(&self) -> &str {
+        let (Self::File(path) | Self::Link(path) | Self::Unlisted(path, _)) = self;
+        path
+    }
+}
