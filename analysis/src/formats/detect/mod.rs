@@ -1,0 +1,68 @@
+//! Tells a template's format from what is known around it. A wrong guess makes false alarms, so doubt gives none.
+
+mod content;
+mod names;
+
+use super::Format;
+use super::lex::base_name;
+
+/// Unknown parts of a path are written `{name}`.
+#[derive(Default)]
+pub(crate) struct Clues<'a> {
+    pub destination: Option<&'a str>,
+    /// The command that checks the file before it is installed.
+    pub validator: Option<&'a str>,
+    pub template: Option<&'a str>,
+    /// The role, module or chart.
+    pub owner: Option<&'a str>,
+    /// It may hold the marks of holes.
+    pub content: &'a str,
+}
+
+pub(crate) struct Detected {
+    pub format: &'static Format,
+    /// Completes "known from ...".
+    pub why: &'static str,
+}
+
+/// What a clue says: a format, or that the file is of a kind that we do not judge.
+type Verdict = Option<&'static Format>;
+
+const TEMPLATE_SUFFIXES: [&str; 10] =
+    [".j2", ".jinja", ".jinja2", ".erb", ".epp", ".tmpl", ".tpl", ".tftpl", ".ctmpl", ".gotmpl"];
+
+pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
+    let content = clues.content.trim_start_matches('\u{feff}');
+    let destination = clues.destination.map(normalised).unwrap_or_default();
+    let template = clues.template.map(normalised).unwrap_or_default();
+    let by_name = |table| {
+        let by_destination = names::find(table, &destination).map(|verdict| (verdict, "the destination's name"));
+        by_destination.or_else(|| Some((names::find(table, &template)?, "the template's name")))
+    };
+    let (verdict, why) =
+        (clues.validator.and_then(names::by_validator).map(|format| (Some(format), "the validate command")))
+            .or_else(|| by_name(names::STRONG))
+            .or_else(|| Some((content::by_shebang(content)?, "the shebang")))
+            .or_else(|| Some((Some(content::by_modeline(content)?), "the modeline")))
+            .or_else(|| by_name(names::WEAK))
+            .or_else(|| Some((Some(content::by_shape(content)?), "the content")))?;
+    let owner = clues.owner.unwrap_or_default().to_ascii_lowercase();
+    Some(Detected { format: names::dialect(verdict?, &destination, &template, &owner), why })
+}
+
+/// The format of a file that is written inside another, as a heredoc or a block scalar.
+pub(super) fn embedded(name: Option<&str>, content: &str) -> Option<&'static Format> {
+    match name {
+        Some(_) => Some(detect(&Clues { destination: name, content, ..Clues::default() })?.format),
+        None => content::by_shebang(content).or_else(|| Some(content::by_header(content))).flatten(),
+    }
+}
+
+/// In lower case, with a slash in front and no template suffix. Of a template's own directories, only those below
+/// `templates` say where it goes.
+fn normalised(path: &str) -> String {
+    let path = format!("/{}", path.to_ascii_lowercase().replace('\\', "/"));
+    let path = TEMPLATE_SUFFIXES.iter().find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(&path);
+    let start = path.rfind("/templates/").filter(|_| !base_name(path).is_empty());
+    path[start.map_or(0, |start| start + "/templates".len())..].to_owned()
+}

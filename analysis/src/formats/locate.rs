@@ -1,0 +1,88 @@
+//! Follows each hole of a document down through the formats that are nested around it.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Context, Format, Reading, Role, Scan, URL, Wants};
+
+/// Formats nested deeper than this are not looked into.
+const DEPTH_LIMIT: usize = 4;
+
+/// A hole's place in one of the formats around it. The fields are those of `Landing`.
+pub(crate) struct Layer {
+    pub format: &'static Format,
+    pub context: &'static Context,
+    pub token: Rc<str>,
+    /// Of the token, in the text that was scanned.
+    pub start: usize,
+    /// Within the token.
+    pub quoted: Option<Range<usize>>,
+    pub indent: usize,
+    pub key: String,
+    pub wants: Wants,
+    pub exposure: Option<&'static str>,
+}
+
+/// For each hole, by its id, its layers from the outermost in. A hole that the format cannot place has none.
+pub(crate) fn locate(format: &'static Format, document: &str, holes: usize) -> Vec<Vec<Layer>> {
+    let mut layers: Vec<Vec<Layer>> = std::iter::repeat_with(Vec::new).take(holes).collect();
+    if holes > 0 {
+        descend(format, document, 0, &mut layers);
+        add_urls(&mut layers);
+    }
+    layers
+}
+
+/// Adds a layer to each hole that has exactly `depth` of them, so that none is skipped or added twice.
+fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<Layer>]) {
+    let mut scan = Scan::default();
+    (format.scan)(text, &mut scan);
+    let mut tokens: FxHashMap<Range<usize>, Rc<str>> = FxHashMap::default();
+    for landing in scan.landings {
+        let Some(outer) = layers.get_mut(landing.hole.0 as usize).filter(|outer| outer.len() == depth) else {
+            continue;
+        };
+        let start = landing.token.start;
+        outer.push(Layer {
+            format,
+            context: landing.context,
+            token: Rc::clone(tokens.entry(landing.token.clone()).or_insert_with(|| text[landing.token].into())),
+            start,
+            quoted: landing.quoted.map(|quoted| quoted.start - start..quoted.end - start),
+            indent: landing.indent,
+            key: landing.key,
+            wants: landing.wants,
+            exposure: landing.exposure,
+        });
+    }
+    if depth < DEPTH_LIMIT {
+        scan.nested.iter().for_each(|(text, format)| descend(format, text, depth + 1, layers));
+    }
+}
+
+fn add_urls(layers: &mut [Vec<Layer>]) {
+    // Each innermost token is looked at once, however many holes it has.
+    let mut seen = FxHashSet::default();
+    for hole in 0..layers.len() {
+        let depth = layers[hole].len();
+        let Some(layer) = layers[hole].last() else { continue };
+        let is_judged = layer.context.role == Role::Comment || std::ptr::eq(layer.format, &URL);
+        if is_judged || !seen.insert(Rc::as_ptr(&layer.token)) || !layer.token.contains("://") {
+            continue;
+        }
+        if let Some(text) = decoded((layer.context.read)(&layer.token, layer.indent)) {
+            descend(&URL, &text, depth, layers);
+        }
+    }
+}
+
+fn decoded(reading: Reading) -> Option<String> {
+    match reading {
+        Reading::Text(text) => Some(text),
+        Reading::Words(words) => Some(words.join(" ")),
+        Reading::Either(readings) => readings.into_iter().find_map(decoded),
+        Reading::Data(_) | Reading::Fault(_) => None,
+    }
+}
