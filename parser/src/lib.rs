@@ -3,7 +3,10 @@
 //! This crate is internal to renderlint: its interface may change in any release.
 
 pub mod ast;
+mod blocks;
+mod depth;
 mod error;
+pub mod jinja;
 mod source;
 pub mod yaml;
 
@@ -11,3 +14,9 @@ pub use source::{Embedding, Source, Span};
 
 /// Tags, brackets or YAML collections nested deeper than this are refused.
 pub const MAX_NESTING: usize = 100;
+
+/// An expression whose operators, fields, filters and brackets stack up higher than this is refused.
+pub const MAX_CHAIN: usize = 500;
+
+/// After this many broken tags, the rest of a template is not read.
+pub const MAX_ERRORS: usize = 100;
