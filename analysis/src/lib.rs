@@ -6,6 +6,7 @@ mod analyzer;
 mod content;
 mod escape;
 mod formats;
+mod mask;
 mod names;
 mod report;
 mod settings;
@@ -13,6 +14,7 @@ mod snapshot;
 
 pub use analyzer::Analyzer;
 pub use content::{Content, Encoding, MAX_FILE_BYTES};
+pub use mask::mask_secrets;
 pub use renderlint_parser::Span;
 pub use report::*;
 pub use settings::{Settings, TemplateModule};

@@ -1,6 +1,10 @@
 //! The `renderlint` command.
 
 mod check;
+mod fix;
+#[cfg(test)]
+mod fixtures;
+mod inspect;
 mod lines;
 mod output;
 mod paths;
@@ -8,6 +12,7 @@ mod project;
 mod workers;
 
 use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -21,6 +26,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Check templates, and the files that render them
     Check(check::Arguments),
+    /// Show what is known of a file: its render sites, its format, and the context and facts of each value
+    Inspect { file: PathBuf },
 }
 
 #[derive(Clone, Copy)]
@@ -35,9 +42,10 @@ enum Exit {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Check(arguments) => on_workers(|| check::run(&arguments)),
+        Command::Inspect { file } => on_workers(|| inspect::run(&file)),
     };
     let exit = result.unwrap_or_else(|message| {
-        eprintln!("error: {message}");
+        output::terminal::tell(format_args!("error: {message}"));
         Exit::Failed
     });
     ExitCode::from(exit as u8)

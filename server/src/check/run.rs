@@ -5,14 +5,15 @@ use std::path::Path;
 
 use renderlint_analysis::{Analyzer, Finding, Location, Report, Settings, Snapshot, TemplateSummary};
 
+use crate::fix::{Analysis, Fixer};
 use crate::project::Project;
 
 pub struct Run {
-    pub project: Project,
+    project: Project,
     pub snapshot: Snapshot,
     pub settings: Settings,
     pub analyzer: Analyzer,
-    pub scope: Scope,
+    scope: Scope,
 }
 
 impl Run {
@@ -33,23 +34,54 @@ impl Run {
         self.scope.keep_templates(&self.project, &self.snapshot, &mut report.templates);
         report
     }
+
+    /// The directories that were asked for but could not be listed, each with the cause.
+    pub fn unlisted(&self) -> impl Iterator<Item = &(String, String)> {
+        self.project.unlisted.iter().filter(|(path, _)| self.scope.holds(&self.project, path))
+    }
+
+    pub fn fixer(&mut self, is_unsafe: bool) -> Fixer<'_, Fixing<'_>> {
+        let Self { project, snapshot, settings, analyzer, scope } = self;
+        Fixer::new(Fixing { project, settings, analyzer, scope, is_unsafe }, project, snapshot)
+    }
+}
+
+pub struct Fixing<'a> {
+    project: &'a Project,
+    settings: &'a Settings,
+    analyzer: &'a mut Analyzer,
+    scope: &'a Scope,
+    is_unsafe: bool,
+}
+
+impl Analysis for Fixing<'_> {
+    fn analyze(&mut self, snapshot: &Snapshot) -> Report {
+        self.analyzer.analyze(snapshot, self.settings)
+    }
+
+    fn wanted(&self, snapshot: &Snapshot, report: &Report) -> Vec<Finding> {
+        let mut findings = report.findings.clone();
+        self.scope.keep_findings(self.project, snapshot, &mut findings);
+        findings.retain(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe || self.is_unsafe));
+        findings
+    }
 }
 
 /// The paths of the command line.
-pub struct Scope {
+struct Scope {
     /// By their real paths.
-    pub files: BTreeSet<String>,
-    pub directories: BTreeSet<String>,
+    files: BTreeSet<String>,
+    directories: BTreeSet<String>,
 }
 
 impl Scope {
-    pub fn holds(&self, project: &Project, path: &str) -> bool {
+    fn holds(&self, project: &Project, path: &str) -> bool {
         let mut ancestors = Path::new(path).ancestors().filter_map(Path::to_str);
         self.files.contains(project.real_path(path)) || ancestors.any(|path| self.directories.contains(path))
     }
 
     /// Keeps those that lie in the scope, or relate to a named file: a task's `mode` shows in its template.
-    pub fn keep_findings(&self, project: &Project, snapshot: &Snapshot, findings: &mut Vec<Finding>) {
+    fn keep_findings(&self, project: &Project, snapshot: &Snapshot, findings: &mut Vec<Finding>) {
         let path = |at: Location| snapshot.file(at.file).path();
         findings.retain(|finding| {
             self.holds(project, path(finding.at))

@@ -3,7 +3,7 @@
 use renderlint_analysis::{Finding, Location};
 use serde::Serialize;
 
-use super::{Outcome, Places, Summary};
+use super::{Outcome, Places, Summary, terminal};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -62,12 +62,27 @@ struct Edit {
     #[serde(flatten)]
     at: Range,
     text: String,
+    /// A secret in `text` is masked, so the edit cannot be applied as it stands.
+    masked: bool,
 }
 
 pub fn render(outcome: &Outcome) -> String {
     let findings = outcome.findings.iter().map(|(finding, places)| entry(finding, places)).collect();
     let document = Document { version: 1, findings, summary: outcome.summary };
-    serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
+    inert(&serde_json::to_string_pretty(&document).expect("every key is a string")) + "\n"
+}
+
+/// The same JSON value, with escapes for what a terminal or a CI runner would act on.
+fn inert(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c > '~' && terminal::is_unsafe(c) || c == '[' && (text.ends_with("##") || text.ends_with("##vso")) {
+            text += &format!("\\u{:04x}", c as u32);
+        } else {
+            text.push(c);
+        }
+    }
+    text
 }
 
 fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
@@ -92,7 +107,8 @@ fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
 }
 
 fn edit(edit: &renderlint_analysis::Edit, places: &Places) -> Edit {
-    Edit { at: range(edit.at, places), text: edit.text.clone() }
+    let text = places.of(edit.at).source.masked(edit.at.span.range(), &edit.text);
+    Edit { at: range(edit.at, places), masked: text != edit.text, text }
 }
 
 fn range(at: Location, places: &Places) -> Range {
@@ -104,5 +120,32 @@ fn range(at: Location, places: &Places) -> Range {
         column: start.column,
         end_line: end.line,
         end_column: end.column,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use renderlint_analysis::Report;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::fixtures;
+
+    #[test]
+    fn edits_are_masked_and_text_is_inert() {
+        let snapshot = fixtures::snapshot(&[("/p/a.j2", "é\r\né_token: abc{{ x }}")]);
+        let at = fixtures::at(&snapshot, "/p/a.j2", "abc{{ x }}");
+        let (message, fix) = ("##[a] \u{202e}\u{9b}", fixtures::fix(&[(at, "{{ 'abc' ~ x }}")]));
+        let finding = Finding { message: message.into(), fix: Some(fix), ..fixtures::finding(at) };
+        let report = Report { findings: vec![finding], ..Report::default() };
+        let text = render(&Outcome::new("/p", [(&report, &snapshot)]));
+        assert!(text.is_ascii() && !text.contains("##["), "{text}");
+        let finding = &serde_json::from_str::<Value>(&text).unwrap()["findings"][0];
+        assert_eq!(finding["message"], message);
+        let edit = json!({
+            "file": "a.j2", "line": 2, "column": 10, "end_line": 2, "end_column": 20,
+            "text": "{{ '***' ~ x }}", "masked": true,
+        });
+        assert_eq!(finding["fix"]["edits"], json!([edit]));
     }
 }

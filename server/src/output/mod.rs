@@ -1,9 +1,12 @@
 //! What the commands print.
 
+pub mod diff;
+mod excerpt;
 pub mod json;
 mod places;
+pub mod terminal;
+pub mod text;
 
-use std::io::{self, Write};
 use std::rc::Rc;
 
 pub use places::Places;
@@ -42,11 +45,7 @@ impl<'a> Outcome<'a> {
     }
 }
 
-/// A reader that has seen enough, such as `head`, is no error.
-pub fn print(text: &str) -> Result<(), String> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
-        _ => Ok(()),
-    }
+/// Such as "1 note" or "2 notes".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,0 +1,184 @@
+//! The output for people. The worst findings come last, next to the summary, where a terminal leaves them in view.
+
+use std::collections::BTreeMap;
+
+use ariadne::Color;
+use renderlint_analysis::{Finding, Level};
+
+use super::terminal::{Page, Style};
+use super::{Outcome, Places, count, excerpt};
+
+/// More notes than this are only counted.
+const MAX_NOTES: usize = 20;
+
+pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> String {
+    let of_level = |level| outcome.findings.iter().filter(move |(finding, _)| finding.level == level);
+    let notes = of_level(Level::Note).count();
+    if notes <= MAX_NOTES || lists_all_notes {
+        for (finding, places) in of_level(Level::Note) {
+            let text = format_args!(": {}: {}", places.of(finding.at), finding.message);
+            page.styled(Style::Cyan, heading(finding), text);
+        }
+    } else {
+        let mut rules = BTreeMap::new();
+        for (finding, _) in of_level(Level::Note) {
+            *rules.entry(finding.rule.name).or_insert(0) += 1;
+        }
+        page.styled(Style::Cyan, count(notes, "note"), " (`--notes` lists them):");
+        for (rule, notes) in rules {
+            page.line(format_args!("{notes:>6} {rule}"));
+        }
+    }
+    if notes > 0 {
+        page.line("");
+    }
+    for (finding, places) in of_level(Level::Warning).chain(of_level(Level::Error)) {
+        in_full(&mut page, finding, places);
+    }
+    summary(&mut page, outcome);
+    page.into_text()
+}
+
+fn heading(finding: &Finding) -> String {
+    format!("{}[{}]", finding.level.name(), finding.rule.name)
+}
+
+fn in_full(page: &mut Page, finding: &Finding, places: &Places) {
+    let (style, colour) =
+        if finding.level == Level::Error { (Style::Red, Color::Red) } else { (Style::Yellow, Color::Yellow) };
+    page.styled(style, heading(finding), format_args!(": {}", finding.message));
+    let place = places.of(finding.at);
+    page.line(format_args!("  {place}"));
+    // An empty span at the very start stands for the whole file.
+    if finding.at.span.end > 0 {
+        excerpt::draw(page, &place, finding.at.span, &finding.label, colour);
+    }
+    for related in &finding.related {
+        let place = places.of(related.at);
+        page.line(format_args!("  {}:{}: {}", place.source.path, place.start.line, related.message));
+    }
+    if let Some(witness) = &finding.witness {
+        page.line(format_args!("  with the value `{}`, {}", witness.value, witness.outcome));
+    }
+    if let Some(help) = &finding.help {
+        page.styled(Style::Cyan, "  help", format_args!(": {help}"));
+    }
+    if let Some(fix) = &finding.fix {
+        let effect = if fix.changes_output { " (changes the rendered text)" } else { "" };
+        page.styled(
+            Style::Green,
+            if fix.safe { "  fix" } else { "  unsafe fix" },
+            format_args!(": {}{effect}", fix.title),
+        );
+    }
+    page.line("");
+}
+
+fn summary(page: &mut Page, outcome: &Outcome) {
+    let findings = || outcome.findings.iter().map(|(finding, _)| finding);
+    let levels = [Level::Error, Level::Warning, Level::Note]
+        .map(|level| (findings().filter(|finding| finding.level == level).count(), level.name()));
+    let found: Vec<String> = levels.into_iter().filter(|&(n, _)| n > 0).map(|(n, level)| count(n, level)).collect();
+    let summary = outcome.summary;
+    let checked = match summary.templates {
+        0 => "No template file was found".to_owned(),
+        templates => format!(
+            "Checked {} ({} with a render site, {} with a known format)",
+            count(templates, "template"),
+            summary.linked,
+            summary.format_known
+        ),
+    };
+    page.line(match () {
+        _ if !found.is_empty() => format!("{checked}: {}.", found.join(", ")),
+        _ if summary.templates > 0 => format!("{checked}: no findings."),
+        _ => format!("{checked}. Name a file to check it as a template."),
+    });
+    let fixes = |safe| findings().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count();
+    match (fixes(true), fixes(false)) {
+        (0, 0) => {}
+        (safe, 0) => page.line(format_args!("`--fix` fixes {safe}.")),
+        (0, others) => page.line(format_args!("`--unsafe-fixes` fixes {others}; add `--diff` to see how.")),
+        (safe, others) => page.line(format_args!("`--fix` fixes {safe}, and `--unsafe-fixes` {others} more.")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use renderlint_analysis::{Related, Report, Witness};
+
+    use super::*;
+    use crate::fixtures::{self, at};
+
+    fn shown(text: &str, marked: &str, change: impl FnOnce(Finding) -> Vec<Finding>) -> String {
+        let snapshot = fixtures::snapshot(&[("/p/a.j2", text)]);
+        let findings = change(fixtures::finding(at(&snapshot, "/p/a.j2", marked)));
+        let report = Report { findings, ..Report::default() };
+        render(&Outcome::new("/p", [(&report, &snapshot)]), false, Page::default())
+    }
+
+    #[test]
+    fn a_warning_shows_its_evidence() {
+        let text = shown("db:\n  password: hunter2 {{ é }}\n", "{{ é }}", |finding| {
+            vec![Finding {
+                label: "any punctuation".into(),
+                related: vec![Related { at: finding.at, message: "written to /etc/a".into() }],
+                witness: Some(Witness { value: "a #b".into(), outcome: "YAML reads `a`".into() }),
+                help: Some("quote it".into()),
+                fix: Some(fixtures::fix(&[(finding.at, "x")])),
+                ..finding
+            }]
+        });
+        let expected = "\
+warning[made-up]: it is wrong
+  a.j2:2:21
+  2 │   password: ******* {{ é }}
+    │                     ───┬───
+    │                        ╰───── any punctuation
+  a.j2:2: written to /etc/a
+  with the value `a #b`, YAML reads `a`
+  help: quote it
+  fix: mend it
+
+No template file was found: 1 warning.
+`--fix` fixes 1.
+";
+        assert_eq!(text, expected);
+    }
+
+    #[test]
+    fn a_long_line_is_cut_and_keeps_its_column() {
+        let text = shown(&format!("{0}{{{{ x }}}}{0}", "é ".repeat(50_000)), "{{ x }}", |finding| vec![finding]);
+        assert!(text.contains("a.j2:1:100001\n") && text.contains("│ …") && text.len() < 2000, "{text}");
+    }
+
+    #[test]
+    fn every_span_of_an_awkward_text_is_drawn() {
+        let text = "a\té\x0c\u{2028}😀 \r\n\n b\u{85}";
+        let offsets = || (0..=text.len()).filter(|&offset| text.is_char_boundary(offset));
+        for (start, end) in
+            offsets().flat_map(|start| offsets().skip_while(move |&end| end < start).map(move |end| (start, end)))
+        {
+            let shown = shown(text, "a", |mut finding| {
+                finding.at.span = renderlint_analysis::Span::new(start, end);
+                vec![finding]
+            });
+            let has_no_excerpt = end == 0 || text[..start].ends_with("\r\n");
+            assert_eq!(shown.contains("here"), !has_no_excerpt, "{start}..{end}: {shown}");
+        }
+    }
+
+    #[test]
+    fn errors_come_last_and_many_notes_are_counted() {
+        let levels = |notes: usize| {
+            shown("x", "x", |finding| {
+                let levels = [Level::Error, Level::Warning].into_iter().chain(vec![Level::Note; notes]);
+                levels.map(|level| Finding { level, ..finding.clone() }).collect()
+            })
+        };
+        let few = levels(20);
+        assert!(few.starts_with(&"note[made-up]: a.j2:1:1: it is wrong\n".repeat(20)), "{few}");
+        assert!(few.find("warning[").unwrap() < few.find("error[").unwrap());
+        assert!(levels(21).starts_with("21 notes (`--notes` lists them):\n    21 made-up\n\nwarning["));
+    }
+}
