@@ -4,21 +4,32 @@
 
 mod analyzer;
 mod content;
+mod engine;
 mod escape;
 mod formats;
+mod hosts;
+mod interpreter;
 mod mask;
 mod names;
+mod paths;
+mod policy;
 mod report;
+mod rules;
 mod settings;
+mod site;
 mod snapshot;
+mod unit;
+mod value;
 
 pub use analyzer::Analyzer;
 pub use content::{Content, Encoding, MAX_FILE_BYTES};
 pub use mask::mask_secrets;
+pub use policy::ESCAPE_NAMES;
 pub use renderlint_parser::Span;
 pub use report::*;
 pub use settings::{Settings, TemplateModule};
 pub use snapshot::{File, FileId, Loader, Location, Snapshot};
+pub use unit::MAX_DEPTH;
 
 /// The stack that each thread of the caller's rayon pool needs, and the thread that calls `Analyzer`.
 pub const STACK_BYTES: usize = 256 << 20;

@@ -165,3 +165,10 @@ pub struct Link {
     pub from: Location,
     pub to: Location,
 }
+
+impl Finding {
+    pub(crate) fn new(rule: &'static Rule, level: Level, at: Location, message: String) -> Self {
+        let (label, related, witness, help, fix) = Default::default();
+        Self { rule, level, message, at, label, related, witness, help, fix }
+    }
+}

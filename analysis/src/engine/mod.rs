@@ -1,0 +1,36 @@
+//! What differs between template engines, as data: functions, truth, printing, and how a fix is spelled.
+
+mod notation;
+mod spelling;
+mod table;
+
+use std::sync::LazyLock;
+
+pub(crate) use notation::{Floats, Notation, Strings};
+pub(crate) use spelling::{Code, Intent, Part, Speller};
+pub(crate) use table::{Effect, Row, Table, filter, function, method, row, test};
+
+pub(crate) struct Engine {
+    /// The host's id: "ansible".
+    pub host: &'static str,
+    /// The host's name in a sentence: "Ansible".
+    pub title: &'static str,
+    pub functions: LazyLock<Table>,
+    pub notation: &'static Notation,
+    /// Zero, an empty string and an empty collection are false, besides null and `false`.
+    pub empty_is_false: bool,
+    /// What a loop with one variable takes from a map.
+    pub map_item: MapItem,
+    /// Loops take a map in the order of its keys.
+    pub sorts_maps: bool,
+    /// The variable that tells a loop's position.
+    pub loop_variable: Option<&'static str>,
+    pub speller: &'static dyn Speller,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum MapItem {
+    Key,
+    Pair,
+    Value,
+}

@@ -1,0 +1,161 @@
+//! How an engine prints a value that is no string.
+
+use crate::escape::Escape;
+use crate::value::{Kind, Shape, Value};
+
+pub(crate) struct Notation {
+    /// Whose notation it is: "Python".
+    pub language: &'static str,
+    pub booleans: (&'static str, &'static str),
+    /// Null as a whole hole.
+    pub null: &'static str,
+    /// Null inside a collection.
+    pub inner_null: &'static str,
+    pub strings: Strings,
+    pub floats: Floats,
+    /// What opens, separates and closes the items.
+    pub list: [&'static str; 3],
+    pub map: [&'static str; 3],
+    pub key_separator: &'static str,
+}
+
+/// How a string inside a collection is printed.
+#[derive(Clone, Copy)]
+pub(crate) enum Strings {
+    Bare,
+    /// Single quotes, unless it holds one and no double quote.
+    Python,
+    DoubleQuoted,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Floats {
+    /// The decimal exponent from which it is written with one: 16 gives `1e+16`.
+    pub exponent_from: i32,
+    /// A whole number keeps `.0`.
+    pub keeps_point: bool,
+}
+
+/// Only so many items and levels of a collection are printed. The rest would show nothing new.
+const MAX_ITEMS: usize = 12;
+const MAX_DEPTH: usize = 3;
+
+impl Notation {
+    pub const PYTHON: Self = Self {
+        language: "Python",
+        booleans: ("True", "False"),
+        null: "None",
+        inner_null: "None",
+        strings: Strings::Python,
+        floats: Floats { exponent_from: 16, keeps_point: true },
+        list: ["[", ", ", "]"],
+        map: ["{", ", ", "}"],
+        key_separator: ": ",
+    };
+
+    /// The text that the engine writes for a constant.
+    pub fn print(&self, data: &serde_json::Value) -> String {
+        match data {
+            serde_json::Value::Null => self.null.to_owned(),
+            serde_json::Value::String(text) => text.clone(),
+            _ => self.inner(data),
+        }
+    }
+
+    fn inner(&self, data: &serde_json::Value) -> String {
+        use serde_json::Value::*;
+        let enclosed =
+            |[open, between, close]: [&str; 3], items: Vec<_>| format!("{open}{}{close}", items.join(between));
+        match data {
+            Null => self.inner_null.to_owned(),
+            Bool(value) => if *value { self.booleans.0 } else { self.booleans.1 }.to_owned(),
+            Number(number) if number.is_f64() => self.float(number.as_f64().unwrap_or_default()),
+            Number(number) => number.to_string(),
+            String(text) => self.string(text),
+            Array(items) => enclosed(self.list, items.iter().map(|item| self.inner(item)).collect()),
+            Object(entries) => {
+                let entry = |(key, value): (&_, _)| {
+                    self.string(std::string::String::as_str(key)) + self.key_separator + &self.inner(value)
+                };
+                enclosed(self.map, entries.iter().map(entry).collect())
+            }
+        }
+    }
+
+    fn string(&self, text: &str) -> String {
+        match self.strings {
+            Strings::Bare => text.to_owned(),
+            Strings::Python if !text.contains('\'') || text.contains('"') => {
+                let escaped = text.replace('\\', "\\\\").replace('\'', "\\'").replace('\n', "\\n").replace('\t', "\\t");
+                format!("'{escaped}'")
+            }
+            Strings::Python | Strings::DoubleQuoted => Escape::JSON.apply(text),
+        }
+    }
+
+    fn float(&self, value: f64) -> String {
+        let scientific = format!("{value:e}");
+        let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+        let exponent: i32 = exponent.parse().unwrap_or(0);
+        match () {
+            _ if self.floats.exponent_from != i32::MAX && (exponent < -4 || exponent >= self.floats.exponent_from) => {
+                format!("{digits}e{exponent:+03}")
+            }
+            _ if value.fract() == 0.0 && self.floats.keeps_point => format!("{value:.1}"),
+            _ => value.to_string(),
+        }
+    }
+}
+
+impl Value {
+    /// A constant that the value can be. Unknown parts get harmless stand-ins, and a secret is what `secret` says.
+    pub fn example(&self, secret: &str) -> serde_json::Value {
+        self.example_at(0, secret)
+    }
+
+    fn example_at(&self, depth: usize, secret: &str) -> serde_json::Value {
+        use serde_json::json;
+        let value =
+            self.alternatives().iter().find(|value| value.kind() != Kind::Any).unwrap_or(&self.alternatives()[0]);
+        let inner = |part: &Self| value.part(part).example_at(depth + 1, secret);
+        let limit = if depth < MAX_DEPTH { MAX_ITEMS } else { 0 };
+        match value.shape() {
+            Shape::List(list) => list.items.iter().chain(&list.rest).take(limit).map(inner).collect(),
+            Shape::Map(map) => {
+                let entries = map.entries.iter().map(|(key, part)| (key.as_str(), part));
+                let entries = entries.chain(map.rest.iter().map(|part| ("key", part)));
+                entries.take(limit).map(|(key, part)| (key, inner(part))).collect()
+            }
+            Shape::Unknown(Kind::List) => json!(["a", "b"]),
+            Shape::Unknown(Kind::Map) => json!({"a": "b"}),
+            Shape::Null => json!(null),
+            _ if value.has_secret() => json!(secret),
+            Shape::Bool(value) => json!(value),
+            Shape::Int { value, .. } => json!(value),
+            Shape::Float(value) => json!(value),
+            Shape::Unknown(Kind::Bool) => json!(true),
+            Shape::Unknown(Kind::Number) => json!(1),
+            _ => json!(value.constant().as_deref().unwrap_or("text")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn python_prints_as_its_repr() {
+        let table = [
+            (json!(["a", 1, true, null]), "['a', 1, True, None]"),
+            (json!({"b": "it's", "a": "c:\\"}), r#"{'b': "it's", 'a': 'c:\\'}"#),
+            (json!(1e6), "1000000.0"),
+            (json!(1e16), "1e+16"),
+            (json!(0.00001), "1e-05"),
+        ];
+        for (data, printed) in table {
+            assert_eq!(Notation::PYTHON.print(&data), printed);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! How a host writes a fix.
+
+use crate::escape::Escape;
+use crate::value::{Binding, Kind, Spot};
+use crate::{Edit, File};
+
+/// An expression being built. The user's own code stands in it as private-use characters, so a speller only ever
+/// writes around it.
+#[derive(Clone, Debug)]
+pub(crate) struct Code {
+    pub text: String,
+    pub binding: Binding,
+    /// What it gives, where that is known. A step that needs a string may have to convert first.
+    pub kind: Kind,
+    /// It carries the data layer's mark, which a step may have to take off and put back.
+    pub marked: bool,
+    /// Libraries that it needs loaded.
+    pub requires: Vec<&'static str>,
+}
+
+impl Code {
+    /// The text, in parentheses unless it binds at least as tightly as `loosest`.
+    pub fn operand(&self, loosest: Binding) -> String {
+        if self.binding <= loosest { self.text.clone() } else { format!("({})", self.text) }
+    }
+
+    /// A larger expression around this one, which gives a string.
+    pub fn wrapped(self, text: String, binding: Binding) -> Self {
+        Self { text, binding, kind: Kind::Text, ..self }
+    }
+}
+
+/// What a fix wants done to a value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Intent<'e> {
+    Escape(&'e Escape),
+    Sort,
+    /// Sorts the entries of a map that a loop takes.
+    SortMap,
+    /// A boolean as one of two words.
+    Boolean {
+        yes: &'static str,
+        no: &'static str,
+    },
+    /// An integer as four octal digits.
+    Octal,
+    /// A whole number without an exponent or a fraction.
+    Integer,
+    /// A list's items with this text between them.
+    Join(&'static str),
+    /// Null as nothing.
+    OrEmpty,
+    /// The secret in place of its placeholder.
+    Reveal,
+    Base64,
+}
+
+pub(crate) enum Part {
+    Literal(String),
+    Code(Code),
+}
+
+/// `spot` is where the code will stand. `None` means that the host has no way to write it.
+pub(crate) trait Speller: Sync {
+    fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code>;
+
+    /// The printed forms of the parts, as one string.
+    fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code>;
+
+    /// The code as it stands in the end, and any edits elsewhere that it needs.
+    fn finish(&self, code: Code, spot: &Spot, _file: &File) -> (String, Vec<Edit>) {
+        (code.operand(if spot.nested { Binding::Atom } else { Binding::Loose }), Vec::new())
+    }
+}

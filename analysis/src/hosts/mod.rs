@@ -1,0 +1,28 @@
+//! The tools that render templates. A host reads its own files, and yields render sites.
+
+use crate::unit::Unit;
+use crate::{File, FileId};
+
+pub(crate) struct Host {
+    pub id: &'static str,
+    /// Finds the host's projects in the snapshot. It runs again when a file comes or goes, or when one that it read
+    /// through the unit changes, so it should read no template.
+    pub load: fn(&Unit<'_>) -> Vec<Box<dyn Project>>,
+    /// How sure the host is, from 1 to 100, that a file which no project claims is a template of its own. `named` is
+    /// true when the user named or opened the file: only then may its text decide.
+    pub recognises: fn(&File, bool) -> Option<u8>,
+    /// Analyses such a file, with nothing in scope.
+    pub analyse_alone: fn(&Unit<'_>, FileId),
+}
+
+pub(crate) trait Project: Send + Sync {
+    /// How many pieces its work has. They run in parallel, in any order.
+    fn units(&self) -> usize;
+
+    fn run(&self, index: usize, unit: &Unit<'_>);
+
+    /// Whether the file is the project's own, as a template or otherwise, so that it is never analysed alone.
+    fn claims(&self, file: &File) -> bool;
+}
+
+pub(crate) static HOSTS: &[&Host] = &[];

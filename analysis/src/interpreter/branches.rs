@@ -1,0 +1,205 @@
+//! Conditions. One on fixed values is decided; one on data is followed both ways, since a user may change the data.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use renderlint_parser::ast::{self, Conditional, Expr, Stmt};
+use rustc_hash::FxHasher;
+
+use super::locals::Changes;
+use super::{Flow, Interpreter};
+use crate::value::{Arm, Branch, Kind, Piece, Reads, Shape, Standing, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Truth {
+    Always(bool),
+    /// With today's data.
+    Today(bool),
+    Unknown,
+}
+
+impl Truth {
+    /// As a boolean value that depends on `reads`.
+    pub fn value(self, reads: &Reads) -> Value {
+        let value = match self {
+            Self::Always(holds) => Value::of(Shape::Bool(holds)),
+            Self::Today(holds) => Value::of(Shape::Bool(holds)).weakened(Standing::Data),
+            Self::Unknown => Value::unknown(Kind::Bool),
+        };
+        value.depending_on(reads)
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Always(holds) => Self::Always(!holds),
+            Self::Today(holds) => Self::Today(!holds),
+            Self::Unknown => Self::Unknown,
+        }
+    }
+
+    /// Whether `holds` is true of every alternative. It answers `None` where it cannot tell.
+    pub fn of(value: &Value, holds: impl Fn(&Value) -> Option<bool>) -> Self {
+        let mut agreed = None;
+        let mut is_fixed = true;
+        let has_todays = value.alternatives().iter().any(|value| value.standing() != Standing::Supposed);
+        for value in value.alternatives() {
+            let standing = value.standing();
+            is_fixed &= standing == Standing::Fixed;
+            if standing == Standing::Supposed && has_todays {
+                continue;
+            }
+            match holds(value) {
+                Some(answer) if standing != Standing::Vague && *agreed.get_or_insert(answer) == answer => {}
+                _ => return Self::Unknown,
+            }
+        }
+        agreed.map_or(Self::Unknown, if is_fixed { Self::Always } else { Self::Today })
+    }
+
+    /// The standing of a value that is taken when the condition is `wanted`.
+    pub fn standing_when(self, wanted: bool) -> Standing {
+        if self == Self::Today(!wanted) { Standing::Supposed } else { Standing::Fixed }
+    }
+}
+
+/// One way through an `if`.
+struct Outcome {
+    arm: Arm,
+    changes: Changes,
+    flow: Flow,
+}
+
+impl Interpreter<'_> {
+    pub fn truth(&self, value: &Value) -> Truth {
+        let unless_empty = |is_empty: bool| Some(!(is_empty && self.engine.empty_is_false));
+        Truth::of(value, |value| match value.shape() {
+            Shape::Undefined | Shape::Null => Some(false),
+            Shape::Bool(holds) => Some(*holds),
+            Shape::Int { value, .. } => unless_empty(*value == 0),
+            Shape::Float(value) => unless_empty(*value == 0.0),
+            Shape::List(list) if list.rest.is_none() || !list.items.is_empty() => unless_empty(list.items.is_empty()),
+            Shape::Map(map) if map.rest.is_none() || !map.entries.is_empty() => unless_empty(map.entries.is_empty()),
+            Shape::Function(_) => Some(true),
+            _ => unless_empty(value.constant()?.is_empty()),
+        })
+    }
+
+    pub(super) fn branch(&mut self, arms: &[ast::Arm], otherwise: &[Stmt]) -> Flow {
+        let Some(first) = arms.first() else { return self.block(otherwise) };
+        let refinements = self.locals.refinements.len();
+        let mut outcomes = Vec::new();
+        let mut reads = Reads::default();
+        let mut key = FxHasher::default();
+        let mut last = otherwise;
+        let mut is_taken_today = false;
+        for arm in arms {
+            let condition = self.expression(&arm.condition);
+            reads.extend(&condition.deciding_reads());
+            let truth = self.truth(&condition);
+            match truth {
+                Truth::Always(false) => continue,
+                Truth::Always(true) => {
+                    last = &arm.body;
+                    break;
+                }
+                _ => {}
+            }
+            self.unit.snapshot.file(self.file).text().get(arm.condition.span.range()).hash(&mut key);
+            let (when_true, when_false) = self.refine(&arm.condition);
+            let dormant = is_taken_today || truth == Truth::Today(false);
+            outcomes.push(self.outcome(dormant, |this| {
+                this.locals.refinements.extend(when_true);
+                this.block(&arm.body)
+            }));
+            self.locals.refinements.extend(when_false);
+            is_taken_today |= truth == Truth::Today(true);
+        }
+        if outcomes.is_empty() {
+            return self.block(last);
+        }
+        outcomes.push(self.outcome(is_taken_today, |this| this.block(last)));
+        // When only the last arm goes on, what the conditions ruled out stays ruled out.
+        if outcomes.iter().rev().skip(1).any(|outcome| matches!(outcome.flow, Flow::Done(_))) {
+            self.locals.refinements.truncate(refinements);
+        }
+        let branch = Branch { arms: Vec::new(), key: key.finish(), reads, at: self.at(first.condition.span) };
+        self.join(outcomes, branch)
+    }
+
+    fn outcome(&mut self, dormant: bool, run: impl FnOnce(&mut Self) -> Flow) -> Outcome {
+        let before = self.locals.checkpoint();
+        let (pieces, flow) = self.capture(run);
+        Outcome { arm: Arm { pieces, dormant }, changes: self.locals.undo(&before), flow }
+    }
+
+    fn join(&mut self, outcomes: Vec<Outcome>, mut branch: Branch) -> Flow {
+        let goes_on = outcomes.iter().any(|outcome| matches!(outcome.flow, Flow::Done(_)));
+        let mut changes = Vec::with_capacity(outcomes.len());
+        let mut values = Vec::new();
+        for outcome in outcomes {
+            if let Flow::Done(Some(value)) = outcome.flow {
+                values.push(if outcome.arm.dormant { value.weakened(Standing::Supposed) } else { value });
+            }
+            changes.push(outcome.changes);
+            branch.arms.push(outcome.arm);
+        }
+        self.locals.merge(&changes);
+        let value =
+            (!values.is_empty()).then(|| Value::one_of(values).weakened(Standing::Data).depending_on(&branch.reads));
+        if branch.arms.iter().any(|arm| !arm.pieces.is_empty()) {
+            self.output.push(Piece::Branch(Rc::new(branch)));
+        }
+        if goes_on { Flow::Done(value) } else { Flow::Continue }
+    }
+
+    pub(super) fn conditional(&mut self, conditional: &Conditional) -> Value {
+        let condition = self.expression(&conditional.condition);
+        let truth = self.truth(&condition);
+        let side = |this: &mut Self, holds: bool| match (holds, &conditional.otherwise) {
+            (true, _) => this.expression(&conditional.then),
+            (false, Some(otherwise)) => this.expression(otherwise),
+            (false, None) => Value::of(Shape::Undefined),
+        };
+        if let Truth::Always(holds) = truth {
+            return side(self, holds).depending_on(&condition.deciding_reads());
+        }
+        let (when_true, when_false) = self.refine(&conditional.condition);
+        let values = [(true, when_true), (false, when_false)].map(|(holds, refinements)| {
+            self.assuming(refinements, |this| side(this, holds)).weakened(truth.standing_when(holds))
+        });
+        Value::one_of(values).depending_on(&condition.deciding_reads())
+    }
+
+    /// `left and right` when `stops_at` is false, `left or right` when it is true.
+    pub(super) fn short_circuit(&mut self, left: &Expr, right: &Expr, stops_at: bool) -> Value {
+        let first = self.expression(left);
+        let truth = self.truth(&first);
+        match truth {
+            Truth::Always(holds) if holds == stops_at => first,
+            Truth::Always(_) => self.expression(right),
+            _ => {
+                let second = self.expression(right);
+                // A fixed right side that stops too settles the test, whatever the left side is.
+                if self.trial && self.truth(&second) == Truth::Always(stops_at) {
+                    return second;
+                }
+                self.first_that_is(stops_at, &first, second)
+            }
+        }
+    }
+
+    /// `first` where its truth is `wanted`, and else `second`.
+    pub fn first_that_is(&self, wanted: bool, first: &Value, second: Value) -> Value {
+        let truth = self.truth(first);
+        if let Truth::Always(holds) = truth {
+            return if holds == wanted { first.clone() } else { second };
+        }
+        let kept = first.alternatives().iter().filter_map(|value| match self.truth(value) {
+            Truth::Always(holds) if holds != wanted => None,
+            Truth::Today(holds) if holds != wanted => Some(value.supposed()),
+            _ => Some(value.clone()),
+        });
+        let values: Vec<_> = kept.chain([second.weakened(truth.standing_when(!wanted))]).collect();
+        Value::one_of(values).depending_on(&first.deciding_reads())
+    }
+}

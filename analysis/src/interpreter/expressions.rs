@@ -1,0 +1,165 @@
+//! Expressions.
+
+use renderlint_parser::ast::{Expr, ExprKind, Name, Operator, Slice};
+use smol_str::format_smolstr;
+
+use super::{Flow, Interpreter, unfinished};
+use crate::Location;
+use crate::escape::Escape;
+use crate::value::{Facts, Kind, Shape, Spot, Standing, Value};
+
+impl Interpreter<'_> {
+    /// Evaluates an expression of the current file.
+    pub fn expression(&mut self, expr: &Expr) -> Value {
+        let at = self.at(expr.span);
+        if !self.unit.spend(1, at) {
+            return unfinished();
+        }
+        if let Some(value) = self.refined(expr) {
+            return value;
+        }
+        let literal = |shape| Value::new(shape, Facts { origin: Some(at), ..Facts::default() });
+        match &expr.kind {
+            ExprKind::Null => literal(Shape::Null),
+            ExprKind::Bool(value) => literal(Shape::Bool(*value)),
+            ExprKind::Int { value, octal } => literal(Shape::Int { value: *value, octal: *octal }),
+            ExprKind::Float(value) => literal(Shape::Float(*value)),
+            ExprKind::Str(text) => literal(Shape::Str(text.clone())),
+            ExprKind::Name(name) => self.variable(name, self.spot(expr)),
+            ExprKind::Group(inner) => self.expression(inner),
+            ExprKind::Field(whole, key) => {
+                let whole = self.expression(whole);
+                self.field(&whole, key, self.spot(expr))
+            }
+            ExprKind::Index(whole, key) => {
+                let (whole, key) = (self.expression(whole), self.expression(key));
+                self.index(&whole, &key, self.spot(expr))
+            }
+            ExprKind::Slice(slice) => self.slice(slice, self.spot(expr)),
+            ExprKind::List(items) => {
+                Value::list(items.iter().map(|item| self.expression(item)).collect(), None).defined_at(at)
+            }
+            ExprKind::Map(entries) => {
+                let entries: Vec<_> = entries.iter().map(|(k, v)| (self.expression(k), self.expression(v))).collect();
+                self.map_of(entries).defined_at(at)
+            }
+            ExprKind::Call(call) => self.call(call, self.spot(expr)),
+            ExprKind::Not(inner) => {
+                let value = self.expression(inner);
+                self.truth(&value).negated().value(&value.deciding_reads())
+            }
+            ExprKind::Negate(inner) => self.expression(inner).each(|value| match value.integer() {
+                Some(number) => value.reshaped(Shape::Int { value: number.wrapping_neg(), octal: false }),
+                None => Value::derived(Kind::Number, [value]),
+            }),
+            ExprKind::Binary(Operator::And, left, right) => self.short_circuit(left, right, false),
+            ExprKind::Binary(Operator::Or, left, right) => self.short_circuit(left, right, true),
+            ExprKind::Binary(operator, left, right) => {
+                let operands = [left, right].map(|side| (self.expression(side), self.spot(side)));
+                super::operators::apply(*operator, operands)
+            }
+            ExprKind::Conditional(conditional) => self.conditional(conditional),
+            ExprKind::Capture(body) => Value::output(self.capture(|this| this.block(body)).0).defined_at(at),
+            ExprKind::Sequence(body) => match self.block(body) {
+                Flow::Done(Some(value)) => value,
+                _ => Value::unknown(Kind::Any),
+            },
+            ExprKind::Lambda(function) => self.function_value(function),
+            ExprKind::Opaque(parts) => {
+                let parts: Vec<_> = parts.iter().map(|part| self.expression(part)).collect();
+                Value::derived(Kind::Any, &parts).weakened(Standing::Vague)
+            }
+        }
+    }
+
+    /// A map of these keys and values. What a key's name says goes to its value.
+    pub fn map_of(&self, pairs: impl IntoIterator<Item = (Value, Value)>) -> Value {
+        let (mut entries, mut rest) = (Vec::new(), Vec::new());
+        for (key, value) in pairs {
+            match key.constant() {
+                Some(key) => entries.push((key.clone(), value.named(&key, None, self.unit.policy))),
+                None => rest.push(value),
+            }
+        }
+        Value::map(entries, (!rest.is_empty()).then(|| Value::one_of(rest)))
+    }
+
+    pub fn variable(&mut self, name: &Name, spot: Spot) -> Value {
+        let value = match self.locals.find(name) {
+            Some((value, bound_at)) => {
+                bound_at.into_iter().for_each(|to| self.unit.link(spot.at, to));
+                value.clone()
+            }
+            None => {
+                let scope = self.scope;
+                scope.variable(self, name, spot).unwrap_or_else(Value::absent)
+            }
+        };
+        self.link_to_origins(spot.at, &value);
+        value.named(name, Some(spot.at), self.unit.policy)
+    }
+
+    pub(super) fn link_to_origins(&self, from: Location, value: &Value) {
+        if self.unit.wants_links(from.file) {
+            value
+                .alternatives()
+                .iter()
+                .filter_map(|value| value.facts().origin)
+                .for_each(|to| self.unit.link(from, to));
+        }
+    }
+
+    pub fn field(&mut self, whole: &Value, key: &Name, spot: Spot) -> Value {
+        let value = whole.each(|whole| match whole.shape() {
+            Shape::Handle(handle) => {
+                let scope = self.scope;
+                let longer = || Value::of(Shape::Handle(format_smolstr!("{handle}.{key}")));
+                scope.field(self, handle, &Value::str(key.clone()), spot).unwrap_or_else(longer)
+            }
+            _ => whole.field(key),
+        });
+        self.link_to_origins(spot.at, &value);
+        value.named(key, Some(spot.at), self.unit.policy)
+    }
+
+    pub fn index(&mut self, whole: &Value, key: &Value, spot: Spot) -> Value {
+        let found = key.each(|key| match (key.integer(), key.constant(), whole.shape()) {
+            (Some(index), ..) => whole.item(index).weakened(key.standing()),
+            (_, Some(name), _) => self.field(whole, &name, spot).weakened(key.standing()),
+            (.., Shape::Handle(handle)) => {
+                let scope = self.scope;
+                scope.field(self, handle, key, spot).unwrap_or_else(|| Value::unknown(Kind::Any))
+            }
+            // Which item it is may matter, so no one of them is evidence.
+            _ => whole.any_item().weakened(Standing::Vague),
+        });
+        found.depending_on(&key.deciding_reads())
+    }
+
+    fn slice(&mut self, slice: &Slice, spot: Spot) -> Value {
+        let subject = self.expression(&slice.subject);
+        let [start, end, step] =
+            [&slice.start, &slice.end, &slice.step].map(|b| b.as_ref().map(|b| self.expression(b)));
+        let bounds = (start.map_or(Some(0), |start| start.integer()), end.map_or(Some(i64::MAX), |end| end.integer()));
+        let range = |length: usize| {
+            let clamped =
+                |bound: i64| if bound < 0 { bound + length as i64 } else { bound }.clamp(0, length as i64) as usize;
+            let (start, end) = (clamped(bounds.0?), clamped(bounds.1?));
+            step.is_none().then_some(start..end.max(start))
+        };
+        let operand = self.spot(&slice.subject);
+        subject.each(|value| match value.shape() {
+            Shape::Escaped(_) if bounds == (Some(1), Some(-1)) => value.escaped(Escape::Unwrap, spot, operand),
+            Shape::Str(text) => match range(text.chars().count()) {
+                Some(range) => value.reshaped(Shape::Str(text.chars().take(range.end).skip(range.start).collect())),
+                None => Value::derived(Kind::Text, [value]),
+            },
+            Shape::List(list) => match range(list.items.len()).filter(|_| list.rest.is_none()) {
+                Some(range) => value.reshaped(Value::list(list.items[range].to_vec(), None).shape().clone()),
+                None => value.clone().weakened(Standing::Data),
+            },
+            Shape::Text(_) | Shape::Escaped(_) => Value::derived(Kind::Text, [value]),
+            _ => value.clone(),
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! The variables that a template binds, and what conditions have shown about them.
+
+use std::rc::Rc;
+
+use renderlint_parser::ast::Name;
+
+use super::Interpreter;
+use crate::Location;
+use crate::value::{Map, Value};
+
+#[derive(Clone)]
+pub(super) struct Local {
+    pub name: Name,
+    pub value: Value,
+    pub at: Option<Location>,
+}
+
+/// What a variable or field is known to be here. Without a value, the variable changed, so earlier ones are void.
+#[derive(Clone)]
+pub(super) struct Refinement {
+    pub root: Name,
+    pub path: u64,
+    pub value: Option<Value>,
+}
+
+#[derive(Default)]
+pub(super) struct Locals {
+    stack: Vec<Local>,
+    scope_start: usize,
+    /// Where the running macro's own names start, and the names of its module, which hide all earlier ones.
+    pub module: Option<(usize, Rc<Map>)>,
+    /// Earlier values, so that a branch's changes can be undone.
+    trail: Vec<(usize, Value)>,
+    pub refinements: Vec<Refinement>,
+}
+
+pub(super) struct Checkpoint {
+    stack: usize,
+    trail: usize,
+    refinements: usize,
+}
+
+/// What one arm did to the variables.
+#[derive(Default)]
+pub(super) struct Changes {
+    changed: Vec<(usize, Value)>,
+    added: Vec<Local>,
+}
+
+impl Locals {
+    pub fn len(&self) -> usize {
+        self.stack.len()
+    }
+
+    pub fn find(&self, name: &str) -> Option<(&Value, Option<Location>)> {
+        let index = self.stack.iter().rposition(|local| local.name == name);
+        if let Some((start, module)) = &self.module
+            && index.is_none_or(|index| index < *start)
+            && let Some((_, value)) = module.entries.iter().rev().find(|(exported, _)| exported == name)
+        {
+            return Some((value, None));
+        }
+        index.map(|index| (&self.stack[index].value, self.stack[index].at))
+    }
+
+    pub fn bind(&mut self, local: Local, declares: bool) {
+        let start = if declares { self.scope_start } else { 0 };
+        match self.stack[start..].iter().rposition(|known| known.name == local.name) {
+            Some(index) => self.set(start + index, local.value),
+            None => {
+                self.void_refinements(&local.name);
+                self.stack.push(local);
+            }
+        }
+    }
+
+    fn set(&mut self, index: usize, value: Value) {
+        self.void_refinements(&self.stack[index].name.clone());
+        self.trail.push((index, std::mem::replace(&mut self.stack[index].value, value)));
+    }
+
+    fn void_refinements(&mut self, root: &Name) {
+        if self.refinements.iter().rev().find(|known| known.root == *root).is_some_and(|known| known.value.is_some()) {
+            self.refinements.push(Refinement { root: root.clone(), path: 0, value: None });
+        }
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { stack: self.stack.len(), trail: self.trail.len(), refinements: self.refinements.len() }
+    }
+
+    pub fn undo(&mut self, to: &Checkpoint) -> Changes {
+        let added = self.stack.split_off(to.stack);
+        let mut changed: Vec<(usize, Value)> = Vec::new();
+        for (index, old) in self.trail.drain(to.trail..).rev().filter(|(index, _)| *index < to.stack) {
+            let newer = std::mem::replace(&mut self.stack[index].value, old);
+            if changed.iter().all(|(known, _)| *known != index) {
+                changed.push((index, newer));
+            }
+        }
+        self.refinements.truncate(to.refinements);
+        Changes { changed, added }
+    }
+
+    /// Makes each variable what any of the arms left it as.
+    pub fn merge(&mut self, arms: &[Changes]) {
+        let mut indices: Vec<usize> = arms.iter().flat_map(|arm| arm.changed.iter().map(|(index, _)| *index)).collect();
+        indices.sort_unstable();
+        indices.dedup();
+        for index in indices {
+            let left_by = |arm: &Changes| match arm.changed.iter().find(|(changed, _)| *changed == index) {
+                Some((_, value)) => value.clone(),
+                None => self.stack[index].value.clone(),
+            };
+            self.set(index, Value::merged(arms.iter().map(left_by).collect()));
+        }
+        let first_new = self.stack.len();
+        for local in arms.iter().flat_map(|arm| &arm.added) {
+            if self.stack[first_new..].iter().any(|known| known.name == local.name) {
+                continue;
+            }
+            let hidden = self.find(&local.name).map(|(value, _)| value.clone()).unwrap_or_else(Value::absent);
+            let left_by = |arm: &Changes| match arm.added.iter().rfind(|added| added.name == local.name) {
+                Some(added) => added.value.clone(),
+                None => hidden.clone(),
+            };
+            let value = Value::merged(arms.iter().map(left_by).collect());
+            self.void_refinements(&local.name);
+            self.stack.push(Local { value, ..local.clone() });
+        }
+    }
+}
+
+impl Interpreter<'_> {
+    /// Binds a name in the innermost scope.
+    pub fn bind(&mut self, name: impl Into<Name>, value: Value) {
+        self.locals.bind(Local { name: name.into(), value, at: None }, true);
+    }
+
+    pub fn local(&self, name: &str) -> Option<Value> {
+        self.locals.find(name).map(|(value, _)| value.clone())
+    }
+
+    /// Every name that is bound, outermost first.
+    pub fn bindings(&self) -> Vec<(Name, Value)> {
+        self.locals.stack.iter().map(|local| (local.name.clone(), local.value.clone())).collect()
+    }
+
+    /// Runs `inner` in a scope of its own, and gives the names that it declared.
+    pub fn scoped<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> (T, Vec<(Name, Value)>) {
+        let entry = self.locals.checkpoint();
+        let outer = std::mem::replace(&mut self.locals.scope_start, entry.stack);
+        let result = inner(self);
+        let locals = &mut self.locals;
+        locals.scope_start = outer;
+        let declared = locals.stack.drain(entry.stack..).map(|local| (local.name, local.value)).collect();
+        locals.refinements.truncate(entry.refinements);
+        let mut kept = locals.trail.split_off(entry.trail);
+        kept.retain(|(index, _)| *index < entry.stack);
+        for (index, _) in &kept {
+            locals.void_refinements(&locals.stack[*index].name.clone());
+        }
+        locals.trail.append(&mut kept);
+        (result, declared)
+    }
+}

@@ -1,0 +1,121 @@
+//! Loops. Known items are taken one by one, and one more pass stands for all unknown ones.
+
+use std::rc::Rc;
+
+use renderlint_parser::ast::{Loop, Stmt};
+
+use super::locals::Changes;
+use super::{Flow, Interpreter, Truth};
+use crate::engine::MapItem;
+use crate::value::{Arm, Branch, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value};
+
+/// How many passes nested loops may make in all over known items.
+pub(super) const UNROLL: usize = 64;
+
+fn position() -> Value {
+    let numbers = ["index", "index0", "revindex", "revindex0", "length", "depth"].map(|name| (name, Kind::Number));
+    let fields = numbers.into_iter().chain([("first", Kind::Bool), ("last", Kind::Bool)]);
+    Value::map(
+        fields.map(|(name, kind)| (name.into(), Value::unknown(kind))).collect(),
+        Some(Value::unknown(Kind::Any)),
+    )
+}
+
+thread_local! {
+    static POSITION: Value = position();
+}
+
+impl Interpreter<'_> {
+    /// Notes that the order of a map of data, read at `spot`, is only how someone happened to write it.
+    pub fn map_order(&self, map: &Value, spot: Spot) -> Reads {
+        let mut reads = Reads::default();
+        let is_data = map.standing() > Standing::Fixed || matches!(map.shape(), Shape::Unknown(_));
+        if is_data && !self.engine.sorts_maps {
+            let name = map.subject().facts().name.clone().unwrap_or_default();
+            reads.add(Rc::new(Read::new(Source::MapOrder, &name, spot)));
+        }
+        reads
+    }
+
+    pub(super) fn repeat(&mut self, each: &Loop) {
+        let iterable = self.expression(&each.iterable);
+        let is_map = iterable.alternatives().iter().any(|value| value.kind() == Kind::Map);
+        let Items { mut known, rest, mut reads, standing } = iterable.items();
+        if is_map {
+            reads.extend(&self.map_order(&iterable, Spot { nested: false, ..self.spot(&each.iterable) }));
+        }
+        let is_certain = standing == Standing::Fixed && rest.is_none();
+        let dormant = known.is_empty() && rest.as_ref().is_none_or(|rest| rest.standing() == Standing::Supposed);
+        let mut excess = known.split_off(known.len().min(self.unroll));
+        let was_cut = !excess.is_empty();
+        excess.retain(|(_, item)| item.has_secret() || item.has_reads());
+        known.extend(excess.into_iter().take(4));
+        let certain_passes = if is_certain { known.len() } else { 0 };
+        if !is_certain && (rest.is_some() || known.is_empty()) {
+            let key = Value::unknown(Kind::Any).weakened(if dormant { Standing::Supposed } else { Standing::Data });
+            known.push((key, rest.unwrap_or_else(|| iterable.any_item())));
+        }
+
+        let outer = self.unroll;
+        self.unroll = (outer / known.len().max(1)).max(1);
+        let (pieces, ()) = self.capture(|this| {
+            for (index, (key, item)) in known.iter().enumerate() {
+                let before = this.locals.checkpoint();
+                let flow = this.scoped(|this| this.pass(each, is_map, key, item)).0;
+                if index >= certain_passes || was_cut {
+                    let changes = this.locals.undo(&before);
+                    this.locals.merge(&[changes, Changes::default()]);
+                } else if matches!(flow, Flow::Break) {
+                    break;
+                }
+            }
+        });
+        self.unroll = outer;
+
+        let tag = self.at(each.tag);
+        let repeated = (!pieces.is_empty()).then(|| Piece::Loop(Rc::new(Repeat { pieces, reads, tag, dormant })));
+        self.or_otherwise(repeated, &each.otherwise, is_certain.then_some(!known.is_empty()), tag);
+    }
+
+    /// `has_items` is `None` when that depends on data.
+    fn or_otherwise(
+        &mut self,
+        repeated: Option<Piece>,
+        otherwise: &[Stmt],
+        has_items: Option<bool>,
+        at: crate::Location,
+    ) {
+        if otherwise.is_empty() || has_items == Some(true) {
+            return self.output.extend(repeated);
+        }
+        let (pieces, _) = self.capture(|this| this.scoped(|this| this.block(otherwise)));
+        let arms = [repeated.into_iter().collect(), pieces].map(|pieces| Arm { pieces, dormant: false });
+        let branch = Branch { arms: arms.into(), key: at.span.start.into(), reads: Reads::default(), at };
+        self.output.push(Piece::Branch(Rc::new(branch)));
+    }
+
+    fn pass(&mut self, each: &Loop, is_map: bool, key: &Value, item: &Value) -> Flow {
+        let item = match (&each.key, is_map, self.engine.map_item) {
+            (Some(target), ..) => {
+                self.assign(target, key.clone(), true);
+                item.clone()
+            }
+            (None, true, MapItem::Key) => key.clone(),
+            (None, true, MapItem::Pair) => Value::list(vec![key.clone(), item.clone()], None),
+            _ => item.clone(),
+        };
+        self.assign(&each.target, item, true);
+        if let Some(name) = self.engine.loop_variable {
+            self.bind(name, POSITION.with(Value::clone));
+        }
+        if let Some(filter) = &each.filter {
+            let condition = self.expression(filter);
+            if self.truth(&condition) == Truth::Always(false) {
+                return Flow::Continue;
+            }
+            let (when_true, _) = self.refine(filter);
+            self.locals.refinements.extend(when_true);
+        }
+        self.block(&each.body)
+    }
+}

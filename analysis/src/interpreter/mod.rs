@@ -1,0 +1,143 @@
+//! The abstract interpreter. It follows every branch that some data could take, and runs nothing.
+
+mod branches;
+mod calls;
+mod expressions;
+mod locals;
+mod loops;
+mod narrowing;
+mod operators;
+mod statements;
+mod templates;
+
+use std::rc::Rc;
+
+pub(crate) use branches::Truth;
+pub(crate) use calls::Call;
+use locals::Locals;
+pub(crate) use operators::{equal, printf};
+use renderlint_parser::ast::{Expr, Name, Stmt};
+use renderlint_parser::{Embedding, Span};
+
+use crate::engine::Engine;
+use crate::unit::{Program, Unit};
+use crate::value::{Closure, Kind, Piece, Spot, Standing, Value};
+use crate::{FileId, Location};
+
+/// The host's side of a render. `None` always means "I do not know that".
+pub(crate) trait Scope {
+    /// A variable that the template did not bind. Without an answer it is `Value::absent`.
+    fn variable(&self, _interpreter: &mut Interpreter<'_>, _name: &Name, _spot: Spot) -> Option<Value> {
+        None
+    }
+
+    /// The templates that an include or import in the current file can mean. `name` is a `Value::patterns` string.
+    fn templates(&self, _interpreter: &mut Interpreter<'_>, _name: &str) -> Vec<Program> {
+        Vec::new()
+    }
+
+    /// What an import gives. A host may remember it.
+    fn import(&self, interpreter: &mut Interpreter<'_>, program: &Program) -> Value {
+        interpreter.module(program)
+    }
+
+    /// A field of a `Shape::Handle`. Without an answer it is a handle with a longer name.
+    fn field(&self, _interpreter: &mut Interpreter<'_>, _handle: &str, _key: &Value, _spot: Spot) -> Option<Value> {
+        None
+    }
+
+    /// A call that needs the host's knowledge of the project. It is asked before the engine's table.
+    fn call(&self, _interpreter: &mut Interpreter<'_>, _call: &Call) -> Option<Value> {
+        None
+    }
+}
+
+pub(crate) struct Interpreter<'a> {
+    pub unit: &'a Unit<'a>,
+    pub engine: &'static Engine,
+    pub scope: &'a dyn Scope,
+    file: FileId,
+    embedding: Embedding,
+    locals: Locals,
+    output: Vec<Piece>,
+    /// The templates and macros that are running, by address.
+    active: Vec<usize>,
+    /// Blocks of the templates that extend the running one, outermost first.
+    overrides: Vec<Closure>,
+    /// The template that the running one extends.
+    parent: Option<Program>,
+    /// How many items a loop may still take one by one.
+    unroll: usize,
+    /// True while a condition is tried on made-up values, which must leave no trace.
+    trial: bool,
+}
+
+/// How a block ended.
+enum Flow {
+    /// With the value of its last statement.
+    Done(Option<Value>),
+    Break,
+    Continue,
+}
+
+impl<'a> Interpreter<'a> {
+    /// It is cheap. `file` is the file of any syntax that is given to it without a `Program`.
+    pub fn new(unit: &'a Unit<'a>, engine: &'static Engine, scope: &'a dyn Scope, file: FileId) -> Self {
+        let (embedding, locals, output, active, overrides, parent, trial) = Default::default();
+        let unroll = loops::UNROLL;
+        Self { unit, engine, scope, file, embedding, locals, output, active, overrides, parent, unroll, trial }
+    }
+
+    /// What the template writes.
+    pub fn render(&mut self, program: &Program) -> Value {
+        Value::output(self.run_program(program))
+    }
+
+    /// The value of a templated string of data, where a lone tag keeps its type.
+    pub fn evaluate(&mut self, program: &Program) -> Value {
+        Value::collapsed(self.run_program(program))
+    }
+
+    /// Runs code of the current file, such as a host's manifest, and keeps what it binds. Gives its last value.
+    pub fn execute(&mut self, block: &[Stmt]) -> Option<Value> {
+        match self.unit.nested(|| self.block(block))? {
+            Flow::Done(value) => value,
+            Flow::Break | Flow::Continue => None,
+        }
+    }
+
+    /// The file of the code that is running.
+    pub fn file(&self) -> FileId {
+        self.file
+    }
+
+    /// Whether a condition is being tried, so that a call must have no effect.
+    pub fn is_trial(&self) -> bool {
+        self.trial
+    }
+
+    /// Writes a value to the output.
+    pub fn emit(&mut self, value: Value, tag: Location, spot: Spot) {
+        self.output.push(Piece::Hole(Rc::new(crate::value::Hole { value, tag, spot })));
+    }
+
+    fn at(&self, span: Span) -> Location {
+        Location { file: self.file, span }
+    }
+
+    pub fn spot(&self, expr: &Expr) -> Spot {
+        Spot::of(expr, self.file, self.embedding)
+    }
+
+    /// Runs `inner`, and gives what it wrote instead of writing it.
+    fn capture<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> (Vec<Piece>, T) {
+        let outer = std::mem::take(&mut self.output);
+        let result = inner(self);
+        (std::mem::replace(&mut self.output, outer), result)
+    }
+}
+
+/// The result of work that was cut short.
+fn unfinished() -> Value {
+    Value::unknown(Kind::Any).weakened(Standing::Vague)
+}

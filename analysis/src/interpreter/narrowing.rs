@@ -1,0 +1,131 @@
+//! What a condition shows about the variables in it.
+//!
+//! No test is special. The condition is tried on each value that a variable is known to take, and an arm keeps the
+//! values that can reach it.
+
+use std::hash::{Hash, Hasher};
+
+use renderlint_parser::ast::{CallStyle, Expr, ExprKind, Name};
+use rustc_hash::FxHasher;
+
+use super::locals::Refinement;
+use super::{Interpreter, Truth};
+use crate::value::{Kind, Shape, Standing, Value};
+
+/// How many variables of one condition are narrowed.
+const MAX_PLACES: usize = 4;
+
+/// The variable that an expression starts from, and a hash of the whole path, when it only names a place.
+fn path(expr: &Expr) -> Option<(&Name, u64)> {
+    let mut hasher = FxHasher::default();
+    let mut step = expr;
+    loop {
+        step = match &step.kind {
+            ExprKind::Name(root) => {
+                root.hash(&mut hasher);
+                return Some((root, hasher.finish()));
+            }
+            ExprKind::Field(whole, key) => {
+                key.hash(&mut hasher);
+                whole
+            }
+            ExprKind::Index(whole, key) => {
+                match &key.kind {
+                    ExprKind::Str(key) => key.hash(&mut hasher),
+                    ExprKind::Int { value, .. } => value.hash(&mut hasher),
+                    _ => path(key)?.1.hash(&mut hasher),
+                }
+                whole
+            }
+            _ => return None,
+        }
+    }
+}
+
+fn collect_places<'e>(expr: &'e Expr, places: &mut Vec<(&'e Expr, &'e Name, u64)>) {
+    if let Some((root, hash)) = path(expr) {
+        if places.len() < MAX_PLACES && places.iter().all(|(_, _, known)| *known != hash) {
+            places.push((expr, root, hash));
+        }
+        return;
+    }
+    match &expr.kind {
+        ExprKind::Group(inner) | ExprKind::Not(inner) => collect_places(inner, places),
+        ExprKind::Binary(_, left, right) => [left, right].iter().for_each(|side| collect_places(side, places)),
+        ExprKind::Call(call) => {
+            let count = if call.style == CallStyle::Method { 1 } else { usize::MAX };
+            call.arguments.iter().take(count).for_each(|argument| collect_places(argument, places));
+        }
+        _ => {}
+    }
+}
+
+impl Value {
+    /// Whatever else a user may supply in this value's place.
+    pub fn supposed(&self) -> Self {
+        let keeps_type = matches!(self.shape(), Shape::Int { .. } | Shape::Float(_) | Shape::Bool(true));
+        let kind = if keeps_type { self.kind() } else { Kind::Any };
+        self.reshaped(Shape::Unknown(kind)).weakened(Standing::Supposed)
+    }
+}
+
+impl Interpreter<'_> {
+    /// What is known of the place that `expr` names, from the conditions around it.
+    pub(super) fn refined(&self, expr: &Expr) -> Option<Value> {
+        if self.locals.refinements.is_empty() {
+            return None;
+        }
+        let (root, hash) = path(expr)?;
+        let of_root = self.locals.refinements.iter().rev().filter(|known| known.root == *root);
+        let value =
+            of_root.take_while(|known| known.value.is_some()).find(|known| known.path == hash)?.value.clone()?;
+        let at = Some(self.at(expr.span));
+        self.link_to_origins(self.at(expr.span), &value);
+        Some(if self.trial { value } else { value.with(|facts| facts.used_at = at) })
+    }
+
+    pub(super) fn assuming<T>(&mut self, refinements: Vec<Refinement>, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.locals.refinements.len();
+        self.locals.refinements.extend(refinements);
+        let result = inner(self);
+        self.locals.refinements.truncate(before);
+        result
+    }
+
+    /// What holds when the condition is true, and when it is false.
+    pub(super) fn refine(&mut self, condition: &Expr) -> (Vec<Refinement>, Vec<Refinement>) {
+        let (mut when_true, mut when_false) = (Vec::new(), Vec::new());
+        if std::mem::replace(&mut self.trial, true) {
+            return (when_true, when_false);
+        }
+        let mut places = Vec::new();
+        collect_places(condition, &mut places);
+        for (place, root, path) in places {
+            let value = self.expression(place);
+            let refinement = |value| Refinement { root: root.clone(), path, value: Some(value) };
+            let mut verdict = |value: &Value| match value.shape() {
+                Shape::Unknown(Kind::Any) | Shape::Handle(_) => Truth::Unknown,
+                _ if value.facts().standing == Standing::Vague => Truth::Unknown,
+                _ => {
+                    let fixed = value.clone().with(|facts| facts.standing = Standing::Fixed);
+                    let result = self.assuming(vec![refinement(fixed)], |this| this.expression(condition));
+                    self.truth(&result)
+                }
+            };
+            let verdicts: Vec<Truth> = value.alternatives().iter().map(&mut verdict).collect();
+            for (holds, refinements) in [(true, &mut when_true), (false, &mut when_false)] {
+                let excluded = Truth::Always(!holds);
+                if verdicts.contains(&excluded) {
+                    let judged = value.alternatives().iter().zip(&verdicts);
+                    let kept: Vec<_> =
+                        judged.filter(|(_, truth)| **truth != excluded).map(|(v, _)| v.clone()).collect();
+                    let secret = value.alternatives().iter().find(|value| value.facts().secret.is_some());
+                    let other = || secret.unwrap_or(&value.alternatives()[0]).supposed();
+                    refinements.push(refinement(if kept.is_empty() { other() } else { Value::one_of(kept) }));
+                }
+            }
+        }
+        self.trial = false;
+        (when_true, when_false)
+    }
+}

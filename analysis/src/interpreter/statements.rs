@@ -1,0 +1,93 @@
+//! Statements and assignment.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use renderlint_parser::ast::{Expr, ExprKind, Function, Stmt, Target};
+
+use super::locals::Local;
+use super::{Flow, Interpreter};
+use crate::value::{Closure, Piece, Shape, Spot, Value};
+
+impl Interpreter<'_> {
+    pub(super) fn block(&mut self, block: &[Stmt]) -> Flow {
+        let mut last = None;
+        for statement in block {
+            match self.statement(statement) {
+                Flow::Done(value) => last = value,
+                jump => return jump,
+            }
+        }
+        Flow::Done(last)
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Flow {
+        match statement {
+            Stmt::Text { text, span } => self.output.push(Piece::Literal(text.clone(), self.at(*span))),
+            Stmt::Emit { expr, tag } => {
+                let value = self.expression(expr);
+                self.emit(value, self.at(*tag), Spot { nested: false, ..self.spot(expr) });
+            }
+            Stmt::If { arms, otherwise } => return self.branch(arms, otherwise),
+            Stmt::For(each) => self.repeat(each),
+            Stmt::Break => return Flow::Break,
+            Stmt::Continue => return Flow::Continue,
+            Stmt::Assign { target, value, declares } => {
+                let value = self.expression(value);
+                self.assign(target, value.clone(), *declares);
+                return Flow::Done(Some(value));
+            }
+            Stmt::Do(expr) => return Flow::Done(Some(self.expression(expr))),
+            Stmt::Scope(body) => return self.scoped(|this| this.block(body)).0,
+            Stmt::Macro(function) => {
+                let (value, at) = (self.function_value(function), Some(self.at(function.span)));
+                self.locals.bind(Local { name: function.name.clone(), value, at }, true);
+            }
+            Stmt::Include { name, with_context } => self.include(name, *with_context),
+            Stmt::Import { name, binding } => self.import(name, binding),
+            Stmt::Extends(name) => self.parent = self.find_templates(name).into_iter().next(),
+            Stmt::Overridable(function) => self.overridable(function),
+        }
+        Flow::Done(None)
+    }
+
+    pub(super) fn closure(&self, function: &Arc<Function>) -> Closure {
+        let module = self.locals.module.as_ref().map(|(_, module)| module.clone());
+        Closure { function: function.clone(), file: self.file, embedding: self.embedding, module }
+    }
+
+    pub(super) fn function_value(&self, function: &Arc<Function>) -> Value {
+        Value::of(Shape::Function(Rc::new(self.closure(function)))).defined_at(self.at(function.span))
+    }
+
+    pub(super) fn assign(&mut self, target: &Target, value: Value, declares: bool) {
+        match target {
+            Target::Name(name, span) => {
+                self.locals.bind(Local { name: name.clone(), value, at: Some(self.at(*span)) }, declares);
+            }
+            Target::Unpack(targets) => {
+                for (target, index) in targets.iter().zip(0..) {
+                    self.assign(target, value.item(index), declares);
+                }
+            }
+            Target::Place(place) => self.store(place, value),
+        }
+    }
+
+    /// Changes the variable or field that an expression names. Anything else is a temporary, and nothing changes.
+    pub(super) fn store(&mut self, place: &Expr, value: Value) {
+        let (whole, key) = match &place.kind {
+            ExprKind::Name(name) => return self.locals.bind(Local { name: name.clone(), value, at: None }, false),
+            ExprKind::Group(inner) => return self.store(inner, value),
+            ExprKind::Field(whole, key) => (whole, Some(key.clone())),
+            ExprKind::Index(whole, key) => (whole, self.expression(key).constant()),
+            _ => return,
+        };
+        let value = match &key {
+            Some(key) => value.named(key, None, self.unit.policy),
+            None => value,
+        };
+        let changed = self.expression(whole).with_field(key.as_ref(), &value);
+        self.store(whole, changed);
+    }
+}

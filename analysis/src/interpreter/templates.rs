@@ -1,0 +1,131 @@
+//! Whole templates, and those that they include, import or extend.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use renderlint_parser::Span;
+use renderlint_parser::ast::{Expr, Function, Import, Name};
+
+use super::calls::MAX_RECURSION;
+use super::{Interpreter, unfinished};
+use crate::Location;
+use crate::rules::syntax;
+use crate::unit::{MAX_DEPTH, Program};
+use crate::value::{Arm, Branch, Closure, Kind, Map, Piece, Reads, Shape, Spot, Value};
+
+impl Interpreter<'_> {
+    /// What the program writes. The names that it binds stay bound.
+    pub(super) fn run_program(&mut self, program: &Program) -> Vec<Piece> {
+        let start = Location { file: program.file, span: Span::default() };
+        let cut_short = || vec![Piece::operand(unfinished(), Spot::at(start))];
+        let address = Arc::as_ptr(&program.template).addr();
+        if self.active.iter().filter(|running| **running == address).count() >= MAX_RECURSION {
+            return cut_short();
+        }
+        let unit = self.unit;
+        unit.enter(program);
+        self.active.push(address);
+        let outer = (self.file, self.embedding, self.parent.take(), self.overrides.len());
+        (self.file, self.embedding) = (program.file, program.template.embedding);
+        let pieces = unit.nested(|| {
+            let (own, _) = self.capture(|this| this.block(&program.template.body));
+            self.parent.take().map_or(own, |parent| self.run_program(&parent))
+        });
+        self.overrides.truncate(outer.3);
+        (self.file, self.embedding, self.parent) = (outer.0, outer.1, outer.2);
+        self.active.pop();
+        if pieces.is_none() && program.dialect.is_some() {
+            unit.report(syntax::unreadable(
+                start,
+                &format!("it is included more than the limit of {MAX_DEPTH} levels deep"),
+            ));
+        }
+        pieces.unwrap_or_else(cut_short)
+    }
+
+    /// The templates that a name, or the first of a list of names, can mean.
+    pub(super) fn find_templates(&mut self, name: &Expr) -> Vec<Program> {
+        let value = self.expression(name);
+        let names = if value.kind() == Kind::List { value.any_item() } else { value };
+        let scope = self.scope;
+        let programs: Vec<_> = names.patterns().iter().flat_map(|name| scope.templates(self, name)).collect();
+        for program in &programs {
+            self.unit.link(self.at(name.span), Location { file: program.file, span: Span::default() });
+        }
+        programs
+    }
+
+    pub(super) fn include(&mut self, name: &Expr, with_context: bool) {
+        let mut arms = Vec::new();
+        for program in self.find_templates(name) {
+            let pieces = match with_context {
+                true => self.scoped(|this| this.run_program(&program)).0,
+                false => self.isolated(|this| this.run_program(&program)),
+            };
+            arms.push(Arm { pieces, dormant: false });
+        }
+        let at = self.at(name.span);
+        match arms.len() {
+            0 => self.output.push(Piece::operand(unfinished(), Spot::at(at))),
+            1 => self.output.extend(arms.swap_remove(0).pieces),
+            _ => self.output.push(Piece::Branch(Rc::new(Branch {
+                arms,
+                key: at.span.start.into(),
+                reads: Reads::default(),
+                at,
+            }))),
+        }
+    }
+
+    /// Runs `inner` with none of the present names in sight.
+    fn isolated<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.locals);
+        let result = inner(self);
+        self.locals = outer;
+        result
+    }
+
+    /// The names that a template binds, as a map. Its macros keep sight of them.
+    pub fn module(&mut self, program: &Program) -> Value {
+        let (_, entries) = self.scoped(|this| this.run_program(program));
+        let module = Rc::new(Map { entries, rest: None });
+        let exported = module.entries.iter().map(|(name, value)| match value.shape() {
+            Shape::Function(closure) if closure.file == program.file => {
+                let closure = Closure { module: Some(module.clone()), ..Closure::clone(closure) };
+                (name.clone(), value.reshaped(Shape::Function(Rc::new(closure))))
+            }
+            _ => (name.clone(), value.clone()),
+        });
+        Value::map(exported.collect(), None)
+    }
+
+    pub(super) fn import(&mut self, name: &Expr, binding: &Import) {
+        let scope = self.scope;
+        let programs = self.find_templates(name);
+        let modules: Vec<_> = programs.iter().map(|program| scope.import(self, program)).collect();
+        let module = if modules.is_empty() { Value::unknown(Kind::Any) } else { Value::one_of(modules) };
+        match binding {
+            Import::Module(local) => self.bind(local.clone(), module),
+            Import::Names(names) => {
+                names.iter().for_each(|(exported, local)| self.bind(local.clone(), module.field(exported)));
+            }
+        }
+    }
+
+    pub(super) fn overridable(&mut self, function: &Arc<Function>) {
+        let own = self.closure(function);
+        if self.parent.is_some() {
+            return self.overrides.push(own);
+        }
+        // Each block sees the one that it overrides as `super`.
+        let overriding = self.overrides.iter().rev().filter(|block| block.function.name == function.name).cloned();
+        let chosen = overriding.fold(own, |inherited, block| {
+            let inherited = Value::of(Shape::Function(Rc::new(inherited)));
+            let module = Map { entries: vec![(Name::new_static("super"), inherited)], rest: None };
+            Closure { module: Some(Rc::new(module)), ..block }
+        });
+        if let Shape::Text(text) = self.invoke(&chosen, &[], &[]).shape() {
+            self.output.extend(text.pieces.iter().cloned());
+        }
+    }
+}

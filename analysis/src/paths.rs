@@ -1,0 +1,72 @@
+//! Paths in a snapshot, and on a target. Both use `/`.
+
+/// The directory, without a final `/`. Empty at the top.
+pub(crate) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// Whether the name ends in a dot and one of `extensions`, in any letter case.
+pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let extension = file_name(path).rsplit_once('.').map(|(_, extension)| extension);
+    extension.is_some_and(|extension| extensions.iter().any(|listed| listed.eq_ignore_ascii_case(extension)))
+}
+
+/// The part of `path` below `directory`.
+pub(crate) fn below<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
+    path.strip_prefix(directory)?.strip_prefix('/')
+}
+
+/// `path` as seen from `directory`, with no `.`, `..` or doubled `/`.
+pub(crate) fn join(directory: &str, path: &str) -> String {
+    let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
+    let whole = if is_absolute || directory.is_empty() { path.to_owned() } else { format!("{directory}/{path}") };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in whole.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if whole.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}
+
+/// Whether `path` fits a `Value::patterns` string, where each `{name}` stands for any text.
+pub(crate) fn fits(pattern: &str, path: &str) -> bool {
+    let mut literals = pattern.split('{').enumerate().map(|(index, part)| match index {
+        0 => part,
+        _ => part.split_once('}').map_or(part, |(_, literal)| literal),
+    });
+    let Some(mut rest) = literals.next().and_then(|first| path.strip_prefix(first)) else { return false };
+    let mut literals = literals.peekable();
+    while let Some(literal) = literals.next() {
+        if literals.peek().is_none() {
+            return rest.ends_with(literal);
+        }
+        let Some(at) = rest.find(literal) else { return false };
+        rest = &rest[at + literal.len()..];
+    }
+    rest.is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joining_normalises() {
+        assert_eq!(join("/a/b", "../c/./d"), "/a/c/d");
+        assert_eq!(join("/a", "/etc//x/"), "/etc/x");
+    }
+
+    #[test]
+    fn unknown_parts_fit_any_text() {
+        assert!(fits("etc/{name}.conf.j2", "etc/a/b.conf.j2"));
+        assert!(!fits("etc/{name}.conf.j2", "etc/a.ini.j2"));
+        assert!(!fits("etc/a", "etc/ab"));
+    }
+}

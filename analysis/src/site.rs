@@ -1,0 +1,201 @@
+//! Render sites: what a host renders, and where the result goes.
+
+use crate::engine::Engine;
+use crate::formats::Format;
+use crate::value::Value;
+use crate::{Edit, FileId, Location, Related};
+
+pub(crate) struct Site {
+    pub engine: &'static Engine,
+    /// What is written.
+    pub output: Value,
+    pub sink: Sink,
+    /// The task or resource. `None` for a template that nothing is known to render.
+    pub at: Option<Location>,
+    /// `None` for inline text.
+    pub template: Option<FileId>,
+    /// Where the host knows it for certain.
+    pub format: Option<&'static Format>,
+    /// The command that checks the result.
+    pub validator: Option<String>,
+    /// The role, module or chart, whose name hints at the format.
+    pub owner: Option<String>,
+    /// What happens on each change, such as a restart.
+    pub on_change: Vec<Related>,
+    /// Only the first render is kept, so a later one may differ.
+    pub keeps_first: bool,
+    /// The setting that makes every line end in CRLF. A CRLF in the output's own text needs none.
+    pub crlf: Option<Setting>,
+    /// What makes the output start with a byte order mark.
+    pub bom: Option<Setting>,
+}
+
+impl Site {
+    pub fn new(engine: &'static Engine, output: Value, sink: Sink) -> Self {
+        let (at, template, format, validator, owner, on_change, keeps_first, crlf, bom) = Default::default();
+        Self { engine, output, sink, at, template, format, validator, owner, on_change, keeps_first, crlf, bom }
+    }
+}
+
+/// A cause in a host's file, and the edits that take it away, if there are any.
+#[derive(Clone)]
+pub(crate) struct Setting {
+    pub at: Location,
+    pub undo: Vec<Edit>,
+}
+
+pub(crate) enum Sink {
+    File(Box<FileSink>),
+    /// A place that many can read. Completes "lands in ...": "instance user data, which any process there can fetch".
+    Exposed(&'static str),
+    /// Applied or kept somewhere that has no mode. The format may still know of exposed places in it.
+    Document(&'static str),
+    /// Given back to the host as a value, and judged again wherever that lands.
+    Data,
+    Unknown,
+}
+
+#[derive(Default)]
+pub(crate) struct FileSink {
+    /// As `Value::patterns` gives it.
+    pub path: Option<String>,
+    /// `None` when we cannot work it out, which is no evidence.
+    pub mode: Option<Mode>,
+    pub set_mode: Option<ModeEdit>,
+    /// `None` when the change report is turned off.
+    pub diff: Option<Diff>,
+    /// The tool itself creates the file with its default mode, and applies the declared one after.
+    pub writes_before_mode: bool,
+    /// The tool keeps old copies outside the file's directory, with the file's mode.
+    pub backup: Option<Setting>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mode {
+    pub bits: u32,
+    /// The mode as declared, or the resource when it is the tool's default.
+    pub at: Location,
+    pub declared: Declared,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Declared {
+    Yes,
+    /// As this decimal number, whose digits were meant as octal.
+    AsDecimal(u32),
+    No,
+}
+
+impl Mode {
+    pub fn others_can_read(self) -> bool {
+        self.bits & 0o004 != 0
+    }
+
+    /// The mode that was meant, without any access for others.
+    pub fn tightened(self) -> u32 {
+        let meant = match self.declared {
+            Declared::AsDecimal(digits) => u32::from_str_radix(&digits.to_string(), 8).unwrap_or(0o600),
+            Declared::Yes => self.bits,
+            Declared::No => self.bits & 0o600,
+        };
+        meant & !0o007
+    }
+}
+
+/// Replaces `at` with `before`, four octal digits and `after`.
+#[derive(Clone)]
+pub(crate) struct ModeEdit {
+    pub at: Location,
+    pub before: String,
+    pub after: String,
+}
+
+impl ModeEdit {
+    pub fn to(&self, bits: u32) -> Edit {
+        Edit { at: self.at, text: format!("{}{bits:04o}{}", self.before, self.after) }
+    }
+}
+
+/// A report or log that can print the content.
+#[derive(Clone)]
+pub(crate) struct Diff {
+    /// Completes "is printed ...": "in the change report", "by `--diff`".
+    pub printed: &'static str,
+    /// It happens on an ordinary run.
+    pub by_default: bool,
+    /// The title of the fix: "Add `diff: false`".
+    pub remedy: &'static str,
+    pub hide: Vec<Edit>,
+}
+
+/// Something else that a host does to the target's files. Paths are as `Value::patterns` gives them.
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Directory {
+        path: String,
+        bits: u32,
+    },
+    Chmod {
+        path: String,
+        mode: Mode,
+    },
+    /// A copy or move on the target.
+    Copy {
+        from: String,
+        to: String,
+        mode: Option<Mode>,
+        at: Location,
+    },
+}
+
+/// Applies a mode as `chmod` takes it, in octal digits or symbols, to the bits that a file has.
+pub(crate) fn chmod(bits: u32, mode: &str) -> Option<u32> {
+    if let Ok(octal) = u32::from_str_radix(mode.trim_start_matches("0o"), 8) {
+        return (octal <= 0o7777).then_some(octal);
+    }
+    mode.split(',').try_fold(bits, |bits, clause| {
+        let (who, mut actions) = clause.split_at(clause.find(['+', '-', '='])?);
+        let class = |c| "ogua".find(c).map(|index| if index == 3 { 0o777 } else { 0o7 << (3 * index) });
+        let mask = if who.is_empty() { 0o777 } else { who.chars().try_fold(0, |mask, c| Some(mask | class(c)?))? };
+        let mut bits = bits;
+        while let Some(operator) = actions.chars().next() {
+            let end = actions[1..].find(['+', '-', '=']).map_or(actions.len(), |at| at + 1);
+            let permission = |c| match c {
+                'r' => Some(0o444),
+                'w' => Some(0o222),
+                'x' => Some(0o111),
+                'X' => Some(if bits & 0o111 == 0 { 0 } else { 0o111 }),
+                's' | 't' => Some(0),
+                _ => None,
+            };
+            let given = mask & actions[1..end].chars().try_fold(0, |all, c| Some(all | permission(c)?))?;
+            bits = match operator {
+                '+' => bits | given,
+                '-' => bits & !given,
+                _ => bits & !mask | given,
+            };
+            actions = &actions[end..];
+        }
+        Some(bits)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn modes_apply_as_chmod_applies_them() {
+        let table = [
+            ("0640", Some(0o640)),
+            ("600", Some(0o600)),
+            ("u=rw,g=r", Some(0o644)),
+            ("u=rw,g=r,o=", Some(0o640)),
+            ("go-rwx", Some(0o600)),
+            ("a+x", Some(0o755)),
+            ("u+x-w", Some(0o544)),
+            ("preserve", None),
+        ];
+        for (mode, bits) in table {
+            assert_eq!(super::chmod(0o644, mode), bits, "{mode}");
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! One piece of a host's work, such as a role. It notes each file that it reads, so that an edit redoes only the
+//! units that it can reach.
+
+use std::cell::{Cell, RefCell};
+use std::hash::Hash;
+use std::sync::Arc;
+
+use renderlint_parser::ast::{Name, SyntaxError, Template};
+use renderlint_parser::{Source, Span, yaml};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::policy::Policy;
+use crate::rules::syntax;
+use crate::site::{Site, Step};
+use crate::{Dialect, File, FileId, Finding, Link, Location, Snapshot};
+
+/// How deep includes, macro calls and variables defined by other variables may nest.
+pub const MAX_DEPTH: u32 = 64;
+/// How many expressions one render may evaluate.
+const FUEL: u32 = 3_000_000;
+
+/// A parsed template, which is a whole file or a string in one.
+#[derive(Clone)]
+pub(crate) struct Program {
+    pub template: Arc<Template>,
+    pub file: FileId,
+    /// Set when the file counts as a template.
+    pub dialect: Option<Dialect>,
+}
+
+pub(crate) struct Unit<'a> {
+    pub snapshot: &'a Snapshot,
+    pub policy: &'a Policy,
+    /// The file that is being inspected, whose links are wanted.
+    inspected: Option<FileId>,
+    /// The template being analysed in case nothing renders it.
+    unlinked: Cell<Option<FileId>>,
+    depth: Cell<u32>,
+    fuel: Cell<u32>,
+    pub(crate) record: RefCell<Record>,
+}
+
+/// What a unit has met.
+#[derive(Default)]
+pub(crate) struct Record {
+    pub read: FxHashSet<FileId>,
+    /// Whether a render site reaches each.
+    pub templates: FxHashMap<FileId, (Dialect, bool)>,
+    pub sites: Vec<Placed>,
+    pub steps: Vec<Step>,
+    pub findings: Vec<Finding>,
+    pub unknown_functions: FxHashMap<Name, Location>,
+    pub links: Vec<Link>,
+    pub skipped: Vec<(FileId, String)>,
+}
+
+pub(crate) struct Placed {
+    pub site: Site,
+    /// How many steps came before it.
+    pub after_steps: usize,
+    /// It counts only if nothing renders this template.
+    pub unless_linked: Option<FileId>,
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
+        let (unlinked, depth, record) = Default::default();
+        Self { snapshot, policy, inspected, unlinked, depth, fuel: Cell::new(FUEL), record }
+    }
+
+    /// A file whose text the unit depends on. Paths alone need no note: a file that comes or goes redoes everything.
+    pub fn file(&self, id: FileId) -> &'a File {
+        self.record.borrow_mut().read.insert(id);
+        self.snapshot.file(id)
+    }
+
+    /// The file's text, or a finding that it cannot be read.
+    pub fn text(&self, id: FileId) -> Option<&'a str> {
+        let file = self.file(id);
+        let content =
+            file.content().inspect_err(|cause| self.report(syntax::unreadable(file.at(Span::default()), cause)));
+        Some(&content.ok()?.text)
+    }
+
+    /// The file's documents, or a finding that it is malformed.
+    pub fn yaml(&self, id: FileId) -> Option<Arc<[yaml::Node]>> {
+        self.text(id)?;
+        self.try_yaml(id).inspect_err(|error| self.malformed(id, "YAML", error)).ok()
+    }
+
+    /// For a file that may not be YAML at all.
+    pub fn try_yaml(&self, id: FileId) -> Result<Arc<[yaml::Node]>, SyntaxError> {
+        let file = self.file(id);
+        Result::clone(&file.derived((), || yaml::parse(file.text()).map(Arc::<[yaml::Node]>::from)))
+    }
+
+    /// Reports a host's file that does not parse as `language`.
+    pub fn malformed(&self, file: FileId, language: &str, error: &SyntaxError) {
+        let cause = match error.past_limit {
+            true => error.message.clone(),
+            false => format!("it is not valid {language}: {}", error.message),
+        };
+        self.report(syntax::unreadable(Location { file, span: error.span }, &cause));
+    }
+
+    /// A template file, parsed once for each set of `options`.
+    pub fn program(
+        &self,
+        id: FileId,
+        dialect: Dialect,
+        options: impl Hash,
+        parse: impl FnOnce(Source<'_>) -> Template,
+    ) -> Option<Program> {
+        let Some(text) = self.text(id) else {
+            self.note_template(id, dialect);
+            return None;
+        };
+        let template = self.snapshot.file(id).derived((dialect as u8, options), || parse(Source::file(text)));
+        Some(Program { template, file: id, dialect: Some(dialect) })
+    }
+
+    /// A template inside a host's file, parsed once for each `key`, which must tell its place and options.
+    pub fn inline(&self, id: FileId, key: impl Hash, parse: impl FnOnce(&str) -> Template) -> Program {
+        let file = self.file(id);
+        Program { template: file.derived(key, || parse(file.text())), file: id, dialect: None }
+    }
+
+    /// Counts a program as analysed, and reports its syntax errors. The interpreter calls it for each that it runs.
+    pub fn enter(&self, program: &Program) {
+        if let Some(dialect) = program.dialect {
+            self.note_template(program.file, dialect);
+        }
+        for error in &program.template.errors {
+            self.report(syntax::refused(program.file, error));
+        }
+    }
+
+    fn note_template(&self, file: FileId, dialect: Dialect) {
+        self.record.borrow_mut().templates.entry(file).or_insert((dialect, false)).1 |= self.unlinked.get().is_none();
+    }
+
+    /// Runs `analyse` for a template that this unit has not met. Its sites count only if no other unit renders it.
+    pub fn if_unlinked(&self, file: FileId, analyse: impl FnOnce()) {
+        if !self.record.borrow().templates.contains_key(&file) {
+            let outer = self.unlinked.replace(Some(file));
+            analyse();
+            self.unlinked.set(outer);
+        }
+    }
+
+    pub fn add_site(&self, site: Site) {
+        let mut record = self.record.borrow_mut();
+        if self.inspected.is_some()
+            && let Some((from, file)) = site.at.zip(site.template)
+        {
+            record.links.push(Link { from, to: Location { file, span: Span::default() } });
+        }
+        let after_steps = record.steps.len();
+        record.sites.push(Placed { site, after_steps, unless_linked: self.unlinked.get() });
+    }
+
+    pub fn add_step(&self, step: Step) {
+        self.record.borrow_mut().steps.push(step);
+    }
+
+    pub fn report(&self, finding: Finding) {
+        let findings = &mut self.record.borrow_mut().findings;
+        if !findings.iter().rev().take(16).any(|known| (known.rule, known.at) == (finding.rule, finding.at)) {
+            findings.push(finding);
+        }
+    }
+
+    /// Says why a file that looks like the host's is left alone. `inspect` shows it.
+    pub fn skip(&self, file: FileId, why: String) {
+        self.file(file);
+        self.record.borrow_mut().skipped.push((file, why));
+    }
+
+    pub fn wants_links(&self, file: FileId) -> bool {
+        self.inspected == Some(file)
+    }
+
+    /// Notes what a name stands for, for "go to definition".
+    pub fn link(&self, from: Location, to: Location) {
+        if self.wants_links(from.file) && from != to {
+            self.record.borrow_mut().links.push(Link { from, to });
+        }
+    }
+
+    pub fn unknown_function(&self, name: &Name, at: Location) {
+        self.record.borrow_mut().unknown_functions.entry(name.clone()).or_insert(at);
+    }
+
+    /// Runs `inner` one level deeper, unless that is past the limit. Each outermost call has fresh fuel.
+    pub fn nested<T>(&self, inner: impl FnOnce() -> T) -> Option<T> {
+        let depth = self.depth.get();
+        if depth == 0 {
+            self.fuel.set(FUEL);
+        }
+        if depth >= MAX_DEPTH {
+            return None;
+        }
+        self.depth.set(depth + 1);
+        let result = inner();
+        self.depth.set(depth);
+        Some(result)
+    }
+
+    /// Pays for work at a place. False once the render has done too much, which is reported.
+    pub fn spend(&self, cost: u32, at: Location) -> bool {
+        let fuel = self.fuel.get();
+        self.fuel.set(fuel.saturating_sub(cost));
+        if fuel > 0 && fuel <= cost {
+            let cause = format!("one render takes more than the limit of {FUEL} steps, so the rest of it is left out");
+            self.report(syntax::unreadable(at, &cause));
+        }
+        fuel > cost
+    }
+}

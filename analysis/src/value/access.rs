@@ -1,0 +1,229 @@
+//! Fields, items and constants of a value.
+
+use renderlint_parser::ast::Name;
+use smol_str::{SmolStr, ToSmolStr};
+
+use super::{Alphabet, Facts, Kind, Mark, Piece, Reads, Secret, Shape, Standing, Value};
+use crate::names::Meaning;
+
+/// The contents of a list or map, over all of its alternatives.
+#[derive(Default)]
+pub(crate) struct Items {
+    /// Each with its key or index.
+    pub known: Vec<(Value, Value)>,
+    /// Stands for any number of others.
+    pub rest: Option<Value>,
+    /// What the collection as a whole depends on, its order too.
+    pub reads: Reads,
+    pub standing: Standing,
+}
+
+/// How many spellings `Value::patterns` gives at most.
+const MAX_PATTERNS: usize = 48;
+
+impl Value {
+    /// `part` as it is when taken out of this collection, whose standing, secrecy and reads it shares.
+    pub fn part(&self, part: &Self) -> Self {
+        let whole = self.facts();
+        let is_plain = whole.secret.is_none() && whole.reads.is_empty() && whole.alphabet == Alphabet::Unknown;
+        if is_plain && whole.meaning == Meaning::Nothing {
+            return part.clone().weakened(whole.standing);
+        }
+        let reads = whole.reads.without_order();
+        part.each(|part| {
+            let can_be_secret = !matches!(part.kind(), Kind::Bool | Kind::Number) && !part.has_secret();
+            part.clone().with(|facts| {
+                facts.standing = facts.standing.max(whole.standing);
+                facts.reads.extend(&reads);
+                if can_be_secret {
+                    let by_name =
+                        || (whole.meaning == Meaning::Secrets).then(|| Secret::new(Secret::BY_NAME, whole.origin));
+                    facts.secret = whole.secret.clone().or_else(by_name);
+                }
+                if facts.alphabet == Alphabet::Unknown {
+                    facts.alphabet = whole.alphabet.clone();
+                }
+                if facts.meaning == Meaning::Nothing && whole.meaning == Meaning::Fragment && facts.name.is_none() {
+                    facts.meaning = Meaning::Fragment;
+                }
+            })
+        })
+    }
+
+    /// An unknown part of an unknown collection.
+    fn any_part(&self) -> Self {
+        let supposed = matches!(self.shape(), Shape::Undefined | Shape::Null);
+        let origin = self.facts().origin;
+        let standing = if supposed { Standing::Supposed } else { Standing::Data };
+        self.part(&Self::new(Shape::Unknown(Kind::Any), Facts { origin, standing, ..Facts::default() }))
+    }
+
+    /// The value under a key. It does not take in what the key's name says: see `Value::named`.
+    pub fn field(&self, key: &str) -> Self {
+        self.each(|value| match value.shape() {
+            Shape::Map(map) => match map.entries.iter().rev().find(|(name, _)| name == key) {
+                Some((_, found)) => value.part(found),
+                None => value.named_part(map.rest.as_ref().unwrap_or(&Self::of(Shape::Undefined))),
+            },
+            Shape::Unknown(Kind::Any | Kind::Map) | Shape::Handle(_) => value.named_part(&value.any_part()),
+            Shape::Undefined if value.facts().standing > Standing::Fixed => value.named_part(&Self::absent()),
+            _ => Self::of(Shape::Undefined).weakened(value.facts().standing),
+        })
+    }
+
+    /// Facts are per field: one that we know only by its name is no secret just because a guess made the whole one.
+    fn named_part(&self, part: &Self) -> Self {
+        let part = self.part(part);
+        let guessed =
+            |facts: &Facts| facts.secret.as_ref().is_some_and(|s| s.why == Secret::BY_NAME && s.mark == Mark::None);
+        let is_unsure = |facts: &Facts| guessed(facts) || facts.alphabet == Alphabet::Opaque;
+        if !part.alternatives().iter().any(|part| is_unsure(part.facts()) || part.facts().meaning == Meaning::Fragment)
+        {
+            return part;
+        }
+        part.with(|facts| {
+            if is_unsure(facts) {
+                (facts.secret, facts.alphabet) = (None, Alphabet::Unknown);
+            }
+            facts.meaning = Meaning::Nothing;
+        })
+    }
+
+    /// The item at a position, which counts from the end when negative. Which item that is depends on the order.
+    pub fn item(&self, index: i64) -> Self {
+        self.each(|value| {
+            let found = match value.shape() {
+                Shape::List(list) if index >= 0 || list.rest.is_none() => {
+                    let at = if index < 0 { index + list.items.len() as i64 } else { index };
+                    let item = usize::try_from(at).ok().and_then(|at| list.items.get(at)).or(list.rest.as_ref());
+                    value.part(item.unwrap_or(&Self::of(Shape::Undefined)))
+                }
+                Shape::Map(_) => value.field(&index.to_smolstr()),
+                Shape::Str(_) | Shape::Text(_) | Shape::Escaped(_) => Self::derived(Kind::Text, [value]),
+                _ => value.any_item(),
+            };
+            found.depending_on(&value.facts().reads)
+        })
+    }
+
+    /// Any one of a list's items or a map's values.
+    pub fn any_item(&self) -> Self {
+        let items = self.items();
+        let all: Vec<_> = items.known.into_iter().map(|(_, item)| item).chain(items.rest).collect();
+        match all.is_empty() {
+            true => self.each(Self::any_part).weakened(Standing::Supposed),
+            false => Self::one_of(all).weakened(Standing::Data),
+        }
+    }
+
+    pub fn items(&self) -> Items {
+        let mut items = Items::default();
+        let mut rest = Vec::new();
+        for value in self.alternatives() {
+            items.reads.extend(&value.facts().reads);
+            items.standing = items.standing.max(value.facts().standing);
+            match value.shape() {
+                Shape::List(list) => {
+                    let numbered = list.items.iter().zip(0..);
+                    items.known.extend(numbered.map(|(item, index)| (Self::int(index), value.part(item))));
+                    rest.extend(list.rest.iter().map(|item| value.part(item)));
+                }
+                Shape::Map(map) => {
+                    let key = |key: &Name, item: &Self| {
+                        let origin = item.subject().facts().origin;
+                        let facts = Facts { origin, standing: value.facts().standing, ..Facts::default() };
+                        Self::new(Shape::Str(key.clone()), facts)
+                    };
+                    items.known.extend(map.entries.iter().map(|(name, item)| (key(name, item), value.part(item))));
+                    rest.extend(map.rest.iter().map(|item| value.part(item)));
+                }
+                Shape::Unknown(_) | Shape::Handle(_) => rest.push(value.any_part()),
+                Shape::Text(_) | Shape::Escaped(_) => {
+                    // Some engines read a rendered string back as data.
+                    items.reads.extend(&value.all_reads());
+                    rest.push(Self::unknown(Kind::Any).weakened(Standing::Vague));
+                }
+                _ => {}
+            }
+        }
+        if self.alternatives().len() > 1 {
+            items.standing = items.standing.max(Standing::Data);
+        }
+        items.rest = (!rest.is_empty()).then(|| Self::one_of(rest));
+        items
+    }
+
+    /// The one string or integer that the value is, as text.
+    pub fn constant(&self) -> Option<SmolStr> {
+        match self.shape() {
+            Shape::Str(text) => Some(text.clone()),
+            Shape::Int { value, .. } => Some(value.to_smolstr()),
+            Shape::Escaped(escaped) => match escaped.inner.shape() {
+                Shape::Int { value, .. } if escaped.escape.serialises() => Some(value.to_smolstr()),
+                _ => Some(escaped.escape.apply(&escaped.inner.constant()?).into()),
+            },
+            Shape::Text(text) => match text.pieces.as_slice() {
+                [] => Some(SmolStr::default()),
+                [Piece::Literal(text, _)] => Some(text.clone()),
+                [Piece::Hole(hole)] => hole.value.constant(),
+                _ => None,
+            },
+            Shape::OneOf(values) => {
+                let first = values[0].constant()?;
+                values[1..].iter().all(|value| value.constant().as_ref() == Some(&first)).then_some(first)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn integer(&self) -> Option<i64> {
+        match self.shape() {
+            Shape::Int { value, .. } => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// The strings that the value can be, for use as paths. A part that is unknown or secret is written `{name}`.
+    pub fn patterns(&self) -> Vec<String> {
+        self.patterns_within(&mut 2000)
+    }
+
+    fn patterns_within(&self, fuel: &mut u32) -> Vec<String> {
+        *fuel = fuel.saturating_sub(1);
+        let mut patterns: Vec<String> = Vec::new();
+        for value in self.alternatives() {
+            let more = match value.shape() {
+                _ if value.facts().secret.is_some() || *fuel == 0 => vec![value.placeholder()],
+                Shape::Str(_) | Shape::Int { .. } => value.constant().map(String::from).into_iter().collect(),
+                Shape::Text(text) => joined_patterns(&text.pieces, fuel),
+                Shape::Escaped(escaped) => {
+                    escaped.inner.patterns_within(fuel).iter().map(|text| escaped.escape.apply(text)).collect()
+                }
+                _ => vec![value.placeholder()],
+            };
+            for pattern in more {
+                if patterns.len() < MAX_PATTERNS && !patterns.contains(&pattern) {
+                    patterns.push(pattern);
+                }
+            }
+        }
+        patterns
+    }
+
+    fn placeholder(&self) -> String {
+        format!("{{{}}}", self.facts().name.as_deref().unwrap_or("value"))
+    }
+}
+
+fn joined_patterns(pieces: &[Piece], fuel: &mut u32) -> Vec<String> {
+    pieces.iter().fold(vec![String::new()], |starts, piece| {
+        let ends = match piece {
+            Piece::Literal(text, _) => vec![text.to_string()],
+            Piece::Hole(hole) => hole.value.patterns_within(fuel),
+            Piece::Branch(branch) => branch.arms.iter().flat_map(|arm| joined_patterns(&arm.pieces, fuel)).collect(),
+            Piece::Loop(_) => vec!["{items}".to_owned()],
+        };
+        let joined = starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
+        joined.take(MAX_PATTERNS).collect()
+    })
+}

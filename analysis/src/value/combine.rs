@@ -1,0 +1,180 @@
+//! Values made from several others.
+
+use std::rc::Rc;
+
+use renderlint_parser::ast::Name;
+
+use super::{Facts, Kind, List, Map, Piece, Shape, Standing, Text, Value};
+use crate::names::Meaning;
+
+/// Past this many, alternatives with no secret and no read are dropped.
+const MAX_ALTERNATIVES: usize = 24;
+/// Longer strings are not joined into a constant, since a loop could double one without end.
+const MAX_CONSTANT: usize = 1 << 14;
+
+impl Value {
+    /// Any one of `values`. Undefined when there is none.
+    pub fn one_of(values: impl IntoIterator<Item = Self>) -> Self {
+        let mut kept: Vec<Self> = Vec::new();
+        let mut dropped = false;
+        for value in values {
+            for value in value.alternatives() {
+                let room =
+                    if value.has_secret() || value.has_reads() { 2 * MAX_ALTERNATIVES } else { MAX_ALTERNATIVES };
+                if kept.len() >= room {
+                    dropped = true;
+                } else if let Some(twin) = kept.iter_mut().find(|known| known.repeats(value)) {
+                    *twin = twin.clone().weakened(value.facts().standing.min(Standing::Data));
+                } else {
+                    kept.push(value.clone());
+                }
+            }
+        }
+        if dropped {
+            kept.push(Self::unknown(Kind::Any).weakened(Standing::Supposed));
+        }
+        match kept.len() {
+            0 => Self::of(Shape::Undefined),
+            1 => kept.swap_remove(0),
+            _ => Self::of(Shape::OneOf(kept.into())),
+        }
+    }
+
+    /// Whether `other` adds nothing to this value.
+    fn repeats(&self, other: &Self) -> bool {
+        if self.is(other) {
+            return true;
+        }
+        let same_shape = match (self.shape(), other.shape()) {
+            (Shape::Undefined, Shape::Undefined) | (Shape::Null, Shape::Null) => true,
+            (Shape::Unknown(a), Shape::Unknown(b)) => a == b,
+            (Shape::Bool(a), Shape::Bool(b)) => a == b,
+            (Shape::Int { value: a, octal: x }, Shape::Int { value: b, octal: y }) => (a, x) == (b, y),
+            (Shape::Str(a), Shape::Str(b)) | (Shape::Handle(a), Shape::Handle(b)) => a == b,
+            _ => self.identity() == other.identity(),
+        };
+        let (mine, theirs) = (self.facts(), other.facts());
+        same_shape
+            && mine.standing.max(Standing::Data) == theirs.standing.max(Standing::Data)
+            && (mine.secret.is_some(), mine.meaning, &mine.alphabet)
+                == (theirs.secret.is_some(), theirs.meaning, &theirs.alphabet)
+            && theirs.reads.is_empty()
+    }
+
+    /// A variable after a branch that may have changed it. A collection that only grew stays one collection, or a
+    /// run of conditional appends would multiply its alternatives.
+    pub fn merged(values: Vec<Self>) -> Self {
+        let grown = values.iter().cloned().map(Some).reduce(|a, b| a?.grown_with(&b?)).flatten();
+        grown.unwrap_or_else(|| Self::one_of(values))
+    }
+
+    fn grown_with(&self, other: &Self) -> Option<Self> {
+        if self.is(other) {
+            return Some(self.clone());
+        }
+        let either =
+            |a: &Option<Self>, b: &Option<Self>| a.iter().chain(b).cloned().reduce(|a, b| Self::one_of([a, b]));
+        let shape = match (self.shape(), other.shape()) {
+            (Shape::List(a), Shape::List(b)) => {
+                let shared = a.items.iter().zip(&b.items).take_while(|(a, b)| a.repeats(b)).count();
+                if shared == 0 && !a.items.is_empty() && !b.items.is_empty() {
+                    return None;
+                }
+                let added = a.items[shared..].iter().chain(&b.items[shared..]);
+                let added = added.map(|item| item.clone().weakened(Standing::Data));
+                let items = a.items[..shared].iter().cloned().chain(added).collect();
+                Shape::List(Rc::new(List { items, rest: either(&a.rest, &b.rest) }))
+            }
+            (Shape::Map(a), Shape::Map(b)) => {
+                let mut entries = a.entries.clone();
+                for (index, (key, value)) in b.entries.iter().enumerate() {
+                    let aligned = entries.get(index).filter(|(name, _)| name == key).map(|_| index);
+                    match aligned.or_else(|| entries.iter().position(|(name, _)| name == key)) {
+                        Some(at) => entries[at].1 = Self::merged(vec![entries[at].1.clone(), value.clone()]),
+                        None => entries.push((key.clone(), value.clone())),
+                    }
+                }
+                Shape::Map(Rc::new(Map { entries, rest: either(&a.rest, &b.rest) }))
+            }
+            _ => return None,
+        };
+        let standing = other.facts().standing.max(Standing::Data);
+        Some(self.reshaped(shape).weakened(standing).depending_on(&other.facts().reads))
+    }
+
+    /// One string of data. It is a constant when all of its parts are plain constants.
+    pub fn concat(pieces: Vec<Piece>) -> Self {
+        let mut text = String::new();
+        let mut facts = Facts::default();
+        let is_constant = pieces.iter().all(|piece| match piece {
+            Piece::Literal(literal, _) => {
+                text.push_str(literal);
+                true
+            }
+            Piece::Hole(hole) => {
+                let value = &hole.value;
+                facts.standing = facts.standing.max(value.standing());
+                let is_plain = !value.has_secret()
+                    && !value.has_reads()
+                    && value.subject().facts().meaning != Meaning::FreeText
+                    && matches!(value.shape(), Shape::Str(_) | Shape::Int { octal: false, .. } | Shape::OneOf(_));
+                is_plain && text.len() < MAX_CONSTANT && value.constant().inspect(|part| text.push_str(part)).is_some()
+            }
+            Piece::Branch(_) | Piece::Loop(_) => false,
+        });
+        match is_constant {
+            true => Self::new(Shape::Str(text.into()), facts),
+            false => Self::of(Shape::Text(Rc::new(Text { pieces, is_output: false }))),
+        }
+    }
+
+    /// The value of a templated string in a data file, where a lone hole keeps its type.
+    pub fn collapsed(pieces: Vec<Piece>) -> Self {
+        match pieces.as_slice() {
+            [Piece::Hole(hole)] => hole.value.clone(),
+            [Piece::Branch(branch)] => {
+                let standing = |dormant| if dormant { Standing::Supposed } else { Standing::Data };
+                let arms =
+                    branch.arms.iter().map(|arm| Self::collapsed(arm.pieces.clone()).weakened(standing(arm.dormant)));
+                Self::one_of(arms).depending_on(&branch.reads)
+            }
+            _ => Self::concat(pieces),
+        }
+    }
+
+    /// A copy in which `key` has another value.
+    pub fn with_field(&self, key: Option<&Name>, value: &Self) -> Self {
+        self.each(|whole| {
+            let mut map = match whole.shape() {
+                Shape::Map(map) => Map::clone(map),
+                Shape::Unknown(Kind::Any | Kind::Map) => {
+                    Map { entries: Vec::new(), rest: Some(Self::unknown(Kind::Any)) }
+                }
+                Shape::Undefined => Map::default(),
+                _ => return whole.clone(),
+            };
+            match key.map(|key| (key, map.entries.iter().position(|(name, _)| name == key))) {
+                Some((_, Some(at))) => map.entries[at].1 = value.clone(),
+                Some((key, None)) => map.entries.push((key.clone(), value.clone())),
+                None => map.rest = Some(Self::one_of(map.rest.take().into_iter().chain([value.clone()]))),
+            }
+            whole.reshaped(Shape::Map(Rc::new(map)))
+        })
+    }
+
+    /// The items of both lists, one after the other.
+    pub fn chained(&self, other: &Self) -> Self {
+        let (first, second) = (self.items(), other.items());
+        let mut known: Vec<_> = first.known.into_iter().chain(second.known).map(|(_, item)| item).collect();
+        let excess = known.split_off(known.len().min(List::MAX_ITEMS));
+        let rest: Vec<_> = excess.into_iter().chain(first.rest).chain(second.rest).collect();
+        let rest = (!rest.is_empty()).then(|| Self::one_of(rest));
+        let list = Self::list(known, rest).weakened(first.standing.max(second.standing).min(Standing::Data));
+        list.depending_on(&first.reads).depending_on(&second.reads)
+    }
+}
+
+impl List {
+    /// A list that a template builds keeps this many items apart.
+    const MAX_ITEMS: usize = 256;
+}

@@ -1,0 +1,43 @@
+//! Values from YAML and JSON data files.
+
+use renderlint_parser::ast::Name;
+use renderlint_parser::yaml::{self, Node, Schema, Typed};
+
+use super::{Alphabet, Facts, Shape, Value};
+use crate::policy::Policy;
+use crate::{FileId, Location};
+
+/// `special` is asked first about each scalar, for a host's tags and templated strings. The result is `Fixed`.
+pub(crate) fn from_yaml(
+    node: &Node,
+    file: FileId,
+    schema: Schema,
+    policy: &Policy,
+    special: &mut dyn FnMut(&Node) -> Option<Value>,
+) -> Value {
+    let at = Location { file, span: node.span };
+    let scalar = |shape| Value::new(shape, Facts { origin: Some(at), ..Facts::default() });
+    match &node.kind {
+        yaml::Kind::List(items) => {
+            let items = items.iter().map(|item| from_yaml(item, file, schema, policy, special));
+            Value::list(items.collect(), None).defined_at(at)
+        }
+        yaml::Kind::Map(entries) => {
+            let entries = entries.iter().filter_map(|(key, value)| {
+                let key = Name::from(key.text()?);
+                let value = from_yaml(value, file, schema, policy, special).named(&key, None, policy);
+                Some((key, value))
+            });
+            Value::map(entries.collect(), None).defined_at(at)
+        }
+        yaml::Kind::Scalar(text) => match (special(node), node.typed(schema)) {
+            (Some(value), _) => value.defined_at(at),
+            (_, Some(Typed::Null)) => scalar(Shape::Null),
+            (_, Some(Typed::Bool(value))) => scalar(Shape::Bool(value)),
+            (_, Some(Typed::Int { value, octal })) => scalar(Shape::Int { value, octal }),
+            (_, Some(Typed::Float(value))) => scalar(Shape::Float(value)),
+            (_, Some(Typed::Date)) => Value::spelled_with(Alphabet::only("-")).defined_at(at),
+            (_, Some(Typed::Text) | None) => scalar(Shape::Str(text.text.clone())),
+        },
+    }
+}

@@ -1,0 +1,178 @@
+//! What is known of a value besides its shape, each fact with the place that it came from.
+
+use std::rc::Rc;
+
+use renderlint_parser::ast::Name;
+use smol_str::SmolStr;
+
+use super::Spot;
+use crate::names::Meaning;
+use crate::{Edit, Location};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Facts {
+    /// The variable or key that last gave the value.
+    pub name: Option<Name>,
+    /// The expression that last named it, such as `db.password`.
+    pub used_at: Option<Location>,
+    /// Where the data is written.
+    pub origin: Option<Location>,
+    pub standing: Standing,
+    pub meaning: Meaning,
+    pub alphabet: Alphabet,
+    pub secret: Option<Rc<Secret>>,
+    pub reads: Reads,
+}
+
+/// How far a value's shape can be trusted. A value made from others has the weakest standing among them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    /// Written in the code, so a condition on it is decided.
+    #[default]
+    Fixed,
+    /// Today's data. A user may supply another value.
+    Data,
+    /// Not today's value: what a user would have to supply to get here.
+    Supposed,
+    /// It went through a function that we do not know. Good for linking, and no evidence.
+    Vague,
+}
+
+/// The characters that a string of unknown text can hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Alphabet {
+    #[default]
+    Unknown,
+    /// Letters, digits and these.
+    Only(SmolStr),
+    /// Anything. `why` is the evidence, as a clause: "a command's output can hold any character".
+    Any { why: &'static str, lines: bool },
+    /// We cannot tell, and assume nothing even of a secret: a step that we do not model may have escaped it.
+    Opaque,
+}
+
+impl Alphabet {
+    pub const ALPHANUMERIC: Self = Self::only("");
+    pub const BASE64: Self = Self::only("+/=");
+    pub const CRYPT: Self = Self::only("$./");
+    pub const HOST_NAME: Self = Self::only(".-");
+
+    pub const fn only(punctuation: &'static str) -> Self {
+        Self::Only(SmolStr::new_static(punctuation))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Secret {
+    /// A clause: "it is encrypted with Ansible Vault".
+    pub why: &'static str,
+    pub at: Option<Location>,
+    pub mark: Mark,
+}
+
+/// The data layer's own mark on a secret, such as Puppet's `Sensitive`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Mark {
+    /// The engine treats it as any other value.
+    #[default]
+    None,
+    /// The engine knows that it is secret.
+    Kept,
+    /// The mark was taken off here.
+    Stripped(Location),
+    /// The engine writes this text in the secret's place.
+    Placeholder(&'static str),
+}
+
+impl Secret {
+    pub const BY_NAME: &str = "its name says so";
+
+    pub fn new(why: &'static str, at: Option<Location>) -> Rc<Self> {
+        Rc::new(Self { why, at, mark: Mark::None })
+    }
+}
+
+/// Something that can differ between two renders of the same data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    SetOrder,
+    DirectoryOrder,
+    /// The order in which a map of data happens to be written.
+    MapOrder,
+    Clock,
+    Random,
+    Process,
+    /// The machine that renders.
+    Host,
+    /// The target's own name, as it reports it.
+    TargetIdentity,
+    Command,
+    Environment,
+    Live,
+    /// What an earlier run stored. A random or clock value beside it is only the first run's.
+    Stored,
+}
+
+impl Source {
+    pub fn is_order(self) -> bool {
+        matches!(self, Self::SetOrder | Self::DirectoryOrder | Self::MapOrder)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Read {
+    pub source: Source,
+    /// The function or variable.
+    pub what: Name,
+    pub spot: Spot,
+    /// Reading this is the host's purpose, so it is only worth a note.
+    pub expected: bool,
+    /// A title and the edits that make it stable, such as adding a seed. An order needs none: it is sorted.
+    pub cure: Option<(&'static str, Vec<Edit>)>,
+}
+
+impl Read {
+    pub fn new(source: Source, what: &str, spot: Spot) -> Self {
+        Self { source, what: what.into(), spot, expected: false, cure: None }
+    }
+}
+
+/// A small set of reads.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reads(Option<Rc<Vec<Rc<Read>>>>);
+
+impl Reads {
+    const LIMIT: usize = 12;
+
+    pub fn iter(&self) -> impl Iterator<Item = &Rc<Read>> {
+        self.0.iter().flat_map(|reads| reads.iter())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn add(&mut self, read: Rc<Read>) {
+        let is_new = self.iter().all(|known| (known.source, known.spot.at) != (read.source, read.spot.at));
+        if is_new && self.iter().count() < Self::LIMIT {
+            Rc::make_mut(self.0.get_or_insert_default()).push(read);
+        }
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        match self.0 {
+            None => self.0.clone_from(&other.0),
+            Some(_) => other.iter().for_each(|read| self.add(read.clone())),
+        }
+    }
+
+    pub fn filtered(&self, keep: impl Fn(Source) -> bool) -> Self {
+        let mut kept = Self::default();
+        self.iter().filter(|read| keep(read.source)).for_each(|read| kept.add(read.clone()));
+        kept
+    }
+
+    pub fn without_order(&self) -> Self {
+        self.filtered(|source| !source.is_order())
+    }
+}

@@ -1,0 +1,260 @@
+//! Abstract values: all that a variable or expression can be, with the facts that rules judge.
+
+mod access;
+mod combine;
+mod data;
+mod facts;
+mod naming;
+mod taint;
+mod text;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(crate) use access::Items;
+pub(crate) use data::from_yaml;
+pub(crate) use facts::{Alphabet, Facts, Mark, Read, Reads, Secret, Source, Standing};
+use renderlint_parser::Embedding;
+use renderlint_parser::ast::{self, Name};
+use smol_str::SmolStr;
+use taint::Summary;
+pub(crate) use text::{Arm, Binding, Branch, Escaped, Hole, Piece, Repeat, Spot, Text};
+
+use crate::escape::Escape;
+use crate::{FileId, Location};
+
+/// Immutable, and cheap to clone.
+#[derive(Clone, Debug)]
+pub(crate) struct Value(Rc<Node>);
+
+#[derive(Clone, Debug)]
+struct Node {
+    shape: Shape,
+    facts: Facts,
+    /// Of the shape's parts alone.
+    inside: Summary,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    /// With the standing `Data`: nothing in the repository defines it, but a user may.
+    Undefined,
+    Unknown(Kind),
+    Null,
+    Bool(bool),
+    /// `octal` is true when it was written with a leading zero.
+    Int {
+        value: i64,
+        octal: bool,
+    },
+    Float(f64),
+    Str(SmolStr),
+    List(Rc<List>),
+    Map(Rc<Map>),
+    Text(Rc<Text>),
+    Escaped(Rc<Escaped>),
+    /// Two or more, none of them a `OneOf`. The facts are on each of them.
+    OneOf(Rc<[Value]>),
+    Function(Rc<Closure>),
+    /// One of the host's own objects, by a dotted name. The host gives its fields, and its table the calls.
+    Handle(Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Any,
+    Null,
+    Bool,
+    Number,
+    Text,
+    List,
+    Map,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct List {
+    pub items: Vec<Value>,
+    /// Stands for any number of further items.
+    pub rest: Option<Value>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Map {
+    pub entries: Vec<(Name, Value)>,
+    /// Stands for the values of any further keys.
+    pub rest: Option<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Closure {
+    pub function: Arc<ast::Function>,
+    pub file: FileId,
+    pub embedding: Embedding,
+    /// The names of the template that it was imported from.
+    pub module: Option<Rc<Map>>,
+}
+
+impl Value {
+    pub fn new(shape: Shape, facts: Facts) -> Self {
+        let inside = Summary::of(&shape);
+        // A loop can wrap a value without end, and every walk over values recurses.
+        if inside.is_too_deep() {
+            return Self::new(Shape::Unknown(Kind::Any), Facts { standing: Standing::Vague, ..facts });
+        }
+        Self(Rc::new(Node { shape, facts, inside }))
+    }
+
+    pub fn of(shape: Shape) -> Self {
+        Self::new(shape, Facts::default())
+    }
+
+    pub fn unknown(kind: Kind) -> Self {
+        Self::of(Shape::Unknown(kind))
+    }
+
+    /// A variable that nothing in the repository defines.
+    pub fn absent() -> Self {
+        Self::new(Shape::Undefined, Facts { standing: Standing::Data, ..Facts::default() })
+    }
+
+    /// Unknown text of a known alphabet.
+    pub fn spelled_with(alphabet: Alphabet) -> Self {
+        Self::new(Shape::Unknown(Kind::Text), Facts { alphabet, ..Facts::default() })
+    }
+
+    pub fn str(text: impl Into<SmolStr>) -> Self {
+        Self::of(Shape::Str(text.into()))
+    }
+
+    pub fn int(value: i64) -> Self {
+        Self::of(Shape::Int { value, octal: false })
+    }
+
+    pub fn list(items: Vec<Self>, rest: Option<Self>) -> Self {
+        Self::of(Shape::List(Rc::new(List { items, rest })))
+    }
+
+    pub fn map(entries: Vec<(Name, Self)>, rest: Option<Self>) -> Self {
+        Self::of(Shape::Map(Rc::new(Map { entries, rest })))
+    }
+
+    /// What a template or macro wrote.
+    pub fn output(pieces: Vec<Piece>) -> Self {
+        Self::of(Shape::Text(Rc::new(Text { pieces, is_output: true })))
+    }
+
+    pub fn escaped(&self, escape: Escape, call: Spot, operand: Spot) -> Self {
+        Self::of(Shape::Escaped(Rc::new(Escaped { inner: self.clone(), escape, call, operand })))
+    }
+
+    pub fn shape(&self) -> &Shape {
+        &self.0.shape
+    }
+
+    /// Empty for a `OneOf`: see `alternatives`.
+    pub fn facts(&self) -> &Facts {
+        &self.0.facts
+    }
+
+    /// Each thing that the value can be: itself, unless it is a `OneOf`.
+    pub fn alternatives(&self) -> &[Self] {
+        match self.shape() {
+            Shape::OneOf(values) => values,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// Applies `change` to each alternative.
+    pub fn each(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
+        match self.shape() {
+            Shape::OneOf(values) => Self::one_of(values.iter().map(change)),
+            _ => change(self),
+        }
+    }
+
+    /// Changes the facts of each alternative.
+    pub fn with(mut self, change: impl Fn(&mut Facts)) -> Self {
+        let Shape::OneOf(values) = self.shape() else {
+            change(&mut Rc::make_mut(&mut self.0).facts);
+            return self;
+        };
+        let changed = values.iter().cloned().map(|mut value| {
+            change(&mut Rc::make_mut(&mut value.0).facts);
+            value
+        });
+        Self::of(Shape::OneOf(changed.collect()))
+    }
+
+    /// Another shape with the same facts.
+    pub fn reshaped(&self, shape: Shape) -> Self {
+        Self::new(shape, self.facts().clone())
+    }
+
+    pub fn defined_at(self, at: Location) -> Self {
+        self.with(|facts| facts.origin = facts.origin.or(Some(at)))
+    }
+
+    /// Trusts the value no more than `standing`.
+    pub fn weakened(self, standing: Standing) -> Self {
+        match self.alternatives().iter().all(|value| value.facts().standing >= standing) {
+            true => self,
+            false => self.with(|facts| facts.standing = facts.standing.max(standing)),
+        }
+    }
+
+    pub fn secret(self, secret: &Rc<Secret>) -> Self {
+        self.with(|facts| facts.secret = Some(secret.clone()))
+    }
+
+    pub fn reading(self, read: Read) -> Self {
+        let read = Rc::new(read);
+        self.with(|facts| facts.reads.add(read.clone()))
+    }
+
+    pub fn depending_on(self, reads: &Reads) -> Self {
+        if reads.is_empty() { self } else { self.with(|facts| facts.reads.extend(reads)) }
+    }
+
+    /// The weakest standing of its alternatives, through any escapes.
+    pub fn standing(&self) -> Standing {
+        let of = |value: &Self| match value.shape() {
+            Shape::Escaped(escaped) => escaped.inner.standing().max(value.facts().standing),
+            _ => value.facts().standing,
+        };
+        self.alternatives().iter().map(of).max().unwrap_or_default()
+    }
+
+    /// `Any` unless every alternative agrees.
+    pub fn kind(&self) -> Kind {
+        match self.shape() {
+            Shape::Unknown(kind) => *kind,
+            Shape::Null => Kind::Null,
+            Shape::Bool(_) => Kind::Bool,
+            Shape::Int { .. } | Shape::Float(_) => Kind::Number,
+            Shape::Str(_) | Shape::Text(_) | Shape::Escaped(_) => Kind::Text,
+            Shape::List(_) => Kind::List,
+            Shape::Map(_) => Kind::Map,
+            Shape::OneOf(values) => {
+                let first = values[0].kind();
+                if values.iter().all(|value| value.kind() == first) { first } else { Kind::Any }
+            }
+            Shape::Undefined | Shape::Function(_) | Shape::Handle(_) => Kind::Any,
+        }
+    }
+
+    /// Whether both are the very same value. With `identity`, it serves as a cache key.
+    pub fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Equal for values that share one list, map, text or escape, whatever their own facts.
+    pub fn identity(&self) -> usize {
+        match self.shape() {
+            Shape::List(list) => Rc::as_ptr(list).addr(),
+            Shape::Map(map) => Rc::as_ptr(map).addr(),
+            Shape::Text(text) => Rc::as_ptr(text).addr(),
+            Shape::Escaped(escaped) => Rc::as_ptr(escaped).addr(),
+            _ => Rc::as_ptr(&self.0).addr(),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Takes in what a variable's or key's name says about its value.
+
+use renderlint_parser::ast::Name;
+
+use super::{Alphabet, Kind, Piece, Secret, Shape, Standing, Value};
+use crate::Location;
+use crate::names::Meaning;
+use crate::policy::{Declared, Policy};
+
+impl Value {
+    /// The value as reached by `name`, in the expression at `used_at`.
+    pub fn named(self, name: &Name, used_at: Option<Location>, policy: &Policy) -> Self {
+        if self.alternatives().iter().all(|value| value.facts().name.as_ref() == Some(name)) {
+            return if used_at.is_some() { self.with(|facts| facts.used_at = used_at) } else { self };
+        }
+        let value = self.with(|facts| (facts.name, facts.used_at) = (Some(name.clone()), used_at));
+        let (meaning, declared) = policy.judge(name);
+        let value = match meaning {
+            Meaning::Nothing => value,
+            Meaning::FreeText | Meaning::Fragment | Meaning::Secrets => value.with(|facts| facts.meaning = meaning),
+            Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value.secret_by_name(meaning, used_at),
+        };
+        match declared {
+            Declared::Nothing => value,
+            Declared::Public => value.with(|facts| facts.secret = None),
+            Declared::Safe => value
+                .each(|value| Self::derived(Kind::Any, [value]).with(|facts| facts.alphabet = Alphabet::ALPHANUMERIC)),
+        }
+    }
+
+    fn secret_by_name(self, meaning: Meaning, used_at: Option<Location>) -> Self {
+        if self.alternatives().iter().any(Self::shows_no_secret) {
+            return self;
+        }
+        self.each(|value| {
+            if matches!(value.kind(), Kind::Map | Kind::List | Kind::Bool)
+                || matches!(value.shape(), Shape::Function(_))
+            {
+                return value.clone();
+            }
+            let is_secret_already = value.has_secret();
+            let is_nothing = matches!(value.shape(), Shape::Undefined | Shape::Null);
+            value.clone().with(|facts| {
+                facts.meaning = meaning;
+                let is_never_set = is_nothing && facts.standing == Standing::Fixed;
+                if !is_secret_already && !is_never_set {
+                    facts.secret = Some(Secret::new(Secret::BY_NAME, facts.origin.or(used_at)));
+                }
+                if meaning == Meaning::SecretHash && facts.alphabet == Alphabet::Unknown {
+                    facts.alphabet = Alphabet::CRYPT;
+                }
+            })
+        })
+    }
+
+    /// A switch, a number or a path. `false` may only stand for "not set", but then we cannot tell.
+    fn shows_no_secret(&self) -> bool {
+        const SWITCHES: [&str; 8] = ["yes", "no", "true", "false", "on", "off", "enabled", "disabled"];
+        let is_path = |text: &str| ["/", "./", "../", "~/"].iter().any(|start| text.starts_with(start));
+        match self.shape() {
+            Shape::Str(text) => is_path(text) || SWITCHES.iter().any(|word| text.eq_ignore_ascii_case(word)),
+            Shape::Text(text) if !self.has_secret() => text.pieces.iter().take(2).any(|piece| match piece {
+                Piece::Literal(text, _) => is_path(text),
+                Piece::Hole(hole) => hole.value.constant().is_some_and(|text| is_path(&text)),
+                _ => false,
+            }),
+            _ => matches!(self.kind(), Kind::Bool | Kind::Number),
+        }
+    }
+}

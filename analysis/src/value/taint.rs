@@ -1,0 +1,146 @@
+//! Secrets and volatile reads anywhere inside a value.
+
+use rustc_hash::FxHashSet;
+
+use super::{Alphabet, Facts, Kind, Piece, Reads, Shape, Value};
+
+/// Kept on each value, so that a walk enters only the parts that matter.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Summary {
+    secret: bool,
+    reads: bool,
+    depth: u16,
+}
+
+impl Summary {
+    pub fn of(shape: &Shape) -> Self {
+        let mut summary = Self::default();
+        visit_parts(shape, 1, &mut |part, depth| match part {
+            Part::Value(value) => {
+                summary.secret |= value.has_secret();
+                summary.reads |= value.has_reads();
+                summary.depth = summary.depth.max(value.0.inside.depth + depth);
+            }
+            Part::Reads(reads) => summary.reads |= !reads.is_empty(),
+        });
+        summary
+    }
+
+    pub fn is_too_deep(self) -> bool {
+        self.depth > 600
+    }
+}
+
+enum Part<'v> {
+    Value(&'v Value),
+    Reads(&'v Reads),
+}
+
+fn visit_parts<'v>(shape: &'v Shape, depth: u16, visit: &mut impl FnMut(Part<'v>, u16)) {
+    let mut value = |value| visit(Part::Value(value), depth);
+    match shape {
+        Shape::List(list) => list.items.iter().chain(&list.rest).for_each(value),
+        Shape::Map(map) => map.entries.iter().map(|(_, value)| value).chain(&map.rest).for_each(value),
+        Shape::OneOf(values) => values.iter().for_each(value),
+        Shape::Escaped(escaped) => value(&escaped.inner),
+        Shape::Text(text) => visit_pieces(&text.pieces, depth, visit),
+        _ => {}
+    }
+}
+
+fn visit_pieces<'v>(pieces: &'v [Piece], depth: u16, visit: &mut impl FnMut(Part<'v>, u16)) {
+    for piece in pieces {
+        match piece {
+            Piece::Literal(..) => {}
+            Piece::Hole(hole) => visit(Part::Value(&hole.value), depth),
+            Piece::Branch(branch) => {
+                visit(Part::Reads(&branch.reads), depth);
+                branch.arms.iter().for_each(|arm| visit_pieces(&arm.pieces, depth + 1, visit));
+            }
+            Piece::Loop(repeat) => {
+                visit(Part::Reads(&repeat.reads), depth);
+                visit_pieces(&repeat.pieces, depth + 1, visit);
+            }
+        }
+    }
+}
+
+impl Value {
+    pub fn has_secret(&self) -> bool {
+        self.0.inside.secret || self.facts().secret.is_some()
+    }
+
+    pub fn has_reads(&self) -> bool {
+        self.0.inside.reads || !self.facts().reads.is_empty()
+    }
+
+    /// The first part that is itself a secret.
+    pub fn secret_part(&self) -> Option<&Self> {
+        if self.facts().secret.is_some() {
+            return Some(self);
+        }
+        let mut first = None;
+        if self.0.inside.secret {
+            visit_parts(self.shape(), 0, &mut |part, _| match part {
+                Part::Value(value) if first.is_none() && value.has_secret() => first = Some(value),
+                _ => {}
+            });
+        }
+        first?.secret_part()
+    }
+
+    /// Every read that the value or a part of it depends on.
+    pub fn all_reads(&self) -> Reads {
+        let mut reads = Reads::default();
+        if self.has_reads() {
+            self.collect_reads(&mut reads, &mut FxHashSet::default());
+        }
+        reads
+    }
+
+    fn collect_reads(&self, reads: &mut Reads, seen: &mut FxHashSet<usize>) {
+        reads.extend(&self.facts().reads);
+        if self.0.inside.reads && seen.insert(self.identity()) {
+            visit_parts(self.shape(), 0, &mut |part, _| match part {
+                Part::Value(value) => value.collect_reads(reads, seen),
+                Part::Reads(more) => reads.extend(more),
+            });
+        }
+    }
+
+    /// What a test of the value depends on: not the order or the items of a collection.
+    pub fn deciding_reads(&self) -> Reads {
+        let mut reads = Reads::default();
+        for value in self.alternatives().iter().filter(|value| value.has_reads()) {
+            let is_collection = matches!(value.shape(), Shape::List(_) | Shape::Map(_));
+            reads.extend(&if is_collection { value.facts().reads.clone() } else { value.all_reads() }.without_order());
+        }
+        reads
+    }
+
+    /// An unknown value computed from `inputs`. It keeps their reads, and their secrecy unless it is a number or a
+    /// boolean. Its alphabet is `Opaque`.
+    pub fn derived<'v>(kind: Kind, inputs: impl IntoIterator<Item = &'v Self>) -> Self {
+        let mut facts = Facts { alphabet: Alphabet::Opaque, ..Facts::default() };
+        for input in inputs {
+            facts.reads.extend(&input.all_reads());
+            facts.standing = facts.standing.max(input.standing());
+            let secret = input.secret_part().filter(|_| !matches!(kind, Kind::Bool | Kind::Number));
+            let source = secret.unwrap_or_else(|| input.subject()).facts();
+            if facts.secret.is_none() && (secret.is_some() || facts.name.is_none()) {
+                (facts.name, facts.used_at, facts.origin) = (source.name.clone(), source.used_at, source.origin);
+                facts.secret = secret.and_then(|secret| secret.facts().secret.clone());
+            }
+        }
+        Self::new(Shape::Unknown(kind), facts)
+    }
+
+    /// The first alternative, without its escapes.
+    pub fn subject(&self) -> &Self {
+        let first = &self.alternatives()[0];
+        match first.shape() {
+            Shape::Escaped(escaped) => escaped.inner.subject(),
+            _ => first,
+        }
+    }
+}

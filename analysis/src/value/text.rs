@@ -1,0 +1,125 @@
+//! Rendered text: a tree of literals, holes, branches and loops.
+
+use std::rc::Rc;
+
+use renderlint_parser::Embedding;
+use renderlint_parser::ast::{CallStyle, Expr, ExprKind};
+use smol_str::SmolStr;
+
+use super::{Reads, Value};
+use crate::escape::Escape;
+use crate::{FileId, Location};
+
+#[derive(Debug)]
+pub(crate) struct Text {
+    pub pieces: Vec<Piece>,
+    /// A template or macro wrote it, so it may hold the target's own syntax. Otherwise it is one string of data.
+    pub is_output: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Piece {
+    Literal(SmolStr, Location),
+    Hole(Rc<Hole>),
+    Branch(Rc<Branch>),
+    Loop(Rc<Repeat>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Hole {
+    pub value: Value,
+    /// With the delimiters. The same as the spot for an operand that is joined to others.
+    pub tag: Location,
+    pub spot: Spot,
+}
+
+#[derive(Debug)]
+pub(crate) struct Branch {
+    pub arms: Vec<Arm>,
+    /// Equal for branches on the same conditions, which take the same arm.
+    pub key: u64,
+    /// What the choice depends on.
+    pub reads: Reads,
+    pub at: Location,
+}
+
+#[derive(Debug)]
+pub(crate) struct Arm {
+    pub pieces: Vec<Piece>,
+    /// Today's data does not reach it.
+    pub dormant: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Repeat {
+    /// The iterations, one after the other.
+    pub pieces: Vec<Piece>,
+    /// What the items and their order depend on.
+    pub reads: Reads,
+    pub tag: Location,
+    /// Today's data has no item.
+    pub dormant: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Escaped {
+    pub inner: Value,
+    pub escape: Escape,
+    pub call: Spot,
+    pub operand: Spot,
+}
+
+/// An expression's place, with what a fix needs to rewrite it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Spot {
+    pub at: Location,
+    pub binding: Binding,
+    pub embedding: Embedding,
+    /// It is part of a larger expression.
+    pub nested: bool,
+}
+
+/// How tightly an expression holds together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Binding {
+    /// A name, literal, field, index, method call or anything in parentheses.
+    Atom,
+    /// A function call, which some dialects write without parentheses.
+    Call,
+    Pipeline,
+    /// It has an operator.
+    Loose,
+}
+
+impl Spot {
+    pub fn of(expr: &Expr, file: FileId, embedding: Embedding) -> Self {
+        let binding = match &expr.kind {
+            ExprKind::Call(call) => match call.style {
+                CallStyle::Method => Binding::Atom,
+                CallStyle::Function => Binding::Call,
+                CallStyle::Filter => Binding::Pipeline,
+                CallStyle::Test => Binding::Loose,
+            },
+            ExprKind::Not(_)
+            | ExprKind::Negate(_)
+            | ExprKind::Binary(..)
+            | ExprKind::Conditional(_)
+            | ExprKind::Sequence(_)
+            | ExprKind::Opaque(_) => Binding::Loose,
+            _ => Binding::Atom,
+        };
+        Self { at: Location { file, span: expr.span }, binding, embedding, nested: true }
+    }
+
+    /// A place that is no expression.
+    pub fn at(at: Location) -> Self {
+        Self { at, binding: Binding::Atom, embedding: Embedding::File, nested: true }
+    }
+}
+
+impl Piece {
+    /// A value joined to others inside an expression.
+    pub fn operand(value: Value, spot: Spot) -> Self {
+        Self::Hole(Rc::new(Hole { value, tag: spot.at, spot }))
+    }
+}
