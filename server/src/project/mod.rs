@@ -1,6 +1,7 @@
 //! Finds the project around a path, and lists its files. Nothing is read until the analysis asks for it.
 
 mod root;
+mod tree;
 mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -122,4 +123,29 @@ pub fn target(path: &Path) -> Result<String, String> {
         return Err(format!("cannot check {}: it is neither a regular file nor a directory", path.display()));
     }
     paths::absolute(path).map_err(failed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_gitignore_decides_and_a_named_path_overrules_it() {
+        let directory = tempfile::tempdir().unwrap();
+        let root = paths::spell(directory.path().to_owned());
+        let files = [
+            (".gitignore", "\u{feff}*.log\r\n[\r\n/top\r\nout/\r\n.gitignore\r\n"),
+            ("a/.gitignore", "!kept.log"),
+            ("env/pyvenv.cfg", ""),
+        ];
+        let empty = "x.log top a/top a/kept.log a/x.log out/a out/b b/out env/a .git/a a/node_modules/a .hidden/a";
+        for (path, text) in files.into_iter().chain(empty.split(' ').map(|path| (path, ""))) {
+            let path = directory.path().join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        let project = Project::list(&root, [format!("{root}/out/b").as_str()]);
+        let listed: Vec<String> = project.files.iter().map(|file| paths::relative(file, &root)).collect();
+        assert_eq!(listed, [".hidden/a", "a/kept.log", "a/top", "b/out", "out/b"]);
+    }
 }

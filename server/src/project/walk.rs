@@ -1,29 +1,15 @@
-//! Lists the regular files below a directory.
+//! Gathers the files of a project, following symbolic links as far as they bring something new.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
-use std::sync::mpsc;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
-
-use super::{Project, cause};
+use super::Project;
+use super::tree::{self, Found};
 use crate::paths::{self, is_within};
-
-/// They hold other people's code, or a tool's own data.
-const SKIPPED: &[&str] =
-    &[".git", ".hg", ".svn", ".jj", "node_modules", ".terraform", ".terragrunt-cache", "site-packages", "__pycache__"];
-/// Lies at the top of a Python virtual environment.
-const VIRTUALENV_MARK: &str = "/pyvenv.cfg";
 
 /// A link to a directory of the project is listed under both names, since hosts find shared templates that way.
 /// Past this many files it is a second name for a whole tree, and listing it would only double the work.
 const MAX_FILES_LISTED_TWICE: usize = 200;
-
-enum Found {
-    File(String),
-    Link(String),
-    Unlisted(String, String),
-}
 
 pub(super) struct Walk<'a> {
     root: &'a str,
@@ -88,7 +74,7 @@ impl<'a> Walk<'a> {
 
     fn list(&mut self, path: &str, real: &str) {
         let found = match Path::new(path).metadata() {
-            Ok(metadata) if metadata.is_dir() => walk(path),
+            Ok(metadata) if metadata.is_dir() => tree::list(path),
             Ok(metadata) if metadata.is_file() => vec![Found::File(path.to_owned())],
             _ => return,
         };
@@ -108,48 +94,5 @@ impl<'a> Walk<'a> {
         }
         links.sort_unstable();
         self.pending.extend(links);
-    }
-}
-
-/// Follows no link. Only the tree's own `.gitignore` files count, so every machine lists the same files.
-fn walk(directory: &str) -> Vec<Found> {
-    let (sender, receiver) = mpsc::channel();
-    let mut builder = WalkBuilder::new(directory);
-    builder.standard_filters(false).git_ignore(true).require_git(false);
-    builder.filter_entry(|entry| !SKIPPED.iter().any(|name| entry.file_name() == *name));
-    builder.build_parallel().run(|| {
-        Box::new(|entry| match classify(entry).map(|found| sender.send(found)) {
-            Some(Err(_)) => WalkState::Quit,
-            _ => WalkState::Continue,
-        })
-    });
-    let mut found: Vec<Found> = receiver.try_iter().collect();
-    let virtualenvs: Vec<String> = found
-        .iter()
-        .filter_map(|entry| entry.path().strip_suffix(VIRTUALENV_MARK))
-        .filter(|path| *path != directory)
-        .map(str::to_owned)
-        .collect();
-    found.retain(|entry| !virtualenvs.iter().any(|virtualenv| is_within(entry.path(), virtualenv)));
-    found
-}
-
-fn classify(entry: Result<DirEntry, ignore::Error>) -> Option<Found> {
-    match entry {
-        Ok(entry) => match entry.file_type()? {
-            kind if kind.is_file() => Some(Found::File(paths::spell(entry.into_path()))),
-            kind if kind.is_symlink() => Some(Found::Link(paths::spell(entry.into_path()))),
-            _ => None,
-        },
-        Err(ignore::Error::WithDepth { err, .. }) => classify(Err(*err)),
-        Err(ignore::Error::WithPath { path, err }) => Some(Found::Unlisted(paths::spell(path), cause(err.io_error()?))),
-        Err(_) => None,
-    }
-}
-
-impl Found {
-    fn path(&self) -> &str {
-        let (Self::File(path) | Self::Link(path) | Self::Unlisted(path, _)) = self;
-        path
     }
 }
