@@ -7,6 +7,8 @@ mod blocks;
 mod depth;
 mod error;
 pub mod jinja;
+#[cfg(test)]
+mod show;
 mod source;
 pub mod yaml;
 

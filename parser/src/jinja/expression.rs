@@ -1,6 +1,6 @@
 //! The grammar of expressions, from the tightest binding to the loosest.
 
-use chumsky::pratt::{infix, left, prefix};
+use chumsky::pratt::{infix, left};
 use chumsky::prelude::*;
 
 use super::lower::{self, Argument, Arguments, Link, Subscript};
@@ -49,6 +49,11 @@ pub(super) fn tuple(item: &Rule<Expr>) -> Rule<Expr> {
         .map_with(|(first, rest), matched| match rest {
             None => first,
             Some(mut items) => {
+                let end = matched.span().end;
+                if let [Token::Comma, _, ..] = matched.state().kinds()[end - 1..] {
+                    let next = matched.state().values()[end].0;
+                    matched.state().refuse(next, "expected an expression after `,`");
+                }
                 items.insert(0, first);
                 expr(ExprKind::List(items), matched)
             }
@@ -63,11 +68,13 @@ fn expr(kind: ExprKind, matched: &mut Matched<'_>) -> Expr {
 fn primary(full: &Rule<Expr>) -> Rule<Expr> {
     let single = select! { token if Token::is_word(token) || matches!(token, Token::Int | Token::Float) => token }
         .map_with(|token, matched| lower::atom(token, value(matched)));
-    let string = just(Token::String).map_with(|_, matched| value(matched));
-    let strings = string.repeated().at_least(1).collect::<Vec<_>>().map(|parts| match parts.as_slice() {
-        [only] => ExprKind::Str(only.clone()),
-        _ => ExprKind::Str(parts.concat().into()),
-    });
+    let adjacent = optional(Token::String).map_with(|(), matched| value(matched));
+    let strings = just(Token::String)
+        .map_with(|_, matched| value(matched))
+        .then(adjacent.repeated().collect::<Vec<_>>())
+        .map(|(first, rest)| {
+            ExprKind::Str(if rest.is_empty() { first } else { format!("{first}{}", rest.concat()).into() })
+        });
     let items = full.clone().then(just(Token::Comma).ignore_then(listed(full.clone())).or_not());
     let parentheses = bracketed(Token::OpenParen, items.or_not()).map(|inside| match inside {
         None => ExprKind::List(Vec::new()),
@@ -210,12 +217,18 @@ fn comparison(operand: Rule<Expr>) -> Rule<Expr> {
 }
 
 fn logic(operand: Rule<Expr>) -> Rule<Expr> {
-    let not = |(), operand, matched: &mut Matched<'_>| expr(ExprKind::Not(Box::new(operand)), matched);
-    operand
+    // As a Pratt prefix, a `not` with nothing after it would pass for a name.
+    optional(Token::Not)
+        .map_with(|(), matched| span(matched))
+        .repeated()
+        .foldr(operand, |start: Span, operand: Expr| Expr {
+            span: start.to(operand.span),
+            kind: ExprKind::Not(Box::new(operand)),
+        })
+        .boxed()
         .pratt((
             infix(left(1), select! { Token::Or => Operator::Or }, binary),
             infix(left(2), select! { Token::And => Operator::And }, binary),
-            prefix(3, optional(Token::Not), not),
         ))
         .boxed()
 }

@@ -109,14 +109,21 @@ impl Scanner<'_> {
             } else {
                 rest.iter().position(|&byte| is_first_byte(byte))
             }?;
-            let opens = |(opener, kind): &&(&str, Kind)| {
-                text[start..].starts_with(opener)
-                    && (*kind != Kind::Code(Enclosure::Line) || self.starts_line(self.before_blanks(from..start)))
-            };
+            let opens =
+                |(opener, kind): &&(&str, Kind)| text[start..].starts_with(opener) && self.may_open(*kind, from..start);
             if let Some(&(opener, kind)) = in_use().find(opens) {
                 return Some(self.opener(kind, start, opener));
             }
             start += 1;
+        }
+    }
+
+    /// Whether a tag can come after the unread text `before`. A line prefix must have all the blanks before it there.
+    fn may_open(&self, kind: Kind, before: Range<usize>) -> bool {
+        match kind {
+            Kind::Code(Enclosure::Line) => self.starts_line(self.before_blanks(before)),
+            Kind::LineComment => self.before_blanks(0..before.end) >= before.start,
+            _ => true,
         }
     }
 

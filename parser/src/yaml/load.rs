@@ -1,9 +1,10 @@
 //! Builds the tree from granit-parser's events.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, ScanError, StructureStyle, Tag};
+use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, StructureStyle, Tag};
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -14,21 +15,55 @@ use crate::{MAX_NESTING, Span};
 /// A file whose aliases stand for more nodes than this, all told, is refused.
 pub const MAX_EXPANDED_NODES: usize = 1_000_000;
 
+/// Each of these costs one more pass over the file.
+const MAX_MISSING_SPACES: usize = 100;
+
 /// One node for each document.
 pub fn parse(text: &str) -> Result<Vec<Node>, SyntaxError> {
-    let options = granit_parser::options! {
-        strict_indentation: false,
-        emit_comments: false,
-        bom_inside_document_as_content: true,
-        block_scalar_eof_without_line_feed: true,
-    };
-    let mut loader = Loader { text, ..Loader::default() };
-    for event in Parser::new_from_str_with_options(text, options) {
-        let (event, span) = event.map_err(|error| explain(&error, text))?;
-        let range = span.byte_range().unwrap_or_default();
-        loader.take(event, Span::new(range.start, range.end))?;
+    let mut options = granit_parser::Options::default();
+    options.strict_indentation = false;
+    options.emit_comments = false;
+    options.bom_inside_document_as_content = true;
+    options.block_scalar_eof_without_line_feed = true;
+    let mut spaced = Cow::Borrowed(text);
+    let mut inserted: Vec<usize> = Vec::new();
+    'pass: loop {
+        let original = |offset: usize| offset - inserted.iter().filter(|&&space| space < offset).count();
+        let mut loader = Loader { text, ..Loader::default() };
+        let mut events = Parser::new_from_str_with_options(&spaced, options.clone());
+        let error = loop {
+            let (event, span) = match events.next() {
+                None => break 'pass Ok(loader.finished),
+                Some(Err(error)) => break error,
+                Some(Ok(event)) => event,
+            };
+            let range = span.byte_range().unwrap_or_default();
+            loader.take(event, Span::new(original(range.start), original(range.end)))?;
+        };
+        drop(events);
+        let at = spaced.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
+        let span = Span::new(original(at), text.ceil_char_boundary(original(at) + 1));
+        let space = at + missing_space(error.kind(), &spaced[at..]).ok_or_else(|| explain(error.kind(), span))?;
+        if inserted.len() == MAX_MISSING_SPACES {
+            let message =
+                format!("more than {MAX_MISSING_SPACES} comments and alias keys lack the space that YAML asks for");
+            break Err(SyntaxError::past_limit(span, message));
+        }
+        inserted.iter_mut().filter(|later| **later >= space).for_each(|later| *later += 1);
+        inserted.push(space);
+        spaced.to_mut().insert(space, ' ');
     }
-    Ok(loader.finished)
+}
+
+/// libyaml reads `*alias: value` and `"text"#comment`, where the standard and granit-parser need a space. Gives the
+/// place for it in the `rest` of the text from an error on.
+fn missing_space(error: &ErrorKind, rest: &str) -> Option<usize> {
+    if *error == ErrorKind::CommentNotSeparated {
+        return rest.starts_with('#').then_some(0);
+    }
+    let name = rest.strip_prefix('*')?;
+    let after = name.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'));
+    (after.len() < name.len() && after.starts_with(':')).then_some(rest.len() - after.len())
 }
 
 #[derive(Default)]
@@ -204,10 +239,8 @@ fn tag_name(tag: &Tag) -> Name {
     }
 }
 
-fn explain(error: &ScanError, text: &str) -> SyntaxError {
-    let start = text.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
-    let span = Span::new(start, text.ceil_char_boundary(start + 1));
-    match error.kind() {
+fn explain(error: &ErrorKind, span: Span) -> SyntaxError {
+    match error {
         ErrorKind::RecursionLimitExceeded => SyntaxError::too_deep(span),
         // The only message that would quote the text.
         ErrorKind::UnexpectedCharacter { .. } => SyntaxError::new(span, "this character is not allowed here"),

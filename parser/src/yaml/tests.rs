@@ -29,6 +29,7 @@ fn builds_trees() {
         ("\u{feff}a: !vault x\nb: !!str 1\nc: !!binary y", "{a=!vaultx b=!!str1 c=!!binaryy}"),
         ("a: 1\nb: 2\na: 3\n1: x\n'1': y", "{a=3 b=2 1=x 1=y}"),
         ("- &a {x: 1, y: 1}\n- &b {y: 2, z: 2}\n- {x: 3, <<: [*a, *b]}", "[{x=1 y=1} {y=2 z=2} {y=1 z=2 x=3}]"),
+        ("a: &x b\n*x: 'c'#d\ne:\n  *x:\n    f: [g]#h", "{a=b b=c e={b={f=[g]}}}"),
         ("'<<': 1", "{<<=1}"),
         ("a:\n  b: [\n1,\n]\n  c: 'x\ny'", "{a={b=[1] c=x y}}"),
         ("a: |\n  x", "{a=x}"),
@@ -48,6 +49,7 @@ fn spans_cover_what_is_written() {
         ("a: &a 1\nk:\n  x: 1\n  y: *a\n\n# c\nz: 1", "x: 1\n  y: *a"),
         ("k:\n  - a\n  - b\nz: 1", "- a\n  - b"),
         ("k:\nz: 1", ""),
+        ("a: &x b\n*x: 'c'#d\nk: 'e'#f", "'e'"),
     ] {
         assert_eq!(&text[value(text).span.range()], expected, "{text:?}");
     }
@@ -127,6 +129,7 @@ fn refuses_what_is_past_a_limit() {
         aliases(30, "*aN, *aN"),
         aliases(200, "*aN"),
         "&a [*a]".into(),
+        "- 'a'#\n".repeat(200),
     ] {
         assert!(parse(&text).unwrap_err().past_limit, "{text:.40}");
     }
