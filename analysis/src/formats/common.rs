@@ -60,5 +60,6 @@ pub(super) const INSIDE_JSON: Escapes = &[Escape::JSON, Escape::Unwrap];
 pub(super) const TO_QUOTED: Escapes = &[Escape::Quoted];
 pub(super) const DOUBLE_SINGLE_QUOTES: Escapes = &[Escape::replace("'", "''")];
 pub(super) const BACKSLASH_DOUBLE: Escapes = &[Escape::backslash("\\\"")];
+pub(super) const BACKSLASH_DOLLAR: Escapes = &[Escape::backslash("\\\"$")];
 pub(super) const BACKSLASH_SINGLE: Escapes = &[Escape::backslash("\\'")];
 pub(super) const INDENT: Escapes = &[Escape::Indent { width: 0, first: false, newline: false }];

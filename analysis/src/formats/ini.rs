@@ -1,7 +1,7 @@
 //! INI files, whose consumers agree on little but the shape of a line.
 
-use super::common::{ANY_READER, Escapes, ONE_LINE, add, keep};
-use super::lex::quoting::{Other, Quoting, braced_variable, variable};
+use super::common::{ANY_READER, BACKSLASH_DOLLAR, Escapes, ONE_LINE, add, keep};
+use super::lex::quoting::{Other, Quoting, braced_variable, meant, variable};
 use super::lex::settings::{Continuation, Settings, Values, one_line, unwrapped};
 use super::lex::{BLANKS, NEXT_LINE, REFUSES, Read, bracketed_len};
 use super::{Context, Format, Reading};
@@ -65,7 +65,11 @@ const DOUBLE_DOLLAR: Escapes = &[Escape::replace("$", "$$")];
 
 static OSLO_VALUE: Context = Context::new("an oslo.config value", "oslo.config", |token, _| {
     const DOLLAR: Quoting = Quoting::BARE.multiline().expands(|text| {
-        if text.starts_with("$$") || text.starts_with("\\$") { Some(Ok((2, "$"))) } else { variable(text) }
+        if text.starts_with("$$") || text.starts_with("\\$") {
+            Some(Ok((2, "$")))
+        } else {
+            Some(variable(text)?.map(|(length, _)| meant(&text[..length])))
+        }
     });
     continued(token).and_then(|value| DOLLAR.decode(unwrapped(&value))).into()
 })
@@ -107,12 +111,10 @@ pub(super) static PHP_INI: Format = Format::new("php-ini", |text, scan| {
     FLAT_LINES.scan(&Values { bare: &PHP_BARE, single: &PHP_SINGLE, double: &PHP_DOUBLE }, text, scan);
 });
 
-const PHP_IN_DOUBLE: Escapes = &[Escape::backslash("\\\"$")];
-
 static PHP_BARE: Context = Context::new("an unquoted value of a PHP INI file", "PHP", |token, _| php(token).into())
-    .remedies(&[add('"', PHP_IN_DOUBLE)]);
-static PHP_SINGLE: Context = PHP_BARE.variant("a single-quoted value of a PHP INI file", &[add('"', PHP_IN_DOUBLE)]);
-static PHP_DOUBLE: Context = PHP_BARE.variant("a double-quoted value of a PHP INI file", &[keep(PHP_IN_DOUBLE)]);
+    .remedies(&[add('"', BACKSLASH_DOLLAR)]);
+static PHP_SINGLE: Context = PHP_BARE.variant("a single-quoted value of a PHP INI file", &[add('"', BACKSLASH_DOLLAR)]);
+static PHP_DOUBLE: Context = PHP_BARE.variant("a double-quoted value of a PHP INI file", &[keep(BACKSLASH_DOLLAR)]);
 
 fn php(token: &str) -> Read<String> {
     const BARE: Quoting = Quoting::BARE.expands(braced_variable);

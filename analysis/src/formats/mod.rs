@@ -1,18 +1,39 @@
 //! The formats that templates write: where each hole lands, and what the consumer reads there.
 
+mod apache;
 mod common;
 mod context;
+mod crontab;
 mod detect;
+mod env;
+mod generic;
+mod haproxy;
+mod hcl;
 mod ini;
 mod json;
 mod lex;
 mod locate;
+mod logrotate;
 mod nginx;
+mod php;
 mod place;
+mod postgresql;
+mod properties;
+mod python;
+mod redis;
+mod ruby;
 mod shell;
+mod sql;
+mod ssh;
+mod sudoers;
 mod systemd;
+mod toml;
 mod url;
+mod xml;
 mod yaml;
+
+#[cfg(test)]
+mod tests;
 
 pub(crate) use context::{Booleans, Context, HoleId, Landing, Quotes, Reading, Remedy, Role, Scan, Wants};
 pub(crate) use detect::{Clues, Detected, detect};
@@ -35,16 +56,40 @@ pub(crate) struct Format {
 }
 
 pub(crate) static ALL: &[&Format] = &[
+    &apache::APACHE,
+    &crontab::CRONTAB,
+    &env::DEFAULTS,
+    &env::DOCKER,
+    &env::ENV,
+    &env::ENVIRONMENT_FILE,
+    &generic::KEY_VALUE,
+    &generic::SPACED,
+    &haproxy::HAPROXY,
+    &hcl::HCL,
     &ini::CONFIGPARSER,
     &ini::INI,
     &ini::MYSQL,
     &ini::OSLO,
     &ini::PHP_INI,
     &JSON,
+    &logrotate::LOGROTATE,
     &nginx::NGINX,
+    &php::PHP,
+    &postgresql::POSTGRESQL,
+    &properties::PROPERTIES,
+    &python::PYTHON,
+    &redis::REDIS,
+    &ruby::RUBY,
     &SHELL,
+    &sql::MYSQL,
+    &sql::SQL,
+    &ssh::SSH,
+    &ssh::SSHD,
+    &sudoers::SUDOERS,
     &systemd::SYSTEMD,
+    &toml::TOML,
     &URL,
+    &xml::XML,
     &YAML,
 ];
 

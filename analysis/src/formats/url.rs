@@ -34,12 +34,10 @@ fn scan(text: &str, scan: &mut Scan) {
         if !text[..scheme_end].ends_with(is_name_char) {
             continue;
         }
-        if let Some(length) = text[authority].rfind('@') {
-            let colon = text[start..start + length].find(':');
-            Place::new(&USER, start..start + colon.unwrap_or(length)).key("user").land(text, scan);
-            if let Some(colon) = colon {
-                Place::new(&PASSWORD, start + colon + 1..start + length).key("password").land(text, scan);
-            }
+        land_userinfo(text, authority, scan);
+        if text[..at].ends_with(':') && text[at..].starts_with("//") {
+            at -= 1;
+            continue;
         }
         // A comma starts the next URL of a list.
         at += run_len(&text[at..], |c| !ends_url(c) && !"?#,;".contains(c));
@@ -53,6 +51,19 @@ fn scan(text: &str, scan: &mut Scan) {
 
 fn ends_url(c: char) -> bool {
     c.is_ascii_whitespace() || "\"'`<>".contains(c)
+}
+
+/// A connection string may list several hosts, each with its own user.
+fn land_userinfo(text: &str, authority: Range<usize>, scan: &mut Scan) {
+    let mut start = authority.start;
+    for host in text[authority].split(',') {
+        if let Some((userinfo, _)) = host.rsplit_once('@') {
+            let (end, colon) = (start + userinfo.len(), userinfo.find(':').map(|colon| start + colon));
+            Place::new(&USER, start..colon.unwrap_or(end)).key("user").land(text, scan);
+            Place::new(&PASSWORD, colon.map_or(end, |colon| colon + 1)..end).key("password").land(text, scan);
+        }
+        start += host.len() + 1;
+    }
 }
 
 fn land_query(text: &str, query: Range<usize>, scan: &mut Scan) {

@@ -1,20 +1,189 @@
 //! What a file's own text says about its format.
 
 use super::Verdict;
-use crate::formats::{Format, SHELL};
+use crate::formats::lex::{base_name, is_mark, is_name_char, run_len};
+use crate::formats::{
+    Format, JSON, SHELL, YAML, apache, by_id, env, generic, haproxy, ini, logrotate, nginx, php, python, ruby, systemd,
+    toml, xml,
+};
+
+/// How much of a file is looked at.
+const HEAD_BYTES: usize = 16 * 1024;
+const HEAD_LINES: usize = 60;
+
+fn head(content: &str) -> &str {
+    &content[..content.floor_char_boundary(HEAD_BYTES)]
+}
+
+/// The first lines that are more than a comment or holes.
+pub fn significant(content: &str) -> Vec<&str> {
+    let is_significant = |line: &&str| {
+        let line = line.trim_matches(|c: char| c.is_ascii_whitespace() || is_mark(c));
+        !(line.is_empty() || line.starts_with(['#', ';']) || line.starts_with("//"))
+    };
+    head(content).lines().filter(is_significant).take(HEAD_LINES).map(str::trim_ascii_end).collect()
+}
 
 pub fn by_shebang(content: &str) -> Option<Verdict> {
-    Some(content.strip_prefix("#!")?.lines().next()?.contains("sh").then_some(&SHELL))
+    let line = head(content).trim_ascii_start().strip_prefix("#!")?.lines().next()?;
+    let mut words = line.split_ascii_whitespace().map(base_name);
+    let program = words.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
+    Some(match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || is_mark(c)) {
+        "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh" | "openrc-run" => Some(&SHELL),
+        "python" => Some(&python::PYTHON),
+        "ruby" => Some(&ruby::RUBY),
+        "php" => Some(&php::PHP),
+        "" => {
+            let lines = significant(content);
+            let has = |starts: &[&str]| lines.iter().any(|line| starts.iter().any(|start| line.starts_with(start)));
+            let python = has(&["import ", "from ", "def "]).then_some(&python::PYTHON);
+            python.or(has(&["set -", "if [", "export "]).then_some(&SHELL))
+        }
+        _ => None,
+    })
 }
 
-pub fn by_modeline(_: &str) -> Option<&'static Format> {
-    None
+/// Vim's and Emacs's, near the top.
+pub fn by_modeline(content: &str) -> Option<&'static Format> {
+    let modelines = head(content).lines().take(5).filter(|line| line.contains("vim:") || line.contains("-*-"));
+    let mut names = modelines.flat_map(|line| {
+        ["ft=", "filetype=", "mode:", "-*-"].into_iter().filter_map(|key| Some(line.split_once(key)?.1.trim_start()))
+    });
+    names.find_map(|name| match &name[..run_len(name, char::is_alphanumeric)] {
+        "sh" | "bash" | "zsh" => Some(&SHELL),
+        "dosini" => Some(&ini::INI),
+        "sshdconfig" => by_id("sshd-config"),
+        id => by_id(id),
+    })
 }
 
-pub fn by_header(_: &str) -> Option<&'static Format> {
-    None
+/// An opening that only one format has.
+pub fn by_header(content: &str, lines: &[&str]) -> Option<Verdict> {
+    let first = lines.first().map_or("", |line| line.trim_start_matches(|c: char| c.is_whitespace() || is_mark(c)));
+    let starts = |start: &str| first.get(..start.len()).is_some_and(|first| first.eq_ignore_ascii_case(start));
+    let is_page = || lines.iter().take(5).any(|line| line.contains("<html") || line.contains("<svg"));
+    Some(Some(match first {
+        _ if content.trim_ascii_start().starts_with("#cloud-config") => &YAML,
+        _ if starts("<?php") => &php::PHP,
+        _ if starts("<!doctype html") || is_page() => return Some(None),
+        _ if starts("<?xml") => &xml::XML,
+        "[Unit]" | "[Service]" | "[Timer]" | "[Socket]" | "[Mount]" | "[Install]" => &systemd::SYSTEMD,
+        _ => return None,
+    }))
 }
 
-pub fn by_shape(_: &str) -> Option<&'static Format> {
-    None
+/// Directives that few other programs have, how a line that holds one ends, and the owners that write them.
+const VOCABULARIES: [(&Format, &str, fn(&str) -> bool, &str); 4] = [
+    (
+        &nginx::NGINX,
+        "server_name proxy_pass proxy_set_header location upstream fastcgi_pass fastcgi_param try_files add_header \
+         ssl_certificate ssl_certificate_key access_log error_log worker_processes client_max_body_size uwsgi_pass",
+        |line| line.ends_with([';', '{']),
+        "nginx",
+    ),
+    (
+        &apache::APACHE,
+        "<VirtualHost <Directory <Location <LocationMatch <IfModule <Files <FilesMatch <Proxy </VirtualHost> \
+         </Directory> </Location> </IfModule> </Proxy> ServerName ServerAlias DocumentRoot RewriteEngine RewriteRule \
+         RewriteCond ProxyPass ProxyPassReverse SSLEngine SSLCertificateFile ErrorLog CustomLog LoadModule Require \
+         AllowOverride AuthType RequestHeader SetEnvIf AddHandler SetHandler",
+        |line| !line.ends_with([';', '{']),
+        "apache httpd",
+    ),
+    (
+        &haproxy::HAPROXY,
+        "frontend backend use_backend default_backend http-request http-response tcp-request balance maxconn",
+        |line| !line.ends_with([';', '{']) && !line.contains(" = "),
+        "haproxy",
+    ),
+    (
+        &logrotate::LOGROTATE,
+        "missingok notifempty delaycompress copytruncate sharedscripts postrotate endscript",
+        |_| true,
+        "logrotate",
+    ),
+];
+
+/// By what most lines look like. `name` is the file's, and tells how much to make of a loose likeness.
+pub fn by_shape(lines: &[&str], name: &str, owner: &str) -> Option<&'static Format> {
+    let count = |test: &dyn Fn(&str) -> bool| lines.iter().filter(|line| test(line.trim_ascii_start())).count();
+    let most = |test: &dyn Fn(&str) -> bool| count(test) * 5 >= lines.len() * 4;
+    let is_config = [".conf", ".cfg", ".cf", ".config", "_config", "rc"].iter().any(|suffix| name.ends_with(suffix));
+    if is_json(lines)? {
+        return Some(&JSON);
+    } else if is_yaml(lines, is_config) {
+        return Some(&YAML);
+    }
+    // collectd borrows Apache's sections, and reads values otherwise.
+    let is_collectd = count(&|line| line.starts_with("<Plugin") || line.starts_with("LoadPlugin")) > 0;
+    let vocabulary = VOCABULARIES.iter().find(|(_, directives, ends, owners)| {
+        let is_known = |line: &str| ends(line) && directives.split(' ').any(|known| first_word(line) == known);
+        count(&is_known) + usize::from(owners.split(' ').any(|known| owner.contains(known))) >= 2
+    });
+    if let Some((format, ..)) = vocabulary.filter(|_| !is_collectd && !most(&is_assignment)) {
+        Some(format)
+    } else if count(&is_section) > 0
+        && count(&is_assignment) > 0
+        && most(&|line| is_section(line) || is_assignment(line) || line.chars().all(is_key_char))
+    {
+        let has_tables = lines.iter().any(|line| line.trim_ascii_start().starts_with("[["));
+        let has_strings = count(&|line| line.contains(" = \"")) > 0;
+        Some(if has_tables && has_strings { &toml::TOML } else { &ini::INI })
+    } else if count(&is_variable) == lines.len() {
+        Some(if count(&|line| line.starts_with("export ")) > 0 { &SHELL } else { &env::ENV })
+    } else if most(&|line| is_assignment(line) && !line.ends_with([';', '{', '[', '('])) {
+        Some(&generic::KEY_VALUE)
+    } else {
+        let is_directive = |line: &str| first_word(line).chars().all(is_key_char) && !line.ends_with([';', '{']);
+        (is_config && most(&is_directive)).then_some(&generic::SPACED)
+    }
+}
+
+/// None when there are no lines.
+fn is_json(lines: &[&str]) -> Option<bool> {
+    let mut characters = lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_ascii_whitespace());
+    let opens = matches!((characters.next()?, characters.next()), ('{', Some('"')) | ('[', Some('{' | '"')));
+    // Erlang's terms open in the same way, and end with a full stop. An INI section may be quoted.
+    let has_colons = lines.iter().any(|line| line.contains("\":") || line.contains("\" :"));
+    Some(opens && has_colons && !lines.last()?.ends_with('.'))
+}
+
+fn is_yaml(lines: &[&str], is_config: bool) -> bool {
+    let is_item = |line: &str| line.starts_with("- ");
+    let is_entry = |line: &str| {
+        let line = line.trim_start_matches(['"', '\'']);
+        let rest = line[run_len(line, is_key_char)..].trim_start_matches(['"', '\'']);
+        is_item(line) || rest == ":" || rest.starts_with(": ")
+    };
+    let (outer, inner): (Vec<&str>, Vec<&str>) = lines.iter().partition(|line| !line.starts_with([' ', '\t']));
+    let is_nested = inner.iter().any(|line| is_entry(line.trim_start_matches(' ')));
+    let has_item_with_key = lines.iter().any(|line| line.trim_start().strip_prefix("- ").is_some_and(is_entry));
+    // Other programs have `section:` and `key: value` too, and call their files `.conf`.
+    let is_likely = lines[0] == "---" || has_item_with_key || (is_nested && !is_config && !outer.is_empty());
+    is_likely && outer.iter().all(|line| *line == "---" || is_entry(line))
+}
+
+fn first_word(line: &str) -> &str {
+    line.split_ascii_whitespace().next().unwrap_or_default()
+}
+
+fn is_key_char(c: char) -> bool {
+    is_name_char(c) || "-./".contains(c)
+}
+
+fn is_section(line: &str) -> bool {
+    line.starts_with('[') && line.ends_with(']')
+}
+
+fn is_assignment(line: &str) -> bool {
+    let key = line.split_once('=').map(|(key, _)| key.trim_ascii_end());
+    key.is_some_and(|key| key.starts_with(is_key_char) && key.chars().all(|c| is_key_char(c) || " :[]".contains(c)))
+        && key.is_some_and(|key| !key.contains(' ') || line.contains(" = "))
+}
+
+fn is_variable(line: &str) -> bool {
+    let name = line.strip_prefix("export ").unwrap_or(line).split_once('=').map(|(name, _)| name);
+    name.is_some_and(|name| {
+        name.contains(char::is_uppercase) && name.chars().all(|c| is_name_char(c) && !c.is_lowercase())
+    })
 }

@@ -1,6 +1,7 @@
 //! Tells a template's format from what is known around it. A wrong guess makes false alarms, so doubt gives none.
 
 mod content;
+mod dialects;
 mod names;
 
 use super::Format;
@@ -33,36 +34,48 @@ const TEMPLATE_SUFFIXES: [&str; 10] =
 
 pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     let content = clues.content.trim_start_matches('\u{feff}');
+    let lines = content::significant(content);
     let destination = clues.destination.map(normalised).unwrap_or_default();
-    let template = clues.template.map(normalised).unwrap_or_default();
+    let template = clues.template.map(normalised).map(below_templates).unwrap_or_default();
+    let owner = clues.owner.unwrap_or_default().to_ascii_lowercase();
+    let name = [&destination, &template].into_iter().map(|path| base_name(path)).find(|name| is_known(name));
+    let name = name.unwrap_or_default();
     let by_name = |table| {
         let by_destination = names::find(table, &destination).map(|verdict| (verdict, "the destination's name"));
         by_destination.or_else(|| Some((names::find(table, &template)?, "the template's name")))
     };
-    let (verdict, why) =
-        (clues.validator.and_then(names::by_validator).map(|format| (Some(format), "the validate command")))
-            .or_else(|| by_name(names::STRONG))
-            .or_else(|| Some((content::by_shebang(content)?, "the shebang")))
-            .or_else(|| Some((Some(content::by_modeline(content)?), "the modeline")))
-            .or_else(|| by_name(names::WEAK))
-            .or_else(|| Some((Some(content::by_shape(content)?), "the content")))?;
-    let owner = clues.owner.unwrap_or_default().to_ascii_lowercase();
-    Some(Detected { format: names::dialect(verdict?, &destination, &template, &owner), why })
+    let by_validator = clues.validator.and_then(names::by_validator);
+    let (verdict, why) = (by_validator.map(|format| (Some(format), "the validate command")))
+        .or_else(|| by_name(names::STRONG))
+        .or_else(|| Some((content::by_shebang(content)?, "the shebang")))
+        .or_else(|| Some((Some(content::by_modeline(content)?), "the modeline")))
+        .or_else(|| Some((content::by_header(content, &lines)?, "the content")))
+        .or_else(|| by_name(names::WEAK))
+        .or_else(|| Some((Some(content::by_shape(&lines, name, &owner)?), "the content")))?;
+    let format = dialects::narrow(verdict?, name, &format!("{destination} {template} {owner}"), &lines);
+    Some(Detected { format, why })
 }
 
 /// The format of a file that is written inside another, as a heredoc or a block scalar.
 pub(super) fn embedded(name: Option<&str>, content: &str) -> Option<&'static Format> {
     match name {
         Some(_) => Some(detect(&Clues { destination: name, content, ..Clues::default() })?.format),
-        None => content::by_shebang(content).or_else(|| Some(content::by_header(content))).flatten(),
+        None => content::by_shebang(content).or_else(|| content::by_header(content, &content::significant(content)))?,
     }
 }
 
-/// In lower case, with a slash in front and no template suffix. Of a template's own directories, only those below
-/// `templates` say where it goes.
+fn is_known(name: &str) -> bool {
+    !name.is_empty() && !name.ends_with('}')
+}
+
+/// In lower case, with a slash in front, and without the suffix of a template or a sample.
 fn normalised(path: &str) -> String {
     let path = format!("/{}", path.to_ascii_lowercase().replace('\\', "/"));
     let path = TEMPLATE_SUFFIXES.iter().find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(&path);
-    let start = path.rfind("/templates/").filter(|_| !base_name(path).is_empty());
-    path[start.map_or(0, |start| start + "/templates".len())..].to_owned()
+    [".example", ".sample", ".dist"].iter().find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(path).to_owned()
+}
+
+/// Of a template's directories, only those below `templates` say where it goes.
+fn below_templates(mut path: String) -> String {
+    path.split_off(path.rfind("/templates/").map_or(0, |start| start + "/templates".len()))
 }

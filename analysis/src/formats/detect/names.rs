@@ -2,22 +2,104 @@
 
 use super::Verdict;
 use crate::formats::lex::base_name;
-use crate::formats::{Format, JSON, SHELL, YAML, ini, nginx, systemd};
+use crate::formats::{
+    Format, JSON, SHELL, YAML, apache, crontab, env, haproxy, hcl, ini, logrotate, nginx, php, postgresql, properties,
+    python, redis, ruby, sql, ssh, sudoers, systemd, toml, xml,
+};
 
+/// The first row that matches decides. A pattern that starts with a slash matches the end of a path, and any other
+/// the whole of a file's name.
 pub type Table = &'static [(Verdict, &'static str)];
 
+/// Names that settle the format.
 pub static STRONG: Table = &[
-    (None, "*.html *.htm *.md *.txt"),
-    (Some(&YAML), "*.yml *.yaml *.sls"),
-    (Some(&JSON), "*.json"),
-    (Some(&SHELL), "*.sh *.bash"),
-    (Some(&systemd::SYSTEMD), "*.service *.socket *.timer /systemd/*.conf"),
-    (Some(&nginx::NGINX), "nginx.conf /nginx/*.conf"),
-    (Some(&ini::MYSQL), "my.cnf .my.cnf"),
-    (Some(&ini::INI), "*.ini"),
+    (Some(&logrotate::LOGROTATE), "/logrotate.d/* logrotate.conf *.logrotate"),
+    (Some(&sudoers::SUDOERS), "/sudoers.d/* sudoers *.sudoers"),
+    (Some(&crontab::CRONTAB), "/cron.d/* /spool/cron/* /etc/crontab"),
+    (Some(&xml::XML), "*.xml *.xsd *.xsl *.plist /avahi/services/*.service"),
+    (
+        None,
+        "*.html *.htm *.xhtml *.svg *.css *.js *.ts *.md *.rst *.txt *.pem *.crt *.pub *.lua *.pl *.pm *.ps1 *.bat \
+         *.cmd *.fish *.vcl *.nix *.go *.java *.vim *.ldif *.ipxe *.pp dockerfile makefile",
+    ),
+    (Some(&YAML), "*.yml *.yaml *.sls *.bu"),
+    (Some(&JSON), "*.json *.jsonc"),
+    (Some(&toml::TOML), "*.toml telegraf.conf /telegraf.d/*.conf influxdb.conf"),
+    (Some(&SHELL), "*.sh *.bash *.zsh *.ksh"),
+    (Some(&python::PYTHON), "*.py *.wsgi"),
+    (Some(&php::PHP), "*.php"),
+    (Some(&ruby::RUBY), "*.rb *.ru *.rake gemfile vagrantfile"),
+    (Some(&hcl::HCL), "*.hcl *.tf *.tfvars *.nomad"),
+    (Some(&sql::SQL), "*.sql *.cql"),
+    (Some(&properties::PROPERTIES), "*.properties zoo.cfg"),
+    (
+        Some(&systemd::SYSTEMD),
+        "*.service *.socket *.timer *.mount *.automount *.slice *.netdev *.nspawn \
+         /*.service.d/*.conf /*.socket.d/*.conf /*.timer.d/*.conf /etc/systemd/*.conf /systemd/system/* /systemd/user/* \
+         /systemd/network/*",
+    ),
+    (
+        Some(&nginx::NGINX),
+        "nginx.conf *.nginx *.nginx.conf /nginx/sites-available/* /nginx/sites-enabled/* /nginx/conf.d/*.conf \
+         /nginx/snippets/*",
+    ),
+    (
+        Some(&apache::APACHE),
+        "httpd.conf apache2.conf .htaccess /apache2/sites-*/* /apache2/conf-*/* /apache2/mods-*/* /httpd/conf*/*.conf",
+    ),
+    (Some(&haproxy::HAPROXY), "haproxy.cfg"),
+    (Some(&ssh::SSHD), "sshd_config /sshd_config.d/*"),
+    (Some(&ssh::SSH), "ssh_config /ssh_config.d/* /.ssh/config /*dot_ssh/*config"),
+    (Some(&postgresql::POSTGRESQL), "postgresql.conf postgresql.auto.conf"),
+    (Some(&ini::MYSQL), "my.cnf *.my.cnf *-my.cnf *_my.cnf /mysql/*.cnf /my.cnf.d/*"),
+    (Some(&ini::PHP_INI), "php.ini .user.ini /etc/php*/*.ini php-fpm.conf /fpm/pool.d/* /php-fpm.d/*"),
+    (
+        Some(&ini::CONFIGPARSER),
+        "*paste.ini alembic.ini supervisord.conf /supervisor/conf.d/* /supervisord.d/* /fail2ban/*.local \
+         /fail2ban/*.conf airflow.cfg",
+    ),
+    (Some(&ini::INI), "*.ini *.repo *.desktop *.pkla *gitconfig ansible.cfg pip.conf smb.conf sssd.conf"),
 ];
 
-pub static WEAK: Table = &[(Some(&SHELL), "/etc/default/*")];
+/// Names that a shebang, a modeline or a telling first line overrules.
+pub static WEAK: Table = &[
+    (
+        Some(&SHELL),
+        "/profile.d/* /etc/profile .profile *dot_profile *bashrc *bash_profile *bash_aliases *zshrc *zshenv *zprofile \
+         *envrc *openrc /default/grub /default/grub.d/* /apache2/envvars rabbitmq-env.conf /initramfs-tools/conf.d/* \
+         /dbconfig-common/*.conf /dhclient-*-hooks.d/*",
+    ),
+    (None, "/sysconfig/iptables* /sysconfig/ip6tables* /sysconfig/*.conf /etc/default/useradd"),
+    (Some(&env::DEFAULTS), "/etc/default/* /etc/sysconfig/*"),
+    (Some(&env::ENVIRONMENT_FILE), "/environment.d/*.conf"),
+    (Some(&env::ENV), "*.env .env.* /etc/environment"),
+    (Some(&crontab::CRONTAB), "crontab *.cron *.crontab"),
+    (Some(&systemd::SYSTEMD), "*.network *.systemd"),
+    (Some(&YAML), "/salt/master /salt/minion /salt/master.d/* /salt/minion.d/* mongod.conf /cloud.cfg.d/*.cfg .gemrc"),
+    (Some(&nginx::NGINX), "/etc/nginx/*.conf"),
+    (Some(&apache::APACHE), "/etc/apache2/*.conf /etc/httpd/*.conf"),
+    (Some(&haproxy::HAPROXY), "/haproxy/*.cfg haproxy*.cfg"),
+    (
+        Some(&redis::REDIS),
+        "redis.conf valkey.conf sentinel.conf /etc/redis/*.conf /etc/valkey/*.conf redis-se*.conf valkey-se*.conf",
+    ),
+];
+
+const VALIDATORS: Table = &[
+    (Some(&nginx::NGINX), "nginx"),
+    (Some(&apache::APACHE), "apachectl apache2ctl apache2 httpd"),
+    (Some(&haproxy::HAPROXY), "haproxy"),
+    (Some(&sudoers::SUDOERS), "visudo"),
+    (Some(&ssh::SSHD), "sshd"),
+    (Some(&logrotate::LOGROTATE), "logrotate"),
+    (Some(&systemd::SYSTEMD), "systemd-analyze"),
+    (Some(&YAML), "promtool amtool yamllint"),
+    (Some(&JSON), "jq json.tool json_verify jsonlint"),
+    (Some(&xml::XML), "xmllint"),
+    (Some(&python::PYTHON), "py_compile"),
+    (Some(&ini::MYSQL), "mysqld mariadbd"),
+    (Some(&SHELL), "shellcheck"),
+];
 
 pub fn find(table: Table, path: &str) -> Option<Verdict> {
     let name = base_name(path);
@@ -43,9 +125,14 @@ fn matches_end(pattern: &str, text: &str, whole: bool) -> bool {
 }
 
 pub fn by_validator(command: &str) -> Option<&'static Format> {
-    (base_name(command.split(' ').next()?) == "nginx").then_some(&nginx::NGINX)
-}
-
-pub fn dialect(format: &'static Format, _: &str, _: &str, _: &str) -> &'static Format {
-    format
+    let mut words = command.split_ascii_whitespace().map(base_name).skip_while(|word| matches!(*word, "sudo" | "env"));
+    let (program, argument) = (words.next()?, words.next().unwrap_or_default());
+    // An interpreter tells only when it is asked to check syntax, since it can run any checker.
+    match (program, argument) {
+        ("sh" | "bash" | "dash", "-n") => Some(&SHELL),
+        ("php", "-l") => Some(&php::PHP),
+        ("ruby", "-c") => Some(&ruby::RUBY),
+        (_, "-m") => find(VALIDATORS, words.next()?)?,
+        _ => find(VALIDATORS, program)?,
+    }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::quoting::Quoting;
-use super::{char_len, has_mark, is_mark, is_name_char, line_end, lines, next_line, only_marks, run_len, trimmed};
+use super::quoting::{Other, Quoting};
+use super::{char_len, has_mark, is_mark, is_name_char, line_end, lines, only_marks, run_len, trimmed};
 use crate::formats::common::{BLOCK_COMMENT, COMMENT, RAW_LINES, STATEMENT};
 use crate::formats::place::Place;
 use crate::formats::{Context, Scan};
@@ -15,8 +15,10 @@ pub struct Code {
     pub strings: &'static [(Quoting, &'static Context)],
     /// For a hole that stands where a value does.
     pub value: &'static Context,
-    /// For a bare hole anywhere else.
-    pub other: &'static Context,
+    /// For a bare hole that follows this word.
+    pub after_word: fn(&str) -> &'static Context,
+    /// What a word may hold besides letters, digits and underscores.
+    pub word_extras: &'static str,
     /// What comes before the name of a heredoc.
     pub heredoc: Option<&'static str>,
     /// A slash where a value can start opens a regular expression.
@@ -26,13 +28,25 @@ pub struct Code {
 impl Code {
     pub const fn new(strings: &'static [(Quoting, &'static Context)], value: &'static Context) -> Self {
         let line_comments = &["#"];
-        Self { line_comments, block_comments: &[], strings, value, other: &STATEMENT, heredoc: None, regexes: false }
+        Self {
+            line_comments,
+            block_comments: &[],
+            strings,
+            value,
+            after_word: |_| &STATEMENT,
+            word_extras: ".-",
+            heredoc: None,
+            regexes: false,
+        }
     }
 
     pub fn scan(&self, text: &str, scan: &mut Scan) {
+        self.scan_from(text, 0, scan);
+    }
+
+    pub fn scan_from(&self, text: &str, mut at: usize, scan: &mut Scan) {
         let mut lexer = Lexer { code: self, text, scan, previous: b';', brackets: Vec::new(), name: "", key: "" };
         let mut heredocs = Vec::new();
-        let mut at = 0;
         while let Some(&byte) = text.as_bytes().get(at) {
             at = if byte == b'\n' {
                 heredocs.drain(..).fold(at + 1, |at, name| lexer.heredoc_body(at, name))
@@ -86,6 +100,10 @@ impl<'a> Lexer<'a> {
         let (quoting, context, taken) =
             self.code.strings.iter().find_map(|(quoting, context)| Some((quoting, *context, quoting.take(rest)?)))?;
         let token = at..at + taken.len;
+        // As in `PASSWORD 'text'`. A shorter word is a prefix or an operator.
+        if self.previous == b'a' && self.name.len() > 3 {
+            self.key = self.name;
+        }
         if taken.closed {
             self.name = &rest[quoting.open.len()..taken.len - quoting.close.len()];
             self.land(Place::new(context, token.clone()).in_quotes());
@@ -97,13 +115,15 @@ impl<'a> Lexer<'a> {
     fn word(&mut self, at: usize) -> Option<usize> {
         let rest = &self.text[at..];
         rest.starts_with(is_name_char).then_some(())?;
-        let word = &rest[..run_len(rest, |c| is_name_char(c) || c == '.' || c == '-')];
-        // Two dashes start a comment in some languages.
-        let word = word.split("--").next().filter(|_| self.code.line_comments.contains(&"--")).unwrap_or(word);
+        let word = &rest[..run_len(rest, |c| is_name_char(c) || self.code.word_extras.contains(c))];
         let token = at..at + word.len();
         if has_mark(word) {
-            let is_value = only_marks(word) && self.stands_as_value(&token);
-            self.land(Place::new(if is_value { self.code.value } else { self.code.other }, token.clone()));
+            let context = match self.previous {
+                b'a' => (self.code.after_word)(self.name),
+                _ if only_marks(word) && self.stands_as_value(&token) => self.code.value,
+                _ => &STATEMENT,
+            };
+            self.land(Place::new(context, token.clone()));
         }
         (self.name, self.previous) = (word, b'a');
         Some(token.end)
@@ -147,7 +167,7 @@ impl<'a> Lexer<'a> {
             }
             self.land(Place::new(&RAW_LINES, line));
         }
-        next_line(self.text, self.text.len())
+        self.text.len()
     }
 
     fn punctuation(&mut self, at: usize) -> usize {
@@ -156,7 +176,7 @@ impl<'a> Lexer<'a> {
         let mut length = char_len(rest);
         match byte {
             b'/' if self.code.regexes && b"=~(,[!|&{;".contains(&self.previous) => {
-                let regex = Quoting::new("/").backslash("", "", super::quoting::Other::Kept).take(rest);
+                let regex = Quoting::new("/").backslash("", "", Other::Kept).take(rest);
                 length = regex.map_or(1, |regex| regex.len);
             }
             b'=' | b':' => {

@@ -2,6 +2,7 @@
 
 pub(super) mod code;
 pub(super) mod directives;
+pub(super) mod literals;
 pub(super) mod quoting;
 pub(super) mod settings;
 pub(super) mod words;

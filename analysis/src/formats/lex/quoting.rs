@@ -1,6 +1,6 @@
 //! One reader for every syntax of quoted strings.
 
-use super::{ENDS_EARLY, JOINS_LINES, OPEN_QUOTE, REFUSES, Read, bracketed_len, is_name_char, run_len};
+use super::{ENDS_EARLY, JOINS_LINES, OPEN_QUOTE, REFUSES, Read, is_name_char, run_len};
 
 /// If the text starts with an expansion: its length, and what it reads as.
 pub type Expansion = for<'t> fn(&'t str) -> Option<Read<(usize, &'t str)>>;
@@ -224,9 +224,8 @@ const CODES: [(char, char); 14] = [
 /// `sigil{...}` on one line, which reads as nothing.
 pub fn braced<'t>(text: &'t str, sigil: char) -> Option<Read<(usize, &'t str)>> {
     let braces = text.strip_prefix(sigil).filter(|rest| rest.starts_with('{'))?;
-    let line = &braces[..braces.find(['\n', '}']).map_or(braces.len(), |at| at + 1)];
-    let length = bracketed_len(line, b'{', b'}').or(line.ends_with('}').then_some(line.len()));
-    Some(length.map(|length| (length + 1, "")).ok_or(REFUSES))
+    let last = braces.find(['\n', '}']).filter(|&at| braces[at..].starts_with('}'));
+    Some(last.map(|last| (last + 2, "")).ok_or(REFUSES))
 }
 
 /// `${name}`, which reads as nothing.
@@ -241,4 +240,14 @@ pub fn variable(text: &str) -> Option<Read<(usize, &str)>> {
         return Some(Ok((1 + run_len(name, is_name_char), "")));
     }
     braced_variable(text)
+}
+
+/// As `braced_variable`, but see `meant`.
+pub fn braced_reference(text: &str) -> Option<Read<(usize, &str)>> {
+    Some(braced_variable(text)?.map(|(length, _)| meant(&text[..length])))
+}
+
+/// A name of several words, such as `${LOG_DIR}`, is no accident: it is meant to expand, so it reads as written.
+pub fn meant(expansion: &str) -> (usize, &str) {
+    (expansion.len(), if expansion.contains(['_', '.']) { expansion } else { "" })
 }

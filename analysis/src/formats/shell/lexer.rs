@@ -9,7 +9,7 @@ use crate::formats::lex::{
     run_len, skip_blanks, trimmed,
 };
 use crate::formats::place::Place;
-use crate::formats::{Format, Reading, Scan, detect};
+use crate::formats::{Format, Reading, Scan, detect, sql};
 
 /// Substitutions nested deeper than this are not looked into.
 const DEPTH_LIMIT: usize = 16;
@@ -55,8 +55,8 @@ impl<'a> Lexer<'a> {
     fn commands(&mut self, closer: Option<u8>) {
         let mut command = Command::default();
         let (mut parentheses, mut cases) = (0_usize, 0_usize);
-        // Where the line's output goes, which tells the format of its heredoc.
-        let mut output = None;
+        // What tells the format of the line's heredoc: where its output goes, or the client that it runs.
+        let (mut output, mut client) = (None, None);
         loop {
             self.at = WORDS.skip_gap(self.text, self.at);
             let rest = self.rest();
@@ -83,16 +83,17 @@ impl<'a> Lexer<'a> {
                     parentheses = (parentheses + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
                     command = Command::default();
                     if byte == b'\n' {
-                        let output = output.take();
+                        let (output, client) = (output.take(), client.take());
                         std::mem::take(&mut self.heredocs)
                             .iter()
-                            .for_each(|heredoc| self.heredoc_body(heredoc, output));
+                            .for_each(|heredoc| self.heredoc_body(heredoc, output, client));
                     }
                 }
                 _ => {
                     let is_target = command.recent[0] == ">" || command.name == "tee" || command.recent[0] == "tee";
                     let starts_command = command.name.is_empty();
                     let word = self.word(&mut command, closer);
+                    client = client.or(sql_dialect(base_name(word)).filter(|_| !is_target));
                     match word {
                         "case" if starts_command => cases += 1,
                         "esac" if starts_command => cases = cases.saturating_sub(1),
@@ -211,7 +212,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn heredoc_body(&mut self, heredoc: &Heredoc, output: Option<&str>) {
+    fn heredoc_body(&mut self, heredoc: &Heredoc, output: Option<&str>, client: Option<&'static Format>) {
         let (text, start) = (self.text, self.at);
         let tabs: &[char] = if heredoc.strips_tabs { &['\t'] } else { &[] };
         let last = lines(text, start).find(|line| text[line.clone()].trim_start_matches(tabs) == heredoc.delimiter);
@@ -232,7 +233,7 @@ impl<'a> Lexer<'a> {
         let body: String = body.split_inclusive('\n').map(|line| line.trim_start_matches(tabs)).collect();
         let decoded = if heredoc.is_quoted { Ok(body) } else { HEREDOC_TEXT.decode(&body) };
         if let Ok(content) = decoded
-            && let Some(format) = detect::embedded(output, &content)
+            && let Some(format) = client.or_else(|| detect::embedded(output, &content))
         {
             self.scan.nested.push((content, format));
         }
@@ -256,7 +257,16 @@ impl Command<'_> {
         let [option, before] = self.recent;
         match (base_name(self.name), option) {
             ("su" | "runuser", "-c") => Some(&SHELL),
+            (program, "-c" | "-e") if sql_dialect(program).is_some() => sql_dialect(program),
             _ => super::takes_script(before, option).then_some(&SHELL),
         }
+    }
+}
+
+fn sql_dialect(client: &str) -> Option<&'static Format> {
+    match client {
+        "mysql" | "mariadb" => Some(&sql::MYSQL),
+        "psql" | "sqlite3" => Some(&sql::SQL),
+        _ => None,
     }
 }

@@ -30,14 +30,14 @@ static WORDS: Words = Words {
 pub(super) const AS_WORD: Escapes = &[Escape::ShellWord];
 const BACKSLASHED: Escapes = &[Escape::ShellBackslash];
 pub(super) const IN_SINGLE: Escapes = &[Escape::replace("'", "'\"'\"'")];
-const IN_DOUBLE: Escapes = &[Escape::backslash("\\\"$`")];
+pub(super) const IN_DOUBLE: Escapes = &[Escape::backslash("\\\"$`")];
 const IN_HEREDOC: Escapes = &[Escape::backslash("\\$`")];
 
 /// The contexts of one position, by the quotes around the hole.
-struct Position {
-    bare: Context,
-    single: Context,
-    double: Context,
+pub(super) struct Position {
+    pub bare: Context,
+    pub single: Context,
+    pub double: Context,
 }
 
 impl Position {
@@ -53,7 +53,7 @@ impl Position {
 }
 
 static WORD: Position = Position::new(Context::new("an unquoted shell word", "the shell", read_word).role(Role::Word));
-static ASSIGNMENT: Position =
+pub(super) static ASSIGNMENT: Position =
     Position::new(Context::new("an unquoted shell assignment", "the shell", |token, _| assigned(token).into()));
 
 static HEREDOC: Context =

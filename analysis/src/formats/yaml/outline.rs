@@ -249,7 +249,8 @@ impl<'t> Walk<'t> {
                 _ => {
                     length = quoted_len(rest).unwrap_or_else(|| flow_plain_len(rest)).max(char_len(rest));
                     let next = rest[length..].trim_ascii_start();
-                    let is_alone = previous != b':' && !next.starts_with(',') && only_marks(&rest[..length]);
+                    let is_alone =
+                        matches!(previous, b'[' | b'{') && !next.starts_with(',') && only_marks(&rest[..length]);
                     let (kind, owner) = if next.starts_with(':') {
                         node = self.add_node(Some(collection), &rest[..length]);
                         (Kind::Key, collection)

@@ -1,0 +1,53 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::marked;
+use crate::formats::{ALL, Clues, HoleId, detect, locate};
+
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "§", "§", "§", "\n", "\n", "\n  ", " ", "\t", "\r", "a", "é", "😀", "\u{feff}", "\"", "'", "`", "\\", "\\\n", "\\u", "$",
+    "${", "$(", "(", ")", "[", "]", "{", "}", "<", ">", "<<E", "E", "|", "&", ";", "#", "%", "=", ": ", "- ", ",", "!", "*",
+    "/", "/*", "--", "---", "@", "?", "a://", "k: |2", "k = ", "Environment=", "ExecStart=sh -c ", "<![CDATA[", "<!--",
+    "postrotate", "a_by_lua_block", "if ", "use ", "#!/bin/sh\n", "0", "<?",
+];
+
+fn text() -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(PIECES), 0..24).prop_map(|pieces| marked(&pieces.concat()))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_text_is_scanned_and_read(document in text(), value in text()) {
+        detect(&Clues { destination: Some(&value), validator: Some(&value), content: &document, ..Clues::default() });
+        for format in ALL {
+            for (id, layers) in (0..).map(HoleId).zip(locate(format, &document, HoleId::all_in(&document).count())) {
+                for layer in layers {
+                    let around = &layer.token[layer.quoted.clone().unwrap_or(0..layer.token.len())];
+                    prop_assert!(around.contains(id.mark()), "{}", format.id);
+                    (layer.context.read)(&layer.token.replace(id.mark(), &value), layer.indent);
+                    (layer.context.read)(&value, layer.indent);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn deep_nesting_does_not_overflow_the_stack() {
+    for opener in ["$(", "\"$(", "[", "{a: ", "- ", "a <<E\n$("] {
+        let document = marked(&format!("k={}§", opener.repeat(3000)));
+        for format in ALL {
+            for layer in [&marked("k = §"), &document].into_iter().flat_map(|text| locate(format, text, 1)).flatten() {
+                (layer.context.read)(&document[2..], layer.indent);
+            }
+        }
+    }
+}
