@@ -6,6 +6,7 @@ mod fix;
 mod fixtures;
 mod inspect;
 mod lines;
+mod lsp;
 mod output;
 mod paths;
 mod project;
@@ -28,6 +29,8 @@ enum Command {
     Check(check::Arguments),
     /// Show what is known of a file: its render sites, its format, and the context and facts of each value
     Inspect { file: PathBuf },
+    /// Run the language server on standard input and output
+    Lsp(lsp::Arguments),
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Check(arguments) => on_workers(|| check::run(&arguments)),
         Command::Inspect { file } => on_workers(|| inspect::run(&file)),
+        Command::Lsp(_) => lsp::run(),
     };
     let exit = result.unwrap_or_else(|message| {
         output::terminal::tell(format_args!("error: {message}"));

@@ -1,0 +1,43 @@
+//! `renderlint lsp`.
+//!
+//! One thread speaks the protocol (`transport`, `backend`) and keeps the open `documents`. Another, the `worker`, owns
+//! the `workspace`: it brings each project's `session` up to date, publishes diagnostics, and answers requests.
+
+mod actions;
+mod backend;
+mod diagnostics;
+mod documents;
+mod markdown;
+mod navigation;
+mod options;
+mod outbox;
+mod places;
+mod session;
+mod transport;
+mod watch;
+mod worker;
+mod workspace;
+
+use tower_lsp::LspService;
+
+use crate::{Exit, workers};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Changes nothing. Some editors pass it
+    #[arg(long = "stdio")]
+    _stdio: bool,
+}
+
+pub fn run() -> Result<Exit, String> {
+    let pool = workers::pool()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().build();
+    let runtime = runtime.map_err(|error| format!("cannot start the language server: {error}"))?;
+    let was_shut_down = runtime.block_on(async {
+        let (service, socket) = LspService::new(|client| backend::Backend::new(client, pool));
+        transport::serve(service, socket).await
+    });
+    runtime.shutdown_background();
+    // The protocol asks for 1 when no `shutdown` came first.
+    Ok(if was_shut_down { Exit::Clean } else { Exit::Findings })
+}

@@ -1,0 +1,78 @@
+//! The thread that takes changes and requests in batches.
+
+use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use rayon::ThreadPool;
+
+use super::watch::Change;
+use super::workspace::Workspace;
+
+/// A save or a branch switch is many events. They are taken together after this pause,
+const DISK_PAUSE: Duration = Duration::from_millis(50);
+/// or this long after the first, if they go on.
+const DISK_PATIENCE: Duration = Duration::from_secs(1);
+
+pub enum Event {
+    /// One was opened, changed or closed.
+    Documents,
+    Folders {
+        added: Vec<String>,
+        removed: Vec<String>,
+    },
+    Disk(String, Change),
+    Request(Box<dyn FnOnce(&mut Workspace) + Send>),
+}
+
+struct Burst {
+    changes: BTreeMap<String, Change>,
+    first: Instant,
+    last: Instant,
+}
+
+impl Burst {
+    fn time_left(&self) -> Duration {
+        (self.last + DISK_PAUSE).min(self.first + DISK_PATIENCE).saturating_duration_since(Instant::now())
+    }
+}
+
+pub fn spawn(mut workspace: Workspace, events: Receiver<Event>, pool: Arc<ThreadPool>) {
+    std::thread::spawn(move || {
+        let mut burst: Option<Burst> = None;
+        loop {
+            let first = match &burst {
+                Some(burst) => events.recv_timeout(burst.time_left()).ok(),
+                None => events.recv().ok(),
+            };
+            let mut requests = Vec::new();
+            for event in first.into_iter().chain(events.try_iter()) {
+                match event {
+                    Event::Documents => {}
+                    Event::Folders { added, removed } => workspace.change_folders(added, &removed),
+                    Event::Request(request) => requests.push(request),
+                    Event::Disk(path, change) => {
+                        let now = Instant::now();
+                        let burst = burst.get_or_insert(Burst { changes: BTreeMap::new(), first: now, last: now });
+                        burst.last = now;
+                        burst.changes.entry(path).and_modify(|known| *known = change.max(*known)).or_insert(change);
+                    }
+                }
+            }
+            let disk = burst.take_if(|burst| burst.time_left().is_zero()).map(|burst| burst.changes);
+            pool.install(|| {
+                survive(|| workspace.refresh(&disk.unwrap_or_default()));
+                for request in requests {
+                    survive(|| request(&mut workspace));
+                }
+            });
+        }
+    });
+}
+
+/// `None` after a panic, whose message has gone to stderr: the editor's log.
+pub fn survive<T>(step: impl FnOnce() -> T) -> Option<T> {
+    panic::catch_unwind(AssertUnwindSafe(step)).ok()
+}

@@ -1,0 +1,129 @@
+//! The editor's folders and documents, sorted into projects as `check` sorts the paths that it is given.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::mpsc::Sender;
+
+use tower_lsp::lsp_types::MessageType;
+use tower_lsp::lsp_types::notification::PublishDiagnostics;
+
+use super::diagnostics::Published;
+use super::documents::{Document, Documents};
+use super::options::Options;
+use super::outbox::Outbox;
+use super::session::Session;
+use super::watch::{Change, Watch};
+use super::worker::Event;
+use crate::paths::is_within;
+use crate::project;
+
+pub struct Workspace {
+    options: Options,
+    outbox: Outbox,
+    events: Sender<Event>,
+    documents: Documents,
+    folders: BTreeSet<String>,
+    /// The folders and the documents' paths that `groups` was made from.
+    targets: BTreeSet<String>,
+    /// The targets of each root.
+    groups: BTreeMap<String, Vec<String>>,
+    /// By root.
+    projects: BTreeMap<String, Followed>,
+}
+
+struct Followed {
+    session: Session,
+    watch: Watch,
+    published: Published,
+}
+
+impl Workspace {
+    pub fn new(options: Options, documents: Documents, outbox: Outbox, events: Sender<Event>) -> Self {
+        let (folders, targets, groups, projects) = Default::default();
+        Self { options, outbox, events, documents, folders, targets, groups, projects }
+    }
+
+    pub fn change_folders(&mut self, added: Vec<String>, removed: &[String]) {
+        self.folders.retain(|folder| !removed.contains(folder));
+        self.folders.extend(added);
+    }
+
+    /// The session that has a document, and the version that it analysed.
+    pub fn holding(&mut self, path: &str) -> Option<(&mut Session, i32)> {
+        self.projects.values_mut().find_map(|Followed { session, .. }| {
+            let version = session.document(path)?.version;
+            Some((session, version))
+        })
+    }
+
+    /// Takes in all that has changed, and publishes what follows from it.
+    pub fn refresh(&mut self, disk: &BTreeMap<String, Change>) {
+        let documents: BTreeMap<String, Document> =
+            self.documents.iter().map(|entry| (entry.key().clone(), entry.value().clone())).collect();
+        let targets: BTreeSet<String> = self.folders.iter().chain(documents.keys()).cloned().collect();
+        // A file that comes or goes may be the mark of a root.
+        if targets != self.targets || disk.values().any(|&change| change == Change::Any) {
+            self.groups = project::group_by_root(targets.clone());
+            self.targets = targets;
+        }
+        self.drop_outdated_projects();
+
+        // What the user is looking at comes first.
+        let mut groups: Vec<_> = self.groups.iter().collect();
+        groups.sort_by_key(|(_, targets)| !targets.iter().any(|target| documents.contains_key(target)));
+        for (root, targets) in groups {
+            let is_loading = !self.projects.contains_key(root) && Path::new(root).is_dir();
+            let _busy = (is_loading && self.options.progress).then(|| self.outbox.busy("Checking templates"));
+            let Followed { session, watch, published } = self.projects.entry(root.clone()).or_insert_with(|| {
+                // Watching comes before listing and reading, so that no change falls between them.
+                let mut watch = Watch::new(root, self.events.clone(), self.outbox.clone());
+                let session = Session::new(root, folders_in(&self.folders, root), self.options);
+                watch.add_linked(session.linked_files());
+                Followed { session, watch, published: Published::default() }
+            });
+            follow_disk(session, watch, disk);
+            session.set_documents(targets.iter().filter_map(|path| documents.get_key_value(path)));
+            let had_failed = session.has_failed;
+            let Some(changed) = session.analyze() else { continue };
+            if session.has_failed && !had_failed {
+                let message =
+                    "a bug stopped the analysis, and the log has the details. The next change starts it again.";
+                self.outbox.show(MessageType::ERROR, message);
+            }
+            for update in published.update(session, &changed) {
+                self.outbox.notify::<PublishDiagnostics>(update);
+            }
+        }
+    }
+
+    /// A project that is still wanted is then loaded afresh, settings included.
+    fn drop_outdated_projects(&mut self) {
+        let outdated = self.projects.extract_if(.., |root, project| {
+            !self.groups.contains_key(root) || project.session.folders != folders_in(&self.folders, root)
+        });
+        for update in outdated.flat_map(|(_, project)| project.published.clear()) {
+            self.outbox.notify::<PublishDiagnostics>(update);
+        }
+    }
+}
+
+fn folders_in(folders: &BTreeSet<String>, root: &str) -> Vec<String> {
+    folders.iter().filter(|folder| is_within(folder, root)).cloned().collect()
+}
+
+fn follow_disk(session: &mut Session, watch: &mut Watch, disk: &BTreeMap<String, Change>) {
+    let ours: Vec<_> = disk.iter().filter(|(path, _)| watch.covers(path)).collect();
+    let moved: Vec<&str> = ours
+        .iter()
+        .filter(|&&(path, &change)| change == Change::Any && session.may_change_listing(path))
+        .map(|(path, _)| path.as_str())
+        .collect();
+    if !moved.is_empty() {
+        watch.renew(&moved);
+        session.list_again();
+        watch.add_linked(session.linked_files());
+    }
+    for (path, _) in ours {
+        session.read_again(path);
+    }
+}
