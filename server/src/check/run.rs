@@ -9,11 +9,11 @@ use crate::fix::{Analysis, Fixer};
 use crate::project::Project;
 
 pub struct Run {
-    project: Project,
+    pub project: Project,
     pub snapshot: Snapshot,
     pub settings: Settings,
     pub analyzer: Analyzer,
-    scope: Scope,
+    pub scope: Scope,
 }
 
 impl Run {
@@ -68,9 +68,9 @@ impl Analysis for Fixing<'_> {
 }
 
 /// The paths of the command line.
-struct Scope {
+pub struct Scope {
     /// By their real paths.
-    files: BTreeSet<String>,
+    pub files: BTreeSet<String>,
     directories: BTreeSet<String>,
 }
 

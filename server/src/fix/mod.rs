@@ -5,7 +5,7 @@ mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use batch::Batch;
+pub use batch::Batch;
 use renderlint_analysis::{Encoding, Family, FileId, Finding, Fix, Location, Report, Snapshot};
 
 use crate::project::Project;

@@ -2,21 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use renderlint_analysis::{Edit, FileId, Finding, Fix, Location};
+use renderlint_analysis::{Edit, Finding, Fix, Span};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionResponse, DocumentChanges, OneOf,
-    OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, WorkspaceEdit,
+    OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
 };
 
 use super::diagnostics::diagnostic;
 use super::places::Places;
 use super::session::Session;
+use crate::check::Run;
+use crate::fix::Batch;
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.renderlint");
 
 pub fn offer(session: &Session, path: &str, range: Range, context: &CodeActionContext) -> Option<CodeActionResponse> {
     let findings = session.findings.get(session.real_path(path)).map_or(&[][..], Vec::as_slice);
-    let mut builder = Builder { places: Places::new(session), versioned: session.options.versioned_edits };
+    let mut builder = Builder { session, places: Places::new(session) };
     let mut actions = Vec::new();
     if is_wanted(&CodeActionKind::QUICKFIX, context) {
         for finding in findings {
@@ -36,18 +38,13 @@ pub fn offer(session: &Session, path: &str, range: Range, context: &CodeActionCo
 
 /// Asking for a kind asks for the kinds below it too.
 fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
-    let is_below = |asked: &CodeActionKind| {
-        asked
-            .as_str()
-            .split_terminator('.')
-            .eq(kind.as_str().split('.').take(asked.as_str().split_terminator('.').count()))
-    };
+    let is_below = |asked: &CodeActionKind| format!("{}.", kind.as_str()).starts_with(&format!("{}.", asked.as_str()));
     context.only.as_ref().is_none_or(|only| only.iter().any(is_below))
 }
 
 struct Builder<'a> {
+    session: &'a Session,
     places: Places<'a>,
-    versioned: bool,
 }
 
 impl Builder<'_> {
@@ -66,32 +63,31 @@ impl Builder<'_> {
 
     /// A fix that collides with an earlier one is left for the next time.
     fn fix_all(&mut self, findings: &[Finding]) -> Option<CodeAction> {
-        let mut chosen: BTreeMap<Location, &Edit> = BTreeMap::new();
-        let mut changes_output = false;
-        for fix in findings.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| fix.safe) {
-            if !fix.edits.iter().any(|edit| collides(edit, &chosen)) {
-                chosen.extend(fix.edits.iter().map(|edit| (edit.at, edit)));
-                changes_output |= fix.changes_output;
-            }
-        }
+        let Run { project, snapshot, .. } = &self.session.run;
+        let mut batch = Batch::default();
+        let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
+        let chosen: Vec<&Fix> = fixes.filter(|fix| fix.safe && batch.add(fix, project, snapshot)).collect();
+        let changes_output = chosen.iter().any(|fix| fix.changes_output);
         (!chosen.is_empty()).then(|| CodeAction {
             title: title("Apply all safe renderlint fixes", true, changes_output),
             kind: Some(FIX_ALL),
-            edit: Some(self.workspace_edit(chosen.into_values())),
+            edit: Some(self.workspace_edit(chosen.iter().flat_map(|fix| &fix.edits))),
             ..CodeAction::default()
         })
     }
 
     fn workspace_edit<'e>(&mut self, edits: impl IntoIterator<Item = &'e Edit>) -> WorkspaceEdit {
-        let mut by_file: BTreeMap<FileId, Vec<TextEdit>> = BTreeMap::new();
+        // Two fixes may share an edit, which is made once.
+        let mut by_file: BTreeMap<(Url, Option<i32>), BTreeMap<Span, TextEdit>> = BTreeMap::new();
         for edit in edits {
-            by_file.entry(edit.at.file).or_default().push(TextEdit::new(self.places.range(edit.at), edit.text.clone()));
+            let replacement = TextEdit::new(self.places.range(edit.at), edit.text.clone());
+            let source = self.places.source(edit.at.file);
+            by_file.entry((source.uri.clone(), source.version)).or_default().insert(edit.at.span, replacement);
         }
-        let files = by_file.into_iter().map(|(file, edits)| {
-            let source = self.places.source(file);
-            (OptionalVersionedTextDocumentIdentifier { uri: source.uri.clone(), version: source.version }, edits)
+        let files = by_file.into_iter().map(|((uri, version), edits)| {
+            (OptionalVersionedTextDocumentIdentifier { uri, version }, Vec::from_iter(edits.into_values()))
         });
-        if !self.versioned {
+        if !self.session.options.versioned_edits {
             return WorkspaceEdit::new(files.map(|(document, edits)| (document.uri, edits)).collect());
         }
         let changes = files.map(|(text_document, edits)| TextDocumentEdit {
@@ -100,15 +96,6 @@ impl Builder<'_> {
         });
         WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(changes.collect())), ..WorkspaceEdit::default() }
     }
-}
-
-fn collides(edit: &Edit, chosen: &BTreeMap<Location, &Edit>) -> bool {
-    let neighbours = [chosen.range(..edit.at).next_back(), chosen.range(edit.at..).next()];
-    neighbours.into_iter().flatten().any(|(at, &other)| {
-        let (ours, theirs) = (edit.at.span, at.span);
-        let overlaps = ours == theirs || ours.start < theirs.end && theirs.start < ours.end;
-        at.file == edit.at.file && other != edit && overlaps
-    })
 }
 
 fn title(title: &str, safe: bool, changes_output: bool) -> String {

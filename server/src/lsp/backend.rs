@@ -113,7 +113,7 @@ impl LanguageServer for Backend {
         // The language id is of no use: it depends on the editor's other extensions.
         let TextDocumentItem { uri, version, text, .. } = params.text_document;
         self.documents.insert(documents::path(&uri), Document { uri, version, text: Arc::new(text) });
-        self.tell(Event::Documents);
+        self.tell(Event::Refresh);
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
@@ -122,12 +122,12 @@ impl LanguageServer for Backend {
         for change in params.content_changes {
             document.edit(change, self.started().options.unit);
         }
-        self.tell(Event::Documents);
+        self.tell(Event::Refresh);
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.documents.remove(&documents::path(&params.text_document.uri));
-        self.tell(Event::Documents);
+        self.tell(Event::Refresh);
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

@@ -53,9 +53,10 @@ fn describe(hole: &HoleSummary, inspection: &Inspection, mut place: impl FnMut(L
     let context = if contexts.is_empty() { "text of an unknown format".to_owned() } else { contexts.join(", inside ") };
 
     let mut lines = vec![format!("{name} lands in {context}")];
-    lines.extend(site.format.map(|(format, evidence)| format!("Format: {format}, from {evidence}")));
+    lines.extend(site.format.map(|(format, evidence)| format!("Format: {format}, told from {evidence}")));
     lines.push(match site.at {
         Some(at) => format!("Output: {} ({})", site.sink, place(at)),
+        None if !site.sink.is_empty() => format!("Output: {}", site.sink),
         None => "Output: nothing is known to render this template".to_owned(),
     });
     if !hole.facts.is_empty() {

@@ -53,11 +53,6 @@ impl Session {
         self.run.project.real_path(path)
     }
 
-    /// The real paths of the files that are reached through symbolic links.
-    pub fn linked_files(&self) -> impl Iterator<Item = &str> {
-        self.run.project.files.iter().filter_map(|path| Some(self.real_path(path)).filter(|real| real != path))
-    }
-
     pub fn documents(&self) -> impl Iterator<Item = (&str, &Document)> {
         self.open.iter().map(|(path, open)| (path.as_str(), &open.document))
     }

@@ -1,10 +1,10 @@
 //! Notices changes on disk, since many clients do not. The system wakes us: nothing is polled.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 use std::sync::mpsc::Sender;
 
-use ignore::WalkBuilder;
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tower_lsp::lsp_types::MessageType;
@@ -12,11 +12,10 @@ use tower_lsp::lsp_types::MessageType;
 use super::outbox::Outbox;
 use super::worker::Event;
 use crate::paths::{self, is_within};
+use crate::project::Project;
 
 /// Elsewhere each directory costs a watch from a small allowance, so ignored ones are left out.
 const WATCHES_WHOLE_TREES: bool = cfg!(any(target_os = "macos", windows));
-/// Large or busy, never listed, and not always in a `.gitignore`.
-const UNWATCHED: &[&str] = &[".git", ".hg", ".jj", "node_modules", ".terraform", "site-packages"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
@@ -30,13 +29,18 @@ pub struct Watch {
     /// `None` for a lone file, which is open or of no interest.
     watcher: Option<RecommendedWatcher>,
     directories: BTreeSet<String>,
+    events: Sender<Event>,
+    /// Directories were listed before they were watched, and may have changed in between.
+    pub is_behind: bool,
     /// Taken to report the first failure.
     outbox: Option<Outbox>,
 }
 
 impl Watch {
     pub fn new(root: &str, events: Sender<Event>, outbox: Outbox) -> Self {
-        let mut watch = Self { root: root.into(), watcher: None, directories: BTreeSet::new(), outbox: Some(outbox) };
+        let (watcher, directories, is_behind) = Default::default();
+        let mut watch =
+            Self { root: root.into(), watcher, directories, events: events.clone(), is_behind, outbox: Some(outbox) };
         if Path::new(root).is_dir() {
             let root = root.to_owned();
             let forward = move |event| {
@@ -48,35 +52,58 @@ impl Watch {
                 Ok(watcher) => watch.watcher = Some(watcher),
                 Err(error) => watch.report(&error),
             }
-            watch.renew(&[]);
         }
         watch
     }
 
     pub fn covers(&self, path: &str) -> bool {
-        path == self.root || path.rsplit_once('/').is_some_and(|(directory, _)| self.directories.contains(directory))
+        let is_watched = path.rsplit_once('/').is_some_and(|(directory, _)| self.directories.contains(directory));
+        is_watched || path == self.root || self.watcher.is_none() && is_within(path, &self.root)
     }
 
-    /// Watches the project's directories as they are now. One that was moved or replaced has lost its watch.
-    pub fn renew(&mut self, moved: &[&str]) {
+    /// A directory that was moved or replaced has lost its watch.
+    pub fn forget(&mut self, moved: &[&str]) {
         let moved: Vec<&str> = moved.iter().copied().filter(|path| self.directories.contains(*path)).collect();
         for lost in self.directories.extract_if(.., |directory| moved.iter().any(|path| is_within(directory, path))) {
             // It fails if the system has dropped the watch already.
             let _ = self.watcher.as_mut().map(|watcher| watcher.unwatch(Path::new(&lost)));
         }
-        let mut walk = WalkBuilder::new(&self.root);
-        walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(|entry| {
-            entry.file_type().is_some_and(|kind| kind.is_dir()) && !UNWATCHED.iter().any(|it| entry.file_name() == *it)
-        });
-        for entry in walk.build().flatten() {
-            self.add(paths::spell(entry.into_path()));
-        }
     }
 
-    /// Symbolic links may lead out of the project.
-    pub fn add_linked<'a>(&mut self, files: impl Iterator<Item = &'a str>) {
-        for (directory, _) in files.filter_map(|file| file.rsplit_once('/')) {
-            self.add(directory.to_owned());
+    /// Watches where the project has files, and where it may get some.
+    pub fn follow(&mut self, project: &Project) {
+        if self.watcher.is_none() {
+            return;
+        }
+        let mut listed = BTreeSet::from([self.root.as_str()]);
+        for file in &project.files {
+            let mut path = project.real_path(file);
+            // A symbolic link may lead out of the project.
+            while let Some((directory, _)) = path.rsplit_once('/')
+                && listed.insert(directory)
+                && is_within(directory, &self.root)
+            {
+                path = directory;
+            }
+        }
+        let mut wanted: Vec<String> = listed.iter().map(|&directory| directory.to_owned()).collect();
+        let mut pending: Vec<String> = wanted.iter().filter(|it| is_within(it, &self.root)).cloned().collect();
+        while let Some(directory) = pending.pop() {
+            let entries = fs::read_dir(&directory).into_iter().flatten().flatten();
+            let (below, files): (Vec<_>, _) = entries.partition(|it| it.file_type().is_ok_and(|kind| kind.is_dir()));
+            // Where there are files and none is listed, the tree is ignored.
+            if files.is_empty() || listed.contains(directory.as_str()) {
+                let below = below.iter().filter(|it| it.file_name() != ".git").map(|it| paths::spell(it.path()));
+                let unlisted: Vec<String> = below.filter(|path| !listed.contains(path.as_str())).collect();
+                wanted.extend(unlisted.clone());
+                pending.extend(unlisted);
+            }
+        }
+        let known = self.directories.len();
+        wanted.into_iter().for_each(|directory| self.add(directory));
+        self.is_behind = self.directories.len() > known;
+        if self.is_behind {
+            let _ = self.events.send(Event::Refresh);
         }
     }
 

@@ -17,8 +17,8 @@ const DISK_PAUSE: Duration = Duration::from_millis(50);
 const DISK_PATIENCE: Duration = Duration::from_secs(1);
 
 pub enum Event {
-    /// One was opened, changed or closed.
-    Documents,
+    /// Something has changed that `Workspace::refresh` finds by itself, such as a document.
+    Refresh,
     Folders {
         added: Vec<String>,
         removed: Vec<String>,
@@ -50,7 +50,7 @@ pub fn spawn(mut workspace: Workspace, events: Receiver<Event>, pool: Arc<Thread
             let mut requests = Vec::new();
             for event in first.into_iter().chain(events.try_iter()) {
                 match event {
-                    Event::Documents => {}
+                    Event::Refresh => {}
                     Event::Folders { added, removed } => workspace.change_folders(added, &removed),
                     Event::Request(request) => requests.push(request),
                     Event::Disk(path, change) => {

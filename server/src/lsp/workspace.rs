@@ -72,16 +72,16 @@ impl Workspace {
         let mut groups: Vec<_> = self.groups.iter().collect();
         groups.sort_by_key(|(_, targets)| !targets.iter().any(|target| documents.contains_key(target)));
         for (root, targets) in groups {
-            let is_loading = !self.projects.contains_key(root) && Path::new(root).is_dir();
-            let _busy = (is_loading && self.options.progress).then(|| self.outbox.busy("Checking templates"));
-            let Followed { session, watch, published } = self.projects.entry(root.clone()).or_insert_with(|| {
-                // Watching comes before listing and reading, so that no change falls between them.
-                let mut watch = Watch::new(root, self.events.clone(), self.outbox.clone());
+            let known = self.projects.get_mut(root).map(|project| project.follow_disk(disk));
+            let shows_progress = known.is_none() && self.options.progress && Path::new(root).is_dir();
+            let _busy = shows_progress.then(|| self.outbox.busy("Checking templates"));
+            let Followed { session, published, .. } = self.projects.entry(root.clone()).or_insert_with(|| {
                 let session = Session::new(root, folders_in(&self.folders, root), self.options);
-                watch.add_linked(session.linked_files());
+                // Before any file is read, so that no write falls between the two.
+                let mut watch = Watch::new(root, self.events.clone(), self.outbox.clone());
+                watch.follow(&session.run.project);
                 Followed { session, watch, published: Published::default() }
             });
-            follow_disk(session, watch, disk);
             session.set_documents(targets.iter().filter_map(|path| documents.get_key_value(path)));
             let had_failed = session.has_failed;
             let Some(changed) = session.analyze() else { continue };
@@ -111,19 +111,22 @@ fn folders_in(folders: &BTreeSet<String>, root: &str) -> Vec<String> {
     folders.iter().filter(|folder| is_within(folder, root)).cloned().collect()
 }
 
-fn follow_disk(session: &mut Session, watch: &mut Watch, disk: &BTreeMap<String, Change>) {
-    let ours: Vec<_> = disk.iter().filter(|(path, _)| watch.covers(path)).collect();
-    let moved: Vec<&str> = ours
-        .iter()
-        .filter(|&&(path, &change)| change == Change::Any && session.may_change_listing(path))
-        .map(|(path, _)| path.as_str())
-        .collect();
-    if !moved.is_empty() {
-        watch.renew(&moved);
-        session.list_again();
-        watch.add_linked(session.linked_files());
-    }
-    for (path, _) in ours {
-        session.read_again(path);
+impl Followed {
+    fn follow_disk(&mut self, disk: &BTreeMap<String, Change>) {
+        let Self { session, watch, .. } = self;
+        let ours: Vec<_> = disk.iter().filter(|(path, _)| watch.covers(path)).collect();
+        let moved: Vec<&str> = ours
+            .iter()
+            .filter(|&&(path, &change)| change == Change::Any && session.may_change_listing(path))
+            .map(|(path, _)| path.as_str())
+            .collect();
+        if !moved.is_empty() || watch.is_behind {
+            watch.forget(&moved);
+            session.list_again();
+            watch.follow(&session.run.project);
+        }
+        for (path, _) in ours {
+            session.read_again(path);
+        }
     }
 }
