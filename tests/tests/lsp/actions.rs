@@ -1,0 +1,59 @@
+//! Code actions.
+
+use renderlint_tests::Project;
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::*;
+
+fn actions(client: &mut Client, needle: &str, kind: &str) -> Vec<Value> {
+    let offered = client.ask("codeAction", TEMPLATE, needle, json!({"diagnostics": [], "only": [kind]}));
+    offered.as_array().unwrap().clone()
+}
+
+#[test]
+fn the_safe_fix_comes_first_and_an_unsafe_one_edits_the_task() {
+    let project = Project::new(&ROLE.replace("0600", "0644").replace("\npassword:", "\npé😀:"));
+    let mut client = Client::start(&project);
+    client.open(TEMPLATE);
+    assert_eq!(actions(&mut client, "greeting", "quickfix").len(), 0);
+
+    let offered = actions(&mut client, "db_password", "quickfix");
+    assert_eq!(
+        (&offered[0]["isPreferred"], &offered[0]["diagnostics"][0]["code"]),
+        (&json!(true), &json!("unescaped-value"))
+    );
+    let mode = offered.iter().find(|it| it["diagnostics"][0]["code"] == "secret-world-readable").unwrap();
+    assert!(mode["isPreferred"] == false && mode["title"].as_str().unwrap().contains("unsafe"), "{mode}");
+    client.apply(&offered[0]["edit"]);
+    client.apply(&mode["edit"]);
+    assert!(client.text(TEMPLATE).ends_with("\npé😀: {{ db_password | to_json(ensure_ascii=false) }}\n"));
+    assert!(client.text(TASKS).contains("0640"));
+    assert_eq!(client.faults(TEMPLATE), NONE);
+}
+
+#[test]
+fn fix_all_does_what_the_fix_flag_does() {
+    let project = Project::new(&(ROLE.replace("0600", "0644") + "token: {{ api_token }}\n"));
+    let mut client = Client::start(&project);
+    client.open(TEMPLATE);
+    let [fix_all] = &actions(&mut client, "greeting", "source.fixAll")[..] else { panic!("{:?}", client.log) };
+    client.apply(&fix_all["edit"]);
+    assert_eq!(client.text(TEMPLATE).matches("to_json").count(), 2);
+    assert_eq!(actions(&mut client, "greeting", "source").len(), 0);
+    assert!(client.text(TASKS).contains("0644"));
+
+    project.run(&["check", "--fix"]);
+    assert_eq!(client.text(TEMPLATE), project.read(TEMPLATE));
+}
+
+#[test]
+fn edits_name_the_version_that_they_were_made_for() {
+    let project = Project::new(ROLE);
+    let mut client =
+        Client::start_with(&project, &[""], json!({"workspace": {"workspaceEdit": {"documentChanges": true}}}));
+    client.open(TEMPLATE);
+    client.replace(TEMPLATE, "greeting:", "hello:");
+    let edit = &actions(&mut client, "db_password", "quickfix")[0]["edit"];
+    assert_eq!(edit["documentChanges"][0]["textDocument"], json!({"uri": client.uri(TEMPLATE), "version": 2}));
+}
