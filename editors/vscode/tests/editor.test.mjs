@@ -1,0 +1,102 @@
+// Needs renderlint.vsix, code-server and Chromium: .ci/editors provides them. SCREENSHOT=FILE keeps the first hover.
+import assert from 'node:assert/strict';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import process from 'node:process';
+import { after, before, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { launch, PATIENCE_MS, write } from './code-server.mjs';
+
+const { fixes } = JSON.parse(readFileSync('../cases.json', 'utf8'));
+const scratch = mkdtempSync(join(tmpdir(), 'renderlint-'));
+const folder = join(scratch, 'infra');
+const cleanups = [() => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 })];
+const SQUIGGLE = '.monaco-editor .squiggly-warning, .monaco-editor .squiggly-error';
+let page;
+
+before(async () => {
+  for (const { host, files } of fixes) {
+    for (const [path, lines] of Object.entries(files)) write(join(folder, host, path), `${lines.join('\n')}\n`);
+  }
+  page = await launch(scratch, folder, join(fixes[0].host, fixes[0].open), cleanups);
+});
+
+after(async () => {
+  for (const cleanup of cleanups.reverse()) await cleanup();
+});
+
+function editorTest(name, body) {
+  test(name, async () => {
+    try {
+      await body();
+    } catch (error) {
+      await page.screenshot({ path: 'failure.png' });
+      throw error;
+    }
+  });
+}
+
+/** Types into Quick Open, and takes the first row once it shows `label`. */
+async function pick(query, label) {
+  await page.keyboard.press('Control+p');
+  await page.locator('.quick-input-box input').fill(query);
+  await page.locator('.quick-input-list .monaco-list-row.focused', { hasText: label }).waitFor();
+  await page.keyboard.press('Enter');
+}
+
+async function open(path) {
+  await pick(join(folder, path), basename(path));
+  await page.locator(`.monaco-editor[data-uri$="${path}"] .view-line`).first().waitFor();
+}
+
+async function squiggleCentre() {
+  const squiggle = page.locator(SQUIGGLE).first();
+  let box;
+  // It is drawn anew whenever diagnostics arrive.
+  while (!box) box = await squiggle.waitFor().then(() => squiggle.boundingBox());
+  return [box.x + box.width / 2, box.y + box.height / 2];
+}
+
+async function savedLines(path) {
+  const read = () => readFileSync(join(folder, path), 'utf8');
+  const [old, deadline] = [read(), Date.now() + PATIENCE_MS];
+  await page.keyboard.press('Control+s');
+  while ([old, ''].includes(read()) && Date.now() < deadline) await sleep(100);
+  return read().trimEnd().split('\n');
+}
+
+for (const [index, row] of fixes.entries()) {
+  editorTest(`${row.host}: a diagnostic is shown, and its quick fix mends the buffer`, async () => {
+    const path = join(row.host, row.open);
+    if (index > 0) await open(path);
+    // Playwright's own hover and click are blocked by the editor's overlays.
+    const centre = await squiggleCentre();
+    await page.mouse.move(...centre);
+    await page.locator('.monaco-hover', { hasText: row.rule }).waitFor();
+    if (index === 0 && process.env.SCREENSHOT) {
+      await page.locator('.monaco-hover', { hasText: 'Quick Fix' }).waitFor();
+      await page.screenshot({ path: process.env.SCREENSHOT });
+    }
+    await page.mouse.click(...centre);
+    await page.locator('.lightBulbWidget, [class*=codicon-gutter-lightbulb]').first().waitFor();
+    await page.keyboard.press('Control+.');
+    await page.locator('.action-widget .monaco-list-row.focused').waitFor();
+    await page.keyboard.press('Enter');
+    await page.locator(SQUIGGLE).first().waitFor({ state: 'detached' });
+    assert.deepEqual(await savedLines(path), row.files[row.open].with(row.line - 1, row.fixed));
+  });
+}
+
+editorTest('the restarted server checks unsaved text', async () => {
+  await open(join(fixes[0].host, fixes[0].open));
+  await pick('>renderlint: Restart Server', 'Restart Server');
+  await page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
+  await page.keyboard.press('Control+z');
+  await page.locator(SQUIGGLE).first().waitFor();
+});
+
+editorTest('a program that cannot start is explained', async () => {
+  write(join(folder, '.vscode/settings.json'), JSON.stringify({ 'renderlint.path': join(scratch, 'missing') }));
+  await page.locator('.notification-toast', { hasText: 'renderlint could not start' }).waitFor();
+});
