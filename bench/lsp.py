@@ -1,0 +1,181 @@
+#!/usr/bin/env python3
+"""Measures `renderlint lsp` on Ansible repositories, and prints a Markdown table. Linux only. Changes no file.
+
+Usage: bench/lsp.py BINARY REPOSITORY...
+"""
+
+import argparse
+import json
+import re
+import statistics
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+SAMPLED_TEMPLATES = 20
+IDLE_SECONDS = 5
+STARTS = 5
+VARIABLE_DIRECTORIES = {"defaults", "vars", "group_vars"}
+TOP_LEVEL_KEY = re.compile(r"^(\w+):", re.MULTILINE)
+
+
+class Server:
+    """A server on one folder, and as much of a client as it takes to time it."""
+
+    def __init__(self, binary: Path, root: Path) -> None:
+        self.process = subprocess.Popen([binary, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self.process.stdin and self.process.stdout
+        self.input, self.output = self.process.stdin, self.process.stdout
+        self.sent: dict[str, int] = {}
+        self.published: dict[str, int | None] = {}
+        self.request("initialize", {"capabilities": {}, "rootUri": root.as_uri()})
+        self.send("initialized", {})
+
+    def send(self, method: str, params: Json, **fields: int) -> None:
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **fields}).encode()
+        self.input.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.input.flush()
+
+    def request(self, method: str, params: Json) -> None:
+        self.send(method, params, id=1)
+        while header := self.output.readline():
+            message = json.loads(self.output.read(int(header.split(b":")[1]) + len("\r\n")))
+            if message.get("method") == "textDocument/publishDiagnostics":
+                self.published[message["params"]["uri"]] = message["params"].get("version")
+            elif "result" in message:
+                return
+            else:
+                raise SystemExit(f"the server reports a problem: {message}")
+        raise SystemExit("the server has ended")
+
+    def settle(self) -> None:
+        """A request is answered only after every diagnostic that follows from the earlier messages."""
+        position = {"line": 0, "character": 0}
+        self.request("textDocument/hover", {"textDocument": {"uri": "untitled:none"}, "position": position})
+        if any(self.published.get(uri) != version for uri, version in self.sent.items()):
+            raise SystemExit("an edit got no diagnostics")
+
+    def open(self, path: Path) -> None:
+        self.sent[path.as_uri()] = 0
+        document = {"uri": path.as_uri(), "languageId": "", "version": 0, "text": read(path)}
+        self.send("textDocument/didOpen", {"textDocument": document})
+        self.settle()
+
+    def type_line(self, path: Path, line: int, pattern: str) -> float:
+        """Inserts a line or rewrites it, never with the same text twice, and gives the milliseconds to diagnostics."""
+        uri = path.as_uri()
+        version = self.sent[uri] = self.sent[uri] + 1
+        span = {"start": {"line": line, "character": 0}, "end": {"line": line + (version > 1), "character": 0}}
+        change = {"range": span, "text": pattern % version + "\n"}
+        params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]}
+        start = time.perf_counter()
+        self.send("textDocument/didChange", params)
+        self.settle()
+        return since(start)
+
+    def cpu_milliseconds(self) -> float:
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
+
+    def resident_mebibytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmRSS:")[1].split()[0]) / 1024
+
+    def stop(self) -> None:
+        self.request("shutdown", {})
+        self.send("exit", {})
+        self.process.wait()
+
+
+def read(path: Path) -> str:
+    return path.read_text(errors="replace")
+
+
+def since(start: float) -> float:
+    return (time.perf_counter() - start) * 1000
+
+
+def spread(samples: list[float]) -> str:
+    return f"{statistics.median(samples):.1f} / {statistics.quantiles(samples, n=20, method='inclusive')[-1]:.1f}"
+
+
+def most_used_variables(root: Path, templates: list[Path]) -> Path:
+    """The variables file whose keys the templates name most often, counting each template once per key."""
+    uses = Counter(word for template in templates for word in set(re.findall(r"\w+", read(template))))
+    files = [path for path in sorted(root.rglob("*.yml")) if VARIABLE_DIRECTORIES & set(path.relative_to(root).parts)]
+    if not files:
+        raise SystemExit(f"{root} has no variables file")
+    return max(files, key=lambda path: sum(uses[key] for key in TOP_LEVEL_KEY.findall(read(path)) if "_" in key))
+
+
+def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str, str]:
+    templates = sorted((path for path in root.rglob("*.j2") if path.is_file()), key=lambda p: (p.stat().st_size, p))
+    variables = most_used_variables(root, templates)
+    # Evenly from the largest to the smallest.
+    sample = templates[:: -max(1, len(templates) // SAMPLED_TEMPLATES)][:SAMPLED_TEMPLATES]
+    if not sample:
+        raise SystemExit(f"{root} has no template")
+
+    starts = []
+    for run in range(STARTS):
+        start = time.perf_counter()
+        server = Server(binary, root)
+        server.open(sample[0])
+        starts.append(since(start))
+        if run < STARTS - 1:
+            server.stop()
+    for path in [*sample[1:], variables]:
+        server.open(path)
+
+    def edit_templates(count: int) -> list[float]:
+        # The first line may be a header that has to stay first.
+        return [server.type_line(sample[n % len(sample)], 1, "a: {{ typed_%d }}") for n in range(count)]
+
+    template_times = edit_templates(edits)
+    # Before the first key, so that every definition in the file moves.
+    first_key = next(n for n, line in enumerate(read(variables).split("\n")) if TOP_LEVEL_KEY.match(line))
+    variable_times = [server.type_line(variables, first_key, "typed: %d") for _ in range(edits)]
+
+    memory = [server.resident_mebibytes()]
+    for _ in range(2):
+        edit_templates(memory_edits // 2)
+        memory.append(server.resident_mebibytes())
+
+    # Threads spin for an instant before they sleep.
+    time.sleep(1)
+    cpu = server.cpu_milliseconds()
+    time.sleep(IDLE_SECONDS)
+    idle = server.cpu_milliseconds() - cpu
+    server.stop()
+    return {
+        "templates": str(len(templates)),
+        f"start to all diagnostics, median of {STARTS} (ms)": f"{statistics.median(starts):.0f}",
+        "template edit, median / 95th percentile (ms)": spread(template_times),
+        "variables edit, median / 95th percentile (ms)": spread(variable_times),
+        "the variables file": f"`{variables.relative_to(root)}`",
+        f"CPU in {IDLE_SECONDS} idle seconds (ms)": f"{idle:.1f}",
+        f"memory before / amid / after {memory_edits:,} edits (MiB)": " / ".join(f"{size:.0f}" for size in memory),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measures renderlint's language server.")
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("repositories", type=Path, nargs="+")
+    parser.add_argument("--edits", type=int, default=200, help="timed edits of each kind")
+    parser.add_argument("--memory-edits", type=int, default=10_000, help="edits over which memory is followed")
+    arguments = parser.parse_args()
+    roots: list[Path] = [root.resolve() for root in arguments.repositories]
+    columns = [measure(arguments.binary.resolve(), root, arguments.edits, arguments.memory_edits) for root in roots]
+    print("| |", " | ".join(root.name for root in roots), "|")
+    print("|---" * (len(roots) + 1) + "|")
+    for name in columns[0]:
+        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
+
+
+if __name__ == "__main__":
+    main()
