@@ -1,5 +1,7 @@
 //! The tools that render templates. A host reads its own files, and yields render sites.
 
+mod ansible;
+
 use crate::unit::Unit;
 use crate::{File, FileId};
 

@@ -1,0 +1,5 @@
+//! What every host that renders Jinja shares.
+
+mod speller;
+
+pub(crate) use speller::{JinjaSpeller, Recipe};

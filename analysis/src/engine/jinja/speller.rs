@@ -1,0 +1,171 @@
+//! How a fix is written in Jinja.
+
+use renderlint_parser::Embedding;
+
+use crate::File;
+use crate::engine::{Code, Intent, Part, Speller};
+use crate::escape::Escape;
+use crate::value::{Binding, Kind, Spot};
+
+pub(crate) struct JinjaSpeller {
+    pub recipes: &'static [Recipe],
+    pub base64: &'static str,
+    /// The host has the filters `bool` and `ternary`.
+    pub has_ternary: bool,
+    /// In the host's own files, a backslash in a string inside `{{ }}` stands for itself. Such a host must have the
+    /// filter `regex_replace`.
+    pub literal_backslashes: bool,
+}
+
+/// The host's own filters for an escape.
+pub(crate) struct Recipe {
+    pub escape: Escape,
+    pub filters: &'static str,
+    /// The filters fail on other types, or write them wrongly.
+    pub needs_string: bool,
+}
+
+/// How string literals are read at a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Literals {
+    Python,
+    Raw,
+}
+
+impl Literals {
+    fn write(self, text: &str) -> String {
+        let quote = if text.contains('\'') { '"' } else { '\'' };
+        if self == Self::Python {
+            return format!("{quote}{}{quote}", backslashed(text, &format!("\\{quote}")));
+        }
+        // Neither its own quote, a control character nor a final backslash can stand in a raw literal.
+        let has_odd_end = (text.len() - text.trim_end_matches('\\').len()) % 2 == 1;
+        let awkward = text.char_indices().find(|(_, c)| *c == quote || c.is_control());
+        let Some((at, c)) = awkward.or_else(|| has_odd_end.then(|| (text.len() - 1, '\\'))) else {
+            return format!("{quote}{text}{quote}");
+        };
+        let side = |text: &str| (!text.is_empty()).then(|| self.write(text));
+        let middle = if c == '"' { self.write("\"") } else { format!("'%c' % {}", u32::from(c)) };
+        let parts = [side(&text[..at]), Some(middle), side(&text[at + c.len_utf8()..])];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ~ ")
+    }
+
+    fn replace(self, from: &str, to: &str) -> String {
+        if self == Self::Raw && (from.ends_with('\\') || from.contains(char::is_control)) {
+            let pattern = backslashed(from, "\\.^$*+?()[]{}|");
+            return format!("regex_replace({}, {})", self.write(&pattern), self.write(&backslashed(to, "\\")));
+        }
+        format!("replace({}, {})", self.write(from), self.write(to))
+    }
+}
+
+/// With Python's escapes for control characters, and a backslash before each of `special`.
+fn backslashed(text: &str, special: &str) -> String {
+    let escaped = |c: char| match c {
+        '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        _ if c.is_control() => format!("\\x{:02x}", u32::from(c)),
+        _ if special.contains(c) => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    text.chars().map(escaped).collect()
+}
+
+fn piped(code: Code, filters: &str) -> Code {
+    let text = format!("{} | {filters}", code.operand(Binding::Pipeline));
+    code.wrapped(text, Binding::Pipeline)
+}
+
+fn stringified(code: Code) -> Code {
+    if code.kind == Kind::Text { code } else { piped(code, "string") }
+}
+
+impl JinjaSpeller {
+    fn literals(&self, spot: &Spot, file: &File) -> Literals {
+        if !self.literal_backslashes || spot.embedding == Embedding::File {
+            return Literals::Python;
+        }
+        let before = file.text().get(..spot.at.span.start as usize).unwrap_or_default();
+        if before.rfind("{{") > before.rfind("{%") { Literals::Raw } else { Literals::Python }
+    }
+
+    fn escape(&self, code: Code, escape: &Escape, literals: Literals) -> Option<Code> {
+        if let Some(recipe) = self.recipes.iter().find(|recipe| recipe.escape == *escape) {
+            return Some(piped(if recipe.needs_string { stringified(code) } else { code }, recipe.filters));
+        }
+        Some(match escape {
+            Escape::Replace(from, to) => piped(code, &literals.replace(from, to)),
+            Escape::Backslash(characters) => {
+                let (backslash, others): (Vec<_>, Vec<_>) = characters.chars().partition(|c| *c == '\\');
+                let step = |code, c: char| piped(code, &literals.replace(&c.to_string(), &format!("\\{c}")));
+                backslash.into_iter().chain(others).fold(code, step)
+            }
+            Escape::Unwrap => {
+                let text = format!("{}[1:-1]", code.operand(Binding::Call));
+                code.wrapped(text, Binding::Atom)
+            }
+            Escape::Wrap(quote) => {
+                let quote = || Part::Literal(quote.to_string());
+                joined(vec![quote(), Part::Code(code), quote()], literals)
+            }
+            Escape::Xml { .. } => piped(code, "e"),
+            Escape::Url { keeps: "/", space_as_plus: false } => piped(code, "urlencode"),
+            Escape::Url { keeps: "", space_as_plus: false } => piped(code, "urlencode | replace('/', '%2F')"),
+            Escape::Trim => piped(code, "trim"),
+            Escape::Indent { width, first, newline: false } => {
+                piped(code, &format!("indent({width}{})", if *first { ", first=true" } else { "" }))
+            }
+            _ => return None,
+        })
+    }
+
+    fn boolean(&self, code: Code, yes: &str, no: &str, literals: Literals) -> Code {
+        if (code.kind, yes, no) == (Kind::Bool, "true", "false") {
+            return piped(code, "lower");
+        }
+        let (yes, no) = (literals.write(yes), literals.write(no));
+        if !self.has_ternary {
+            let text = format!("{yes} if {} else {no}", code.operand(Binding::Pipeline));
+            return code.wrapped(text, Binding::Loose);
+        }
+        // The string `no` is true to `ternary`.
+        let code = if code.kind == Kind::Bool { code } else { piped(code, "bool") };
+        piped(code, &format!("ternary({yes}, {no})"))
+    }
+}
+
+fn joined(parts: Vec<Part>, literals: Literals) -> Code {
+    let operand = |part: &Part| match part {
+        Part::Literal(text) => literals.write(text),
+        Part::Code(code) => code.operand(Binding::Pipeline),
+    };
+    let text = parts.iter().map(operand).collect::<Vec<_>>().join(" ~ ");
+    match <[Part; 1]>::try_from(parts) {
+        Ok([Part::Code(code)]) => stringified(code),
+        _ => Code { text, binding: Binding::Loose, kind: Kind::Text, marked: false, requires: Vec::new() },
+    }
+}
+
+impl Speller for JinjaSpeller {
+    fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
+        let literals = self.literals(spot, file);
+        Some(match intent {
+            Intent::Escape(escape) => self.escape(code, escape, literals)?,
+            // A loop takes a map's keys, and `dictsort` would give pairs.
+            Intent::Sort | Intent::SortMap => Code { kind: Kind::List, ..piped(code, "sort") },
+            Intent::Boolean { yes, no } => self.boolean(code, yes, no, literals),
+            Intent::Octal => {
+                let text = format!("'%04o' | format({})", code.text);
+                code.wrapped(text, Binding::Pipeline)
+            }
+            Intent::Integer => Code { kind: Kind::Number, ..piped(code, "int") },
+            Intent::Join(separator) => piped(code, &format!("join({})", literals.write(separator))),
+            Intent::OrEmpty => Code { kind: Kind::Any, ..piped(code, "default('', true)") },
+            Intent::Base64 => piped(code, self.base64),
+            Intent::Reveal => return None,
+        })
+    }
+
+    fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code> {
+        (!parts.is_empty()).then(|| joined(parts, self.literals(spot, file)))
+    }
+}

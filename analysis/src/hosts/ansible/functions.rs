@@ -1,0 +1,40 @@
+//! Ansible's engine: its filters and tests, how it prints, and how it spells a fix.
+
+use std::sync::LazyLock;
+
+use crate::engine::jinja::{JinjaSpeller, Recipe};
+use crate::engine::{Engine, MapItem, Notation, Table, filter};
+use crate::escape::Escape;
+
+pub(crate) static ENGINE: Engine = Engine {
+    host: "ansible",
+    title: "Ansible",
+    functions: LazyLock::new(|| Table::new([filter("quote").escapes(Escape::ShellWord)], PREFIXES)),
+    notation: &Notation { null: "", ..Notation::PYTHON },
+    empty_is_false: true,
+    map_item: MapItem::Key,
+    sorts_maps: false,
+    loop_variable: Some("loop"),
+    speller: &SPELLER,
+};
+
+const PREFIXES: &[&str] =
+    &["ansible.builtin.", "ansible.legacy.", "ansible.utils.", "ansible.netcommon.", "community.general."];
+
+static SPELLER: JinjaSpeller = JinjaSpeller {
+    recipes: &[
+        Recipe { escape: Escape::JSON, filters: "to_json(ensure_ascii=false)", needs_string: false },
+        Recipe { escape: Escape::ASCII_JSON, filters: "to_json", needs_string: false },
+        Recipe {
+            escape: Escape::Quoted,
+            filters: "to_yaml(default_style='\"', width=1000000) | trim",
+            needs_string: true,
+        },
+        Recipe { escape: Escape::Yaml { final_newline: true }, filters: "to_nice_yaml", needs_string: false },
+        Recipe { escape: Escape::Yaml { final_newline: false }, filters: "to_nice_yaml | trim", needs_string: false },
+        Recipe { escape: Escape::ShellWord, filters: "quote", needs_string: false },
+    ],
+    base64: "b64encode",
+    has_ternary: true,
+    literal_backslashes: true,
+};

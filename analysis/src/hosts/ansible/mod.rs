@@ -1,0 +1,4 @@
+//! Ansible.
+
+mod functions;
+mod lookups;
