@@ -73,7 +73,9 @@ pub fn by_header(content: &str, lines: &[&str]) -> Option<Verdict> {
 }
 
 /// Directives that few other programs have, how a line that holds one ends, and the owners that write them.
-const VOCABULARIES: [(&Format, &str, fn(&str) -> bool, &str); 4] = [
+type Vocabulary = (&'static Format, &'static str, fn(&str) -> bool, &'static str);
+
+const VOCABULARIES: [Vocabulary; 4] = [
     (
         &nginx::NGINX,
         "server_name proxy_pass proxy_set_header location upstream fastcgi_pass fastcgi_param try_files add_header \
@@ -182,7 +184,8 @@ fn is_assignment(line: &str) -> bool {
 }
 
 fn is_variable(line: &str) -> bool {
-    let name = line.strip_prefix("export ").unwrap_or(line).split_once('=').map(|(name, _)| name);
+    let sides = line.strip_prefix("export ").unwrap_or(line).split_once('=');
+    let name = sides.filter(|(_, value)| !value.starts_with('=')).map(|(name, _)| name);
     name.is_some_and(|name| {
         name.contains(char::is_uppercase) && name.chars().all(|c| is_name_char(c) && !c.is_lowercase())
     })

@@ -16,7 +16,9 @@ pub fn narrow(format: &'static Format, name: &str, around: &str, lines: &[&str])
     let is_mysql = || names(around, "mysql mariadb percona galera") && !names(around, "postgres postgresql pg");
     if ptr::eq(format, &ini::INI) {
         let is_service_file = name.ends_with(".conf") || name.ends_with("agent.ini") || name.ends_with("conf.ini");
-        if has_line(&["[mysqld]", "[mariadb]"]) || (name.ends_with(".cnf") && has_line(&["[client", "[mysql"])) {
+        if has_line(&["[mysqld]"])
+            || (name.ends_with(".cnf") && has_line(&["[client", "[mysql", "[mariadb", "[galera]"]))
+        {
             return &ini::MYSQL;
         } else if has_line(&["[oslo_", "[keystone_authtoken]"])
             || (is_service_file && names(around, OPENSTACK) && has_line(&["[DEFAULT]", "[ml2", "[agent]"]))

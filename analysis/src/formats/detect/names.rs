@@ -20,7 +20,7 @@ pub static STRONG: Table = &[
     (
         None,
         "*.html *.htm *.xhtml *.svg *.css *.js *.ts *.md *.rst *.txt *.pem *.crt *.pub *.lua *.pl *.pm *.ps1 *.bat \
-         *.cmd *.fish *.vcl *.nix *.go *.java *.vim *.ldif *.ipxe *.pp dockerfile makefile",
+         *.cmd *.fish *.vcl *.nix *.go *.java *.vim *.ldif *.ipxe *.pp *.rules dockerfile makefile",
     ),
     (Some(&YAML), "*.yml *.yaml *.sls *.bu"),
     (Some(&JSON), "*.json *.jsonc"),
@@ -74,7 +74,7 @@ pub static WEAK: Table = &[
     (Some(&env::ENVIRONMENT_FILE), "/environment.d/*.conf"),
     (Some(&env::ENV), "*.env .env.* /etc/environment"),
     (Some(&crontab::CRONTAB), "crontab *.cron *.crontab"),
-    (Some(&systemd::SYSTEMD), "*.network *.systemd"),
+    (Some(&systemd::SYSTEMD), "*.network"),
     (Some(&YAML), "/salt/master /salt/minion /salt/master.d/* /salt/minion.d/* mongod.conf /cloud.cfg.d/*.cfg .gemrc"),
     (Some(&nginx::NGINX), "/etc/nginx/*.conf"),
     (Some(&apache::APACHE), "/etc/apache2/*.conf /etc/httpd/*.conf"),

@@ -222,7 +222,7 @@ const CODES: [(char, char); 14] = [
 ];
 
 /// `sigil{...}` on one line, which reads as nothing.
-pub fn braced<'t>(text: &'t str, sigil: char) -> Option<Read<(usize, &'t str)>> {
+pub fn braced(text: &str, sigil: char) -> Option<Read<(usize, &str)>> {
     let braces = text.strip_prefix(sigil).filter(|rest| rest.starts_with('{'))?;
     let last = braces.find(['\n', '}']).filter(|&at| braces[at..].starts_with('}'));
     Some(last.map(|last| (last + 2, "")).ok_or(REFUSES))

@@ -13,6 +13,7 @@ pub struct Words {
     pub quotings: &'static [Quoting],
     /// A quote opens anywhere in a word, not only at its start.
     pub joins: bool,
+    pub blanks: &'static str,
     /// Characters that end a statement.
     pub stops: &'static str,
     /// What the consumer does at one of them.
@@ -41,7 +42,7 @@ pub struct Word {
 impl Words {
     /// Words on one line, whose quotes stand around a whole word.
     pub const fn new(bare: Quoting, quotings: &'static [Quoting], hash: Hash) -> Self {
-        Self { bare, quotings, joins: false, stops: "", stop_fault: "", hash, multiline: false }
+        Self { bare, quotings, joins: false, blanks: " \t\r", stops: "", stop_fault: "", hash, multiline: false }
     }
 
     pub const fn joined(self) -> Self {
@@ -53,7 +54,7 @@ impl Words {
         let continues = self.bare.backslash.is_some_and(|backslash| backslash.codes.contains('\n'));
         loop {
             match text.as_bytes()[at..] {
-                [b' ' | b'\t' | b'\r', ..] => at += 1,
+                [byte, ..] if self.blanks.as_bytes().contains(&byte) => at += 1,
                 [b'\\', b'\n', ..] if continues => at += 2,
                 _ => return at,
             }
@@ -83,7 +84,7 @@ impl Words {
 
     fn ends_bare_run(&self, rest: &str) -> bool {
         rest.starts_with(|c: char| {
-            matches!(c, ' ' | '\t' | '\r' | '\n') || self.stops.contains(c) || (c == '#' && self.hash == Hash::Anywhere)
+            c == '\n' || self.blanks.contains(c) || self.stops.contains(c) || (c == '#' && self.hash == Hash::Anywhere)
         }) || (self.joins && self.quotings.iter().any(|quoting| rest.starts_with(quoting.open)))
     }
 

@@ -155,7 +155,7 @@ impl<'a> Lexer<'a> {
         let mut found = Vec::new();
         while let Some(byte) = self.rest().bytes().next() {
             let (start, first) = (self.at, found.len());
-            if b" \t\r\n;&|<>()".contains(&byte) || Some(byte) == closer {
+            if b" \t\n;&|<>()".contains(&byte) || Some(byte) == closer {
                 break;
             } else if let Some(string) = C_QUOTES.take(self.rest()) {
                 self.at += string.len;

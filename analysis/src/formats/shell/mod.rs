@@ -22,6 +22,7 @@ const C_QUOTES: Quoting = SINGLE_QUOTES.opened_by("$'").backslash("\\'\"?", "abe
 const HEREDOC_TEXT: Quoting = BARE.backslash("\\$`", "\n", Other::Kept);
 
 static WORDS: Words = Words {
+    blanks: " \t",
     stops: ";&|<>()",
     stop_fault: "takes part of it for an operator",
     ..Words::new(BARE, &[SINGLE_QUOTES, DOUBLE_QUOTES, C_QUOTES], Hash::WordStart).joined()

@@ -31,6 +31,8 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("/a.conf", "", "server {\n server_name §;\n location / {\n }\n}", "nginx"),
     ("/a.conf", "", "<VirtualHost *:80>\n ServerName §\n", "apache"),
     ("/a", "", "A=1\nB_C=§\n", "env"),
+    ("/a", "", "KERNEL==\"a\", MODE=\"§\"\n", "key-value"),
+    ("/etc/trove/trove.conf", "", "[DEFAULT]\na = b\n[mariadb]\nc = d", "oslo-config"),
     ("/a", "", "export A=§\n", "shell"),
     ("/a.conf", "", "a = §\n", "key-value"),
     ("/a.conf", "", "port §\n", "directives"),

@@ -39,6 +39,8 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("shell", "a §", "b;c", "FAULT"),
     ("shell", "a=§", "b c", "FAULT"),
     ("shell", "a=§", "#b", "#b"),
+    ("shell", "a=§", "b\rc", "b\rc"),
+    ("yaml", "k: |\n  §", "a\u{2028}b", "FAULT"),
     ("shell", "a=\"$HOME/§\"", "pa$word", "/pa"),
     ("shell", "a=\"§\"", "$(id)", "<a command's output>"),
     ("shell", "a <<E\n§\nE", "\"a\\\\b\"", "\"a\\b\""),

@@ -165,7 +165,7 @@ fn tree(node: &Node) -> Value {
 }
 
 pub fn block_line(token: &str, indent: usize) -> Reading {
-    let read = with_plain_breaks(token).and_then(|token| {
+    let read = with_plain_breaks(&token.replace(['\u{2028}', '\u{2029}'], "\n")).and_then(|token| {
         let lines = token.split('\n').enumerate().map(|(index, line)| match indentation(line) {
             _ if index == 0 => Ok(line),
             column if column >= indent => Ok(&line[indent..]),
