@@ -77,15 +77,45 @@ impl Escape {
         matches!(self, Self::Json(_) | Self::Yaml { .. })
     }
 
+    pub fn brings_quotes(&self) -> bool {
+        matches!(self, Self::Json(_) | Self::Quoted | Self::Wrap(_) | Self::ShellWord | Self::ShellBackslash)
+    }
+
     /// Whether it only moves white space.
     pub fn is_layout(&self) -> bool {
         matches!(self, Self::Trim | Self::Indent { .. })
     }
 
+    /// What it makes a value fit for. `None` for a step that rewrites a value and protects nothing.
+    pub fn purpose(&self) -> Option<&'static str> {
+        match self {
+            Self::Json(_) => Some("JSON"),
+            Self::Yaml { .. } => Some("YAML"),
+            Self::Quoted => Some("a double-quoted string"),
+            Self::Wrap(_) => Some("nothing: it only gains quotes"),
+            Self::ShellWord | Self::ShellBackslash => Some("a shell word"),
+            Self::Xml { .. } => Some("XML"),
+            Self::Url { .. } => Some("a URL"),
+            Self::Replace(from, to) if from.len() == 1 && to.len() == 3 && to.starts_with('%') => Some("a URL"),
+            Self::Replace(from, to) if is_protected(from, to) => Some("some characters"),
+            Self::Backslash(_) => Some("some characters"),
+            _ => None,
+        }
+    }
+
+    /// What a serialiser writes for a list or map of strings, or for a list of such maps.
+    pub fn serialise(&self, data: &serde_json::Value) -> String {
+        match self {
+            Self::Json(JsonStyle { pretty: true, .. }) => format!("{data:#}"),
+            Self::Yaml { final_newline, flow } => yaml_collection(data, *flow) + if *final_newline { "\n" } else { "" },
+            _ => data.to_string(),
+        }
+    }
+
     pub fn apply(&self, text: &str) -> String {
         match self {
             Self::Json(style) => json_string(text, *style),
-            Self::Yaml { final_newline } => yaml_scalar(text) + if *final_newline { "\n" } else { "" },
+            Self::Yaml { final_newline, .. } => yaml_scalar(text) + if *final_newline { "\n" } else { "" },
             Self::Quoted => quoted(text),
             Self::Wrap(quote) => format!("{quote}{text}{quote}"),
             Self::ShellWord if !text.is_empty() && text.chars().all(|c| is_word_or(c, "@%+=:,./-")) => text.to_owned(),
@@ -204,4 +234,27 @@ fn yaml_scalar(text: &str) -> String {
         false if text.chars().all(|c| matches!(c, ' '..='~')) => format!("'{}'", text.replace('\'', "''")),
         false => quoted(text),
     }
+}
+
+fn yaml_collection(data: &serde_json::Value, flow: bool) -> String {
+    use serde_json::Value::{Array, Object};
+    let (brackets, lines): (_, Vec<_>) = match data {
+        Array(items) if flow && !items.iter().any(|item| item.is_object()) => {
+            (Some(('[', ']')), items.iter().map(|item| yaml_collection(item, flow)).collect())
+        }
+        Array(items) => (None, items.iter().map(|item| format!("- {}", yaml_collection(item, flow))).collect()),
+        Object(entries) => {
+            let entries = entries.iter().map(|(key, value)| format!("{key}: {}", yaml_collection(value, flow)));
+            (flow.then_some(('{', '}')), entries.collect())
+        }
+        _ => return yaml_scalar(data.as_str().unwrap_or_default()),
+    };
+    brackets.map_or_else(|| lines.join("\n"), |(open, close)| format!("{open}{}{close}", lines.join(", ")))
+}
+
+/// Whether a replacement keeps a special character and guards it, as `\"`, `%%` and `&amp;` do.
+fn is_protected(from: &str, to: &str) -> bool {
+    let is_entity = to.starts_with('&') && to.ends_with(';');
+    let is_special = !from.is_empty() && !from.contains(|c: char| c.is_alphanumeric() || c == '\n');
+    is_special && to.len() > from.len() && (to.contains(from) || is_entity)
 }

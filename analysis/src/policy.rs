@@ -84,7 +84,7 @@ impl Policy {
         let (_, effect) = self.settings.functions.iter().find(|(declared, _)| declared == name)?;
         Some(match effect.as_str() {
             "json" => Some(Escape::JSON),
-            "yaml" => Some(Escape::Yaml { final_newline: false }),
+            "yaml" => Some(Escape::Yaml { final_newline: false, flow: true }),
             "shell" => Some(Escape::ShellWord),
             "xml" => Some(Escape::Xml { quotes: true }),
             "url" => Some(Escape::URL),

@@ -55,6 +55,20 @@ pub(crate) enum Sink {
     Unknown,
 }
 
+impl std::fmt::Display for Sink {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::File(file) => {
+                write!(out, "written to {}", file.path.as_deref().unwrap_or("a file"))?;
+                file.mode.map_or(Ok(()), |mode| write!(out, " with {mode}"))
+            }
+            Self::Exposed(place) | Self::Document(place) => write!(out, "written to {place}"),
+            Self::Data => write!(out, "rendered as a value"),
+            Self::Unknown => write!(out, "nothing is known to render it"),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct FileSink {
     /// As `Value::patterns` gives it.
@@ -84,6 +98,16 @@ pub(crate) enum Declared {
     /// As this decimal number, whose digits were meant as octal.
     AsDecimal(u32),
     No,
+}
+
+impl std::fmt::Display for Mode {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.declared {
+            Declared::Yes => write!(out, "mode {:04o}", self.bits),
+            Declared::AsDecimal(digits) => write!(out, "the decimal mode {digits}, which is 0{:o}", self.bits),
+            Declared::No => write!(out, "the default mode {:04o}", self.bits),
+        }
+    }
 }
 
 impl Mode {

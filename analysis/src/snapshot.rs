@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
 use std::ops::Bound;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use renderlint_parser::Span;
@@ -29,7 +30,7 @@ type Derived = FxHashMap<(TypeId, u64), Arc<dyn Any + Send + Sync>>;
 pub struct File {
     id: FileId,
     path: Arc<str>,
-    /// The snapshot's revision when this text came.
+    /// Differs for each text that any file has had.
     pub(crate) revision: u64,
     loader: Loader,
     content: OnceLock<Result<Content, String>>,
@@ -79,15 +80,14 @@ pub struct Snapshot {
     files: Vec<Arc<File>>,
     present: BTreeMap<Arc<str>, FileId>,
     removed: FxHashMap<Arc<str>, FileId>,
-    pub(crate) revision: u64,
-    /// The revision at which a file last came or went.
+    /// Changes whenever a file comes or goes.
     pub(crate) listing_revision: u64,
 }
 
 impl Snapshot {
     pub fn new(loader: Loader) -> Self {
         let (present, removed) = Default::default();
-        Self { loader, files: Vec::new(), present, removed, revision: 0, listing_revision: 0 }
+        Self { loader, files: Vec::new(), present, removed, listing_revision: 0 }
     }
 
     /// Adds a file that the loader can read, or forgets what was read of it, unsaved text included.
@@ -107,8 +107,7 @@ impl Snapshot {
     pub fn remove(&mut self, path: &str) {
         if let Some((path, id)) = self.present.remove_entry(path) {
             self.removed.insert(path, id);
-            self.revision += 1;
-            self.listing_revision = self.revision;
+            self.listing_revision = next_revision();
         }
     }
 
@@ -134,14 +133,14 @@ impl Snapshot {
     }
 
     fn put(&mut self, path: &str, content: OnceLock<Result<Content, String>>) -> FileId {
-        self.revision += 1;
+        let revision = next_revision();
         let path: Arc<str> = path.into();
         let fresh = FileId(self.files.len() as u32);
         let id = *self.present.entry(path.clone()).or_insert_with(|| {
-            self.listing_revision = self.revision;
+            self.listing_revision = revision;
             self.removed.remove(&path).unwrap_or(fresh)
         });
-        let (revision, loader) = (self.revision, self.loader.clone());
+        let loader = self.loader.clone();
         let file = Arc::new(File { id, path, revision, loader, content, derived: RwLock::default() });
         match self.files.get_mut(id.0 as usize) {
             Some(slot) => *slot = file,
@@ -149,4 +148,10 @@ impl Snapshot {
         }
         id
     }
+}
+
+/// Counted across snapshots, so that two clones that went different ways never share a revision.
+fn next_revision() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
 }

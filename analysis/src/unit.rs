@@ -159,6 +159,11 @@ impl<'a> Unit<'a> {
         record.sites.push(Placed { site, after_steps, unless_linked: self.unlinked.get() });
     }
 
+    pub fn take_sites(&self) -> (Vec<Placed>, Vec<Step>) {
+        let mut record = self.record.borrow_mut();
+        (std::mem::take(&mut record.sites), std::mem::take(&mut record.steps))
+    }
+
     pub fn add_step(&self, step: Step) {
         self.record.borrow_mut().steps.push(step);
     }

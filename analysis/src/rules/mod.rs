@@ -1,1 +1,144 @@
+//! The rules. Each compares a hole's facts with its context and sink, and names no dialect.
+
+mod boolean_spelling;
+mod escaping;
+mod handmade_structure;
+mod line_endings;
+mod native_repr;
+mod numbers;
+mod secret_exposed;
+mod secret_files;
+mod secret_in_diff;
+mod secret_unmarked;
+mod string_retyped;
 pub(crate) mod syntax;
+mod volatile;
+
+use crate::render::{Case, Landed, Render, SecretUse, cases};
+use crate::value::Standing;
+use crate::{Finding, Level, Location, Related, Rule};
+
+/// Declares a rule whose documentation is in `docs/`.
+macro_rules! rule {
+    ($id:ident, $name:literal, $family:ident) => {
+        pub(super) static $id: crate::Rule = crate::Rule {
+            name: $name,
+            family: crate::Family::$family,
+            docs: include_str!(concat!("docs/", $name, ".md")),
+        };
+    };
+}
+use rule;
+
+pub static RULES: &[&Rule] = &[
+    &volatile::UNORDERED_ITERATION,
+    &volatile::MAP_ORDER,
+    &volatile::DIRECTORY_ORDER,
+    &volatile::CLOCK_READ,
+    &volatile::RANDOM_VALUE,
+    &volatile::PROCESS_READ,
+    &volatile::HOST_READ,
+    &volatile::COMMAND_READ,
+    &volatile::ENVIRONMENT_READ,
+    &volatile::LIVE_READ,
+    &line_endings::LINE_ENDINGS,
+    &line_endings::OUTPUT_ENCODING,
+    &escaping::UNESCAPED_VALUE,
+    &escaping::WRONG_ESCAPE,
+    &escaping::BROKEN_INDENT,
+    &handmade_structure::HANDMADE_STRUCTURE,
+    &secret_files::SECRET_WORLD_READABLE,
+    &secret_files::SECRET_MODE_WINDOW,
+    &secret_files::SECRET_STAGED,
+    &secret_in_diff::SECRET_IN_DIFF,
+    &secret_exposed::SECRET_EXPOSED,
+    &secret_unmarked::SECRET_UNMARKED,
+    &boolean_spelling::BOOLEAN_SPELLING,
+    &native_repr::NATIVE_REPR,
+    &numbers::OCTAL_LOST,
+    &numbers::NUMBER_NOTATION,
+    &string_retyped::STRING_RETYPED,
+    &syntax::SYNTAX_ERROR,
+    &syntax::UNREADABLE_FILE,
+];
+
+/// Checks of a whole render.
+const RENDER_CHECKS: &[fn(&Render<'_>, &mut Vec<Candidate>)] = &[
+    volatile::check,
+    line_endings::check,
+    handmade_structure::check,
+    secret_files::check,
+    secret_in_diff::check,
+    secret_exposed::check,
+    secret_unmarked::check,
+];
+
+/// Checks of one thing that a hole can hold. The first finding of each stands for the hole.
+const CASE_CHECKS: &[fn(&Render<'_>, &Landed, &Case) -> Option<Finding>] =
+    &[boolean_spelling::check, native_repr::check, numbers::check, string_retyped::check];
+
+/// A finding that the rest of the project may still merge or overrule.
+#[derive(Clone)]
+pub(crate) struct Candidate {
+    pub finding: Finding,
+    /// Findings of one rule with one cause are told once.
+    pub cause: Location,
+    /// A path on the target, and whether it must lie in a private directory for the finding to hold.
+    pub privacy: Option<(String, bool)>,
+}
+
+impl From<Finding> for Candidate {
+    fn from(finding: Finding) -> Self {
+        Self { cause: finding.at, finding, privacy: None }
+    }
+}
+
+pub(crate) fn check(render: &Render<'_>) -> Vec<Candidate> {
+    let mut found = Vec::new();
+    RENDER_CHECKS.iter().for_each(|check| check(render, &mut found));
+    for landed in &render.landed {
+        let mut cases = cases(&landed.placed().hole.value);
+        found.extend(escaping::check(render, landed, &cases).map(Candidate::from));
+        cases.retain(|case| case.leaf.facts().standing != Standing::Vague);
+        let first_of = |check: &fn(&Render<'_>, &Landed, &Case) -> _| cases.iter().find_map(|case| check(render, landed, case));
+        found.extend(CASE_CHECKS.iter().filter_map(first_of).map(|finding: Finding| finding.into()));
+    }
+    found
+}
+
+/// An error when today's data gets this value here, and else a warning.
+fn level_of(landed: &Landed, standing: Standing) -> Level {
+    if landed.placed().dormant || standing > Standing::Data { Level::Warning } else { Level::Error }
+}
+
+/// A finding at a hole, with the trail of the value and of the text.
+fn at_hole(rule: &'static Rule, level: Level, render: &Render<'_>, landed: &Landed, origin: Option<Location>, message: String) -> Finding {
+    let placed = landed.placed();
+    let mut finding = Finding::new(rule, level, placed.hole.tag, message);
+    finding.relate(origin, "the value is set here");
+    finding.relate(placed.caller, "used here");
+    finding.related.extend(render.written());
+    finding
+}
+
+/// One finding for all the secrets that one cause exposes. `predicate` follows the first one's name.
+fn at_secrets(rule: &'static Rule, level: Level, render: &Render<'_>, secrets: &[SecretUse], predicate: &str) -> Option<Finding> {
+    let (first, others) = secrets.split_first()?;
+    let mut finding = Finding::new(rule, level, first.hole.tag, format!("{} {predicate}", render.name_of(&first.part)));
+    finding.label = format!("a secret: {}", first.secret.why);
+    finding.relate(first.secret.at, "the secret comes from here");
+    finding.relate(first.caller, "used here");
+    for other in others {
+        finding.relate(Some(other.hole.tag), &format!("also {}", render.name_of(&other.part)));
+    }
+    Some(finding)
+}
+
+impl Finding {
+    /// Adds a related place, unless it is within the finding's own.
+    fn relate(&mut self, at: Option<Location>, message: &str) {
+        let is_elsewhere = |at: &Location| at.file != self.at.file || !self.at.span.contains(at.span);
+        let at = at.filter(|at| is_elsewhere(at) && self.related.iter().rev().take(64).all(|known| known.at != *at));
+        self.related.extend(at.map(|at| Related { at, message: message.to_owned() }));
+    }
+}

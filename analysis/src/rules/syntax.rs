@@ -2,10 +2,10 @@
 
 use renderlint_parser::ast::SyntaxError;
 
-use crate::{Family, FileId, Finding, Level, Location, Rule};
+use crate::{FileId, Finding, Level, Location};
 
-pub(super) static SYNTAX_ERROR: Rule = Rule { name: "syntax-error", family: Family::Syntax, docs: "" };
-pub(super) static UNREADABLE_FILE: Rule = Rule { name: "unreadable-file", family: Family::Syntax, docs: "" };
+super::rule!(SYNTAX_ERROR, "syntax-error", Syntax);
+super::rule!(UNREADABLE_FILE, "unreadable-file", Syntax);
 
 pub(crate) fn refused(file: FileId, error: &SyntaxError) -> Finding {
     let at = Location { file, span: error.span };

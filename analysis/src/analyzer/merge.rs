@@ -1,0 +1,122 @@
+//! Makes one report of what the units found. One cause gives one finding.
+
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::outcome::Outcome;
+use crate::policy::Policy;
+use crate::{FileId, Finding, Inspection, Location, Report, Snapshot, TemplateSummary};
+
+/// Closed to others on every common system.
+const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
+/// A helper with thousands of callers names only the first.
+const MAX_RELATED: usize = 40;
+
+/// Each group is one project, whose private directories protect each other's files.
+pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcome>]) -> Report {
+    let all = || groups.iter().flatten();
+    let order = |at: &Location| (snapshot.file(at.file).path(), at.span);
+    let mut templates: FxHashMap<FileId, TemplateSummary> = FxHashMap::default();
+    for &(file, dialect, linked) in all().flat_map(|outcome| &outcome.templates) {
+        templates.entry(file).or_insert(TemplateSummary { file, dialect, linked, format: None }).linked |= linked;
+    }
+    for (file, format) in all().flat_map(|outcome| &outcome.formats) {
+        if let Some(template) = templates.get_mut(file) {
+            template.format = Some(template.format.map_or(*format, |known| known.min(format)));
+        }
+    }
+
+    let mut found: Vec<(Location, &Finding)> = Vec::new();
+    for group in groups {
+        let declared = group.iter().flat_map(|outcome| &outcome.private_directories).chain(&policy.settings.private_directories);
+        let private: FxHashSet<&str> = declared.map(|path| path.trim_end_matches('/')).chain(PRIVATE_DIRECTORIES).collect();
+        let is_private = |path: &str| path.match_indices('/').any(|(at, _)| at > 0 && private.contains(&path[..at]));
+        for (candidate, unless_linked) in group.iter().flat_map(|outcome| &outcome.candidates) {
+            let is_overruled = unless_linked.is_some_and(|file| templates.get(&file).is_some_and(|template| template.linked));
+            if !is_overruled && candidate.privacy.as_ref().is_none_or(|(path, wanted)| is_private(path) == *wanted) {
+                found.push((candidate.cause, &candidate.finding));
+            }
+        }
+    }
+    found.sort_by_cached_key(|(_, finding)| (order(&finding.at), finding.related.iter().map(|related| order(&related.at)).collect::<Vec<_>>()));
+    let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, finding.clone())));
+    let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, finding)));
+    findings.sort_by(|a, b| (order(&a.at), a.rule.name).cmp(&(order(&b.at), b.rule.name)));
+
+    let mut unknown_functions: BTreeMap<String, Location> = BTreeMap::new();
+    for (name, at) in all().flat_map(|outcome| &outcome.unknown_functions) {
+        let first = unknown_functions.entry(name.to_string()).or_insert(*at);
+        *first = std::cmp::min_by_key(*first, *at, order);
+    }
+    let mut templates: Vec<_> = templates.into_values().collect();
+    templates.sort_by_key(|template| snapshot.file(template.file).path());
+    Report { findings, templates, unknown_functions: unknown_functions.into_iter().collect() }
+}
+
+/// One finding for each rule and key, in the order in which they first come.
+fn merged(findings: impl Iterator<Item = (Location, Finding)>) -> Vec<Finding> {
+    let mut kept: Vec<Finding> = Vec::new();
+    let mut indices = FxHashMap::default();
+    for (key, finding) in findings {
+        match indices.entry((finding.rule.name, key)) {
+            Entry::Vacant(entry) => {
+                entry.insert(kept.len());
+                kept.push(finding);
+            }
+            Entry::Occupied(entry) => absorb(&mut kept[*entry.get()], finding),
+        }
+    }
+    kept
+}
+
+fn absorb(kept: &mut Finding, mut other: Finding) {
+    if other.level > kept.level {
+        std::mem::swap(kept, &mut other);
+    }
+    if other.at != kept.at {
+        other.related.insert(0, crate::Related { at: other.at, message: "also here".to_owned() });
+    }
+    for related in other.related {
+        if kept.related.len() < MAX_RELATED && kept.related.iter().all(|known| known.at != related.at) {
+            kept.related.push(related);
+        }
+    }
+    let (Some(mine), Some(theirs)) = (&mut kept.fix, other.fix) else { return };
+    mine.safe &= theirs.safe;
+    mine.changes_output |= theirs.changes_output;
+    if mine.edits == theirs.edits {
+        return;
+    }
+    let touches = |a: Location, b: Location| a.file == b.file && a.span.start <= b.span.end && b.span.start <= a.span.end;
+    let new: Vec<_> = theirs.edits.into_iter().filter(|edit| !mine.edits.contains(edit)).collect();
+    if new.iter().any(|edit| mine.edits.iter().any(|known| touches(known.at, edit.at))) {
+        kept.fix = None;
+        kept.help = Some("the places that use this text need different fixes: escape the value in each of them".to_owned());
+    } else {
+        mine.safe = false;
+        mine.edits.extend(new);
+    }
+}
+
+pub(super) fn inspection(parts: Vec<Inspection>) -> Inspection {
+    let mut whole = Inspection::default();
+    for part in parts {
+        let mut index_of = |site| {
+            whole.sites.iter().position(|known| *known == site).unwrap_or_else(|| {
+                whole.sites.push(site);
+                whole.sites.len() - 1
+            })
+        };
+        let indices: Vec<usize> = part.sites.into_iter().map(&mut index_of).collect();
+        whole.holes.extend(part.holes.into_iter().map(|hole| crate::HoleSummary { site: indices[hole.site], ..hole }));
+        whole.links.extend(part.links);
+        whole.skipped = whole.skipped.or(part.skipped);
+    }
+    whole.holes.sort_by(|a, b| (a.at, a.site, &a.contexts, &a.facts).cmp(&(b.at, b.site, &b.contexts, &b.facts)));
+    whole.holes.dedup_by(|later, first| (later.at, later.site, &later.contexts, &later.facts) == (first.at, first.site, &first.contexts, &first.facts));
+    whole.links.sort();
+    whole.links.dedup();
+    whole
+}

@@ -1,0 +1,119 @@
+//! Puts a text in a hole's place, and asks the consumer what it reads there.
+
+use crate::formats::{Context, HoleId, Layer, Reading};
+use crate::mask_secrets;
+
+/// A token longer than this is not read: each of its holes would read all of it.
+const MAX_TOKEN: usize = 4096;
+
+/// What the consumer makes of a hole's text.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Outcome {
+    /// It reads this in the hole's place.
+    Text(String),
+    Data(serde_json::Value),
+    Words(usize),
+    /// The text around the hole is read differently too. This is the whole token's reading.
+    Spills(String),
+    Fault(&'static str),
+    /// We do not understand the template's own text around the hole.
+    Unsure,
+}
+
+impl Outcome {
+    /// Whether the consumer reads `meant`. White space at the ends is too seldom meant to count.
+    pub fn reads(&self, meant: &str) -> bool {
+        match self {
+            Self::Text(text) => text.trim() == meant.trim(),
+            Self::Unsure => true,
+            _ => false,
+        }
+    }
+
+    /// Completes "with the value ..., ".
+    pub fn describe(&self, consumer: &str) -> String {
+        let shown = |text: &str| {
+            let text: String = text.chars().take(80).map(|c| if HoleId::of(c).is_some() { '…' } else { c }).collect();
+            text.replace('\n', "\\n")
+        };
+        match self {
+            Self::Text(text) | Self::Spills(text) if text.is_empty() => format!("{consumer} reads nothing"),
+            Self::Text(text) => format!("{consumer} reads `{}`", shown(text)),
+            Self::Spills(text) => format!("{consumer} reads `{}`", shown(&mask_secrets(text))),
+            Self::Data(data) => {
+                use serde_json::Value::*;
+                match data {
+                    Null => format!("{consumer} reads null"),
+                    Bool(value) => format!("{consumer} reads the boolean {value}"),
+                    Number(value) => format!("{consumer} reads the number {value}"),
+                    _ => format!("{consumer} reads `{}`", shown(&data.to_string())),
+                }
+            }
+            Self::Words(0) => format!("{consumer} reads nothing"),
+            Self::Words(count) => format!("{consumer} reads {count} words"),
+            Self::Fault(what) => format!("{consumer} {what}"),
+            Self::Unsure => format!("{consumer} may read something else"),
+        }
+    }
+}
+
+/// One outcome for each dialect that may read the token.
+pub(crate) fn carry(context: &Context, token: &str, indent: usize, mark: char, text: &str) -> Vec<Outcome> {
+    if token.len() > MAX_TOKEN {
+        return vec![Outcome::Unsure];
+    }
+    let read = |token: &str| match (context.read)(token, indent) {
+        Reading::Either(readings) => readings,
+        reading => vec![reading],
+    };
+    let mut buffer = [0; 4];
+    let is_alone = token.trim() == mark.encode_utf8(&mut buffer);
+    let plain = if is_alone { Vec::new() } else { read(token) };
+    let readings = read(&token.replacen(mark, text, 1));
+    let outcome = |(index, reading)| match plain.get(index).or(plain.first()) {
+        None => compare(reading, "", ""),
+        Some(Reading::Text(plain)) => plain.split_once(mark).map_or(Outcome::Unsure, |(before, after)| compare(reading, before, after)),
+        Some(Reading::Words(words)) => match (words.join(" ").split_once(mark), reading) {
+            (Some((before, after)), Reading::Words(now)) if now.len() == words.len() => compare(Reading::Text(now.join(" ")), before, after),
+            (Some((before, after)), reading) => compare(reading, before, after),
+            (None, _) => Outcome::Unsure,
+        },
+        Some(_) => Outcome::Unsure,
+    };
+    readings.into_iter().enumerate().map(outcome).collect()
+}
+
+fn compare(reading: Reading, before: &str, after: &str) -> Outcome {
+    match reading {
+        Reading::Text(text) => match text.trim_start().strip_prefix(before.trim_start()) {
+            Some(rest) => match rest.trim_end().strip_suffix(after.trim_end()) {
+                Some(inside) => Outcome::Text(inside.to_owned()),
+                None => Outcome::Spills(rest.to_owned()),
+            },
+            None => Outcome::Spills(text),
+        },
+        Reading::Data(data) => Outcome::Data(data),
+        Reading::Words(words) => Outcome::Words(words.len()),
+        Reading::Fault(what) => Outcome::Fault(what),
+        Reading::Either(readings) => readings.into_iter().next().map_or(Outcome::Unsure, |first| compare(first, before, after)),
+    }
+}
+
+/// Follows a text from the outermost layer in. Each outcome comes with the layer that gave it.
+pub(crate) fn carry_through(layers: &[Layer], mark: char, text: &str) -> Vec<(usize, Outcome)> {
+    let mut ended = Vec::new();
+    let mut texts = vec![(0, text.to_owned())];
+    for (depth, layer) in layers.iter().enumerate() {
+        for (changed_by, text) in std::mem::take(&mut texts) {
+            for outcome in carry(layer.context, &layer.token, layer.indent, mark, &text) {
+                match outcome {
+                    Outcome::Text(read) if texts.iter().any(|(_, known)| *known == read) => {}
+                    Outcome::Text(read) => texts.push((if read == text { changed_by } else { depth }, read)),
+                    other => ended.push((depth, other)),
+                }
+            }
+        }
+    }
+    ended.extend(texts.into_iter().map(|(depth, text)| (depth, Outcome::Text(text))));
+    ended
+}

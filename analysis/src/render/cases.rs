@@ -1,0 +1,91 @@
+//! Each thing that a hole can hold, with the escapes that it then goes through.
+
+use std::rc::Rc;
+
+use crate::escape::Escape;
+use crate::names::Meaning;
+use crate::value::{Alphabet, Escaped, Facts, Piece, Shape, Standing, Value};
+
+const MAX_CASES: usize = 48;
+
+#[derive(Clone)]
+pub(crate) struct Case {
+    /// Neither escaped nor a `OneOf`. It has the facts of the values around it too.
+    pub leaf: Value,
+    /// In the order in which they apply.
+    pub escapes: Vec<Rc<Escaped>>,
+    /// It becomes text before the first escape, so that a serialiser sees a string.
+    pub is_printed: bool,
+}
+
+impl Case {
+    pub fn steps(&self) -> impl Iterator<Item = &Escape> {
+        self.escapes.iter().map(|escaped| &escaped.escape)
+    }
+
+    /// The serialiser that takes the value with its type.
+    pub fn serialiser(&self) -> Option<&Escape> {
+        self.steps().next().filter(|escape| escape.serialises() && !self.is_printed)
+    }
+}
+
+pub(crate) fn cases(value: &Value) -> Vec<Case> {
+    let mut cases = Vec::new();
+    collect(value, &Facts::default(), &mut Vec::new(), false, &mut cases, &mut (8 * MAX_CASES));
+    cases
+}
+
+fn collect(value: &Value, outer: &Facts, escapes: &mut Vec<Rc<Escaped>>, is_printed: bool, cases: &mut Vec<Case>, fuel: &mut usize) {
+    for value in value.alternatives() {
+        if cases.len() >= MAX_CASES || *fuel == 0 {
+            return;
+        }
+        *fuel -= 1;
+        let value = inheriting(value, outer);
+        match value.shape() {
+            Shape::Escaped(escaped) => {
+                escapes.push(escaped.clone());
+                collect(&escaped.inner, value.facts(), escapes, false, cases, fuel);
+                escapes.pop();
+            }
+            Shape::Text(text) if let Some(held) = only_holes(&text.pieces) => {
+                for (inner, dormant) in held {
+                    let inner = inner.clone().weakened(if dormant { Standing::Supposed } else { Standing::Fixed });
+                    collect(&inner, value.facts(), escapes, true, cases, fuel);
+                }
+            }
+            _ => cases.push(Case { leaf: value, escapes: escapes.iter().rev().cloned().collect(), is_printed }),
+        }
+    }
+}
+
+/// The values that the text can be, when each way through it writes one hole and nothing else.
+fn only_holes(pieces: &[Piece]) -> Option<Vec<(&Value, bool)>> {
+    match pieces {
+        [Piece::Hole(hole)] => Some(vec![(&hole.value, false)]),
+        [Piece::Branch(branch)] => {
+            let mut held = Vec::new();
+            for arm in branch.arms.iter().filter(|arm| !arm.pieces.is_empty()) {
+                held.extend(only_holes(&arm.pieces)?.into_iter().map(|(value, dormant)| (value, dormant || arm.dormant)));
+            }
+            Some(held)
+        }
+        _ => None,
+    }
+}
+
+fn inheriting(value: &Value, outer: &Facts) -> Value {
+    if outer.secret.is_none() && outer.meaning == Meaning::Nothing && outer.alphabet == Alphabet::Unknown {
+        return value.clone().weakened(outer.standing);
+    }
+    value.clone().with(|facts| {
+        facts.standing = facts.standing.max(outer.standing);
+        facts.secret = facts.secret.take().or(outer.secret.clone());
+        if facts.meaning == Meaning::Nothing || outer.meaning == Meaning::Fragment {
+            facts.meaning = outer.meaning;
+        }
+        if outer.alphabet != Alphabet::Unknown {
+            facts.alphabet = outer.alphabet.clone();
+        }
+    })
+}

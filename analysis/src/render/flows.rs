@@ -1,0 +1,210 @@
+//! The secrets, volatile reads and line endings that reach an output, in any branch.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::Location;
+use crate::names;
+use crate::value::{Hole, Piece, Read, Reads, Repeat, Secret, Shape, Source, Spot, Standing, Value};
+
+#[derive(Default)]
+pub(crate) struct Flows {
+    pub secrets: Vec<SecretUse>,
+    pub reads: Vec<ReadUse>,
+    /// Strings that hold both a URL and a secret.
+    pub urls: Vec<Value>,
+    /// Loops that write a comma after some of their items.
+    pub comma_loops: Vec<Location>,
+    /// The first literal text with a CRLF.
+    pub crlf: Option<Location>,
+    seen: FxHashSet<usize>,
+}
+
+pub(crate) struct SecretUse {
+    pub hole: Rc<Hole>,
+    /// The part of the hole's value that is secret.
+    pub part: Value,
+    pub secret: Rc<Secret>,
+    /// The outermost tag whose output it is part of.
+    pub caller: Option<Location>,
+}
+
+pub(crate) struct ReadUse {
+    pub read: Rc<Read>,
+    /// The hole, loop or condition that brings it into the output.
+    pub at: Location,
+    pub caller: Option<Location>,
+    /// It is behind a switch that is off.
+    pub dormant: bool,
+    /// It is how a secret is supplied.
+    pub gives_secret: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Around {
+    caller: Option<Location>,
+    dormant: bool,
+    /// A condition around it asks what an earlier run stored.
+    first_run_only: bool,
+}
+
+impl Flows {
+    pub fn of(output: &Value) -> Self {
+        let mut flows = Self::default();
+        match (output.shape(), output.subject().facts()) {
+            (Shape::Text(text), _) => flows.visit(&text.pieces, Around::default()),
+            (_, facts) => {
+                let part = output.secret_part().map(Value::facts);
+                let read = || output.all_reads().iter().next().map(|read| read.spot.at);
+                let place = facts.used_at.or(facts.origin).or(part.and_then(|part| part.used_at.or(part.origin))).or_else(read);
+                place.into_iter().for_each(|at| flows.visit(&[Piece::operand(output.clone(), Spot::at(at))], Around::default()));
+            }
+        }
+        flows
+    }
+
+    fn visit(&mut self, pieces: &[Piece], around: Around) {
+        let mut before = "";
+        for piece in pieces {
+            match piece {
+                Piece::Literal(text, at) => {
+                    self.crlf = self.crlf.or_else(|| text.contains("\r\n").then_some(*at));
+                    before = text;
+                }
+                Piece::Hole(hole) => self.visit_value(hole, &hole.value, std::mem::take(&mut before), around),
+                Piece::Branch(branch) => {
+                    let first_run_only = around.first_run_only || has_stored(&branch.reads);
+                    self.add_reads(&branch.reads, branch.at, false, around);
+                    for arm in &branch.arms {
+                        self.visit(&arm.pieces, Around { dormant: around.dormant || arm.dormant, first_run_only, ..around });
+                    }
+                }
+                Piece::Loop(repeat) => {
+                    self.add_reads(&repeat.reads, repeat.tag, false, around);
+                    if writes_commas(repeat) {
+                        self.comma_loops.push(repeat.tag);
+                    }
+                    self.visit(&repeat.pieces, around);
+                }
+            }
+        }
+    }
+
+    /// `before` is the literal text that comes just before the hole.
+    fn visit_value(&mut self, hole: &Rc<Hole>, value: &Value, before: &str, around: Around) {
+        if !value.has_secret() && !value.has_reads() {
+            return;
+        }
+        let around = Around { first_run_only: around.first_run_only || has_stored(&value.all_reads()), ..around };
+        for value in value.alternatives() {
+            let around = Around { dormant: around.dormant || value.facts().standing == Standing::Supposed, ..around };
+            let is_plain = value.facts().secret.is_none();
+            match value.shape() {
+                Shape::Escaped(escaped) if is_plain => {
+                    self.add_reads(&value.facts().reads, hole.tag, false, around);
+                    self.visit_value(hole, &escaped.inner, before, around);
+                    continue;
+                }
+                Shape::Text(text) if is_plain && text.is_output && is_whole_lines(&text.pieces) => {
+                    self.add_reads(&value.facts().reads, hole.tag, false, around);
+                    if self.seen.insert(value.identity()) {
+                        self.visit(&text.pieces, Around { caller: around.caller.or(Some(hole.tag)), ..around });
+                    }
+                    continue;
+                }
+                _ => {}
+            }
+            // The order of a map matters where a loop writes it, and a serialiser's business otherwise.
+            let reads = value.all_reads().filtered(|source| source != Source::MapOrder);
+            self.add_reads(&reads, hole.tag, value.has_secret(), around);
+            let Some(part) = value.secret_part() else { continue };
+            self.find_urls(value, 0);
+            let secret = part.facts().secret.clone().filter(|secret| !is_disproved(secret, before));
+            self.secrets.extend(secret.map(|secret| SecretUse { hole: hole.clone(), part: part.clone(), secret, caller: around.caller }));
+        }
+    }
+
+    fn add_reads(&mut self, reads: &Reads, at: Location, gives_secret: bool, around: Around) {
+        let counts = |source| match source {
+            Source::Stored => false,
+            Source::Random | Source::Clock => !around.first_run_only,
+            _ => true,
+        };
+        for read in reads.iter().filter(|read| counts(read.source)) {
+            self.reads.push(ReadUse { read: read.clone(), at, caller: around.caller, dormant: around.dormant, gives_secret });
+        }
+    }
+
+    fn find_urls(&mut self, value: &Value, depth: usize) {
+        for value in value.alternatives().iter().filter(|value| value.has_secret() && depth < 12) {
+            if !self.seen.insert(value.identity() + 1) {
+                continue;
+            }
+            match value.shape() {
+                Shape::Escaped(escaped) => self.find_urls(&escaped.inner, depth + 1),
+                Shape::List(list) => list.items.iter().for_each(|item| self.find_urls(item, depth + 1)),
+                Shape::Map(map) => map.entries.iter().for_each(|(_, item)| self.find_urls(item, depth + 1)),
+                Shape::Text(text) if has_url(&text.pieces) => self.urls.push(value.clone()),
+                Shape::Text(text) => each_hole(&text.pieces, &mut |hole| self.find_urls(&hole.value, depth + 1)),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A secret that we only guessed from its name is none where the setting around it takes a path or a name.
+pub(crate) fn is_disproved(secret: &Secret, setting: &str) -> bool {
+    const REFERENCES: &[&str] = &["file", "keyfile", "path", "dir", "name", "secretname", "ref"];
+    let line = setting.rsplit('\n').next().unwrap_or_default();
+    secret.why == Secret::BY_NAME && (names::ends_in(line, REFERENCES) || line.ends_with("certificate_key "))
+}
+
+fn has_stored(reads: &Reads) -> bool {
+    reads.iter().any(|read| read.source == Source::Stored)
+}
+
+/// Output of several lines is judged inside. A shorter one is a value, and its caller chose where it goes.
+fn is_whole_lines(pieces: &[Piece]) -> bool {
+    any_literal(pieces, &|text| text.contains('\n') && !text.trim_ascii().is_empty()) || pieces.iter().any(|piece| matches!(piece, Piece::Loop(_)))
+}
+
+fn has_url(pieces: &[Piece]) -> bool {
+    let starts_url = |piece: &Piece| matches!(piece, Piece::Hole(hole) if hole.value.constant().is_some_and(|text| text.ends_with("://")));
+    any_literal(pieces, &|text| text.contains("://")) || pieces.iter().any(starts_url)
+}
+
+fn any_literal(pieces: &[Piece], test: &impl Fn(&str) -> bool) -> bool {
+    pieces.iter().any(|piece| match piece {
+        Piece::Literal(text, _) => test(text),
+        Piece::Hole(_) => false,
+        Piece::Branch(branch) => branch.arms.iter().any(|arm| any_literal(&arm.pieces, test)),
+        Piece::Loop(repeat) => any_literal(&repeat.pieces, test),
+    })
+}
+
+fn each_hole(pieces: &[Piece], visit: &mut impl FnMut(&Hole)) {
+    for piece in pieces {
+        match piece {
+            Piece::Literal(..) => {}
+            Piece::Hole(hole) => visit(hole),
+            Piece::Branch(branch) => branch.arms.iter().for_each(|arm| each_hole(&arm.pieces, visit)),
+            Piece::Loop(repeat) => each_hole(&repeat.pieces, visit),
+        }
+    }
+}
+
+fn writes_commas(repeat: &Repeat) -> bool {
+    fn has_optional_comma(pieces: &[Piece]) -> bool {
+        let is_comma = |text: &str| text.trim_ascii() == ",";
+        pieces.iter().any(|piece| match piece {
+            Piece::Hole(hole) => hole.value.alternatives().iter().any(|value| value.constant().is_some_and(|text| is_comma(&text))),
+            Piece::Branch(branch) => branch.arms.iter().any(|arm| match arm.pieces.as_slice() {
+                [Piece::Literal(text, _)] => is_comma(text),
+                pieces => has_optional_comma(pieces),
+            }),
+            Piece::Literal(..) | Piece::Loop(_) => false,
+        })
+    }
+    has_optional_comma(&repeat.pieces)
+}

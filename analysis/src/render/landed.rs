@@ -1,0 +1,61 @@
+//! A hole in its place.
+
+use std::rc::Rc;
+
+use super::{Case, Layout, Outcome, Placed, carry_through};
+use crate::escape::{Escape, apply_all};
+use crate::formats::{HoleId, Layer};
+
+pub(crate) struct Landed {
+    pub layout: Rc<Layout>,
+    pub index: usize,
+    /// Outermost first. Empty when the format is unknown.
+    pub layers: Vec<Layer>,
+}
+
+impl Landed {
+    pub fn placed(&self) -> &Placed {
+        &self.layout.holes[self.index]
+    }
+
+    pub fn mark(&self) -> char {
+        HoleId(self.index as u32).mark()
+    }
+
+    /// Nothing but quotes stands beside the hole in its innermost token.
+    pub fn is_whole_token(&self) -> bool {
+        self.layers.last().is_some_and(|layer| layer.token.trim().trim_matches(['"', '\'']).chars().eq([self.mark()]))
+    }
+
+    /// No loop or macro fills the same tag with another value.
+    pub fn is_only_use(&self) -> bool {
+        let tag = self.placed().hole.tag;
+        self.placed().caller.is_none() && self.layout.holes.iter().filter(|other| other.hole.tag == tag).count() == 1
+    }
+
+    /// The case's escapes, less any padding that is in the document already.
+    pub fn escapes(&self, case: &Case) -> Vec<Escape> {
+        let mut escapes: Vec<_> = case.steps().cloned().collect();
+        if let (true, Some(Escape::Indent { first, newline, .. })) = (self.placed().lead_is_written, escapes.last_mut()) {
+            (*first, *newline) = (false, false);
+        }
+        escapes
+    }
+
+    /// The text as the calls around the hole indent it.
+    pub fn indented(&self, text: &str) -> String {
+        Escape::Indent { width: self.placed().outer_indent, first: false, newline: false }.apply(text)
+    }
+
+    /// What the consumer makes of a value that prints as `text`, after the case's escapes.
+    pub fn outcome(&self, case: &Case, text: &str) -> Outcome {
+        let keeps_type = case.serialiser().is_some() && case.leaf.kind() != crate::value::Kind::Text;
+        self.outcome_of(&apply_all(self.escapes(case).iter().skip(usize::from(keeps_type)), text))
+    }
+
+    /// What the consumer makes of this very text. Where dialects differ, a plain reading beats a fault.
+    pub fn outcome_of(&self, text: &str) -> Outcome {
+        let outcomes = carry_through(&self.layers, self.mark(), &self.indented(text));
+        outcomes.into_iter().next_back().map_or(Outcome::Unsure, |(_, outcome)| outcome)
+    }
+}

@@ -1,0 +1,253 @@
+//! Lays output out as documents that a format can scan, with one arm of each branch and one character for each hole.
+//!
+//! Each further document takes the arms that hold holes which no earlier one had.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::escape::Escape;
+use crate::formats::HoleId;
+use crate::names::Meaning;
+use crate::value::{Alphabet, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
+use crate::{FileId, Location, Span};
+
+/// A chain of more arms than this, each with a hole to judge, is not laid out to its end.
+const MAX_DOCUMENTS: usize = 32;
+/// Output that is shared can be far longer than its source.
+const MAX_BYTES: usize = 2 * crate::MAX_FILE_BYTES;
+
+#[derive(Default)]
+pub(crate) struct Layout {
+    pub text: String,
+    /// By `HoleId`.
+    pub holes: Vec<Placed>,
+    pub files: Vec<FileId>,
+    /// The first hole that there was no room for.
+    pub cut_at: Option<Location>,
+}
+
+pub(crate) struct Placed {
+    pub hole: Rc<Hole>,
+    /// The indentation that the macro calls or includes around it add to later lines.
+    pub outer_indent: usize,
+    /// The padding or line break that its last escape puts before it is in the document already.
+    pub lead_is_written: bool,
+    /// The outermost tag whose output it is part of.
+    pub caller: Option<Location>,
+    /// Today's data does not reach it.
+    pub dormant: bool,
+    /// It is worth judging, and no earlier document had it.
+    pub is_new: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Around {
+    indent: usize,
+    caller: Option<Location>,
+    dormant: bool,
+}
+
+pub(crate) struct Planner {
+    root: Vec<Piece>,
+    every_hole: bool,
+    /// Strings of data are laid out too, and constants are written as text.
+    opens_data: bool,
+    covered: FxHashSet<usize>,
+    /// Texts that hold nothing more to cover.
+    exhausted: FxHashSet<usize>,
+    structural: FxHashMap<usize, bool>,
+    choices: FxHashMap<u64, usize>,
+    documents: usize,
+    visits: usize,
+}
+
+impl Iterator for Planner {
+    type Item = Layout;
+
+    fn next(&mut self) -> Option<Layout> {
+        let root = std::mem::take(&mut self.root);
+        let is_done = self.documents >= MAX_DOCUMENTS || (self.documents > 0 && !self.has_uncovered(&root));
+        let layout = (!is_done).then(|| {
+            let mut layout = Layout::default();
+            self.choices.clear();
+            self.write(&root, Around::default(), &mut layout);
+            self.documents = if layout.cut_at.is_some() { MAX_DOCUMENTS } else { self.documents + 1 };
+            layout
+        });
+        self.root = root;
+        layout
+    }
+}
+
+impl Planner {
+    /// `at` stands for the place of an output that is one value with no hole of its own.
+    pub fn new(output: &Value, at: Option<Location>, every_hole: bool) -> Self {
+        let nowhere = Location { file: FileId(0), span: Span::default() };
+        let root = match output.shape() {
+            Shape::Text(text) => text.pieces.clone(),
+            _ => vec![Piece::operand(output.clone(), Spot::at(output.subject().facts().used_at.or(at).unwrap_or(nowhere)))],
+        };
+        let (covered, exhausted, structural, choices) = Default::default();
+        Self { root, every_hole, opens_data: false, covered, exhausted, structural, choices, documents: 0, visits: 0 }
+    }
+
+    /// For one string that is built from parts.
+    pub fn of_string(string: &Value) -> Self {
+        Self { opens_data: true, ..Self::new(string, None, false) }
+    }
+
+    fn write(&mut self, pieces: &[Piece], around: Around, layout: &mut Layout) {
+        for piece in pieces {
+            self.visits += 1;
+            if layout.cut_at.is_some() {
+                return;
+            }
+            match piece {
+                Piece::Literal(text, at) => {
+                    if !layout.files.contains(&at.file) {
+                        layout.files.push(at.file);
+                    }
+                    write_literal(text, &mut layout.text);
+                }
+                Piece::Hole(hole) => self.write_hole(hole, around, layout),
+                Piece::Branch(branch) => {
+                    let arm = &branch.arms[self.choose(branch)];
+                    self.write(&arm.pieces, Around { dormant: around.dormant || arm.dormant, ..around }, layout);
+                }
+                Piece::Loop(repeat) => {
+                    self.write(&repeat.pieces, Around { dormant: around.dormant || repeat.dormant, ..around }, layout);
+                }
+            }
+        }
+    }
+
+    fn choose(&mut self, branch: &Branch) -> usize {
+        let uncovered = branch.arms.iter().position(|arm| self.has_uncovered(&arm.pieces));
+        let as_before = self.choices.get(&branch.key).copied().filter(|&index| index < branch.arms.len());
+        let choice = uncovered.or(as_before).or_else(|| branch.arms.iter().position(|arm| !arm.pieces.is_empty())).unwrap_or(0);
+        self.choices.insert(branch.key, choice);
+        choice
+    }
+
+    fn has_uncovered(&mut self, pieces: &[Piece]) -> bool {
+        pieces.iter().any(|piece| match piece {
+            Piece::Literal(..) => false,
+            Piece::Hole(hole) => match self.opened(&hole.value) {
+                Some(text) => {
+                    let address = Rc::as_ptr(text).addr();
+                    let has_more = !self.exhausted.contains(&address) && self.has_uncovered(&text.pieces);
+                    has_more || {
+                        self.exhausted.insert(address);
+                        false
+                    }
+                }
+                None => self.is_worth_judging(&hole.value) && !self.covered.contains(&Rc::as_ptr(hole).addr()),
+            },
+            Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_uncovered(&arm.pieces)),
+            Piece::Loop(repeat) => self.has_uncovered(&repeat.pieces),
+        })
+    }
+
+    fn write_hole(&mut self, hole: &Rc<Hole>, around: Around, layout: &mut Layout) {
+        if layout.holes.len() >= HoleId::LIMIT || layout.text.len().max(self.visits / MAX_DOCUMENTS) > MAX_BYTES {
+            layout.cut_at = Some(hole.tag);
+        } else if self.opened(&hole.value).is_some() {
+            self.write_opened(&hole.value, Around { caller: around.caller.or(Some(hole.tag)), ..around }, layout);
+        } else if let Some(text) = self.as_literal(&hole.value) {
+            write_literal(&text, &mut layout.text);
+        } else {
+            let lead = match hole.value.shape() {
+                Shape::Escaped(escaped) if matches!(escaped.escape, Escape::Indent { .. }) => escaped.escape.apply(""),
+                _ => String::new(),
+            };
+            layout.text.push_str(&lead);
+            layout.text.push(HoleId(layout.holes.len() as u32).mark());
+            layout.holes.push(Placed {
+                hole: hole.clone(),
+                outer_indent: around.indent,
+                lead_is_written: !lead.is_empty(),
+                caller: around.caller,
+                dormant: around.dormant,
+                is_new: self.is_worth_judging(&hole.value) && self.covered.insert(Rc::as_ptr(hole).addr()),
+            });
+        }
+    }
+
+    fn write_opened(&mut self, value: &Value, around: Around, layout: &mut Layout) {
+        match value.shape() {
+            Shape::Text(text) => self.write(&text.pieces, around, layout),
+            Shape::Escaped(escaped) => {
+                let width = if let Escape::Indent { width, .. } = escaped.escape { width } else { 0 };
+                let start = layout.text.len();
+                self.write_opened(&escaped.inner, Around { indent: around.indent + width, ..around }, layout);
+                let inner = layout.text.split_off(start);
+                layout.text.push_str(&escaped.escape.apply(&inner));
+            }
+            _ => {}
+        }
+    }
+
+    /// The text inside a hole, when it is part of the document's own syntax and not one value in it.
+    fn opened<'v>(&mut self, value: &'v Value) -> Option<&'v Rc<Text>> {
+        match value.shape() {
+            Shape::Escaped(escaped) if escaped.escape.is_layout() => self.opened(&escaped.inner),
+            Shape::Text(text) if self.opens_data || (text.is_output && self.is_structural(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    fn is_structural(&mut self, text: &Rc<Text>) -> bool {
+        let address = Rc::as_ptr(text).addr();
+        if let Some(&known) = self.structural.get(&address) {
+            return known;
+        }
+        let answer = self.has_syntax(&text.pieces);
+        self.structural.insert(address, answer);
+        answer
+    }
+
+    fn has_syntax(&mut self, pieces: &[Piece]) -> bool {
+        pieces.iter().any(|piece| match piece {
+            Piece::Literal(text, _) => !text.trim_ascii().is_empty() && text.trim_start_matches('\n').trim_end_matches('\n').contains([' ', '\t', '\n', '"', '\'']),
+            Piece::Hole(hole) => self.opened(&hole.value).is_some(),
+            Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_syntax(&arm.pieces)),
+            Piece::Loop(repeat) => self.has_syntax(&repeat.pieces) || ends_lines(&repeat.pieces),
+        })
+    }
+
+    /// Text that the template itself chooses, as in `{{ "," if more }}`, is no value.
+    fn as_literal(&self, value: &Value) -> Option<String> {
+        if self.opens_data && !value.has_secret() {
+            return value.constant().map(String::from);
+        }
+        let is_own_text = |value: &Value| {
+            let facts = value.facts();
+            facts.name.is_none() && !value.has_secret() && matches!(value.shape(), Shape::Str(_) | Shape::Undefined)
+                && (facts.standing == Standing::Fixed || facts.origin.is_some() && facts.standing == Standing::Supposed)
+        };
+        let all = value.alternatives();
+        all.iter().all(is_own_text).then(|| all.iter().find_map(Value::constant).unwrap_or_default().into())
+    }
+
+    fn is_worth_judging(&self, value: &Value) -> bool {
+        let has_evidence = |value: &Value| {
+            let facts = value.facts();
+            let is_blank = matches!(value.shape(), Shape::Undefined | Shape::Unknown(Kind::Any | Kind::Text));
+            !is_blank || facts.secret.is_some() || facts.meaning == Meaning::FreeText || matches!(facts.alphabet, Alphabet::Any { .. })
+        };
+        self.as_literal(value).is_none() && (self.every_hole || value.alternatives().iter().any(has_evidence))
+    }
+}
+
+fn ends_lines(pieces: &[Piece]) -> bool {
+    pieces.iter().any(|piece| matches!(piece, Piece::Literal(text, _) if text.contains('\n')))
+}
+
+/// Formats see only line feeds, and no character that they would take for a hole.
+fn write_literal(text: &str, out: &mut String) {
+    match memchr::memchr2(b'\r', 0xF3, text.as_bytes()) {
+        None => out.push_str(text),
+        Some(_) => out.extend(text.replace("\r\n", "\n").chars().map(|c| if HoleId::of(c).is_some() { 'x' } else { c })),
+    }
+}

@@ -1,0 +1,121 @@
+//! One render site, made ready for the rules: its format, where each hole lands, and what reaches the output.
+
+mod carry;
+mod cases;
+mod flows;
+mod landed;
+mod layout;
+mod probes;
+mod samples;
+mod summary;
+
+use std::rc::Rc;
+
+pub(crate) use carry::{Outcome, carry, carry_through};
+pub(crate) use cases::{Case, cases};
+pub(crate) use flows::{Flows, SecretUse, is_disproved};
+pub(crate) use landed::Landed;
+pub(crate) use layout::{Layout, Placed, Planner};
+pub(crate) use probes::{ALL_PROBES, made_up};
+pub(crate) use samples::{Evidence, Sample, Sampler};
+
+use crate::formats::{self, Clues, Detected, Format};
+use crate::site::{Sink, Site, Step};
+use crate::unit::Unit;
+use crate::value::{Shape, Value};
+use crate::{File, FileId, Location, Related, mask_secrets};
+
+pub(crate) struct Render<'r> {
+    pub unit: &'r Unit<'r>,
+    pub site: &'r Site,
+    /// What the host does after this render.
+    pub later_steps: &'r [Step],
+    pub format: Option<Detected>,
+    /// Each hole that is worth judging comes at least once.
+    pub landed: Vec<Landed>,
+    pub flows: Flows,
+    /// The files whose text is in the output.
+    pub files: Vec<FileId>,
+}
+
+impl<'r> Render<'r> {
+    /// With `every_hole`, also those of which nothing is known are landed.
+    pub fn new(unit: &'r Unit<'r>, site: &'r Site, later_steps: &'r [Step], every_hole: bool) -> Self {
+        let mut planner = Planner::new(&site.output, site.at, every_hole || unit.policy.settings.strict);
+        let first = planner.next();
+        let format = detect(unit, site, first.as_ref().map_or("", |layout| &layout.text));
+        let (landed, files) = (Vec::new(), Vec::new());
+        let mut render = Self { unit, site, later_steps, format, landed, flows: Flows::of(&site.output), files };
+        for layout in first.into_iter().chain(planner) {
+            render.files.extend(&layout.files);
+            render.land(layout, render.format());
+        }
+        // A URL that a variable builds is read as a URL whatever it is written into.
+        for url in std::mem::take(&mut render.flows.urls) {
+            Planner::of_string(&url).for_each(|layout| render.land(layout, Some(&formats::URL)));
+        }
+        render
+    }
+
+    fn land(&mut self, layout: Layout, format: Option<&'static Format>) {
+        if let Some(at) = layout.cut_at {
+            let cause = format!("one render has more than the limit of {} holes", formats::HoleId::LIMIT);
+            self.unit.report(crate::rules::syntax::unreadable(at, &cause));
+        }
+        if !layout.holes.iter().any(|placed| placed.is_new) {
+            return;
+        }
+        let mut layers = format.map(|format| formats::locate(format, &layout.text, layout.holes.len())).unwrap_or_default();
+        let layout = Rc::new(layout);
+        for index in (0..layout.holes.len()).filter(|&index| layout.holes[index].is_new) {
+            let layers = layers.get_mut(index).map(std::mem::take).unwrap_or_default();
+            self.landed.push(Landed { layout: layout.clone(), index, layers });
+        }
+    }
+
+    pub fn format(&self) -> Option<&'static Format> {
+        self.format.as_ref().map(|detected| detected.format)
+    }
+
+    pub fn file(&self, id: FileId) -> &'r File {
+        self.unit.snapshot.file(id)
+    }
+
+    pub fn source(&self, at: Location) -> &'r str {
+        self.file(at.file).text().get(at.span.range()).unwrap_or_default()
+    }
+
+    /// How a message calls the value: its name as the template writes it, in backticks.
+    pub fn name_of(&self, value: &Value) -> String {
+        let facts = match value.subject().shape() {
+            Shape::Text(_) if value.subject().facts().name.is_none() => value.secret_part().unwrap_or(value).subject(),
+            _ => value.subject(),
+        }
+        .facts();
+        let written = facts.used_at.map(|at| self.source(at)).filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']));
+        match written.or(facts.name.as_deref()) {
+            Some(name) => format!("`{}`", mask_secrets(name)),
+            None => "this value".to_owned(),
+        }
+    }
+
+    /// The task or resource, and what it does with the text.
+    pub fn written(&self) -> Option<Related> {
+        Some(Related { at: self.site.at?, message: self.site.sink.to_string() })
+    }
+}
+
+fn detect(unit: &Unit<'_>, site: &Site, content: &str) -> Option<Detected> {
+    let template = site.template.map(|id| unit.snapshot.file(id).path());
+    if let Some(format) = template.and_then(|path| unit.policy.format_of(path)) {
+        return Some(Detected { format, why: "the configuration" });
+    }
+    if let Some(format) = site.format {
+        return Some(Detected { format, why: "the tool that renders it" });
+    }
+    let destination = match &site.sink {
+        Sink::File(file) => file.path.as_deref(),
+        _ => None,
+    };
+    formats::detect(&Clues { destination, validator: site.validator.as_deref(), template, owner: site.owner.as_deref(), content })
+}

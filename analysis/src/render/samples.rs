@@ -1,0 +1,196 @@
+//! The texts that a value will plausibly be, each with the evidence for it. A value with no evidence has none.
+
+use serde_json::json;
+
+use super::{Case, cases, probes};
+use crate::Settings;
+use crate::engine::Notation;
+use crate::escape::{Escape, apply_all};
+use crate::names::Meaning;
+use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
+
+const MAX_SAMPLES: usize = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Evidence {
+    /// The repository holds this very value.
+    Known,
+    Secret,
+    /// A generated secret.
+    Generated,
+    Key,
+    FreeText,
+    /// A serialised collection, which may have several entries.
+    Collection,
+    /// As `Alphabet::Any` words it.
+    Stated(&'static str),
+    /// Nothing proves the value safe, and the user asked for those.
+    Strict,
+}
+
+impl Evidence {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Known => "a value in this repository breaks here",
+            Self::Secret => "a secret can hold any punctuation",
+            Self::Generated => "its alphabet has a character that breaks here",
+            Self::Key => "a key has several lines",
+            Self::FreeText => "free text can hold any punctuation",
+            Self::Collection => "a serialised list or map brings its own quotes and lines",
+            Self::Stated(why) => why,
+            Self::Strict => "nothing shows which characters it can hold",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Sample {
+    /// What the consumer should read. It may be real data, so no output shows it.
+    pub text: String,
+    /// The made-up part of it.
+    pub probe: Option<String>,
+    pub evidence: Evidence,
+    /// The value that the evidence is about.
+    pub source: Value,
+}
+
+pub(crate) struct Sampler<'s> {
+    notation: &'static Notation,
+    settings: &'s Settings,
+    fuel: usize,
+}
+
+impl<'s> Sampler<'s> {
+    pub fn new(notation: &'static Notation, settings: &'s Settings) -> Self {
+        Self { notation, settings, fuel: 400 }
+    }
+
+    /// The samples, and how many of the case's escapes they have been through already.
+    pub fn of(&mut self, case: &Case, expects_entries: bool) -> (Vec<Sample>, usize) {
+        let leaf = &case.leaf;
+        let is_collection = matches!(leaf.kind(), Kind::List | Kind::Map)
+            || (expects_entries && leaf.kind() == Kind::Any && !leaf.has_secret());
+        match case.serialiser() {
+            _ if leaf.facts().standing == Standing::Vague && !leaf.has_secret() => (Vec::new(), 0),
+            Some(serialiser) if is_collection => (serialised(leaf, serialiser), 1),
+            _ => (self.of_leaf(leaf), 0),
+        }
+    }
+
+    fn of_leaf(&mut self, leaf: &Value) -> Vec<Sample> {
+        let known = |text: String| Sample { text, probe: None, evidence: Evidence::Known, source: leaf.clone() };
+        match leaf.shape() {
+            Shape::Str(text) => {
+                let mut samples = if leaf.facts().standing > Standing::Fixed { self.assumed(leaf) } else { Vec::new() };
+                samples.extend((!text.trim().is_empty() && leaf.facts().standing != Standing::Vague).then(|| known(text.to_string())));
+                samples
+            }
+            Shape::Text(text) => {
+                let (plain, mut samples) = self.of_pieces(&text.pieces, leaf);
+                samples.extend((!plain.trim().is_empty()).then(|| known(plain)));
+                samples
+            }
+            Shape::Unknown(Kind::Any | Kind::Text) | Shape::Undefined | Shape::Null => self.assumed(leaf),
+            _ => Vec::new(),
+        }
+    }
+
+    fn assumed(&self, leaf: &Value) -> Vec<Sample> {
+        let facts = leaf.facts();
+        let owned = |lists: &[&[&str]]| lists.concat().into_iter().map(str::to_owned).collect::<Vec<_>>();
+        let (evidence, texts) = match (&facts.alphabet, facts.secret.is_some(), facts.meaning) {
+            (Alphabet::Only(punctuation), true, _) => (Evidence::Generated, probes::from_alphabet(punctuation)),
+            (Alphabet::Only(_) | Alphabet::Opaque, ..) => return Vec::new(),
+            (_, true, Meaning::SecretLines) => (Evidence::Key, owned(&[&[probes::KEY]])),
+            (Alphabet::Any { why, lines: true }, ..) => (Evidence::Stated(why), owned(&[&[probes::LINES], probes::PASSWORDS])),
+            (_, true, _) if let Some(punctuation) = &self.settings.secret_punctuation => (Evidence::Generated, probes::from_alphabet(punctuation)),
+            (_, true, _) => (Evidence::Secret, owned(&[probes::PASSWORDS])),
+            (Alphabet::Any { why, .. }, ..) => (Evidence::Stated(why), owned(&[probes::PROSE, probes::PASSWORDS])),
+            (_, _, Meaning::FreeText) => (Evidence::FreeText, owned(&[probes::PROSE])),
+            _ if self.settings.strict => (Evidence::Strict, owned(&[probes::PROSE, probes::PASSWORDS])),
+            _ => return Vec::new(),
+        };
+        texts.into_iter().map(|text| Sample { probe: Some(text.clone()), text, evidence, source: leaf.clone() }).collect()
+    }
+
+    /// The text with a harmless value in each hole, and with each sample of one hole at a time.
+    fn of_pieces(&mut self, pieces: &[Piece], whole: &Value) -> (String, Vec<Sample>) {
+        let mut plain = String::new();
+        let mut found: Vec<(std::ops::Range<usize>, Sample)> = Vec::new();
+        for piece in pieces {
+            self.fuel = self.fuel.saturating_sub(1);
+            let (text, samples) = match piece {
+                Piece::Literal(text, _) => (text.to_string(), Vec::new()),
+                _ if self.fuel == 0 => ("x".to_owned(), Vec::new()),
+                Piece::Hole(hole) => self.of_part(&hole.value, whole),
+                Piece::Loop(repeat) => self.of_pieces(&repeat.pieces, whole),
+                Piece::Branch(branch) => {
+                    let mut arms: Vec<_> = branch.arms.iter().map(|arm| (arm.dormant, self.of_pieces(&arm.pieces, whole))).collect();
+                    arms.sort_by_key(|(dormant, _)| *dormant);
+                    let text = arms.first().map(|(_, (text, _))| text.clone()).unwrap_or_default();
+                    (text, arms.into_iter().flat_map(|(_, (_, samples))| samples).collect())
+                }
+            };
+            let range = plain.len()..plain.len() + text.len();
+            plain.push_str(&text);
+            let room = MAX_SAMPLES.saturating_sub(found.len());
+            found.extend(samples.into_iter().take(room).map(|sample| (range.clone(), sample)));
+        }
+        let placed = found.into_iter().map(|(range, sample)| Sample {
+            text: format!("{}{}{}", &plain[..range.start], sample.text, &plain[range.end..]),
+            ..sample
+        });
+        let samples = placed.collect();
+        (plain, samples)
+    }
+
+    fn of_part(&mut self, part: &Value, whole: &Value) -> (String, Vec<Sample>) {
+        let mut plain = None;
+        let mut all = Vec::new();
+        for mut case in cases(part) {
+            // An unknown part of a string that is a secret as a whole is the secret.
+            if case.leaf.constant().is_none() && !case.leaf.has_secret() && whole.facts().secret.is_some() {
+                case.leaf = case.leaf.with(|facts| facts.secret.clone_from(&whole.facts().secret));
+            }
+            let (mut samples, applied) = self.of(&case, false);
+            samples.iter_mut().for_each(|sample| sample.text = apply_all(case.steps().skip(applied), &sample.text));
+            if plain.is_none() {
+                let own = samples.iter().rposition(|sample| sample.evidence == Evidence::Known && sample.source.is(&case.leaf));
+                let is_public = case.leaf.facts().secret.is_none();
+                plain = Some(match own.filter(|_| is_public) {
+                    Some(index) => samples.remove(index).text,
+                    None => apply_all(case.steps(), &self.stand_in(&case.leaf)),
+                });
+            }
+            all.append(&mut samples);
+        }
+        (plain.unwrap_or_default(), all)
+    }
+
+    fn stand_in(&self, leaf: &Value) -> String {
+        match leaf.shape() {
+            Shape::Int { .. } | Shape::Float(_) | Shape::Bool(_) | Shape::Unknown(Kind::Number) => self.notation.print(&leaf.example("x")),
+            _ => "x".to_owned(),
+        }
+    }
+}
+
+fn serialised(leaf: &Value, serialiser: &Escape) -> Vec<Sample> {
+    let sample = |data, probe: Option<&str>, evidence| Sample {
+        text: serialiser.serialise(&data),
+        probe: probe.map(str::to_owned),
+        evidence,
+        source: leaf.secret_part().filter(|_| probe.is_some()).unwrap_or(leaf).clone(),
+    };
+    let has_maps = matches!(leaf.example("x"), serde_json::Value::Array(items) if items.iter().any(|item| item.is_object()));
+    let typical = match leaf.kind() {
+        Kind::List if has_maps => json!([{"a": "b"}, {"c": "d"}]),
+        Kind::List => json!(["a", "b"]),
+        _ => json!({"a": "b", "c": "d"}),
+    };
+    let mut samples = vec![sample(typical, None, Evidence::Collection)];
+    if leaf.secret_part().is_some_and(|part| part.facts().alphabet == Alphabet::Unknown) {
+        samples.extend(probes::PASSWORDS[..6].iter().map(|probe| sample(json!({"password": probe}), Some(probe), Evidence::Secret)));
+    }
+    samples
+}

@@ -1,0 +1,177 @@
+//! Values that the consumer does not read back as they were.
+
+use super::{at_hole, level_of, rule};
+use crate::escape::{Escape, apply_all};
+use crate::fix::plan;
+use crate::formats::{Layer, Role};
+use crate::names::Meaning;
+use crate::render::{Case, Evidence, Landed, Outcome, Render, Sample, Sampler, carry_through, is_disproved, made_up};
+use crate::value::{Mark, Standing};
+use crate::{Finding, Level, Witness};
+
+rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
+rule!(WRONG_ESCAPE, "wrong-escape", Escaping);
+rule!(BROKEN_INDENT, "broken-indent", Escaping);
+
+/// A sample on its way to the consumer.
+struct Trial {
+    sample: Sample,
+    escapes: Vec<Escape>,
+    is_serialised: bool,
+    /// The layer where it breaks, and how.
+    broken: Option<(usize, Outcome)>,
+}
+
+pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Option<Finding> {
+    let innermost = landed.layers.last()?;
+    let mut sampler = Sampler::new(render.site.engine.notation, &render.unit.policy.settings);
+    let mut trials = Vec::new();
+    for case in cases {
+        let (samples, applied) = sampler.of(case, innermost.context.role == Role::Statement);
+        let escapes = landed.escapes(case).split_off(applied);
+        for sample in samples.into_iter().filter_map(|sample| worth_trying(sample, case, innermost)) {
+            let broken = breakage(landed, &escapes, &sample.text, sample.evidence, applied > 0);
+            trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken });
+        }
+    }
+    let is_serialised = trials.iter().find(|trial| trial.broken.is_some())?.is_serialised;
+    let texts: Vec<_> = trials.iter().map(|trial| (trial.sample.text.clone(), trial.escapes.clone())).collect();
+    let plan = plan(render, landed, &texts, is_serialised);
+
+    let broken: Vec<(&Trial, bool)> = trials.iter().zip(plan.carried.iter().copied()).filter(|(trial, _)| trial.broken.is_some()).collect();
+    let known = broken.iter().find(|(trial, _)| trial.sample.evidence == Evidence::Known);
+    let curable = broken.iter().find(|(_, is_carried)| *is_carried);
+    let (trial, is_carried) = *known.or(curable).unwrap_or(&broken[0]);
+    let purpose = trial.escapes.iter().rev().find_map(Escape::purpose);
+    let level = match (known, curable) {
+        (Some(_), _) => level_of(landed, trial.sample.source.facts().standing),
+        (None, Some(_)) => Level::Warning,
+        // The user has done all that can be done.
+        (None, None) if purpose.is_some() => return None,
+        (None, None) => Level::Note,
+    };
+
+    let layer = &landed.layers[trial.broken.as_ref()?.0];
+    let (name, place) = (render.name_of(&landed.placed().hole.value), layer.context.name);
+    let (rule, message) = match purpose {
+        _ if leaves_block(trial, layer) => (&BROKEN_INDENT, format!("the lines of {name} are not indented to fit {place}")),
+        Some(purpose) if purpose != "some characters" && !is_serialised => (&WRONG_ESCAPE, format!("{name} is escaped for {purpose}, which does not carry it through {place}")),
+        Some(_) if !is_serialised => (&UNESCAPED_VALUE, format!("{name} is only partly escaped for {place}")),
+        _ => (&UNESCAPED_VALUE, format!("{name} is not escaped for {place}")),
+    };
+    let mut finding = at_hole(rule, level, render, landed, trial.sample.source.facts().origin, message);
+    finding.label = trial.sample.evidence.label().to_owned();
+    finding.witness = witness(landed, trial, &broken);
+    let may_split = layer.context.role == Role::Word && layer.quoted.is_none() && !trial.sample.source.has_secret();
+    finding.fix = plan.fix.filter(|_| is_carried).map(|fix| crate::Fix { safe: fix.safe && !may_split && landed.placed().caller.is_none(), ..fix });
+    let advice = landed.layers.iter().rev().map(|layer| layer.context.advice).find(|advice| !advice.is_empty());
+    finding.help = match (plan.carried.contains(&false), advice) {
+        (true, Some(advice)) => Some(format!("no escape carries every value here: {advice}")),
+        (true, None) => Some("no escape carries every value here: give the value a file of its own, or encode it".to_owned()),
+        (false, _) if finding.fix.is_none() => Some(format!("build the whole value in one expression, and escape that for {place}")),
+        (false, _) => None,
+    };
+    Some(finding)
+}
+
+/// Leaves out what is meant to be raw, and the parts of a known value that are meant for the consumer to act on.
+fn worth_trying(mut sample: Sample, case: &Case, layer: &Layer) -> Option<Sample> {
+    let source = sample.source.facts();
+    let role = layer.context.role;
+    let secret = source.secret.as_ref();
+    if secret.is_some_and(|secret| is_disproved(secret, &layer.key) || matches!(secret.mark, Mark::Placeholder(_))) {
+        return None;
+    }
+    let is_raw = role == Role::Statement || (case.leaf.facts().meaning == Meaning::Fragment && case.serialiser().is_none());
+    if is_raw {
+        let has_lines = sample.text.trim().contains('\n');
+        return (has_lines && layer.indent > 0 && matches!(role, Role::Statement | Role::Lines)).then_some(sample);
+    }
+    if sample.evidence != Evidence::Known || secret.is_some() || source.meaning == Meaning::FreeText {
+        return Some(sample);
+    }
+    let text = sample.text.trim();
+    let is_bare = layer.quoted.is_none();
+    let brings_quotes = is_bare && text.len() > 1 && ['"', '\''].iter().any(|quote| text.starts_with(*quote) && text.ends_with(*quote));
+    let is_several_words = is_bare && role == Role::Word && text.contains(char::is_whitespace);
+    let is_own_text = source.standing == Standing::Fixed && source.name.is_none() && sample.source.constant().is_some();
+    if brings_quotes || is_several_words || is_own_text {
+        return None;
+    }
+    sample.text = without_syntax(&sample.text);
+    Some(sample)
+}
+
+/// `$name`, `%h` and `\n` in a known value were written for the consumer.
+fn without_syntax(text: &str) -> String {
+    let is_windows_path = text.contains(":\\");
+    let mut out = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.find(['$', '%', '\\', '`']) {
+        out.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let up_to = |closer| rest[1..].find(closer).map(|at| at + 2);
+        let length = match rest.as_bytes() {
+            [b'$', b'(', ..] => rest.rfind(')').map(|at| at + 1),
+            [b'$' | b'%', b'{', ..] => up_to('}'),
+            [b'%', b'(', ..] => up_to(')'),
+            [b'`', ..] => up_to('`'),
+            [b'$', next, ..] if next.is_ascii_alphanumeric() || b"_$@*?".contains(next) => Some(2),
+            [b'%', next, ..] if next.is_ascii_alphanumeric() || *next == b'%' => Some(2),
+            [b'\\', next, ..] if b"\\\"'nrt$ \n".contains(next) && !is_windows_path => Some(2),
+            _ => None,
+        };
+        out.push_str(if length.is_some() { "x" } else { &rest[..1] });
+        rest = &rest[length.unwrap_or(1)..];
+    }
+    out + rest
+}
+
+/// `None` when some dialect reads the text, or what one of the escapes made of it: an encoding may be meant to last.
+fn breakage(landed: &Landed, escapes: &[Escape], text: &str, evidence: Evidence, is_serialised: bool) -> Option<(usize, Outcome)> {
+    let mut stages = vec![text.to_owned()];
+    for escape in escapes {
+        stages.push(escape.apply(stages.last()?));
+    }
+    let rendered = landed.indented(stages.last()?);
+    // An escape that this very context would undo is not meant to last.
+    let innermost = landed.layers.last()?;
+    let is_whole_string = innermost.token.chars().filter(|c| !matches!(c, '"' | '\'')).count() == 1;
+    let is_own = |escape: &Escape| {
+        let mut remedies = innermost.context.remedies.iter().flat_map(|remedy| remedy.escapes);
+        is_whole_string && escape.brings_quotes() && remedies.any(|remedy| std::mem::discriminant(remedy) == std::mem::discriminant(escape))
+    };
+    let is_doubled = |index: usize| escapes[index + 1..].iter().any(|later| *later == escapes[index]) || (innermost.quoted.is_some() && index + 1 == escapes.len());
+    let lasting = (0..escapes.len()).position(|index| is_own(&escapes[index]) && is_doubled(index)).unwrap_or(escapes.len());
+    let outcomes = carry_through(&landed.layers, landed.mark(), &rendered);
+    let is_fine = |outcome: &Outcome| match outcome {
+        // Whether the type is right is another rule's question.
+        Outcome::Data(data) => is_serialised || (evidence == Evidence::Known && !data.is_null()) || matches!(text.trim(), "~" | "null" | "None"),
+        _ => stages[..=lasting].iter().any(|stage| outcome.reads(stage)) || (lasting == escapes.len() && outcome.reads(&rendered)),
+    };
+    if outcomes.iter().any(|(_, outcome)| is_fine(outcome)) { None } else { outcomes.into_iter().next() }
+}
+
+fn leaves_block(trial: &Trial, layer: &Layer) -> bool {
+    let has_lines = apply_all(&trial.escapes, &trial.sample.text).trim().contains('\n');
+    has_lines && layer.indent > 0 && (trial.is_serialised || matches!(layer.context.role, Role::Lines | Role::Statement))
+}
+
+/// Real data is never shown, since it may be a secret that we did not recognise.
+fn witness(landed: &Landed, trial: &Trial, broken: &[(&Trial, bool)]) -> Option<Witness> {
+    let tried = |escapes: &[Escape], text: String| {
+        let (depth, outcome) = breakage(landed, escapes, &text, Evidence::Secret, trial.is_serialised)?;
+        Some(Witness { value: text.trim_end().replace('\n', "\\n"), outcome: outcome.describe(landed.layers[depth].context.consumer) })
+    };
+    let by_probe = |trial: &Trial| match &trial.sample.probe {
+        Some(_) if trial.is_serialised => tried(&trial.escapes, trial.sample.text.clone()),
+        Some(probe) => tried(&trial.escapes, probe.clone()),
+        None => None,
+    };
+    let alike = || match trial.sample.evidence {
+        Evidence::Collection => tried(&trial.escapes, trial.sample.text.clone()),
+        _ => made_up(&trial.sample.text, trial.sample.source.has_secret()).find_map(|text| tried(&trial.escapes, text)),
+    };
+    let of_another = || broken.iter().find_map(|(other, _)| by_probe(other));
+    by_probe(trial).or_else(alike).or_else(of_another)
+}

@@ -1,0 +1,108 @@
+use serde_json::{Value as Json, json};
+
+use super::{at_hole, level_of, rule};
+use crate::engine::Intent;
+use crate::escape::Escape;
+use crate::fix::rewrite;
+use crate::formats::{self, Booleans, HoleId, Layer, Role};
+use crate::render::{Case, Landed, Outcome, Render, carry};
+use crate::site::Sink;
+use crate::value::{Kind, Shape, Standing};
+use crate::{Finding, Fix, Level, Witness};
+
+rule!(NATIVE_REPR, "native-repr", Types);
+
+pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
+    let layer = landed.layers.last().filter(|layer| layer.context.role != Role::Comment)?;
+    let is_rewritten = case.serialiser().is_some() || case.steps().any(|step| matches!(step, Escape::Replace(..)));
+    match case.leaf.kind() {
+        _ if is_rewritten || matches!(render.site.sink, Sink::Data) => None,
+        Kind::Null => null(render, landed, case, layer),
+        Kind::List | Kind::Map => collection(render, landed, case, layer),
+        _ => None,
+    }
+}
+
+fn null(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Option<Finding> {
+    let (printed, facts) = (render.site.engine.notation.null, case.leaf.facts());
+    // A null default in a part that is switched off is a blank to fill in.
+    if printed.is_empty() || !case.escapes.is_empty() || level_of(landed, facts.standing) != Level::Error {
+        return None;
+    }
+    let outcome = Some(landed.outcome(case, printed)).filter(|outcome| !matches!(outcome, Outcome::Data(_) | Outcome::Unsure))?;
+    let hole = &landed.placed().hole;
+    let message = format!("{} is null, and is written as `{printed}`", render.name_of(&hole.value));
+    let mut finding = at_hole(&NATIVE_REPR, Level::Error, render, landed, facts.origin, message);
+    finding.witness = Some(Witness { value: "null".to_owned(), outcome: outcome.describe(layer.context.consumer) });
+    let is_typed = layer.context.booleans == Booleans::Typed && layer.quoted.is_none() && landed.is_whole_token();
+    offer(render, landed, if is_typed { Intent::Escape(&Escape::JSON) } else { Intent::OrEmpty }, false, &mut finding);
+    Some(finding)
+}
+
+fn collection(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Option<Finding> {
+    let (notation, facts) = (render.site.engine.notation, case.leaf.facts());
+    let statement = (layer.context.role == Role::Statement).then(|| value_layer(layer)).flatten();
+    if layer.context.role == Role::Statement && statement.is_none() {
+        return None;
+    }
+    let layer = statement.as_ref().unwrap_or(layer);
+    let read = |text: &str| match &statement {
+        Some(layer) => carry(layer.context, &layer.token, layer.indent, HoleId(0).mark(), text).swap_remove(0),
+        None => landed.outcome(case, text),
+    };
+    let misread = |data: &Json| Some(read(&notation.print(data))).filter(|outcome| *outcome != Outcome::Unsure && *outcome != Outcome::Data(data.clone()));
+
+    let today = case.leaf.example("secret");
+    let is_known = matches!(case.leaf.shape(), Shape::List(_) | Shape::Map(_)) && today != json!([]) && today != json!({});
+    let plausible = plausible(case, &today);
+    let (level, data) = match misread(&today) {
+        Some(_) if is_known => (level_of(landed, facts.standing), today),
+        _ if facts.standing == Standing::Fixed && is_known => return None,
+        _ => (Level::Warning, plausible.into_iter().find(|data| misread(data).is_some())?),
+    };
+    let hole = &landed.placed().hole;
+    let message = format!("{} is {}, and is written in {}'s notation", render.name_of(&hole.value), case.leaf.kind().phrase(), notation.language);
+    let mut finding = at_hole(&NATIVE_REPR, level, render, landed, facts.origin, message);
+    let shown = [json!(["a", "b"]), json!({"a": "b"}), json!([null]), json!({"a": null}), json!([true]), json!({"a": true}), json!(["a\\b"]), json!({"a": "b\\c"}), json!([{"a": "b"}])];
+    finding.witness = shown.iter().filter(|shown| shown.is_array() == data.is_array()).find_map(|shown| {
+        Some(Witness { value: shown.to_string(), outcome: misread(shown)?.describe(layer.context.consumer) })
+    });
+    let is_always_one = matches!(hole.value.kind(), Kind::List | Kind::Map) && landed.is_only_use();
+    match read(&data.to_string()) {
+        Outcome::Data(_) => offer(render, landed, Intent::Escape(&Escape::JSON), is_always_one, &mut finding),
+        _ if data.is_array() && is_always_one => {
+            let separator = if layer.context.role == Role::Word { " " } else { "," };
+            offer(render, landed, Intent::Join(separator), false, &mut finding);
+        }
+        _ => finding.help = Some("write its items one by one, as the consumer spells them".to_owned()),
+    }
+    Some(finding)
+}
+
+/// What the collection will hold once a user fills it.
+fn plausible(case: &Case, today: &Json) -> Vec<Json> {
+    let fuller = match today {
+        Json::Array(items) if !items.is_empty() => json!([items[0], items[0]]),
+        Json::Array(_) => json!(["a", "b"]),
+        _ => json!({"a": "b", "c": "d"}),
+    };
+    [fuller].into_iter().chain(case.leaf.has_secret().then(|| case.leaf.example("pa\\ss"))).collect()
+}
+
+/// A collection that stands for a whole document is read as one value of that document's format.
+fn value_layer(statement: &Layer) -> Option<Layer> {
+    let mark = HoleId(0).mark();
+    let document = match statement.format.id {
+        "json" => format!("[{mark}]"),
+        "yaml" => format!("key: {mark}"),
+        _ => return None,
+    };
+    formats::locate(statement.format, &document, 1).swap_remove(0).into_iter().next()
+}
+
+fn offer(render: &Render<'_>, landed: &Landed, intent: Intent<'_>, safe: bool, finding: &mut Finding) {
+    let hole = &landed.placed().hole;
+    let new = rewrite(render, &hole.spot, Some(&hole.value), &[intent]).filter(|_| !matches!(hole.value.shape(), Shape::Escaped(_)));
+    finding.fix = new.map(|new| Fix { title: format!("Write `{}`", new.preview), safe, changes_output: true, edits: new.edits });
+    finding.help = finding.fix.is_none().then(|| "serialise it first".to_owned());
+}

@@ -1,0 +1,29 @@
+use super::{Candidate, at_hole, at_secrets, rule};
+use crate::Level;
+use crate::render::{Render, is_disproved};
+use crate::site::Sink;
+
+rule!(SECRET_EXPOSED, "secret-exposed", Secrets);
+
+const HELP: &str = "keep the secret in a store or private file, and pass only a reference to it";
+
+pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
+    if let Sink::Exposed(place) = render.site.sink {
+        let predicate = format!("lands in {place}");
+        let Some(mut finding) = at_secrets(&SECRET_EXPOSED, Level::Warning, render, &render.flows.secrets, &predicate) else { return };
+        finding.related.extend(render.written());
+        finding.help = Some(HELP.to_owned());
+        return found.push(finding.into());
+    }
+    for landed in &render.landed {
+        let Some(part) = landed.placed().hole.value.secret_part() else { continue };
+        let Some(place) = landed.layers.iter().find_map(|layer| layer.exposure) else { continue };
+        let key = landed.layers.last().map_or("", |layer| &layer.key);
+        let Some(secret) = part.facts().secret.as_ref().filter(|secret| !is_disproved(secret, key)) else { continue };
+        let message = format!("{} lands in {place}", render.name_of(part));
+        let mut finding = at_hole(&SECRET_EXPOSED, Level::Warning, render, landed, secret.at, message);
+        finding.label = format!("a secret: {}", secret.why);
+        finding.help = Some(HELP.to_owned());
+        found.push(finding.into());
+    }
+}

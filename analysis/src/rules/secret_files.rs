@@ -1,0 +1,70 @@
+//! Secrets in files that others can read, for good or for a while.
+
+use super::{Candidate, at_secrets, rule};
+use crate::render::Render;
+use crate::site::{FileSink, Mode, Sink, Step};
+use crate::{Fix, Level, Related, Rule, paths};
+
+rule!(SECRET_WORLD_READABLE, "secret-world-readable", Secrets);
+rule!(SECRET_MODE_WINDOW, "secret-mode-window", Secrets);
+rule!(SECRET_STAGED, "secret-staged", Secrets);
+
+const SHARED_DIRECTORIES: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
+
+pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
+    let Sink::File(file) = &render.site.sink else { return };
+    // A mode that we could not work out is no evidence.
+    let Some(mode) = file.mode else { return };
+    let path = file.path.clone().unwrap_or_default();
+    let mut report = |rule: &'static Rule, level, predicate, later: Option<Related>, fix, when_private| {
+        let Some(mut finding) = at_secrets(rule, level, render, &render.flows.secrets, predicate) else { return };
+        finding.related.extend(render.written());
+        finding.relate(Some(mode.at), &format!("{mode} comes from here"));
+        finding.related.extend(later);
+        finding.fix = fix;
+        if finding.fix.is_none() {
+            finding.help = Some("take away access for others, from the file or from a directory above it".to_owned());
+        }
+        found.push(Candidate { privacy: Some((path.clone(), when_private)), ..finding.into() });
+    };
+    if !mode.others_can_read() {
+        if file.writes_before_mode {
+            let predicate = "is readable for a moment: the tool creates the file, and applies its mode after";
+            report(&SECRET_MODE_WINDOW, Level::Note, predicate, None, None, false);
+        }
+        return;
+    }
+    let (rule, predicate, later, bits) = match protected_later(render, &path) {
+        Some((Step::Chmod { .. }, later)) => {
+            let related = Related { at: later.at, message: format!("restricted to {later} only here") };
+            (&SECRET_MODE_WINDOW, "is readable by every user until a later step restricts the file", Some(related), later.bits)
+        }
+        Some((_, later)) => {
+            let related = Related { at: later.at, message: format!("only the final copy has {later}") };
+            (&SECRET_STAGED, "is staged in a copy that every user can read", Some(related), later.bits)
+        }
+        None if SHARED_DIRECTORIES.iter().any(|directory| paths::below(&path, directory).is_some()) => {
+            (&SECRET_STAGED, "lands in a temporary file that every user can read", None, mode.tightened())
+        }
+        None => (&SECRET_WORLD_READABLE, "lands in a file that every user can read", None, mode.tightened()),
+    };
+    report(rule, Level::Warning, predicate, later, set_mode(file, bits), false);
+    if let Some(backup) = &file.backup {
+        let fix = Fix::unsafe_("Turn off the backup", false, backup.undo.clone());
+        report(&SECRET_STAGED, Level::Note, "is kept in a backup outside the file's private directory", None, fix, true);
+    }
+}
+
+/// The later step that gives the content a mode which shuts others out.
+fn protected_later<'r>(render: &Render<'r>, written: &str) -> Option<(&'r Step, Mode)> {
+    render.later_steps.iter().find_map(|step| match step {
+        Step::Chmod { path, mode } if path == written && !mode.others_can_read() => Some((step, *mode)),
+        Step::Copy { from, mode: Some(mode), .. } if from == written && !mode.others_can_read() => Some((step, *mode)),
+        _ => None,
+    })
+}
+
+/// Unsafe: the service may read the file as another user.
+fn set_mode(file: &FileSink, bits: u32) -> Option<Fix> {
+    Fix::unsafe_(format!("Write the file with mode {bits:04o}"), false, vec![file.set_mode.as_ref()?.to(bits)])
+}

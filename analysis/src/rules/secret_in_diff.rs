@@ -1,0 +1,19 @@
+use super::{Candidate, at_secrets, rule};
+use crate::render::Render;
+use crate::site::Sink;
+use crate::{Fix, Level};
+
+rule!(SECRET_IN_DIFF, "secret-in-diff", Secrets);
+
+pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
+    let Sink::File(file) = &render.site.sink else { return };
+    let Some(diff) = &file.diff else { return };
+    let level = if diff.by_default { Level::Warning } else { Level::Note };
+    let predicate = format!("is printed {}", diff.printed);
+    let Some(mut finding) = at_secrets(&SECRET_IN_DIFF, level, render, &render.flows.secrets, &predicate) else { return };
+    finding.related.extend(render.written());
+    // Unsafe: someone may rely on seeing the file's other changes.
+    finding.fix = Fix::unsafe_(diff.remedy, false, diff.hide.clone());
+    finding.help = finding.fix.is_none().then(|| diff.remedy.to_owned());
+    found.push(Candidate { cause: render.site.at.unwrap_or(finding.at), finding, privacy: None });
+}

@@ -1,0 +1,58 @@
+use super::{at_hole, level_of, rule};
+use crate::escape::Escape;
+use crate::fix::plan;
+use crate::formats::Wants;
+use crate::names::{self, Meaning};
+use crate::render::{Case, Landed, Outcome, Render};
+use crate::value::{Kind, Shape};
+use crate::{Finding, Fix, Witness};
+
+rule!(STRING_RETYPED, "string-retyped", Types);
+
+/// Names of values that are words or labels even when they look like a switch or a plain number.
+const LABELS: &[&str] = &["country", "code", "language", "lang", "locale", "region", "layout", "name", "label"];
+
+pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
+    let (layer, facts) = (landed.layers.last()?, case.leaf.facts());
+    let wants_text = layer.wants == Wants::Text;
+    let text = match case.leaf.shape() {
+        Shape::Str(text) if !text.is_empty() && text.len() < 40 && !case.leaf.has_secret() && facts.meaning != Meaning::Fragment => text.to_string(),
+        _ if wants_text && matches!(case.leaf.kind(), Kind::Bool | Kind::Number) => render.site.engine.notation.print(&case.leaf.example("1")),
+        _ => return None,
+    };
+    let outcome = landed.outcome(case, &text);
+    let is_label = || facts.name.as_deref().is_some_and(|name| names::ends_in(name, LABELS));
+    let is_changed = match &outcome {
+        Outcome::Data(serde_json::Value::Array(_) | serde_json::Value::Object(_)) => false,
+        Outcome::Data(_) if wants_text => true,
+        // A quoted "yes" or "8080" is most often meant to become a boolean or a number, and "0644" a mode.
+        Outcome::Data(serde_json::Value::Number(number)) => {
+            let is_mode = text.starts_with('0') && facts.name.as_deref().is_some_and(|name| names::ends_in(name, &["mode", "umask", "permissions", "perms"]));
+            number.to_string() != text && !is_mode
+        }
+        Outcome::Data(serde_json::Value::Bool(_)) => is_label() && !["true", "false"].contains(&text.to_lowercase().as_str()),
+        _ => false,
+    };
+    if !is_changed {
+        return None;
+    }
+    let (name, consumer) = (render.name_of(&landed.placed().hole.value), layer.context.consumer);
+    let message = match case.leaf.kind() {
+        Kind::Text => format!("{name} is a string, and {consumer} does not read it as one"),
+        kind => format!("{name} is {}, and only a string is allowed here", kind.phrase()),
+    };
+    let mut finding = at_hole(&STRING_RETYPED, level_of(landed, facts.standing), render, landed, facts.origin, message);
+    finding.witness = Some(Witness { value: text.clone(), outcome: outcome.describe(consumer) });
+    // Unsafe: the consumer gets another type than today.
+    let fix = match case.leaf.kind() {
+        Kind::Text => plan(render, landed, &[(text, landed.escapes(case))], false).fix,
+        _ => {
+            let hole = &landed.placed().hole;
+            let new = crate::fix::rewrite(render, &hole.spot, Some(&hole.value), &[crate::engine::Intent::Escape(&Escape::Quoted)]);
+            new.and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits))
+        }
+    };
+    finding.fix = fix.map(|fix| Fix { safe: wants_text && landed.is_whole_token(), ..fix });
+    finding.help = finding.fix.is_none().then(|| "put it in quotes".to_owned());
+    Some(finding)
+}

@@ -1,0 +1,73 @@
+//! Output that differs between two renders of the same data.
+
+use super::{Candidate, rule};
+use crate::engine::Intent;
+use crate::fix::rewrite;
+use crate::render::Render;
+use crate::site::Sink;
+use crate::value::{Read, Source};
+use crate::{Finding, Fix, Level, Rule};
+
+rule!(UNORDERED_ITERATION, "unordered-iteration", Determinism);
+rule!(MAP_ORDER, "map-order", Determinism);
+rule!(DIRECTORY_ORDER, "directory-order", Determinism);
+rule!(CLOCK_READ, "clock-read", Determinism);
+rule!(RANDOM_VALUE, "random-value", Determinism);
+rule!(PROCESS_READ, "process-read", Determinism);
+rule!(HOST_READ, "host-read", Determinism);
+rule!(COMMAND_READ, "command-read", Determinism);
+rule!(ENVIRONMENT_READ, "environment-read", Determinism);
+rule!(LIVE_READ, "live-read", Determinism);
+
+const DECLARE: &str = "declare the value as data";
+
+/// A source's rule and level, what follows the reader's name in the message, and what to do.
+#[rustfmt::skip]
+static WORDING: &[(Source, &Rule, Level, &str, &str)] = &[
+    (Source::SetOrder, &UNORDERED_ITERATION, Level::Warning, "gives another order on each run, and it reaches the output", "sort it"),
+    (Source::MapOrder, &MAP_ORDER, Level::Note, "is written in the order of its keys in the data, so equal maps can give different files", "sort it"),
+    (Source::DirectoryOrder, &DIRECTORY_ORDER, Level::Warning, "lists files in the file system's order, which differs between machines", "sort it"),
+    (Source::Clock, &CLOCK_READ, Level::Warning, "changes with time, so the output differs on every run", "leave it out, or declare the value as data"),
+    (Source::Random, &RANDOM_VALUE, Level::Warning, "is random, so the output differs on every run", "give it a seed or salt, or generate it once and store it"),
+    (Source::Process, &PROCESS_READ, Level::Warning, "belongs to the rendering process, so the output differs on every run", "leave it out"),
+    (Source::Host, &HOST_READ, Level::Warning, "comes from the machine that renders, so the output differs when another one does", "leave it out, or use the target's declared name"),
+    (Source::TargetIdentity, &HOST_READ, Level::Note, "is what the target calls itself at the time, not declared data", "use the target's declared name"),
+    (Source::Command, &COMMAND_READ, Level::Warning, "gives a command's output, which depends on where and when it runs", DECLARE),
+    (Source::Environment, &ENVIRONMENT_READ, Level::Warning, "reads the renderer's environment, so the output depends on who runs it", DECLARE),
+    (Source::Live, &LIVE_READ, Level::Warning, "reads a live source, and the output keeps that answer until the next run", DECLARE),
+];
+
+pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
+    // Data is judged where it is written.
+    if matches!(render.site.sink, Sink::Data) || render.site.keeps_first {
+        return;
+    }
+    for used in &render.flows.reads {
+        let read = &used.read;
+        let Some(&(_, rule, level, predicate, help)) = WORDING.iter().find(|row| row.0 == read.source) else { continue };
+        let supplies_secret = used.gives_secret && matches!(read.source, Source::Environment | Source::Command | Source::Live);
+        let level = if read.expected || used.dormant || supplies_secret { Level::Note } else { level };
+        let subject = if read.what.is_empty() { "this map".to_owned() } else { format!("`{}`", read.what) };
+        let mut finding = Finding::new(rule, level, read.spot.at, format!("{subject} {predicate}"));
+        if used.at.file != read.spot.at.file || !used.at.span.contains(read.spot.at.span) {
+            finding.relate(Some(used.at), "it reaches the output here");
+        }
+        finding.relate(used.caller, "used here");
+        finding.related.extend(render.written().into_iter().chain(render.site.on_change.iter().cloned()));
+        finding.fix = cure(render, read);
+        finding.help = finding.fix.is_none().then(|| help.to_owned());
+        found.push(finding.into());
+    }
+}
+
+fn cure(render: &Render<'_>, read: &Read) -> Option<Fix> {
+    match (&read.cure, read.source) {
+        (Some((title, edits)), _) => Fix::unsafe_(*title, true, edits.clone()),
+        (None, source) if source.is_order() => {
+            let intent = if source == Source::MapOrder { Intent::SortMap } else { Intent::Sort };
+            let sorted = rewrite(render, &read.spot, None, &[intent])?;
+            Fix::unsafe_(format!("Write `{}`", sorted.preview), true, sorted.edits)
+        }
+        (None, _) => None,
+    }
+}
