@@ -12,6 +12,8 @@ pub(crate) enum Escape {
     /// A YAML serialiser that picks its own quoting, and folds long text.
     Yaml {
         final_newline: bool,
+        /// A collection of scalars is written in brackets.
+        flow: bool,
     },
     /// A double-quoted string with `\xNN` for control characters: Go's `%q`, or YAML's double-quoted style.
     Quoted,

@@ -30,17 +30,22 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
 
     let mut found: Vec<(Location, &Finding)> = Vec::new();
     for group in groups {
-        let declared = group.iter().flat_map(|outcome| &outcome.private_directories).chain(&policy.settings.private_directories);
-        let private: FxHashSet<&str> = declared.map(|path| path.trim_end_matches('/')).chain(PRIVATE_DIRECTORIES).collect();
+        let declared =
+            group.iter().flat_map(|outcome| &outcome.private_directories).chain(&policy.settings.private_directories);
+        let private: FxHashSet<&str> =
+            declared.map(|path| path.trim_end_matches('/')).chain(PRIVATE_DIRECTORIES).collect();
         let is_private = |path: &str| path.match_indices('/').any(|(at, _)| at > 0 && private.contains(&path[..at]));
         for (candidate, unless_linked) in group.iter().flat_map(|outcome| &outcome.candidates) {
-            let is_overruled = unless_linked.is_some_and(|file| templates.get(&file).is_some_and(|template| template.linked));
+            let is_overruled =
+                unless_linked.is_some_and(|file| templates.get(&file).is_some_and(|template| template.linked));
             if !is_overruled && candidate.privacy.as_ref().is_none_or(|(path, wanted)| is_private(path) == *wanted) {
                 found.push((candidate.cause, &candidate.finding));
             }
         }
     }
-    found.sort_by_cached_key(|(_, finding)| (order(&finding.at), finding.related.iter().map(|related| order(&related.at)).collect::<Vec<_>>()));
+    found.sort_by_cached_key(|(_, finding)| {
+        (order(&finding.at), finding.related.iter().map(|related| order(&related.at)).collect::<Vec<_>>())
+    });
     let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, finding.clone())));
     let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, finding)));
     findings.sort_by(|a, b| (order(&a.at), a.rule.name).cmp(&(order(&b.at), b.rule.name)));
@@ -89,11 +94,13 @@ fn absorb(kept: &mut Finding, mut other: Finding) {
     if mine.edits == theirs.edits {
         return;
     }
-    let touches = |a: Location, b: Location| a.file == b.file && a.span.start <= b.span.end && b.span.start <= a.span.end;
+    let touches =
+        |a: Location, b: Location| a.file == b.file && a.span.start <= b.span.end && b.span.start <= a.span.end;
     let new: Vec<_> = theirs.edits.into_iter().filter(|edit| !mine.edits.contains(edit)).collect();
     if new.iter().any(|edit| mine.edits.iter().any(|known| touches(known.at, edit.at))) {
         kept.fix = None;
-        kept.help = Some("the places that use this text need different fixes: escape the value in each of them".to_owned());
+        kept.help =
+            Some("the places that use this text need different fixes: escape the value in each of them".to_owned());
     } else {
         mine.safe = false;
         mine.edits.extend(new);
@@ -115,7 +122,9 @@ pub(super) fn inspection(parts: Vec<Inspection>) -> Inspection {
         whole.skipped = whole.skipped.or(part.skipped);
     }
     whole.holes.sort_by(|a, b| (a.at, a.site, &a.contexts, &a.facts).cmp(&(b.at, b.site, &b.contexts, &b.facts)));
-    whole.holes.dedup_by(|later, first| (later.at, later.site, &later.contexts, &later.facts) == (first.at, first.site, &first.contexts, &first.facts));
+    whole.holes.dedup_by(|later, first| {
+        (later.at, later.site, &later.contexts, &later.facts) == (first.at, first.site, &first.contexts, &first.facts)
+    });
     whole.links.sort();
     whole.links.dedup();
     whole

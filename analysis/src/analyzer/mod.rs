@@ -51,13 +51,17 @@ impl Analyzer {
 
     pub fn inspect(&mut self, snapshot: &Snapshot, settings: &Settings, file: FileId) -> Inspection {
         let policy = self.refresh(snapshot, settings);
-        let is_linked = self.units().any(|outcome| outcome.templates.iter().any(|&(id, _, linked)| id == file && linked));
+        let is_linked =
+            self.units().any(|outcome| outcome.templates.iter().any(|&(id, _, linked)| id == file && linked));
         let inspect = |run: &dyn Fn(&Unit<'_>)| outcome::inspect(snapshot, &policy, file, is_linked, run);
         let mut parts: Vec<Inspection> = Vec::new();
         for loaded in self.hosts.iter().flatten() {
             parts.push(Inspection { skipped: loaded.outcome.skipped(file), ..Inspection::default() });
             for Analysed { project, units } in &loaded.projects {
-                let readers = units.par_iter().enumerate().filter(|(_, outcome)| outcome.as_ref().is_some_and(|outcome| outcome.has_read(file)));
+                let readers = units
+                    .par_iter()
+                    .enumerate()
+                    .filter(|(_, outcome)| outcome.as_ref().is_some_and(|outcome| outcome.has_read(file)));
                 parts.par_extend(readers.map(|(index, _)| inspect(&|unit| project.run(index, unit))));
             }
         }
@@ -68,13 +72,20 @@ impl Analyzer {
     }
 
     fn units(&self) -> impl Iterator<Item = &Outcome> {
-        self.hosts.iter().flatten().flat_map(|loaded| &loaded.projects).flat_map(|analysed| analysed.units.iter().flatten())
+        self.hosts
+            .iter()
+            .flatten()
+            .flat_map(|loaded| &loaded.projects)
+            .flat_map(|analysed| analysed.units.iter().flatten())
     }
 
     /// Brings every result up to date. The policy is out of `self` meanwhile, so that a panic leaves nothing to trust.
     fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings) -> Policy {
         let unnamed = Settings { named: Default::default(), ..settings.clone() };
-        let policy = self.policy.take().filter(|policy| policy.settings == unnamed && self.listing_revision == snapshot.listing_revision);
+        let policy = self
+            .policy
+            .take()
+            .filter(|policy| policy.settings == unnamed && self.listing_revision == snapshot.listing_revision);
         let policy = policy.unwrap_or_else(|| {
             *self = Self { listing_revision: snapshot.listing_revision, ..Self::default() };
             Policy::new(&unnamed)
@@ -84,8 +95,14 @@ impl Analyzer {
             let current = slot.take().filter(|loaded| loaded.outcome.is_current(snapshot));
             let loaded = slot.insert(current.unwrap_or_else(|| load(host, snapshot, &policy)));
             loaded.projects.par_iter_mut().for_each(|Analysed { project, units }| {
-                let stale = units.par_iter_mut().enumerate().with_max_len(1).filter(|(_, slot)| !slot.as_ref().is_some_and(|outcome| outcome.is_current(snapshot)));
-                stale.for_each(|(index, slot)| *slot = Some(Outcome::of(snapshot, &policy, |unit| project.run(index, unit))));
+                let stale = units
+                    .par_iter_mut()
+                    .enumerate()
+                    .with_max_len(1)
+                    .filter(|(_, slot)| !slot.as_ref().is_some_and(|outcome| outcome.is_current(snapshot)));
+                stale.for_each(|(index, slot)| {
+                    *slot = Some(Outcome::of(snapshot, &policy, |unit| project.run(index, unit)))
+                });
             });
         });
         self.refresh_alone(snapshot, settings, &policy);
@@ -93,13 +110,23 @@ impl Analyzer {
     }
 
     fn refresh_alone(&mut self, snapshot: &Snapshot, settings: &Settings, policy: &Policy) {
-        let analysed: FxHashSet<FileId> = self.units().flat_map(|outcome| &outcome.templates).map(|(file, ..)| *file).collect();
-        let is_claimed = |file: &File| self.hosts.iter().flatten().flat_map(|loaded| &loaded.projects).any(|analysed| analysed.project.claims(file));
+        let analysed: FxHashSet<FileId> =
+            self.units().flat_map(|outcome| &outcome.templates).map(|(file, ..)| *file).collect();
+        let is_claimed = |file: &File| {
+            self.hosts
+                .iter()
+                .flatten()
+                .flat_map(|loaded| &loaded.projects)
+                .any(|analysed| analysed.project.claims(file))
+        };
         let host_of = |file: &File| {
             let is_declared = policy.is_template(file.path());
             let is_named = is_declared || settings.named.contains(file.path());
             let guesses = HOSTS.iter().rev().filter_map(|host| Some(((host.recognises)(file, is_named)?, *host)));
-            let guessed = guesses.max_by_key(|(sureness, _)| *sureness).map(|(_, host)| host).filter(|_| is_declared || !is_claimed(file));
+            let guessed = guesses
+                .max_by_key(|(sureness, _)| *sureness)
+                .map(|(_, host)| host)
+                .filter(|_| is_declared || !is_claimed(file));
             let told = policy.host_of(file.path()).and_then(|id| HOSTS.iter().copied().find(|host| host.id == id));
             told.or(guessed).or(HOSTS.first().copied().filter(|_| is_declared))
         };
@@ -109,7 +136,17 @@ impl Analyzer {
         let wanted: Vec<_> = wanted.into_iter().map(|(file, host)| (file, host, known.remove(&file))).collect();
         self.alone.par_extend(wanted.into_par_iter().map(|(file, host, known)| {
             let current = known.filter(|(earlier, outcome)| earlier.id == host.id && outcome.is_current(snapshot));
-            (file, current.unwrap_or_else(|| (host, Outcome::of(snapshot, policy, |unit| unit.if_unlinked(file, || (host.analyse_alone)(unit, file))))))
+            (
+                file,
+                current.unwrap_or_else(|| {
+                    (
+                        host,
+                        Outcome::of(snapshot, policy, |unit| {
+                            unit.if_unlinked(file, || (host.analyse_alone)(unit, file))
+                        }),
+                    )
+                }),
+            )
         }));
     }
 }
@@ -117,6 +154,7 @@ impl Analyzer {
 fn load(host: &Host, snapshot: &Snapshot, policy: &Policy) -> Loaded {
     let mut projects = Vec::new();
     let outcome = Outcome::of(snapshot, policy, |unit| projects = (host.load)(unit));
-    let analysed = |project: Box<dyn Project>| Analysed { units: (0..project.units()).map(|_| None).collect(), project };
+    let analysed =
+        |project: Box<dyn Project>| Analysed { units: (0..project.units()).map(|_| None).collect(), project };
     Loaded { outcome, projects: projects.into_iter().map(analysed).collect() }
 }

@@ -67,7 +67,13 @@ impl Outcome {
     }
 }
 
-pub(super) fn inspect(snapshot: &Snapshot, policy: &Policy, file: FileId, is_linked: bool, run: &dyn Fn(&Unit<'_>)) -> Inspection {
+pub(super) fn inspect(
+    snapshot: &Snapshot,
+    policy: &Policy,
+    file: FileId,
+    is_linked: bool,
+    run: &dyn Fn(&Unit<'_>),
+) -> Inspection {
     let unit = Unit::new(snapshot, policy, Some(file));
     run(&unit);
     let (sites, _) = unit.take_sites();

@@ -32,11 +32,14 @@ impl<'v> Bare<'v> {
         let mut bare = Self { spot: hole.spot, value: &hole.value, dropped: Vec::new(), restored: Vec::new() };
         let (mut spot, mut value, mut passed) = (hole.spot, &hole.value, Vec::new());
         while let Shape::Escaped(escaped) = value.shape() {
-            let is_written_here = spot.at.file == escaped.call.at.file && spot.at.span.contains(escaped.call.at.span)
+            let is_written_here = spot.at.file == escaped.call.at.file
+                && spot.at.span.contains(escaped.call.at.span)
                 && spot.at.span.range().len() <= escaped.call.at.span.range().len() + 2
                 && escaped.call.at != escaped.operand.at;
-            let is_escape = escaped.escape.purpose().is_some() || matches!(escaped.escape, Escape::Indent { .. } | Escape::Unwrap);
-            let is_wanted = (keeps_serialiser && escaped.escape.serialises()) || (!is_escape && escaped.escape != Escape::Trim);
+            let is_escape =
+                escaped.escape.purpose().is_some() || matches!(escaped.escape, Escape::Indent { .. } | Escape::Unwrap);
+            let is_wanted =
+                (keeps_serialiser && escaped.escape.serialises()) || (!is_escape && escaped.escape != Escape::Trim);
             if !is_written_here || is_wanted {
                 break;
             }
@@ -64,7 +67,9 @@ impl Step {
         let column = layer.token.len() - layer.token.trim_start_matches(' ').len();
         let reach = if layer.context.role == Role::Statement { column.max(layer.indent) } else { layer.indent };
         let sized = |escape: &Escape| match *escape {
-            Escape::Indent { width: 0, first, newline } => Escape::Indent { width: reach.saturating_sub(landed.placed().outer_indent), first, newline },
+            Escape::Indent { width: 0, first, newline } => {
+                Escape::Indent { width: reach.saturating_sub(landed.placed().outer_indent), first, newline }
+            }
             _ => escape.clone(),
         };
         let step = |quotes, token| Self { escapes: remedy.escapes.iter().map(sized).collect(), quotes, token };
@@ -72,18 +77,28 @@ impl Step {
         match remedy.quotes {
             Quotes::Keep => vec![step(Quotes::Keep, None)],
             Quotes::Own if layer.quoted.is_none() => [step(Quotes::Keep, None)].into_iter().chain(whole()).collect(),
-            Quotes::Add(quote) if layer.quoted.as_ref().is_some_and(|at| layer.token[at.start..].starts_with(quote)) => vec![step(Quotes::Keep, None)],
+            Quotes::Add(quote)
+                if layer.quoted.as_ref().is_some_and(|at| layer.token[at.start..].starts_with(quote)) =>
+            {
+                vec![step(Quotes::Keep, None)]
+            }
             Quotes::Own | Quotes::Add(_) => whole().into_iter().collect(),
         }
     }
 
     fn outcomes(&self, layer: &Layer, mark: char, text: &str) -> Vec<Outcome> {
-        let through = |token: &str, text: &str| carry(layer.context, token, layer.indent, mark, &apply_all(&self.escapes, text));
+        let through =
+            |token: &str, text: &str| carry(layer.context, token, layer.indent, mark, &apply_all(&self.escapes, text));
         match (&self.token, self.quotes) {
             (Some(token), Quotes::Add(quote)) => through(&format!("{quote}{}{quote}", token.inside()), text),
             (Some(token), _) => {
-                let whole = token.inside().replace(|c| c != mark && token.holes.iter().any(|(other, _)| *other == c), "x").replacen(mark, text, 1);
-                let as_text = |outcome: Outcome| if outcome.reads(&whole) { Outcome::Text(text.to_owned()) } else { Outcome::Words(0) };
+                let whole = token
+                    .inside()
+                    .replace(|c| c != mark && token.holes.iter().any(|(other, _)| *other == c), "x")
+                    .replacen(mark, text, 1);
+                let as_text = |outcome: Outcome| {
+                    if outcome.reads(&whole) { Outcome::Text(text.to_owned()) } else { Outcome::Words(0) }
+                };
                 through(&mark.to_string(), &whole).into_iter().map(as_text).collect()
             }
             (None, _) => through(&layer.token, text),
@@ -95,7 +110,11 @@ impl Step {
         let Some(token) = &self.token else { return true };
         let read = |token: &str| (layer.context.read)(token, layer.indent);
         let inside = token.inside();
-        let is_escaped = |hole: &Hole| cases(&hole.value).iter().any(|case| case.steps().any(|step| step.purpose().is_some_and(|purpose| purpose != "a URL")));
+        let is_escaped = |hole: &Hole| {
+            cases(&hole.value)
+                .iter()
+                .any(|case| case.steps().any(|step| step.purpose().is_some_and(|purpose| purpose != "a URL")))
+        };
         let others_are_raw = token.holes.iter().all(|(mark, hole)| *mark == own || !is_escaped(hole));
         others_are_raw
             && match self.quotes {
@@ -108,10 +127,17 @@ impl Step {
 
 /// `texts` are what the consumer should read, and `applied` the escapes that they go through before the hole's own
 /// last ones. With `keeps_serialiser` they are serialised data, so a serialiser is no wrong escape.
-pub(crate) fn plan(render: &Render<'_>, landed: &Landed, texts: &[(String, Vec<Escape>)], keeps_serialiser: bool) -> Plan {
+pub(crate) fn plan(
+    render: &Render<'_>,
+    landed: &Landed,
+    texts: &[(String, Vec<Escape>)],
+    keeps_serialiser: bool,
+) -> Plan {
     let hole = &landed.placed().hole;
     let bare = Bare::of(hole, keeps_serialiser);
-    let before_dropped = |(text, escapes): &(String, Vec<Escape>)| apply_all(&escapes[..escapes.len().saturating_sub(bare.dropped.len())], text);
+    let before_dropped = |(text, escapes): &(String, Vec<Escape>)| {
+        apply_all(&escapes[..escapes.len().saturating_sub(bare.dropped.len())], text)
+    };
     let mut texts: Vec<String> = texts.iter().map(before_dropped).collect();
     let mut carried = vec![true; texts.len()];
     let mut steps: Vec<(&Layer, Option<Step>)> = Vec::new();
@@ -133,11 +159,22 @@ pub(crate) fn plan(render: &Render<'_>, landed: &Landed, texts: &[(String, Vec<E
 }
 
 /// Which texts the layer's best remedy carries, and the first way to carry those that the host can spell.
-fn choose(render: &Render<'_>, landed: &Landed, layer: &Layer, texts: &[String], may_requote: bool) -> (Vec<bool>, Option<Step>) {
+fn choose(
+    render: &Render<'_>,
+    landed: &Landed,
+    layer: &Layer,
+    texts: &[String],
+    may_requote: bool,
+) -> (Vec<bool>, Option<Step>) {
     let (mark, spot) = (landed.mark(), &landed.placed().hole.spot);
     let carried_by = |step: &Step| -> Vec<bool> {
         let is_data = |outcome: &Outcome, text: &str| matches!(outcome, Outcome::Data(data) if serde_json::from_str(text).is_ok_and(|meant: serde_json::Value| meant == *data));
-        texts.iter().map(|text| step.outcomes(layer, mark, text).iter().any(|outcome| outcome.reads(text) || is_data(outcome, text))).collect()
+        texts
+            .iter()
+            .map(|text| {
+                step.outcomes(layer, mark, text).iter().any(|outcome| outcome.reads(text) || is_data(outcome, text))
+            })
+            .collect()
     };
     let count = |carried: &[bool]| carried.iter().filter(|is_carried| **is_carried).count();
     let nothing = Step { escapes: Vec::new(), quotes: Quotes::Keep, token: None };
@@ -146,16 +183,24 @@ fn choose(render: &Render<'_>, landed: &Landed, layer: &Layer, texts: &[String],
     for remedy in layer.context.remedies {
         // What the remedy could carry tells whether a hazard has a cure, even where we cannot write it.
         let alone = |token: String| -> Vec<bool> {
-            let carries = |text: &String| carry(layer.context, &token, layer.indent, mark, &apply_all(remedy.escapes, text)).iter().any(|outcome| outcome.reads(text));
+            let carries = |text: &String| {
+                carry(layer.context, &token, layer.indent, mark, &apply_all(remedy.escapes, text))
+                    .iter()
+                    .any(|outcome| outcome.reads(text))
+            };
             texts.iter().map(carries).collect()
         };
-        let steps = Step::all_of(render, landed, layer, remedy).into_iter().filter(|step| (may_requote || step.token.is_none()) && step.keeps_literals(layer, mark));
+        let steps = Step::all_of(render, landed, layer, remedy)
+            .into_iter()
+            .filter(|step| (may_requote || step.token.is_none()) && step.keeps_literals(layer, mark));
         let ideal = match remedy.quotes {
             Quotes::Keep => None,
             Quotes::Own => Some(alone(mark.into())),
             Quotes::Add(quote) => Some(alone(format!("{quote}{mark}{quote}"))),
         };
-        for (carried, step) in ideal.map(|ideal| (ideal, None)).into_iter().chain(steps.map(|step| (carried_by(&step), Some(step)))) {
+        for (carried, step) in
+            ideal.map(|ideal| (ideal, None)).into_iter().chain(steps.map(|step| (carried_by(&step), Some(step))))
+        {
             let intents: Vec<_> = step.iter().flat_map(|step| &step.escapes).map(Intent::Escape).collect();
             let is_spelled = rewrite::apply(render, stand_in(0, spot, None), spot, &intents).is_some();
             let step = step.filter(|_| is_spelled);
@@ -175,9 +220,13 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
     let file = render.file(hole.tag.file);
     let restored: Vec<_> = bare.restored.iter().map(Intent::Escape).collect();
     let (mut spot, mut kept, mut quote_edits) = (hole.spot, vec![bare.spot.at.span], Vec::new());
-    let requoted = steps.iter().filter_map(|(_, step)| step.as_ref()).find_map(|step| Some((step.quotes, step.token.as_ref()?)));
-    let position = requoted.filter(|(quotes, _)| *quotes == Quotes::Own).and_then(|(_, token)| token.holes.iter().position(|(mark, _)| *mark == landed.mark()));
-    let mut code = rewrite::apply(render, stand_in(position.unwrap_or(0), &bare.spot, Some(bare.value)), &spot, &restored)?;
+    let requoted =
+        steps.iter().filter_map(|(_, step)| step.as_ref()).find_map(|step| Some((step.quotes, step.token.as_ref()?)));
+    let position = requoted
+        .filter(|(quotes, _)| *quotes == Quotes::Own)
+        .and_then(|(_, token)| token.holes.iter().position(|(mark, _)| *mark == landed.mark()));
+    let mut code =
+        rewrite::apply(render, stand_in(position.unwrap_or(0), &bare.spot, Some(bare.value)), &spot, &restored)?;
     for step in steps.iter().filter_map(|(_, step)| step.as_ref()) {
         match (&step.token, step.quotes) {
             (Some(token), Quotes::Add(quote)) => {
@@ -188,13 +237,33 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
                 }
             }
             (Some(token), _) => {
-                quote_edits.extend([token.before, token.after].into_iter().filter(|at| at.span.start < at.span.end).map(|at| Edit { at, text: String::new() }));
+                quote_edits.extend(
+                    [token.before, token.after]
+                        .into_iter()
+                        .filter(|at| at.span.start < at.span.end)
+                        .map(|at| Edit { at, text: String::new() }),
+                );
                 let mut parts = Vec::new();
                 for (index, literal) in token.literals.iter().enumerate() {
                     parts.extend((!literal.is_empty()).then(|| Part::Literal(literal.clone())));
-                    parts.extend(token.holes.get(index).map(|(_, other)| Part::Code(if position == Some(index) { code.clone() } else { stand_in(index, &other.spot, Some(&other.value)) })));
+                    parts.extend(token.holes.get(index).map(|(_, other)| {
+                        Part::Code(if position == Some(index) {
+                            code.clone()
+                        } else {
+                            stand_in(index, &other.spot, Some(&other.value))
+                        })
+                    }));
                 }
-                kept = token.holes.iter().enumerate().map(|(index, (_, other))| if position == Some(index) { bare.spot.at.span } else { other.spot.at.span }).collect();
+                kept = token
+                    .holes
+                    .iter()
+                    .enumerate()
+                    .map(
+                        |(index, (_, other))| {
+                            if position == Some(index) { bare.spot.at.span } else { other.spot.at.span }
+                        },
+                    )
+                    .collect();
                 spot.at.span = token.holes.iter().map(|(_, other)| other.spot.at.span).reduce(Span::to)?;
                 if parts.len() > 1 {
                     code = render.site.engine.speller.concat(parts, &spot, file)?;
@@ -206,8 +275,15 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
         code = rewrite::apply(render, code, &spot, &intents)?;
     }
     // Padding that the dropped escape put before the value was part of the document.
-    if landed.placed().lead_is_written && let Some(indent @ Escape::Indent { .. }) = bare.dropped.last() {
-        if steps.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes).any(|escape| matches!(escape, Escape::Indent { .. })) {
+    if landed.placed().lead_is_written
+        && let Some(indent @ Escape::Indent { .. }) = bare.dropped.last()
+    {
+        if steps
+            .iter()
+            .flat_map(|(_, step)| step)
+            .flat_map(|step| &step.escapes)
+            .any(|escape| matches!(escape, Escape::Indent { .. }))
+        {
             return None;
         }
         code = rewrite::apply(render, code, &spot, &[Intent::Escape(indent)])?;
@@ -223,8 +299,12 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
     let escapes: Vec<&Escape> = steps.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes).collect();
     let quotes_before = requoted.and_then(|(_, token)| token.quote).map_or(String::new(), String::from);
     let quotes_after = if let Some((Quotes::Add(quote), _)) = requoted { quote.to_string() } else { String::new() };
-    let today = cases(bare.value).iter().find_map(|case| case.leaf.constant().filter(|text| !text.is_empty() && !case.leaf.has_secret())).unwrap_or("text".into());
-    let changes_output = format!("{quotes_before}{}{quotes_before}", apply_all(&bare.dropped, &today)) != format!("{quotes_after}{}{quotes_after}", apply_all(escapes, &today));
+    let today = cases(bare.value)
+        .iter()
+        .find_map(|case| case.leaf.constant().filter(|text| !text.is_empty() && !case.leaf.has_secret()))
+        .unwrap_or("text".into());
+    let changes_output = format!("{quotes_before}{}{quotes_before}", apply_all(&bare.dropped, &today))
+        != format!("{quotes_after}{}{quotes_after}", apply_all(escapes, &today));
     (!edits.is_empty()).then(|| Fix { title, safe: loses_nothing(landed, bare, steps), changes_output, edits })
 }
 
@@ -232,11 +312,15 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
 fn loses_nothing(landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer, Option<Step>)]) -> bool {
     let mark = landed.mark();
     ALL_PROBES.iter().copied().flatten().all(|probe| {
-        let worked = carry_through(&landed.layers, mark, &apply_all(&bare.dropped, probe)).iter().any(|(_, outcome)| outcome.reads(probe));
+        let worked = carry_through(&landed.layers, mark, &apply_all(&bare.dropped, probe))
+            .iter()
+            .any(|(_, outcome)| outcome.reads(probe));
         let mut text = (*probe).to_owned();
         !worked
             || steps.iter().all(|(layer, step)| match step {
-                None => carry(layer.context, &layer.token, layer.indent, mark, &text).iter().any(|outcome| outcome.reads(&text)),
+                None => carry(layer.context, &layer.token, layer.indent, mark, &text)
+                    .iter()
+                    .any(|outcome| outcome.reads(&text)),
                 Some(step) => {
                     let works = step.outcomes(layer, mark, &text).iter().all(|outcome| outcome.reads(&text));
                     text = apply_all(&step.escapes, &text);

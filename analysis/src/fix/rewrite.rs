@@ -27,7 +27,12 @@ pub(super) fn stand_in(index: usize, spot: &Spot, value: Option<&Value>) -> Code
 }
 
 /// Applies `intents` to the expression at `spot`.
-pub(crate) fn rewrite(render: &Render<'_>, spot: &Spot, value: Option<&Value>, intents: &[Intent<'_>]) -> Option<Rewrite> {
+pub(crate) fn rewrite(
+    render: &Render<'_>,
+    spot: &Spot,
+    value: Option<&Value>,
+    intents: &[Intent<'_>],
+) -> Option<Rewrite> {
     let code = apply(render, stand_in(0, spot, value), spot, intents)?;
     write(render, code, spot, &[spot.at.span])
 }

@@ -26,20 +26,26 @@ impl Token {
         if layer.quoted.is_some() && !is_quoted {
             return None;
         }
-        let quote = text.chars().next().filter(|quote| is_quoted && matches!(quote, '"' | '\'') && text.ends_with(*quote));
-        let holes = HoleId::all_in(text).map(|(_, id)| Some((id.mark(), landed.layout.holes.get(id.0 as usize)?.hole.clone())));
+        let quote =
+            text.chars().next().filter(|quote| is_quoted && matches!(quote, '"' | '\'') && text.ends_with(*quote));
+        let holes =
+            HoleId::all_in(text).map(|(_, id)| Some((id.mark(), landed.layout.holes.get(id.0 as usize)?.hole.clone())));
         let holes: Vec<_> = holes.collect::<Option<_>>()?;
         let (first, last) = (&holes.first()?.1, &holes.last()?.1);
         let (file, embedding) = (render.file(first.tag.file), first.spot.embedding);
-        if is_quoted != quote.is_some() || holes.iter().any(|(_, hole)| hole.tag.file != file.id() || hole.spot.nested) {
+        if is_quoted != quote.is_some() || holes.iter().any(|(_, hole)| hole.tag.file != file.id() || hole.spot.nested)
+        {
             return None;
         }
 
         let mut literals: Vec<String> = text.split(|c| HoleId::of(c).is_some()).map(str::to_owned).collect();
-        let written: Vec<String> = literals.iter().map(|literal| embedded(literal, embedding)).collect::<Option<_>>()?;
-        let before = Span { start: first.tag.span.start.checked_sub(written[0].len() as u32)?, end: first.tag.span.start };
+        let written: Vec<String> =
+            literals.iter().map(|literal| embedded(literal, embedding)).collect::<Option<_>>()?;
+        let before =
+            Span { start: first.tag.span.start.checked_sub(written[0].len() as u32)?, end: first.tag.span.start };
         let after = Span { start: last.tag.span.end, end: last.tag.span.end + written[holes.len()].len() as u32 };
-        let between = holes.windows(2).map(|pair| Span { start: pair[0].1.tag.span.end, end: pair[1].1.tag.span.start });
+        let between =
+            holes.windows(2).map(|pair| Span { start: pair[0].1.tag.span.end, end: pair[1].1.tag.span.start });
         let spans = [before].into_iter().chain(between).chain([after]);
         if !spans.zip(&written).all(|(span, text)| file.text().get(span.range()) == Some(text)) {
             return None;

@@ -72,9 +72,13 @@ pub(crate) fn carry(context: &Context, token: &str, indent: usize, mark: char, t
     let readings = read(&token.replacen(mark, text, 1));
     let outcome = |(index, reading)| match plain.get(index).or(plain.first()) {
         None => compare(reading, "", ""),
-        Some(Reading::Text(plain)) => plain.split_once(mark).map_or(Outcome::Unsure, |(before, after)| compare(reading, before, after)),
+        Some(Reading::Text(plain)) => {
+            plain.split_once(mark).map_or(Outcome::Unsure, |(before, after)| compare(reading, before, after))
+        }
         Some(Reading::Words(words)) => match (words.join(" ").split_once(mark), reading) {
-            (Some((before, after)), Reading::Words(now)) if now.len() == words.len() => compare(Reading::Text(now.join(" ")), before, after),
+            (Some((before, after)), Reading::Words(now)) if now.len() == words.len() => {
+                compare(Reading::Text(now.join(" ")), before, after)
+            }
             (Some((before, after)), reading) => compare(reading, before, after),
             (None, _) => Outcome::Unsure,
         },
@@ -95,7 +99,9 @@ fn compare(reading: Reading, before: &str, after: &str) -> Outcome {
         Reading::Data(data) => Outcome::Data(data),
         Reading::Words(words) => Outcome::Words(words.len()),
         Reading::Fault(what) => Outcome::Fault(what),
-        Reading::Either(readings) => readings.into_iter().next().map_or(Outcome::Unsure, |first| compare(first, before, after)),
+        Reading::Either(readings) => {
+            readings.into_iter().next().map_or(Outcome::Unsure, |first| compare(first, before, after))
+        }
     }
 }
 

@@ -35,7 +35,14 @@ pub(crate) fn cases(value: &Value) -> Vec<Case> {
     cases
 }
 
-fn collect(value: &Value, outer: &Facts, escapes: &mut Vec<Rc<Escaped>>, is_printed: bool, cases: &mut Vec<Case>, fuel: &mut usize) {
+fn collect(
+    value: &Value,
+    outer: &Facts,
+    escapes: &mut Vec<Rc<Escaped>>,
+    is_printed: bool,
+    cases: &mut Vec<Case>,
+    fuel: &mut usize,
+) {
     for value in value.alternatives() {
         if cases.len() >= MAX_CASES || *fuel == 0 {
             return;
@@ -66,7 +73,9 @@ fn only_holes(pieces: &[Piece]) -> Option<Vec<(&Value, bool)>> {
         [Piece::Branch(branch)] => {
             let mut held = Vec::new();
             for arm in branch.arms.iter().filter(|arm| !arm.pieces.is_empty()) {
-                held.extend(only_holes(&arm.pieces)?.into_iter().map(|(value, dormant)| (value, dormant || arm.dormant)));
+                held.extend(
+                    only_holes(&arm.pieces)?.into_iter().map(|(value, dormant)| (value, dormant || arm.dormant)),
+                );
             }
             Some(held)
         }

@@ -57,8 +57,11 @@ impl Flows {
             (_, facts) => {
                 let part = output.secret_part().map(Value::facts);
                 let read = || output.all_reads().iter().next().map(|read| read.spot.at);
-                let place = facts.used_at.or(facts.origin).or(part.and_then(|part| part.used_at.or(part.origin))).or_else(read);
-                place.into_iter().for_each(|at| flows.visit(&[Piece::operand(output.clone(), Spot::at(at))], Around::default()));
+                let place =
+                    facts.used_at.or(facts.origin).or(part.and_then(|part| part.used_at.or(part.origin))).or_else(read);
+                place
+                    .into_iter()
+                    .for_each(|at| flows.visit(&[Piece::operand(output.clone(), Spot::at(at))], Around::default()));
             }
         }
         flows
@@ -77,7 +80,10 @@ impl Flows {
                     let first_run_only = around.first_run_only || has_stored(&branch.reads);
                     self.add_reads(&branch.reads, branch.at, false, around);
                     for arm in &branch.arms {
-                        self.visit(&arm.pieces, Around { dormant: around.dormant || arm.dormant, first_run_only, ..around });
+                        self.visit(
+                            &arm.pieces,
+                            Around { dormant: around.dormant || arm.dormant, first_run_only, ..around },
+                        );
                     }
                 }
                 Piece::Loop(repeat) => {
@@ -121,7 +127,12 @@ impl Flows {
             let Some(part) = value.secret_part() else { continue };
             self.find_urls(value, 0);
             let secret = part.facts().secret.clone().filter(|secret| !is_disproved(secret, before));
-            self.secrets.extend(secret.map(|secret| SecretUse { hole: hole.clone(), part: part.clone(), secret, caller: around.caller }));
+            self.secrets.extend(secret.map(|secret| SecretUse {
+                hole: hole.clone(),
+                part: part.clone(),
+                secret,
+                caller: around.caller,
+            }));
         }
     }
 
@@ -132,7 +143,13 @@ impl Flows {
             _ => true,
         };
         for read in reads.iter().filter(|read| counts(read.source)) {
-            self.reads.push(ReadUse { read: read.clone(), at, caller: around.caller, dormant: around.dormant, gives_secret });
+            self.reads.push(ReadUse {
+                read: read.clone(),
+                at,
+                caller: around.caller,
+                dormant: around.dormant,
+                gives_secret,
+            });
         }
     }
 
@@ -166,7 +183,8 @@ fn has_stored(reads: &Reads) -> bool {
 
 /// Output of several lines is judged inside. A shorter one is a value, and its caller chose where it goes.
 fn is_whole_lines(pieces: &[Piece]) -> bool {
-    any_literal(pieces, &|text| text.contains('\n') && !text.trim_ascii().is_empty()) || pieces.iter().any(|piece| matches!(piece, Piece::Loop(_)))
+    any_literal(pieces, &|text| text.contains('\n') && !text.trim_ascii().is_empty())
+        || pieces.iter().any(|piece| matches!(piece, Piece::Loop(_)))
 }
 
 fn has_url(pieces: &[Piece]) -> bool {
@@ -198,7 +216,9 @@ fn writes_commas(repeat: &Repeat) -> bool {
     fn has_optional_comma(pieces: &[Piece]) -> bool {
         let is_comma = |text: &str| text.trim_ascii() == ",";
         pieces.iter().any(|piece| match piece {
-            Piece::Hole(hole) => hole.value.alternatives().iter().any(|value| value.constant().is_some_and(|text| is_comma(&text))),
+            Piece::Hole(hole) => {
+                hole.value.alternatives().iter().any(|value| value.constant().is_some_and(|text| is_comma(&text)))
+            }
             Piece::Branch(branch) => branch.arms.iter().any(|arm| match arm.pieces.as_slice() {
                 [Piece::Literal(text, _)] => is_comma(text),
                 pieces => has_optional_comma(pieces),

@@ -36,7 +36,8 @@ impl Landed {
     /// The case's escapes, less any padding that is in the document already.
     pub fn escapes(&self, case: &Case) -> Vec<Escape> {
         let mut escapes: Vec<_> = case.steps().cloned().collect();
-        if let (true, Some(Escape::Indent { first, newline, .. })) = (self.placed().lead_is_written, escapes.last_mut()) {
+        if let (true, Some(Escape::Indent { first, newline, .. })) = (self.placed().lead_is_written, escapes.last_mut())
+        {
             (*first, *newline) = (false, false);
         }
         escapes

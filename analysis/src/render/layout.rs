@@ -86,7 +86,10 @@ impl Planner {
         let nowhere = Location { file: FileId(0), span: Span::default() };
         let root = match output.shape() {
             Shape::Text(text) => text.pieces.clone(),
-            _ => vec![Piece::operand(output.clone(), Spot::at(output.subject().facts().used_at.or(at).unwrap_or(nowhere)))],
+            _ => vec![Piece::operand(
+                output.clone(),
+                Spot::at(output.subject().facts().used_at.or(at).unwrap_or(nowhere)),
+            )],
         };
         let (covered, exhausted, structural, choices) = Default::default();
         Self { root, every_hole, opens_data: false, covered, exhausted, structural, choices, documents: 0, visits: 0 }
@@ -125,7 +128,8 @@ impl Planner {
     fn choose(&mut self, branch: &Branch) -> usize {
         let uncovered = branch.arms.iter().position(|arm| self.has_uncovered(&arm.pieces));
         let as_before = self.choices.get(&branch.key).copied().filter(|&index| index < branch.arms.len());
-        let choice = uncovered.or(as_before).or_else(|| branch.arms.iter().position(|arm| !arm.pieces.is_empty())).unwrap_or(0);
+        let choice =
+            uncovered.or(as_before).or_else(|| branch.arms.iter().position(|arm| !arm.pieces.is_empty())).unwrap_or(0);
         self.choices.insert(branch.key, choice);
         choice
     }
@@ -209,7 +213,10 @@ impl Planner {
 
     fn has_syntax(&mut self, pieces: &[Piece]) -> bool {
         pieces.iter().any(|piece| match piece {
-            Piece::Literal(text, _) => !text.trim_ascii().is_empty() && text.trim_start_matches('\n').trim_end_matches('\n').contains([' ', '\t', '\n', '"', '\'']),
+            Piece::Literal(text, _) => {
+                !text.trim_ascii().is_empty()
+                    && text.trim_start_matches('\n').trim_end_matches('\n').contains([' ', '\t', '\n', '"', '\''])
+            }
             Piece::Hole(hole) => self.opened(&hole.value).is_some(),
             Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_syntax(&arm.pieces)),
             Piece::Loop(repeat) => self.has_syntax(&repeat.pieces) || ends_lines(&repeat.pieces),
@@ -223,7 +230,9 @@ impl Planner {
         }
         let is_own_text = |value: &Value| {
             let facts = value.facts();
-            facts.name.is_none() && !value.has_secret() && matches!(value.shape(), Shape::Str(_) | Shape::Undefined)
+            facts.name.is_none()
+                && !value.has_secret()
+                && matches!(value.shape(), Shape::Str(_) | Shape::Undefined)
                 && (facts.standing == Standing::Fixed || facts.origin.is_some() && facts.standing == Standing::Supposed)
         };
         let all = value.alternatives();
@@ -234,7 +243,10 @@ impl Planner {
         let has_evidence = |value: &Value| {
             let facts = value.facts();
             let is_blank = matches!(value.shape(), Shape::Undefined | Shape::Unknown(Kind::Any | Kind::Text));
-            !is_blank || facts.secret.is_some() || facts.meaning == Meaning::FreeText || matches!(facts.alphabet, Alphabet::Any { .. })
+            !is_blank
+                || facts.secret.is_some()
+                || facts.meaning == Meaning::FreeText
+                || matches!(facts.alphabet, Alphabet::Any { .. })
         };
         self.as_literal(value).is_none() && (self.every_hole || value.alternatives().iter().any(has_evidence))
     }
@@ -248,6 +260,8 @@ fn ends_lines(pieces: &[Piece]) -> bool {
 fn write_literal(text: &str, out: &mut String) {
     match memchr::memchr2(b'\r', 0xF3, text.as_bytes()) {
         None => out.push_str(text),
-        Some(_) => out.extend(text.replace("\r\n", "\n").chars().map(|c| if HoleId::of(c).is_some() { 'x' } else { c })),
+        Some(_) => {
+            out.extend(text.replace("\r\n", "\n").chars().map(|c| if HoleId::of(c).is_some() { 'x' } else { c }))
+        }
     }
 }

@@ -65,7 +65,8 @@ impl<'r> Render<'r> {
         if !layout.holes.iter().any(|placed| placed.is_new) {
             return;
         }
-        let mut layers = format.map(|format| formats::locate(format, &layout.text, layout.holes.len())).unwrap_or_default();
+        let mut layers =
+            format.map(|format| formats::locate(format, &layout.text, layout.holes.len())).unwrap_or_default();
         let layout = Rc::new(layout);
         for index in (0..layout.holes.len()).filter(|&index| layout.holes[index].is_new) {
             let layers = layers.get_mut(index).map(std::mem::take).unwrap_or_default();
@@ -92,7 +93,10 @@ impl<'r> Render<'r> {
             _ => value.subject(),
         }
         .facts();
-        let written = facts.used_at.map(|at| self.source(at)).filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']));
+        let written = facts
+            .used_at
+            .map(|at| self.source(at))
+            .filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']));
         match written.or(facts.name.as_deref()) {
             Some(name) => format!("`{}`", mask_secrets(name)),
             None => "this value".to_owned(),
@@ -117,5 +121,11 @@ fn detect(unit: &Unit<'_>, site: &Site, content: &str) -> Option<Detected> {
         Sink::File(file) => file.path.as_deref(),
         _ => None,
     };
-    formats::detect(&Clues { destination, validator: site.validator.as_deref(), template, owner: site.owner.as_deref(), content })
+    formats::detect(&Clues {
+        destination,
+        validator: site.validator.as_deref(),
+        template,
+        owner: site.owner.as_deref(),
+        content,
+    })
 }

@@ -82,7 +82,10 @@ impl<'s> Sampler<'s> {
         match leaf.shape() {
             Shape::Str(text) => {
                 let mut samples = if leaf.facts().standing > Standing::Fixed { self.assumed(leaf) } else { Vec::new() };
-                samples.extend((!text.trim().is_empty() && leaf.facts().standing != Standing::Vague).then(|| known(text.to_string())));
+                samples.extend(
+                    (!text.trim().is_empty() && leaf.facts().standing != Standing::Vague)
+                        .then(|| known(text.to_string())),
+                );
                 samples
             }
             Shape::Text(text) => {
@@ -102,15 +105,22 @@ impl<'s> Sampler<'s> {
             (Alphabet::Only(punctuation), true, _) => (Evidence::Generated, probes::from_alphabet(punctuation)),
             (Alphabet::Only(_) | Alphabet::Opaque, ..) => return Vec::new(),
             (_, true, Meaning::SecretLines) => (Evidence::Key, owned(&[&[probes::KEY]])),
-            (Alphabet::Any { why, lines: true }, ..) => (Evidence::Stated(why), owned(&[&[probes::LINES], probes::PASSWORDS])),
-            (_, true, _) if let Some(punctuation) = &self.settings.secret_punctuation => (Evidence::Generated, probes::from_alphabet(punctuation)),
+            (Alphabet::Any { why, lines: true }, ..) => {
+                (Evidence::Stated(why), owned(&[&[probes::LINES], probes::PASSWORDS]))
+            }
+            (_, true, _) if let Some(punctuation) = &self.settings.secret_punctuation => {
+                (Evidence::Generated, probes::from_alphabet(punctuation))
+            }
             (_, true, _) => (Evidence::Secret, owned(&[probes::PASSWORDS])),
             (Alphabet::Any { why, .. }, ..) => (Evidence::Stated(why), owned(&[probes::PROSE, probes::PASSWORDS])),
             (_, _, Meaning::FreeText) => (Evidence::FreeText, owned(&[probes::PROSE])),
             _ if self.settings.strict => (Evidence::Strict, owned(&[probes::PROSE, probes::PASSWORDS])),
             _ => return Vec::new(),
         };
-        texts.into_iter().map(|text| Sample { probe: Some(text.clone()), text, evidence, source: leaf.clone() }).collect()
+        texts
+            .into_iter()
+            .map(|text| Sample { probe: Some(text.clone()), text, evidence, source: leaf.clone() })
+            .collect()
     }
 
     /// The text with a harmless value in each hole, and with each sample of one hole at a time.
@@ -125,7 +135,8 @@ impl<'s> Sampler<'s> {
                 Piece::Hole(hole) => self.of_part(&hole.value, whole),
                 Piece::Loop(repeat) => self.of_pieces(&repeat.pieces, whole),
                 Piece::Branch(branch) => {
-                    let mut arms: Vec<_> = branch.arms.iter().map(|arm| (arm.dormant, self.of_pieces(&arm.pieces, whole))).collect();
+                    let mut arms: Vec<_> =
+                        branch.arms.iter().map(|arm| (arm.dormant, self.of_pieces(&arm.pieces, whole))).collect();
                     arms.sort_by_key(|(dormant, _)| *dormant);
                     let text = arms.first().map(|(_, (text, _))| text.clone()).unwrap_or_default();
                     (text, arms.into_iter().flat_map(|(_, (_, samples))| samples).collect())
@@ -155,7 +166,9 @@ impl<'s> Sampler<'s> {
             let (mut samples, applied) = self.of(&case, false);
             samples.iter_mut().for_each(|sample| sample.text = apply_all(case.steps().skip(applied), &sample.text));
             if plain.is_none() {
-                let own = samples.iter().rposition(|sample| sample.evidence == Evidence::Known && sample.source.is(&case.leaf));
+                let own = samples
+                    .iter()
+                    .rposition(|sample| sample.evidence == Evidence::Known && sample.source.is(&case.leaf));
                 let is_public = case.leaf.facts().secret.is_none();
                 plain = Some(match own.filter(|_| is_public) {
                     Some(index) => samples.remove(index).text,
@@ -169,7 +182,9 @@ impl<'s> Sampler<'s> {
 
     fn stand_in(&self, leaf: &Value) -> String {
         match leaf.shape() {
-            Shape::Int { .. } | Shape::Float(_) | Shape::Bool(_) | Shape::Unknown(Kind::Number) => self.notation.print(&leaf.example("x")),
+            Shape::Int { .. } | Shape::Float(_) | Shape::Bool(_) | Shape::Unknown(Kind::Number) => {
+                self.notation.print(&leaf.example("x"))
+            }
             _ => "x".to_owned(),
         }
     }
@@ -182,7 +197,8 @@ fn serialised(leaf: &Value, serialiser: &Escape) -> Vec<Sample> {
         evidence,
         source: leaf.secret_part().filter(|_| probe.is_some()).unwrap_or(leaf).clone(),
     };
-    let has_maps = matches!(leaf.example("x"), serde_json::Value::Array(items) if items.iter().any(|item| item.is_object()));
+    let has_maps =
+        matches!(leaf.example("x"), serde_json::Value::Array(items) if items.iter().any(|item| item.is_object()));
     let typical = match leaf.kind() {
         Kind::List if has_maps => json!([{"a": "b"}, {"c": "d"}]),
         Kind::List => json!(["a", "b"]),
@@ -190,7 +206,11 @@ fn serialised(leaf: &Value, serialiser: &Escape) -> Vec<Sample> {
     };
     let mut samples = vec![sample(typical, None, Evidence::Collection)];
     if leaf.secret_part().is_some_and(|part| part.facts().alphabet == Alphabet::Unknown) {
-        samples.extend(probes::PASSWORDS[..6].iter().map(|probe| sample(json!({"password": probe}), Some(probe), Evidence::Secret)));
+        samples.extend(
+            probes::PASSWORDS[..6]
+                .iter()
+                .map(|probe| sample(json!({"password": probe}), Some(probe), Evidence::Secret)),
+        );
     }
     samples
 }

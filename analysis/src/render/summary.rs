@@ -9,7 +9,9 @@ use crate::{FileId, HoleSummary, Inspection, SiteSummary};
 impl Render<'_> {
     pub fn summarise(&self, file: FileId, inspection: &mut Inspection) {
         let landed: Vec<_> = self.landed.iter().filter(|landed| landed.placed().hole.tag.file == file).collect();
-        let is_about_file = self.site.template == Some(file) || self.files.contains(&file) || self.site.at.is_some_and(|at| at.file == file);
+        let is_about_file = self.site.template == Some(file)
+            || self.files.contains(&file)
+            || self.site.at.is_some_and(|at| at.file == file);
         if landed.is_empty() && !is_about_file {
             return;
         }
@@ -25,7 +27,8 @@ impl Render<'_> {
         });
         for landed in landed {
             let hole = &landed.placed().hole;
-            let mut definitions: Vec<_> = cases(&hole.value).iter().filter_map(|case| case.leaf.facts().origin).collect();
+            let mut definitions: Vec<_> =
+                cases(&hole.value).iter().filter_map(|case| case.leaf.facts().origin).collect();
             definitions.retain(|at| at.file != file || !hole.tag.span.contains(at.span));
             definitions.sort();
             definitions.dedup();

@@ -10,7 +10,10 @@ use crate::{Finding, Fix, Witness};
 rule!(BOOLEAN_SPELLING, "boolean-spelling", Types);
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
-    let layer = landed.layers.last().filter(|layer| case.leaf.kind() == Kind::Bool && matches!(layer.context.role, Role::Value | Role::Word))?;
+    let layer = landed
+        .layers
+        .last()
+        .filter(|layer| case.leaf.kind() == Kind::Bool && matches!(layer.context.role, Role::Value | Role::Word))?;
     if !landed.is_whole_token() {
         return None;
     }
@@ -23,7 +26,9 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         (Booleans::Any, _) | (_, Outcome::Unsure | Outcome::Data(_)) => return None,
         // In quotes it is a string, whose reader we do not know.
         (Booleans::Typed, _) if layer.quoted.is_some() || case.steps().any(|step| !step.serialises()) => return None,
-        (Booleans::Typed, _) => [("true", "false"), ("True", "False")].into_iter().find(|pair| reads_as_boolean(pair.0))?,
+        (Booleans::Typed, _) => {
+            [("true", "false"), ("True", "False")].into_iter().find(|pair| reads_as_boolean(pair.0))?
+        }
         (Booleans::Words { pairs, ignore_case }, _) => {
             let is_word = |word: &str| matches!(&outcome, Outcome::Text(text) if text == word || (ignore_case && text.eq_ignore_ascii_case(word)));
             if pairs.iter().any(|(yes, no)| is_word(yes) || is_word(no)) {
@@ -33,16 +38,22 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         }
     };
     let (hole, consumer) = (&landed.placed().hole, layer.context.consumer);
-    let message = format!("{} is written as `{printed}`, and {consumer} wants `{}`", render.name_of(&hole.value), if holds { yes } else { no });
+    let message = format!(
+        "{} is written as `{printed}`, and {consumer} wants `{}`",
+        render.name_of(&hole.value),
+        if holds { yes } else { no }
+    );
     let facts = case.leaf.facts();
-    let mut finding = at_hole(&BOOLEAN_SPELLING, level_of(landed, facts.standing), render, landed, facts.origin, message);
+    let mut finding =
+        at_hole(&BOOLEAN_SPELLING, level_of(landed, facts.standing), render, landed, facts.origin, message);
     let outcome = match outcome {
         Outcome::Text(text) => format!("{consumer} reads the word `{text}`, which is no boolean"),
         other => other.describe(consumer),
     };
     finding.witness = Some(Witness { value: holds.to_string(), outcome });
     // A hole that other types share needs a spelling that leaves them alone.
-    let is_always_boolean = hole.value.kind() == Kind::Bool && hole.value.subject().facts().name.as_deref().is_none_or(|_| landed.is_only_use());
+    let is_always_boolean = hole.value.kind() == Kind::Bool
+        && hole.value.subject().facts().name.as_deref().is_none_or(|_| landed.is_only_use());
     let intent = match layer.context.booleans {
         Booleans::Typed if yes == "true" && !is_always_boolean => Some(Intent::Escape(&Escape::JSON)),
         _ => (is_always_boolean && case.escapes.is_empty()).then_some(Intent::Boolean { yes, no }),
@@ -50,7 +61,12 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     // A user who had worked around it by supplying the word itself would get another result.
     let safe = is_always_boolean && yes == "true";
     let spelled = intent.and_then(|intent| rewrite(render, &hole.spot, Some(&hole.value), &[intent]));
-    finding.fix = spelled.map(|new| Fix { title: format!("Write `{}`", new.preview), safe, changes_output: true, edits: new.edits });
+    finding.fix = spelled.map(|new| Fix {
+        title: format!("Write `{}`", new.preview),
+        safe,
+        changes_output: true,
+        edits: new.edits,
+    });
     finding.help = finding.fix.is_none().then(|| format!("write `{yes}` or `{no}` when the value is a boolean"));
     Some(finding)
 }

@@ -38,7 +38,8 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     let texts: Vec<_> = trials.iter().map(|trial| (trial.sample.text.clone(), trial.escapes.clone())).collect();
     let plan = plan(render, landed, &texts, is_serialised);
 
-    let broken: Vec<(&Trial, bool)> = trials.iter().zip(plan.carried.iter().copied()).filter(|(trial, _)| trial.broken.is_some()).collect();
+    let broken: Vec<(&Trial, bool)> =
+        trials.iter().zip(plan.carried.iter().copied()).filter(|(trial, _)| trial.broken.is_some()).collect();
     let known = broken.iter().find(|(trial, _)| trial.sample.evidence == Evidence::Known);
     let curable = broken.iter().find(|(_, is_carried)| *is_carried);
     let (trial, is_carried) = *known.or(curable).unwrap_or(&broken[0]);
@@ -54,8 +55,12 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     let layer = &landed.layers[trial.broken.as_ref()?.0];
     let (name, place) = (render.name_of(&landed.placed().hole.value), layer.context.name);
     let (rule, message) = match purpose {
-        _ if leaves_block(trial, layer) => (&BROKEN_INDENT, format!("the lines of {name} are not indented to fit {place}")),
-        Some(purpose) if purpose != "some characters" && !is_serialised => (&WRONG_ESCAPE, format!("{name} is escaped for {purpose}, which does not carry it through {place}")),
+        _ if leaves_block(trial, layer) => {
+            (&BROKEN_INDENT, format!("the lines of {name} are not indented to fit {place}"))
+        }
+        Some(purpose) if purpose != "some characters" && !is_serialised => {
+            (&WRONG_ESCAPE, format!("{name} is escaped for {purpose}, which does not carry it through {place}"))
+        }
         Some(_) if !is_serialised => (&UNESCAPED_VALUE, format!("{name} is only partly escaped for {place}")),
         _ => (&UNESCAPED_VALUE, format!("{name} is not escaped for {place}")),
     };
@@ -63,12 +68,19 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     finding.label = trial.sample.evidence.label().to_owned();
     finding.witness = witness(landed, trial, &broken);
     let may_split = layer.context.role == Role::Word && layer.quoted.is_none() && !trial.sample.source.has_secret();
-    finding.fix = plan.fix.filter(|_| is_carried).map(|fix| crate::Fix { safe: fix.safe && !may_split && landed.placed().caller.is_none(), ..fix });
+    finding.fix = plan
+        .fix
+        .filter(|_| is_carried)
+        .map(|fix| crate::Fix { safe: fix.safe && !may_split && landed.placed().caller.is_none(), ..fix });
     let advice = landed.layers.iter().rev().map(|layer| layer.context.advice).find(|advice| !advice.is_empty());
     finding.help = match (plan.carried.contains(&false), advice) {
         (true, Some(advice)) => Some(format!("no escape carries every value here: {advice}")),
-        (true, None) => Some("no escape carries every value here: give the value a file of its own, or encode it".to_owned()),
-        (false, _) if finding.fix.is_none() => Some(format!("build the whole value in one expression, and escape that for {place}")),
+        (true, None) => {
+            Some("no escape carries every value here: give the value a file of its own, or encode it".to_owned())
+        }
+        (false, _) if finding.fix.is_none() => {
+            Some(format!("build the whole value in one expression, and escape that for {place}"))
+        }
         (false, _) => None,
     };
     Some(finding)
@@ -82,7 +94,8 @@ fn worth_trying(mut sample: Sample, case: &Case, layer: &Layer) -> Option<Sample
     if secret.is_some_and(|secret| is_disproved(secret, &layer.key) || matches!(secret.mark, Mark::Placeholder(_))) {
         return None;
     }
-    let is_raw = role == Role::Statement || (case.leaf.facts().meaning == Meaning::Fragment && case.serialiser().is_none());
+    let is_raw =
+        role == Role::Statement || (case.leaf.facts().meaning == Meaning::Fragment && case.serialiser().is_none());
     if is_raw {
         let has_lines = sample.text.trim().contains('\n');
         return (has_lines && layer.indent > 0 && matches!(role, Role::Statement | Role::Lines)).then_some(sample);
@@ -92,7 +105,8 @@ fn worth_trying(mut sample: Sample, case: &Case, layer: &Layer) -> Option<Sample
     }
     let text = sample.text.trim();
     let is_bare = layer.quoted.is_none();
-    let brings_quotes = is_bare && text.len() > 1 && ['"', '\''].iter().any(|quote| text.starts_with(*quote) && text.ends_with(*quote));
+    let brings_quotes =
+        is_bare && text.len() > 1 && ['"', '\''].iter().any(|quote| text.starts_with(*quote) && text.ends_with(*quote));
     let is_several_words = is_bare && role == Role::Word && text.contains(char::is_whitespace);
     let is_own_text = source.standing == Standing::Fixed && source.name.is_none() && sample.source.constant().is_some();
     if brings_quotes || is_several_words || is_own_text {
@@ -128,7 +142,13 @@ fn without_syntax(text: &str) -> String {
 }
 
 /// `None` when some dialect reads the text, or what one of the escapes made of it: an encoding may be meant to last.
-fn breakage(landed: &Landed, escapes: &[Escape], text: &str, evidence: Evidence, is_serialised: bool) -> Option<(usize, Outcome)> {
+fn breakage(
+    landed: &Landed,
+    escapes: &[Escape],
+    text: &str,
+    evidence: Evidence,
+    is_serialised: bool,
+) -> Option<(usize, Outcome)> {
     let mut stages = vec![text.to_owned()];
     for escape in escapes {
         stages.push(escape.apply(stages.last()?));
@@ -139,29 +159,47 @@ fn breakage(landed: &Landed, escapes: &[Escape], text: &str, evidence: Evidence,
     let is_whole_string = innermost.token.chars().filter(|c| !matches!(c, '"' | '\'')).count() == 1;
     let is_own = |escape: &Escape| {
         let mut remedies = innermost.context.remedies.iter().flat_map(|remedy| remedy.escapes);
-        is_whole_string && escape.brings_quotes() && remedies.any(|remedy| std::mem::discriminant(remedy) == std::mem::discriminant(escape))
+        is_whole_string
+            && escape.brings_quotes()
+            && remedies.any(|remedy| std::mem::discriminant(remedy) == std::mem::discriminant(escape))
     };
-    let is_doubled = |index: usize| escapes[index + 1..].iter().any(|later| *later == escapes[index]) || (innermost.quoted.is_some() && index + 1 == escapes.len());
-    let lasting = (0..escapes.len()).position(|index| is_own(&escapes[index]) && is_doubled(index)).unwrap_or(escapes.len());
+    let is_doubled = |index: usize| {
+        escapes[index + 1..].iter().any(|later| *later == escapes[index])
+            || (innermost.quoted.is_some() && index + 1 == escapes.len())
+    };
+    let lasting =
+        (0..escapes.len()).position(|index| is_own(&escapes[index]) && is_doubled(index)).unwrap_or(escapes.len());
     let outcomes = carry_through(&landed.layers, landed.mark(), &rendered);
     let is_fine = |outcome: &Outcome| match outcome {
         // Whether the type is right is another rule's question.
-        Outcome::Data(data) => is_serialised || (evidence == Evidence::Known && !data.is_null()) || matches!(text.trim(), "~" | "null" | "None"),
-        _ => stages[..=lasting].iter().any(|stage| outcome.reads(stage)) || (lasting == escapes.len() && outcome.reads(&rendered)),
+        Outcome::Data(data) => {
+            is_serialised
+                || (evidence == Evidence::Known && !data.is_null())
+                || matches!(text.trim(), "~" | "null" | "None")
+        }
+        _ => {
+            stages[..=lasting].iter().any(|stage| outcome.reads(stage))
+                || (lasting == escapes.len() && outcome.reads(&rendered))
+        }
     };
     if outcomes.iter().any(|(_, outcome)| is_fine(outcome)) { None } else { outcomes.into_iter().next() }
 }
 
 fn leaves_block(trial: &Trial, layer: &Layer) -> bool {
     let has_lines = apply_all(&trial.escapes, &trial.sample.text).trim().contains('\n');
-    has_lines && layer.indent > 0 && (trial.is_serialised || matches!(layer.context.role, Role::Lines | Role::Statement))
+    has_lines
+        && layer.indent > 0
+        && (trial.is_serialised || matches!(layer.context.role, Role::Lines | Role::Statement))
 }
 
 /// Real data is never shown, since it may be a secret that we did not recognise.
 fn witness(landed: &Landed, trial: &Trial, broken: &[(&Trial, bool)]) -> Option<Witness> {
     let tried = |escapes: &[Escape], text: String| {
         let (depth, outcome) = breakage(landed, escapes, &text, Evidence::Secret, trial.is_serialised)?;
-        Some(Witness { value: text.trim_end().replace('\n', "\\n"), outcome: outcome.describe(landed.layers[depth].context.consumer) })
+        Some(Witness {
+            value: text.trim_end().replace('\n', "\\n"),
+            outcome: outcome.describe(landed.layers[depth].context.consumer),
+        })
     };
     let by_probe = |trial: &Trial| match &trial.sample.probe {
         Some(_) if trial.is_serialised => tried(&trial.escapes, trial.sample.text.clone()),

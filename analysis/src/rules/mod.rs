@@ -100,7 +100,8 @@ pub(crate) fn check(render: &Render<'_>) -> Vec<Candidate> {
         let mut cases = cases(&landed.placed().hole.value);
         found.extend(escaping::check(render, landed, &cases).map(Candidate::from));
         cases.retain(|case| case.leaf.facts().standing != Standing::Vague);
-        let first_of = |check: &fn(&Render<'_>, &Landed, &Case) -> _| cases.iter().find_map(|case| check(render, landed, case));
+        let first_of =
+            |check: &fn(&Render<'_>, &Landed, &Case) -> _| cases.iter().find_map(|case| check(render, landed, case));
         found.extend(CASE_CHECKS.iter().filter_map(first_of).map(|finding: Finding| finding.into()));
     }
     found
@@ -112,7 +113,14 @@ fn level_of(landed: &Landed, standing: Standing) -> Level {
 }
 
 /// A finding at a hole, with the trail of the value and of the text.
-fn at_hole(rule: &'static Rule, level: Level, render: &Render<'_>, landed: &Landed, origin: Option<Location>, message: String) -> Finding {
+fn at_hole(
+    rule: &'static Rule,
+    level: Level,
+    render: &Render<'_>,
+    landed: &Landed,
+    origin: Option<Location>,
+    message: String,
+) -> Finding {
     let placed = landed.placed();
     let mut finding = Finding::new(rule, level, placed.hole.tag, message);
     finding.relate(origin, "the value is set here");
@@ -122,7 +130,13 @@ fn at_hole(rule: &'static Rule, level: Level, render: &Render<'_>, landed: &Land
 }
 
 /// One finding for all the secrets that one cause exposes. `predicate` follows the first one's name.
-fn at_secrets(rule: &'static Rule, level: Level, render: &Render<'_>, secrets: &[SecretUse], predicate: &str) -> Option<Finding> {
+fn at_secrets(
+    rule: &'static Rule,
+    level: Level,
+    render: &Render<'_>,
+    secrets: &[SecretUse],
+    predicate: &str,
+) -> Option<Finding> {
     let (first, others) = secrets.split_first()?;
     let mut finding = Finding::new(rule, level, first.hole.tag, format!("{} {predicate}", render.name_of(&first.part)));
     finding.label = format!("a secret: {}", first.secret.why);

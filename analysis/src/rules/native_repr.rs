@@ -29,7 +29,8 @@ fn null(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Opt
     if printed.is_empty() || !case.escapes.is_empty() || level_of(landed, facts.standing) != Level::Error {
         return None;
     }
-    let outcome = Some(landed.outcome(case, printed)).filter(|outcome| !matches!(outcome, Outcome::Data(_) | Outcome::Unsure))?;
+    let outcome =
+        Some(landed.outcome(case, printed)).filter(|outcome| !matches!(outcome, Outcome::Data(_) | Outcome::Unsure))?;
     let hole = &landed.placed().hole;
     let message = format!("{} is null, and is written as `{printed}`", render.name_of(&hole.value));
     let mut finding = at_hole(&NATIVE_REPR, Level::Error, render, landed, facts.origin, message);
@@ -50,10 +51,14 @@ fn collection(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) 
         Some(layer) => carry(layer.context, &layer.token, layer.indent, HoleId(0).mark(), text).swap_remove(0),
         None => landed.outcome(case, text),
     };
-    let misread = |data: &Json| Some(read(&notation.print(data))).filter(|outcome| *outcome != Outcome::Unsure && *outcome != Outcome::Data(data.clone()));
+    let misread = |data: &Json| {
+        Some(read(&notation.print(data)))
+            .filter(|outcome| *outcome != Outcome::Unsure && *outcome != Outcome::Data(data.clone()))
+    };
 
     let today = case.leaf.example("secret");
-    let is_known = matches!(case.leaf.shape(), Shape::List(_) | Shape::Map(_)) && today != json!([]) && today != json!({});
+    let is_known =
+        matches!(case.leaf.shape(), Shape::List(_) | Shape::Map(_)) && today != json!([]) && today != json!({});
     let plausible = plausible(case, &today);
     let (level, data) = match misread(&today) {
         Some(_) if is_known => (level_of(landed, facts.standing), today),
@@ -61,9 +66,24 @@ fn collection(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) 
         _ => (Level::Warning, plausible.into_iter().find(|data| misread(data).is_some())?),
     };
     let hole = &landed.placed().hole;
-    let message = format!("{} is {}, and is written in {}'s notation", render.name_of(&hole.value), case.leaf.kind().phrase(), notation.language);
+    let message = format!(
+        "{} is {}, and is written in {}'s notation",
+        render.name_of(&hole.value),
+        case.leaf.kind().phrase(),
+        notation.language
+    );
     let mut finding = at_hole(&NATIVE_REPR, level, render, landed, facts.origin, message);
-    let shown = [json!(["a", "b"]), json!({"a": "b"}), json!([null]), json!({"a": null}), json!([true]), json!({"a": true}), json!(["a\\b"]), json!({"a": "b\\c"}), json!([{"a": "b"}])];
+    let shown = [
+        json!(["a", "b"]),
+        json!({"a": "b"}),
+        json!([null]),
+        json!({"a": null}),
+        json!([true]),
+        json!({"a": true}),
+        json!(["a\\b"]),
+        json!({"a": "b\\c"}),
+        json!([{"a": "b"}]),
+    ];
     finding.witness = shown.iter().filter(|shown| shown.is_array() == data.is_array()).find_map(|shown| {
         Some(Witness { value: shown.to_string(), outcome: misread(shown)?.describe(layer.context.consumer) })
     });
@@ -102,7 +122,9 @@ fn value_layer(statement: &Layer) -> Option<Layer> {
 
 fn offer(render: &Render<'_>, landed: &Landed, intent: Intent<'_>, safe: bool, finding: &mut Finding) {
     let hole = &landed.placed().hole;
-    let new = rewrite(render, &hole.spot, Some(&hole.value), &[intent]).filter(|_| !matches!(hole.value.shape(), Shape::Escaped(_)));
-    finding.fix = new.map(|new| Fix { title: format!("Write `{}`", new.preview), safe, changes_output: true, edits: new.edits });
+    let new = rewrite(render, &hole.spot, Some(&hole.value), &[intent])
+        .filter(|_| !matches!(hole.value.shape(), Shape::Escaped(_)));
+    finding.fix =
+        new.map(|new| Fix { title: format!("Write `{}`", new.preview), safe, changes_output: true, edits: new.edits });
     finding.help = finding.fix.is_none().then(|| "serialise it first".to_owned());
 }

@@ -18,22 +18,41 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         Shape::Float(_) => true,
         _ => return None,
     };
-    if case.leaf.has_secret() || layer.is_some_and(|layer| layer.context.role == Role::Comment || layer.wants == Wants::DecimalMode) {
+    if case.leaf.has_secret()
+        || layer.is_some_and(|layer| layer.context.role == Role::Comment || layer.wants == Wants::DecimalMode)
+    {
         return None;
     }
     let printed = render.site.engine.notation.print(&case.leaf.example(""));
-    let written = facts.origin.map(|at| render.source(at)).filter(|text| text.chars().all(|c| c.is_ascii_digit() || c == '.'));
+    let written =
+        facts.origin.map(|at| render.source(at)).filter(|text| text.chars().all(|c| c.is_ascii_digit() || c == '.'));
     let is_read_as_number = matches!(landed.outcome(case, &printed), Outcome::Data(data) if data.is_number());
     let is_version = facts.name.as_deref().is_some_and(|name| names::ends_in(name, &["version", "release", "tag"]));
     let hole = &landed.placed().hole;
     let (rule, meant, fix) = match written {
-        Some(written) if !is_float && !is_read_as_number && written.trim_start_matches('0') != printed && printed.len() > 1 => (&OCTAL_LOST, written, None),
-        Some(written) if is_version && written != printed && !printed.contains('e') => (&NUMBER_NOTATION, written, None),
+        Some(written)
+            if !is_float && !is_read_as_number && written.trim_start_matches('0') != printed && printed.len() > 1 =>
+        {
+            (&OCTAL_LOST, written, None)
+        }
+        Some(written) if is_version && written != printed && !printed.contains('e') => {
+            (&NUMBER_NOTATION, written, None)
+        }
         _ if printed.contains("e+") && case.serialiser().is_none() && !is_read_as_number => {
-            let whole = rewrite(render, &case.escapes.first().map_or(hole.spot, |first| first.operand), Some(&case.leaf), &[Intent::Integer]);
-            let is_here = case.escapes.first().is_none_or(|first| hole.tag.file == first.call.at.file && hole.tag.span.contains(first.call.at.span));
+            let whole = rewrite(
+                render,
+                &case.escapes.first().map_or(hole.spot, |first| first.operand),
+                Some(&case.leaf),
+                &[Intent::Integer],
+            );
+            let is_here = case
+                .escapes
+                .first()
+                .is_none_or(|first| hole.tag.file == first.call.at.file && hole.tag.span.contains(first.call.at.span));
             // Unsafe: a user may give a string with a unit, such as `4Mi`.
-            let fix = whole.filter(|_| is_here && !case.is_printed).and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits));
+            let fix = whole
+                .filter(|_| is_here && !case.is_printed)
+                .and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits));
             (&NUMBER_NOTATION, written.unwrap_or("a large number"), fix)
         }
         _ => return None,
@@ -43,7 +62,13 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let consumer = layer.map_or("the file's reader", |layer| layer.context.consumer);
     finding.witness = Some(Witness { value: meant.to_owned(), outcome: format!("{consumer} reads `{printed}`") });
     // Unsafe: another user of the variable may need the number.
-    let quoted = || Fix::unsafe_(format!("Write \"{meant}\" in the data"), true, vec![Edit { at: facts.origin?, text: format!("\"{}\"", written?) }]);
+    let quoted = || {
+        Fix::unsafe_(
+            format!("Write \"{meant}\" in the data"),
+            true,
+            vec![Edit { at: facts.origin?, text: format!("\"{}\"", written?) }],
+        )
+    };
     finding.fix = fix.or_else(quoted);
     Some(finding)
 }

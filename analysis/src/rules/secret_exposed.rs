@@ -10,7 +10,10 @@ const HELP: &str = "keep the secret in a store or private file, and pass only a 
 pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     if let Sink::Exposed(place) = render.site.sink {
         let predicate = format!("lands in {place}");
-        let Some(mut finding) = at_secrets(&SECRET_EXPOSED, Level::Warning, render, &render.flows.secrets, &predicate) else { return };
+        let Some(mut finding) = at_secrets(&SECRET_EXPOSED, Level::Warning, render, &render.flows.secrets, &predicate)
+        else {
+            return;
+        };
         finding.related.extend(render.written());
         finding.help = Some(HELP.to_owned());
         return found.push(finding.into());

@@ -37,7 +37,12 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     let (rule, predicate, later, bits) = match protected_later(render, &path) {
         Some((Step::Chmod { .. }, later)) => {
             let related = Related { at: later.at, message: format!("restricted to {later} only here") };
-            (&SECRET_MODE_WINDOW, "is readable by every user until a later step restricts the file", Some(related), later.bits)
+            (
+                &SECRET_MODE_WINDOW,
+                "is readable by every user until a later step restricts the file",
+                Some(related),
+                later.bits,
+            )
         }
         Some((_, later)) => {
             let related = Related { at: later.at, message: format!("only the final copy has {later}") };
@@ -51,7 +56,14 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     report(rule, Level::Warning, predicate, later, set_mode(file, bits), false);
     if let Some(backup) = &file.backup {
         let fix = Fix::unsafe_("Turn off the backup", false, backup.undo.clone());
-        report(&SECRET_STAGED, Level::Note, "is kept in a backup outside the file's private directory", None, fix, true);
+        report(
+            &SECRET_STAGED,
+            Level::Note,
+            "is kept in a backup outside the file's private directory",
+            None,
+            fix,
+            true,
+        );
     }
 }
 

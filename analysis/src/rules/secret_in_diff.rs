@@ -10,7 +10,9 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     let Some(diff) = &file.diff else { return };
     let level = if diff.by_default { Level::Warning } else { Level::Note };
     let predicate = format!("is printed {}", diff.printed);
-    let Some(mut finding) = at_secrets(&SECRET_IN_DIFF, level, render, &render.flows.secrets, &predicate) else { return };
+    let Some(mut finding) = at_secrets(&SECRET_IN_DIFF, level, render, &render.flows.secrets, &predicate) else {
+        return;
+    };
     finding.related.extend(render.written());
     // Unsafe: someone may rely on seeing the file's other changes.
     finding.fix = Fix::unsafe_(diff.remedy, false, diff.hide.clone());

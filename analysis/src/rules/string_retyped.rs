@@ -16,8 +16,14 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let (layer, facts) = (landed.layers.last()?, case.leaf.facts());
     let wants_text = layer.wants == Wants::Text;
     let text = match case.leaf.shape() {
-        Shape::Str(text) if !text.is_empty() && text.len() < 40 && !case.leaf.has_secret() && facts.meaning != Meaning::Fragment => text.to_string(),
-        _ if wants_text && matches!(case.leaf.kind(), Kind::Bool | Kind::Number) => render.site.engine.notation.print(&case.leaf.example("1")),
+        Shape::Str(text)
+            if !text.is_empty() && text.len() < 40 && !case.leaf.has_secret() && facts.meaning != Meaning::Fragment =>
+        {
+            text.to_string()
+        }
+        _ if wants_text && matches!(case.leaf.kind(), Kind::Bool | Kind::Number) => {
+            render.site.engine.notation.print(&case.leaf.example("1"))
+        }
         _ => return None,
     };
     let outcome = landed.outcome(case, &text);
@@ -27,10 +33,16 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         Outcome::Data(_) if wants_text => true,
         // A quoted "yes" or "8080" is most often meant to become a boolean or a number, and "0644" a mode.
         Outcome::Data(serde_json::Value::Number(number)) => {
-            let is_mode = text.starts_with('0') && facts.name.as_deref().is_some_and(|name| names::ends_in(name, &["mode", "umask", "permissions", "perms"]));
+            let is_mode = text.starts_with('0')
+                && facts
+                    .name
+                    .as_deref()
+                    .is_some_and(|name| names::ends_in(name, &["mode", "umask", "permissions", "perms"]));
             number.to_string() != text && !is_mode
         }
-        Outcome::Data(serde_json::Value::Bool(_)) => is_label() && !["true", "false"].contains(&text.to_lowercase().as_str()),
+        Outcome::Data(serde_json::Value::Bool(_)) => {
+            is_label() && !["true", "false"].contains(&text.to_lowercase().as_str())
+        }
         _ => false,
     };
     if !is_changed {
@@ -48,7 +60,12 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         Kind::Text => plan(render, landed, &[(text, landed.escapes(case))], false).fix,
         _ => {
             let hole = &landed.placed().hole;
-            let new = crate::fix::rewrite(render, &hole.spot, Some(&hole.value), &[crate::engine::Intent::Escape(&Escape::Quoted)]);
+            let new = crate::fix::rewrite(
+                render,
+                &hole.spot,
+                Some(&hole.value),
+                &[crate::engine::Intent::Escape(&Escape::Quoted)],
+            );
             new.and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits))
         }
     };

@@ -44,8 +44,11 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     }
     for used in &render.flows.reads {
         let read = &used.read;
-        let Some(&(_, rule, level, predicate, help)) = WORDING.iter().find(|row| row.0 == read.source) else { continue };
-        let supplies_secret = used.gives_secret && matches!(read.source, Source::Environment | Source::Command | Source::Live);
+        let Some(&(_, rule, level, predicate, help)) = WORDING.iter().find(|row| row.0 == read.source) else {
+            continue;
+        };
+        let supplies_secret =
+            used.gives_secret && matches!(read.source, Source::Environment | Source::Command | Source::Live);
         let level = if read.expected || used.dormant || supplies_secret { Level::Note } else { level };
         let subject = if read.what.is_empty() { "this map".to_owned() } else { format!("`{}`", read.what) };
         let mut finding = Finding::new(rule, level, read.spot.at, format!("{subject} {predicate}"));

@@ -30,8 +30,16 @@ static SPELLER: JinjaSpeller = JinjaSpeller {
             filters: "to_yaml(default_style='\"', width=1000000) | trim",
             needs_string: true,
         },
-        Recipe { escape: Escape::Yaml { final_newline: true }, filters: "to_nice_yaml", needs_string: false },
-        Recipe { escape: Escape::Yaml { final_newline: false }, filters: "to_nice_yaml | trim", needs_string: false },
+        Recipe {
+            escape: Escape::Yaml { final_newline: true, flow: false },
+            filters: "to_nice_yaml",
+            needs_string: false,
+        },
+        Recipe {
+            escape: Escape::Yaml { final_newline: false, flow: false },
+            filters: "to_nice_yaml | trim",
+            needs_string: false,
+        },
         Recipe { escape: Escape::ShellWord, filters: "quote", needs_string: false },
     ],
     base64: "b64encode",
