@@ -1,6 +1,7 @@
 //! The `renderlint` command.
 
 mod check;
+mod explain;
 mod fix;
 #[cfg(test)]
 mod fixtures;
@@ -27,6 +28,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Check templates, and the files that render them
     Check(check::Arguments),
+    /// Explain a rule, or list all rules
+    Explain { rule: Option<String> },
     /// Show what is known of a file: its render sites, its format, and the context and facts of each value
     Inspect { file: PathBuf },
     /// Run the language server on standard input and output
@@ -45,6 +48,7 @@ enum Exit {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Check(arguments) => on_workers(|| check::run(&arguments)),
+        Command::Explain { rule } => explain::run(rule.as_deref()),
         Command::Inspect { file } => on_workers(|| inspect::run(&file)),
         Command::Lsp(_) => lsp::run(),
     };
