@@ -139,9 +139,14 @@ impl<'a> Unit<'a> {
         self.record.borrow_mut().templates.entry(file).or_insert((dialect, false)).1 |= self.unlinked.get().is_none();
     }
 
+    /// Whether this unit has analysed the template.
+    pub fn has_met(&self, file: FileId) -> bool {
+        self.record.borrow().templates.contains_key(&file)
+    }
+
     /// Runs `analyse` for a template that this unit has not met. Its sites count only if no other unit renders it.
     pub fn if_unlinked(&self, file: FileId, analyse: impl FnOnce()) {
-        if !self.record.borrow().templates.contains_key(&file) {
+        if !self.has_met(file) {
             let outer = self.unlinked.replace(Some(file));
             analyse();
             self.unlinked.set(outer);

@@ -27,4 +27,4 @@ pub(crate) trait Project: Send + Sync {
     fn claims(&self, file: &File) -> bool;
 }
 
-pub(crate) static HOSTS: &[&Host] = &[];
+pub(crate) static HOSTS: &[&Host] = &[&ansible::HOST];

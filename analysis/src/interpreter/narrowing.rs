@@ -5,11 +5,12 @@
 
 use std::hash::{Hash, Hasher};
 
-use renderlint_parser::ast::{CallStyle, Expr, ExprKind, Name};
+use renderlint_parser::ast::{CallStyle, Expr, ExprKind, Name, Stmt};
 use rustc_hash::FxHasher;
 
 use super::locals::Refinement;
 use super::{Interpreter, Truth};
+use crate::unit::Program;
 use crate::value::{Kind, Shape, Standing, Value};
 
 /// How many variables of one condition are narrowed.
@@ -90,6 +91,18 @@ impl Interpreter<'_> {
         let result = inner(self);
         self.locals.refinements.truncate(before);
         result
+    }
+
+    /// Gives the truth of a host's condition, and takes it to hold for all that this interpreter runs afterwards.
+    pub fn assume(&mut self, condition: &Program) -> Truth {
+        let value = self.evaluate(condition);
+        if let [Stmt::Emit { expr, .. }] = &condition.template.body[..] {
+            let outer = std::mem::replace(&mut self.file, condition.file);
+            let (when_true, _) = self.refine(expr);
+            self.locals.refinements.extend(when_true);
+            self.file = outer;
+        }
+        self.truth(&value)
     }
 
     /// What holds when the condition is true, and when it is false.

@@ -1,4 +1,59 @@
 //! Ansible.
+//!
+//! `layout` and `repository` find what there is and index its variables. Each role and playbook is then a `Run`:
+//! `walk` goes through its tasks, each in a `Frame`, and `renders` makes sites of those that write a file.
 
+mod alone;
+mod arguments;
+mod config;
+mod datum;
+mod edits;
+mod facts;
+mod frame;
 mod functions;
+mod inventory;
+mod layout;
 mod lookups;
+mod loops;
+mod magic;
+mod modes;
+mod renders;
+mod repository;
+mod scope;
+mod search;
+mod sinks;
+mod specs;
+mod steps;
+mod variables;
+mod walk;
+
+use super::{Host, Project};
+use crate::File;
+use crate::unit::Unit;
+use frame::{Run, Subject};
+use repository::Repository;
+
+pub(super) static HOST: Host =
+    Host { id: "ansible", load, recognises: alone::recognises, analyse_alone: alone::analyse };
+
+fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
+    let repository = Repository::load(unit);
+    if repository.units() == 0 { Vec::new() } else { vec![Box::new(repository)] }
+}
+
+impl Project for Repository {
+    fn units(&self) -> usize {
+        self.roles.len() + self.playbooks.len()
+    }
+
+    fn run(&self, index: usize, unit: &Unit<'_>) {
+        match index.checked_sub(self.roles.len()) {
+            None => Run::new(unit, self, Subject::Role(index)).walk_role(index),
+            Some(playbook) => Run::new(unit, self, Subject::Playbook(playbook)).walk_playbook(playbook),
+        }
+    }
+
+    fn claims(&self, file: &File) -> bool {
+        self.claimed.contains(&file.id())
+    }
+}

@@ -1,0 +1,87 @@
+//! Jinja templates outside any project.
+
+use super::frame::{Run, Subject};
+use super::repository::Repository;
+use crate::paths::{file_name, has_extension};
+use crate::unit::Unit;
+use crate::{File, FileId};
+
+const JINJA: &[&str] = &["j2", "jinja", "jinja2"];
+/// Pages, prose and source code, whose braces are no configuration template's.
+#[rustfmt::skip]
+const OTHER: &[&str] = &[
+    "html", "htm", "xhtml", "md", "markdown", "mdx", "rst", "adoc", "tex", "rs", "go", "py", "js", "mjs", "jsx", "ts",
+    "tsx", "vue", "svelte", "c", "h", "cc", "cpp", "hpp", "cs", "java", "kt", "rb", "lua", "php", "swift", "css", "ipynb",
+    "hbs", "mustache", "twig", "njk", "liquid", "erb", "epp", "tf", "sls", "po",
+];
+/// The first words of Go's actions and of its usual functions.
+#[rustfmt::skip]
+const GO_WORDS: &[&str] = &[
+    "if", "else", "end", "range", "with", "define", "template", "include", "block", "printf", "toYaml", "key",
+    "keyOrDefault", "env", "service", "secret", "index", "tpl", "required", "default",
+];
+
+pub(super) fn has_jinja_name(path: &str) -> bool {
+    has_extension(path, JINJA)
+}
+
+/// Whether a `{{ }}` tag with this inside is another tool's.
+fn is_foreign(inside: &str) -> bool {
+    let inside = inside.trim_matches(['-', '+']).trim();
+    let (first, rest) = inside.split_once(' ').unwrap_or((inside, ""));
+    let takes_argument = rest.trim_start().starts_with(['.', '$', '"']);
+    inside.starts_with(['.', '$', '/', '#', '^', '>', '!', '`'])
+        || matches!(first, "end" | "else")
+        || takes_argument && (GO_WORDS.contains(&first) || first.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+}
+
+/// Whether the text has tags, and more of them are Jinja's than another tool's.
+fn looks_like_jinja(text: &str) -> bool {
+    let is_statement = |at: usize| {
+        let word = text[at + 2..].trim_start_matches(['-', '+', ' ']);
+        ["if ", "for ", "set ", "include ", "import ", "from ", "macro ", "extends ", "raw"]
+            .iter()
+            .any(|known| word.starts_with(known))
+    };
+    let mut lead = text.match_indices("{%").filter(|(at, _)| is_statement(*at)).count() as i64;
+    let mut before = "";
+    for (index, part) in text.split("{{").enumerate() {
+        if let Some((inside, _)) = part.split_once("}}").filter(|_| index > 0) {
+            lead += if before.ends_with('$') || is_foreign(inside) { -1 } else { 1 };
+        }
+        before = part;
+    }
+    lead > 0
+}
+
+/// For a file in a `templates` directory, where some are only copied.
+pub(super) fn may_be_template(file: &File) -> bool {
+    has_jinja_name(file.path()) || !has_extension(file.path(), &["md", "rst"]) && looks_like_jinja(file.text())
+}
+
+pub(super) fn recognises(file: &File, named: bool) -> Option<u8> {
+    let path = file.path();
+    if has_jinja_name(path) {
+        let (inner, _) = file_name(path).rsplit_once('.')?;
+        return (!has_extension(inner, &["html", "htm", "xhtml"])).then_some(60);
+    }
+    let is_other = has_extension(path, OTHER) || path.contains("/.github/");
+    (named && !is_other && looks_like_jinja(file.text())).then_some(30)
+}
+
+pub(super) fn analyse(unit: &Unit<'_>, file: FileId) {
+    Run::new(unit, &Repository::default(), Subject::Alone).root().analyse_unlinked(file);
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn jinja_is_told_from_other_tools_tags() {
+        let jinja =
+            ["a: {{ db_password }}", "{{ a | default('b') }}", "{% if a %}b{% endif %}", "{{- key -}}", "{{ a if b }}"];
+        let other =
+            ["a: b", "{{ .Values.x }}", "${{ secrets.x }}", "{{ key \"a\" }}", "{{ if a }}{{ .b }}{{ end }}", "{{#a}}"];
+        jinja.iter().for_each(|text| assert!(super::looks_like_jinja(text), "{text}"));
+        other.iter().for_each(|text| assert!(!super::looks_like_jinja(text), "{text}"));
+    }
+}

@@ -1,0 +1,102 @@
+//! `loop`, the `with_` keywords and `loop_control`.
+
+use renderlint_parser::ast::{CallStyle, Name};
+
+use super::datum::Datum;
+use super::frame::{Context, Frame, Pass};
+use crate::interpreter::Call;
+use crate::value::{Kind, Reads, Shape, Spot, Standing, Value};
+
+/// How many items of one loop are taken.
+const MAX_PASSES: usize = 200;
+
+/// The lookup plugin that a task loops with, which is empty for `loop`, and its terms.
+pub(super) fn source(task: &Datum) -> Option<(&str, Datum)> {
+    task.node.entries().iter().find_map(|(key, terms)| {
+        let plugin = key.text().and_then(|key| if key == "loop" { Some("") } else { key.strip_prefix("with_") })?;
+        Some((plugin, task.child(terms)))
+    })
+}
+
+/// The items of a list, and one for all that are not known.
+fn members(list: &Value) -> Vec<Value> {
+    let items = list.items();
+    let known = items.known.into_iter().map(|(_, item)| item).chain(items.rest);
+    known.flat_map(|item| item.alternatives().to_vec()).collect()
+}
+
+fn pairs(map: &Value) -> Vec<Value> {
+    let pair = |key: Value, value: Value| {
+        let value = key.constant().map_or(value.clone(), |name| value.with(|facts| facts.name = Some(name.clone())));
+        Value::map(vec![("key".into(), key), ("value".into(), value)], None)
+    };
+    let items = map.items();
+    let unknown = items.rest.map(|value| (Value::unknown(Kind::Any).weakened(Standing::Data), value));
+    items.known.into_iter().chain(unknown).map(|(key, value)| pair(key, value)).collect()
+}
+
+impl Context<'_> {
+    /// The items of the task's loop, and what their order depends on.
+    fn items(&self) -> Option<(Vec<Value>, Reads)> {
+        let (plugin, terms) = source(self.frame.holder.as_ref()?)?;
+        let spot = Spot::at(terms.at());
+        let value = self.data(&terms);
+        let terms_given = || if value.kind() == Kind::List { members(&value) } else { vec![value.clone()] };
+        let mut items = match plugin {
+            "" | "list" => members(&value),
+            "items" => {
+                let flattened = |item: Value| if item.kind() == Kind::List { members(&item) } else { vec![item] };
+                if value.kind() == Kind::Text { terms_given() } else { members(&value) }
+                    .into_iter()
+                    .flat_map(flattened)
+                    .collect()
+            }
+            "dict" => terms_given().iter().flat_map(pairs).collect(),
+            _ => {
+                let arguments = match value.shape() {
+                    Shape::List(list) => list.items.iter().chain(&list.rest).map(|term| value.part(term)).collect(),
+                    _ => vec![value.clone()],
+                };
+                let spots = vec![spot; arguments.len()];
+                let call = Call {
+                    name: "query".into(),
+                    style: CallStyle::Function,
+                    arguments,
+                    spots,
+                    named: Vec::new(),
+                    spot,
+                };
+                members(&self.lookup(&mut self.interpreter(terms.file), plugin, &call))
+            }
+        };
+        let is_written_out = !terms.source(self.run.unit).contains("{{");
+        if items.is_empty() && !is_written_out {
+            items.push(Value::unknown(Kind::Any).weakened(Standing::Supposed));
+        }
+        items.truncate(MAX_PASSES);
+        Some((items, value.items().reads))
+    }
+
+    fn pass(&self, item: Value, has_siblings: bool) -> Self {
+        let control = self.frame.holder.as_ref().and_then(|task| task.get("loop_control"));
+        let name = |key| control.as_ref().and_then(|control| control.node.get(key)?.text()).map(Name::from);
+        let mut values = vec![(name("loop_var").unwrap_or(Name::new_static("item")), item.clone())];
+        values.extend(name("index_var").map(|name| (name, Value::unknown(Kind::Number))));
+        self.within(Frame { values, pass: Some(Pass { item, has_siblings }), ..Frame::default() })
+    }
+
+    /// A frame for each item of the task's loop, or the task's own.
+    pub fn passes(&self) -> Vec<Self> {
+        let Some((items, _)) = self.items() else { return vec![self.clone()] };
+        let has_siblings = items.len() > 1;
+        items.into_iter().map(|item| self.pass(item, has_siblings)).collect()
+    }
+
+    /// One frame that stands for every pass, and what the order of the passes depends on.
+    pub fn any_pass(&self) -> (Self, Reads) {
+        match self.items() {
+            Some((items, order)) => (self.pass(Value::one_of(items), true), order),
+            None => (self.clone(), Reads::default()),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The mode that a task gives a file, and the edit that changes it.
+
+use renderlint_parser::yaml::Node;
+
+use super::arguments::{Argument, Module};
+use super::datum::{Datum, has_tags};
+use super::edits;
+use super::frame::Context;
+use super::renders::{Style, Writer};
+use crate::Location;
+use crate::site::{Declared, Mode, ModeEdit, chmod};
+use crate::value::{Shape, Standing, Value};
+
+/// What a new file has under the usual umask.
+pub(super) const NEW_FILE: u32 = 0o644;
+/// Modes that people write in decimal on purpose.
+const MEANT_AS_DECIMAL: [u32; 14] =
+    [0o400, 0o440, 0o444, 0o500, 0o550, 0o555, 0o640, 0o644, 0o660, 0o664, 0o666, 0o770, 0o775, 0o777];
+
+/// `before` is `None` for a file that exists, with a mode that we do not know.
+fn mode_of(value: &Value, before: Option<u32>, at: Location) -> Option<Mode> {
+    let (bits, declared) = match value.shape() {
+        Shape::Handle(name) if name == "omit" => (before?, Declared::No),
+        Shape::Null => (before?, Declared::No),
+        Shape::Int { value, octal } => {
+            let bits = u32::try_from(*value).ok().filter(|bits| *bits <= 0o7777)?;
+            let is_slip =
+                !octal && u32::from_str_radix(&bits.to_string(), 8).is_ok() && !MEANT_AS_DECIMAL.contains(&bits);
+            (bits, if is_slip { Declared::AsDecimal(bits) } else { Declared::Yes })
+        }
+        _ => {
+            let text = value.constant()?;
+            let bits = chmod(before.unwrap_or(NEW_FILE), text.trim())?;
+            let decides_for_others = chmod(0, text.trim())? & 0o4 == chmod(0o777, text.trim())? & 0o4;
+            (before.is_some() || decides_for_others).then_some((bits, Declared::Yes))?
+        }
+    };
+    Some(Mode { bits, at: value.facts().origin.unwrap_or(at), declared })
+}
+
+/// The node of a document that lies at a span.
+fn node_at(node: &Node, at: Location) -> Option<&Node> {
+    let mut children = node.items().iter().chain(node.entries().iter().map(|(_, value)| value));
+    children
+        .find(|child| child.span.contains(at.span))
+        .and_then(|child| node_at(child, at))
+        .or((node.span == at.span).then_some(node))
+}
+
+impl Context<'_> {
+    /// The weakest mode that an argument gives today. A condition is taken to pick the mode that fits the content.
+    pub fn mode(&self, argument: &Argument, before: Option<u32>) -> Option<Mode> {
+        let (unit, value) = (self.run.unit, self.evaluate(argument));
+        let modes = |standing: Standing| {
+            let candidates = value.alternatives().iter().filter(move |value| value.standing() <= standing);
+            candidates.map(|value| mode_of(value, before, argument.at(unit)))
+        };
+        let possible: Vec<Mode> = modes(Standing::Vague).flatten().collect();
+        let are_arms = |a: &Mode, b: &Mode| {
+            let between = unit.snapshot.file(a.at.file).text().get(a.at.span.end as usize..b.at.span.start as usize);
+            let chooses = |text: &str| text.contains("else") || text.trim() == ",";
+            a.at.file == b.at.file && between.is_some_and(|text| chooses(text) && !text.contains("}}"))
+        };
+        let is_chosen = argument.text().contains("else")
+            || argument.text().contains("ternary")
+            || possible.iter().any(|a| possible.iter().any(|b| are_arms(a, b)));
+        let openness = |mode: &Mode| (mode.bits & 0o4, mode.bits & 0o77);
+        if is_chosen && possible.len() > 1 {
+            return possible.into_iter().min_by_key(openness);
+        }
+        modes(Standing::Data).collect::<Option<Vec<_>>>()?.into_iter().max_by_key(openness)
+    }
+
+    pub fn written_mode(&self, module: &Module, writer: &Writer) -> (Option<Mode>, Option<ModeEdit>) {
+        let creates = match writer.style {
+            _ if module.name().starts_with("win_") => return (None, None),
+            Style::Template | Style::Content => true,
+            Style::Fragment => module.argument("create").is_some_and(|create| self.flag(&create) == Some(true)),
+            Style::Custom => false,
+        };
+        let before = creates.then_some(NEW_FILE);
+        let given = module.argument(&writer.mode);
+        let mode = match &given {
+            Some(given) => self.mode(given, before),
+            None => before.map(|bits| Mode { bits, at: module.at, declared: Declared::No }),
+        };
+        let edit =
+            mode.filter(|mode| mode.others_can_read()).and_then(|mode| self.mode_edit(module, writer, given, mode));
+        (mode, edit)
+    }
+
+    fn mode_edit(&self, module: &Module, writer: &Writer, given: Option<Argument>, mode: Mode) -> Option<ModeEdit> {
+        let (unit, task) = (self.run.unit, self.holders().next()?);
+        let is_own = |datum: &Datum| datum.file == task.file && task.node.span.contains(datum.node.span);
+        if self.is_shared(module, writer) {
+            return self.item_mode_edit(&given.filter(|given| has_tags(given.text()))?, mode);
+        }
+        match given.filter(|given| is_own(&given.datum)) {
+            Some(given) => edits::replace_mode(unit, &given),
+            None => {
+                let own = module.holders.first().filter(|own| is_own(own))?;
+                let word = module.argument(&writer.destination).filter(|path| path.part.is_some());
+                edits::add_mode(unit, &word.unwrap_or_else(|| own.clone().into()), &writer.mode)
+            }
+        }
+    }
+
+    /// Changes the loop's item, when the mode is or can be one of its fields.
+    fn item_mode_edit(&self, given: &Argument, mode: Mode) -> Option<ModeEdit> {
+        let unit = self.run.unit;
+        let (name, item) = self.frame.values.first()?;
+        let origin = item.facts().origin?;
+        let document = Datum::try_read(unit, origin.file)?;
+        let datum_at = |at| node_at(&document.node, at).map(|node| document.child(node));
+        let written = datum_at(origin).filter(Datum::is_map)?;
+        if mode.at.file == origin.file && origin.span.contains(mode.at.span) {
+            return edits::replace_mode(unit, &datum_at(mode.at)?.into());
+        }
+        let path = given.text().trim_start_matches(['{', ' ']).strip_prefix(name.as_str())?.strip_prefix('.')?;
+        let (field, fallback) = path.split_once('|')?;
+        let field = field.trim();
+        let has_default = ["default(", "d("].iter().any(|filter| fallback.trim_start().starts_with(filter));
+        let can_add = has_default && !field.contains(['.', '[']) && written.get(field).is_none();
+        edits::add_mode(unit, &written.into(), field).filter(|_| can_add)
+    }
+}

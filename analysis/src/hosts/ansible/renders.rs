@@ -1,0 +1,223 @@
+//! Tasks that write a template or inline text to a file.
+
+use std::rc::Rc;
+
+use renderlint_parser::jinja::{self, Options};
+
+use super::arguments::{Argument, Module};
+use super::datum::has_tags;
+use super::frame::{Context, Frame};
+use super::functions::ENGINE;
+use super::search::is_open;
+use crate::escape::Escape;
+use crate::interpreter::{Interpreter, Truth};
+use crate::policy::Policy;
+use crate::site::{Sink, Site};
+use crate::unit::Program;
+use crate::value::{Arm, Branch, Hole, Kind, Piece, Reads, Shape, Spot, Value};
+use crate::{Dialect, File, FileId, Location};
+
+/// How often one task renders one template. Later passes count only if their item holds a secret.
+const MAX_RENDERS: usize = 12;
+
+/// They have a `src` and a `dest`, and render nothing.
+const COPIERS: &[&str] =
+    &["copy", "win_copy", "file", "assemble", "fetch", "unarchive", "win_unzip", "synchronize", "patch", "get_url"];
+
+/// How a module writes, and the names of its arguments.
+#[derive(Clone)]
+pub(super) struct Writer {
+    pub style: Style,
+    pub source: smol_str::SmolStr,
+    pub destination: smol_str::SmolStr,
+    pub mode: smol_str::SmolStr,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    Template,
+    /// A project's own module that takes templates. We do not know its defaults.
+    Custom,
+    /// Inline text that is the whole file.
+    Content,
+    /// Inline text that is a part of the file.
+    Fragment,
+}
+
+/// A template that fits a `src` with unknown parts. It is rendered only if no task names it outright.
+pub(super) struct Guess {
+    file: FileId,
+    frame: Rc<Frame>,
+    module: Module,
+    writer: Writer,
+}
+
+impl Writer {
+    pub fn of(module: &Module, policy: &Policy) -> Option<Self> {
+        let is_named = |name: &str| name == module.full_name || Some(name) == module.full_name.rsplit('.').next();
+        if let Some(given) = policy.settings.template_modules.iter().find(|given| is_named(&given.name)) {
+            let [source, destination, mode] = [&given.source, &given.destination, &given.mode].map(Into::into);
+            return Some(Self { style: Style::Custom, source, destination, mode });
+        }
+        let (style, source, destination) = match module.name() {
+            "template" | "win_template" => (Style::Template, "src", "dest"),
+            "copy" | "win_copy" => (Style::Content, "content", "dest"),
+            "lineinfile" => (Style::Fragment, "line value", "path dest destfile name"),
+            "blockinfile" => (Style::Fragment, "block content", "path dest destfile name"),
+            name if COPIERS.contains(&name) => return None,
+            _ => (Style::Custom, "src sources", "dest"),
+        };
+        let removes =
+            style == Style::Fragment && module.argument("state").is_some_and(|state| state.text() == "absent");
+        let writes = module.argument(source).is_some() && module.argument(destination).is_some() && !removes;
+        writes.then(|| Self { style, source: source.into(), destination: destination.into(), mode: "mode".into() })
+    }
+}
+
+/// Jinja's settings, as a task or lookup changes them.
+pub(super) fn options(given: impl Fn(&str) -> Option<Value>) -> Options {
+    let mut options = Options::ansible();
+    for (name, switch) in [("trim_blocks", &mut options.trim_blocks), ("lstrip_blocks", &mut options.lstrip_blocks)] {
+        let holds = given(name).and_then(|value| match value.shape() {
+            Shape::Bool(holds) => Some(*holds),
+            _ => super::config::boolean(&value.constant()?),
+        });
+        *switch = holds.unwrap_or(*switch);
+    }
+    let delimiters = [
+        ("block_start_string", &mut options.block_start_string),
+        ("block_end_string", &mut options.block_end_string),
+        ("variable_start_string", &mut options.variable_start_string),
+        ("variable_end_string", &mut options.variable_end_string),
+        ("comment_start_string", &mut options.comment_start_string),
+        ("comment_end_string", &mut options.comment_end_string),
+    ];
+    for (name, delimiter) in delimiters {
+        if let Some(text) = given(name).and_then(|value| value.constant()).filter(|text| !text.is_empty()) {
+            *delimiter = text;
+        }
+    }
+    options
+}
+
+/// `copy` writes a list or map as JSON.
+fn as_content(output: Value) -> Value {
+    let Shape::Text(text) = output.shape() else { return output };
+    let [Piece::Hole(hole)] = &text.pieces[..] else { return output };
+    let value = hole.value.each(|value| match value.kind() {
+        Kind::List | Kind::Map => value.escaped(Escape::JSON, hole.spot, hole.spot),
+        _ => value.clone(),
+    });
+    Value::output(vec![Piece::Hole(Rc::new(Hole { value, ..**hole }))])
+}
+
+/// The output of a task that today's data does not reach.
+fn dormant(output: Value, at: Location) -> Value {
+    let Shape::Text(text) = output.shape() else { return output };
+    let arms = vec![Arm { pieces: text.pieces.clone(), dormant: true }];
+    Value::output(vec![Piece::Branch(Rc::new(Branch { arms, key: 0, reads: Reads::default(), at }))])
+}
+
+impl Context<'_> {
+    pub fn program(&self, file: FileId, options: &Options) -> Option<Program> {
+        self.run.unit.program(file, Dialect::Jinja, options, |source| jinja::parse(source, options))
+    }
+
+    /// The settings of the template that is being rendered.
+    pub fn template_options(&self) -> Options {
+        self.frames().find_map(|frame| frame.options.as_deref().cloned()).unwrap_or_else(Options::ansible)
+    }
+
+    pub fn owner(&self) -> Option<String> {
+        self.roles().next().map(|role| self.run.repository.roles[role].name().to_owned())
+    }
+
+    pub fn render(&self, module: &Module, writer: &Writer) {
+        let Some(source) = module.argument(&writer.source) else { return };
+        if matches!(writer.style, Style::Content | Style::Fragment) {
+            return self.render_inline(module, writer, &source);
+        }
+        let (unit, value) = (self.run.unit, self.evaluate(&source));
+        let names = if value.kind() == Kind::List { value.any_item() } else { value };
+        for name in names.patterns() {
+            for file in self.find_templates(&name) {
+                let path = unit.snapshot.file(file).path();
+                if writer.style == Style::Custom && !path.contains("/templates/") && !super::alone::has_jinja_name(path)
+                {
+                    continue;
+                }
+                if is_open(&name) {
+                    let (frame, module, writer) = (self.frame.clone(), module.clone(), writer.clone());
+                    self.run.guesses.borrow_mut().push(Guess { file, frame, module, writer });
+                } else {
+                    self.render_file(file, module, writer);
+                }
+            }
+        }
+    }
+
+    pub fn render_guesses(&self) {
+        for Guess { file, frame, module, writer } in self.run.guesses.take() {
+            if !self.run.unit.has_met(file) {
+                Context { run: self.run, frame }.render_file(file, &module, &writer);
+            }
+        }
+    }
+
+    fn render_file(&self, file: FileId, module: &Module, writer: &Writer) {
+        let unit = self.run.unit;
+        if let Some(source) = module.argument(&writer.source).filter(|source| unit.wants_links(source.datum.file)) {
+            unit.link(source.at(unit), unit.snapshot.file(file).at(Default::default()));
+        }
+        let earlier = self.run.rendered.borrow().get(&(file, module.at)).copied().unwrap_or_default();
+        let has_secret = self.frame.pass.as_ref().is_some_and(|pass| pass.item.has_secret());
+        if earlier >= if has_secret { 2 * MAX_RENDERS } else { MAX_RENDERS } {
+            return;
+        }
+        let options = options(|name| module.argument(name).map(|given| self.evaluate(&given)));
+        let Some(program) = self.program(file, &options) else { return };
+        let inside = self.within(Frame { file: Some(file), options: Some(Box::new(options)), ..Frame::default() });
+        if let Some(output) = inside.output(module, |interpreter| interpreter.render(&program)) {
+            self.run.rendered.borrow_mut().insert((file, module.at), earlier + 1);
+            unit.add_site(self.site(module, writer, output, Some(file)));
+        }
+    }
+
+    fn render_inline(&self, module: &Module, writer: &Writer, source: &Argument) {
+        let is_text = source.datum.text().is_some() && source.datum.node.tag.is_none();
+        if is_text && !has_tags(source.text()) {
+            return;
+        }
+        let output = self.output(module, |interpreter| {
+            let output = match is_text {
+                true => interpreter.render(&self.inline(source, false)),
+                false => Value::output(vec![Piece::operand(self.evaluate(source), Spot::at(source.datum.at()))]),
+            };
+            if writer.style == Style::Content { as_content(output) } else { output }
+        });
+        output.into_iter().for_each(|output| self.run.unit.add_site(self.site(module, writer, output, None)));
+    }
+
+    /// What `render` gives, unless the task surely does not run.
+    fn output(&self, module: &Module, render: impl FnOnce(&mut Interpreter<'_>) -> Value) -> Option<Value> {
+        let (truth, output) = self.when_reached(module.at.file, render)?;
+        Some(if truth == Truth::Today(false) { dormant(output, module.at) } else { output })
+    }
+
+    /// Analyses the templates of a role or playbook that nothing here has rendered.
+    pub fn analyse_leftovers(&self, directory: &str, is_template: fn(&File) -> bool) {
+        let unit = self.run.unit;
+        for file in unit.snapshot.under(&format!("{directory}/templates")) {
+            if !unit.has_met(file.id()) && is_template(unit.file(file.id())) {
+                unit.if_unlinked(file.id(), || self.analyse_unlinked(file.id()));
+            }
+        }
+    }
+
+    pub fn analyse_unlinked(&self, file: FileId) {
+        let Some(program) = self.program(file, &Options::ansible()) else { return };
+        let inside = self.within(Frame { file: Some(file), ..Frame::default() });
+        let site = Site::new(&ENGINE, inside.interpreter(file).render(&program), Sink::Unknown);
+        self.run.unit.add_site(Site { template: Some(file), owner: self.owner(), ..site });
+    }
+}

@@ -1,0 +1,312 @@
+//! The roles, plays and inventories of a snapshot, and an index of the variables that they define.
+
+use rayon::prelude::*;
+use renderlint_parser::ast::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::arguments::{Module, is_keyword};
+use super::config::Config;
+use super::datum::{Datum, is_encrypted};
+use super::layout::{self, Layout, ancestors, is_data, is_yaml, test_directory};
+use super::{inventory, search};
+use crate::paths::{below, file_name, parent};
+use crate::unit::Unit;
+use crate::{File, FileId};
+
+#[derive(Default)]
+pub(super) struct Repository {
+    pub roles: Vec<Role>,
+    pub playbooks: Vec<Playbook>,
+    pub plays: Vec<Play>,
+    pub uses: Vec<Use>,
+    pub inventories: Vec<Inventory>,
+    pub configs: Vec<Config>,
+    pub definitions: FxHashMap<Name, Vec<Definition>>,
+    /// The owners of files that are encrypted as a whole.
+    pub vaults: Vec<Owner>,
+    pub claimed: FxHashSet<FileId>,
+    by_name: FxHashMap<Name, Vec<usize>>,
+}
+
+#[derive(Default)]
+pub(super) struct Role {
+    pub directory: String,
+    /// The documents of `defaults/main` and `vars/main`.
+    pub variables: Vec<Datum>,
+    pub dependencies: Vec<usize>,
+    pub uses: Vec<usize>,
+}
+
+pub(super) struct Playbook {
+    pub directory: String,
+    pub plays: Vec<usize>,
+    /// It is the one that sees to the templates beside it which nothing renders.
+    pub has_leftovers: bool,
+}
+
+pub(super) struct Play {
+    pub playbook: usize,
+    pub datum: Datum,
+    pub roles: Vec<usize>,
+}
+
+/// A play's or another role's mention of a role.
+pub(super) struct Use {
+    pub play: Option<usize>,
+    pub user: Option<usize>,
+    pub entry: Datum,
+}
+
+pub(super) struct Inventory {
+    pub directory: String,
+    /// It applies to the roles and playbooks below this directory.
+    pub home: String,
+    /// It is in effect on every run, since it lies beside the playbooks or has no rival.
+    pub is_universal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Owner {
+    Defaults(usize),
+    RoleVars(usize),
+    Spec(usize),
+    Inventory(usize),
+    Play(usize),
+    Prompt(usize),
+    Parameter(usize),
+}
+
+pub(super) struct Definition {
+    pub owner: Owner,
+    /// The inventory group that it is for.
+    pub group: Option<Name>,
+    pub value: Datum,
+}
+
+impl Role {
+    pub fn name(&self) -> &str {
+        file_name(&self.directory)
+    }
+
+    /// The directory that holds its `roles` directory, or the role itself.
+    pub fn home(&self) -> &str {
+        ancestors(&self.directory).take(3).find(|above| file_name(above) == "roles").map_or(&self.directory, parent)
+    }
+}
+
+pub(super) fn is_within(path: &str, directory: &str) -> bool {
+    path == directory || below(path, directory).is_some()
+}
+
+/// Parses on all threads what is then read in order.
+fn preload<'f>(unit: &Unit<'_>, files: impl Iterator<Item = &'f File>, wanted: fn(&str) -> bool) {
+    let (snapshot, policy) = (unit.snapshot, unit.policy);
+    files.collect::<Vec<_>>().par_iter().filter(|file| wanted(file.text())).for_each(|file| {
+        drop(Unit::new(snapshot, policy, None).try_yaml(file.id()));
+    });
+}
+
+/// The files that hold a role's `defaults` or `vars`.
+fn main_files<'u>(unit: &Unit<'u>, role: &str, part: &str) -> Vec<&'u File> {
+    let directory = format!("{role}/{part}");
+    let is_main = |path| below(path, &directory).is_some_and(|rest| rest.split(['/', '.']).next() == Some("main"));
+    unit.snapshot.under(&directory).filter(|file| is_main(file.path()) && is_data(file.path())).collect()
+}
+
+impl Repository {
+    pub fn load(unit: &Unit<'_>) -> Self {
+        let layout = Layout::of(unit.snapshot);
+        let mut this = Self::default();
+        let is_outside_templates = |path| !ancestors(path).take(3).any(|above| file_name(above) == "templates");
+        let candidates =
+            || layout.loose.iter().filter(|file| is_yaml(file.path()) && is_outside_templates(file.path()));
+        preload(unit, candidates().copied(), layout::looks_like_playbook);
+        let parts = ["defaults", "vars", "meta"];
+        let of_roles = layout.roles.iter().flat_map(|role| parts.iter().flat_map(|part| main_files(unit, role, part)));
+        preload(unit, of_roles.chain(layout.variables.iter().map(|found| found.file)), |text| !is_encrypted(text));
+
+        for (index, directory) in layout.roles.iter().enumerate() {
+            this.by_name.entry(file_name(directory).into()).or_default().push(index);
+            this.roles.push(Role { directory: (*directory).to_owned(), ..Role::default() });
+        }
+        (0..this.roles.len()).for_each(|role| this.read_role(unit, role));
+        for file in candidates().filter(|file| layout::looks_like_playbook(unit.file(file.id()).text())) {
+            this.read_playbook(unit, file);
+        }
+        if !(this.roles.is_empty() && this.playbooks.is_empty()) {
+            this.configs = layout.configs.iter().map(|file| Config::read(unit.file(file.id()))).collect();
+            this.read_inventories(unit, &layout);
+            this.claimed.extend(layout.in_roles.iter().map(|file| file.id()));
+        }
+        this
+    }
+
+    /// The role that `name` means in a file at `from`: the nearest one of that name.
+    pub fn find_role(&self, name: &str, from: &str) -> Option<usize> {
+        let name = file_name(name.trim_end_matches('/'));
+        let candidates = self.by_name.get(name).or_else(|| self.by_name.get(name.rsplit('.').next()?))?;
+        let shared =
+            |role: &usize| self.roles[*role].directory.bytes().zip(from.bytes()).take_while(|(a, b)| a == b).count();
+        candidates.iter().copied().max_by_key(shared)
+    }
+
+    fn define(&mut self, owner: Owner, group: Option<Name>, name: &str, value: Datum) {
+        self.definitions.entry(name.into()).or_default().push(Definition { owner, group, value });
+    }
+
+    fn define_all(&mut self, owner: Owner, group: Option<&str>, variables: &Datum) {
+        variables.entries().for_each(|(name, value)| self.define(owner, group.map(Name::from), name, value));
+    }
+
+    fn read_variables(&mut self, unit: &Unit<'_>, file: &File, owner: Owner, group: Option<&str>) -> Option<Datum> {
+        self.claimed.insert(file.id());
+        if is_encrypted(unit.file(file.id()).text()) {
+            self.vaults.push(owner);
+        }
+        let variables =
+            if is_data(file.path()) { Datum::read(unit, file.id()) } else { Datum::try_read(unit, file.id()) }?;
+        self.define_all(owner, group, &variables);
+        Some(variables)
+    }
+
+    fn read_role(&mut self, unit: &Unit<'_>, role: usize) {
+        let directory = self.roles[role].directory.clone();
+        for (part, owner) in [("defaults", Owner::Defaults(role)), ("vars", Owner::RoleVars(role))] {
+            for file in main_files(unit, &directory, part) {
+                let variables = self.read_variables(unit, file, owner, None);
+                self.roles[role].variables.extend(variables);
+            }
+        }
+        let specs = ["yml", "yaml"].map(|end| unit.snapshot.find(&format!("{directory}/meta/argument_specs.{end}")));
+        let files = main_files(unit, &directory, "meta").into_iter().chain(specs.into_iter().flatten());
+        for meta in files.filter_map(|file| Datum::read(unit, file.id())) {
+            for (_, entry_point) in meta.get("argument_specs").iter().flat_map(Datum::entries) {
+                entry_point.get("options").iter().for_each(|options| self.define_all(Owner::Spec(role), None, options));
+            }
+            for entry in meta.list("dependencies") {
+                let dependency = self.use_entry(unit, Use { play: None, user: Some(role), entry });
+                self.roles[role].dependencies.extend(dependency);
+            }
+        }
+    }
+
+    /// Notes an item of `roles` or `dependencies`.
+    fn use_entry(&mut self, unit: &Unit<'_>, mention: Use) -> Option<usize> {
+        let entry = mention.entry.clone();
+        let name = entry.get("role").or_else(|| entry.get("name")).unwrap_or_else(|| entry.clone());
+        let (role, owner) = self.use_role(unit, name.text()?, mention)?;
+        for (name, value) in entry.entries().filter(|(key, _)| !is_keyword(key) && *key != "role") {
+            self.define(owner, None, name, value);
+        }
+        Some(role)
+    }
+
+    fn use_role(&mut self, unit: &Unit<'_>, name: &str, mention: Use) -> Option<(usize, Owner)> {
+        let from = unit.snapshot.file(mention.entry.file).path();
+        let role = self.find_role(name, from)?;
+        if test_directory(from).is_some_and(|tests| !is_within(&self.roles[role].directory, tests)) {
+            return None;
+        }
+        let owner = Owner::Parameter(self.uses.len());
+        mention.entry.get("vars").iter().for_each(|variables| self.define_all(owner, None, variables));
+        mention.play.into_iter().for_each(|play| self.plays[play].roles.push(role));
+        self.roles[role].uses.push(self.uses.len());
+        self.uses.push(mention);
+        Some((role, owner))
+    }
+
+    fn read_playbook(&mut self, unit: &Unit<'_>, file: &File) {
+        let Some(document) = Datum::read(unit, file.id()) else { return };
+        let (playbook, first) = (self.playbooks.len(), self.plays.len());
+        let directory = parent(file.path());
+        for datum in document.listed().into_iter().filter(|play| play.node.get("hosts").is_some()) {
+            let play = self.plays.len();
+            self.plays.push(Play { playbook, datum: datum.clone(), roles: Vec::new() });
+            datum.list("vars").iter().for_each(|variables| self.define_all(Owner::Play(play), None, variables));
+            for name in datum.list("vars_files").iter().flat_map(Datum::listed) {
+                for found in search::variable_files(unit.snapshot, directory, name.text().unwrap_or_default()) {
+                    self.read_variables(unit, found, Owner::Play(play), None);
+                }
+            }
+            for prompt in datum.list("vars_prompt") {
+                let name = prompt.node.get("name").and_then(|name| name.text()).unwrap_or_default();
+                self.define(Owner::Prompt(play), None, name, prompt.clone());
+            }
+            for entry in datum.list("roles") {
+                self.use_entry(unit, Use { play: Some(play), user: None, entry });
+            }
+            self.use_included_roles(unit, play, &datum);
+        }
+        if self.plays.len() > first {
+            let has_leftovers = self.playbooks.iter().all(|known| known.directory != directory);
+            let plays = (first..self.plays.len()).collect();
+            self.playbooks.push(Playbook { directory: directory.to_owned(), plays, has_leftovers });
+            self.claimed.insert(file.id());
+            if has_leftovers {
+                let templates = unit.snapshot.under(&format!("{directory}/templates"));
+                self.claimed.extend(templates.filter(|file| super::alone::has_jinja_name(file.path())).map(File::id));
+            }
+        }
+    }
+
+    fn use_included_roles(&mut self, unit: &Unit<'_>, play: usize, holder: &Datum) {
+        for task in
+            ["pre_tasks", "tasks", "post_tasks", "block", "rescue", "always"].iter().flat_map(|key| holder.list(key))
+        {
+            self.use_included_roles(unit, play, &task);
+            if let Some(module) = Module::of(&task).filter(Module::includes_role)
+                && let Some(name) = module.argument("name")
+            {
+                self.use_role(unit, name.text(), Use { play: Some(play), user: None, entry: task });
+            }
+        }
+    }
+
+    fn read_inventories(&mut self, unit: &Unit<'_>, layout: &Layout<'_>) {
+        for found in &layout.variables {
+            let owner = self.inventory(found.inventory, found.file.path());
+            self.read_variables(unit, found.file, owner, found.group);
+        }
+        let with_variables: FxHashSet<&str> = layout.variables.iter().map(|found| found.inventory).collect();
+        for file in &layout.loose {
+            let path = file.path();
+            let is_configured =
+                self.configs.iter().flat_map(|config| &config.inventories).any(|named| is_within(path, named));
+            let is_beside_variables = with_variables.contains(parent(path)) && layout::may_be_inventory(path);
+            if self.claimed.contains(&file.id())
+                || !(is_configured || is_beside_variables || layout::is_inventory_name(path))
+            {
+                continue;
+            }
+            let assignments = inventory::read(unit, file.id());
+            if !assignments.is_empty() {
+                let owner = self.inventory(parent(path), path);
+                assignments.into_iter().for_each(|found| self.define(owner, found.group, &found.name, found.value));
+            }
+        }
+        for index in 0..self.inventories.len() {
+            let Inventory { directory, home, .. } = &self.inventories[index];
+            let is_rival =
+                |other: &Inventory| other.home == *home && other.directory != *directory && other.directory != *home;
+            self.inventories[index].is_universal = directory == home || !self.inventories.iter().any(is_rival);
+        }
+    }
+
+    /// The inventory in a directory, of which `path` is a file.
+    fn inventory(&mut self, directory: &str, path: &str) -> Owner {
+        let known = self.inventories.iter().position(|known| known.directory == directory);
+        Owner::Inventory(known.unwrap_or_else(|| {
+            let holds_code = |above: &&str| {
+                let roles = self.roles.iter().map(|role| &role.directory);
+                roles
+                    .chain(self.playbooks.iter().map(|playbook| &playbook.directory))
+                    .any(|code| is_within(code, above))
+            };
+            let tests = test_directory(path);
+            let mut above = std::iter::once(directory).chain(ancestors(directory));
+            let home = above.find(|above| holds_code(above) || Some(*above) == tests).unwrap_or(directory).to_owned();
+            self.inventories.push(Inventory { directory: directory.to_owned(), home, is_universal: false });
+            self.inventories.len() - 1
+        }))
+    }
+}

@@ -1,0 +1,226 @@
+//! Evaluating a frame's YAML, and answering the interpreter's questions about the project.
+
+use renderlint_parser::ast::{CallStyle, Name};
+use renderlint_parser::jinja::{self, Options};
+use renderlint_parser::yaml::{Node, Schema};
+use renderlint_parser::{Source as Text, Span};
+
+use super::arguments::Argument;
+use super::config::boolean;
+use super::datum::{Datum, has_tags};
+use super::frame::{Context, Frame};
+use super::functions::ENGINE;
+use super::lookups;
+use crate::interpreter::{Call, Interpreter, Scope, Truth};
+use crate::paths::file_name;
+use crate::site::{Sink, Site};
+use crate::unit::Program;
+use crate::value::{self, Kind, Read, Secret, Shape, Source, Spot, Standing, Value};
+use crate::{FileId, Location};
+
+fn collect_unsafe(node: &Node, spans: &mut Vec<Span>) {
+    match node.tag.as_deref() {
+        Some("!unsafe") => spans.push(node.span),
+        _ => node
+            .items()
+            .iter()
+            .chain(node.entries().iter().map(|(_, value)| value))
+            .for_each(|inner| collect_unsafe(inner, spans)),
+    }
+}
+
+impl Context<'_> {
+    pub fn interpreter(&self, file: FileId) -> Interpreter<'_> {
+        Interpreter::new(self.run.unit, &ENGINE, self, file)
+    }
+
+    /// A scalar as a template, or as the bare expression of a condition.
+    pub fn inline(&self, argument: &Argument, is_bare: bool) -> Program {
+        let key = (argument.datum.node.span, &argument.part, is_bare);
+        self.run.unit.inline(argument.datum.file, key, |file_text| {
+            let options = Options { literal_backslashes: true, ..Options::ansible() };
+            let parse = |source: Text<'_>| match is_bare && !source.text.contains("{{") && !source.text.contains("{%") {
+                true => jinja::parse_expression(source, &options),
+                false => jinja::parse(source, &options),
+            };
+            argument.with_source(file_text, parse).unwrap_or_default()
+        })
+    }
+
+    /// The value of YAML, with its strings templated.
+    pub fn data(&self, datum: &Datum) -> Value {
+        let unit = self.run.unit;
+        unit.file(datum.file);
+        let mut untemplated = Vec::new();
+        collect_unsafe(&datum.node, &mut untemplated);
+        value::from_yaml(&datum.node, datum.file, Schema::Yaml11, unit.policy, &mut |node| {
+            if matches!(node.tag.as_deref(), Some("!vault" | "!vault-encrypted")) {
+                let at = Location { file: datum.file, span: node.span };
+                return Some(
+                    Value::unknown(Kind::Text).secret(&Secret::new("it is encrypted with Ansible Vault", Some(at))),
+                );
+            }
+            let is_templated = has_tags(node.text()?) && !untemplated.iter().any(|span| span.contains(node.span));
+            is_templated.then(|| self.interpreter(datum.file).evaluate(&self.inline(&datum.child(node).into(), false)))
+        })
+    }
+
+    pub fn evaluate(&self, argument: &Argument) -> Value {
+        self.evaluate_with(&mut self.interpreter(argument.datum.file), argument)
+    }
+
+    pub fn evaluate_with(&self, interpreter: &mut Interpreter<'_>, argument: &Argument) -> Value {
+        let value = match (has_tags(argument.text()) && argument.datum.node.tag.is_none(), &argument.part) {
+            (true, _) => interpreter.evaluate(&self.inline(argument, false)),
+            (false, Some(_)) => Value::str(argument.text()),
+            (false, None) => self.data(&argument.datum),
+        };
+        value.defined_at(argument.at(self.run.unit))
+    }
+
+    /// An argument or keyword that is a switch, with today's data.
+    pub fn flag(&self, argument: &Argument) -> Option<bool> {
+        let truth = Truth::of(&self.evaluate(argument), |value| match value.shape() {
+            Shape::Bool(holds) => Some(*holds),
+            _ => boolean(&value.constant()?),
+        });
+        match truth {
+            Truth::Always(holds) | Truth::Today(holds) => Some(holds),
+            Truth::Unknown => None,
+        }
+    }
+
+    /// Runs `inner` with what the task's conditions show, unless one of them is surely false.
+    pub fn when_reached<T>(&self, file: FileId, inner: impl FnOnce(&mut Interpreter<'_>) -> T) -> Option<(Truth, T)> {
+        let mut interpreter = self.interpreter(file);
+        let mut reached = Truth::Unknown;
+        let unsettled = self.frames().filter(|frame| !frame.is_settled).filter_map(|frame| frame.holder.as_ref());
+        for condition in unsettled.flat_map(|holder| holder.list("when")) {
+            let truth = match condition.text().and_then(boolean) {
+                Some(holds) => Truth::Always(holds),
+                None => interpreter.assume(&self.inline(&condition.into(), true)),
+            };
+            match truth {
+                Truth::Always(false) => return None,
+                Truth::Today(false) => reached = truth,
+                _ => {}
+            }
+        }
+        Some((reached, inner(&mut interpreter)))
+    }
+
+    pub fn any_variable(&self, name: &Name, spot: Spot) -> Option<Value> {
+        self.defined(name).or_else(|| self.magic(name, spot))
+    }
+
+    /// The list of a lookup plugin's results.
+    pub fn lookup(&self, interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) -> Value {
+        let name =
+            ["ansible.builtin.", "ansible.legacy."].iter().find_map(|own| plugin.strip_prefix(own)).unwrap_or(plugin);
+        let each =
+            |result: &mut dyn FnMut(&Value) -> Value| Value::list(call.arguments.iter().map(result).collect(), None);
+        match name {
+            "template" => each(&mut |term| self.template_lookup(term, call, interpreter.is_trial())),
+            "first_found" => Value::list(vec![self.first_found(call)], None),
+            "fileglob" => self.file_glob(call).reading(Read::new(Source::DirectoryOrder, name, call.spot)),
+            "vars" => each(&mut |term| {
+                term.each(|term| match term.constant().map(|name| (self.any_variable(&name, call.spot), name)) {
+                    Some((Some(value), name)) => value.named(&name, Some(call.spot.at), self.run.unit.policy),
+                    Some((None, _)) => {
+                        call.keyword("default").cloned().unwrap_or_else(Value::absent).weakened(Standing::Data)
+                    }
+                    None => Value::unknown(Kind::Any).weakened(Standing::Vague),
+                })
+            }),
+            _ => lookups::run(interpreter, name, call).unwrap_or_else(|| {
+                let is_template =
+                    |term: &&Value| term.patterns().iter().any(|name| !self.find_templates(name).is_empty());
+                // A project's own lookup that is given a template's name is taken to find it.
+                match call.arguments.last().filter(is_template) {
+                    Some(term) => Value::list(vec![term.clone()], None),
+                    None => Value::list(Vec::new(), Some(Value::unknown(Kind::Any))).weakened(Standing::Vague),
+                }
+            }),
+        }
+    }
+
+    fn template_lookup(&self, term: &Value, call: &Call, is_trial: bool) -> Value {
+        let given = call.keyword("template_vars").map(Value::items).unwrap_or_default();
+        let values: Vec<_> =
+            given.known.into_iter().filter_map(|(key, value)| Some((key.constant()?, value))).collect();
+        let options = super::renders::options(|name| call.keyword(name).cloned());
+        let render = |file: FileId| {
+            let program = self.program(file, &options)?;
+            let inner = self.within(Frame { values: values.clone(), file: Some(file), ..Frame::default() });
+            let output = inner.interpreter(file).render(&program);
+            if !is_trial {
+                let site = Site::new(&ENGINE, output.clone(), Sink::Data);
+                self.run.unit.add_site(Site {
+                    at: Some(call.spot.at),
+                    template: Some(file),
+                    owner: self.owner(),
+                    ..site
+                });
+            }
+            Some(output)
+        };
+        let outputs: Vec<_> =
+            term.patterns().iter().flat_map(|name| self.find_templates(name)).filter_map(render).collect();
+        if outputs.is_empty() { Value::unknown(Kind::Any).weakened(Standing::Vague) } else { Value::one_of(outputs) }
+    }
+
+    /// `lookup`, `query` and `q`.
+    fn lookup_call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        let plugin = call.arguments.first()?.constant()?;
+        let terms = Call { arguments: call.arguments[1..].to_vec(), spots: call.spots[1..].to_vec(), ..call.clone() };
+        let results = self.lookup(interpreter, &plugin, &terms);
+        let wants_list = call.keyword("wantlist").is_some_and(|wanted| matches!(wanted.shape(), Shape::Bool(true)));
+        if call.name != "lookup" || wants_list {
+            return Some(results);
+        }
+        Some(results.each(|results| match results.shape() {
+            Shape::List(list) if list.items.len() == 1 && list.rest.is_none() => results.part(&list.items[0]),
+            // Strings are joined with commas.
+            _ if results.any_item().kind() == Kind::Text => Value::derived(Kind::Text, [results]),
+            Shape::List(list) if list.items.is_empty() => results.any_item().depending_on(&results.facts().reads),
+            _ => results.clone(),
+        }))
+    }
+}
+
+impl Scope for Context<'_> {
+    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
+        self.any_variable(name, spot)
+    }
+
+    fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {
+        let options = Options { keep_trailing_newline: false, header: jinja::Header::None, ..self.template_options() };
+        self.find_included(name, interpreter.file())
+            .into_iter()
+            .filter_map(|file| self.program(file, &options))
+            .collect()
+    }
+
+    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        Some(self.magic_field(handle, key.constant().as_ref(), spot))
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        match (call.style, call.name.as_str()) {
+            (CallStyle::Function, "lookup" | "query" | "q") => self.lookup_call(interpreter, call),
+            (CallStyle::Function, name) => {
+                let (handle, method) =
+                    name.rsplit_once('.').filter(|_| name.starts_with("hostvars") || name.starts_with("ansible_"))?;
+                let field = || self.magic_field(handle, call.subject().constant().as_ref(), call.spot);
+                Some(if method == "get" { field() } else { Value::unknown(Kind::Any).weakened(Standing::Data) })
+            }
+            // A role's name does not depend on where the repository is checked out.
+            (CallStyle::Filter, "basename" | "ansible.builtin.basename") => {
+                let path = call.subject().constant().filter(|_| call.subject().has_reads())?;
+                let is_role = self.roles().any(|role| self.run.repository.roles[role].directory == path);
+                is_role.then(|| Value::str(file_name(&path)))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Where Ansible looks for templates, task files and variable files.
+
+use super::frame::Context;
+use super::layout::is_data;
+use crate::interpreter::Call;
+use crate::paths::{below, fits, join, parent};
+use crate::value::{Kind, Shape, Standing, Value};
+use crate::{File, FileId, Snapshot};
+
+/// Whether a `Value::patterns` string has a part that is not known.
+pub(super) fn is_open(pattern: &str) -> bool {
+    pattern.contains('{')
+}
+
+/// The files below `directory` that a name with unknown parts can mean.
+fn matching<'s>(snapshot: &'s Snapshot, directory: &str, pattern: &str) -> Vec<&'s File> {
+    let is_rooted = pattern.starts_with('/') || pattern.get(1..3) == Some(":/");
+    let whole = if is_rooted { join("", pattern) } else { String::new() };
+    let fitting = |file: &&File| match is_rooted {
+        true => fits(&whole, file.path()),
+        false => {
+            let from_above =
+                below(file.path(), parent(directory)).filter(|_| !pattern.starts_with('{') || pattern.contains('/'));
+            below(file.path(), directory).into_iter().chain(from_above).any(|path| fits(pattern, path))
+        }
+    };
+    let is_wholly_unknown =
+        pattern.split('{').all(|part| part.rsplit('}').next().unwrap_or_default().trim_matches('/').is_empty());
+    if is_wholly_unknown { Vec::new() } else { snapshot.under(directory).filter(fitting).collect() }
+}
+
+/// The files that an item of `vars_files` can mean. No variable is known yet, so each tag stands for any text.
+pub(super) fn variable_files<'s>(snapshot: &'s Snapshot, directory: &str, name: &str) -> Vec<&'s File> {
+    let parts = name.split("{{").map(|part| match part.split_once("}}") {
+        Some((tag, rest)) if tag.trim() == "playbook_dir" => format!("{directory}{rest}"),
+        Some((_, rest)) => format!("{{name}}{rest}"),
+        None => part.to_owned(),
+    });
+    let pattern: String = parts.collect();
+    let vars = format!("{directory}/vars");
+    if !is_open(&pattern) {
+        return [directory, &vars].iter().find_map(|base| snapshot.find(&join(base, &pattern))).into_iter().collect();
+    }
+    let whole = join(directory, &pattern);
+    let fixed = parent(&whole[..whole.find('{').unwrap_or_default()]);
+    let found = matching(snapshot, if fixed == directory { &vars } else { fixed }, &whole);
+    found.into_iter().filter(|file| is_data(file.path())).collect()
+}
+
+impl Context<'_> {
+    /// The roles that are running, the directories of the files that are, and those of the playbooks.
+    fn search_path(&self) -> Vec<&str> {
+        let run = self.run;
+        let roles = self.roles().map(|role| run.repository.roles[role].directory.as_str());
+        let files =
+            self.frames().filter_map(|frame| frame.file).map(|file| parent(run.unit.snapshot.file(file).path()));
+        let mut directories = Vec::new();
+        for directory in roles.chain(files).chain(run.bases.iter().copied()) {
+            if !directories.contains(&directory) {
+                directories.push(directory);
+            }
+        }
+        directories
+    }
+
+    /// The first file of this name, or all that fit one with unknown parts. `kind` is the directory for its sort.
+    pub fn find(&self, kind: &str, name: &str) -> Vec<FileId> {
+        let snapshot = self.run.unit.snapshot;
+        let mut directories =
+            self.search_path().into_iter().map(|directory| (format!("{directory}/{kind}"), directory));
+        if !is_open(name) {
+            let exact = |(own, directory): (String, &str)| {
+                snapshot.find(&join(&own, name)).or_else(|| snapshot.find(&join(directory, name)))
+            };
+            return directories.find_map(exact).map(File::id).into_iter().collect();
+        }
+        let found = directories.map(|(own, _)| matching(snapshot, &own, name)).find(|found| !found.is_empty());
+        found.into_iter().flatten().map(File::id).collect()
+    }
+
+    pub fn find_templates(&self, name: &str) -> Vec<FileId> {
+        let mut found = self.find("templates", name);
+        if is_open(name) {
+            found.retain(|file| super::alone::may_be_template(self.run.unit.file(*file)));
+        }
+        found
+    }
+
+    /// What Jinja's `include` and `import` mean in the file `from`.
+    pub fn find_included(&self, name: &str, from: FileId) -> Vec<FileId> {
+        let snapshot = self.run.unit.snapshot;
+        let found = self.find_templates(name);
+        let beside = || {
+            super::layout::ancestors(snapshot.file(from).path())
+                .take(4)
+                .find_map(|above| snapshot.find(&join(above, name)))
+        };
+        if found.is_empty() { beside().map(File::id).into_iter().collect() } else { found }
+    }
+
+    /// A task file is first looked for beside the one that includes it.
+    pub fn find_tasks(&self, name: &str, from: FileId) -> Vec<FileId> {
+        let snapshot = self.run.unit.snapshot;
+        match snapshot.find(&join(parent(snapshot.file(from).path()), name)) {
+            Some(beside) => vec![beside.id()],
+            None => self.find("tasks", name),
+        }
+    }
+
+    /// The names that `first_found` can give: each that is in the repository, up to the first that surely is.
+    pub fn first_found(&self, call: &Call) -> Value {
+        let mut names = Vec::new();
+        let given = |key| call.keyword(key).cloned().unwrap_or_else(|| Value::list(Vec::new(), None));
+        let terms = call.arguments.iter().cloned().chain([given("files")]);
+        terms.for_each(|term| candidates(&term, &flattened(&given("paths")), &mut names));
+        let mut found = Vec::new();
+        for name in names {
+            if ["templates", "vars", "tasks", "files"].iter().any(|kind| !self.find(kind, &name).is_empty()) {
+                let is_sure = !is_open(&name);
+                found.push(Value::str(name));
+                if is_sure {
+                    break;
+                }
+            }
+        }
+        if found.is_empty() { Value::unknown(Kind::Text) } else { Value::one_of(found) }.weakened(Standing::Data)
+    }
+
+    /// The repository's own files that `fileglob` gives, and any others.
+    pub fn file_glob(&self, call: &Call) -> Value {
+        let snapshot = self.run.unit.snapshot;
+        let mut paths = Vec::new();
+        for pattern in call.arguments.iter().flat_map(flattened).filter(|pattern| !is_open(parent(pattern))) {
+            let pattern = pattern.replace('*', "{any}");
+            let of_directory = |directory: &str| {
+                let whole = join(directory, &pattern);
+                let fitting = snapshot
+                    .under(parent(&whole))
+                    .filter(|file| parent(file.path()) == parent(&whole) && fits(&whole, file.path()));
+                Some(fitting.map(|file| Value::str(file.path())).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+            };
+            let first = self
+                .search_path()
+                .iter()
+                .find_map(|own| of_directory(&format!("{own}/files")).or_else(|| of_directory(own)));
+            paths.extend(first.into_iter().flatten());
+        }
+        let others = paths.is_empty().then(|| Value::unknown(Kind::Text));
+        Value::list(paths, others).weakened(Standing::Data)
+    }
+}
+
+/// The patterns of a string, or of each string in a list.
+fn flattened(value: &Value) -> Vec<String> {
+    let of_one = |value: &Value| match value.shape() {
+        Shape::List(list) => list.items.iter().flat_map(Value::patterns).collect(),
+        Shape::Undefined | Shape::Null => Vec::new(),
+        _ => value.patterns(),
+    };
+    value.alternatives().iter().flat_map(of_one).collect()
+}
+
+fn candidates(term: &Value, paths: &[String], names: &mut Vec<String>) {
+    for term in term.alternatives() {
+        match term.shape() {
+            Shape::List(list) => list.items.iter().for_each(|item| candidates(item, paths, names)),
+            Shape::Map(_) => candidates(&term.field("files"), &flattened(&term.field("paths")), names),
+            _ if paths.is_empty() => names.extend(flattened(term)),
+            _ => names.extend(flattened(term).iter().flat_map(|file| paths.iter().map(move |path| join(path, file)))),
+        }
+    }
+}

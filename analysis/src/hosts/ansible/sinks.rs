@@ -1,0 +1,126 @@
+//! Where a task's output goes, and who gets to see it.
+
+use super::arguments::{Argument, Module};
+use super::datum::{Datum, has_tags};
+use super::edits;
+use super::frame::Context;
+use super::functions::ENGINE;
+use super::renders::{Style, Writer};
+use crate::paths::file_name;
+use crate::site::{Diff, FileSink, Setting, Sink, Site};
+use crate::value::{Standing, Value};
+use crate::{Edit, FileId, Related};
+
+impl Context<'_> {
+    pub fn site(&self, module: &Module, writer: &Writer, output: Value, template: Option<FileId>) -> Site {
+        let unit = self.run.unit;
+        let given = |name| module.argument(name);
+        let constant = |name| given(name).and_then(|argument| Some((self.evaluate(&argument).constant()?, argument)));
+        let (mode, set_mode) = self.written_mode(module, writer);
+        let diff = self.diff(writer);
+        let sink =
+            FileSink { path: self.destination(module, writer, template), mode, set_mode, diff, ..FileSink::default() };
+        let setting = |argument: Argument, text: &str| {
+            let at = argument.at(unit);
+            let is_editable = argument.part.is_none() && !has_tags(argument.text()) && !self.is_shared(module, writer);
+            Setting { at, undo: if is_editable { vec![Edit { at, text: text.to_owned() }] } else { Vec::new() } }
+        };
+        let is_windows = module.name().starts_with("win_");
+        let crlf =
+            constant("newline_sequence").filter(|(text, _)| matches!(text.as_str(), "\r\n" | "\\r\\n") && !is_windows);
+        let has_mark = |encoding: &str| {
+            matches!(&*encoding.to_ascii_lowercase().replace(['-', '_'], ""), "utf16" | "utf32" | "utf8sig")
+        };
+        Site {
+            at: Some(module.at),
+            template,
+            validator: given("validate").and_then(|command| self.evaluate(&command).patterns().into_iter().next()),
+            owner: self.owner(),
+            on_change: self.notified(),
+            keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true)),
+            crlf: crlf.map(|(_, given)| setting(given, r#""\n""#)),
+            bom: constant("output_encoding")
+                .filter(|(text, _)| has_mark(text))
+                .map(|(_, given)| setting(given, "utf-8")),
+            ..Site::new(&ENGINE, output, Sink::File(Box::new(sink)))
+        }
+    }
+
+    /// Whether the task writes other text too, so that an edit of its arguments would reach further than this file.
+    pub fn is_shared(&self, module: &Module, writer: &Writer) -> bool {
+        let varies = module
+            .argument(&writer.source)
+            .is_some_and(|source| source.datum.text().is_none_or(|_| has_tags(source.text())));
+        let is_repeated = self.frames().any(|frame| frame.pass.as_ref().is_some_and(|pass| pass.has_siblings));
+        varies && (is_repeated || self.roles().count() > 1)
+    }
+
+    fn destination(&self, module: &Module, writer: &Writer, template: Option<FileId>) -> Option<String> {
+        let mut paths = self.paths(&module.argument(&writer.destination)?);
+        let name = template.map(|file| file_name(self.run.unit.snapshot.file(file).path()));
+        let stem = name.map(|name| name.strip_suffix(".j2").unwrap_or(name));
+        let fitting = paths.iter().position(|path| Some(file_name(path)) == stem).unwrap_or_default();
+        let path = (!paths.is_empty()).then(|| paths.swap_remove(fitting))?;
+        Some(if path.ends_with('/') { path + name.unwrap_or("{name}") } else { path })
+    }
+
+    /// The paths on the target that an argument can be, today's first.
+    pub fn paths(&self, argument: &Argument) -> Vec<String> {
+        let mut alternatives = self.evaluate(argument).alternatives().to_vec();
+        alternatives.sort_by_key(|path| path.standing().max(Standing::Data));
+        alternatives.iter().flat_map(Value::patterns).collect()
+    }
+
+    fn notified(&self) -> Vec<Related> {
+        let handlers = self.holders().find_map(|holder| holder.get("notify")).map_or_else(Vec::new, |all| all.listed());
+        let related = |handler: &Datum| {
+            let name = self.data(handler).patterns().into_iter().next()?;
+            Some(Related { at: handler.at(), message: format!("each change notifies the handler `{name}`") })
+        };
+        handlers.iter().filter_map(related).collect()
+    }
+
+    /// `None` when the content is hidden, or may be.
+    fn diff(&self, writer: &Writer) -> Option<Diff> {
+        let (unit, config) = (self.run.unit, self.run.config);
+        let switch =
+            |given: &Option<Datum>, default| given.clone().map_or(Some(default), |given| self.flag(&given.into()));
+        let hides_all = config.is_some_and(|config| config.no_log);
+        if self.inherited("no_log").iter().all(|no_log| switch(no_log, hides_all) != Some(false)) {
+            return None;
+        }
+        let task = self.holders().next()?;
+        let has_label = task.get("loop_control").is_some_and(|control| control.node.get("label").is_some());
+        let item = self.frame.pass.as_ref().map(|pass| &pass.item);
+        if !has_label
+            && item
+                .and_then(Value::secret_part)
+                .is_some_and(|secret| secret.standing() <= Standing::Data && secret.facts().origin.is_some())
+        {
+            let hide = edits::set_keyword(unit, task, "no_log", "true");
+            return Some(Diff {
+                printed: "in the log, as part of the loop's item",
+                by_default: true,
+                remedy: "Add `no_log: true`",
+                hide,
+            });
+        }
+        let given = self.inherited("diff");
+        if writer.style == Style::Custom || given.iter().all(|diff| switch(diff, true) != Some(true)) {
+            return None;
+        }
+        let is_asked_for = given.iter().any(|diff| switch(diff, false) == Some(true));
+        let is_configured = config.is_some_and(|config| config.always_diff);
+        let (printed, by_default) = match (is_asked_for, is_configured) {
+            (true, _) => ("on every change, because of `diff: true`", true),
+            (_, true) => ("on every change, because `ansible.cfg` turns diffs on", true),
+            _ => ("by `--diff`", false),
+        };
+        Some(Diff {
+            printed,
+            by_default,
+            remedy: "Set `diff: false`",
+            hide: edits::set_keyword(unit, task, "diff", "false"),
+        })
+    }
+}

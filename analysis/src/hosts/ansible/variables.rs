@@ -1,0 +1,224 @@
+//! What a variable can be in a frame. Each is evaluated when first used, as Ansible does it.
+
+use std::cell::{Cell, RefCell};
+
+use renderlint_parser::ast::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::datum::Datum;
+use super::frame::Context;
+use super::repository::{Definition, Owner};
+use super::{config, specs};
+use crate::Location;
+use crate::value::{Kind, Secret, Shape, Standing, Value};
+
+/// How many definitions of one name are evaluated.
+const MAX_DEFINITIONS: usize = 32;
+
+/// Values are kept for the whole run, but for those that use a name which some frame or fact binds.
+#[derive(Default)]
+pub(super) struct Memory {
+    stable: RefCell<FxHashMap<Name, Option<Value>>>,
+    shadowed: RefCell<FxHashSet<Name>>,
+    /// The value being worked out has used a shadowed name.
+    is_local: Cell<bool>,
+    /// The definitions being evaluated, which cannot be their own source.
+    active: RefCell<Vec<Location>>,
+    evaluated: RefCell<FxHashSet<Location>>,
+}
+
+impl Memory {
+    /// Notes that `name` no longer has one value throughout.
+    pub fn shadow(&self, name: &str) {
+        let is_new = !self.shadowed.borrow().contains(name) && self.shadowed.borrow_mut().insert(name.into());
+        if is_new && self.stable.borrow().contains_key(name) {
+            self.stable.borrow_mut().clear();
+        }
+    }
+
+    pub fn was_evaluated(&self, datum: &Datum) -> bool {
+        self.evaluated.borrow().contains(&datum.at())
+    }
+
+    fn is_active(&self, datum: &Datum) -> bool {
+        self.active.borrow().contains(&datum.at())
+    }
+}
+
+fn is_placeholder(value: &Value) -> bool {
+    matches!(value.shape(), Shape::Null) || matches!(value.shape(), Shape::Str(text) if text.is_empty())
+}
+
+impl Context<'_> {
+    /// `None` when nothing in the repository defines it.
+    pub fn defined(&self, name: &Name) -> Option<Value> {
+        let memory = &self.run.memory;
+        let is_shadowed = memory.shadowed.borrow().contains(name);
+        if !is_shadowed && let Some(known) = memory.stable.borrow().get(name) {
+            return known.clone();
+        }
+        if let Some(known) = self.frame.memo.borrow().get(name) {
+            memory.is_local.set(true);
+            return known.clone();
+        }
+        let outer = memory.is_local.replace(is_shadowed);
+        let value = self.resolve(name);
+        let is_local = memory.is_local.get();
+        memory.is_local.set(outer || is_local);
+        if is_local { &self.frame.memo } else { &memory.stable }.borrow_mut().insert(name.clone(), value.clone());
+        value
+    }
+
+    fn resolve(&self, name: &Name) -> Option<Value> {
+        let all = self.run.repository.definitions.get(name).map_or(&[][..], Vec::as_slice);
+        let value = self.bound(name).or_else(|| self.with_facts(name, || self.declared(name, all)));
+        let is_spec =
+            |found: &&Definition| matches!(found.owner, Owner::Spec(role) if self.roles().any(|own| own == role));
+        match all.iter().find(is_spec) {
+            Some(spec) => Some(specs::apply(self, &spec.value, value.or_else(|| self.vaulted(name)))),
+            None => value.or_else(|| self.vaulted(name)),
+        }
+    }
+
+    /// By a loop, or by the `vars` of a task, block or include.
+    fn bound(&self, name: &Name) -> Option<Value> {
+        self.frames().find_map(|frame| match frame.values.iter().find(|(bound, _)| bound == name) {
+            Some((_, value)) => Some(value.clone()),
+            None => frame
+                .vars
+                .as_ref()?
+                .get(name)
+                .filter(|datum| !self.run.memory.is_active(datum))
+                .map(|datum| self.guarded(&datum)),
+        })
+    }
+
+    /// Evaluates a definition. One that leads back to itself is unknown.
+    pub fn guarded(&self, datum: &Datum) -> Value {
+        let memory = &self.run.memory;
+        let unknown = || Value::unknown(Kind::Any).weakened(Standing::Vague);
+        if memory.is_active(datum) {
+            return unknown();
+        }
+        memory.evaluated.borrow_mut().insert(datum.at());
+        memory.active.borrow_mut().push(datum.at());
+        let value = self.data(datum);
+        memory.active.borrow_mut().pop();
+        value
+    }
+
+    fn is_in_scope(&self, owner: Owner) -> bool {
+        let run = self.run;
+        match owner {
+            Owner::Defaults(role) | Owner::RoleVars(role) | Owner::Spec(role) => self.roles().any(|own| own == role),
+            Owner::Inventory(inventory) => run.inventories.contains(&inventory),
+            Owner::Play(play) | Owner::Prompt(play) => self.sees_play(play),
+            Owner::Parameter(mention) => run.uses.contains(&mention),
+        }
+    }
+
+    fn sees_play(&self, play: usize) -> bool {
+        self.run.plays.binary_search(&play).is_ok()
+    }
+
+    /// By the files of the repository.
+    fn declared(&self, name: &Name, all: &[Definition]) -> Option<Value> {
+        let of_roles = |owner: fn(usize) -> Owner| {
+            self.roles().find_map(|role| all.iter().rfind(|found| found.owner == owner(role)))
+        };
+        let in_scope = |wanted: fn(Owner) -> bool| {
+            all.iter().filter(move |found| wanted(found.owner) && self.is_in_scope(found.owner))
+        };
+        let mut stronger: Vec<_> = in_scope(|owner| matches!(owner, Owner::Parameter(_))).collect();
+        let weakest: Vec<&Definition> = match of_roles(Owner::RoleVars) {
+            Some(own) => vec![own],
+            None => {
+                stronger
+                    .extend(in_scope(|owner| matches!(owner, Owner::Inventory(_) | Owner::Play(_) | Owner::Prompt(_))));
+                of_roles(Owner::Defaults).map_or_else(|| self.of_other_roles(all, stronger.is_empty()), |own| vec![own])
+            }
+        };
+        let is_superseded = self.covers_every_run(&stronger);
+        let mut values: Vec<Value> =
+            stronger.iter().take(MAX_DEFINITIONS).map(|found| self.definition(found)).collect();
+        let is_overridden = !values.is_empty();
+        for found in weakest.iter().take(MAX_DEFINITIONS) {
+            let value = self.definition(found);
+            let set_later = match found.owner {
+                Owner::Defaults(role) if is_placeholder(&value) => self.set_by_role(role, name),
+                _ => None,
+            };
+            let is_replaced = is_superseded || is_placeholder(&value) && (is_overridden || set_later.is_some());
+            values.extend(set_later);
+            values.push(if is_replaced { value.weakened(Standing::Supposed) } else { value });
+        }
+        if values.is_empty() {
+            values.extend(self.roles().find_map(|role| self.set_by_role(role, name)));
+        }
+        (!values.is_empty()).then(|| Value::one_of(values).weakened(Standing::Data))
+    }
+
+    fn definition(&self, found: &Definition) -> Value {
+        let Owner::Prompt(_) = found.owner else { return self.guarded(&found.value) };
+        let (answer, at) = (Value::unknown(Kind::Text).defined_at(found.value.at()), Some(found.value.at()));
+        match found.value.get("private").and_then(|private| config::boolean(private.text()?)) {
+            Some(true) => answer.secret(&Secret::new("it is typed at a private prompt", at)),
+            _ => answer,
+        }
+    }
+
+    /// The definitions of roles that run with this one, or else the only one in its project.
+    fn of_other_roles<'d>(&self, all: &'d [Definition], is_needed: bool) -> Vec<&'d Definition> {
+        let (run, repository) = (self.run, self.run.repository);
+        let of_roles = || {
+            all.iter().filter_map(|found| match found.owner {
+                Owner::Defaults(role) | Owner::RoleVars(role) => Some((role, found)),
+                _ => None,
+            })
+        };
+        let is_companion = |other: usize| {
+            let depends = |user: usize, used: usize| repository.roles[user].dependencies.contains(&used);
+            let in_play = |role: &usize| *role == other || depends(*role, other);
+            self.roles().any(|own| depends(own, other) || depends(other, own))
+                || run.plays.iter().any(|&play| repository.plays[play].roles.iter().any(in_play))
+        };
+        let companions: Vec<_> = of_roles().filter(|(role, _)| is_companion(*role)).map(|(_, found)| found).collect();
+        if !companions.is_empty() || !is_needed {
+            return companions;
+        }
+        let is_near = |other: usize| {
+            let home = repository.roles[other].home();
+            self.roles().any(|own| repository.roles[own].home() == home) || run.bases.contains(&home)
+        };
+        let near: Vec<_> = of_roles().filter(|(role, _)| is_near(*role)).map(|(_, found)| found).collect();
+        if near.len() == 1 { near } else { Vec::new() }
+    }
+
+    /// Whether no run is left in which a role's own value counts.
+    fn covers_every_run(&self, stronger: &[&Definition]) -> bool {
+        let (run, repository) = (self.run, self.run.repository);
+        let is_for = |group: &str| {
+            stronger.iter().any(|found| {
+                found.group.as_deref() == Some(group)
+                    && matches!(found.owner, Owner::Inventory(at) if repository.inventories[at].is_universal)
+            })
+        };
+        let is_given_by = |owner| stronger.iter().any(|found| found.owner == owner);
+        let covers_play = |play: usize| {
+            let hosts = repository.plays[play].datum.node.get("hosts").and_then(|hosts| hosts.text());
+            is_given_by(Owner::Play(play)) || hosts.is_some_and(is_for)
+        };
+        let covers_use =
+            |&at: &usize| is_given_by(Owner::Parameter(at)) || repository.uses[at].play.is_some_and(covers_play);
+        !stronger.is_empty() && (is_for("all") || !run.uses.is_empty() && run.uses.iter().all(covers_use))
+    }
+
+    /// By convention, such a name is defined in a file that is encrypted as a whole.
+    fn vaulted(&self, name: &str) -> Option<Value> {
+        let is_conventional = name.starts_with("vault_") || name.ends_with("_vault");
+        let has_vault =
+            || self.run.facts.has_vault() || self.run.repository.vaults.iter().any(|owner| self.is_in_scope(*owner));
+        let secret = || Secret::new("it comes from a file that is encrypted with Ansible Vault", None);
+        (is_conventional && has_vault()).then(|| Value::unknown(Kind::Any).weakened(Standing::Data).secret(&secret()))
+    }
+}

@@ -1,0 +1,259 @@
+//! Goes through tasks in the order in which they run, and evaluates only those that can bear on a render.
+
+use renderlint_parser::Span;
+use rustc_hash::FxHashSet;
+
+use super::arguments::Module;
+use super::datum::Datum;
+use super::frame::{Context, Frame, Run, Subject};
+use super::layout::{is_data, is_yaml};
+use super::search::is_open;
+use super::{alone, loops};
+use crate::paths::{file_name, join};
+use crate::rules::syntax;
+use crate::{File, FileId, Location, MAX_DEPTH};
+
+pub(super) const BLOCKS: [&str; 3] = ["block", "rescue", "always"];
+/// How many tasks one role or playbook may lead to, with each include counted anew.
+const MAX_TASKS: usize = 100_000;
+/// Under how many sets of variables one task file is walked.
+const MAX_WALKS: usize = 64;
+
+fn mentions_template_lookup(source: &str) -> bool {
+    source.contains("template'") || source.contains("template\"")
+}
+
+/// The words of a text that are names of YAML files.
+fn mentioned_files(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices(".y").filter_map(|(at, _)| {
+        let start = text[..at].trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.')).len();
+        let end = [".yml", ".yaml"].iter().find(|end| text[at..].starts_with(**end))?;
+        Some(&text[start..at + end.len()])
+    })
+}
+
+impl Run<'_> {
+    pub fn walk_role(&self, role: usize) {
+        let (unit, root) = (self.unit, self.root());
+        let role = &self.repository.roles[role];
+        let files =
+            ["tasks", "handlers"].iter().flat_map(|part| unit.snapshot.under(&format!("{}/{part}", role.directory)));
+        let mut files: Vec<&File> =
+            files.filter(|file| is_yaml(file.path())).map(|file| unit.file(file.id())).collect();
+        // Any file can be an entry point. Those that another includes come last, so that they get its variables.
+        let mentioned: FxHashSet<&str> = files.iter().flat_map(|file| mentioned_files(file.text())).collect();
+        files.sort_by_key(|file| match file_name(file.path()) {
+            name if name.starts_with("main.") => 0,
+            name => 1 + u8::from(mentioned.contains(name)),
+        });
+        for file in files {
+            if !self.walked.borrow().contains_key(&file.id()) {
+                root.walk_file(file.id());
+            }
+        }
+        let last = root.enter(Frame::default());
+        for (_, value) in role.variables.iter().flat_map(Datum::entries) {
+            if mentions_template_lookup(value.source(unit)) && !self.memory.was_evaluated(&value) {
+                last.guarded(&value);
+            }
+        }
+        last.render_guesses();
+        last.analyse_leftovers(&role.directory, alone::may_be_template);
+    }
+
+    pub fn walk_playbook(&self, playbook: usize) {
+        let (root, playbook) = (self.root(), &self.repository.playbooks[playbook]);
+        for play in playbook.plays.iter().map(|&play| &self.repository.plays[play].datum) {
+            self.unit.file(play.file);
+            let inside = root.enter(Frame { holder: Some(play.clone()), file: Some(play.file), ..Frame::default() });
+            for entry in play.list("roles") {
+                let name = entry.get("role").or_else(|| entry.get("name")).unwrap_or(entry);
+                inside.entry_point(name.text().unwrap_or_default(), "main", name.at());
+            }
+            ["pre_tasks", "tasks", "post_tasks", "handlers"].iter().for_each(|key| inside.walk(&play.list(key)));
+        }
+        let last = root.enter(Frame::default());
+        last.render_guesses();
+        if playbook.has_leftovers {
+            last.analyse_leftovers(&playbook.directory, |file| alone::has_jinja_name(file.path()));
+        }
+    }
+}
+
+impl Context<'_> {
+    fn walk_file(&self, file: FileId) {
+        {
+            let mut walked = self.run.walked.borrow_mut();
+            let earlier = walked.entry(file).or_default();
+            let is_running = self.frames().any(|frame| frame.file == Some(file));
+            if self.frames().filter(|frame| frame.file.is_some()).count() > MAX_DEPTH as usize {
+                let cause = format!("it is included more than the limit of {MAX_DEPTH} levels deep");
+                return self.run.unit.report(syntax::unreadable(Location { file, span: Span::default() }, &cause));
+            }
+            if is_running || earlier.contains(&self.frame.bindings) || earlier.len() >= MAX_WALKS {
+                return;
+            }
+            earlier.push(self.frame.bindings);
+        }
+        if let Some(tasks) = Datum::read(self.run.unit, file).filter(|tasks| !tasks.is_map()) {
+            self.enter(Frame { file: Some(file), ..Frame::default() }).walk(&tasks.listed());
+        }
+    }
+
+    fn walk(&self, tasks: &[Datum]) {
+        for task in tasks {
+            let walked = self.run.tasks_walked.replace(self.run.tasks_walked.get() + 1);
+            if walked >= MAX_TASKS {
+                if walked == MAX_TASKS {
+                    let cause =
+                        format!("it leads to more than the limit of {MAX_TASKS} tasks, so the rest are left out");
+                    self.run.unit.report(syntax::unreadable(task.at(), &cause));
+                }
+                return;
+            }
+            match Module::of(task) {
+                Some(module) if task.node.get("block").is_none() => self.task(task, module),
+                _ => {
+                    let block = self.holding(task);
+                    BLOCKS.iter().for_each(|key| block.walk(&task.list(key)));
+                }
+            }
+        }
+    }
+
+    fn task(&self, task: &Datum, mut module: Module) {
+        let inside = std::cell::LazyCell::new(|| self.holding(task));
+        match module.name() {
+            "include_tasks" | "import_tasks" | "include" => inside.include_tasks(task, &module),
+            "include_role" | "import_role" => inside.include_role(task, &module),
+            "include_vars" => inside.passes().iter().for_each(|pass| pass.include_variable_files(&module)),
+            "set_fact" => inside.set_facts(&module),
+            _ => {
+                let writer = super::renders::Writer::of(&module, self.run.unit.policy);
+                if writer.is_some() || super::steps::may_be_step(&module) {
+                    module.holders.extend(inside.module_defaults(&module));
+                    for pass in inside.passes() {
+                        match &writer {
+                            Some(writer) => pass.render(&module, writer),
+                            None => pass.step(&module),
+                        }
+                    }
+                }
+            }
+        }
+        if mentions_template_lookup(task.source(self.run.unit)) && module.argument("content block line").is_none() {
+            let (pass, _) = inside.any_pass();
+            let given = module.arguments().map(|(_, argument)| argument);
+            let vars = task.get("vars");
+            let all = given.chain(vars.iter().flat_map(Datum::entries).map(|(_, value)| value.into()));
+            all.filter(|argument| mentions_template_lookup(argument.datum.source(self.run.unit)))
+                .for_each(|argument| drop(pass.evaluate(&argument)));
+        }
+        if let Some(name) = task.node.get("register").and_then(|name| name.text()) {
+            inside.register(name, &module);
+        }
+    }
+
+    fn module_defaults(&self, module: &Module) -> Option<Datum> {
+        let [Some(defaults), ..] = &self.inherited("module_defaults")[..] else { return None };
+        let is_for_module = |name: &str| name.rsplit('.').next() == module.name().rsplit('.').next();
+        defaults.listed().iter().flat_map(Datum::entries).find(|(name, _)| is_for_module(name)).map(|(_, given)| given)
+    }
+
+    /// The frames in which an include runs its tasks.
+    fn include_passes(&self, task: &Datum, module: &Module) -> Vec<Self> {
+        let mut passes = vec![self.clone()];
+        if loops::source(task).is_some() {
+            // The condition is about this loop's item, which an inner loop may hide.
+            let outer = Self { run: self.run, frame: self.frame.parent.clone().unwrap_or_default() };
+            let settled =
+                Frame { holder: Some(task.clone()), vars: task.get("vars"), is_settled: true, ..Frame::default() };
+            let settled = outer.enter(settled);
+            passes = settled.passes();
+            let unsettled = || Frame { holder: Some(task.clone()), ..Frame::default() };
+            passes.retain(|pass| pass.enter(unsettled()).when_reached(task.file, |_| ()).is_some());
+        }
+        match module.argument("apply") {
+            Some(applied) => passes.iter().map(|pass| pass.holding(&applied.datum)).collect(),
+            None => passes,
+        }
+    }
+
+    fn include_tasks(&self, task: &Datum, module: &Module) {
+        let Some(name) = module.free_words("file _raw_params").into_iter().next() else { return };
+        let parameters = module.arguments().filter(|(_, given)| given.part.is_some());
+        let values: Vec<_> = parameters.map(|(name, given)| (name.into(), self.evaluate(&given))).collect();
+        for pass in self.include_passes(task, module) {
+            let pass = pass.enter(Frame { values: values.clone(), ..Frame::default() });
+            // A role's other files are walked anyway, so a guess is worth making only to pass variables on.
+            let is_worth_guessing = pass.frame.bindings != 0 || pass.roles().next().is_none();
+            for pattern in
+                pass.evaluate(&name).patterns().iter().filter(|pattern| is_worth_guessing || !is_open(pattern))
+            {
+                for file in pass.find_tasks(pattern, task.file) {
+                    if is_data(self.run.unit.snapshot.file(file).path()) {
+                        self.run.unit.link(name.at(self.run.unit), Location { file, span: Span::default() });
+                        pass.walk_file(file);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The role of a name, and the task file that it starts with.
+    fn entry_point(&self, name: &str, tasks_from: &str, at: Location) -> Option<(usize, FileId)> {
+        let (unit, repository) = (self.run.unit, self.run.repository);
+        let role = repository.find_role(name, unit.snapshot.file(at.file).path())?;
+        let path = join(&format!("{}/tasks", repository.roles[role].directory), tasks_from);
+        let file = ["", ".yml", ".yaml"].iter().find_map(|end| unit.snapshot.find(&format!("{path}{end}")))?.id();
+        unit.link(at, Location { file, span: Span::default() });
+        Some((role, file))
+    }
+
+    fn include_role(&self, task: &Datum, module: &Module) {
+        let Some(name) = module.argument("name role") else { return };
+        // A role's own run has the variables of a play that includes it.
+        let is_known_there = matches!(self.run.subject, Subject::Playbook(_))
+            && self.frame.parent.as_ref().is_some_and(|outer| outer.bindings == 0)
+            && self.frames().filter(|frame| frame.file.is_some()).count() == 1
+            && loops::source(task).is_none()
+            && !super::datum::has_tags(name.text());
+        for pass in self.include_passes(task, module) {
+            let tasks_from = module
+                .argument("tasks_from")
+                .map_or_else(|| vec!["main".to_owned()], |from| pass.evaluate(&from).patterns());
+            for (role_name, from) in
+                pass.evaluate(&name).patterns().iter().flat_map(|name| tasks_from.iter().map(move |from| (name, from)))
+            {
+                let Some((role, file)) = pass.entry_point(role_name, from, name.at(self.run.unit)) else { continue };
+                let is_test =
+                    super::layout::test_directory(self.run.unit.snapshot.file(task.file).path()).is_some_and(|tests| {
+                        !super::repository::is_within(&self.run.repository.roles[role].directory, tests)
+                    });
+                if !is_known_there && !is_test {
+                    let role = Some(role).filter(|role| pass.roles().next() != Some(*role));
+                    let inside = pass.enter(Frame { role, ..Frame::default() });
+                    inside.walk_file(file);
+                }
+            }
+        }
+    }
+
+    fn include_variable_files(&self, module: &Module) {
+        let (unit, under) = (self.run.unit, module.argument("name"));
+        let directory = module.argument("dir");
+        let Some(name) = directory.clone().or_else(|| module.free_words("file").into_iter().next()) else { return };
+        let patterns = self.evaluate(&name).patterns();
+        let of_pattern = |pattern: &String| match directory {
+            Some(_) => self.find("vars", &format!("{}/{{file}}", pattern.trim_end_matches('/'))),
+            None => self.find("vars", pattern),
+        };
+        let files: Vec<_> =
+            patterns.iter().flat_map(of_pattern).filter(|file| is_data(unit.snapshot.file(*file).path())).collect();
+        let is_certain = matches!(&patterns[..], [only] if !is_open(only));
+        for file in files {
+            unit.link(name.at(unit), Location { file, span: Span::default() });
+            self.include_vars(file, under.as_ref().map(|name| name.text()), is_certain);
+        }
+    }
+}
