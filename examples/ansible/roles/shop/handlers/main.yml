@@ -1,0 +1,5 @@
+---
+- name: Restart the shop
+  ansible.builtin.service:
+    name: shop
+    state: restarted
