@@ -12,6 +12,7 @@ mod hosts;
 mod interpreter;
 mod mask;
 mod names;
+mod operations;
 mod paths;
 mod policy;
 mod render;

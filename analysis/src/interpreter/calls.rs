@@ -84,12 +84,18 @@ impl Interpreter<'_> {
             });
         }
         let (result, row) = self.dispatch(call);
+        let changed = self.changed_subject.take();
         if let Some(row) = row.filter(|row| row.mutates && !self.trial)
             && let Some(place) = if row.subject_last { syntax.arguments.last() } else { syntax.arguments.first() }
         {
-            self.store(place, result.clone());
+            self.store(place, changed.unwrap_or_else(|| result.clone()));
         }
         result
+    }
+
+    /// For a row that mutates and gives something else than the changed subject, as `pop` does.
+    pub fn change_subject(&mut self, subject: Value) {
+        self.changed_subject = Some(subject);
     }
 
     /// The value that is called, when the call does not just name a function. It leaves the arguments.

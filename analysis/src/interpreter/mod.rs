@@ -15,7 +15,7 @@ use std::rc::Rc;
 pub(crate) use branches::Truth;
 pub(crate) use calls::Call;
 use locals::Locals;
-pub(crate) use operators::{equal, printf};
+pub(crate) use operators::{apply as operate, equal, printf};
 use renderlint_parser::ast::{Expr, Name, Stmt};
 use renderlint_parser::{Embedding, Span};
 
@@ -70,6 +70,8 @@ pub(crate) struct Interpreter<'a> {
     unroll: usize,
     /// True while a condition is tried on made-up values, which must leave no trace.
     trial: bool,
+    /// What the running call has made of its subject, if that is not its result.
+    changed_subject: Option<Value>,
 }
 
 /// How a block ended.
@@ -83,9 +85,23 @@ enum Flow {
 impl<'a> Interpreter<'a> {
     /// It is cheap. `file` is the file of any syntax that is given to it without a `Program`.
     pub fn new(unit: &'a Unit<'a>, engine: &'static Engine, scope: &'a dyn Scope, file: FileId) -> Self {
-        let (embedding, locals, output, active, overrides, parent, trial) = Default::default();
+        let (embedding, locals, output, active, overrides, parent, trial, changed_subject) = Default::default();
         let unroll = loops::UNROLL;
-        Self { unit, engine, scope, file, embedding, locals, output, active, overrides, parent, unroll, trial }
+        Self {
+            unit,
+            engine,
+            scope,
+            file,
+            embedding,
+            locals,
+            output,
+            active,
+            overrides,
+            parent,
+            unroll,
+            trial,
+            changed_subject,
+        }
     }
 
     /// What the template writes.

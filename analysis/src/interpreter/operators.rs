@@ -8,7 +8,7 @@ use super::Truth;
 use crate::escape::Escape;
 use crate::value::{Alphabet, Kind, Piece, Shape, Spot, Standing, Value};
 
-pub(super) fn apply(operator: Operator, [(left, left_spot), (right, right_spot)]: [(Value, Spot); 2]) -> Value {
+pub(crate) fn apply(operator: Operator, [(left, left_spot), (right, right_spot)]: [(Value, Spot); 2]) -> Value {
     let is = |kind| [&left, &right].iter().any(|side| side.alternatives().iter().any(|value| value.kind() == kind));
     let ordered = |wanted: fn(Ordering) -> bool| {
         compare(&left, &right, |a, b| Some(wanted(number(a)?.partial_cmp(&number(b)?)?)))

@@ -1,15 +1,30 @@
 //! Ansible's engine: its filters and tests, how it prints, and how it spells a fix.
 
+mod filters;
+mod networks;
+mod predicates;
+#[cfg(test)]
+mod tests;
+
 use std::sync::LazyLock;
 
-use crate::engine::jinja::{JinjaSpeller, Recipe};
-use crate::engine::{Engine, MapItem, Notation, Table, filter};
+use crate::engine::jinja::{self, JinjaSpeller, Recipe};
+use crate::engine::{Engine, MapItem, Notation, Table};
 use crate::escape::Escape;
 
 pub(crate) static ENGINE: Engine = Engine {
     host: "ansible",
     title: "Ansible",
-    functions: LazyLock::new(|| Table::new([filter("quote").escapes(Escape::ShellWord)], PREFIXES)),
+    functions: LazyLock::new(|| {
+        let own = [
+            filters::text_rows(),
+            filters::collection_rows(),
+            filters::volatile_rows(),
+            networks::rows(),
+            predicates::rows(),
+        ];
+        Table::new(jinja::rows().chain(own.into_iter().flatten()), PREFIXES)
+    }),
     notation: &Notation { null: "", ..Notation::PYTHON },
     empty_is_false: true,
     map_item: MapItem::Key,

@@ -1,9 +1,192 @@
 //! The lookup plugins that need no knowledge of the project.
 
-use crate::interpreter::{Call, Interpreter};
-use crate::value::Value;
+use smol_str::SmolStr;
 
-/// The list of a plugin's results. The call's arguments are the terms.
-pub(crate) fn run(_: &mut Interpreter<'_>, plugin: &str, call: &Call) -> Option<Value> {
-    (plugin == "list").then(|| Value::list(call.arguments.clone(), None))
+use crate::interpreter::{Call, Interpreter};
+use crate::names::{self, Meaning};
+use crate::operations::lists::Flatten;
+use crate::operations::{BY_NAME, Sequence, lists, paths, text, volatile};
+use crate::paths::{file_name, has_extension};
+use crate::value::{Alphabet, Kind, Read, Secret, Source, Standing, Value};
+
+const SECRET_STORES: &str = "hashi_vault passwordstore onepassword onepassword_doc aws_secret secretsmanager_secret \
+    azure_keyvault_secret gcp_secret_manager bitwarden bitwarden_secrets_manager lastpass keyring keepass credstash \
+    cyberarkpassword conjur_variable sops";
+/// These stores give a map, of which only some fields are secret.
+const RECORD_STORES: &[&str] = &["vault_kv1_get", "vault_kv2_get", "vault_read", "onepassword_raw", "tss", "dsv"];
+/// Commands and variables whose text is a plain name, path, number or date.
+const PLAIN_COMMANDS: &[&str] = &["date", "hostname", "id", "nproc", "pwd", "uname", "uuidgen", "which", "whoami"];
+const PLAIN_VARIABLES: &[&str] = &["HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "SUDO_USER", "USER"];
+
+/// The list of a plugin's results. The call's arguments are the terms. The name may have its collection before it.
+pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) -> Option<Value> {
+    let plugin = plugin.rsplit('.').next().unwrap_or(plugin);
+    let call = &Call { name: plugin.into(), ..call.clone() };
+    let read = |source| Read::new(source, plugin, call.spot);
+    let terms = Sequence::of(interpreter, call, &Value::list(call.arguments.clone(), None));
+    let flat = |levels| Flatten { levels, drops_null: false }.apply(interpreter, call, terms.clone());
+    let for_each_term = |result: &dyn Fn(&Value) -> Value| {
+        flat(1).map(|term| result(&term).weakened(Standing::Data).defined_at(call.spot.at)).into_value()
+    };
+    let many = |item: Value| Value::list(Vec::new(), Some(item.defined_at(call.spot.at))).weakened(Standing::Data);
+    Some(match plugin {
+        "list" => terms.into_value(),
+        "items" => flat(1).into_value(),
+        "flattened" => flat(i64::MAX).into_value(),
+        "indexed_items" => lists::enumerated(flat(1)).into_value(),
+        "nested" | "cartesian" => lists::product(interpreter, call),
+        "together" => lists::zip_longest(interpreter, call),
+        "subelements" => lists::subelements(interpreter, call),
+        "dict" => {
+            let entry = |key, value| Value::map(vec![("key".into(), key), ("value".into(), value)], None);
+            let mut entries = Sequence::default();
+            let maps = flat(1);
+            maps.all().flat_map(Value::alternatives).for_each(|map| entries.append(Sequence::entries(map, entry)));
+            maps.stamp(entries.into_value())
+        }
+        "sequence" => many(Value::spelled_with(Alphabet::Opaque)),
+        "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
+        "fileglob" => {
+            many(paths::matching(&flat(1).into_value().any_item(), call.spot)).reading(read(Source::DirectoryOrder))
+        }
+        "env" => for_each_term(&|name| environment(interpreter, name).reading(read(Source::Environment))),
+        "pipe" => for_each_term(&|command| output(command).reading(read(Source::Command))),
+        "lines" => many(output(&call.subject())).reading(read(Source::Command)),
+        "file" => for_each_term(&|path| contents(call, path)),
+        "unvault" => for_each_term(&|_| volatile::secret(call, Kind::Text, "it is encrypted with Ansible Vault")),
+        "ini" => for_each_term(&|term| by_name(interpreter, Value::unknown(Kind::Text), term)),
+        "csvfile" | "config" => for_each_term(&|_| Value::unknown(Kind::Any)),
+        "url" => {
+            let lines = !call.flag(BY_NAME, "split_lines", true);
+            let body = Value::spelled_with(Alphabet::Any { why: "a server's answer can hold any character", lines });
+            many(body).reading(read(Source::Live))
+        }
+        "dig" | "dnstxt" | "consul_kv" | "etcd" | "etcd3" | "redis" | "k8s" | "aws_ssm" | "ssm_parameter" => {
+            many(Value::unknown(Kind::Any)).reading(read(Source::Live))
+        }
+        "password" => for_each_term(&|term| password(interpreter, call, term)),
+        "random_choice" => Value::list(vec![flat(1).into_value().any_item().reading(read(Source::Random))], None),
+        "random_string" | "random_words" | "random_pet" => {
+            let value =
+                Value::spelled_with(if plugin == "random_string" { random_alphabet(call) } else { Alphabet::Opaque });
+            Value::list(vec![volatile::seeded(interpreter, call, value, call.given(BY_NAME, "seed"), None)], None)
+        }
+        _ if RECORD_STORES.contains(&plugin) => for_each_term(&|_| Value::unknown(Kind::Map)),
+        _ if SECRET_STORES.split(' ').any(|store| store == plugin) => {
+            Value::list(vec![volatile::secret(call, Kind::Any, "it comes from a secret store")], None)
+        }
+        _ => return None,
+    })
+}
+
+/// The first word of what a term is known to say.
+fn first_word(term: &Value) -> Option<SmolStr> {
+    term.patterns().first()?.split_whitespace().next().filter(|word| !word.contains('{')).map(SmolStr::from)
+}
+
+/// The value takes in what the name that it is looked up by says.
+fn by_name(interpreter: &Interpreter<'_>, value: Value, term: &Value) -> Value {
+    match first_word(term) {
+        Some(name) => value.named(&name, None, interpreter.unit.policy),
+        None => value,
+    }
+}
+
+fn outside_text(term: &Value, plain: &[&str], why: &'static str) -> Value {
+    let is_plain = first_word(term).is_some_and(|word| plain.contains(&file_name(&word)));
+    Value::spelled_with(if is_plain { Alphabet::Unknown } else { Alphabet::Any { why, lines: false } })
+}
+
+fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value {
+    by_name(interpreter, outside_text(name, PLAIN_VARIABLES, "an environment variable can hold any character"), name)
+}
+
+fn output(command: &Value) -> Value {
+    outside_text(command, PLAIN_COMMANDS, "a command's output can hold any character")
+}
+
+/// What a file's name says of its contents.
+fn meaning_of_file(path: &str) -> Meaning {
+    let name = file_name(path);
+    let stem = name.rsplit_once('.').filter(|_| has_extension(name, &["txt", "pem"])).map_or(name, |(stem, _)| stem);
+    let is_public = name.to_ascii_lowercase().contains("pub") || name.to_ascii_lowercase().contains("gpg");
+    let is_key = has_extension(name, &["key"])
+        || (has_extension(name, &["pem"]) && names::ends_in(stem, &["key"]))
+        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].contains(&name);
+    if is_key && !is_public { Meaning::SecretLines } else { names::meaning(stem) }
+}
+
+/// The contents depend on nothing that the path does.
+fn contents(call: &Call, path: &Value) -> Value {
+    let path = path.patterns().into_iter().next().unwrap_or_default();
+    // An SSH public key is one line: its type, base64 and a comment.
+    if has_extension(&path, &["pub"]) {
+        return Value::spelled_with(Alphabet::only(" +/=@.-"));
+    }
+    let meaning = meaning_of_file(&path);
+    let lines = !matches!(meaning, Meaning::Secret | Meaning::SecretHash);
+    let value = Value::spelled_with(Alphabet::Any { why: "a file can hold any character", lines });
+    match meaning {
+        Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value
+            .secret(&Secret::new("its file's name says so", Some(call.spot.at)))
+            .with(|facts| facts.meaning = meaning),
+        _ => value,
+    }
+}
+
+/// Options stand in the term, as `path length=8 chars=digits`, or are named arguments.
+fn password(interpreter: &Interpreter<'_>, call: &Call, term: &Value) -> Value {
+    let text = term.patterns().into_iter().next().unwrap_or_default();
+    let option = |name: &str| {
+        let inline = text.split_whitespace().skip(1).find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
+        let is_known = |inline: &str| !inline.contains('{') || term.constant().is_some();
+        let inline =
+            inline.map(|inline| if is_known(inline) { Value::str(inline) } else { Value::unknown(Kind::Text) });
+        inline.or_else(|| call.given(BY_NAME, name).cloned())
+    };
+    let alphabet = match option("chars") {
+        _ if option("encrypt").is_some() => Alphabet::CRYPT,
+        Some(sets) => character_sets(&sets).map_or(Alphabet::Opaque, |characters| text::alphabet_of(&characters)),
+        None => Alphabet::only(",-.:_"),
+    };
+    let value = volatile::secret(call, Kind::Text, "it is a generated password")
+        .with(|facts| facts.alphabet = alphabet.clone());
+    match text.split_whitespace().next() {
+        Some("/dev/null") => volatile::seeded(interpreter, call, value, option("seed").as_ref(), None),
+        _ => value,
+    }
+}
+
+const PUNCTUATION: &str = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
+
+/// The punctuation of `chars`: names from Python's `string` module, or the characters themselves.
+fn character_sets(sets: &Value) -> Option<String> {
+    let names = match sets.kind() {
+        Kind::List => sets.items().known.iter().map(|(_, name)| name.constant()).collect::<Option<Vec<_>>>()?,
+        _ => {
+            let text = sets.constant()?;
+            let text = text.strip_prefix(['"', '\'']).and_then(|text| text.strip_suffix(['"', '\''])).unwrap_or(&text);
+            text.split(',').chain(text.contains(",,").then_some(",")).map(SmolStr::from).collect()
+        }
+    };
+    let characters = names.iter().map(|name| match name.as_str() {
+        "punctuation" | "printable" => PUNCTUATION,
+        "whitespace" => " \t\n",
+        "ascii_letters" | "ascii_lowercase" | "ascii_uppercase" => "",
+        literal => literal,
+    });
+    Some(characters.collect())
+}
+
+fn random_alphabet(call: &Call) -> Alphabet {
+    let special = if call.flag(BY_NAME, "special", true) {
+        call.text(BY_NAME, "override_special", PUNCTUATION)
+    } else {
+        Some("".into())
+    };
+    match special.and_then(|special| call.text(BY_NAME, "override_all", &special)) {
+        _ if call.flag(BY_NAME, "base64", false) => Alphabet::BASE64,
+        Some(characters) => text::alphabet_of(&characters),
+        None => Alphabet::Opaque,
+    }
 }
