@@ -41,6 +41,8 @@ pub(super) struct Run<'a> {
     pub walked: RefCell<FxHashMap<FileId, Vec<usize>>>,
     /// How often each task has rendered each template.
     pub rendered: RefCell<FxHashMap<(FileId, crate::Location), usize>>,
+    /// The paths on the target that have been rendered to.
+    pub written: RefCell<Vec<String>>,
     pub guesses: RefCell<Vec<Guess>>,
     pub entered_roles: RefCell<FxHashSet<usize>>,
     pub tasks_walked: Cell<usize>,
@@ -112,7 +114,8 @@ impl<'a> Run<'a> {
             (0..repository.inventories.len()).filter(|&at| reaches(&repository.inventories[at].home)).collect();
         let configs = repository.configs.iter().filter(|config| reaches(&config.directory));
         let config = configs.max_by_key(|config| config.directory.len());
-        let (memory, facts, walked, rendered, guesses, entered_roles, tasks_walked, frames) = Default::default();
+        let (memory, facts, walked, rendered, written, guesses, entered_roles, tasks_walked, frames) =
+            Default::default();
         Self {
             unit,
             repository,
@@ -126,6 +129,7 @@ impl<'a> Run<'a> {
             facts,
             walked,
             rendered,
+            written,
             guesses,
             entered_roles,
             tasks_walked,

@@ -3,6 +3,7 @@
 use super::arguments::{Argument, Module};
 use super::frame::Context;
 use super::modes::NEW_FILE;
+use super::repository::is_within;
 use crate::paths::file_name;
 use crate::site::{Declared, Mode, Step};
 
@@ -49,15 +50,15 @@ impl Context<'_> {
     fn copy_steps(&self, module: &Module) -> Option<Vec<Step>> {
         let is_remote = module.argument("remote_src").map_or(Some(true), |remote| self.flag(&remote))?;
         let path = |name| self.paths(&module.argument(name)?).into_iter().next();
-        let (mut from, to) = (path("src").filter(|_| is_remote)?, path("dest")?);
-        if module.name() == "assemble" {
-            from = format!("{}/{{fragment}}", from.trim_end_matches('/'));
-        }
+        let (from, to) = (path("src").filter(|_| is_remote)?, path("dest")?);
         let mode = match module.argument("mode") {
             Some(given) => self.mode(&given, Some(NEW_FILE)),
             None => Some(Mode { bits: NEW_FILE, at: module.at, declared: Declared::No }),
         };
-        Some(vec![Step::Copy { from, to, mode, at: module.at }])
+        // The source can be a directory, as that of `assemble` always is.
+        let written = self.run.written.borrow();
+        let sources = written.iter().filter(|path| is_within(path, from.trim_end_matches('/')));
+        Some(sources.map(|from| Step::Copy { from: from.clone(), to: to.clone(), mode, at: module.at }).collect())
     }
 
     fn command_steps(&self, module: &Module, command: &[Argument]) -> Option<Vec<Step>> {
