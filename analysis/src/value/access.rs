@@ -20,8 +20,8 @@ pub(crate) struct Items {
 
 /// How many spellings `Value::patterns` gives at most.
 const MAX_PATTERNS: usize = 48;
-/// Longer text is not escaped, since a chain of escapes can double it at each step.
-const MAX_ESCAPED: usize = 1 << 16;
+/// Longer text is taken as unknown, since a chain of escapes or joins can double it at each step.
+const MAX_TEXT: usize = 1 << 16;
 
 impl Value {
     /// `part` as it is when taken out of this collection, whose standing, secrecy and reads it shares.
@@ -162,9 +162,9 @@ impl Value {
             Shape::Int { value, .. } => Some(value.to_smolstr()),
             Shape::Escaped(escaped) => match escaped.inner.shape() {
                 Shape::Int { value, .. } if escaped.escape.serialises() => Some(value.to_smolstr()),
-                _ => Some(
-                    escaped.escape.apply(&escaped.inner.constant().filter(|text| text.len() <= MAX_ESCAPED)?).into(),
-                ),
+                _ => {
+                    Some(escaped.escape.apply(&escaped.inner.constant().filter(|text| text.len() <= MAX_TEXT)?).into())
+                }
             },
             Shape::Text(text) => match text.pieces.as_slice() {
                 [] => Some(SmolStr::default()),
@@ -201,14 +201,12 @@ impl Value {
                 Shape::Str(_) | Shape::Int { .. } => value.constant().map(String::from).into_iter().collect(),
                 Shape::Text(text) => joined_patterns(&text.pieces, fuel),
                 Shape::Escaped(escaped) => {
-                    let apply = |text: &String| {
-                        if text.len() <= MAX_ESCAPED { escaped.escape.apply(text) } else { value.placeholder() }
-                    };
-                    escaped.inner.patterns_within(fuel).iter().map(apply).collect()
+                    escaped.inner.patterns_within(fuel).iter().map(|text| escaped.escape.apply(text)).collect()
                 }
                 _ => vec![value.placeholder()],
             };
             for pattern in more {
+                let pattern = if pattern.len() <= MAX_TEXT { pattern } else { value.placeholder() };
                 if patterns.len() < MAX_PATTERNS && !patterns.contains(&pattern) {
                     patterns.push(pattern);
                 }

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use crate::interpreter::{Call, Interpreter};
 use crate::names::{self, Meaning};
 use crate::operations::lists::Flatten;
-use crate::operations::{BY_NAME, Sequence, lists, paths, text, volatile};
+use crate::operations::{BY_NAME, Sequence, lists, text, volatile};
 use crate::paths::{file_name, has_extension};
 use crate::value::{Alphabet, Kind, Read, Secret, Source, Standing, Value};
 
@@ -46,9 +46,6 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         }
         "sequence" => many(Value::spelled_with(Alphabet::Opaque)),
         "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
-        "fileglob" => {
-            many(paths::matching(&flat(1).into_value().any_item(), call.spot)).reading(read(Source::DirectoryOrder))
-        }
         "env" => for_each_term(&|name| environment(interpreter, name).reading(read(Source::Environment))),
         "pipe" => for_each_term(&|command| output(command).reading(read(Source::Command))),
         "lines" => many(output(&call.subject())).reading(read(Source::Command)),
