@@ -101,8 +101,8 @@ impl Builder<'_> {
 fn title(title: &str, safe: bool, changes_output: bool) -> String {
     match (safe, changes_output) {
         (true, false) => title.to_owned(),
-        (true, true) => format!("{title} (changes the rendered bytes)"),
+        (true, true) => format!("{title} (changes the rendered text)"),
         (false, false) => format!("{title} (unsafe)"),
-        (false, true) => format!("{title} (unsafe, changes the rendered bytes)"),
+        (false, true) => format!("{title} (unsafe, changes the rendered text)"),
     }
 }

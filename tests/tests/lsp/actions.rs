@@ -16,7 +16,7 @@ fn the_safe_fix_comes_first_and_an_unsafe_one_edits_the_task() {
     let project = Project::new(&ROLE.replace("0600", "0644").replace("\npassword:", "\npé😀:"));
     let mut client = Client::start(&project);
     client.open(TEMPLATE);
-    assert_eq!(actions(&mut client, "greeting", "quickfix").len(), 0);
+    assert_eq!(actions(&mut client, "region", "quickfix").len(), 0);
 
     let offered = actions(&mut client, "db_password", "quickfix");
     assert_eq!(
@@ -37,10 +37,10 @@ fn fix_all_does_what_the_fix_flag_does() {
     let project = Project::new(&(ROLE.replace("0600", "0644") + "token: {{ api_token }}\n"));
     let mut client = Client::start(&project);
     client.open(TEMPLATE);
-    let [fix_all] = &actions(&mut client, "greeting", "source.fixAll")[..] else { panic!("{:?}", client.log) };
+    let [fix_all] = &actions(&mut client, "region", "source.fixAll")[..] else { panic!("{:?}", client.log) };
     client.apply(&fix_all["edit"]);
     assert_eq!(client.text(TEMPLATE).matches("to_json").count(), 2);
-    assert_eq!(actions(&mut client, "greeting", "source").len(), 0);
+    assert_eq!(actions(&mut client, "region", "source").len(), 0);
     assert!(client.text(TASKS).contains("0644"));
 
     project.run(&["check", "--fix"]);
@@ -53,7 +53,7 @@ fn edits_name_the_version_that_they_were_made_for() {
     let mut client =
         Client::start_with(&project, &[""], json!({"workspace": {"workspaceEdit": {"documentChanges": true}}}));
     client.open(TEMPLATE);
-    client.replace(TEMPLATE, "greeting:", "hello:");
+    client.replace(TEMPLATE, "region:", "zone:");
     let edit = &actions(&mut client, "db_password", "quickfix")[0]["edit"];
     assert_eq!(edit["documentChanges"][0]["textDocument"], json!({"uri": client.uri(TEMPLATE), "version": 2}));
 }

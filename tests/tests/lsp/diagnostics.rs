@@ -21,17 +21,16 @@ fn a_diagnostic_has_its_rule_its_trail_and_no_secret() {
 
 #[test]
 fn notes_are_information() {
-    let project = Project::new("--- a.conf.j2\n{% for k, v in options.items() %}\n{{ k }}\n{% endfor %}\n");
+    let project = Project::new(ROLE);
     let mut client = Client::start(&project);
-    client.open("a.conf.j2");
-    assert_eq!(client.diagnostic("a.conf.j2", "map-order")["severity"], 3);
+    assert_eq!(client.diagnostic(TEMPLATE, "secret-in-diff")["severity"], 3);
 }
 
 #[test]
 fn edits_to_a_task_or_a_default_reach_the_template_until_they_are_discarded() {
     let project = Project::new(ROLE);
     for (file, old, new, fault) in
-        [(TASKS, "0600", "0644", "2 secret-world-readable"), (DEFAULTS, "hello", "'a: b'", "1 unescaped-value")]
+        [(TASKS, "0600", "0644", "2 secret-world-readable"), (DEFAULTS, "north", "'a: b'", "1 unescaped-value")]
     {
         let mut client = Client::start(&project);
         client.open(TEMPLATE);
@@ -49,8 +48,8 @@ fn positions_count_in_the_negotiated_unit() {
     for (offered, column) in [(json!(null), 7), (json!(["utf-32", "utf-16"]), 7), (json!(["utf-16", "utf-8"]), 10)] {
         for ending in ["\n", "\r\n"] {
             let mut client = Client::start_with(&project, &[""], json!({"general": {"positionEncodings": offered}}));
-            client.open_with(TEMPLATE, &format!("# é{ending}é😀ab: {{{{ greeting }}}}{ending}"));
-            client.replace(TEMPLATE, "greeting", "db_password");
+            client.open_with(TEMPLATE, &format!("# é{ending}é😀ab: {{{{ region }}}}{ending}"));
+            client.replace(TEMPLATE, "region", "db_password");
             let at = |column: u32| json!({"line": 1, "character": column});
             let range = json!({"start": at(column), "end": at(column + 17)});
             assert_eq!(client.diagnostic(TEMPLATE, "unescaped-value")["range"], range);
@@ -83,7 +82,7 @@ fn a_half_typed_tag_is_one_error_until_it_is_closed() {
     let project = Project::new(ROLE);
     let mut client = Client::start(&project);
     client.open(TEMPLATE);
-    client.replace(TEMPLATE, "{{ greeting }}", "{{ greeting | }}");
+    client.replace(TEMPLATE, "{{ region }}", "{{ region | }}");
     assert_eq!(client.faults(TEMPLATE), ["1 syntax-error", UNESCAPED]);
     client.replace(TEMPLATE, "| }}", "| upper }}");
     assert_eq!(client.faults(TEMPLATE), [UNESCAPED]);

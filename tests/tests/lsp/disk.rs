@@ -7,7 +7,7 @@ use renderlint_tests::Project;
 use crate::client::Client;
 use crate::*;
 
-const CLEAN: &str = "greeting: {{ greeting }}\n";
+const CLEAN: &str = "region: {{ region }}\n";
 
 fn started(project: &Project) -> Client<'_> {
     let mut client = Client::start(project);
@@ -59,7 +59,7 @@ fn a_file_appears_in_a_directory_that_was_empty() {
     let project = Project::new(ROLE);
     fs::create_dir(project.path("roles/app/vars")).unwrap();
     let mut client = started(&project);
-    project.write("roles/app/vars/main.yml", "greeting: 'a: b'\n");
+    project.write("roles/app/vars/main.yml", "region: 'a: b'\n");
     client.await_faults(TEMPLATE, &["1 unescaped-value", UNESCAPED]);
 }
 
@@ -81,7 +81,7 @@ fn unsaved_text_wins_over_the_disk() {
     let mut client = started(&project);
     client.open(TEMPLATE);
     project.write(TEMPLATE, CLEAN);
-    project.write(DEFAULTS, "greeting: 'a: b'\n");
+    project.write(DEFAULTS, "region: 'a: b'\n");
     client.await_faults(TEMPLATE, &["1 unescaped-value", UNESCAPED]);
     client.close(TEMPLATE);
     assert_eq!(client.faults(TEMPLATE), ["1 unescaped-value"]);
@@ -97,6 +97,6 @@ fn a_linked_file_is_followed_on_disk_and_in_the_editor() {
     outside.write("shared.j2", CLEAN);
     client.await_faults(TEMPLATE, &[]);
     client.open(TEMPLATE);
-    client.replace(TEMPLATE, "{{ greeting }}", "{{ db_password }}");
+    client.replace(TEMPLATE, "{{ region }}", "{{ db_password }}");
     assert_eq!(client.faults(TEMPLATE), ["1 unescaped-value"]);
 }

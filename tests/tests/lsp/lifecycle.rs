@@ -96,7 +96,7 @@ fn a_request_that_waits_for_the_analysis_can_be_cancelled() {
     let cancel = json!({"jsonrpc": "2.0", "method": "$/cancelRequest", "params": {"id": "slow"}});
     // The answer is allowed to win the race, but it cannot win every time.
     let was_cancelled = (1..50).any(|size| {
-        client.open_with(TEMPLATE, &"a: {{ greeting }}\n".repeat(size * 1000));
+        client.open_with(TEMPLATE, &"a: {{ region }}\n".repeat(size * 1000));
         client.connection.write(&[&request, &cancel].map(|it| frame(it.to_string().as_bytes())).concat());
         client.response(json!("slow"))["error"]["code"] == -32800
     });

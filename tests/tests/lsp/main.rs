@@ -24,9 +24,9 @@ const ROLE: &str = r#"
     mode: "0600"
 --- roles/app/defaults/main.yml
 db_password: planted-s3cret
-greeting: hello
+region: north
 --- roles/app/templates/app.yml.j2
-greeting: {{ greeting }}
+region: {{ region }}
 password: {{ db_password }}
 "#;
 const UNESCAPED: &str = "2 unescaped-value";

@@ -39,11 +39,11 @@ fn names_lead_to_their_definitions_and_a_template_to_its_sites() {
     ));
     let mut client = Client::start(&project);
     for (method, file, needle, expected) in [
-        ("definition", TEMPLATE, "greeting }}", "roles/app/defaults/main.yml:2"),
+        ("definition", TEMPLATE, "region }}", "roles/app/defaults/main.yml:2"),
         ("definition", TEMPLATE, "part.j2", "roles/app/templates/part.j2:1"),
         ("definition", TEMPLATE, "line(1)", "roles/app/templates/macros.j2:2"),
         ("definition", TASKS, "app.yml.j2", "roles/app/templates/app.yml.j2:1"),
-        ("references", TEMPLATE, "greeting", "roles/app/tasks/main.yml:2"),
+        ("references", TEMPLATE, "region", "roles/app/tasks/main.yml:2"),
         ("references", "roles/app/templates/part.j2", "a", "roles/app/tasks/main.yml:2"),
     ] {
         client.open(file);

@@ -20,7 +20,7 @@ clé😀: "{{ api_token }}"
 - copy: { content: "key = {{ api_token }}", dest: /etc/web.ini }
 --- roles/web/templates/run.sh.j2
 #!/bin/sh
-run --password {{ db_password }} '{{ greeting }}'
+run --password {{ db_password }} '{{ region }}'
 --- group_vars/all.yml
 users: [a, b]
 admins: [c]
@@ -52,11 +52,11 @@ const SCRAPS: &[&str] = &[
     "x",
 ];
 const LINES: &[&str] = &[
-    "greeting: 'a: b'\n",
+    "region: 'a: b'\n",
     "db_password: 1\n",
     "enabled: \"{{ now() }}\"\n",
     "é😀: {{ db_password }}\r\n",
-    "{% set greeting = api_token %}\n",
+    "{% set region = api_token %}\n",
     "- template: src=part.j2 dest=/etc/part.json mode=0644\n",
 ];
 
