@@ -26,7 +26,7 @@ mod value;
 
 pub use analyzer::Analyzer;
 pub use content::{Content, Encoding, MAX_FILE_BYTES};
-pub use mask::mask_secrets;
+pub use mask::{mask_excerpt, mask_secrets};
 pub use policy::ESCAPE_NAMES;
 pub use renderlint_parser::Span;
 pub use report::*;

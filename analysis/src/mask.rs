@@ -34,9 +34,20 @@ const PUBLIC_ARGUMENTS: &[(&[&str], usize, usize)] = &[
 ];
 /// So many letters and digits in a row are a key or a token, whatever they are called.
 const RANDOM_LENGTH: usize = 20;
+/// How many bytes around an excerpt are searched for signs that it holds a secret.
+const CONTEXT_BEFORE: usize = 1024;
+const CONTEXT_AFTER: usize = 256;
 
-/// Replaces each character of a secret by `*`, so lines and columns stay. Given the lines before an excerpt too, it
-/// also finds the secrets that start there.
+/// Masks `excerpt` as it would be masked if it stood in the place of `range` in a file's text.
+pub fn mask_excerpt(file: &str, range: Range<usize>, excerpt: &str) -> String {
+    let boundary = |offset: usize| file.floor_char_boundary(offset);
+    let before = &file[boundary(range.start.saturating_sub(CONTEXT_BEFORE))..boundary(range.start)];
+    let after = &file[boundary(range.end)..boundary(range.end + CONTEXT_AFTER)];
+    let whole = mask_secrets(&[before, excerpt, after].concat());
+    whole.chars().skip(before.chars().count()).take(excerpt.chars().count()).collect()
+}
+
+/// Replaces each character of a secret by `*`, so lines and columns stay.
 pub fn mask_secrets(text: &str) -> String {
     let mut mask = Mask::new(text);
     mask.tags_that_name_secrets();
@@ -142,7 +153,8 @@ impl<'a> Mask<'a> {
     fn tags_that_name_secrets(&mut self) {
         for tag in self.tags.clone() {
             let names = || runs(self.bytes, tag.clone(), is_name).map(|name| &self.text[name]);
-            if !names().any(is_suspect) {
+            let is_login_flag = |name: &str| name.starts_with("-p") || matches!(name, "-u" | "--user");
+            if !names().any(|name| is_suspect(name) || is_login_flag(name)) {
                 continue;
             }
             if names().take(2).any(|name| name == "set") && !self.bytes[tag.clone()].contains(&b'=') {

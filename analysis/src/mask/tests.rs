@@ -29,6 +29,7 @@ const CASES: &[&str] = &[
     "x: {{ salt['pillar.get']('db:password', '«hunter2»') }}",
     "x: {{ .Values.auth.password | default \"«hunter2»\" }}",
     "x = <%= @password || '«hunter2»' %>",
+    "x: {{ '«mysql -phunter2 »' ~ db }}",
     "{% set token = '«hunter2»' %}",
     "{% set token %}«hunter2»{% endset %}",
     "x: {{ db_password\n  | default('«hunter2»') }}",

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
-use renderlint_analysis::Span;
+use renderlint_analysis::{Span, mask_excerpt};
 
 use super::places::Place;
 use super::terminal::{Page, visible};
@@ -49,7 +49,7 @@ fn shown_line(place: &Place, span: Span) -> (String, Range<usize>) {
 
     let cut = |is_cut: bool| if is_cut { CUT } else { "" };
     let (before, after) = (cut(shown.start > line.start), cut(shown.end < line.end));
-    let text = visible(&source.masked(shown.clone(), &source.text[shown.clone()]));
+    let text = visible(&mask_excerpt(source.text, shown.clone(), &source.text[shown.clone()]));
     let text = format!("{before}{text}{after}");
     let column = |offset: usize| before.chars().count() + source.text[shown.start..offset].chars().count();
     // Ariadne draws nothing under the spaces at a line's end.

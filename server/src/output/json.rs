@@ -1,6 +1,6 @@
 //! `--format json`. Scripts depend on it: fields may be added, but never changed.
 
-use renderlint_analysis::{Finding, Location};
+use renderlint_analysis::{Finding, Location, mask_excerpt};
 use serde::Serialize;
 
 use super::{Outcome, Places, Summary, terminal};
@@ -107,7 +107,7 @@ fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
 }
 
 fn edit(edit: &renderlint_analysis::Edit, places: &Places) -> Edit {
-    let text = places.of(edit.at).source.masked(edit.at.span.range(), &edit.text);
+    let text = mask_excerpt(places.of(edit.at).source.text, edit.at.span.range(), &edit.text);
     Edit { at: range(edit.at, places), masked: text != edit.text, text }
 }
 

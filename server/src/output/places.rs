@@ -3,17 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::Range;
 use std::rc::Rc;
 
-use renderlint_analysis::{FileId, Location, Snapshot, mask_secrets};
+use renderlint_analysis::{FileId, Location, Snapshot};
 
 use crate::lines::{LineIndex, Position, Unit};
 use crate::paths;
-
-/// How many bytes around an excerpt are searched for signs that it holds a secret.
-const MASK_BEFORE: usize = 1024;
-const MASK_AFTER: usize = 256;
 
 pub struct Places<'a> {
     snapshot: &'a Snapshot,
@@ -52,17 +47,6 @@ impl<'a> Places<'a> {
             Position { line: line + 1, column: column + 1 }
         });
         Place { source, start, end }
-    }
-}
-
-impl Source<'_> {
-    /// `text` with its secrets masked, judged as if it stood in the place of `range`.
-    pub fn masked(&self, range: Range<usize>, text: &str) -> String {
-        let boundary = |offset: usize| self.text.floor_char_boundary(offset);
-        let before = &self.text[boundary(range.start.saturating_sub(MASK_BEFORE))..boundary(range.start)];
-        let after = &self.text[boundary(range.end)..boundary(range.end + MASK_AFTER)];
-        let whole = mask_secrets(&[before, text, after].concat());
-        whole.chars().skip(before.chars().count()).take(text.chars().count()).collect()
     }
 }
 

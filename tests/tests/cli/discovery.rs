@@ -1,0 +1,121 @@
+use renderlint_tests::{Output, Project};
+
+use crate::{FAULT, NO_FAULTS, TASKS, TEMPLATE, open_role, role};
+
+#[test]
+fn any_path_is_checked_as_a_part_of_its_project() {
+    let project = role("");
+    let absolute = project.path(TEMPLATE);
+    let table: [&[&str]; 6] = [
+        &[],
+        &["roles/app/templates"],
+        &[TEMPLATE],
+        &[absolute.to_str().unwrap()],
+        &["./roles/../roles/"],
+        &[".", "roles", TEMPLATE, TEMPLATE],
+    ];
+    for paths in table {
+        assert_eq!(project.faults(paths), [FAULT], "{paths:?}");
+        let summary = &project.check(paths)["summary"];
+        assert_eq!([&summary["templates"], &summary["linked"]], [1, 1], "{paths:?}");
+    }
+}
+
+#[test]
+fn paths_are_relative_to_the_working_directory() {
+    let project = role("");
+    let mut command = project.command(&["check", "--format", "json", ".."]);
+    let report = Output::of(command.current_dir(project.path("roles/app/tasks"))).json();
+    assert_eq!(report["findings"][0]["file"], "../templates/app.yml.j2");
+}
+
+#[test]
+fn only_what_was_asked_for_is_reported() {
+    let project = role("--- roles/other/tasks/main.yml\n[]\n");
+    let report = project.check(&["roles/other"]);
+    assert_eq!(report["findings"], serde_json::json!([]));
+    assert_eq!(report["summary"]["templates"], 0);
+}
+
+#[test]
+fn a_named_file_gets_the_findings_that_relate_to_it() {
+    let faults = open_role().faults(&[TASKS]);
+    assert!(faults.iter().any(|fault| fault.ends_with("secret-world-readable")), "{faults:?}");
+}
+
+#[test]
+fn a_lone_file_is_checked_alone() {
+    for name in ["config.yml.j2", "config.yaml", "config.tmpl", "my cönfig.YML.J2"] {
+        let project =
+            Project::new(&format!("--- {name}\ndatabase:\n  password: {{{{ db_password }}}}\n--- b.j2\n{{{{"));
+        assert_eq!(project.faults(&[name]), [format!("{name}:2 unescaped-value")]);
+    }
+}
+
+#[test]
+fn a_home_directory_is_no_project() {
+    let project = role("--- .git/HEAD\n--- lone.j2\n{{ x }}\n");
+    let inspect =
+        |home| Output::of(project.command(&["inspect", "lone.j2"]).env("HOME", home).env("USERPROFILE", home));
+    assert!(inspect(project.root()).stdout.starts_with("project: lone.j2\n"));
+    assert!(inspect(&project.path("elsewhere")).stdout.starts_with("project: .\n"));
+}
+
+#[test]
+fn ignored_and_foreign_files_are_checked_only_when_named() {
+    let project = Project::new("--- .gitignore\nbuild/\n--- renderlint.toml\n--- env/pyvenv.cfg\n");
+    for directory in ["build", "node_modules", ".terraform", "env", ".hidden"] {
+        project.write(&format!("{directory}/roles/a/tasks/main.yml"), "- template: {src: a.j2, dest: /a}");
+        project.write(&format!("{directory}/roles/a/templates/a.j2"), "{{ a b }}");
+    }
+    assert_eq!(project.faults(&[]), [".hidden/roles/a/templates/a.j2:1 syntax-error"]);
+    for path in ["build", "build/roles/a/templates/a.j2"] {
+        assert_eq!(project.faults(&[path]), ["build/roles/a/templates/a.j2:1 syntax-error"]);
+    }
+    assert_eq!(project.faults(&[".gitignore"]), NO_FAULTS);
+}
+
+#[cfg(unix)]
+mod links {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn links_neither_loop_nor_double_findings() {
+        let project = role("");
+        let links = [
+            (".", "roles/app/itself"),
+            ("../..", "roles/app/up"),
+            ("/", "everything"),
+            ("app", "roles/alias"),
+            ("app.yml.j2", "roles/app/templates/again.yml.j2"),
+            ("loop.j2", "roles/app/templates/loop.j2"),
+            ("nowhere", "roles/app/templates/dangling.j2"),
+        ];
+        for (target, link) in links {
+            symlink(target, project.path(link)).unwrap();
+        }
+        assert_eq!(project.faults(&[]), [FAULT]);
+        assert_eq!(project.check(&[])["summary"]["templates"], 1);
+    }
+
+    #[test]
+    fn links_to_links_do_not_multiply() {
+        let project = role("");
+        for level in 0..40 {
+            std::fs::create_dir(project.path(&format!("d{level}"))).unwrap();
+            for name in ["a", "b"] {
+                symlink(format!("../d{}", level + 1), project.path(&format!("d{level}/{name}"))).unwrap();
+            }
+        }
+        assert_eq!(project.faults(&[]), [FAULT]);
+    }
+
+    #[test]
+    fn a_link_out_of_the_project_is_followed() {
+        let (project, elsewhere) = (Project::new("--- ansible.cfg\n"), role(""));
+        symlink(elsewhere.path("roles"), project.path("roles")).unwrap();
+        assert_eq!(project.faults(&[]), [FAULT]);
+    }
+}
