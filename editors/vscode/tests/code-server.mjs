@@ -37,6 +37,7 @@ function onPath(program) {
 function address(server) {
   return new Promise((resolve, reject) => {
     let output = '';
+    server.stderr.on('data', (chunk) => (output += chunk));
     server.stdout.on('data', (chunk) => {
       output += chunk;
       const match = /listening on http:\/\/(127\.0\.0\.1:\d+)/.exec(output);
@@ -55,7 +56,7 @@ export async function launch(scratch, folder, file, cleanups) {
   execFileSync(onPath('code-server'), [...state, '--install-extension', 'renderlint.vsix'], { env });
 
   const flags = '--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy';
-  const options = { env, detached: true, stdio: ['ignore', 'pipe', 'inherit'] };
+  const options = { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] };
   const server = spawn(onPath('code-server'), [...state, ...flags.split(' '), '--disable-workspace-trust'], options);
   // The launcher does not pass signals on, so its whole process group is ended.
   cleanups.push(() => process.kill(-server.pid, 'SIGKILL'));

@@ -1,6 +1,6 @@
 // Needs renderlint.vsix, code-server and Chromium: .ci/editors provides them. SCREENSHOT=FILE keeps the first hover.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import process from 'node:process';
@@ -58,11 +58,26 @@ async function squiggleCentre() {
   return [box.x + box.width / 2, box.y + box.height / 2];
 }
 
+async function eventually(condition) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (!condition()) {
+    assert(Date.now() < deadline, `timed out: ${condition}`);
+    await sleep(100);
+  }
+}
+
+/** How often the extension's log says that it started the binary that it carries. */
+function starts() {
+  const logs = join(scratch, 'user/logs');
+  const log = readdirSync(logs, { recursive: true }).find((path) => basename(path) === 'renderlint.log');
+  return readFileSync(join(logs, log), 'utf8').split('/bin/renderlint: renderlint').length - 1;
+}
+
 async function savedLines(path) {
   const read = () => readFileSync(join(folder, path), 'utf8');
-  const [old, deadline] = [read(), Date.now() + PATIENCE_MS];
+  const old = read();
   await page.keyboard.press('Control+s');
-  while ([old, ''].includes(read()) && Date.now() < deadline) await sleep(100);
+  await eventually(() => ![old, ''].includes(read()));
   return read().trimEnd().split('\n');
 }
 
@@ -91,7 +106,7 @@ for (const [index, row] of fixes.entries()) {
 editorTest('the restarted server checks unsaved text', async () => {
   await open(join(fixes[0].host, fixes[0].open));
   await pick('>renderlint: Restart Server', 'Restart Server');
-  await page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
+  await eventually(() => starts() === 2);
   await page.keyboard.press('Control+z');
   await page.locator(SQUIGGLE).first().waitFor();
 });
