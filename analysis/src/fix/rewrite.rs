@@ -6,7 +6,7 @@ use crate::engine::{Code, Intent};
 use crate::formats::HoleId;
 use crate::render::Render;
 use crate::value::{Kind, Mark, Spot, Value};
-use crate::{Edit, Location, Span, mask_secrets};
+use crate::{Edit, Location, Span, mask_excerpt};
 
 pub(crate) struct Rewrite {
     pub edits: Vec<Edit>,
@@ -65,8 +65,11 @@ pub(super) fn write(render: &Render<'_>, code: Code, spot: &Spot, kept: &[Span])
             start = next.end;
         }
     }
-    let preview = preview.lines().map(|line| mask_secrets(line.trim())).collect::<Vec<_>>().join(" ");
-    Some(Rewrite { edits, preview })
+    // Masked as a tag at its own place, where the text before it may be what makes its literals secret.
+    let tag = format!("{{{{ {} }}}}", preview.lines().map(str::trim).collect::<Vec<_>>().join(" "));
+    let place = spot.at.span.range().start;
+    let tag = mask_excerpt(file.text(), place..place, &tag);
+    Some(Rewrite { edits, preview: tag[3..tag.len() - 3].to_owned() })
 }
 
 /// Text as it must be written inside a host's string.
