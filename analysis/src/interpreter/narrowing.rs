@@ -105,6 +105,11 @@ impl Interpreter<'_> {
         self.truth(&value)
     }
 
+    /// Whether a condition has shown anything, so that a variable may be used without the host being asked.
+    pub fn is_narrowed(&self) -> bool {
+        !self.locals.refinements.is_empty()
+    }
+
     /// What holds when the condition is true, and when it is false.
     pub(super) fn refine(&mut self, condition: &Expr) -> (Vec<Refinement>, Vec<Refinement>) {
         let (mut when_true, mut when_false) = (Vec::new(), Vec::new());

@@ -1,8 +1,10 @@
 //! Secrets and volatile reads anywhere inside a value.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
-use super::{Alphabet, Facts, Kind, Piece, Reads, Shape, Value};
+use super::{Alphabet, Facts, Kind, Piece, Read, Reads, Shape, Standing, Value};
 
 /// Kept on each value, so that a walk enters only the parts that matter.
 #[derive(Clone, Copy, Debug, Default)]
@@ -113,7 +115,13 @@ impl Value {
         let mut reads = Reads::default();
         for value in self.alternatives().iter().filter(|value| value.has_reads()) {
             let is_collection = matches!(value.shape(), Shape::List(_) | Shape::Map(_));
-            reads.extend(&if is_collection { value.facts().reads.clone() } else { value.all_reads() }.without_order());
+            let own = if is_collection { value.facts().reads.clone() } else { value.all_reads() }.without_order();
+            if value.facts().standing == Standing::Supposed {
+                // Today's data does not make this read, and a test keeps no other trace of that.
+                own.iter().for_each(|read| reads.add(Rc::new(Read { expected: true, ..Read::clone(read) })));
+            } else {
+                reads.extend(&own);
+            }
         }
         reads
     }

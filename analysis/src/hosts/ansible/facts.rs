@@ -11,21 +11,11 @@ use super::datum::{Datum, is_encrypted};
 use super::frame::{Context, Frame};
 use super::layout::is_yaml;
 use crate::interpreter::Truth;
-use crate::value::{Alphabet, Kind, Read, Source, Spot, Standing, Value};
+use crate::value::{Kind, Standing, Value};
 use crate::{FileId, Location};
 
 /// How many of the tasks that may have set a name are looked at, from the last one back.
 const MAX_SETTERS: usize = 16;
-
-/// Programs that give another output each time.
-const VOLATILE_PROGRAMS: &[(&str, Source)] = &[
-    ("date", Source::Clock),
-    ("uptime", Source::Clock),
-    ("uuidgen", Source::Random),
-    ("pwgen", Source::Random),
-    ("mktemp", Source::Random),
-    ("openssl rand", Source::Random),
-];
 
 /// They are evaluated only when something uses them.
 #[derive(Default)]
@@ -50,7 +40,7 @@ struct Fact {
 
 enum Setter {
     SetFact(Argument),
-    Register(Module),
+    Register(Value),
     /// Evaluated where it is used, as any other variable.
     Included(Datum),
 }
@@ -73,7 +63,7 @@ impl Context<'_> {
         let is_certain = is_certain && !self.holders().any(is_conditional);
         let position = facts.count.replace(facts.len() + 1);
         let fact = Fact { position, frame: self.frame.clone(), setter, is_certain, value: OnceCell::new() };
-        self.run.memory.shadow(name);
+        self.run.memory.shadow(name, false);
         facts.by_name.borrow_mut().entry(name.into()).or_default().push(Rc::new(fact));
     }
 
@@ -84,7 +74,7 @@ impl Context<'_> {
     }
 
     pub fn register(&self, name: &str, module: &Module) {
-        self.set(name, Setter::Register(module.clone()), true);
+        self.set(name, Setter::Register(self.result(name, module)), true);
     }
 
     /// `is_certain` when this file is the only one that the task can mean.
@@ -99,15 +89,20 @@ impl Context<'_> {
         }
     }
 
+    /// How many tasks before this frame set the name.
+    pub fn facts_seen(&self, name: &Name) -> usize {
+        let seen = |all: &Vec<Rc<Fact>>| all.partition_point(|fact| fact.position < self.frame.horizon);
+        self.run.facts.by_name.borrow().get(name).map_or(0, seen)
+    }
+
     /// What the tasks so far may have left in `name`, which was `earlier` before them.
     pub fn with_facts(&self, name: &Name, earlier: impl FnOnce() -> Option<Value>) -> Option<Value> {
-        let setters: Vec<Rc<Fact>> = self.run.facts.by_name.borrow().get(name).map_or_else(Vec::new, |all| {
-            let seen = all.partition_point(|fact| fact.position < self.frame.horizon);
-            all[..seen].iter().rev().take(MAX_SETTERS).cloned().collect()
-        });
+        let latest =
+            |all: &Vec<Rc<Fact>>| all[..self.facts_seen(name)].iter().rev().take(MAX_SETTERS).cloned().collect();
+        let setters: Vec<Rc<Fact>> = self.run.facts.by_name.borrow().get(name).map_or_else(Vec::new, latest);
         let mut values = Vec::new();
         let is_hidden = setters.iter().any(|fact| {
-            values.extend(self.fact(name, fact));
+            values.extend(self.fact(fact));
             fact.is_certain
         });
         if !is_hidden {
@@ -121,15 +116,16 @@ impl Context<'_> {
         (!values.is_empty()).then(|| Value::one_of(values).weakened(Standing::Data))
     }
 
-    fn fact(&self, name: &Name, fact: &Fact) -> Option<Value> {
+    fn fact(&self, fact: &Fact) -> Option<Value> {
         if let Some(known) = fact.value.get() {
             return known.clone();
         }
         let task = Context { run: self.run, frame: fact.frame.clone() };
         let value = match &fact.setter {
             Setter::Included(datum) => return Some(self.guarded(datum)),
-            Setter::Register(module) => Some(task.result(name, module)),
-            Setter::SetFact(argument) => task.fact_value(argument),
+            Setter::Register(result) => Some(result.clone()),
+            // It rests on what its own task saw, which no later frame can change.
+            Setter::SetFact(argument) => self.run.memory.tracking(|| task.fact_value(argument)).1,
         };
         fact.value.get_or_init(|| value).clone()
     }
@@ -140,51 +136,6 @@ impl Context<'_> {
             pass.when_reached(argument.datum.file, |interpreter| pass.evaluate_with(interpreter, argument))?;
         let value = if value.kind() == Kind::List { value.depending_on(&order) } else { value };
         Some(value.weakened(if truth == Truth::Today(false) { Standing::Supposed } else { Standing::Data }))
-    }
-
-    /// What `register` keeps.
-    fn result(&self, name: &Name, module: &Module) -> Value {
-        let unknown = || Value::unknown(Kind::Any).weakened(Standing::Data).defined_at(module.at);
-        let record = |fields: Vec<(&str, Value)>| {
-            Value::map(fields.into_iter().map(|(key, value)| (key.into(), value)).collect(), Some(unknown()))
-        };
-        // The target's state is most often read in order to be written down, so it is only worth a note.
-        let read = |source, expected| Read { expected, ..Read::new(source, name, Spot::at(module.at)) };
-        let result = match module.name() {
-            "command" | "shell" | "raw" | "script" | "win_command" | "win_shell" => {
-                let why = "a command's output can hold any character";
-                let source = self.volatility(module);
-                let output = Value::spelled_with(Alphabet::Any { why, lines: false }).defined_at(module.at);
-                let output = output.reading(read(source.unwrap_or(Source::Command), source.is_none()));
-                let lines = Value::list(Vec::new(), Some(output.clone()));
-                record(vec![("stdout", output), ("stdout_lines", lines), ("rc", Value::unknown(Kind::Number))])
-            }
-            "slurp" => record(vec![("content", Value::spelled_with(Alphabet::BASE64))]),
-            "uri" => {
-                let body = unknown().reading(read(Source::Live, true));
-                record(vec![("json", body.clone()), ("content", body)])
-            }
-            "find" => {
-                let files = Value::list(Vec::new(), Some(unknown()));
-                record(vec![("files", files.reading(read(Source::DirectoryOrder, false)))])
-            }
-            _ => unknown(),
-        };
-        match self.frame.holder.as_ref().and_then(super::loops::source) {
-            Some(_) => record(vec![("results", Value::list(Vec::new(), Some(result)))]),
-            None => result,
-        }
-    }
-
-    /// The clock or chance, when a command reads it on every run.
-    fn volatility(&self, module: &Module) -> Option<Source> {
-        if module.argument("creates").is_some() || self.holders().any(|holder| holder.node.get("when").is_some()) {
-            return None;
-        }
-        let words = module.free_words("cmd argv");
-        let program = crate::paths::file_name(words.first()?.text());
-        let with_verb = format!("{program} {}", words.get(1).map_or("", Argument::text));
-        VOLATILE_PROGRAMS.iter().find(|(known, _)| *known == program || *known == with_verb).map(|(_, source)| *source)
     }
 
     /// An unknown value, if any task of the role sets the name. Its tasks may have run before the present one.

@@ -9,9 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::config::Config;
 use super::datum::Datum;
 use super::facts::Facts;
-use super::renders::Guess;
+use super::memory::Memory;
+use super::renders::{Guess, Rendered};
 use super::repository::{Repository, is_within};
-use super::variables::Memory;
 use crate::FileId;
 use crate::unit::Unit;
 use crate::value::Value;
@@ -39,8 +39,8 @@ pub(super) struct Run<'a> {
     pub facts: Facts,
     /// Each task file, with the `Frame::bindings` that it has been walked under.
     pub walked: RefCell<FxHashMap<FileId, Vec<usize>>>,
-    /// How often each task has rendered each template.
-    pub rendered: RefCell<FxHashMap<(FileId, crate::Location), usize>>,
+    /// The renders of each template by each task.
+    pub rendered: RefCell<FxHashMap<(FileId, crate::Location), Vec<Rendered>>>,
     /// The paths on the target that have been rendered to.
     pub written: RefCell<Vec<String>>,
     pub guesses: RefCell<Vec<Guess>>,
@@ -71,8 +71,6 @@ pub(super) struct Frame {
     pub horizon: usize,
     /// Equal for frames that bind the same variables.
     pub bindings: usize,
-    /// Variables whose values hold only here.
-    pub memo: RefCell<FxHashMap<Name, Option<Value>>>,
 }
 
 pub(super) struct Pass {
@@ -176,11 +174,11 @@ impl<'a> Context<'a> {
             bindings = run.frames.get() + 1;
             run.frames.set(bindings);
         }
-        frame.vars.iter().flat_map(Datum::entries).for_each(|(name, _)| run.memory.shadow(name));
-        frame.values.iter().for_each(|(name, _)| run.memory.shadow(name));
+        frame.vars.iter().flat_map(Datum::entries).for_each(|(name, _)| run.memory.shadow(name, false));
+        frame.values.iter().for_each(|(name, _)| run.memory.shadow(name, false));
         if let Some(role) = frame.role.filter(|role| run.entered_roles.borrow_mut().insert(*role)) {
             let defined = run.repository.roles[role].variables.iter().flat_map(Datum::entries).map(|(name, _)| name);
-            defined.chain(super::magic::OF_THE_ROLE).for_each(|name| run.memory.shadow(name));
+            defined.chain(super::magic::OF_THE_ROLE).for_each(|name| run.memory.shadow(name, true));
         }
         let frame = Frame { parent: Some(self.frame.clone()), horizon, bindings, ..frame };
         Self { run, frame: Rc::new(frame) }

@@ -2,12 +2,21 @@
 
 use renderlint_parser::ast::Name;
 
+use super::datum::Datum;
 use super::frame::Context;
+use super::registered;
+use super::repository::Role;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
 
 /// These change when another role is included.
-pub(super) const OF_THE_ROLE: [&str; 5] =
-    ["role_path", "role_name", "ansible_role_name", "ansible_parent_role_names", "ansible_parent_role_paths"];
+pub(super) const OF_THE_ROLE: [&str; 6] = [
+    "role_path",
+    "ansible_collection_name",
+    "role_name",
+    "ansible_role_name",
+    "ansible_parent_role_names",
+    "ansible_parent_role_paths",
+];
 
 /// All the variables of a host, as `hostvars[name]` and `vars` give them.
 const ONE_HOST: &str = "hostvars.host";
@@ -88,11 +97,15 @@ impl Context<'_> {
             "play_hosts" | "ansible_play_hosts" | "ansible_play_hosts_all" | "ansible_play_batch" => {
                 list_of(text(Alphabet::HOST_NAME))
             }
-            "role_name" | "ansible_role_name" => role.map_or_else(|| text(WORD), |role| Value::str(role.name())),
+            "role_name" => role.map_or_else(|| text(WORD), |role| Value::str(role.name())),
+            "ansible_role_name" => role.map_or_else(|| text(WORD), |role| self.full_name(role)),
+            "ansible_collection_name" => {
+                role.and_then(|role| self.collection(role)).map_or_else(|| text(WORD), Value::str)
+            }
             "role_path" if role.is_some() => local_path(&role?.directory),
             "playbook_dir" if !run.bases.is_empty() => Value::one_of(run.bases.iter().map(|base| local_path(base))),
             "ansible_parent_role_names" if callers().next().is_some() => {
-                Value::list(callers().map(|role| Value::str(role.name())).collect(), None)
+                Value::list(callers().map(|role| self.full_name(role)).collect(), None)
             }
             "ansible_parent_role_paths" if callers().next().is_some() => {
                 Value::list(callers().map(|role| local_path(&role.directory)).collect(), None)
@@ -114,6 +127,18 @@ impl Context<'_> {
         })
     }
 
+    fn collection(&self, role: &Role) -> Option<String> {
+        let manifest = self.run.unit.snapshot.find(&format!("{}/galaxy.yml", role.home()))?;
+        let manifest = Datum::try_read(self.run.unit, manifest.id())?.node;
+        Some(format!("{}.{}", manifest.get("namespace")?.text()?, manifest.get("name")?.text()?))
+    }
+
+    fn full_name(&self, role: &Role) -> Value {
+        Value::str(
+            self.collection(role).map_or_else(|| role.name().to_owned(), |name| format!("{name}.{}", role.name())),
+        )
+    }
+
     /// In `ansible.cfg`, its text can name the controller and the time of the checkout.
     fn managed(&self, spot: Spot) -> Value {
         let Some((text, at)) = self.run.config.and_then(|config| config.managed.as_ref()) else {
@@ -132,6 +157,9 @@ impl Context<'_> {
     pub fn magic_field(&self, name: &str, key: Option<&Name>, spot: Spot) -> Value {
         let clock = |value: Value| value.reading(Read::new(Source::Clock, name, spot));
         match (name, key.map(Name::as_str)) {
+            (_, Some(key)) if name.starts_with(registered::PREFIX) => {
+                registered::field(&name[registered::PREFIX.len()..], key, spot)
+            }
             ("hostvars", _) => handle(ONE_HOST),
             (ONE_HOST, Some(variable)) => self.any_variable(&variable.into(), spot).unwrap_or_else(Value::absent),
             ("ansible_facts", Some(key)) => fact(key, &format!("ansible_facts.{key}"), spot),

@@ -8,6 +8,7 @@ use super::arguments::{Argument, Module};
 use super::datum::has_tags;
 use super::frame::{Context, Frame};
 use super::functions::ENGINE;
+use super::memory::Basis;
 use super::search::is_open;
 use crate::escape::Escape;
 use crate::interpreter::{Interpreter, Truth};
@@ -50,6 +51,13 @@ pub(super) struct Guess {
     frame: Rc<Frame>,
     module: Module,
     writer: Writer,
+}
+
+/// An earlier render, which a later pass of the loop may only repeat.
+pub(super) struct Rendered {
+    /// `None` when even the same output has to be judged again.
+    basis: Option<Basis>,
+    file_name: Option<String>,
 }
 
 impl Writer {
@@ -169,7 +177,15 @@ impl Context<'_> {
         if let Some(source) = module.argument(&writer.source).filter(|source| unit.wants_links(source.datum.file)) {
             unit.link(source.at(unit), unit.snapshot.file(file).at(Default::default()));
         }
-        let earlier = self.run.rendered.borrow().get(&(file, module.at)).copied().unwrap_or_default();
+        let destination = self.destination(module, writer, Some(file));
+        let file_name = destination.as_deref().map(|path| crate::paths::file_name(path).to_owned());
+        let repeats = |earlier: &Rendered| {
+            earlier.file_name == file_name && earlier.basis.as_ref().is_some_and(|basis| self.shares(basis))
+        };
+        let earlier = match self.run.rendered.borrow().get(&(file, module.at)) {
+            Some(earlier) if earlier.iter().any(repeats) => return,
+            earlier => earlier.map_or(0, Vec::len),
+        };
         let has_secret = self.frame.pass.as_ref().is_some_and(|pass| pass.item.has_secret());
         if earlier >= if has_secret { 2 * MAX_RENDERS } else { MAX_RENDERS } {
             return;
@@ -177,8 +193,18 @@ impl Context<'_> {
         let options = options(|name| module.argument(name).map(|given| self.evaluate(&given)));
         let Some(program) = self.program(file, &options) else { return };
         let inside = self.within(Frame { file: Some(file), options: Some(Box::new(options)), ..Frame::default() });
-        if let Some(output) = inside.output(module, |interpreter| interpreter.render(&program)) {
-            self.run.rendered.borrow_mut().insert((file, module.at), earlier + 1);
+        let mut basis = None;
+        let output = inside.output(module, |interpreter| {
+            let is_narrowed = interpreter.is_narrowed();
+            let (used, output) = self.run.memory.tracking(|| interpreter.render(&program));
+            // Who can read a secret differs from one destination to the next.
+            basis = Some(used).filter(|_| !is_narrowed && !output.has_secret());
+            output
+        });
+        if let Some((truth, output)) = output {
+            let basis =
+                basis.filter(|_| truth != Truth::Today(false) && module.argument("force newline_sequence").is_none());
+            self.run.rendered.borrow_mut().entry((file, module.at)).or_default().push(Rendered { basis, file_name });
             unit.add_site(self.site(module, writer, output, Some(file)));
         }
     }
@@ -195,13 +221,13 @@ impl Context<'_> {
             };
             if writer.style == Style::Content { as_content(output) } else { output }
         });
-        output.into_iter().for_each(|output| self.run.unit.add_site(self.site(module, writer, output, None)));
+        output.into_iter().for_each(|(_, output)| self.run.unit.add_site(self.site(module, writer, output, None)));
     }
 
     /// What `render` gives, unless the task surely does not run.
-    fn output(&self, module: &Module, render: impl FnOnce(&mut Interpreter<'_>) -> Value) -> Option<Value> {
+    fn output(&self, module: &Module, render: impl FnOnce(&mut Interpreter<'_>) -> Value) -> Option<(Truth, Value)> {
         let (truth, output) = self.when_reached(module.at.file, render)?;
-        Some(if truth == Truth::Today(false) { dormant(output, module.at) } else { output })
+        Some((truth, if truth == Truth::Today(false) { dormant(output, module.at) } else { output }))
     }
 
     /// Analyses the templates of a role or playbook that nothing here has rendered.

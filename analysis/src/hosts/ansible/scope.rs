@@ -209,8 +209,9 @@ impl Scope for Context<'_> {
         match (call.style, call.name.as_str()) {
             (CallStyle::Function, "lookup" | "query" | "q") => self.lookup_call(interpreter, call),
             (CallStyle::Function, name) => {
-                let (handle, method) =
-                    name.rsplit_once('.').filter(|_| name.starts_with("hostvars") || name.starts_with("ansible_"))?;
+                let (handle, method) = name.rsplit_once('.').filter(|_| {
+                    ["hostvars", "ansible_", super::registered::PREFIX].iter().any(|handle| name.starts_with(handle))
+                })?;
                 let field = || self.magic_field(handle, call.subject().constant().as_ref(), call.spot);
                 Some(if method == "get" { field() } else { Value::unknown(Kind::Any).weakened(Standing::Data) })
             }

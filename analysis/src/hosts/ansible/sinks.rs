@@ -56,7 +56,7 @@ impl Context<'_> {
         varies && (is_repeated || self.roles().count() > 1)
     }
 
-    fn destination(&self, module: &Module, writer: &Writer, template: Option<FileId>) -> Option<String> {
+    pub fn destination(&self, module: &Module, writer: &Writer, template: Option<FileId>) -> Option<String> {
         let mut paths = self.paths(&module.argument(&writer.destination)?);
         let name = template.map(|file| file_name(self.run.unit.snapshot.file(file).path()));
         let stem = name.map(|name| name.strip_suffix(".j2").unwrap_or(name));

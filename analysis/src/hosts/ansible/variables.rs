@@ -1,49 +1,15 @@
 //! What a variable can be in a frame. Each is evaluated when first used, as Ansible does it.
 
-use std::cell::{Cell, RefCell};
-
 use renderlint_parser::ast::Name;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::datum::Datum;
 use super::frame::Context;
 use super::repository::{Definition, Owner};
 use super::{config, specs};
-use crate::Location;
 use crate::value::{Kind, Secret, Shape, Standing, Value};
 
 /// How many definitions of one name are evaluated.
 const MAX_DEFINITIONS: usize = 32;
-
-/// Values are kept for the whole run, but for those that use a name which some frame or fact binds.
-#[derive(Default)]
-pub(super) struct Memory {
-    stable: RefCell<FxHashMap<Name, Option<Value>>>,
-    shadowed: RefCell<FxHashSet<Name>>,
-    /// The value being worked out has used a shadowed name.
-    is_local: Cell<bool>,
-    /// The definitions being evaluated, which cannot be their own source.
-    active: RefCell<Vec<Location>>,
-    evaluated: RefCell<FxHashSet<Location>>,
-}
-
-impl Memory {
-    /// Notes that `name` no longer has one value throughout.
-    pub fn shadow(&self, name: &str) {
-        let is_new = !self.shadowed.borrow().contains(name) && self.shadowed.borrow_mut().insert(name.into());
-        if is_new && self.stable.borrow().contains_key(name) {
-            self.stable.borrow_mut().clear();
-        }
-    }
-
-    pub fn was_evaluated(&self, datum: &Datum) -> bool {
-        self.evaluated.borrow().contains(&datum.at())
-    }
-
-    fn is_active(&self, datum: &Datum) -> bool {
-        self.active.borrow().contains(&datum.at())
-    }
-}
 
 fn is_placeholder(value: &Value) -> bool {
     matches!(value.shape(), Shape::Null) || matches!(value.shape(), Shape::Str(text) if text.is_empty())
@@ -52,21 +18,7 @@ fn is_placeholder(value: &Value) -> bool {
 impl Context<'_> {
     /// `None` when nothing in the repository defines it.
     pub fn defined(&self, name: &Name) -> Option<Value> {
-        let memory = &self.run.memory;
-        let is_shadowed = memory.shadowed.borrow().contains(name);
-        if !is_shadowed && let Some(known) = memory.stable.borrow().get(name) {
-            return known.clone();
-        }
-        if let Some(known) = self.frame.memo.borrow().get(name) {
-            memory.is_local.set(true);
-            return known.clone();
-        }
-        let outer = memory.is_local.replace(is_shadowed);
-        let value = self.resolve(name);
-        let is_local = memory.is_local.get();
-        memory.is_local.set(outer || is_local);
-        if is_local { &self.frame.memo } else { &memory.stable }.borrow_mut().insert(name.clone(), value.clone());
-        value
+        self.remembered(name, || self.resolve(name))
     }
 
     fn resolve(&self, name: &Name) -> Option<Value> {

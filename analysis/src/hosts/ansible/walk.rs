@@ -53,7 +53,7 @@ impl Run<'_> {
         }
         let last = root.enter(Frame::default());
         for (_, value) in role.variables.iter().flat_map(Datum::entries) {
-            if mentions_template_lookup(value.source(unit)) && !self.memory.was_evaluated(&value) {
+            if mentions_template_lookup(value.source(unit)) && !self.memory.evaluated.borrow().contains(&value.at()) {
                 last.guarded(&value);
             }
         }

@@ -1,0 +1,112 @@
+//! Values that have been worked out, each with the bindings that it rests on.
+//!
+//! Most names have one value throughout a run. A name is *shadowed* once a frame or a task binds it, and from then on
+//! each value that uses it notes which binding it saw. The value holds in every frame that sees the same ones.
+
+use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
+
+use renderlint_parser::ast::Name;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::datum::Datum;
+use super::frame::Context;
+use crate::Location;
+use crate::value::Value;
+
+/// How many values of one name are kept.
+const MAX_KEPT: usize = 4;
+
+/// Shadowed names, each with a hash of its binding.
+#[derive(Clone, Default)]
+pub(super) struct Basis {
+    bindings: Rc<[(Name, u64)]>,
+    generation: usize,
+}
+
+type Known = (Basis, Option<Value>);
+
+#[derive(Default)]
+pub(super) struct Memory {
+    values: RefCell<FxHashMap<Name, Vec<Known>>>,
+    /// Whether an included role is among what binds each.
+    shadowed: RefCell<FxHashMap<Name, bool>>,
+    /// Goes up when a name that has been used is shadowed, since no basis so far has a note of it.
+    generation: Cell<usize>,
+    /// What the work in hand has used.
+    used: RefCell<Vec<(Name, u64)>>,
+    /// The definitions being evaluated, which cannot be their own source.
+    pub active: RefCell<Vec<Location>>,
+    pub evaluated: RefCell<FxHashSet<Location>>,
+}
+
+fn hash(binding: impl Hash) -> u64 {
+    FxBuildHasher.hash_one(binding)
+}
+
+impl Memory {
+    pub fn shadow(&self, name: &str, by_role: bool) {
+        let mut shadowed = self.shadowed.borrow_mut();
+        if shadowed.get(name).is_none_or(|known| by_role && !known) {
+            shadowed.insert(name.into(), by_role);
+            if self.values.borrow().contains_key(name) {
+                self.values.borrow_mut().clear();
+                self.generation.set(self.generation.get() + 1);
+            }
+        }
+    }
+
+    pub fn is_active(&self, datum: &Datum) -> bool {
+        self.active.borrow().contains(&datum.at())
+    }
+
+    /// Runs `work`, and gives what its result rests on.
+    pub fn tracking<T>(&self, work: impl FnOnce() -> T) -> (Basis, T) {
+        let (outer, generation) = (self.used.take(), self.generation.get());
+        let result = work();
+        let mut own = self.used.replace(outer);
+        own.sort_unstable();
+        own.dedup();
+        (Basis { bindings: own.into(), generation }, result)
+    }
+}
+
+impl Context<'_> {
+    /// `None` for a name that is not shadowed.
+    fn binding(&self, name: &Name) -> Option<u64> {
+        let by_role = *self.run.memory.shadowed.borrow().get(name)?;
+        let of_frame = self.frames().find_map(|frame| match frame.values.iter().any(|(bound, _)| bound == name) {
+            true => Some(hash(frame.bindings)),
+            false => frame.vars.as_ref().and_then(|vars| Some(hash((vars.file, vars.node.get(name)?.span)))),
+        });
+        let roles = || self.roles().filter(|_| by_role).fold(0, |all, role| hash((all, role)));
+        Some(of_frame.unwrap_or_else(|| hash((self.facts_seen(name), roles(), u64::MAX))))
+    }
+
+    /// Whether this frame sees the same bindings.
+    pub fn shares(&self, basis: &Basis) -> bool {
+        basis.generation == self.run.memory.generation.get()
+            && basis.bindings.iter().all(|(name, binding)| self.binding(name) == Some(*binding))
+    }
+
+    /// The value of a name, from `resolve` unless one that holds here is known.
+    pub fn remembered(&self, name: &Name, resolve: impl FnOnce() -> Option<Value>) -> Option<Value> {
+        let memory = &self.run.memory;
+        let holding = |known: &Vec<Known>| known.iter().rfind(|(basis, _)| self.shares(basis)).cloned();
+        let known = memory.values.borrow().get(name).and_then(holding);
+        let (basis, value) = known.unwrap_or_else(|| {
+            let fresh = memory.tracking(|| {
+                memory.used.borrow_mut().extend(self.binding(name).map(|binding| (name.clone(), binding)));
+                resolve()
+            });
+            let mut values = memory.values.borrow_mut();
+            let kept = values.entry(name.clone()).or_default();
+            kept.drain(..kept.len().saturating_sub(MAX_KEPT - 1));
+            kept.push(fresh.clone());
+            fresh
+        });
+        memory.used.borrow_mut().extend_from_slice(&basis.bindings);
+        value
+    }
+}

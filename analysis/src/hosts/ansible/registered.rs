@@ -1,0 +1,90 @@
+//! What `register` keeps. A result that can vary is a handle, so that each read has the place where it is used.
+
+use renderlint_parser::Span;
+use smol_str::format_smolstr;
+
+use super::arguments::{Argument, Module};
+use super::frame::Context;
+use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
+use crate::{Edit, Location};
+
+/// A handle's name is this, the kind of result, a dot, and the variable.
+pub(super) const PREFIX: &str = "registered.";
+/// Comes before the kind when the task has a loop.
+const LOOPED: &str = "each ";
+
+/// Programs that give another output each time, with the kind of result.
+const VOLATILE_PROGRAMS: &[(&str, &str)] = &[
+    ("date", "clock"),
+    ("uptime", "clock"),
+    ("uuidgen", "random"),
+    ("pwgen", "random"),
+    ("mktemp", "random"),
+    ("openssl rand", "random"),
+];
+
+fn unknown() -> Value {
+    Value::unknown(Kind::Any).weakened(Standing::Data)
+}
+
+/// A field of the handle whose name goes on with `handle`.
+pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
+    let (kind, variable) = handle.split_once('.').unwrap_or((handle, ""));
+    let read = |source| Read::new(source, &format!("{variable}.{key}"), spot);
+    // The target's state is most often read in order to be written down, so it is only worth a note.
+    let expected = |source| Read { expected: true, ..read(source) };
+    let output = |read| {
+        let why = "a command's output can hold any character";
+        let text = Value::spelled_with(Alphabet::Any { why, lines: false }).weakened(Standing::Data).reading(read);
+        if key == "stdout" { text } else { Value::list(Vec::new(), Some(text)) }
+    };
+    match (kind, key) {
+        (_, "results") if kind.starts_with(LOOPED) => Value::list(
+            Vec::new(),
+            Some(Value::of(Shape::Handle(format_smolstr!("{PREFIX}{}", &handle[LOOPED.len()..])))),
+        ),
+        ("command", "stdout" | "stdout_lines") => output(expected(Source::Command)),
+        ("clock", "stdout" | "stdout_lines") => output(read(Source::Clock)),
+        ("random", "stdout" | "stdout_lines") => output(read(Source::Random)),
+        ("slurp", "content") => Value::spelled_with(Alphabet::BASE64),
+        ("uri", "json" | "content") => unknown().reading(expected(Source::Live)),
+        ("find", "files") => {
+            let insert = |at: u32, text: &str| Edit {
+                at: Location { span: Span { start: at, end: at }, ..spot.at },
+                text: text.to_owned(),
+            };
+            let quote = if spot.embedding == renderlint_parser::Embedding::YamlSingle { '"' } else { '\'' };
+            let sort = format!(" | sort(attribute={quote}path{quote}))");
+            let edits = vec![insert(spot.at.span.start, "("), insert(spot.at.span.end, &sort)];
+            let listing = Read { cure: Some(("Sort the files by their paths", edits)), ..read(Source::DirectoryOrder) };
+            Value::list(Vec::new(), Some(unknown())).weakened(Standing::Data).reading(listing)
+        }
+        (_, "rc" | "matched" | "status") => Value::unknown(Kind::Number),
+        _ => unknown(),
+    }
+}
+
+impl Context<'_> {
+    pub fn result(&self, variable: &str, module: &Module) -> Value {
+        let kind = match module.name() {
+            "command" | "shell" | "raw" | "script" | "win_command" | "win_shell" => {
+                self.volatility(module).unwrap_or("command")
+            }
+            name @ ("slurp" | "uri" | "find") => name,
+            _ => return unknown().defined_at(module.at),
+        };
+        let looped = if self.frame.holder.as_ref().and_then(super::loops::source).is_some() { LOOPED } else { "" };
+        Value::of(Shape::Handle(format_smolstr!("{PREFIX}{looped}{kind}.{variable}"))).defined_at(module.at)
+    }
+
+    /// The clock or chance, when a command reads it on every run.
+    fn volatility(&self, module: &Module) -> Option<&'static str> {
+        if module.argument("creates").is_some() || self.holders().any(|holder| holder.node.get("when").is_some()) {
+            return None;
+        }
+        let words = module.free_words("cmd argv");
+        let program = crate::paths::file_name(words.first()?.text());
+        let with_verb = format!("{program} {}", words.get(1).map_or("", Argument::text));
+        VOLATILE_PROGRAMS.iter().find(|(known, _)| *known == program || *known == with_verb).map(|(_, kind)| *kind)
+    }
+}
