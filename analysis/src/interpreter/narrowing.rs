@@ -33,7 +33,8 @@ fn path(expr: &Expr) -> Option<(&Name, u64)> {
             ExprKind::Index(whole, key) => {
                 match &key.kind {
                     ExprKind::Str(key) => key.hash(&mut hasher),
-                    ExprKind::Int { value, .. } => value.hash(&mut hasher),
+                    // A zero alone would leave this hasher as it was, and so `a[0]` would be `a`.
+                    ExprKind::Int { value, .. } => ('[', value).hash(&mut hasher),
                     _ => path(key)?.1.hash(&mut hasher),
                 }
                 whole
