@@ -5,11 +5,12 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
 use crate::escape::Escape;
 use crate::formats::HoleId;
 use crate::names::Meaning;
-use crate::value::{Alphabet, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
+use crate::value::{Alphabet, Arm, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
 use crate::{FileId, Location, Span};
 
 /// A chain of more arms than this, each with a hole to judge, is not laid out to its end.
@@ -25,6 +26,15 @@ pub(crate) struct Layout {
     pub files: Vec<FileId>,
     /// The first hole that there was no room for.
     pub cut_at: Option<Location>,
+    /// The literal text in order, if it is to be read back.
+    pub runs: Vec<Run>,
+}
+
+/// The document has this text, with other white space perhaps.
+pub(crate) struct Run {
+    pub text: SmolStr,
+    pub at: Location,
+    pub dormant: bool,
 }
 
 pub(crate) struct Placed {
@@ -53,6 +63,8 @@ pub(crate) struct Planner {
     every_hole: bool,
     /// Strings of data are laid out too, and constants are written as text.
     opens_data: bool,
+    /// Every arm is covered, with or without a hole, and the runs are noted.
+    reads_back: bool,
     covered: FxHashSet<usize>,
     /// Texts that hold nothing more to cover.
     exhausted: FxHashSet<usize>,
@@ -91,8 +103,13 @@ impl Planner {
                 Spot::at(output.subject().facts().used_at.or(at).unwrap_or(nowhere)),
             )],
         };
-        let (covered, exhausted, structural, choices) = Default::default();
-        Self { root, every_hole, opens_data: false, covered, exhausted, structural, choices, documents: 0, visits: 0 }
+        let (opens_data, reads_back, covered, exhausted, structural, choices, documents, visits) = Default::default();
+        Self { root, every_hole, opens_data, reads_back, covered, exhausted, structural, choices, documents, visits }
+    }
+
+    /// For output that a host reads as data.
+    pub fn to_read_back(output: &Value) -> Self {
+        Self { reads_back: true, ..Self::new(output, None, true) }
     }
 
     /// For one string that is built from parts.
@@ -111,11 +128,12 @@ impl Planner {
                     if !layout.files.contains(&at.file) {
                         layout.files.push(at.file);
                     }
-                    write_literal(text, &mut layout.text);
+                    self.write_run(text, *at, around, layout);
                 }
                 Piece::Hole(hole) => self.write_hole(hole, around, layout),
                 Piece::Branch(branch) => {
                     let arm = &branch.arms[self.choose(branch)];
+                    self.covered.extend(self.reads_back.then(|| std::ptr::from_ref(arm).addr()));
                     self.write(&arm.pieces, Around { dormant: around.dormant || arm.dormant, ..around }, layout);
                 }
                 Piece::Loop(repeat) => {
@@ -125,8 +143,21 @@ impl Planner {
         }
     }
 
+    fn write_run(&self, text: &str, at: Location, around: Around, layout: &mut Layout) {
+        let start = layout.text.len();
+        write_literal(text, &mut layout.text);
+        if self.reads_back {
+            layout.runs.push(Run { text: layout.text[start..].into(), at, dormant: around.dormant });
+        }
+    }
+
+    fn is_uncovered(&mut self, arm: &Arm) -> bool {
+        (self.reads_back && !arm.pieces.is_empty() && !self.covered.contains(&std::ptr::from_ref(arm).addr()))
+            || self.has_uncovered(&arm.pieces)
+    }
+
     fn choose(&mut self, branch: &Branch) -> usize {
-        let uncovered = branch.arms.iter().position(|arm| self.has_uncovered(&arm.pieces));
+        let uncovered = branch.arms.iter().position(|arm| self.is_uncovered(arm));
         let as_before = self.choices.get(&branch.key).copied().filter(|&index| index < branch.arms.len());
         let choice =
             uncovered.or(as_before).or_else(|| branch.arms.iter().position(|arm| !arm.pieces.is_empty())).unwrap_or(0);
@@ -148,7 +179,7 @@ impl Planner {
                 }
                 None => self.is_worth_judging(&hole.value) && !self.covered.contains(&Rc::as_ptr(hole).addr()),
             },
-            Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_uncovered(&arm.pieces)),
+            Piece::Branch(branch) => branch.arms.iter().any(|arm| self.is_uncovered(arm)),
             Piece::Loop(repeat) => self.has_uncovered(&repeat.pieces),
         })
     }
@@ -159,7 +190,7 @@ impl Planner {
         } else if self.opened(&hole.value).is_some() {
             self.write_opened(&hole.value, Around { caller: around.caller.or(Some(hole.tag)), ..around }, layout);
         } else if let Some(text) = self.as_literal(&hole.value) {
-            write_literal(&text, &mut layout.text);
+            self.write_run(&text, hole.tag, around, layout);
         } else {
             let lead = match hole.value.shape() {
                 Shape::Escaped(escaped) if matches!(escaped.escape, Escape::Indent { .. }) => escaped.escape.apply(""),

@@ -2,6 +2,7 @@
 
 mod carry;
 mod cases;
+pub(crate) mod document;
 mod flows;
 mod landed;
 mod layout;

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, StructureStyle, Tag};
 use rustc_hash::FxHashMap;
@@ -20,6 +19,15 @@ const MAX_MISSING_SPACES: usize = 100;
 
 /// One node for each document.
 pub fn parse(text: &str) -> Result<Vec<Node>, SyntaxError> {
+    load(text, false)
+}
+
+/// As `parse`, but a map keeps every entry of a key that it repeats.
+pub fn parse_with_repeats(text: &str) -> Result<Vec<Node>, SyntaxError> {
+    load(text, true)
+}
+
+fn load(text: &str, keeps_repeats: bool) -> Result<Vec<Node>, SyntaxError> {
     let mut options = granit_parser::Options::default();
     options.strict_indentation = false;
     options.emit_comments = false;
@@ -29,7 +37,7 @@ pub fn parse(text: &str) -> Result<Vec<Node>, SyntaxError> {
     let mut inserted: Vec<usize> = Vec::new();
     'pass: loop {
         let original = |offset: usize| offset - inserted.iter().filter(|&&space| space < offset).count();
-        let mut loader = Loader { text, ..Loader::default() };
+        let mut loader = Loader { text, keeps_repeats, ..Loader::default() };
         let mut events = Parser::new_from_str_with_options(&spaced, options.clone());
         let error = loop {
             let (event, span) = match events.next() {
@@ -69,6 +77,7 @@ fn missing_space(error: &ErrorKind, rest: &str) -> Option<usize> {
 #[derive(Default)]
 struct Loader<'a> {
     text: &'a str,
+    keeps_repeats: bool,
     /// The documents so far, then the children of each open collection.
     finished: Vec<Node>,
     open: Vec<Collection>,
@@ -118,7 +127,10 @@ impl Loader<'_> {
                 });
             }
             Event::SequenceEnd { .. } => self.close(span, |items| Ok(Kind::List(items.collect())))?,
-            Event::MappingEnd { .. } => self.close(span, |children| entries(children).map(Kind::Map))?,
+            Event::MappingEnd { .. } => {
+                let finish = if self.keeps_repeats { std::convert::identity } else { without_duplicates };
+                self.close(span, |children| Ok(Kind::Map(finish(entries(children)?).into())))?;
+            }
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
             Event::DocumentStart { explicit: true, .. } => self.end = span.end,
             _ => {}
@@ -191,7 +203,7 @@ impl Loader<'_> {
 }
 
 /// Pairs up keys and values in PyYAML's order: merged entries come first, so that the map's own replace them.
-fn entries(mut children: impl ExactSizeIterator<Item = Node>) -> Result<Arc<[(Node, Node)]>, SyntaxError> {
+fn entries(mut children: impl ExactSizeIterator<Item = Node>) -> Result<Vec<(Node, Node)>, SyntaxError> {
     let mut own = Vec::with_capacity(children.len() / 2);
     let mut merged = Vec::new();
     while let (Some(key), Some(value)) = (children.next(), children.next()) {
@@ -208,7 +220,7 @@ fn entries(mut children: impl ExactSizeIterator<Item = Node>) -> Result<Arc<[(No
         }
     }
     own.splice(0..0, merged);
-    Ok(without_duplicates(own).into())
+    Ok(own)
 }
 
 /// The last of equal keys takes the place of the first.

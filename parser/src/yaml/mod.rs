@@ -12,7 +12,7 @@ use smol_str::SmolStr;
 
 use crate::ast::Name;
 use crate::{Embedding, Source, Span};
-pub use load::{MAX_EXPANDED_NODES, parse};
+pub use load::{MAX_EXPANDED_NODES, parse, parse_with_repeats};
 pub use schema::{Schema, Typed, resolve};
 
 /// An alias is the node that it names, with that node's span.
