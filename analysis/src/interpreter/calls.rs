@@ -78,7 +78,13 @@ impl Interpreter<'_> {
             return callee.each(|callee| match callee.shape() {
                 Shape::Function(closure) => self.invoke(closure, &call.arguments, &call.named),
                 Shape::Handle(name) => {
-                    self.apply(Call { name: name.clone(), style: CallStyle::Function, ..call.clone() })
+                    let result = self.apply(Call { name: name.clone(), style: CallStyle::Function, ..call.clone() });
+                    // A host's function may change its first argument in place.
+                    let place = syntax.arguments.get(syntax.arguments.len() - call.arguments.len());
+                    if let Some((place, changed)) = place.zip(self.changed_subject.take()).filter(|_| !self.trial) {
+                        self.store(place, changed);
+                    }
+                    result
                 }
                 _ => call.derived(Kind::Any).weakened(Standing::Vague),
             });

@@ -3,20 +3,16 @@
 use smol_str::SmolStr;
 
 use crate::interpreter::{Call, Interpreter};
-use crate::names::{self, Meaning};
 use crate::operations::lists::Flatten;
+use crate::operations::outside::{by_name, contents, environment, output};
 use crate::operations::{BY_NAME, Sequence, lists, text, volatile};
-use crate::paths::{file_name, has_extension};
-use crate::value::{Alphabet, Kind, Read, Secret, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
 
 const SECRET_STORES: &str = "hashi_vault passwordstore onepassword onepassword_doc aws_secret secretsmanager_secret \
     azure_keyvault_secret gcp_secret_manager bitwarden bitwarden_secrets_manager lastpass keyring keepass credstash \
     cyberarkpassword conjur_variable sops";
 /// These stores give a map, of which only some fields are secret.
 const RECORD_STORES: &[&str] = &["vault_kv1_get", "vault_kv2_get", "vault_read", "onepassword_raw", "tss", "dsv"];
-/// Commands and variables whose text is a plain name, path, number or date.
-const PLAIN_COMMANDS: &[&str] = &["date", "hostname", "id", "nproc", "pwd", "uname", "uuidgen", "which", "whoami"];
-const PLAIN_VARIABLES: &[&str] = &["HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "SUDO_USER", "USER"];
 
 /// The list of a plugin's results. The call's arguments are the terms. The name may have its collection before it.
 pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) -> Option<Value> {
@@ -74,61 +70,6 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         }
         _ => return None,
     })
-}
-
-/// The first word of what a term is known to say.
-fn first_word(term: &Value) -> Option<SmolStr> {
-    term.patterns().first()?.split_whitespace().next().filter(|word| !word.contains('{')).map(SmolStr::from)
-}
-
-/// The value takes in what the name that it is looked up by says.
-fn by_name(interpreter: &Interpreter<'_>, value: Value, term: &Value) -> Value {
-    match first_word(term) {
-        Some(name) => value.named(&name, None, interpreter.unit.policy),
-        None => value,
-    }
-}
-
-fn outside_text(term: &Value, plain: &[&str], why: &'static str) -> Value {
-    let is_plain = first_word(term).is_some_and(|word| plain.contains(&file_name(&word)));
-    Value::spelled_with(if is_plain { Alphabet::Unknown } else { Alphabet::Any { why, lines: false } })
-}
-
-fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value {
-    by_name(interpreter, outside_text(name, PLAIN_VARIABLES, "an environment variable can hold any character"), name)
-}
-
-fn output(command: &Value) -> Value {
-    outside_text(command, PLAIN_COMMANDS, "a command's output can hold any character")
-}
-
-/// What a file's name says of its contents.
-fn meaning_of_file(path: &str) -> Meaning {
-    let name = file_name(path);
-    let stem = name.rsplit_once('.').filter(|_| has_extension(name, &["txt", "pem"])).map_or(name, |(stem, _)| stem);
-    let is_public = name.to_ascii_lowercase().contains("pub") || name.to_ascii_lowercase().contains("gpg");
-    let is_key = has_extension(name, &["key"])
-        || (has_extension(name, &["pem"]) && names::ends_in(stem, &["key"]))
-        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].contains(&name);
-    if is_key && !is_public { Meaning::SecretLines } else { names::meaning(stem) }
-}
-
-/// The contents depend on nothing that the path does.
-fn contents(call: &Call, path: &Value) -> Value {
-    let path = path.patterns().into_iter().next().unwrap_or_default();
-    // An SSH public key is one line: its type, base64 and a comment.
-    if has_extension(&path, &["pub"]) {
-        return Value::spelled_with(Alphabet::only(" +/=@.-"));
-    }
-    let meaning = meaning_of_file(&path);
-    let lines = !matches!(meaning, Meaning::Secret | Meaning::SecretHash);
-    let value = Value::spelled_with(Alphabet::Any { why: "a file can hold any character", lines });
-    match meaning {
-        Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value
-            .secret(&Secret::new("its file's name says so", Some(call.spot.at)))
-            .with(|facts| facts.meaning = meaning),
-        _ => value,
-    }
 }
 
 /// Options stand in the term, as `path length=8 chars=digits`, or are named arguments.
