@@ -68,7 +68,10 @@ static OSLO_VALUE: Context = Context::new("an oslo.config value", "oslo.config",
         if text.starts_with("$$") || text.starts_with("\\$") {
             Some(Ok((2, "$")))
         } else {
-            Some(variable(text)?.map(|(length, _)| meant(&text[..length])))
+            Some(variable(text)?.and_then(|(length, _)| match meant(&text[..length]) {
+                (_, "") => Err("takes what follows the `$` for the name of another option"),
+                reference => Ok(reference),
+            }))
         }
     });
     continued(token).and_then(|value| DOLLAR.decode(unwrapped(&value))).into()
@@ -132,6 +135,10 @@ fn php(token: &str) -> Read<String> {
     let mut value = String::new();
     while !rest.is_empty() && !rest.starts_with(';') {
         if let Some(string) = STRINGS.iter().find_map(|quoting| quoting.take(rest)) {
+            // For the sake of "C:\dir\", a quote at the end of the line closes the string in any case.
+            if !string.closed && rest.starts_with('"') && rest.ends_with("\\\"") {
+                return Ok(value + string.text.strip_suffix('"').unwrap_or(&string.text) + "\\");
+            }
             string.fault.map_or(Ok(()), Err)?;
             value.push_str(&string.text);
             rest = rest[string.len..].trim_start_matches(BLANKS);

@@ -31,11 +31,11 @@ static DOUBLE: Context = WORD.variant("a double-quoted nginx argument", &[keep(B
 static SINGLE: Context = WORD.variant("a single-quoted nginx argument", &[keep(BACKSLASH_SINGLE)]);
 
 fn read(token: &str, _: usize) -> Reading {
-    match WORDS.read(token) {
-        Reading::Words(words) if words.is_empty() && token.starts_with('#') => {
-            Reading::Fault("takes the rest of the line for a comment")
-        }
-        reading => reading,
+    // The `;` that follows must still end the directive.
+    match (WORDS.split(token), WORDS.split(&format!("{token};"))) {
+        (Ok(_), Ok(_)) if token.ends_with('\\') => Reading::Fault("takes the `;` for a part of the value"),
+        (Ok(_), Ok(_)) => Reading::Fault("takes the rest of the line for a comment"),
+        (words, _) => words.into(),
     }
 }
 

@@ -116,9 +116,7 @@ fn read_argument(token: &str, _: usize) -> Reading {
         if words.len() > 1 && token.split_ascii_whitespace().any(|word| word == ";") {
             return Err("runs the rest as a second command");
         }
-        let is_variable = |word: &&String| {
-            word.strip_prefix('$').is_some_and(|name| name.starts_with(is_name_char) && !name.contains(' '))
-        };
+        let is_variable = |word: &&String| word.strip_prefix('$').is_some_and(|name| !name.starts_with(['{', '$']));
         words.iter().filter(|word| !is_variable(word)).map(|word| expand_argument(word)).collect::<Read<Vec<_>>>()
     });
     words.into()

@@ -39,5 +39,14 @@ static IN_LITERAL: Context = VALUE.variant("a TOML literal string", SERIALISE);
 fn read(token: &str, _: usize) -> Reading {
     let shape: String = token.chars().take(10).map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
     let is_date = shape == "0000-00-00" && token.chars().all(|c| c.is_ascii_digit() || "-:.+TZ ".contains(c));
-    if is_date { Reading::Text(token.to_owned()) } else { LITERALS.read(token) }
+    if is_date {
+        return Reading::Text(token.to_owned());
+    }
+    // A multi-line string may end in one or two of its own quotes.
+    let ends_in_quotes = |quoting: Quoting| {
+        let string = quoting.take(token).filter(|string| string.fault.is_none())?;
+        let rest = &token[string.len..];
+        (matches!(rest.len(), 1 | 2) && quoting.close.starts_with(rest)).then(|| Reading::Text(string.text + rest))
+    };
+    [LONG_BASIC, LONG_LITERAL].into_iter().find_map(ends_in_quotes).unwrap_or_else(|| LITERALS.read(token))
 }
