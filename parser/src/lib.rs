@@ -8,6 +8,7 @@ mod depth;
 mod error;
 pub mod hcl;
 pub mod jinja;
+pub mod puppet;
 #[cfg(test)]
 mod show;
 mod source;
