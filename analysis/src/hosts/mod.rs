@@ -1,6 +1,7 @@
 //! The tools that render templates. A host reads its own files, and yields render sites.
 
 mod ansible;
+mod salt;
 
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -27,4 +28,4 @@ pub(crate) trait Project: Send + Sync {
     fn claims(&self, file: &File) -> bool;
 }
 
-pub(crate) static HOSTS: &[&Host] = &[&ansible::HOST];
+pub(crate) static HOSTS: &[&Host] = &[&ansible::HOST, &salt::HOST];

@@ -1,0 +1,57 @@
+//! Salt's engine: how it prints, and how it spells a fix.
+
+use std::sync::LazyLock;
+
+use super::{filters, modules};
+use crate::File;
+use crate::engine::jinja::{self, JinjaSpeller, Recipe};
+use crate::engine::{Code, Engine, Intent, MapItem, Notation, Part, Speller, Table};
+use crate::escape::Escape;
+use crate::value::{Kind, Spot};
+
+pub(super) static ENGINE: Engine = Engine {
+    host: "salt",
+    title: "Salt",
+    functions: LazyLock::new(|| Table::new(jinja::rows().chain(filters::rows()).chain(modules::rows()), &["salt."])),
+    notation: &Notation::PYTHON,
+    empty_is_false: true,
+    map_item: MapItem::Key,
+    sorts_maps: false,
+    loop_variable: Some("loop"),
+    speller: &SaltSpeller,
+};
+
+static JINJA: JinjaSpeller = JinjaSpeller {
+    recipes: &[
+        Recipe { escape: Escape::JSON, filters: "json", needs_string: false },
+        Recipe { escape: Escape::ASCII_JSON, filters: "tojson", needs_string: false },
+        Recipe { escape: Escape::Quoted, filters: "yaml_dquote", needs_string: false },
+        Recipe {
+            escape: Escape::Yaml { final_newline: false, flow: false },
+            filters: "yaml(False)",
+            needs_string: false,
+        },
+        Recipe { escape: Escape::ShellWord, filters: "quote", needs_string: true },
+    ],
+    base64: "base64_encode",
+    has_ternary: false,
+    literal_backslashes: false,
+};
+
+struct SaltSpeller;
+
+impl Speller for SaltSpeller {
+    fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
+        // `json` sorts keys, and the order of a map's keys may matter to its reader.
+        let keeps_order = code.kind == Kind::Map && matches!(intent, Intent::Escape(&Escape::JSON));
+        let mut code = JINJA.apply(code, intent, spot, file)?;
+        if keeps_order {
+            code.text.push_str("(sort_keys=False)");
+        }
+        Some(code)
+    }
+
+    fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code> {
+        JINJA.concat(parts, spot, file)
+    }
+}

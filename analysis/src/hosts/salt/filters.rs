@@ -1,0 +1,172 @@
+//! The filters, tests and globals that Salt adds to Jinja.
+
+use super::{data, modules};
+use crate::engine::jinja::python;
+use crate::engine::{Row, filter, function, test};
+use crate::escape::{Escape, JsonStyle};
+use crate::interpreter::{Call, Interpreter};
+use crate::operations::lists::Flatten;
+use crate::operations::regex::Pattern;
+use crate::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
+use crate::operations::sets::ordered;
+use crate::operations::{self, BY_NAME, Sequence, lists, logic, maps, regex, text};
+use crate::value::{Alphabet, Binding, Kind, Read, Shape, Source, Standing, Value};
+
+pub(super) fn rows() -> Vec<Row> {
+    [text_rows(), collection_rows(), volatile_rows()].concat()
+}
+
+fn text_rows() -> Vec<Row> {
+    vec![
+        filter("json").runs(|_, call| {
+            let style = JsonStyle { pretty: call.given(2, "indent").is_some(), ..JsonStyle::default() };
+            operations::data::serialised(call, Escape::Json(style), call.flag(1, "sort_keys", true))
+        }),
+        filter("tojson").runs(|_, call| {
+            let (ascii, pretty) = (call.flag(BY_NAME, "ensure_ascii", true), call.given(1, "indent").is_some());
+            let escape = Escape::Json(JsonStyle { ascii, also: "<>&'", pretty });
+            operations::data::serialised(call, escape, call.flag(BY_NAME, "sort_keys", false))
+        }),
+        filter("yaml").runs(|_, call| {
+            call.escaped(Escape::Yaml { final_newline: false, flow: call.flag(1, "flow_style", true) })
+        }),
+        // It quotes a string, and writes any other scalar as JSON does.
+        filter("yaml_encode").runs(|_, call| {
+            call.escaped(if call.subject().kind() == Kind::Text { Escape::Quoted } else { Escape::JSON })
+        }),
+        filter("yaml_dquote").escapes(Escape::Quoted),
+        filter("yaml_squote").runs(|_, call| {
+            call.escaped(Escape::replace("'", "''")).escaped(Escape::Wrap('\''), call.spot, call.spot_of(0))
+        }),
+        filter("dict_to_sls_yaml_params").runs(|interpreter, call| {
+            let entry = |key: Value, value| Value::map(vec![(key.constant().unwrap_or_default(), value)], None);
+            let escape = Escape::Yaml { final_newline: false, flow: call.flag(1, "flow_style", false) };
+            maps::listed(interpreter, call, entry).escaped(escape, call.spot, call.spot_of(0))
+        }),
+        filter("quote").escapes(Escape::ShellWord),
+        filter("xml python to_snake_case to_camelcase").returns(Kind::Text),
+        filter("load_yaml load_json").runs(|interpreter, call| data::loaded(interpreter, call, &call.subject())),
+        filter("load_text to_bytes json_encode_list json_encode_dict json_decode_list json_decode_dict"),
+        filter("skip").runs(|_, _| Value::str("")),
+        filter("base64_encode").spells(Alphabet::BASE64),
+        filter("base64_decode").runs(text::decoded),
+        filter("md5 sha1 sha256 sha512 hmac_compute file_hashsum").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
+        filter("uuid").spells(Alphabet::only("-")).ends_secrecy(),
+        filter("to_bool").runs(|_, call| logic::to_boolean(&call.subject(), &["yes", "true", "1"])),
+        filter("to_num str_to_num human_to_bytes avg network_size get_uid").returns(Kind::Number).ends_order(),
+        filter(
+            "hmac is_hex is_empty is_text_file is_bin_file is_list is_iter is_ip is_ipv4 is_ipv6 contains_whitespace \
+             check_whitelist_blacklist exactly_n_true exactly_one_true substring_in_list",
+        )
+        .returns(Kind::Bool)
+        .ends_order(),
+        filter("regex_replace").runs(regex_replace),
+        filter("regex_search regex_match method_call mac_str_to_bytes mysql_to_dict").returns(Kind::Any),
+        filter("path_join").returns(Kind::Text),
+        filter("which").spells(Alphabet::only("/._-")),
+        filter("ipaddr ipv4 ipv6 ip_host ipwrap filter_by_networks network_hosts").returns(Kind::Any),
+        test("match"),
+        function("raise").runs(|_, _| Value::str("")),
+        function("show_full_context").returns(Kind::Any),
+        function("odict").runs(|interpreter, call| interpreter.apply(Call { name: "dict".into(), ..call.clone() })),
+        function("ifelse").runs(|_, call| {
+            let results = call.arguments.chunks(2).filter_map(<[Value]>::last).cloned();
+            Value::one_of(results).weakened(Standing::Data)
+        }),
+    ]
+}
+
+/// Unlike Ansible's, the set filters keep the order of lists.
+fn collection_rows() -> Vec<Row> {
+    vec![
+        filter("union").runs(|interpreter, call| ordered(interpreter, call, Union)),
+        filter("intersect").runs(|interpreter, call| ordered(interpreter, call, Intersection)),
+        filter("difference").runs(|interpreter, call| ordered(interpreter, call, Difference)),
+        filter("symmetric_difference").runs(|interpreter, call| ordered(interpreter, call, SymmetricDifference)),
+        filter("unique").runs(unique),
+        filter("sorted_ignorecase").runs(|interpreter, call| {
+            Sequence::each(interpreter, call, |_, list| {
+                let keys = list.items.clone();
+                lists::sorted(list, &keys, true, false).into_value()
+            })
+        }),
+        filter("sequence").runs(|_, call| {
+            call.subject().each(|value| match value.kind() {
+                Kind::List | Kind::Map | Kind::Any => value.clone(),
+                _ => Value::list(vec![value.clone()], None),
+            })
+        }),
+        filter("flatten").runs(|interpreter, call| {
+            let levels = call.number(1, "levels", i64::MAX).unwrap_or(1);
+            let flatten = Flatten { levels, drops_null: !call.flag(2, "preserve_nulls", false) };
+            Sequence::each(interpreter, call, |interpreter, list| flatten.apply(interpreter, call, list).into_value())
+        }),
+        filter("zip").runs(lists::zip),
+        filter("zip_longest").runs(lists::zip_longest),
+        filter("product").runs(lists::product),
+        filter("permutations combinations combinations_with_replacement").runs(lists::chunks),
+        filter("compress").runs(|_, call| call.subject().weakened(Standing::Data)),
+        filter("traverse").runs(|interpreter, call| {
+            let (whole, fallback) = (call.subject(), call.argument(2, "default").cloned());
+            let found = modules::follow(interpreter, call, &whole, 1);
+            logic::defined_or(&found, &fallback.unwrap_or_else(|| Value::of(Shape::Null)))
+        }),
+        filter("set_dict_key_value update_dict_key_value append_dict_key_value extend_dict_key_value")
+            .runs(|_, call| call.subject().weakened(Standing::Vague)),
+        filter("json_query compare_dicts compare_lists to_entries from_entries")
+            .runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Vague)),
+    ]
+}
+
+fn volatile_rows() -> Vec<Row> {
+    vec![
+        filter("random_shuffle").runs(|interpreter, call| modules::shuffled(interpreter, call, 1)),
+        filter("random_sample").runs(|interpreter, call| modules::shuffled(interpreter, call, 2)),
+        filter("random_hash rand_str").runs(|_, _| Value::spelled_with(Alphabet::ALPHANUMERIC)).reads(Source::Random),
+        filter("random_str").runs(|_, _| Value::spelled_with(Alphabet::only("+/"))).reads(Source::Random),
+        filter("gen_mac").spells(Alphabet::only(":")).reads(Source::Random),
+        filter("strftime date_format").runs(|_, call| {
+            let text = call.derived(Kind::Text);
+            match call.subject().kind() == Kind::Null && call.subject().standing() == Standing::Fixed {
+                true => text.reading(Read::new(Source::Clock, &call.name, call.spot)),
+                false => text,
+            }
+        }),
+        filter("list_files")
+            .runs(|_, _| Value::list(Vec::new(), Some(Value::unknown(Kind::Text))))
+            .reads(Source::SetOrder),
+        filter("http_query dns_check").runs(|_, _| Value::unknown(Kind::Any)).reads(Source::Live),
+    ]
+}
+
+/// What can be hashed goes through a Python set: a tuple, and a map's `values()`.
+fn unique(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let list = Sequence::each(interpreter, call, |_, list| {
+        let keys = list.items.clone();
+        lists::distinct(list, &keys, false).into_value()
+    });
+    let at = call.spot_of(0).at;
+    let operand = interpreter.unit.snapshot.file(at.file).text().get(at.span.range()).unwrap_or_default();
+    let is_tuple = operand.starts_with('(')
+        && operand.contains(',')
+        && call.spot_of(0).binding == Binding::Atom
+        && call.subject().facts().origin == Some(at);
+    match is_tuple || operand.ends_with(".values()") {
+        true => list.with(|facts| facts.reads = facts.reads.without_order()).reading(Read::new(
+            Source::SetOrder,
+            &call.name,
+            call.spot,
+        )),
+        false => list,
+    }
+}
+
+fn regex_replace(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    match (call.text(1, "rgx", ""), call.text(2, "val", "").and_then(|text| python::replacement(&text))) {
+        (Some(source), Some(replacement)) => {
+            let (ignore_case, multiline) = (call.flag(3, "ignorecase", false), call.flag(4, "multiline", false));
+            regex::replaced(interpreter, call, &Pattern { source, ignore_case, multiline }, &replacement, None)
+        }
+        _ => call.derived(Kind::Text),
+    }
+}

@@ -1,0 +1,127 @@
+//! Finds the state trees and pillar trees of a snapshot, from paths alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::paths::{below, file_name, has_extension, parent};
+use crate::{File, Snapshot};
+
+/// What a directory that `salt://` starts from holds, besides a top file.
+const FORMULA_MARKS: [&str; 2] = ["FORMULA", "pillar.example"];
+const ROOT_NAMES: [&str; 5] = ["salt", "states", "salt-states", "salt_states", "file_roots"];
+const JINJA: &[&str] = &["jinja", "jinja2", "j2"];
+
+/// State trees, and the pillar that they share.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// The directories that `salt://` and imports start from.
+    pub roots: Vec<String>,
+    pub pillars: Vec<String>,
+    pub parts: Vec<Part>,
+}
+
+/// A top-level directory of a state tree, or the files beside them.
+pub(super) struct Part {
+    pub root: String,
+    pub directory: String,
+}
+
+impl Part {
+    pub fn files<'s>(&self, snapshot: &'s Snapshot) -> impl Iterator<Item = &'s File> {
+        snapshot.under(&self.directory).filter(|file| self.holds(file.path()))
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        below(path, &self.directory).is_some_and(|rest| self.directory != self.root || !rest.contains('/'))
+    }
+}
+
+pub(super) fn is_sls(path: &str) -> bool {
+    has_extension(path, &["sls"])
+}
+
+/// A web page is no configuration, unless a state says so.
+pub(super) fn has_template_name(path: &str) -> bool {
+    let inner = path.rsplit_once('.').map_or("", |(inner, _)| inner);
+    has_extension(path, JINJA) && !has_extension(inner, &["html", "htm", "xhtml"])
+}
+
+/// The directories around a path, nearest first.
+pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |directory| (!directory.is_empty()).then(|| parent(directory)))
+}
+
+fn has(snapshot: &Snapshot, directory: &str, name: &str) -> bool {
+    snapshot.find(&format!("{directory}/{name}")).is_some()
+}
+
+fn is_formula(snapshot: &Snapshot, directory: &str) -> bool {
+    file_name(directory).ends_with("-formula") || FORMULA_MARKS.iter().any(|mark| has(snapshot, directory, mark))
+}
+
+fn pillar_root<'p>(snapshot: &Snapshot, path: &'p str) -> Option<&'p str> {
+    let is_named = |directory: &str| {
+        file_name(directory).split(['-', '_', '.']).any(|word| matches!(word, "pillar" | "pillars" | "pillarstack"))
+    };
+    let directory = ancestors(path).take_while(|it| !is_formula(snapshot, it)).find(|it| is_named(it))?;
+    let holds_states = ROOT_NAMES.iter().any(|name| has(snapshot, directory, &format!("{name}/top.sls")));
+    // A state tree may have a state of that name.
+    let is_state = !has(snapshot, directory, "top.sls") && has(snapshot, directory, "init.sls");
+    (!holds_states && !is_state).then_some(directory)
+}
+
+fn state_root<'p>(snapshot: &Snapshot, path: &'p str) -> &'p str {
+    let declared = ancestors(path).find(|it| has(snapshot, it, "top.sls") || is_formula(snapshot, it));
+    let is_state = |directory: &str| ["init.sls", "map.jinja"].iter().any(|name| has(snapshot, directory, name));
+    let above_state = || ancestors(path).take(6).filter(|directory| is_state(directory)).last().map(parent);
+    let named = || ancestors(path).take(4).find(|directory| ROOT_NAMES.contains(&file_name(directory)));
+    declared.or_else(above_state).or_else(named).unwrap_or(parent(path))
+}
+
+/// A pillar tree belongs to the state trees that are beside it, or below its neighbours.
+pub(super) fn find(snapshot: &Snapshot) -> Vec<Layout> {
+    let mut pillars = BTreeSet::new();
+    let mut parts: BTreeSet<(&str, &str)> = BTreeSet::new();
+    let mut directories = BTreeSet::new();
+    for path in snapshot.files().map(File::path).filter(|path| is_sls(path)) {
+        if !directories.insert(parent(path)) {
+            continue;
+        }
+        match pillar_root(snapshot, path) {
+            Some(root) => drop(pillars.insert(root)),
+            None => {
+                let root = state_root(snapshot, path);
+                parts.extend([(root, root), (root, top_directory(root, path))]);
+            }
+        }
+    }
+    // Only in a tree that is Salt's alone is a directory without states its own too.
+    let roots: BTreeSet<&str> = parts.iter().map(|(root, _)| *root).collect();
+    for root in roots.iter().copied().filter(|root| ROOT_NAMES.contains(&file_name(root))) {
+        let templates = snapshot.under(root).map(File::path).filter(|path| has_template_name(path));
+        parts.extend(templates.map(|path| (root, top_directory(root, path))));
+    }
+
+    let mut layouts: BTreeMap<&str, Layout> = BTreeMap::new();
+    for pillar in &pillars {
+        layouts.entry(parent(pillar)).or_default().pillars.push((*pillar).to_owned());
+    }
+    for (root, directory) in parts {
+        let has_pillar = |base: &&str| layouts.get(base).is_some_and(|layout| !layout.pillars.is_empty());
+        let base = std::iter::once(root).chain(ancestors(root)).find(has_pillar).unwrap_or(root);
+        let layout = layouts.entry(base).or_default();
+        if layout.roots.last().is_none_or(|last| last != root) {
+            layout.roots.push(root.to_owned());
+        }
+        layout.parts.push(Part { root: root.to_owned(), directory: directory.to_owned() });
+    }
+    layouts.into_values().collect()
+}
+
+fn top_directory<'p>(root: &'p str, path: &'p str) -> &'p str {
+    ancestors(path).find(|directory| parent(directory) == root && *directory != root).unwrap_or(root)
+}
+
+/// Whether the file is a state of this part: no pillar, and none of a tree inside it.
+pub(super) fn is_state_of(snapshot: &Snapshot, part: &Part, path: &str) -> bool {
+    is_sls(path) && pillar_root(snapshot, path).is_none() && state_root(snapshot, path) == part.root
+}

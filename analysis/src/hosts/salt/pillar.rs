@@ -1,0 +1,118 @@
+//! Pillar data. Any minion may get any file, so a key has the values of all of them.
+
+use renderlint_parser::ast::Name;
+use rustc_hash::FxHashMap;
+
+use super::layout::{Layout, is_sls};
+use super::run::{Run, has_tags};
+use super::{data, renderer};
+use crate::FileId;
+use crate::paths::{below, file_name};
+use crate::unit::Unit;
+use crate::value::{Kind, Shape, Standing, Value};
+
+const SAMPLES: [&str; 7] = ["test", "tests", "spec", "ci", "example", "examples", "sample"];
+
+/// The files that may define each top-level key, so that a unit evaluates only those that it needs.
+#[derive(Default)]
+pub(super) struct Index(FxHashMap<Name, Vec<(FileId, Standing)>>);
+
+impl Index {
+    pub fn load(unit: &Unit<'_>, layout: &Layout) -> Self {
+        let mut index = Self::default();
+        for root in &layout.pillars {
+            for file in unit.snapshot.under(root).filter(|file| is_sls(file.path())) {
+                if file_name(file.path()) == "top.sls" {
+                    continue;
+                }
+                let mut words = below(file.path(), root).unwrap_or_default().split(['/', '.']);
+                let standing = if words.any(|it| SAMPLES.contains(&it)) { Standing::Supposed } else { Standing::Data };
+                for key in outer_keys(unit.file(file.id()).text()) {
+                    let files = index.0.entry(key.into()).or_default();
+                    if files.last() != Some(&(file.id(), standing)) {
+                        files.push((file.id(), standing));
+                    }
+                }
+            }
+        }
+        index
+    }
+}
+
+/// The keys of the lines that are indented no further than the first key.
+fn outer_keys(text: &str) -> impl Iterator<Item = &str> {
+    let mut outermost = usize::MAX;
+    text.lines().filter_map(move |line| {
+        let entry = line.trim_start();
+        let key = entry.split_once(':')?.0.trim_end().trim_matches(['"', '\'']);
+        let indent = line.len() - entry.len();
+        if key.starts_with(['#', '-']) || key.contains(['{', ' ']) || indent > outermost {
+            return None;
+        }
+        outermost = indent;
+        Some(key)
+    })
+}
+
+impl Run<'_> {
+    /// A top-level key's value.
+    pub fn pillar(&self, key: &Name) -> Value {
+        let Some(files) = self.deployment.pillar.0.get(key) else { return Value::absent() };
+        if let Some(known) = self.pillar_keys.borrow().get(key) {
+            return known.clone();
+        }
+        self.pillar_keys.borrow_mut().insert(key.clone(), Value::absent());
+        let values = files.iter().map(|&(file, standing)| self.pillar_file(file).field(key).weakened(standing));
+        let value = united(values.collect());
+        self.pillar_keys.borrow_mut().insert(key.clone(), value.clone());
+        value
+    }
+
+    fn pillar_file(&self, file: FileId) -> Value {
+        if let Some(known) = self.pillar_files.borrow().get(&file) {
+            return known.clone();
+        }
+        self.pillar_files.borrow_mut().insert(file, Value::absent());
+        let text = self.unit.file(file).text();
+        let data = match renderer::of(text) {
+            renderer::Renderer::Other(_) => Value::unknown(Kind::Map),
+            renderer::Renderer::JinjaYaml if has_tags(text) => {
+                self.render_sls(file).map_or_else(Value::absent, |output| data::rendered(self.unit, &output))
+            }
+            _ => data::plain(self.unit, file),
+        };
+        self.pillar_files.borrow_mut().insert(file, data.clone());
+        data
+    }
+}
+
+/// One map with the keys of all, where each value that is no map is any of those given.
+pub(super) fn united(values: Vec<Value>) -> Value {
+    let all: Vec<_> = values.iter().flat_map(Value::alternatives).collect();
+    let (maps, mut others): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| matches!(it.shape(), Shape::Map(_)));
+    others.retain(|value| !matches!(value.shape(), Shape::Undefined));
+    let mut keys: Vec<(Name, Vec<Value>)> = Vec::new();
+    let (mut positions, mut rest) = (FxHashMap::default(), Vec::new());
+    let map = match maps[..] {
+        [] if others.is_empty() => return Value::absent(),
+        [] => None,
+        [only] => Some(only.clone()),
+        [first, ..] => {
+            for whole in &maps {
+                let Shape::Map(map) = whole.shape() else { continue };
+                for (key, value) in &map.entries {
+                    let at = *positions.entry(key).or_insert(keys.len());
+                    if at == keys.len() {
+                        keys.push((key.clone(), Vec::new()));
+                    }
+                    keys[at].1.push(whole.part(value));
+                }
+                rest.extend(map.rest.iter().map(|value| whole.part(value)));
+            }
+            let entries = keys.into_iter().map(|(key, values)| (key, united(values))).collect();
+            let map = Value::map(entries, (!rest.is_empty()).then(|| Value::one_of(rest)));
+            Some(first.reshaped(map.shape().clone()).with(|facts| facts.standing = Standing::Data))
+        }
+    };
+    Value::one_of(map.into_iter().chain(others.into_iter().cloned()))
+}

@@ -1,0 +1,145 @@
+//! One unit's work, and what it remembers.
+
+use std::cell::RefCell;
+
+use renderlint_parser::ast::Name;
+use renderlint_parser::{Span, jinja};
+use rustc_hash::FxHashMap;
+
+use super::engine::ENGINE;
+use super::layout::{self, Part};
+use super::renderer::{self, Renderer};
+use super::scope::{Context, Imported};
+use super::{Deployment, states};
+use crate::paths::{below, file_name, fits, join};
+use crate::site::{Sink, Site};
+use crate::unit::{Program, Unit};
+use crate::value::{Piece, Value};
+use crate::{Dialect, File, FileId, formats};
+
+pub(super) struct Run<'a> {
+    pub unit: &'a Unit<'a>,
+    pub deployment: &'a Deployment,
+    pub root: &'a str,
+    /// What each import gave. `None` while it runs.
+    pub imports: RefCell<FxHashMap<(FileId, bool), Option<Imported>>>,
+    /// Each pillar file's data, and each top-level key's value. Both are absent while they are worked out.
+    pub pillar_files: RefCell<FxHashMap<FileId, Value>>,
+    pub pillar_keys: RefCell<FxHashMap<Name, Value>>,
+}
+
+pub(super) fn has_tags(text: &str) -> bool {
+    text.match_indices('{').any(|(at, _)| text[at + 1..].starts_with(['{', '%', '#']))
+}
+
+impl<'a> Run<'a> {
+    pub fn new(unit: &'a Unit<'a>, deployment: &'a Deployment, root: &'a str) -> Self {
+        let (imports, pillar_files, pillar_keys) = Default::default();
+        Self { unit, deployment, root, imports, pillar_files, pillar_keys }
+    }
+
+    pub fn check_states(&self, part: &Part) {
+        let snapshot = self.unit.snapshot;
+        let state_files = part.files(snapshot).filter(|file| layout::is_state_of(snapshot, part, file.path()));
+        let outputs = state_files.filter_map(|file| Some((file.id(), self.check_sls(file.id(), false)?)));
+        let mut states: Vec<_> = outputs.flat_map(|(file, output)| states::read(self.unit, file, &output)).collect();
+        states::open_extended(&mut states);
+        let watchers = states::Watchers::among(&states);
+        states.iter().for_each(|state| self.apply(state, &watchers));
+        // Templates that import others go first, since a library is better understood through its users.
+        let (libraries, others): (Vec<_>, Vec<_>) = part
+            .files(snapshot)
+            .filter(|file| layout::has_template_name(file.path()))
+            .partition(|file| file_name(file.path()).ends_with("map.jinja"));
+        for file in others.into_iter().chain(libraries) {
+            self.unit.if_unlinked(file.id(), || self.check_unlinked(file.id()));
+        }
+    }
+
+    pub fn check_pillar(&self) {
+        for file in self.unit.snapshot.under(self.root).filter(|file| layout::is_sls(file.path())) {
+            self.check_sls(file.id(), true);
+        }
+    }
+
+    pub fn check_unlinked(&self, file: FileId) {
+        if let Some(program) = self.program(file) {
+            let output = Context::new(self, file).interpreter().render(&program);
+            self.unit.add_site(Site { template: Some(file), ..Site::new(&ENGINE, output, Sink::Unknown) });
+        }
+    }
+
+    /// A state or pillar file is itself a template of YAML. Gives what it writes.
+    fn check_sls(&self, file: FileId, is_pillar: bool) -> Option<Value> {
+        let text = self.unit.text(file)?;
+        let renderer = renderer::of(text);
+        if let Renderer::Other(name) = renderer {
+            self.unit.skip(file, format!("Salt gives it to the `{name}` renderer, which is not Jinja and YAML"));
+            return None;
+        }
+        let output = self.render_sls(file)?;
+        if renderer == Renderer::Yaml || !has_tags(text) {
+            self.unit.yaml(file);
+        }
+        if renderer == Renderer::JinjaYaml {
+            let sink = Sink::Document(if is_pillar { "the pillar" } else { "the states that Salt compiles" });
+            // Salt compiles it anew on each run, so what varies is judged in the files that its states write.
+            let site = Site { keeps_first: true, ..Site::new(&ENGINE, output.clone(), sink) };
+            let at = Some(self.unit.snapshot.file(file).at(Span::default()));
+            self.unit.add_site(Site { template: Some(file), format: Some(&formats::YAML), at, ..site });
+        }
+        Some(output)
+    }
+
+    pub fn render_sls(&self, file: FileId) -> Option<Value> {
+        let text = self.unit.text(file)?;
+        match renderer::of(text) {
+            Renderer::JinjaYaml => Some(Context::new(self, file).interpreter().render(&self.program(file)?)),
+            Renderer::Yaml => {
+                let at = self.unit.snapshot.file(file).at(Span::new(0, text.len()));
+                Some(Value::output(vec![Piece::Literal(text.into(), at)]))
+            }
+            Renderer::Other(_) => None,
+        }
+    }
+
+    pub fn program(&self, file: FileId) -> Option<Program> {
+        self.unit.program(file, Dialect::Jinja, ENGINE.host, |source| jinja::parse(source, &jinja::Options::salt()))
+    }
+
+    /// The directories that a path in the file server can start from, for code in `from`. A checkout may lack the
+    /// marks of its root, so each directory above the file is tried last.
+    pub fn roots(&self, from: FileId) -> impl Iterator<Item = &'a str> {
+        let path = self.unit.snapshot.file(from).path();
+        let layout = &self.deployment.layout;
+        let own_pillar = layout.pillars.iter().filter(move |root| below(path, root).is_some()).map(String::as_str);
+        own_pillar.chain([self.root]).chain(layout.roots.iter().map(String::as_str)).chain(layout::ancestors(path))
+    }
+
+    /// The files that a `Value::patterns` string can mean, under the first root that has any.
+    pub fn find(&self, from: FileId, pattern: &str) -> Vec<&'a File> {
+        let snapshot = self.unit.snapshot;
+        let pattern = pattern.trim_start_matches('/');
+        let Some((start, _)) = pattern.split_once('{') else {
+            return self.roots(from).find_map(|root| snapshot.find(&join(root, pattern))).into_iter().collect();
+        };
+        // A name that is wholly unknown reaches nothing.
+        let name = file_name(pattern);
+        if name.starts_with('{') && name.ends_with('}') {
+            return Vec::new();
+        }
+        let directory = start.rsplit_once('/').map_or("", |(directory, _)| directory);
+        let under = |root: &str| -> Vec<_> {
+            let is_match = |file: &&File| below(file.path(), root).is_some_and(|path| fits(pattern, path));
+            snapshot.under(&join(root, directory)).filter(is_match).collect()
+        };
+        let roots = self.roots(from).take(if directory.is_empty() { 1 } else { usize::MAX });
+        roots.map(under).find(|files| !files.is_empty()).unwrap_or_default()
+    }
+
+    /// A file's path as the file server knows it.
+    pub fn served_path(&self, file: FileId) -> &'a str {
+        let path = self.unit.snapshot.file(file).path();
+        self.roots(file).find_map(|root| below(path, root)).unwrap_or(path)
+    }
+}

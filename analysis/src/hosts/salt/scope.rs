@@ -1,0 +1,210 @@
+//! What a template sees: Salt's own variables, its state's context, and the file server.
+
+use std::cell::RefCell;
+
+use renderlint_parser::ast::{CallStyle, Name};
+
+use super::engine::ENGINE;
+use super::run::{Run, has_tags};
+use super::{data, grains};
+use crate::FileId;
+use crate::interpreter::{Call, Interpreter, Scope};
+use crate::operations::logic;
+use crate::paths::{join, parent};
+use crate::unit::Program;
+use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
+
+/// The macro by which formulas let a user put another template in the place of theirs.
+const FILES_SWITCH: &str = "files_switch";
+
+pub(super) struct Context<'a> {
+    run: &'a Run<'a>,
+    /// The state file, or the template that is rendered.
+    file: FileId,
+    /// A map of the variables that a state passes.
+    pub passed: Option<Value>,
+    /// The names that were asked for, and whose values depend on who renders.
+    wanted: RefCell<Vec<Name>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Imported {
+    value: Value,
+    /// It holds for any importer that has none of these names.
+    wanted: Vec<Name>,
+}
+
+pub(super) fn handle(name: &'static str) -> Value {
+    Value::of(Shape::Handle(Name::new_static(name)))
+}
+
+impl<'a> Context<'a> {
+    pub fn new(run: &'a Run<'a>, file: FileId) -> Self {
+        Self { run, file, passed: None, wanted: RefCell::default() }
+    }
+
+    pub fn interpreter(&self) -> Interpreter<'_> {
+        Interpreter::new(self.run.unit, &ENGINE, self, self.file)
+    }
+
+    fn passed(&self, name: &str) -> Option<Value> {
+        let value = self.passed.as_ref()?.field(name);
+        value.alternatives().iter().any(|value| !matches!(value.shape(), Shape::Undefined)).then_some(value)
+    }
+
+    /// The variables that tell where the state file is.
+    fn place(&self, name: &str) -> Option<Value> {
+        let path = self.run.served_path(self.file);
+        let directory = parent(path);
+        let text = match name {
+            "sls" => path.strip_suffix(".sls").map(|sls| sls.trim_end_matches("/init").replace('/', "."))?,
+            "slspath" => directory.to_owned(),
+            "slsdotpath" => directory.replace('/', "."),
+            "slscolonpath" => directory.replace('/', ":"),
+            "sls_path" => directory.replace('/', "_"),
+            _ => return None,
+        };
+        Some(Value::str(text))
+    }
+
+    /// A library is imported hundreds of times, and seldom looks at its importer's variables.
+    fn remembered(
+        &self,
+        interpreter: &mut Interpreter<'_>,
+        key: (FileId, bool),
+        evaluate: impl Fn(&mut Interpreter<'_>) -> Value,
+    ) -> Value {
+        let imports = &self.run.imports;
+        let known = imports.borrow().get(&key).cloned();
+        let imported = match known {
+            Some(Some(imported)) => imported,
+            Some(None) => return Value::unknown(Kind::Any).weakened(Standing::Vague),
+            None => {
+                imports.borrow_mut().insert(key, None);
+                let alone = Context::new(self.run, key.0);
+                let imported = Imported { value: evaluate(&mut alone.interpreter()), wanted: alone.wanted.take() };
+                imports.borrow_mut().insert(key, Some(imported.clone()));
+                imported
+            }
+        };
+        imported.wanted.iter().for_each(|name| self.want(name));
+        let is_given = |name: &Name| interpreter.local(name).or_else(|| self.passed(name)).is_some() || name == "sls";
+        if imported.wanted.iter().any(is_given) { evaluate(interpreter) } else { imported.value }
+    }
+
+    fn want(&self, name: &Name) {
+        let mut wanted = self.wanted.borrow_mut();
+        if !wanted.contains(name) {
+            wanted.push(name.clone());
+        }
+    }
+
+    fn files(&self, from: FileId, name: &str) -> Vec<FileId> {
+        let is_relative = name.starts_with("./") || name.starts_with("../");
+        let name = if is_relative { join(parent(self.run.served_path(from)), name) } else { name.to_owned() };
+        self.run.find(from, &name).iter().map(|file| file.id()).collect()
+    }
+
+    /// Salt renders an imported data file as Jinja first.
+    fn import_data(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+        let (unit, from) = (self.run.unit, interpreter.file());
+        let files: Vec<_> = call.subject().patterns().iter().flat_map(|name| self.files(from, name)).collect();
+        let mut read = |&file: &FileId| {
+            unit.link(call.spot_of(0).at, unit.snapshot.file(file).at(Default::default()));
+            let text = unit.text(file)?;
+            let program = if has_tags(text) { Some(self.run.program(file)?) } else { None };
+            let render = |interpreter: &mut Interpreter<'_>, program| interpreter.scoped(|it| it.render(program)).0;
+            Some(match (call.name.as_str(), &program) {
+                ("import_text", Some(program)) => render(interpreter, program),
+                ("import_text", None) => Value::str(text).defined_at(call.spot.at).weakened(Standing::Data),
+                _ => self.remembered(interpreter, (file, true), |interpreter| match &program {
+                    Some(program) => {
+                        let output = interpreter.scoped(|it| it.render(program)).0;
+                        data::rendered(unit, &output).weakened(Standing::Data)
+                    }
+                    None => data::plain(unit, file).weakened(Standing::Data),
+                }),
+            })
+        };
+        let values: Vec<_> = files.iter().filter_map(&mut read).collect();
+        if values.is_empty() { Value::unknown(Kind::Any) } else { Value::one_of(values) }
+    }
+
+    /// The list of sources that the macro writes: each name, in any directory of `files` beside or above the state.
+    fn files_switch(&self, call: &Call) -> Value {
+        let names = call.argument(0, "source_files").map(Value::items).unwrap_or_default();
+        let indent = " ".repeat(call.number(3, "indent_width", 6).unwrap_or(6).clamp(0, 64) as usize);
+        let path = self.run.served_path(self.file);
+        let directories = super::layout::ancestors(path).filter(|directory| !directory.is_empty());
+        let directories = directories.filter(|it| call.flag(4, "use_subpath", false) || !it.contains('/'));
+        let mut list = String::new();
+        for directory in directories {
+            for name in names.known.iter().flat_map(|(_, name)| name.patterns()) {
+                let pattern = format!("{directory}/files/{{switch}}/{}", name.trim_start_matches('/'));
+                for file in self.run.find(self.file, &pattern) {
+                    list += &format!("\n{indent}- salt://{}", self.run.served_path(file.id()));
+                }
+            }
+        }
+        Value::output(vec![Piece::Literal(list.into(), call.spot.at)])
+    }
+}
+
+impl Scope for Context<'_> {
+    fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
+        let path = || self.run.served_path(interpreter.file());
+        Some(match name.as_str() {
+            "salt" => handle("salt"),
+            "pillar" => handle("pillar"),
+            "grains" => handle("grains"),
+            _ if let Some(value) = self.passed(name) => value,
+            "opts" | "proxy" => Value::unknown(Kind::Map),
+            "saltenv" => Value::unknown(Kind::Text),
+            "tplfile" => Value::str(path()),
+            "tpldir" => Value::str(Some(parent(path())).filter(|directory| !directory.is_empty()).unwrap_or(".")),
+            "tpldot" => Value::str(parent(path()).replace('/', ".")),
+            _ => {
+                self.want(name);
+                return self.place(name);
+            }
+        })
+    }
+
+    fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {
+        self.files(interpreter.file(), name).into_iter().filter_map(|file| self.run.program(file)).collect()
+    }
+
+    fn import(&self, interpreter: &mut Interpreter<'_>, program: &Program) -> Value {
+        self.remembered(interpreter, (program.file, false), |interpreter| {
+            let module = interpreter.module(program);
+            match module.field(FILES_SWITCH).shape() {
+                Shape::Function(_) => module.with_field(Some(&FILES_SWITCH.into()), &handle(FILES_SWITCH)),
+                _ => module,
+            }
+        })
+    }
+
+    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        match handle {
+            "pillar" => Some(self.run.pillar(&key.constant()?)),
+            "grains" => Some(grains::any(&key.constant()?, spot)),
+            _ => None,
+        }
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        if call.style != CallStyle::Function {
+            return None;
+        }
+        Some(match call.name.as_str() {
+            "import_yaml" | "import_json" | "import_text" => self.import_data(interpreter, call),
+            FILES_SWITCH => self.files_switch(call),
+            // A method of the dictionary, which unlike the module of that name takes one key and no path.
+            "pillar.get" => {
+                let found = interpreter.index(&handle("pillar"), &call.subject(), call.spot);
+                call.arguments.get(1).map_or(found.clone(), |default| logic::defined_or(&found, default))
+            }
+            _ => return None,
+        })
+    }
+}

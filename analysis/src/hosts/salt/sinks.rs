@@ -1,0 +1,215 @@
+//! States that write text, as render sites.
+
+use renderlint_parser::Span;
+
+use super::edits::Block;
+use super::engine::ENGINE;
+use super::modules::follow;
+use super::run::{Run, has_tags};
+use super::scope::{Context, handle};
+use super::states::{State, Watchers};
+use super::steps::{self, NEW_FILE};
+use crate::escape::Escape;
+use crate::operations::maps::Merge;
+use crate::paths::{below, fits, join};
+use crate::site::{Declared, Diff, FileSink, Mode, Setting, Sink, Site};
+use crate::value::{Kind, Piece, Shape, Spot, Value};
+use crate::{Encoding, File, FileId};
+
+/// A function that writes to the file that its `name` gives.
+struct Writer {
+    function: &'static str,
+    /// The argument that holds inline text.
+    text: &'static str,
+    /// The argument that holds the mode. Without one the function changes a file that is there already.
+    mode: Option<&'static str>,
+    /// A `source` is rendered as Jinja unless the state says otherwise.
+    renders: bool,
+}
+
+#[rustfmt::skip]
+static WRITERS: &[Writer] = &[
+    Writer { function: "file.managed", text: "contents", mode: Some("mode"), renders: false },
+    Writer { function: "file.recurse", text: "", mode: Some("file_mode"), renders: false },
+    Writer { function: "file.serialize", text: "dataset", mode: Some("mode"), renders: false },
+    Writer { function: "file.append", text: "text", mode: None, renders: true },
+    Writer { function: "file.prepend", text: "text", mode: None, renders: true },
+    Writer { function: "file.blockreplace", text: "content", mode: None, renders: true },
+    Writer { function: "file.line", text: "content", mode: None, renders: false },
+    Writer { function: "file.replace", text: "repl", mode: None, renders: false },
+];
+
+/// One text that a state writes.
+struct Written {
+    output: Value,
+    template: Option<FileId>,
+    path: Option<String>,
+}
+
+impl Run<'_> {
+    pub fn apply(&self, state: &State, watchers: &Watchers) {
+        let writer = WRITERS.iter().find(|writer| writer.function == state.function);
+        let mut written = self.rendered_sources(state, writer);
+        let path = state.paths().into_iter().next();
+        written.extend(writer.and_then(|it| self.inline(state, it)).map(|output| Written {
+            output,
+            template: None,
+            path,
+        }));
+        let is_alone = written.len() == 1 || state.function != "file.recurse";
+        for Written { output, template, path } in written {
+            let block = Block::at(self.unit.snapshot.file(state.at.file), state.at.span);
+            let sink = match writer {
+                Some(writer) => Sink::File(Box::new(file_sink(state, writer, &block, path, is_alone))),
+                None => Sink::Document("a state that takes a template"),
+            };
+            let is_kept = state.flag("replace") == Some(false) || state.has("creates") || state.has("unless");
+            self.unit.add_site(Site {
+                at: Some(state.at),
+                template,
+                validator: state.argument("check_cmd").and_then(|command| command.patterns().into_iter().next()),
+                owner: self.served_path(state.file).split(['/', '.']).next().map(str::to_owned),
+                on_change: watchers.of(state),
+                // A script is run and thrown away.
+                keeps_first: is_kept || state.function.starts_with("cmd."),
+                bom: template
+                    .and_then(|file| byte_order_mark(self.unit.file(file)))
+                    .or_else(|| encoding(state, &block)),
+                ..Site::new(&ENGINE, output, sink)
+            });
+        }
+        steps::of(state).into_iter().for_each(|step| self.unit.add_step(step));
+    }
+
+    fn rendered_sources(&self, state: &State, writer: Option<&Writer>) -> Vec<Written> {
+        let is_jinja = |engine: Value| engine.patterns().iter().any(|name| name == "jinja" || name.contains('{'));
+        if !state.argument("template").map_or(writer.is_some_and(|writer| writer.renders), is_jinja) {
+            return Vec::new();
+        }
+        let sources = state.sources();
+        let path = state.paths().into_iter().next();
+        let mut files: Vec<(&File, Option<String>)> = Vec::new();
+        for source in &sources {
+            match state.function.as_str() {
+                "file.recurse" => files.extend(self.recursed(state, source, path.as_deref())),
+                _ => files.extend(self.find(state.file, source).into_iter().map(|file| (file, path.clone()))),
+            }
+        }
+        let mut context = Context::new(self, state.file);
+        context.passed = (!files.is_empty()).then(|| self.passed(state));
+        let render = |(file, path): (&File, _)| {
+            let output = context.interpreter().render(&self.program(file.id())?);
+            Some(Written { output, template: Some(file.id()), path })
+        };
+        files.into_iter().filter_map(render).collect()
+    }
+
+    /// The templates of a directory, each with its destination. Salt copies binary files as they are.
+    fn recursed(&self, state: &State, source: &str, destination: Option<&str>) -> Vec<(&File, Option<String>)> {
+        let snapshot = self.unit.snapshot;
+        let mut directories = self.roots(state.file).map(|root| join(root, source));
+        let Some(directory) = directories.find(|directory| snapshot.under(directory).next().is_some()) else {
+            return Vec::new();
+        };
+        let passes = |path: &str| {
+            let matches = |key| {
+                let patterns = state.listed(key).iter().map(Value::constant).collect::<Option<Vec<_>>>()?;
+                let is_glob = !patterns.is_empty() && patterns.iter().all(|it| !it.starts_with("E@"));
+                is_glob.then(|| patterns.iter().any(|glob| fits(&glob.replace('*', "{}"), path)))
+            };
+            matches("include_pat") != Some(false) && matches("exclude_pat") != Some(true)
+        };
+        let templates = snapshot.under(&directory).filter_map(|file| {
+            let name = below(file.path(), &directory).filter(|name| passes(name))?;
+            let path = destination.map(|path| format!("{}/{name}", path.trim_end_matches('/')));
+            has_tags(self.unit.file(file.id()).text()).then_some((file, path))
+        });
+        templates.collect()
+    }
+
+    /// The state's own arguments, under its `defaults`, under its `context`.
+    fn passed(&self, state: &State) -> Value {
+        let context = Context::new(self, state.file);
+        let (interpreter, call) = (context.interpreter(), state.call(Vec::new(), state.at));
+        let layers = ["defaults", "context"].into_iter().filter_map(|key| state.argument(key));
+        let layers = layers.filter(|layer| layer.kind() != Kind::Null);
+        let own = Value::map(state.arguments.clone(), None);
+        layers.fold(own, |under, over| Merge::default().apply(&interpreter, &call, &under, &over))
+    }
+
+    fn inline(&self, state: &State, writer: &Writer) -> Option<Value> {
+        let from_pillar = || {
+            let key = format!("{}_pillar", writer.text);
+            let context = Context::new(self, state.file);
+            let values = state.listed(&key).into_iter().map(|path| {
+                let at = path.subject().facts().origin.filter(|at| at.file == state.at.file).unwrap_or(state.at);
+                let call = state.call(vec![path], at);
+                follow(&mut context.interpreter(), &call, &handle("pillar"), 0)
+            });
+            Some(values.collect::<Vec<_>>()).filter(|values| !values.is_empty()).map(Value::one_of)
+        };
+        let value = state.argument(writer.text).or_else(from_pillar)?;
+        if writer.text == "dataset" {
+            return Some(value.escaped(Escape::JSON, Spot::at(state.at), Spot::at(state.at)));
+        }
+        let lines = |value: &Value| match value.shape() {
+            Shape::Text(text) => text.pieces.clone(),
+            Shape::Str(text)
+                if !value.has_secret() && value.facts().name.as_deref().is_none_or(|it| it == writer.text) =>
+            {
+                vec![Piece::Literal(text.clone(), state.at)]
+            }
+            _ => vec![Piece::operand(value.clone(), Spot::at(value.subject().facts().used_at.unwrap_or(state.at)))],
+        };
+        let newline = || Piece::Literal("\n".into(), state.at);
+        let output = Value::output(match value.shape() {
+            Shape::List(list) => {
+                list.items.iter().flat_map(|line| lines(line).into_iter().chain([newline()])).collect()
+            }
+            _ => lines(&value),
+        });
+        matches!(output.shape(), Shape::Text(text) if text.pieces.iter().any(|it| !matches!(it, Piece::Literal(..))))
+            .then_some(output)
+    }
+}
+
+fn file_sink(state: &State, writer: &Writer, block: &Block<'_>, path: Option<String>, is_alone: bool) -> FileSink {
+    let origin = |key| state.argument(key).and_then(|value| value.facts().origin);
+    let (mode, set_mode) = match writer.mode {
+        Some(key) if state.has(key) => (state.mode(key), block.replace_mode(origin(key))),
+        Some(key) if !state.is_open => {
+            (Some(Mode { bits: NEW_FILE, at: state.at, declared: Declared::No }), block.add_mode(key))
+        }
+        _ => (None, None),
+    };
+    let hide = match state.has("show_changes") {
+        true => (state.flag("show_changes") == Some(true)).then(|| block.replace(origin("show_changes"), "False")),
+        false => (!state.is_open).then(|| block.add("show_changes", "False")),
+    };
+    // A file that is never replaced has no changes to show.
+    let diff = hide.filter(|_| state.flag("replace") != Some(false)).map(|hide| Diff {
+        printed: "in the state's changes",
+        by_default: true,
+        remedy: "Set `show_changes: False`",
+        hide,
+    });
+    let backup = state.argument("backup").filter(|value| value.constant().is_some_and(|it| it == "minion"));
+    let backup = backup
+        .map(|_| Setting { at: origin("backup").unwrap_or(state.at), undo: block.replace(origin("backup"), "''") });
+    FileSink { path, mode, set_mode: set_mode.filter(|_| is_alone), diff, backup, ..FileSink::default() }
+}
+
+/// Salt lets a template's own mark through.
+fn byte_order_mark(file: &File) -> Option<Setting> {
+    let has_mark = file.content().is_ok_and(|content| content.encoding == Encoding::Utf8WithBom);
+    has_mark.then(|| Setting { at: file.at(Span::default()), undo: Vec::new() })
+}
+
+/// It applies to inline text alone.
+fn encoding(state: &State, block: &Block<'_>) -> Option<Setting> {
+    let given = state.argument("encoding").filter(|_| !state.has("source"))?;
+    let name = given.constant()?.to_ascii_lowercase().replace(['-', '_'], "");
+    let at = given.facts().origin;
+    matches!(name.as_str(), "utf16" | "utf32" | "utf8sig")
+        .then(|| Setting { at: at.unwrap_or(state.at), undo: block.replace(at, "utf-8") })
+}
