@@ -9,6 +9,7 @@ mod error;
 pub mod hcl;
 pub mod jinja;
 pub mod puppet;
+pub mod ruby;
 #[cfg(test)]
 mod show;
 mod source;

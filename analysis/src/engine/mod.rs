@@ -2,6 +2,7 @@
 
 pub(crate) mod jinja;
 mod notation;
+pub(crate) mod ruby;
 mod spelling;
 mod table;
 

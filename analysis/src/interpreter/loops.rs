@@ -30,7 +30,7 @@ impl Interpreter<'_> {
     pub fn map_order(&self, map: &Value, spot: Spot) -> Reads {
         let mut reads = Reads::default();
         let is_data = map.standing() > Standing::Fixed || matches!(map.shape(), Shape::Unknown(_));
-        if is_data && !self.engine.sorts_maps {
+        if is_data && !self.engine.sorts_maps && !map.subject().facts().is_ordered {
             let name = map.subject().facts().name.clone().unwrap_or_default();
             reads.add(Rc::new(Read::new(Source::MapOrder, &name, spot)));
         }

@@ -22,6 +22,8 @@ pub(crate) struct Facts {
     pub alphabet: Alphabet,
     pub secret: Option<Rc<Secret>>,
     pub reads: Reads,
+    /// A map that the template has built in an order of its own choice.
+    pub is_ordered: bool,
 }
 
 /// How far a value's shape can be trusted. A value made from others has the weakest standing among them.
