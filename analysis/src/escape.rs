@@ -47,6 +47,8 @@ pub(crate) enum Escape {
     },
     /// Starts each line with this text, as a comment filter does.
     Prefix(Cow<'static, str>),
+    /// The standard alphabet, padded, on one line.
+    Base64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -145,6 +147,7 @@ impl Escape {
                 start + &prefix_later_lines(text, &pad)
             }
             Self::Prefix(prefix) => format!("{prefix}{}", prefix_later_lines(text, prefix)),
+            Self::Base64 => base64(text),
         }
     }
 }
@@ -185,6 +188,15 @@ fn percent_encoded(text: &str, keeps: &str, space_as_plus: bool) -> String {
         }
     }
     out
+}
+
+fn base64(text: &str) -> String {
+    const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let group = |bytes: &[u8]| {
+        let bits = bytes.iter().zip([16, 8, 0]).fold(0, |bits, (byte, shift)| bits | usize::from(*byte) << shift);
+        [0, 1, 2, 3].map(|index| if index > bytes.len() { '=' } else { DIGITS[bits >> (18 - 6 * index) & 63].into() })
+    };
+    text.as_bytes().chunks(3).flat_map(group).collect()
 }
 
 fn double_quoted(text: &str, mut write_other: impl FnMut(&mut String, char)) -> String {

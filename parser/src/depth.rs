@@ -12,6 +12,8 @@ pub(crate) enum Step {
     Separator,
     /// Ends an operand, and may put a node above all the operands of its item.
     Infix,
+    /// Ends an operand, where the next stands beside it under the same node.
+    Beside,
     /// May put a node above all the operands of its item.
     Wrap,
     /// Puts a node above the current operand, as a field or filter does.
@@ -51,8 +53,8 @@ impl Depth {
                 level.operand = level.operand.max(inside) + 1;
             }
             Step::Separator => *level = Level { deepest_item: level.depth(), ..Level::default() },
-            Step::Infix => {
-                level.operators += 1;
+            Step::Infix | Step::Beside => {
+                level.operators += usize::from(matches!(step, Step::Infix));
                 level.deepest_operand = level.deepest_operand.max(std::mem::take(&mut level.operand));
             }
             Step::Wrap => level.operators += 1,

@@ -6,6 +6,7 @@ pub mod ast;
 mod blocks;
 mod depth;
 mod error;
+pub mod go;
 pub mod hcl;
 pub mod jinja;
 pub mod puppet;

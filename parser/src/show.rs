@@ -92,3 +92,12 @@ pub(crate) fn expr(value: &Expr) -> String {
         ExprKind::Opaque(parts) => format!("?({})", spaced(parts.iter().map(expr))),
     }
 }
+
+/// Every span in a tree, read from its debug form so that no kind of node is missed.
+pub(crate) fn spans(template: &crate::ast::Template) -> Vec<crate::Span> {
+    let read = |rest: &str| {
+        let (start, end) = rest.split_once(" }")?.0.split_once(", end: ")?;
+        Some(crate::Span { start: start.parse().ok()?, end: end.parse().ok()? })
+    };
+    format!("{template:?}").split("Span { start: ").skip(1).map(|rest| read(rest).unwrap()).collect()
+}

@@ -1,5 +1,6 @@
 //! What differs between template engines, as data: functions, truth, printing, and how a fix is spelled.
 
+pub(crate) mod go;
 pub(crate) mod jinja;
 mod notation;
 pub(crate) mod ruby;

@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::ast::ExprKind;
-use crate::{MAX_CHAIN, MAX_ERRORS, MAX_NESTING, Span, show, yaml};
+use crate::{MAX_CHAIN, MAX_ERRORS, MAX_NESTING, show, yaml};
 
 fn read(text: &str, options: &Options) -> Template {
     parse(Source::file(text), options)
@@ -247,15 +247,6 @@ fn reading_stops_after_too_many_errors() {
     assert_eq!(errors.len(), MAX_ERRORS + 1);
 }
 
-/// Every span in a tree, read from its debug form so that no kind of node is missed.
-fn spans(template: &Template) -> Vec<Span> {
-    let read = |rest: &str| {
-        let (start, end) = rest.split_once(" }")?.0.split_once(", end: ")?;
-        Some(Span { start: start.parse().ok()?, end: end.parse().ok()? })
-    };
-    format!("{template:?}").split("Span { start: ").skip(1).map(|rest| read(rest).unwrap()).collect()
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1000,
@@ -280,7 +271,7 @@ proptest! {
         };
         let source = Source::file(&text);
         for template in [parse(source, &Options::ansible()), parse(source, &odd), parse_expression(source, &odd)] {
-            for span in spans(&template) {
+            for span in show::spans(&template) {
                 prop_assert!(text.get(span.range()).is_some(), "{span:?}");
             }
         }

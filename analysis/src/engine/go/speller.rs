@@ -1,0 +1,161 @@
+//! How a fix is written in a Go template.
+
+use renderlint_parser::Span;
+
+use crate::engine::{Code, Intent, Part, Speller};
+use crate::escape::Escape;
+use crate::value::{Binding, Kind, Spot};
+use crate::{Edit, File};
+
+pub(crate) struct GoSpeller {
+    /// Pairs of Helm's name for a function and the host's. An empty one means that the host has none.
+    pub renamed: &'static [(&'static str, &'static str)],
+}
+
+fn literal(text: &str) -> String {
+    let is_raw = text.contains(['"', '\\']) && !text.contains(|c: char| c == '`' || c.is_control());
+    if is_raw { format!("`{text}`") } else { Escape::Quoted.apply(text) }
+}
+
+/// The source before and after an expression, up to the next thing that is not white space.
+fn around<'f>(spot: &Spot, file: &'f File) -> (&'f str, &'f str) {
+    let (text, range) = (file.text(), spot.at.span.range());
+    (text.get(..range.start).unwrap_or_default().trim_end(), text.get(range.end..).unwrap_or_default().trim_start())
+}
+
+/// The text before the action that an expression starts, and whether the action trims it.
+fn before_action<'f>(spot: &Spot, file: &'f File) -> Option<(&'f str, bool)> {
+    let before = around(spot, file).0;
+    let opener = before.strip_suffix('-').unwrap_or(before);
+    Some((["{{", "[["].iter().find_map(|left| opener.strip_suffix(left))?, opener.len() < before.len()))
+}
+
+/// Where a trim marker would go, in an action that has none and only indentation before it on its line.
+fn line_start(spot: &Spot, file: &File) -> Option<usize> {
+    let (before, trims) = before_action(spot, file)?;
+    let text = before.trim_end_matches(' ').strip_suffix('\n')?;
+    let follows_blank_line = text.trim_end_matches([' ', '\r']).ends_with('\n');
+    (!trims && !follows_blank_line).then_some(before.len() + 2)
+}
+
+impl GoSpeller {
+    fn name(&self, usual: &'static str) -> Option<&'static str> {
+        let own = self.renamed.iter().find(|(name, _)| *name == usual).map_or(usual, |(_, own)| own);
+        (!own.is_empty()).then_some(own)
+    }
+
+    fn piped(&self, code: Code, function: &'static str, arguments: &[String]) -> Option<Code> {
+        let arguments: String = arguments.iter().map(|argument| format!(" {argument}")).collect();
+        let text = format!("{} | {}{arguments}", code.text, self.name(function)?);
+        Some(code.wrapped(text, Binding::Pipeline))
+    }
+
+    /// Null is written as nothing, and most functions would make `<nil>` of it.
+    fn filled(&self, code: Code) -> Option<Code> {
+        match code.kind {
+            Kind::Null => Some(Code { kind: Kind::Any, ..self.piped(code, "default", &[literal("")])? }),
+            _ => Some(code),
+        }
+    }
+
+    fn stringified(&self, code: Code) -> Option<Code> {
+        if code.kind == Kind::Text { Some(code) } else { self.piped(self.filled(code)?, "toString", &[]) }
+    }
+
+    fn replaced(&self, code: Code, from: &str, to: &str) -> Option<Code> {
+        self.piped(self.stringified(code)?, "replace", &[literal(from), literal(to)])
+    }
+
+    fn escape(&self, code: Code, escape: &Escape, spot: &Spot, file: &File) -> Option<Code> {
+        let was_quoted = || before_action(spot, file).is_some_and(|(before, _)| before.ends_with(['"', '\'']));
+        match escape {
+            // Between quotes, null was an empty string.
+            Escape::Json(_) | Escape::Quoted if code.kind == Kind::Null && was_quoted() => {
+                self.escape(self.filled(code)?, escape, spot, file)
+            }
+            Escape::Json(style) if !style.ascii => self.piped(code, "toJson", &[]),
+            Escape::Quoted => self.piped(code, "quote", &[]),
+            Escape::Yaml { final_newline: false, flow: false } => self.piped(code, "toYaml", &[]),
+            Escape::Wrap('\'') => self.piped(self.filled(code)?, "squote", &[]),
+            Escape::ShellWord => self.piped(self.replaced(code, "'", r"'\''")?, "squote", &[]),
+            Escape::Xml { .. } => self.piped(self.filled(code)?, "html", &[]),
+            Escape::Url { space_as_plus, .. } => {
+                let code = self.piped(self.filled(code)?, "urlquery", &[])?;
+                if *space_as_plus { Some(code) } else { self.replaced(code, "+", "%20") }
+            }
+            Escape::Replace(from, to) => self.replaced(code, from, to),
+            Escape::Backslash(characters) => {
+                let (backslash, others): (Vec<_>, Vec<_>) = characters.chars().partition(|c| *c == '\\');
+                let step = |code, c: char| self.replaced(code, &c.to_string(), &format!("\\{c}"));
+                backslash.into_iter().chain(others).try_fold(code, step)
+            }
+            Escape::Unwrap => {
+                self.piped(self.piped(code, "trimPrefix", &[literal("\"")])?, "trimSuffix", &[literal("\"")])
+            }
+            Escape::Trim => self.piped(self.stringified(code)?, "trim", &[]),
+            Escape::Base64 => self.piped(self.stringified(code)?, "b64enc", &[]),
+            Escape::Indent { width, first, newline } => {
+                let is_on_own_line = *newline || (!first && line_start(spot, file).is_some());
+                let function = if is_on_own_line { "nindent" } else { "indent" };
+                let code = self.piped(self.stringified(code)?, function, &[width.to_string()])?;
+                if *first || is_on_own_line { Some(code) } else { self.piped(code, "trim", &[]) }
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Speller for GoSpeller {
+    fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
+        // What follows `template` is its argument, so its output cannot be piped.
+        let source = file.text().get(spot.at.span.range())?;
+        if matches!(source.split_whitespace().next(), Some("template" | "block")) {
+            return None;
+        }
+        match intent {
+            Intent::Escape(escape) => self.escape(code, escape, spot, file),
+            Intent::Sort => Some(Code { kind: Kind::List, ..self.piped(code, "sortAlpha", &[])? }),
+            Intent::Boolean { yes, no } => self.piped(code, "ternary", &[literal(yes), literal(no)]),
+            Intent::Octal => self.piped(self.piped(code, "int", &[])?, "printf", &[literal("%04o")]),
+            Intent::Integer => Some(Code { kind: Kind::Number, ..self.piped(code, "int64", &[])? }),
+            Intent::Join(separator) => self.piped(code, "join", &[literal(separator)]),
+            Intent::OrEmpty => self.filled(Code { kind: Kind::Null, ..code }),
+            Intent::Base64 => self.escape(code, &Escape::Base64, spot, file),
+            Intent::SortMap | Intent::Reveal => None,
+        }
+    }
+
+    fn concat(&self, parts: Vec<Part>, _: &Spot, _: &File) -> Option<Code> {
+        let (mut format, mut arguments) = (String::new(), String::new());
+        for part in parts {
+            match part {
+                Part::Literal(text) => format.push_str(&text.replace('%', "%%")),
+                Part::Code(code) => {
+                    format.push_str(if code.kind == Kind::Text { "%s" } else { "%v" });
+                    arguments = format!("{arguments} {}", self.filled(code)?.operand(Binding::Atom));
+                }
+            }
+        }
+        let text = format!("printf {}{arguments}", literal(&format));
+        Some(Code { text, binding: Binding::Call, kind: Kind::Text, marked: false, requires: Vec::new() })
+    }
+
+    fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {
+        let (before, after) = around(spot, file);
+        let starts_pipeline = before.ends_with(['(', '=']) || before_action(spot, file).is_some();
+        let is_argument = spot.nested
+            && spot.binding <= Binding::Call
+            && !(starts_pipeline && after.starts_with(['|', ')', '}', ']', '-']))
+            && !file
+                .text()
+                .get(spot.at.span.range())
+                .is_some_and(|text| spot.binding == Binding::Call && text.contains(' '));
+        let last_stage = code.text.rsplit(" | ").next().unwrap_or_default();
+        let breaks_line = self.name("nindent").is_some_and(|name| last_stage.starts_with(name));
+        let marker = line_start(spot, file).filter(|_| breaks_line && !spot.nested).map(|at| Edit {
+            at: file.at(Span::new(at, at)),
+            text: if at == spot.at.span.range().start { "- " } else { "-" }.to_owned(),
+        });
+        (code.operand(if is_argument { Binding::Atom } else { Binding::Loose }), marker.into_iter().collect())
+    }
+}
