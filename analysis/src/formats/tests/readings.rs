@@ -34,7 +34,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("oslo-config", "k = §", "pa$word", "FAULT"),
     ("php-ini", "k = \"§\"", "C:\\dir\\", "C:\\dir\\"),
     ("toml", "k = \"\"\"§\"\"\"", "say \"hi\"", "say \"hi\""),
-    ("sudoers", "Defaults k=\"§\"", "a\\\\\"b", "a\\\"b"),
+    ("sudoers", "Defaults k=\"§\"", "a\\\\\"b", "k=a\\\"b"),
     ("nginx", "a §;", "a #b", "FAULT"),
     ("nginx", "a §;", "a\\", "FAULT"),
     ("mysql-options", "k = \"§\"", "a\"b#c", "\"a\"b"),
