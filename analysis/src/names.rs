@@ -1,5 +1,9 @@
 //! What a variable's name says about its value.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 /// The evidence that a name gives. Its last word mostly decides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Meaning {
@@ -16,6 +20,8 @@ pub(crate) enum Meaning {
     FreeText,
     /// Text in the target's own syntax, meant to be raw.
     Fragment,
+    /// One word, such as a version or a path, wherever it comes from.
+    Word,
 }
 
 const SECRET: &[&str] = &[
@@ -186,6 +192,34 @@ const FRAGMENT: &[&str] = &[
     "template",
     "definition",
 ];
+const WORD: &[&str] = &[
+    "version",
+    "release",
+    "path",
+    "dir",
+    "directory",
+    "root",
+    "home",
+    "id",
+    "uid",
+    "gid",
+    "uuid",
+    "ip",
+    "address",
+    "port",
+    "host",
+    "hostname",
+    "fqdn",
+    "domain",
+    "arch",
+    "count",
+    "size",
+    "checksum",
+    "digest",
+    "fingerprint",
+    "bin",
+    "binary",
+];
 /// They say how a value is stored, and leave the meaning to the word before.
 const QUALIFIERS: &[&str] = &["value", "plain", "plaintext", "clear", "cleartext", "string", "default", "base"];
 
@@ -215,6 +249,22 @@ fn is_in(word: &str, list: &[&str]) -> bool {
 }
 
 pub(crate) fn meaning(name: &str) -> Meaning {
+    thread_local! {
+        static KNOWN: RefCell<FxHashMap<Box<str>, Meaning>> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() > 1 << 16 {
+            known.clear();
+        }
+        known.get(name).copied().unwrap_or_else(|| *known.entry(name.into()).or_insert(by_words(name)))
+    })
+}
+
+fn by_words(name: &str) -> Meaning {
+    // The working directory, in any environment.
+    if name == "PWD" {
+        return Meaning::Word;
+    }
     let mut words = words(name);
     if words.len() > 1 && words.last().is_some_and(|word| is_in(word, QUALIFIERS)) {
         words.pop();
@@ -234,6 +284,7 @@ pub(crate) fn meaning(name: &str) -> Meaning {
             Meaning::SecretHash
         }
         _ if is_in(last, FREE_TEXT) => return Meaning::FreeText,
+        _ if is_in(last, WORD) => return Meaning::Word,
         _ if is_in(last, FRAGMENT) => return Meaning::Fragment,
         _ => return Meaning::Nothing,
     };
@@ -250,6 +301,10 @@ pub(crate) fn meaning(name: &str) -> Meaning {
 /// Whether a setting's name says that it holds a secret.
 pub(crate) fn is_secret(name: &str) -> bool {
     matches!(meaning(name), Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash | Meaning::Secrets)
+}
+
+pub(crate) fn is_public_key(name: &str) -> bool {
+    matches!(words(name).as_slice(), [.., kind, key] if is_in(kind, &["public", "pub"]) && is_in(key, &["key"]))
 }
 
 /// Whether the name's last word is one of these.
@@ -271,6 +326,7 @@ mod tests {
             (Secrets, "passwords"),
             (Nothing, "password_file token_ttl existingSecret public_key server_tokens proxy_pass key bypass"),
             (Nothing, "use_password update_password imagePullSecrets automountToken existingSecretPasswordKey"),
+            (Word, "PWD app_version"),
             (FreeText, "welcomeMessage site_description"),
             (Fragment, "extra_config java_opts"),
         ];

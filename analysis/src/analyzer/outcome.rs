@@ -28,9 +28,12 @@ impl Outcome {
         run(&unit);
         let (sites, steps) = unit.take_sites();
         let (mut candidates, mut formats) = (Vec::new(), Vec::new());
+        let mut judged = rules::Judged::default();
         for placed in &sites {
             let render = Render::new(&unit, &placed.site, &steps[placed.after_steps..], false);
-            candidates.extend(rules::check(&render).into_iter().map(|candidate| (candidate, placed.unless_linked)));
+            candidates.extend(
+                rules::check(&render, &mut judged).into_iter().map(|candidate| (candidate, placed.unless_linked)),
+            );
             if let Some(format) = render.format().filter(|format| !format.generic) {
                 formats.extend(placed.site.template.iter().chain(&render.files).map(|&file| (file, format.id)));
             }

@@ -168,7 +168,7 @@ fn choose(
 ) -> (Vec<bool>, Option<Step>) {
     let (mark, spot) = (landed.mark(), &landed.placed().hole.spot);
     let carried_by = |step: &Step| -> Vec<bool> {
-        let is_data = |outcome: &Outcome, text: &str| matches!(outcome, Outcome::Data(data) if serde_json::from_str(text).is_ok_and(|meant: serde_json::Value| meant == *data));
+        let is_data = |outcome: &Outcome, text: &str| matches!(outcome, Outcome::Data(data) if serde_json::from_str(text).is_ok_and(|meant: serde_json::Value| meant == *data && (data.is_array() || data.is_object())));
         texts
             .iter()
             .map(|text| {

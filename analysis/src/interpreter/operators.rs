@@ -21,6 +21,9 @@ pub(crate) fn apply(operator: Operator, [(left, left_spot), (right, right_spot)]
         Operator::Greater => ordered(Ordering::is_gt),
         Operator::GreaterOrEqual => ordered(Ordering::is_ge),
         Operator::In => compare(&left, &right, is_in),
+        Operator::Add if is(Kind::List) && is(Kind::Text) => {
+            Value::derived(Kind::Any, [&left, &right]).weakened(Standing::Vague)
+        }
         Operator::Add if is(Kind::List) => left.chained(&right),
         Operator::Add if is(Kind::Map) => Value::merged(vec![left, right]),
         Operator::Subtract if left.kind() == Kind::List => left.weakened(Standing::Data),

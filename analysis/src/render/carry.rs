@@ -1,6 +1,6 @@
 //! Puts a text in a hole's place, and asks the consumer what it reads there.
 
-use crate::formats::{Context, HoleId, Layer, Reading};
+use crate::formats::{Context, HoleId, Layer, Reading, Role};
 use crate::mask_secrets;
 
 /// A token longer than this is not read: each of its holes would read all of it.
@@ -70,7 +70,9 @@ pub(crate) fn carry(context: &Context, token: &str, indent: usize, mark: char, t
     let is_alone = token.trim() == mark.encode_utf8(&mut buffer);
     let plain = if is_alone { Vec::new() } else { read(token) };
     let readings = read(&token.replacen(mark, text, 1));
+    let is_free = matches!(context.role, Role::Statement | Role::Comment);
     let outcome = |(index, reading)| match plain.get(index).or(plain.first()) {
+        _ if is_free && !matches!(reading, Reading::Fault(_)) => Outcome::Unsure,
         None => compare(reading, "", ""),
         Some(Reading::Text(plain)) => {
             plain.split_once(mark).map_or(Outcome::Unsure, |(before, after)| compare(reading, before, after))

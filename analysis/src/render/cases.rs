@@ -1,5 +1,6 @@
 //! Each thing that a hole can hold, with the escapes that it then goes through.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use crate::escape::Escape;
@@ -32,6 +33,11 @@ impl Case {
 pub(crate) fn cases(value: &Value) -> Vec<Case> {
     let mut cases = Vec::new();
     collect(value, &Facts::default(), &mut Vec::new(), false, &mut cases, &mut (8 * MAX_CASES));
+    // Where the project generates a secret, a constant beside it is a placeholder that is not meant to be used.
+    let is_generated = |case: &Case| case.leaf.has_secret() && matches!(case.leaf.facts().alphabet, Alphabet::Only(_));
+    if cases.len() > 1 && cases.iter().any(is_generated) {
+        cases.retain(|case| !matches!(case.leaf.shape(), Shape::Str(_) | Shape::Null | Shape::Undefined));
+    }
     cases
 }
 
@@ -97,4 +103,24 @@ fn inheriting(value: &Value, outer: &Facts) -> Value {
             facts.alphabet = outer.alphabet.clone();
         }
     })
+}
+
+impl Hash for Case {
+    /// Equal for cases that are judged alike, for as long as their render lives.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let facts = self.leaf.facts();
+        match self.leaf.shape() {
+            Shape::Unknown(kind) => (*kind as u8).hash(state),
+            Shape::Bool(value) => value.hash(state),
+            Shape::Int { value, octal } => (value, octal).hash(state),
+            Shape::Float(value) => value.to_bits().hash(state),
+            Shape::Str(text) => text.hash(state),
+            Shape::Undefined | Shape::Null => {}
+            _ => self.leaf.identity().hash(state),
+        }
+        let secret = facts.secret.as_ref().map(|secret| (secret.why, std::mem::discriminant(&secret.mark)));
+        (std::mem::discriminant(self.leaf.shape()), self.is_printed, secret, &facts.name, facts.origin).hash(state);
+        (facts.standing as u8, facts.meaning as u8, &facts.alphabet).hash(state);
+        self.steps().for_each(|step| step.hash(state));
+    }
 }

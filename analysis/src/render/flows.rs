@@ -123,7 +123,14 @@ impl Flows {
             }
             // The order of a map matters where a loop writes it, and a serialiser's business otherwise.
             let reads = value.all_reads().filtered(|source| source != Source::MapOrder);
+            let first = self.reads.len();
             self.add_reads(&reads, hole.tag, value.has_secret(), around);
+            if self.reads.len() > first {
+                let today = value.todays_reads();
+                for used in &mut self.reads[first..] {
+                    used.dormant |= today.iter().all(|read| !Rc::ptr_eq(read, &used.read));
+                }
+            }
             let Some(part) = value.secret_part() else { continue };
             self.find_urls(value, 0);
             let secret = part.facts().secret.clone().filter(|secret| !is_disproved(secret, before));
@@ -174,7 +181,8 @@ impl Flows {
 pub(crate) fn is_disproved(secret: &Secret, setting: &str) -> bool {
     const REFERENCES: &[&str] = &["file", "keyfile", "path", "dir", "name", "secretname", "ref"];
     let line = setting.rsplit('\n').next().unwrap_or_default();
-    secret.why == Secret::BY_NAME && (names::ends_in(line, REFERENCES) || line.ends_with("certificate_key "))
+    secret.why == Secret::BY_NAME
+        && (names::ends_in(line, REFERENCES) || names::is_public_key(line) || line.ends_with("certificate_key "))
 }
 
 fn has_stored(reads: &Reads) -> bool {

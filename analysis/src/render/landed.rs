@@ -1,5 +1,6 @@
 //! A hole in its place.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::{Case, Layout, Outcome, Placed, carry_through};
@@ -31,6 +32,16 @@ impl Landed {
     pub fn is_only_use(&self) -> bool {
         let tag = self.placed().hole.tag;
         self.placed().caller.is_none() && self.layout.holes.iter().filter(|other| other.hole.tag == tag).count() == 1
+    }
+
+    /// Equal for places where the same values are judged alike.
+    pub fn hash_place(&self, state: &mut impl Hasher) {
+        let placed = self.placed();
+        (placed.hole.tag, placed.outer_indent, placed.lead_is_written, placed.caller, placed.dormant).hash(state);
+        for layer in &self.layers {
+            (std::ptr::from_ref(layer.context), layer.indent, &layer.key, layer.wants as u8).hash(state);
+            layer.token.split(|c| HoleId::of(c).is_some()).take(32).for_each(|literal| literal.hash(state));
+        }
     }
 
     /// The case's escapes, less any padding that is in the document already.

@@ -66,7 +66,7 @@ pub(crate) struct Planner {
     /// Every arm is covered, with or without a hole, and the runs are noted.
     reads_back: bool,
     covered: FxHashSet<usize>,
-    /// Texts that hold nothing more to cover.
+    /// Texts, arms and loops that hold nothing more to cover.
     exhausted: FxHashSet<usize>,
     structural: FxHashMap<usize, bool>,
     choices: FxHashMap<u64, usize>,
@@ -153,7 +153,17 @@ impl Planner {
 
     fn is_uncovered(&mut self, arm: &Arm) -> bool {
         (self.reads_back && !arm.pieces.is_empty() && !self.covered.contains(&std::ptr::from_ref(arm).addr()))
-            || self.has_uncovered(&arm.pieces)
+            || (!matches!(arm.pieces.as_slice(), [] | [Piece::Literal(..)])
+                && self.has_more(std::ptr::from_ref(arm).addr(), &arm.pieces))
+    }
+
+    /// As `has_uncovered`, but it does not look twice where there is nothing.
+    fn has_more(&mut self, address: usize, pieces: &[Piece]) -> bool {
+        let has_more = !self.exhausted.contains(&address) && self.has_uncovered(pieces);
+        if !has_more {
+            self.exhausted.insert(address);
+        }
+        has_more
     }
 
     fn choose(&mut self, branch: &Branch) -> usize {
@@ -169,18 +179,11 @@ impl Planner {
         pieces.iter().any(|piece| match piece {
             Piece::Literal(..) => false,
             Piece::Hole(hole) => match self.opened(&hole.value) {
-                Some(text) => {
-                    let address = Rc::as_ptr(text).addr();
-                    let has_more = !self.exhausted.contains(&address) && self.has_uncovered(&text.pieces);
-                    has_more || {
-                        self.exhausted.insert(address);
-                        false
-                    }
-                }
-                None => self.is_worth_judging(&hole.value) && !self.covered.contains(&Rc::as_ptr(hole).addr()),
+                Some(text) => self.has_more(Rc::as_ptr(text).addr(), &text.pieces),
+                None => !self.covered.contains(&Rc::as_ptr(hole).addr()) && self.is_worth_judging(&hole.value),
             },
             Piece::Branch(branch) => branch.arms.iter().any(|arm| self.is_uncovered(arm)),
-            Piece::Loop(repeat) => self.has_uncovered(&repeat.pieces),
+            Piece::Loop(repeat) => self.has_more(Rc::as_ptr(repeat).addr(), &repeat.pieces),
         })
     }
 
@@ -279,7 +282,7 @@ impl Planner {
                 || facts.meaning == Meaning::FreeText
                 || matches!(facts.alphabet, Alphabet::Any { .. })
         };
-        self.as_literal(value).is_none() && (self.every_hole || value.alternatives().iter().any(has_evidence))
+        (self.every_hole || value.alternatives().iter().any(has_evidence)) && self.as_literal(value).is_none()
     }
 }
 

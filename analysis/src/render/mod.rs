@@ -6,6 +6,7 @@ pub(crate) mod document;
 mod flows;
 mod landed;
 mod layout;
+mod meant_raw;
 mod probes;
 mod samples;
 mod summary;
@@ -17,6 +18,7 @@ pub(crate) use cases::{Case, cases};
 pub(crate) use flows::{Flows, SecretUse, is_disproved};
 pub(crate) use landed::Landed;
 pub(crate) use layout::{Layout, Placed, Planner};
+pub(crate) use meant_raw::meant_literally;
 pub(crate) use probes::{ALL_PROBES, made_up};
 pub(crate) use samples::{Evidence, Sample, Sampler};
 

@@ -147,6 +147,10 @@ impl<'s> Sampler<'s> {
             let room = MAX_SAMPLES.saturating_sub(found.len());
             found.extend(samples.into_iter().take(room).map(|sample| (range.clone(), sample)));
         }
+        // A secret in a URL's user part is judged as that, once, and not again wherever the URL is written.
+        let is_in_url =
+            |range: &std::ops::Range<usize>| plain[..range.start].contains("://") && plain[range.end..].contains('@');
+        found.retain(|(range, sample)| !(sample.source.has_secret() && is_in_url(range)));
         let placed = found.into_iter().map(|(range, sample)| Sample {
             text: format!("{}{}{}", &plain[..range.start], sample.text, &plain[range.end..]),
             ..sample

@@ -4,9 +4,9 @@ use super::{at_hole, level_of, rule};
 use crate::escape::{Escape, apply_all};
 use crate::fix::plan;
 use crate::formats::{Layer, Role};
-use crate::names::Meaning;
-use crate::render::{Case, Evidence, Landed, Outcome, Render, Sample, Sampler, carry_through, is_disproved, made_up};
-use crate::value::{Mark, Standing};
+use crate::render::{
+    Case, Evidence, Landed, Outcome, Render, Sample, Sampler, carry_through, made_up, meant_literally,
+};
 use crate::{Finding, Level, Witness};
 
 rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
@@ -29,7 +29,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     for case in cases {
         let (samples, applied) = sampler.of(case, innermost.context.role == Role::Statement);
         let escapes = landed.escapes(case).split_off(applied);
-        for sample in samples.into_iter().filter_map(|sample| worth_trying(sample, case, innermost)) {
+        for sample in meant_literally(samples, case, innermost) {
             let broken = breakage(landed, &escapes, &sample.text, sample.evidence, applied > 0);
             trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken });
         }
@@ -86,61 +86,6 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     Some(finding)
 }
 
-/// Leaves out what is meant to be raw, and the parts of a known value that are meant for the consumer to act on.
-fn worth_trying(mut sample: Sample, case: &Case, layer: &Layer) -> Option<Sample> {
-    let source = sample.source.facts();
-    let role = layer.context.role;
-    let secret = source.secret.as_ref();
-    if secret.is_some_and(|secret| is_disproved(secret, &layer.key) || matches!(secret.mark, Mark::Placeholder(_))) {
-        return None;
-    }
-    let is_raw =
-        role == Role::Statement || (case.leaf.facts().meaning == Meaning::Fragment && case.serialiser().is_none());
-    if is_raw {
-        let has_lines = sample.text.trim().contains('\n');
-        return (has_lines && layer.indent > 0 && matches!(role, Role::Statement | Role::Lines)).then_some(sample);
-    }
-    if sample.evidence != Evidence::Known || secret.is_some() || source.meaning == Meaning::FreeText {
-        return Some(sample);
-    }
-    let text = sample.text.trim();
-    let is_bare = layer.quoted.is_none();
-    let brings_quotes =
-        is_bare && text.len() > 1 && ['"', '\''].iter().any(|quote| text.starts_with(*quote) && text.ends_with(*quote));
-    let is_several_words = is_bare && role == Role::Word && text.contains(char::is_whitespace);
-    let is_own_text = source.standing == Standing::Fixed && source.name.is_none() && sample.source.constant().is_some();
-    if brings_quotes || is_several_words || is_own_text {
-        return None;
-    }
-    sample.text = without_syntax(&sample.text);
-    Some(sample)
-}
-
-/// `$name`, `%h` and `\n` in a known value were written for the consumer.
-fn without_syntax(text: &str) -> String {
-    let is_windows_path = text.contains(":\\");
-    let mut out = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some(at) = rest.find(['$', '%', '\\', '`']) {
-        out.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let up_to = |closer| rest[1..].find(closer).map(|at| at + 2);
-        let length = match rest.as_bytes() {
-            [b'$', b'(', ..] => rest.rfind(')').map(|at| at + 1),
-            [b'$' | b'%', b'{', ..] => up_to('}'),
-            [b'%', b'(', ..] => up_to(')'),
-            [b'`', ..] => up_to('`'),
-            [b'$', next, ..] if next.is_ascii_alphanumeric() || b"_$@*?".contains(next) => Some(2),
-            [b'%', next, ..] if next.is_ascii_alphanumeric() || *next == b'%' => Some(2),
-            [b'\\', next, ..] if b"\\\"'nrt$ \n".contains(next) && !is_windows_path => Some(2),
-            _ => None,
-        };
-        out.push_str(if length.is_some() { "x" } else { &rest[..1] });
-        rest = &rest[length.unwrap_or(1)..];
-    }
-    out + rest
-}
-
 /// `None` when some dialect reads the text, or what one of the escapes made of it: an encoding may be meant to last.
 fn breakage(
     landed: &Landed,
@@ -156,7 +101,7 @@ fn breakage(
     let rendered = landed.indented(stages.last()?);
     // An escape that this very context would undo is not meant to last.
     let innermost = landed.layers.last()?;
-    let is_whole_string = innermost.token.chars().filter(|c| !matches!(c, '"' | '\'')).count() == 1;
+    let is_whole_string = landed.is_whole_token() && innermost.token.trim().chars().count() <= 3;
     let is_own = |escape: &Escape| {
         let mut remedies = innermost.context.remedies.iter().flat_map(|remedy| remedy.escapes);
         is_whole_string

@@ -14,6 +14,10 @@ mod string_retyped;
 pub(crate) mod syntax;
 mod volatile;
 
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashMap, FxHasher};
+
 use crate::render::{Case, Landed, Render, SecretUse, cases};
 use crate::value::Standing;
 use crate::{Finding, Level, Location, Related, Rule};
@@ -93,18 +97,31 @@ impl From<Finding> for Candidate {
     }
 }
 
-pub(crate) fn check(render: &Render<'_>) -> Vec<Candidate> {
+/// What each hole gave before. Many sites render one template, and most of its holes get the same values each time.
+#[derive(Default)]
+pub(crate) struct Judged(FxHashMap<u64, Vec<Finding>>);
+
+pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> Vec<Candidate> {
     let mut found = Vec::new();
     RENDER_CHECKS.iter().for_each(|check| check(render, &mut found));
     for landed in &render.landed {
-        let mut cases = cases(&landed.placed().hole.value);
-        found.extend(escaping::check(render, landed, &cases).map(Candidate::from));
-        cases.retain(|case| case.leaf.facts().standing != Standing::Vague);
-        let first_of =
-            |check: &fn(&Render<'_>, &Landed, &Case) -> _| cases.iter().find_map(|case| check(render, landed, case));
-        found.extend(CASE_CHECKS.iter().filter_map(first_of).map(|finding: Finding| finding.into()));
+        let cases = cases(&landed.placed().hole.value);
+        let mut key = FxHasher::default();
+        landed.hash_place(&mut key);
+        (&cases, std::mem::discriminant(&render.site.sink)).hash(&mut key);
+        for finding in judged.0.entry(key.finish()).or_insert_with(|| check_hole(render, landed, &cases)) {
+            let mut finding = finding.clone();
+            finding.related.extend(render.written());
+            found.push(finding.into());
+        }
     }
     found
+}
+
+fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Vec<Finding> {
+    let trusted = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague);
+    let of_types = CASE_CHECKS.iter().filter_map(|check| trusted().find_map(|case| check(render, landed, case)));
+    escaping::check(render, landed, cases).into_iter().chain(of_types).collect()
 }
 
 /// An error when today's data gets this value here, and else a warning.
@@ -125,7 +142,6 @@ fn at_hole(
     let mut finding = Finding::new(rule, level, placed.hole.tag, message);
     finding.relate(origin, "the value is set here");
     finding.relate(placed.caller, "used here");
-    finding.related.extend(render.written());
     finding
 }
 

@@ -5,7 +5,7 @@ use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::fix::rewrite;
 use crate::formats::{self, Booleans, HoleId, Layer, Role};
-use crate::render::{Case, Landed, Outcome, Render, carry};
+use crate::render::{Case, Landed, Outcome, Render, carry, cases};
 use crate::site::Sink;
 use crate::value::{Kind, Shape, Standing};
 use crate::{Finding, Fix, Level, Witness};
@@ -18,9 +18,20 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     match case.leaf.kind() {
         _ if is_rewritten || matches!(render.site.sink, Sink::Data) => None,
         Kind::Null => null(render, landed, case, layer),
+        Kind::List | Kind::Map if is_doubtful(landed) => None,
         Kind::List | Kind::Map => collection(render, landed, case, layer),
         _ => None,
     }
+}
+
+/// A template that takes one value or a list most often tells them apart in a way that we did not follow.
+fn is_doubtful(landed: &Landed) -> bool {
+    let placed = landed.placed();
+    let is_computed = |case: &Case| matches!(case.leaf.shape(), Shape::Text(_) | Shape::Unknown(Kind::Text));
+    (placed.dormant
+        && !landed.is_whole_token()
+        && landed.layers.last().is_some_and(|layer| layer.context.role != Role::Statement))
+        || cases(&placed.hole.value).iter().any(is_computed)
 }
 
 fn null(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Option<Finding> {

@@ -25,6 +25,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         let Some(secret) = part.facts().secret.as_ref().filter(|secret| !is_disproved(secret, key)) else { continue };
         let message = format!("{} lands in {place}", render.name_of(part));
         let mut finding = at_hole(&SECRET_EXPOSED, Level::Warning, render, landed, secret.at, message);
+        finding.related.extend(render.written());
         finding.label = format!("a secret: {}", secret.why);
         finding.help = Some(HELP.to_owned());
         found.push(finding.into());

@@ -6,7 +6,7 @@ use crate::fix::rewrite;
 use crate::render::Render;
 use crate::site::Sink;
 use crate::value::{Read, Source};
-use crate::{Finding, Fix, Level, Rule};
+use crate::{Finding, Fix, Level, Location, Rule, Span};
 
 rule!(UNORDERED_ITERATION, "unordered-iteration", Determinism);
 rule!(MAP_ORDER, "map-order", Determinism);
@@ -59,7 +59,12 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         finding.related.extend(render.written().into_iter().chain(render.site.on_change.iter().cloned()));
         finding.fix = cure(render, read);
         finding.help = finding.fix.is_none().then(|| help.to_owned());
-        found.push(finding.into());
+        // `year ~ month` on one line is one cause.
+        let (text, start) = (render.file(finding.at.file).text().as_bytes(), finding.at.span.start as usize);
+        let line = text.get(..start).and_then(|before| memchr::memrchr(b'\n', before)).unwrap_or(0);
+        let cause =
+            if finding.fix.is_some() { finding.at } else { Location { span: Span::new(line, line), ..finding.at } };
+        found.push(Candidate { cause, ..finding.into() });
     }
 }
 

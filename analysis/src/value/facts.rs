@@ -41,7 +41,7 @@ pub(crate) enum Standing {
 }
 
 /// The characters that a string of unknown text can hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Alphabet {
     #[default]
     Unknown,

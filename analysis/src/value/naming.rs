@@ -16,7 +16,13 @@ impl Value {
         let value = self.with(|facts| (facts.name, facts.used_at) = (Some(name.clone()), used_at));
         let (meaning, declared) = policy.judge(name);
         let value = match meaning {
-            Meaning::Nothing => value,
+            Meaning::Word
+                if value.alternatives().iter().any(|it| matches!(it.facts().alphabet, Alphabet::Any { .. })) =>
+            {
+                value.with(|facts| facts.alphabet = Alphabet::Unknown)
+            }
+            Meaning::Nothing | Meaning::Word => value,
+            Meaning::FreeText if value.alternatives().iter().any(Self::is_switch_number_or_path) => value,
             Meaning::FreeText | Meaning::Fragment | Meaning::Secrets => value.with(|facts| facts.meaning = meaning),
             Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value.secret_by_name(meaning, used_at),
         };
@@ -29,7 +35,7 @@ impl Value {
     }
 
     fn secret_by_name(self, meaning: Meaning, used_at: Option<Location>) -> Self {
-        if self.alternatives().iter().any(Self::shows_no_secret) {
+        if self.alternatives().iter().any(Self::is_switch_number_or_path) {
             return self;
         }
         self.each(|value| {
@@ -53,8 +59,8 @@ impl Value {
         })
     }
 
-    /// A switch, a number or a path. `false` may only stand for "not set", but then we cannot tell.
-    fn shows_no_secret(&self) -> bool {
+    /// `false` may only stand for "not set", but then we cannot tell.
+    fn is_switch_number_or_path(&self) -> bool {
         const SWITCHES: [&str; 8] = ["yes", "no", "true", "false", "on", "off", "enabled", "disabled"];
         let is_path = |text: &str| ["/", "./", "../", "~/"].iter().any(|start| text.starts_with(start));
         match self.shape() {

@@ -93,18 +93,30 @@ impl Value {
 
     /// Every read that the value or a part of it depends on.
     pub fn all_reads(&self) -> Reads {
+        self.reads_up_to(Standing::Vague)
+    }
+
+    /// Those that do not come only from parts which a user would have to switch on.
+    pub fn todays_reads(&self) -> Reads {
+        self.reads_up_to(Standing::Data)
+    }
+
+    fn reads_up_to(&self, weakest: Standing) -> Reads {
         let mut reads = Reads::default();
         if self.has_reads() {
-            self.collect_reads(&mut reads, &mut FxHashSet::default());
+            self.collect_reads(weakest, &mut reads, &mut FxHashSet::default());
         }
         reads
     }
 
-    fn collect_reads(&self, reads: &mut Reads, seen: &mut FxHashSet<usize>) {
+    fn collect_reads(&self, weakest: Standing, reads: &mut Reads, seen: &mut FxHashSet<usize>) {
+        if self.facts().standing == Standing::Supposed && weakest < Standing::Supposed {
+            return;
+        }
         reads.extend(&self.facts().reads);
         if self.0.inside.reads && seen.insert(self.identity()) {
             visit_parts(self.shape(), 0, &mut |part, _| match part {
-                Part::Value(value) => value.collect_reads(reads, seen),
+                Part::Value(value) => value.collect_reads(weakest, reads, seen),
                 Part::Reads(more) => reads.extend(more),
             });
         }

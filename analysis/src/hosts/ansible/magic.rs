@@ -47,6 +47,7 @@ fn fact(name: &str, what: &str, spot: Spot) -> Value {
         "date_time" => handle("ansible_date_time"),
         "memory_mb" => handle("ansible_memory_mb"),
         "uptime_seconds" | "memfree_mb" | "swapfree_mb" => unknown(Kind::Number).reading(read(Source::Clock)),
+        "local" => unknown(Kind::Any).reading(read(Source::Stored)),
         "loadavg" => unknown(Kind::Any).reading(read(Source::Clock)),
         "hostname" | "fqdn" | "nodename" => text(Alphabet::HOST_NAME).reading(read(Source::TargetIdentity)),
         "host" | "domain" => text(Alphabet::HOST_NAME),
