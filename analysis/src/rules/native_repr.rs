@@ -124,7 +124,7 @@ fn plausible(case: &Case, today: &Json) -> Vec<Json> {
 fn value_layer(statement: &Layer) -> Option<Layer> {
     let mark = HoleId(0).mark();
     let document = match statement.format.id {
-        "json" => format!("[{mark}]"),
+        "json" => format!("{{\"key\": {mark}}}"),
         "yaml" => format!("key: {mark}"),
         _ => return None,
     };
