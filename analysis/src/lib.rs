@@ -21,18 +21,20 @@ mod rules;
 mod settings;
 mod site;
 mod snapshot;
+mod suppression;
 mod unit;
 mod value;
 
 pub use analyzer::Analyzer;
 pub use content::{Content, Encoding, MAX_FILE_BYTES};
 pub use mask::{mask_excerpt, mask_secrets};
-pub use policy::ESCAPE_NAMES;
+pub use policy::{ESCAPE_NAMES, format_ids, host_ids};
 pub use renderlint_parser::Span;
 pub use report::*;
 pub use rules::RULES;
 pub use settings::{Settings, TemplateModule};
 pub use snapshot::{File, FileId, Loader, Location, Snapshot};
+pub use suppression::{Suppression, suppressions};
 pub use unit::MAX_DEPTH;
 
 /// The stack that each thread of the caller's rayon pool needs, and the thread that calls `Analyzer`.

@@ -5,10 +5,19 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use crate::Settings;
 use crate::escape::Escape;
 use crate::formats::{self, Format};
+use crate::hosts::HOSTS;
 use crate::names::{self, Meaning};
 
 /// What a project's own function can be declared to do. `none` passes its value through unchanged.
 pub const ESCAPE_NAMES: [&str; 6] = ["json", "yaml", "shell", "xml", "url", "none"];
+
+pub fn format_ids() -> Vec<&'static str> {
+    formats::ALL.iter().map(|format| format.id).collect()
+}
+
+pub fn host_ids() -> Vec<&'static str> {
+    HOSTS.iter().map(|host| host.id).collect()
+}
 
 pub(crate) struct Policy {
     pub settings: Settings,

@@ -2,11 +2,8 @@
 
 use renderlint_analysis::{RULES, Rule};
 
-use crate::Exit;
 use crate::output::terminal;
-
-/// A Jaro similarity below this is no misspelling.
-const LEAST_SIMILARITY: f64 = 0.75;
+use crate::{Exit, suggest};
 
 pub fn run(name: Option<&str>) -> Result<Exit, String> {
     terminal::print(&match name {
@@ -27,19 +24,17 @@ fn list() -> String {
     for family in rules.chunk_by(|a, b| a.family == b.family) {
         text += &format!("{}\n", family[0].family.name());
         for rule in family {
-            let summary: Vec<&str> = rule.docs.trim().lines().take_while(|line| !line.is_empty()).collect();
-            text += &format!("  {:width$}  {}\n", rule.name, summary.join(" "));
+            text += &format!("  {:width$}  {}\n", rule.name, summary(rule));
         }
     }
     text + "\n`renderlint explain RULE` tells more.\n"
 }
 
+/// The first paragraph of the rule's page, on one line.
+pub fn summary(rule: &Rule) -> String {
+    rule.docs.trim().lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
 fn unknown(name: &str) -> String {
-    let similarity =
-        |rule: &str| strsim::jaro(name, rule).max(if rule.contains(name) { LEAST_SIMILARITY } else { 0.0 });
-    let nearest = RULES.iter().map(|rule| (similarity(rule.name), rule.name)).max_by(|a, b| a.0.total_cmp(&b.0));
-    match nearest.filter(|&(similarity, _)| similarity >= LEAST_SIMILARITY) {
-        Some((_, rule)) => format!("there is no rule `{name}`. Did you mean `{rule}`?"),
-        None => format!("there is no rule `{name}`. `renderlint explain` lists them."),
-    }
+    suggest::unknown("rule", name, RULES.iter().map(|rule| rule.name), "`renderlint explain` lists them.")
 }

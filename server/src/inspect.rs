@@ -5,6 +5,7 @@ use std::path::Path;
 use renderlint_analysis::Inspection;
 
 use crate::check::Run;
+use crate::config::Config;
 use crate::output::Places;
 use crate::output::terminal::{self, Page, Style};
 use crate::{Exit, paths, project};
@@ -16,10 +17,14 @@ pub fn run(path: &Path) -> Result<Exit, String> {
         return Err(refusal("it is a directory"));
     }
     let root = project::find_root(&target);
-    let mut run = Run::new(&root, vec![target.clone()], false);
+    let config = Config::load(&root, |path| paths::relative(path, &directory))?;
+    if config.excluded.is_match(&target) {
+        return Err(refusal("the configuration excludes it"));
+    }
+    let mut run = Run::new(&root, vec![target.clone()], config);
     let file = run.snapshot.find(&target).ok_or_else(|| refusal("its name is not UTF-8"))?;
     file.content().map_err(refusal)?;
-    let inspection = run.analyzer.inspect(&run.snapshot, &run.settings, file.id());
+    let inspection = run.analyzer.inspect(&run.snapshot, &run.config.settings, file.id());
 
     let mut page = Page::for_stdout();
     page.styled(Style::Cyan, "project", format_args!(": {}", paths::relative(&root, &directory)));

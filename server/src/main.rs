@@ -1,7 +1,10 @@
 //! The `renderlint` command.
 
+mod baseline;
 mod check;
+mod config;
 mod explain;
+mod fingerprint;
 mod fix;
 #[cfg(test)]
 mod fixtures;
@@ -11,13 +14,14 @@ mod lsp;
 mod output;
 mod paths;
 mod project;
+mod suggest;
 mod workers;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -27,19 +31,23 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(name = "renderlint", version)]
 enum Command {
     /// Check templates, and the files that render them
-    Check(check::Arguments),
+    Check(Box<check::Arguments>),
     /// Explain a rule, or list all rules
     Explain { rule: Option<String> },
     /// Show what is known of a file: its render sites, its format, and the context and facts of each value
     Inspect { file: PathBuf },
     /// Run the language server on standard input and output
     Lsp(lsp::Arguments),
+    /// Print the JSON Schema of renderlint.toml
+    Schema,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy)]
 enum Exit {
     Clean = 0,
-    /// There are warnings or errors.
+    /// There are findings at the level of `--fail-on` or above.
     Findings = 1,
     /// No report could be made. Clap ends with the same code on a bad flag.
     Failed = 2,
@@ -51,12 +59,22 @@ fn main() -> ExitCode {
         Command::Explain { rule } => explain::run(rule.as_deref()),
         Command::Inspect { file } => on_workers(|| inspect::run(&file)),
         Command::Lsp(_) => lsp::run(),
+        Command::Schema => print(&format!("{:#}\n", config::schema::schema())),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "renderlint", &mut script);
+            print(&String::from_utf8_lossy(&script))
+        }
     };
     let exit = result.unwrap_or_else(|message| {
         output::terminal::tell(format_args!("error: {message}"));
         Exit::Failed
     });
     ExitCode::from(exit as u8)
+}
+
+fn print(text: &str) -> Result<Exit, String> {
+    output::terminal::print(text).map(|()| Exit::Clean)
 }
 
 fn on_workers(command: impl FnOnce() -> Result<Exit, String> + Send) -> Result<Exit, String> {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outcome::Outcome;
 use crate::policy::Policy;
+use crate::suppression::Comments;
 use crate::{FileId, Finding, Inspection, Location, Report, Snapshot, TemplateSummary};
 
 /// Closed to others on every common system.
@@ -43,11 +44,17 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
             }
         }
     }
+    let read: FxHashSet<FileId> = all().flat_map(|outcome| outcome.files_read()).collect();
+    let dialect_of = |file| templates.get(&file).map(|template| template.dialect);
+    let mut comments = Comments::read(read.into_iter().map(|file| (snapshot.file(file), dialect_of(file))));
+    // Before findings merge, so that a comment at one task leaves those of another.
+    found.retain(|(_, finding)| !comments.silence(finding));
     found.sort_by_cached_key(|(_, finding)| {
         (order(&finding.at), finding.related.iter().map(|related| order(&related.at)).collect::<Vec<_>>())
     });
     let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, finding.clone())));
     let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, finding)));
+    findings.extend(comments.unused(&findings));
     findings.sort_by(|a, b| (order(&a.at), a.rule.name).cmp(&(order(&b.at), b.rule.name)));
 
     let mut unknown_functions: BTreeMap<String, Location> = BTreeMap::new();

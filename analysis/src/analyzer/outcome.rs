@@ -61,6 +61,10 @@ impl Outcome {
         self.read.iter().all(|&(file, revision)| snapshot.file(file).revision == revision)
     }
 
+    pub fn files_read(&self) -> impl Iterator<Item = FileId> {
+        self.read.iter().map(|(file, _)| *file)
+    }
+
     pub fn has_read(&self, file: FileId) -> bool {
         self.read.binary_search_by_key(&file, |(file, _)| *file).is_ok()
     }

@@ -25,7 +25,7 @@ use crate::{Finding, Level, Location, Related, Rule};
 /// Declares a rule whose documentation is in `docs/`.
 macro_rules! rule {
     ($id:ident, $name:literal, $family:ident) => {
-        pub(super) static $id: crate::Rule = crate::Rule {
+        pub(crate) static $id: crate::Rule = crate::Rule {
             name: $name,
             family: crate::Family::$family,
             docs: include_str!(concat!("docs/", $name, ".md")),
@@ -64,6 +64,7 @@ pub static RULES: &[&Rule] = &[
     &string_retyped::STRING_RETYPED,
     &syntax::SYNTAX_ERROR,
     &syntax::UNREADABLE_FILE,
+    &syntax::UNUSED_SUPPRESSION,
 ];
 
 /// Checks of a whole render.

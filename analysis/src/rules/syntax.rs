@@ -6,6 +6,7 @@ use crate::{FileId, Finding, Level, Location};
 
 super::rule!(SYNTAX_ERROR, "syntax-error", Syntax);
 super::rule!(UNREADABLE_FILE, "unreadable-file", Syntax);
+super::rule!(UNUSED_SUPPRESSION, "unused-suppression", Syntax);
 
 pub(crate) fn refused(file: FileId, error: &SyntaxError) -> Finding {
     let at = Location { file, span: error.span };

@@ -85,6 +85,12 @@ impl Options {
     pub fn salt() -> Self {
         Self { header: Header::Salt, salt_tags: true, ..Self::default() }
     }
+
+    /// Where a template's `#jinja2:` line ends and the options that it gives, if it has a valid one.
+    pub fn after_header(&self, text: &str) -> Option<(usize, Self)> {
+        let (line, options) = header::read(text, self)?;
+        Some((line.end, options.ok()?))
+    }
 }
 
 pub fn parse(source: Source<'_>, options: &Options) -> Template {

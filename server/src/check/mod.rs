@@ -1,86 +1,133 @@
 //! `renderlint check`.
 
+mod arguments;
+mod progress;
 mod run;
 
-use std::path::PathBuf;
+use std::io::{self, Read};
 
+pub use arguments::Arguments;
+use arguments::Format;
+use progress::Progress;
+use renderlint_analysis::{MAX_FILE_BYTES, Report};
 pub use run::Run;
 
+use crate::baseline::Baseline;
+use crate::config::{Config, Layer};
 use crate::fix::Fixed;
 use crate::output::terminal::{self, Page};
 use crate::output::{self, Outcome, Places, count};
 use crate::{Exit, paths, project};
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// Files or directories. Each is checked as a part of the project around it
-    #[arg(value_name = "PATH", default_value = ".")]
-    paths: Vec<PathBuf>,
-    /// Report every value that is not proven safe
-    #[arg(long)]
-    strict: bool,
-    /// How to print the findings
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    /// List every note, however many there are
-    #[arg(long)]
-    notes: bool,
-    /// Apply the safe fixes, and report what is left
-    #[arg(long)]
-    fix: bool,
-    /// Apply all fixes, also those that can change what the consumer reads
-    #[arg(long)]
-    unsafe_fixes: bool,
-    /// Print what the fixes would change, and write nothing
-    #[arg(long, conflicts_with = "format")]
-    diff: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 pub fn run(arguments: &Arguments) -> Result<Exit, String> {
-    let targets = arguments.paths.iter().map(|path| project::target(path)).collect::<Result<_, _>>()?;
     let directory = project::target(".".as_ref())?;
-    let mut diff = Page::for_stdout();
+    let mut baseline = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
+    let accepted = baseline.as_ref().map_or(0, Baseline::len);
+    let mut fixes = Fixes { diff: Page::for_stdout(), applied: 0, files: 0 };
     let mut checked = Vec::new();
-    let (mut fixes, mut files) = (0, 0);
-    for (root, targets) in project::group_by_root(targets) {
-        let mut run = Run::new(&root, targets, arguments.strict);
+    for mut run in runs(arguments, &directory)? {
         for (path, cause) in run.unlisted() {
             terminal::tell(format_args!("warning: cannot list {}: {cause}", paths::relative(path, &directory)));
         }
-        // With `--diff`, the exit code is that of the files as they stay.
-        let unfixed = arguments.diff.then(|| run.report());
-        if arguments.diff || arguments.fix || arguments.unsafe_fixes {
-            let mut fixer = run.fixer(arguments.unsafe_fixes);
-            let fixed = if arguments.diff { fixer.plan() } else { fixer.write()? };
-            tell_dropped(&fixed, &Places::new(&run.snapshot, &directory));
-            for change in fixed.changes.iter().filter(|_| arguments.diff) {
-                output::diff::render(&mut diff, &paths::relative(&change.path, &directory), &change.old, &change.new);
-            }
-            (fixes, files) = (fixes + fixed.applied, files + fixed.changes.len());
+        let mut report = fixes.make(&mut run, arguments, baseline.as_ref(), &directory)?;
+        if let Some(baseline) = &mut baseline {
+            report.findings.retain(|finding| !baseline.take(finding, &run.project, &run.snapshot));
         }
-        checked.push((unfixed.unwrap_or_else(|| run.report()), run));
+        checked.push((report, run));
     }
 
-    let outcome = Outcome::new(&directory, checked.iter().map(|(report, run)| (report, &run.snapshot)));
-    terminal::print(&match arguments.format {
-        _ if arguments.diff => diff.into_text(),
-        Format::Text => output::text::render(&outcome, arguments.notes, Page::for_stdout()),
-        Format::Json => output::json::render(&outcome),
-    })?;
-    if arguments.diff || files > 0 {
-        let verb = if arguments.diff { "Would fix" } else { "Fixed" };
-        terminal::tell(format_args!("{verb} {} in {}.", count(fixes, "finding"), count(files, "file")));
+    let mut outcome = Outcome::new(&directory, checked.iter().map(|(report, run)| (report, &run.snapshot)));
+    outcome.accepted = baseline.map(|left| accepted - left.len());
+    let is_for_people = arguments.format == Format::Text && !arguments.diff && arguments.write_baseline.is_none();
+    if !is_for_people && outcome.is_blank() && arguments.stdin_filename.is_none() {
+        terminal::tell("warning: no template file was found");
     }
-    let exit = if outcome.fails() { Exit::Findings } else { Exit::Clean };
+    terminal::print(&match arguments.format {
+        _ if let Some(path) = &arguments.write_baseline => write_baseline(path, &checked)?,
+        _ if arguments.diff => fixes.diff.into_text(),
+        _ if arguments.statistics => output::overview::statistics(&outcome, Page::for_stdout()),
+        _ if arguments.coverage => output::overview::coverage(&outcome, Page::for_stdout()),
+        Format::Text => output::text::render(&outcome, arguments.notes, Page::for_stdout()),
+        Format::Concise => output::text::concise(&outcome, Page::for_stdout()),
+        Format::Json => output::json::render(&outcome),
+        Format::Sarif => output::sarif::render(&outcome),
+        Format::Github => output::github::render(&outcome),
+        Format::Gitlab => output::gitlab::render(&outcome),
+    })?;
+    if arguments.diff || fixes.files > 0 {
+        let verb = if arguments.diff { "Would fix" } else { "Fixed" };
+        terminal::tell(format_args!("{verb} {} in {}.", count(fixes.applied, "finding"), count(fixes.files, "file")));
+    }
+    let fails = arguments.write_baseline.is_none() && outcome.reaches(arguments.fail_on.0);
     // The process is about to end, which frees a large project much faster.
     std::mem::forget(checked);
-    Ok(exit)
+    Ok(if fails { Exit::Findings } else { Exit::Clean })
+}
+
+/// One for each project. Every configuration is read before any file is changed.
+fn runs(arguments: &Arguments, directory: &str) -> Result<Vec<Run>, String> {
+    let start = |root: &str, targets| {
+        let mut config = Config::load(root, |path| paths::relative(path, directory))?;
+        config.settings.strict |= arguments.strict;
+        config.selection.flags =
+            Layer { select: arguments.select.clone(), ignore: arguments.ignore.clone(), ..Layer::default() };
+        Ok::<_, String>(Run::new(root, targets, config))
+    };
+    if let Some(name) = &arguments.stdin_filename {
+        let failed = |error| format!("cannot check standard input: {}", project::cause(&error));
+        let (path, mut bytes) = (paths::absolute(name).map_err(failed)?, Vec::new());
+        if name.is_dir() {
+            return Err(format!("cannot check standard input as {}: it is a directory", name.display()));
+        }
+        io::stdin().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
+        let mut run = start(&project::find_root(&path), Vec::new())?;
+        run.name_unsaved(path, bytes);
+        return Ok(vec![run]);
+    }
+    let targets = arguments.paths.iter().map(|path| project::target(path)).collect::<Result<_, _>>()?;
+    let (mut pending, mut runs) = (project::group_by_root(targets), Vec::new());
+    while let Some((root, targets)) = pending.pop_first() {
+        let run = start(&root, targets)?;
+        for inner in run.inner_roots() {
+            pending.entry(inner.clone()).or_default().push(inner.clone());
+        }
+        runs.push(run);
+    }
+    Ok(runs)
+}
+
+/// What the fixes have done so far.
+struct Fixes {
+    diff: Page,
+    applied: usize,
+    files: usize,
+}
+
+impl Fixes {
+    /// Makes those that the flags ask for, and gives the report of the files as they then are on disk.
+    fn make(
+        &mut self,
+        run: &mut Run,
+        arguments: &Arguments,
+        baseline: Option<&Baseline>,
+        directory: &str,
+    ) -> Result<Report, String> {
+        let progress = Progress::start();
+        if !(arguments.diff || arguments.fix || arguments.unsafe_fixes) {
+            return Ok(run.report());
+        }
+        let unfixed = arguments.diff.then(|| run.report());
+        let mut fixer = run.fixer(arguments.unsafe_fixes, baseline);
+        let fixed = if arguments.diff { fixer.plan() } else { fixer.write()? };
+        drop(progress);
+        tell_dropped(&fixed, &Places::new(&run.snapshot, directory));
+        for change in fixed.changes.iter().filter(|_| arguments.diff) {
+            output::diff::render(&mut self.diff, &paths::relative(&change.path, directory), &change.old, &change.new);
+        }
+        self.applied += fixed.applied;
+        self.files += fixed.changes.len();
+        Ok(unfixed.unwrap_or_else(|| run.report()))
+    }
 }
 
 fn tell_dropped(fixed: &Fixed, places: &Places) {
@@ -88,4 +135,17 @@ fn tell_dropped(fixed: &Fixed, places: &Places) {
         let (rule, place) = (finding.rule.name, places.of(finding.at));
         terminal::tell(format_args!("warning: the fix for {rule} at {place} was not applied: {cause}"));
     }
+}
+
+/// Gives what to tell the user.
+fn write_baseline(path: &std::path::Path, checked: &[(Report, Run)]) -> Result<String, String> {
+    let mut baseline = Baseline::empty(path)?;
+    for (report, run) in checked {
+        report.findings.iter().for_each(|finding| baseline.add(finding, &run.project, &run.snapshot));
+    }
+    baseline.write(path)?;
+    let (mut page, path) = (Page::default(), path.display());
+    let findings = count(baseline.len(), "finding");
+    page.line(format_args!("Wrote {findings} to {path}. `renderlint check --baseline {path}` reports only new ones."));
+    Ok(page.into_text())
 }

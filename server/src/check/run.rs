@@ -1,37 +1,57 @@
 //! One project under `check`, and the part of it that the user asked about.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
-use renderlint_analysis::{Analyzer, Finding, Location, Report, Settings, Snapshot, TemplateSummary};
+use renderlint_analysis::{Analyzer, Dialect, FileId, Finding, Location, Report, Snapshot, TemplateSummary};
 
+use crate::baseline::Baseline;
+use crate::config::Config;
 use crate::fix::{Analysis, Fixer};
-use crate::project::Project;
+use crate::project::{self, Project};
 
 pub struct Run {
     pub project: Project,
     pub snapshot: Snapshot,
-    pub settings: Settings,
+    pub config: Config,
     pub analyzer: Analyzer,
     pub scope: Scope,
+    /// Of every template of the last report, also outside the scope.
+    pub dialects: BTreeMap<FileId, Dialect>,
 }
 
 impl Run {
-    pub fn new(root: &str, targets: Vec<String>, strict: bool) -> Self {
-        let project = Project::list(root, targets.iter().map(String::as_str));
-        let snapshot = project.snapshot();
+    pub fn new(root: &str, targets: Vec<String>, mut config: Config) -> Self {
+        let project = Project::list(root, targets.iter().map(String::as_str), &config.excluded);
+        let snapshot = project.snapshot(Arc::new(project::read));
         let (named, directories): (BTreeSet<_>, _) =
             targets.into_iter().partition(|path| snapshot.find(path).is_some());
         let files = named.iter().map(|path| project.real_path(path).to_owned()).collect();
-        let settings = Settings { strict, named, ..Settings::default() };
-        Self { project, snapshot, settings, analyzer: Analyzer::default(), scope: Scope { files, directories } }
+        config.settings.named = named;
+        let (analyzer, dialects) = Default::default();
+        Self { project, snapshot, config, analyzer, scope: Scope { files, directories }, dialects }
+    }
+
+    /// Asks about a file whose bytes are not on disk.
+    pub fn name_unsaved(&mut self, path: String, bytes: Vec<u8>) {
+        let real = self.project.real_path(&path).to_owned();
+        let names: BTreeSet<String> = self.project.names(&real).chain([path.as_str()]).map(str::to_owned).collect();
+        let read = move |path: &str| if names.contains(path) { Ok(bytes.clone()) } else { project::read(path) };
+        self.snapshot = self.project.snapshot(Arc::new(read));
+        self.snapshot.load(&path);
+        self.scope.files.insert(real);
+        self.config.settings.named.insert(path);
     }
 
     /// The part of the project's report that was asked for.
     pub fn report(&mut self) -> Report {
-        let mut report = self.analyzer.analyze(&self.snapshot, &self.settings);
-        self.scope.keep_findings(&self.project, &self.snapshot, &mut report.findings);
-        self.scope.keep_templates(&self.project, &self.snapshot, &mut report.templates);
+        let Self { project, snapshot, config, scope, .. } = self;
+        let mut report = self.analyzer.analyze(snapshot, &config.settings);
+        self.dialects = report.templates.iter().map(|template| (template.file, template.dialect)).collect();
+        scope.keep_findings(project, snapshot, config, &mut report.findings);
+        scope.keep_templates(project, snapshot, &mut report.templates);
+        report.unknown_functions.retain(|(_, at)| scope.holds(project, snapshot.file(at.file).path()));
         report
     }
 
@@ -40,28 +60,38 @@ impl Run {
         self.project.unlisted.iter().filter(|(path, _)| self.scope.holds(&self.project, path))
     }
 
-    pub fn fixer(&mut self, is_unsafe: bool) -> Fixer<'_, Fixing<'_>> {
-        let Self { project, snapshot, settings, analyzer, scope } = self;
-        Fixer::new(Fixing { project, settings, analyzer, scope, is_unsafe }, project, snapshot)
+    /// The directories that were asked for but have a configuration, and so need a run, of their own.
+    pub fn inner_roots(&self) -> impl Iterator<Item = &String> {
+        self.project.inner_roots.iter().filter(|path| self.scope.holds(&self.project, path))
+    }
+
+    /// It leaves alone what the baseline holds.
+    pub fn fixer<'a>(&'a mut self, is_unsafe: bool, baseline: Option<&'a Baseline>) -> Fixer<'a, Fixing<'a>> {
+        let Self { project, snapshot, config, analyzer, scope, .. } = self;
+        Fixer::new(Fixing { project, config, analyzer, scope, baseline, is_unsafe }, project, snapshot)
     }
 }
 
 pub struct Fixing<'a> {
     project: &'a Project,
-    settings: &'a Settings,
+    config: &'a Config,
     analyzer: &'a mut Analyzer,
     scope: &'a Scope,
+    baseline: Option<&'a Baseline>,
     is_unsafe: bool,
 }
 
 impl Analysis for Fixing<'_> {
     fn analyze(&mut self, snapshot: &Snapshot) -> Report {
-        self.analyzer.analyze(snapshot, self.settings)
+        self.analyzer.analyze(snapshot, &self.config.settings)
     }
 
     fn wanted(&self, snapshot: &Snapshot, report: &Report) -> Vec<Finding> {
         let mut findings = report.findings.clone();
-        self.scope.keep_findings(self.project, snapshot, &mut findings);
+        self.scope.keep_findings(self.project, snapshot, self.config, &mut findings);
+        if let Some(mut baseline) = self.baseline.cloned() {
+            findings.retain(|finding| !baseline.take(finding, self.project, snapshot));
+        }
         findings.retain(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe || self.is_unsafe));
         findings
     }
@@ -80,14 +110,18 @@ impl Scope {
         self.files.contains(project.real_path(path)) || ancestors.any(|path| self.directories.contains(path))
     }
 
-    /// Keeps those that lie in the scope, or relate to a named file: a task's `mode` shows in its template.
-    fn keep_findings(&self, project: &Project, snapshot: &Snapshot, findings: &mut Vec<Finding>) {
+    /// Keeps the selected ones that lie in the scope, or relate to a named file: a task's `mode` shows in its template.
+    fn keep_findings(&self, project: &Project, snapshot: &Snapshot, config: &Config, findings: &mut Vec<Finding>) {
         let path = |at: Location| snapshot.file(at.file).path();
         findings.retain(|finding| {
             self.holds(project, path(finding.at))
                 || finding.related.iter().any(|related| self.files.contains(project.real_path(path(related.at))))
         });
         project.drop_doubles(snapshot, findings);
+        findings.retain_mut(|finding| {
+            let path = path(finding.at);
+            !config.excluded.is_match(path) && config.selection.apply(finding, path)
+        });
     }
 
     /// Keeps each file in the scope once, under the name that most is known of.

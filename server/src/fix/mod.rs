@@ -199,7 +199,10 @@ impl<'a, A: Analysis> Fixer<'a, A> {
 
 fn syntax_findings(report: &Report) -> BTreeMap<FileId, usize> {
     let mut counts = BTreeMap::new();
-    for finding in report.findings.iter().filter(|finding| finding.rule.family == Family::Syntax) {
+    // A fix may well leave a comment with nothing to silence.
+    let is_broken =
+        |finding: &&Finding| finding.rule.family == Family::Syntax && finding.rule.name != "unused-suppression";
+    for finding in report.findings.iter().filter(is_broken) {
         *counts.entry(finding.at.file).or_insert(0) += 1;
     }
     counts

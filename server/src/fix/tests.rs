@@ -36,12 +36,12 @@ fn fix(files: &[&[u8]], analysis: Replace, meanwhile: impl Fn(&str)) -> (Vec<Vec
     for (index, bytes) in files.iter().enumerate() {
         fs::write(format!("{root}/{index}"), bytes).unwrap();
     }
-    let project = Project::list(&root, []);
-    let mut snapshot = project.snapshot();
+    let project = Project::list(&root, [], &<_>::default());
+    let mut snapshot = project.snapshot(std::sync::Arc::new(crate::project::read));
     assert!(snapshot.files().all(|file| file.content().is_ok()));
     meanwhile(&project.files[0]);
     let fixed = Fixer::new(analysis, &project, &mut snapshot).write().unwrap();
-    let after = Project::list(&root, []).files.iter().map(|path| fs::read(path).unwrap()).collect();
+    let after = Project::list(&root, [], &<_>::default()).files.iter().map(|path| fs::read(path).unwrap()).collect();
     (after, fixed.dropped.into_iter().map(|(_, cause)| cause).collect())
 }
 

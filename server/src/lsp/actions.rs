@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use renderlint_analysis::{Edit, Finding, Fix, Span};
+use renderlint_analysis::{Edit, Finding, Fix, Span, suppressions};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionResponse, DocumentChanges, OneOf,
     OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
@@ -28,7 +28,7 @@ pub fn offer(session: &Session, path: &str, range: Range, context: &CodeActionCo
                 actions.extend(builder.quick_fixes(finding));
             }
         }
-        actions.sort_by_key(|action| action.is_preferred != Some(true));
+        actions.sort_by_key(|action| (action.is_preferred != Some(true), action.title.starts_with("Ignore ")));
     }
     if is_wanted(&FIX_ALL, context) {
         actions.extend(builder.fix_all(findings));
@@ -50,15 +50,21 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// Everything that can be done about one finding.
     fn quick_fixes(&mut self, finding: &Finding) -> Vec<CodeAction> {
-        let action = |fix: &Fix| CodeAction {
-            title: title(&fix.title, fix.safe, fix.changes_output),
+        let Run { snapshot, dialects, .. } = &self.session.run;
+        let mut action = |title: String, edits: &[Edit], is_preferred: bool| CodeAction {
+            title,
             kind: Some(CodeActionKind::QUICKFIX),
             diagnostics: Some(vec![diagnostic(finding, &mut self.places)]),
-            edit: Some(self.workspace_edit(&fix.edits)),
-            is_preferred: Some(fix.safe),
+            edit: Some(self.workspace_edit(edits)),
+            is_preferred: Some(is_preferred),
             ..CodeAction::default()
         };
-        finding.fix.iter().map(action).collect()
+        let fixes =
+            finding.fix.iter().map(|fix| action(title(&fix.title, fix.safe, fix.changes_output), &fix.edits, fix.safe));
+        let mut actions = Vec::from_iter(fixes);
+        let comments = suppressions(snapshot, finding, |file| dialects.get(&file).copied());
+        actions.extend(comments.into_iter().map(|comment| action(comment.title, &[comment.edit], false)));
+        actions
     }
 
     /// A fix that collides with an earlier one is left for the next time.

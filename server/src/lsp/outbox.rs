@@ -10,6 +10,8 @@ use tower_lsp::lsp_types::{
     WorkDoneProgressBegin, WorkDoneProgressCreateParams, WorkDoneProgressEnd,
 };
 
+use crate::output::terminal::visible;
+
 #[derive(Clone)]
 pub struct Outbox {
     client: Client,
@@ -44,7 +46,9 @@ impl Outbox {
     }
 
     pub fn show(&self, typ: MessageType, message: &str) {
-        self.notify::<ShowMessage>(ShowMessageParams { typ, message: format!("renderlint: {message}") });
+        // VS Code makes links of Markdown's, and a link can run a command.
+        let message = format!("renderlint: {}", visible(message).replace("](", "] ("));
+        self.notify::<ShowMessage>(ShowMessageParams { typ, message });
     }
 
     pub fn busy(&self, message: &str) -> Busy {

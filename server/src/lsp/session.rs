@@ -9,6 +9,7 @@ use super::documents::Document;
 use super::options::Options;
 use super::worker::survive;
 use crate::check::Run;
+use crate::config::Config;
 use crate::project::{self, Project};
 
 pub struct Session {
@@ -34,8 +35,8 @@ struct Open {
 }
 
 impl Session {
-    pub fn new(root: &str, folders: Vec<String>, options: Options) -> Self {
-        let run = Run::new(root, folders.clone(), false);
+    pub fn new(root: &str, folders: Vec<String>, options: Options, config: Config) -> Self {
+        let run = Run::new(root, folders.clone(), config);
         let (findings, open) = Default::default();
         Self {
             root: root.to_owned(),
@@ -90,7 +91,7 @@ impl Session {
     }
 
     pub fn list_again(&mut self) {
-        let project = Project::list(&self.root, self.folders.iter().map(String::as_str));
+        let project = Project::list(&self.root, self.folders.iter().map(String::as_str), &self.run.config.excluded);
         let before = std::mem::replace(&mut self.run.project, project);
         let [old, new] = [&before, &self.run.project].map(|project| BTreeSet::from_iter(&project.files));
         let moved: Vec<String> = old.symmetric_difference(&new).map(|&path| path.clone()).collect();
@@ -112,7 +113,7 @@ impl Session {
     /// Gives the files that changed since the last analysis, or `None` if there was nothing to do.
     pub fn analyze(&mut self) -> Option<BTreeSet<FileId>> {
         let changed = self.changed.take()?;
-        self.run.settings.named = self.open.keys().cloned().collect();
+        self.run.config.settings.named = self.open.keys().cloned().collect();
         self.run.scope.files = self.open.keys().map(|path| self.real_path(path).to_owned()).collect();
         let report = self.guarded(Run::report);
         self.has_failed = report.is_none();
@@ -130,7 +131,7 @@ impl Session {
         self.guarded(|run| {
             let files = names.iter().filter_map(|name| run.snapshot.find(name));
             let inspections =
-                files.map(|file| (file.id(), run.analyzer.inspect(&run.snapshot, &run.settings, file.id())));
+                files.map(|file| (file.id(), run.analyzer.inspect(&run.snapshot, &run.config.settings, file.id())));
             inspections.max_by_key(|(_, inspection)| inspection.sites.iter().filter_map(|site| site.at).count())
         })?
     }
@@ -205,7 +206,7 @@ mod tests {
     #[test]
     fn the_change_after_a_panic_is_analysed() {
         let path = "/.unsaved/1/a.yml.j2".to_owned();
-        let mut session = Session::new(&path, Vec::new(), Options::negotiate(<_>::default()));
+        let mut session = Session::new(&path, Vec::new(), Options::negotiate(<_>::default()), Config::default());
         let text = Arc::new("password: {{ db_password }}\n".to_owned());
         let mut document = Document { uri: "untitled:a".parse().unwrap(), version: 1, text };
         crate::workers::pool().unwrap().install(|| {

@@ -14,7 +14,7 @@ use super::outbox::Outbox;
 use super::session::Session;
 use super::watch::{Change, Watch};
 use super::worker::Event;
-use crate::paths::is_within;
+use crate::config::{self, Config};
 use crate::project;
 
 pub struct Workspace {
@@ -23,6 +23,8 @@ pub struct Workspace {
     events: Sender<Event>,
     documents: Documents,
     folders: BTreeSet<String>,
+    /// Directories in the folders that have a configuration of their own, and so count as folders.
+    inner_roots: BTreeSet<String>,
     /// The folders and the documents' paths that `groups` was made from.
     targets: BTreeSet<String>,
     /// The targets of each root.
@@ -39,8 +41,8 @@ struct Followed {
 
 impl Workspace {
     pub fn new(options: Options, documents: Documents, outbox: Outbox, events: Sender<Event>) -> Self {
-        let (folders, targets, groups, projects) = Default::default();
-        Self { options, outbox, events, documents, folders, targets, groups, projects }
+        let (folders, inner_roots, targets, groups, projects) = Default::default();
+        Self { options, outbox, events, documents, folders, inner_roots, targets, groups, projects }
     }
 
     pub fn change_folders(&mut self, added: Vec<String>, removed: &[String]) {
@@ -58,15 +60,26 @@ impl Workspace {
 
     /// Takes in all that has changed, and publishes what follows from it.
     pub fn refresh(&mut self, disk: &BTreeMap<String, Change>) {
+        self.refresh_projects(disk);
+        let inner_roots =
+            self.projects.values().flat_map(|project| project.session.run.inner_roots()).cloned().collect();
+        if inner_roots != self.inner_roots {
+            self.inner_roots = inner_roots;
+            self.refresh(&BTreeMap::new());
+        }
+    }
+
+    fn refresh_projects(&mut self, disk: &BTreeMap<String, Change>) {
         let documents: BTreeMap<String, Document> =
             self.documents.iter().map(|entry| (entry.key().clone(), entry.value().clone())).collect();
-        let targets: BTreeSet<String> = self.folders.iter().chain(documents.keys()).cloned().collect();
+        let folders: BTreeSet<String> = self.folders.union(&self.inner_roots).cloned().collect();
+        let targets: BTreeSet<String> = folders.iter().chain(documents.keys()).cloned().collect();
         // A file that comes or goes may be the mark of a root.
         if targets != self.targets || disk.values().any(|&change| change == Change::Any) {
             self.groups = project::group_by_root(targets.clone());
             self.targets = targets;
         }
-        self.drop_outdated_projects();
+        self.drop_outdated_projects(&folders, disk);
 
         // What the user is looking at comes first.
         let mut groups: Vec<_> = self.groups.iter().collect();
@@ -76,7 +89,11 @@ impl Workspace {
             let shows_progress = known.is_none() && self.options.progress && Path::new(root).is_dir();
             let _busy = shows_progress.then(|| self.outbox.busy("Checking templates"));
             let Followed { session, published, .. } = self.projects.entry(root.clone()).or_insert_with(|| {
-                let session = Session::new(root, folders_in(&self.folders, root), self.options);
+                let config = Config::load(root, str::to_owned).unwrap_or_else(|error| {
+                    self.outbox.show(MessageType::ERROR, &format!("the defaults are in use, because of {error}"));
+                    Config::default()
+                });
+                let session = Session::new(root, folders_among(&folders, targets), self.options, config);
                 // Before any file is read, so that no write falls between the two.
                 let mut watch = Watch::new(root, self.events.clone(), self.outbox.clone());
                 watch.follow(&session.run.project);
@@ -97,9 +114,10 @@ impl Workspace {
     }
 
     /// A project that is still wanted is then loaded afresh, settings included.
-    fn drop_outdated_projects(&mut self) {
+    fn drop_outdated_projects(&mut self, folders: &BTreeSet<String>, disk: &BTreeMap<String, Change>) {
         let outdated = self.projects.extract_if(.., |root, project| {
-            !self.groups.contains_key(root) || project.session.folders != folders_in(&self.folders, root)
+            self.groups.get(root).is_none_or(|targets| project.session.folders != folders_among(folders, targets))
+                || disk.contains_key(&format!("{root}/{}", config::FILE_NAME))
         });
         for update in outdated.flat_map(|(_, project)| project.published.clear()) {
             self.outbox.notify::<PublishDiagnostics>(update);
@@ -107,8 +125,8 @@ impl Workspace {
     }
 }
 
-fn folders_in(folders: &BTreeSet<String>, root: &str) -> Vec<String> {
-    folders.iter().filter(|folder| is_within(folder, root)).cloned().collect()
+fn folders_among(folders: &BTreeSet<String>, targets: &[String]) -> Vec<String> {
+    targets.iter().filter(|target| folders.contains(*target)).cloned().collect()
 }
 
 impl Followed {

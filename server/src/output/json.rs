@@ -68,8 +68,11 @@ struct Edit {
 
 pub fn render(outcome: &Outcome) -> String {
     let findings = outcome.findings.iter().map(|(finding, places)| entry(finding, places)).collect();
-    let document = Document { version: 1, findings, summary: outcome.summary };
-    inert(&serde_json::to_string_pretty(&document).expect("every key is a string")) + "\n"
+    document(&Document { version: 1, findings, summary: outcome.summary })
+}
+
+pub(super) fn document(value: &impl Serialize) -> String {
+    inert(&serde_json::to_string_pretty(value).expect("every key is a string")) + "\n"
 }
 
 /// The same JSON value, with escapes for what a terminal or a CI runner would act on.

@@ -2,22 +2,34 @@
 
 pub mod diff;
 mod excerpt;
+pub mod github;
+pub mod gitlab;
 pub mod json;
+pub mod overview;
 mod places;
+pub mod sarif;
 pub mod terminal;
 pub mod text;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use places::Places;
 use renderlint_analysis::{Finding, Level, Report, Snapshot};
 
+use crate::fingerprint;
+
+type Placed<'a> = (&'a Finding, Rc<Places<'a>>);
+
 /// The reports of all projects of one `check`, which is all that an output format needs.
 #[derive(Default)]
 pub struct Outcome<'a> {
     /// In the order of project, path, place and rule.
-    findings: Vec<(&'a Finding, Rc<Places<'a>>)>,
+    findings: Vec<Placed<'a>>,
+    projects: Vec<(&'a Report, Rc<Places<'a>>)>,
     summary: Summary,
+    /// How many more findings the baseline holds, if there is one.
+    pub accepted: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, serde::Serialize)]
@@ -30,9 +42,10 @@ struct Summary {
 impl<'a> Outcome<'a> {
     pub fn new(directory: &'a str, reports: impl IntoIterator<Item = (&'a Report, &'a Snapshot)>) -> Self {
         let mut outcome = Self::default();
-        for (Report { findings, templates, .. }, snapshot) in reports {
+        for (report @ Report { findings, templates, .. }, snapshot) in reports {
             let places = Rc::new(Places::new(snapshot, directory));
             outcome.findings.extend(findings.iter().map(|finding| (finding, places.clone())));
+            outcome.projects.push((report, places));
             outcome.summary.templates += templates.len();
             outcome.summary.linked += templates.iter().filter(|template| template.linked).count();
             outcome.summary.format_known += templates.iter().filter(|template| template.format.is_some()).count();
@@ -40,8 +53,23 @@ impl<'a> Outcome<'a> {
         outcome
     }
 
-    pub fn fails(&self) -> bool {
-        self.findings.iter().any(|(finding, _)| finding.level >= Level::Warning)
+    pub fn reaches(&self, level: Level) -> bool {
+        self.findings.iter().any(|(finding, _)| finding.level >= level)
+    }
+
+    /// Nothing was found, and there was no template to find it in.
+    pub fn is_blank(&self) -> bool {
+        self.findings.is_empty() && self.summary.templates == 0
+    }
+
+    /// One for each finding, and no two alike.
+    fn fingerprints(&self) -> impl Iterator<Item = String> {
+        let mut seen = BTreeMap::new();
+        self.findings.iter().map(move |(finding, places)| {
+            let (path, own) = (places.path(finding.at.file), fingerprint::of(finding, places.snapshot));
+            let ordinal = seen.entry((path.clone(), own.clone())).and_modify(|count| *count += 1).or_insert(1_usize);
+            fingerprint::hash([path.as_str(), &own, &ordinal.to_string()])
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use crate::lines::{LineIndex, Position, Unit};
 use crate::paths;
 
 pub struct Places<'a> {
-    snapshot: &'a Snapshot,
+    pub snapshot: &'a Snapshot,
     directory: &'a str,
     sources: RefCell<BTreeMap<FileId, Rc<Source<'a>>>>,
 }
@@ -35,11 +35,15 @@ impl<'a> Places<'a> {
         Self { snapshot, directory, sources: RefCell::default() }
     }
 
+    /// From the working directory.
+    pub fn path(&self, file: FileId) -> String {
+        paths::relative(self.snapshot.file(file).path(), self.directory)
+    }
+
     pub fn of(&self, at: Location) -> Place<'a> {
         let load = || {
             let file = self.snapshot.file(at.file);
-            let path = paths::relative(file.path(), self.directory);
-            Rc::new(Source { path, text: file.text(), lines: LineIndex::new(file.text()) })
+            Rc::new(Source { path: self.path(at.file), text: file.text(), lines: LineIndex::new(file.text()) })
         };
         let source = self.sources.borrow_mut().entry(at.file).or_insert_with(load).clone();
         let [start, end] = [at.span.start, at.span.end].map(|offset| {

@@ -21,6 +21,11 @@ fn without_commands(line: &str) -> String {
     if line.trim_start().starts_with("::") { line.replacen("::", "∶∶", 1) } else { line }
 }
 
+/// One line of users' text, for a place that is no `Page`.
+pub fn inert(line: &str) -> String {
+    without_commands(&visible(line))
+}
+
 #[derive(Clone, Copy)]
 pub enum Style {
     Plain = 0,

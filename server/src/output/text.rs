@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use ariadne::Color;
-use renderlint_analysis::{Finding, Level};
+use renderlint_analysis::{Family, Finding, Level};
 
 use super::terminal::{Page, Style};
-use super::{Outcome, Places, count, excerpt};
+use super::{Outcome, Placed, Places, count, excerpt};
 
 /// More notes than this are only counted.
 const MAX_NOTES: usize = 20;
+/// And more related places than this.
+const MAX_TRAIL: usize = 8;
 
 pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> String {
     let of_level = |level| outcome.findings.iter().filter(move |(finding, _)| finding.level == level);
@@ -32,49 +34,101 @@ pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> Strin
     if notes > 0 {
         page.line("");
     }
-    for (finding, places) in of_level(Level::Warning).chain(of_level(Level::Error)) {
-        in_full(&mut page, finding, places);
+    for group in grouped(of_level(Level::Warning).chain(of_level(Level::Error))) {
+        let (first, places) = group[0];
+        in_full(&mut page, first, places);
+        for (finding, places) in &group[1..] {
+            let own = if finding.message == first.message { String::new() } else { format!(": {}", finding.message) };
+            page.styled(style(first), "  also", format_args!(" {}{own}", places.of(finding.at)));
+        }
+        page.line("");
     }
     summary(&mut page, outcome);
     page.into_text()
+}
+
+/// `--format concise`: one line for each finding, as a compiler writes them.
+pub fn concise(outcome: &Outcome, mut page: Page) -> String {
+    for (finding, places) in &outcome.findings {
+        page.styled(
+            style(finding),
+            format_args!("{}: {}", places.of(finding.at), heading(finding)),
+            format_args!(": {}", finding.message),
+        );
+    }
+    page.into_text()
+}
+
+/// Findings of one rule and level go together when their messages first name the same thing.
+fn grouped<'o, 'a>(findings: impl Iterator<Item = &'o Placed<'a>>) -> Vec<Vec<&'o Placed<'a>>> {
+    let mut groups: Vec<Vec<_>> = Vec::new();
+    let mut indices = BTreeMap::new();
+    for placed @ (finding, _) in findings {
+        let subject = finding.message.split('`').nth(1).filter(|_| finding.rule.family != Family::Syntax);
+        let key = subject.map(|subject| (finding.level, finding.rule.name, subject));
+        match key.map(|key| *indices.entry(key).or_insert(groups.len())).and_then(|index| groups.get_mut(index)) {
+            Some(group) => group.push(placed),
+            None => groups.push(vec![placed]),
+        }
+    }
+    groups
 }
 
 fn heading(finding: &Finding) -> String {
     format!("{}[{}]", finding.level.name(), finding.rule.name)
 }
 
+fn style(finding: &Finding) -> Style {
+    match finding.level {
+        Level::Error => Style::Red,
+        Level::Warning => Style::Yellow,
+        Level::Note => Style::Cyan,
+    }
+}
+
 fn in_full(page: &mut Page, finding: &Finding, places: &Places) {
-    let (style, colour) =
-        if finding.level == Level::Error { (Style::Red, Color::Red) } else { (Style::Yellow, Color::Yellow) };
-    page.styled(style, heading(finding), format_args!(": {}", finding.message));
+    page.styled(style(finding), heading(finding), format_args!(": {}", finding.message));
     let place = places.of(finding.at);
     page.line(format_args!("  {place}"));
     // An empty span at the very start stands for the whole file.
     if finding.at.span.end > 0 {
+        let colour = if finding.level == Level::Error { Color::Red } else { Color::Yellow };
         excerpt::draw(page, &place, finding.at.span, &finding.label, colour);
     }
-    for related in &finding.related {
-        let place = places.of(related.at);
-        page.line(format_args!("  {}:{}: {}", place.source.path, place.start.line, related.message));
+    trail(finding, places).take(MAX_TRAIL).for_each(|line| page.line(format_args!("  {line}")));
+    if finding.related.len() > MAX_TRAIL {
+        page.line(format_args!("  and {}", count(finding.related.len() - MAX_TRAIL, "more place")));
     }
-    if let Some(witness) = &finding.witness {
-        page.line(format_args!("  with the value `{}`, {}", witness.value, witness.outcome));
+    for line in advice(finding) {
+        match line.split_once(": ") {
+            Some((word @ "help", rest)) => page.styled(Style::Cyan, format_args!("  {word}"), format_args!(": {rest}")),
+            Some((word @ ("fix" | "unsafe fix"), rest)) => {
+                page.styled(Style::Green, format_args!("  {word}"), format_args!(": {rest}"))
+            }
+            _ => page.line(format_args!("  {line}")),
+        }
     }
-    if let Some(help) = &finding.help {
-        page.styled(Style::Cyan, "  help", format_args!(": {help}"));
-    }
-    if let Some(fix) = &finding.fix {
-        let effect = if fix.changes_output { " (changes the rendered text)" } else { "" };
-        page.styled(
-            Style::Green,
-            if fix.safe { "  fix" } else { "  unsafe fix" },
-            format_args!(": {}{effect}", fix.title),
-        );
-    }
-    page.line("");
 }
 
-fn summary(page: &mut Page, outcome: &Outcome) {
+/// A line for each related place.
+pub(super) fn trail(finding: &Finding, places: &Places) -> impl Iterator<Item = String> {
+    finding.related.iter().map(|related| {
+        let place = places.of(related.at);
+        format!("{}:{}: {}", place.source.path, place.start.line, related.message)
+    })
+}
+
+/// A line each for the witness, the help and the fix.
+pub(super) fn advice(finding: &Finding) -> Vec<String> {
+    let witness = finding.witness.as_ref().map(|it| format!("with the value `{}`, {}", it.value, it.outcome));
+    let fix = finding.fix.as_ref().map(|fix| {
+        let effect = if fix.changes_output { " (changes the rendered text)" } else { "" };
+        format!("{}: {}{effect}", if fix.safe { "fix" } else { "unsafe fix" }, fix.title)
+    });
+    witness.into_iter().chain(finding.help.as_ref().map(|help| format!("help: {help}"))).chain(fix).collect()
+}
+
+pub(super) fn summary(page: &mut Page, outcome: &Outcome) {
     let findings = || outcome.findings.iter().map(|(finding, _)| finding);
     let levels = [Level::Error, Level::Warning, Level::Note]
         .map(|level| (findings().filter(|finding| finding.level == level).count(), level.name()));
@@ -89,9 +143,10 @@ fn summary(page: &mut Page, outcome: &Outcome) {
             summary.format_known
         ),
     };
+    let accepted = outcome.accepted.map(|accepted| format!(", besides {accepted} in the baseline")).unwrap_or_default();
     page.line(match () {
-        _ if !found.is_empty() => format!("{checked}: {}.", found.join(", ")),
-        _ if summary.templates > 0 => format!("{checked}: no findings."),
+        _ if !found.is_empty() => format!("{checked}: {}{accepted}.", found.join(", ")),
+        _ if summary.templates > 0 || outcome.accepted > Some(0) => format!("{checked}: no findings{accepted}."),
         _ => format!("{checked}. Name a file to check it as a template."),
     });
     let fixes = |safe| findings().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count();

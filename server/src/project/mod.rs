@@ -8,12 +8,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use renderlint_analysis::{Finding, Location, MAX_FILE_BYTES, Snapshot};
+use globset::GlobSet;
+use renderlint_analysis::{Finding, Loader, Location, MAX_FILE_BYTES, Snapshot};
 pub use root::find_root;
 
-use crate::paths;
+use crate::{config, paths};
+
+/// For the line that shows progress.
+pub static FILES_READ: AtomicUsize = AtomicUsize::new(0);
 
 /// The files of one project. All paths are spelled as `paths` says.
 #[derive(Debug, Default)]
@@ -22,22 +26,31 @@ pub struct Project {
     pub files: Vec<String>,
     /// Directories that could not be listed, each with the cause.
     pub unlisted: Vec<(String, String)>,
+    /// Directories with a configuration of their own. Their files are left to their own projects.
+    pub inner_roots: Vec<String>,
     /// From a file that is reached through a symbolic link to the file itself.
     links: BTreeMap<String, String>,
 }
 
 impl Project {
-    /// Lists `root`, which `find_root` gave, and the `named` files and directories even if they are ignored.
-    pub fn list<'a>(root: &'a str, named: impl IntoIterator<Item = &'a str>) -> Self {
+    /// Lists `root`, which `find_root` gave, and the `named` files and directories even if git ignores them.
+    pub fn list<'a>(root: &'a str, named: impl IntoIterator<Item = &'a str>, excluded: &GlobSet) -> Self {
         let mut walk = walk::Walk::new(root);
         for path in std::iter::once(root).chain(named) {
             walk.add(path);
         }
-        walk.finish()
+        let mut project = walk.finish();
+        project.files.retain(|path| !excluded.is_match(path));
+        project.unlisted.retain(|(path, _)| !excluded.is_match(path));
+        let configured =
+            project.files.iter().filter_map(|path| path.strip_suffix(config::FILE_NAME)?.strip_suffix('/'));
+        project.inner_roots = configured.filter(|path| *path != root).map(str::to_owned).collect();
+        project.files.retain(|path| !project.inner_roots.iter().any(|inner| paths::is_within(path, inner)));
+        project
     }
 
-    pub fn snapshot(&self) -> Snapshot {
-        let mut snapshot = Snapshot::new(Arc::new(read));
+    pub fn snapshot(&self, loader: Loader) -> Snapshot {
+        let mut snapshot = Snapshot::new(loader);
         for path in &self.files {
             snapshot.load(path);
         }
@@ -75,7 +88,8 @@ impl Project {
     }
 }
 
-/// Groups absolute paths by the root of their projects. Paths of a project that lies inside another join that one.
+/// Groups absolute paths by the root of their projects. A project that lies inside another joins that one, unless it
+/// has a configuration of its own.
 pub fn group_by_root(targets: BTreeSet<String>) -> BTreeMap<String, Vec<String>> {
     let mut roots_of_directories: BTreeMap<String, Option<String>> = BTreeMap::new();
     let mut groups: BTreeMap<String, Vec<String>> = BTreeMap::new();
@@ -87,6 +101,7 @@ pub fn group_by_root(targets: BTreeSet<String>) -> BTreeMap<String, Vec<String>>
     let mut outermost: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for (root, targets) in groups {
         let outer = Path::new(&root).ancestors().filter_map(Path::to_str).find(|path| outermost.contains_key(*path));
+        let outer = outer.filter(|_| !root::is_configured(Path::new(&root)));
         outermost.entry(outer.unwrap_or(&root).to_owned()).or_default().extend(targets);
     }
     outermost
@@ -98,6 +113,7 @@ pub fn read(path: &str) -> Result<Vec<u8>, String> {
         io::ErrorKind::NotFound if path.contains(char::REPLACEMENT_CHARACTER) => "its name is not UTF-8".to_owned(),
         _ => format!("it cannot be read ({})", cause(&error)),
     };
+    FILES_READ.fetch_add(1, Ordering::Relaxed);
     // Opening a FIFO blocks, and opening a device can act on it.
     let metadata = fs::metadata(path).map_err(failed)?;
     if !metadata.is_file() {
@@ -144,7 +160,7 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        let project = Project::list(&root, [format!("{root}/out/b").as_str()]);
+        let project = Project::list(&root, [format!("{root}/out/b").as_str()], &GlobSet::empty());
         let listed: Vec<String> = project.files.iter().map(|file| paths::relative(file, &root)).collect();
         assert_eq!(listed, [".hidden/a", "a/kept.log", "a/top", "b/out", "out/b"]);
     }

@@ -5,10 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use crate::paths;
-
-/// The nearest directory that holds one of these is the root.
-const ROOT_MARKS: &[&str] = &["renderlint.toml", ".git"];
+use crate::{config, paths};
 
 /// What a host keeps in the directories of its projects. A `*` at one end stands for any text.
 const HOST_MARKS: &[&[&str]] = &[
@@ -46,8 +43,13 @@ pub(super) fn directory_of(path: &Path) -> &Path {
 pub(super) fn around(directory: &Path) -> Option<String> {
     let is_shared = |path: &Path| path.parent().is_none() || SHARED.iter().any(|shared| shared == path);
     let ancestors = || directory.ancestors().take_while(|path| !is_shared(path));
-    let declared = ancestors().find(|path| ROOT_MARKS.iter().any(|mark| path.join(mark).exists()));
+    let configured = ancestors().find(|path| is_configured(path));
+    let declared = configured.or_else(|| ancestors().find(|path| path.join(".git").exists()));
     declared.or_else(|| highest_marked(ancestors())).map(|path| paths::spell(path.to_owned()))
+}
+
+pub(super) fn is_configured(directory: &Path) -> bool {
+    directory.join(config::FILE_NAME).exists()
 }
 
 fn highest_marked<'a>(ancestors: impl Iterator<Item = &'a Path>) -> Option<&'a Path> {
@@ -82,6 +84,7 @@ mod tests {
         let table = [
             ("p/q/a/t.j2 p/q/.git/HEAD p/.git/HEAD", "p/q"),
             ("p/q/a/t.j2 p/q/renderlint.toml p/.git/HEAD", "p/q"),
+            ("p/q/a/t.j2 p/q/.git p/renderlint.toml", "p"),
             ("p/r/templates/t.j2 p/r/tasks/main.yml p/.git", "p"),
             ("p/r/templates/etc/app/t.j2 p/r/tasks/main.yml", "p/r"),
             ("p/roles/r/templates/t.j2 p/roles/r/tasks/main.yml", "p"),

@@ -1,10 +1,14 @@
 //! The command line, end to end.
 
 mod bad_input;
+mod baseline;
+mod config;
 mod discovery;
 mod explain;
 mod fixes;
+mod formats;
 mod output;
+mod suppression;
 
 use renderlint_tests::Project;
 

@@ -94,9 +94,13 @@ fn a_closed_pipe_ends_the_run_quietly() {
 
 /// What every way of printing says of a template.
 fn all_outputs(project: &Project, template: &str) -> impl Iterator<Item = String> {
-    let commands: [&[&str]; 4] = [
+    let commands: [&[&str]; 8] = [
         &["check", "--notes"],
+        &["check", "--format", "concise"],
         &["check", "--format", "json"],
+        &["check", "--format", "sarif"],
+        &["check", "--format", "gitlab"],
+        &["check", "--format", "github"],
         &["check", "--diff", "--unsafe-fixes"],
         &["inspect", template],
     ];
@@ -121,6 +125,8 @@ fn no_output_holds_a_planted_secret() {
     for output in all_outputs(&project, TEMPLATE) {
         assert!(output.contains("db_password") && !output.contains("hunter2"), "{output}");
     }
+    project.run(&["check", "--write-baseline", "b.json"]);
+    assert!(project.read("b.json").contains(TEMPLATE) && !project.read("b.json").contains("hunter2"));
 }
 
 #[cfg(unix)]
@@ -133,7 +139,8 @@ fn users_text_cannot_act_on_a_terminal_or_a_ci_log() {
     for output in all_outputs(&project, template) {
         assert!(output.contains("app.yml.j2"), "{output}");
         assert!(!output.contains(['\x1b', '\u{9b}', '\u{202e}']) && !output.contains("##["), "{output}");
-        assert!(!output.lines().any(|line| line.trim_start().starts_with("::")), "{output}");
+        let is_ours = |line: &str| line.contains(" file=%3A%3Aerror%3A%3Aa") && line.contains(",title=renderlint (");
+        assert!(output.lines().all(|line| !line.trim_start().starts_with("::") || is_ours(line)), "{output}");
     }
 }
 

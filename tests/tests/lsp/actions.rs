@@ -33,6 +33,26 @@ fn the_safe_fix_comes_first_and_an_unsafe_one_edits_the_task() {
 }
 
 #[test]
+fn a_finding_is_suppressed_in_its_template_or_at_its_task() {
+    let own_delimiters = ROLE.replace("    mode:", "    comment_start_string: '[#'\n    mode:");
+    let table = [
+        (ROLE, "for this line", TEMPLATE, "password: {# renderlint: ignore[unescaped-value] #}{{ db_password }}"),
+        (ROLE, "in this file", TEMPLATE, "{# renderlint: ignore-file[unescaped-value] #}"),
+        (&own_delimiters, "where the file is written", TASKS, "# renderlint: ignore[unescaped-value]\n"),
+    ];
+    for (files, place, file, comment) in table {
+        let project = Project::new(files);
+        let mut client = Client::start(&project);
+        client.open(TEMPLATE);
+        let offered = actions(&mut client, "db_password", "quickfix");
+        let action = offered.iter().find(|it| it["title"] == format!("Ignore unescaped-value {place}"));
+        client.apply(&action.unwrap_or_else(|| panic!("{offered:?}"))["edit"]);
+        assert!(client.text(file).contains(comment), "{}", client.text(file));
+        assert_eq!([client.faults(TEMPLATE), client.faults(TASKS)], [NONE, NONE]);
+    }
+}
+
+#[test]
 fn fix_all_does_what_the_fix_flag_does() {
     let project = Project::new(&(ROLE.replace("0600", "0644") + "token: {{ api_token }}\n"));
     let mut client = Client::start(&project);

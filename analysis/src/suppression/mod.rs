@@ -1,0 +1,174 @@
+//! Comments that silence findings: `renderlint: ignore[rule, family] reason`, and `ignore-file[...]`.
+//!
+//! Users keep these for ever. One counts in any kind of comment, so that no delimiter can hide it.
+
+mod insert;
+mod statements;
+mod tags;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use insert::{Suppression, suppressions};
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::rules::syntax::{self, UNUSED_SUPPRESSION};
+use crate::{Dialect, Family, File, FileId, Finding, Level, Location, RULES, Rule, Span};
+
+const MARK: &str = "renderlint:";
+const MAX_COMMENTS: usize = 1000;
+const MAX_NAMES_BYTES: usize = 1000;
+const CLOSERS: [&str; 6] = ["#}", "#]", "#>", "#)", "*/", "%>"];
+
+struct Comment {
+    span: Span,
+    /// Empty when the brackets are missing.
+    names: Vec<Span>,
+    covers: Range<usize>,
+}
+
+/// The comments of a project, and which of their names have silenced something.
+#[derive(Default)]
+pub(crate) struct Comments<'a> {
+    files: FxHashMap<FileId, (&'a File, Arc<Vec<Comment>>)>,
+    used: FxHashSet<Location>,
+}
+
+impl<'a> Comments<'a> {
+    pub fn read(files: impl Iterator<Item = (&'a File, Option<Dialect>)>) -> Self {
+        let read = files.filter_map(|(file, dialect)| {
+            let comments = file.derived(dialect.map(|dialect| dialect as u8), || comments(file, dialect));
+            (!comments.is_empty()).then(|| (file.id(), (file, comments)))
+        });
+        Self { files: read.collect(), ..Self::default() }
+    }
+
+    /// Whether a comment covers the finding, or one of its related places.
+    pub fn silence(&mut self, finding: &Finding) -> bool {
+        let mut is_silenced = false;
+        for at in finding.related.iter().map(|related| related.at).chain([finding.at]) {
+            let Some((file, comments)) = self.files.get(&at.file) else { continue };
+            let covering = comments.iter().filter(|comment| comment.covers.contains(&(at.span.start as usize)));
+            for &name in covering.flat_map(|comment| &comment.names) {
+                if finding.rule.answers_to(&file.text()[name.range()]) {
+                    self.used.insert(file.at(name));
+                    is_silenced = true;
+                }
+            }
+        }
+        is_silenced
+    }
+
+    /// Findings for the comments that silenced nothing. In a file that does not parse, that proves nothing.
+    pub fn unused(mut self, findings: &[Finding]) -> Vec<Finding> {
+        let broken = findings.iter().filter(|finding| finding.rule.family == Family::Syntax);
+        let broken: FxHashSet<FileId> = broken.map(|finding| finding.at.file).collect();
+        let mut unused = Vec::new();
+        for (file, comments) in self.files.values().filter(|(file, _)| !broken.contains(&file.id())) {
+            if let Some(last) = comments.get(MAX_COMMENTS) {
+                let cause = format!("it has more than the limit of {MAX_COMMENTS} suppression comments");
+                unused.push(syntax::unreadable(file.at(last.span), &cause));
+                continue;
+            }
+            let mut report = |span, message: String, help: &str| {
+                let finding = Finding::new(&UNUSED_SUPPRESSION, Level::Warning, file.at(span), message);
+                unused.push(Finding { help: Some(help.to_owned()), ..finding });
+            };
+            for comment in comments.iter() {
+                if comment.names.is_empty() {
+                    report(comment.span, "this comment names no rule".to_owned(), "write `renderlint: ignore[RULE]`");
+                }
+                for &span in comment.names.iter().filter(|&&name| !self.used.contains(&file.at(name))) {
+                    let name = &file.text()[span.range()];
+                    match RULES.iter().any(|rule| rule.answers_to(name)) {
+                        true => report(span, format!("there is no `{name}` finding to ignore here"), "remove it"),
+                        false => {
+                            report(span, "this is no rule or family".to_owned(), "`renderlint explain` lists them")
+                        }
+                    }
+                }
+            }
+        }
+        unused.retain(|finding| !self.silence(finding));
+        unused
+    }
+}
+
+impl Rule {
+    /// Whether a name is the rule's own, or its family's.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name) || self.family.name().eq_ignore_ascii_case(name)
+    }
+}
+
+fn comments(file: &File, dialect: Option<Dialect>) -> Vec<Comment> {
+    let text = file.text();
+    let found = memmem::find_iter(text.as_bytes(), MARK).filter_map(|start| read(text, start));
+    let mut comments: Vec<Comment> = found.take(MAX_COMMENTS + 1).collect();
+    if comments.is_empty() {
+        return comments;
+    }
+    let tags = dialect.map(|dialect| tags::scan(text, dialect).1).unwrap_or_default();
+    let statements = statements::lines(file);
+    for comment in comments.iter_mut().filter(|comment| comment.covers.is_empty()) {
+        let own = line_at(text, comment.span.start as usize);
+        let mut last = own.clone();
+        while last.end < text.len() && holds_only_a_comment(&text[last.clone()]) {
+            last = line_at(text, last.end);
+        }
+        let opener = text[own.start..comment.span.start as usize].trim_end();
+        let is_in_tag = tags::at(&tags, comment.span.start as usize).is_some();
+        let end = match () {
+            _ if !is_in_tag && opener.ends_with(['#', '/']) => statements::block_end(text, &statements, last),
+            _ => tags::at(&tags, last.end - 1).map_or(last.end, |tag| tag.range.end),
+        };
+        comment.covers = own.start..end;
+    }
+    comments
+}
+
+/// A comment for a line covers nothing yet.
+fn read(text: &str, start: usize) -> Option<Comment> {
+    let words = text[start + MARK.len()..].trim_start_matches([' ', '\t']);
+    let (rest, covers) = match words.strip_prefix("ignore-file") {
+        Some(rest) => (rest, 0..usize::MAX),
+        None => (words.strip_prefix("ignore")?, 0..0),
+    };
+    // A YAML key of this name, or a longer word, is no comment of ours.
+    let before = text[..start].trim_end_matches([' ', '\t']);
+    if !before.ends_with(|c: char| c.is_ascii_punctuation()) || rest.starts_with(char::is_alphanumeric) {
+        return None;
+    }
+    let mut end = text.len() - rest.len();
+    let mut names = Vec::new();
+    let rest = rest[..rest.floor_char_boundary(MAX_NAMES_BYTES)].lines().next().unwrap_or_default();
+    if let Some((opening, list)) = rest.split_once('[').filter(|(gap, _)| gap.trim().is_empty())
+        && let Some((list, _)) = list.split_once(']')
+    {
+        end += opening.len() + 1;
+        for part in list.split(',') {
+            let first = end + part.len() - part.trim_start().len();
+            names.extend((!part.trim().is_empty()).then(|| Span::new(first, first + part.trim().len())));
+            end += part.len() + 1;
+        }
+    }
+    Some(Comment { span: Span::new(start, end), names, covers })
+}
+
+/// With its line break.
+fn line_at(text: &str, offset: usize) -> Range<usize> {
+    let (before, after) = text.as_bytes().split_at(offset);
+    let end = memchr::memchr(b'\n', after).map_or(text.len(), |length| offset + length + 1);
+    memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1)..end
+}
+
+/// True for a line with a suppression comment and no word outside it.
+fn holds_only_a_comment(line: &str) -> bool {
+    let Some((before, rest)) = line.split_once(MARK) else { return false };
+    let after = CLOSERS.iter().filter_map(|closer| rest.find(closer)).min().map_or("", |end| &rest[end..]);
+    !before.contains(char::is_alphanumeric) && !after.contains(char::is_alphanumeric)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,109 @@
+use std::sync::Arc;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::{Encoding, Snapshot};
+use Dialect::*;
+
+fn one_file(name: &str, text: &str) -> (Snapshot, FileId) {
+    let mut snapshot = Snapshot::new(Arc::new(|_| Err(String::new())));
+    let file = snapshot.set_text(&format!("/{name}"), text.to_owned(), Encoding::Utf8);
+    (snapshot, file)
+}
+
+fn finding(file: FileId, offset: usize) -> Finding {
+    let rule = RULES.iter().find(|rule| rule.name == "clock-read").unwrap();
+    Finding::new(rule, Level::Warning, Location { file, span: Span::new(offset, offset) }, String::new())
+}
+
+/// The forms that users have stored. Each `IN` is covered, and no `OUT` is.
+#[test]
+fn a_comment_covers_its_line_or_block() {
+    let table = [
+        ("t", Some(Jinja), "{{ OUT }}\na: {# renderlint: ignore[clock-read] #}{{ IN }} {{ IN }}\n  {{ OUT }}"),
+        ("t", Some(Jinja), "{# renderlint: ignore[map-order, Clock-Read] why #}\r\n{{ IN }}\r\n  {{ OUT }}"),
+        ("t", Some(Jinja), "{# renderlint: ignore[determinism] #}\n{# renderlint: ignore[types] #}\n{{ IN }}\nOUT"),
+        ("t", Some(Jinja), "{# renderlint: ignore[clock-read] #}{% set a = {'%}': 1,\n IN: 2} %}\n{{ OUT }}"),
+        ("t", Some(Jinja), "{{ IN }}\n{# renderlint: ignore-file[clock-read] #}\n\n{{ IN }}"),
+        ("t", Some(Jinja), "{# renderlint: ignore[types] #}{{ OUT }} {# renderlint: ignore #}"),
+        ("t", Some(Go), "{{- /* renderlint: ignore[clock-read] it's meant */}}\n{{ IN }}\n{{ OUT }}"),
+        ("t", Some(Erb), "<%# renderlint: ignore[clock-read] -%>\n<%= IN %>\n<%= OUT %>"),
+        ("t", Some(Epp), "<%= /* renderlint: ignore[clock-read] */ IN %>\n<%= OUT %>"),
+        ("t", Some(Terraform), "${/* renderlint: ignore[clock-read] */ f(\n IN)}\n${OUT}"),
+        ("a.yml", None, "- OUT: 1\n# renderlint: ignore[clock-read]\n- IN: 1\n\n  b:\n    IN: 2\n- OUT: 1"),
+        ("a.yml", None, "- a: 1\n  b: # renderlint: ignore[clock-read]\n    IN: 2\n  OUT: 1"),
+        ("a.yml", None, "# renderlint: ignore[clock-read]\na:\n- IN\n- IN: 1\nOUT: 1"),
+        ("a.yml", None, "renderlint: ignore[clock-read]\nOUT: 1"),
+        ("a.rb", None, "# renderlint: ignore[clock-read]\nfile 'a' do\n  content <<E\nIN\nE\n  IN\nend\nOUT"),
+        ("a.pp", None, "file { 'a': # renderlint: ignore[clock-read]\n  content => IN,\n}\nOUT"),
+        ("a.tf", None, "// renderlint: ignore[clock-read]\na = <<E\nIN\nE\nb = OUT"),
+    ];
+    for (name, dialect, text) in table {
+        let (snapshot, file) = one_file(name, text);
+        let mut comments = Comments::read([(snapshot.file(file), dialect)].into_iter());
+        for (offset, word) in text.match_indices("IN").chain(text.match_indices("OUT")) {
+            assert_eq!(comments.silence(&finding(file, offset)), word == "IN", "at {offset} in {text}");
+        }
+    }
+}
+
+/// Each row is the text with the comment, whose words are `@`, between `«` and `»`. The finding is at `HERE`.
+#[test]
+fn a_comment_is_written_where_it_renders_nothing() {
+    let table = [
+        ("t", Some(Jinja), "a: «{# @ #}»{{ '{{' ~ HERE }}"),
+        ("t", Some(Jinja), "a:\n  «{#+ @ #}»{{ HERE }}"),
+        ("t", Some(Jinja), "  «{# @ #}»{% if\nHERE %}"),
+        ("t", Some(Jinja), "{% raw %}{{ '{% endraw %}{# it's #} «{#- @ #}»{{- HERE }}"),
+        (
+            "t",
+            Some(Jinja),
+            "#jinja2:variable_start_string:'[%',variable_end_string:'%]',comment_start_string:'[#',comment_end_string:'#]'\n{{ «[# @ #]»[% HERE %]",
+        ),
+        ("t", Some(Go), "{{/* it's */}}a: «{{/* @ */}}»{{ `}}` | HERE }}"),
+        ("t", Some(Go), "a:\n  «{{- /* @ */}}»{{- HERE }}"),
+        ("t", Some(Go), "# chezmoi:template:left-delimiter=\"<<\" right-delimiter=>>\n«<</* @ */>>»<< HERE >>"),
+        ("t", Some(Go), "[[ var \"a\" . ]] {{ b }} «[[/* @ */]]»[[ HERE ]]"),
+        ("t", Some(Erb), "<%% a «<%# @ %>»<%= HERE %>"),
+        ("t", Some(Erb), "a\r\n  <%-« # @\r\n» if HERE -%>"),
+        ("t", Some(Epp), "<%=« /* @ */» HERE %>"),
+        ("t", Some(Terraform), "$${a ${~«/* @ */ » f({a = \"}\"}, HERE)}"),
+        ("a.yml", None, "- copy:\n«    # @\n»    content: |\n      a: b\n      c: HERE"),
+        ("a.yml", None, "- a: 1\n«# @\n»- copy: {content: \"a\n    b: HERE\"}"),
+        ("a.rb", None, "file 'a' do # it's\n«  # @\n»  content <<~'E'\n    HERE\n  E\nend"),
+        ("a.rb", None, "a = <<E\n'\nE\n«# @\n»b = %w(\n  HERE\n)"),
+        ("a.pp", None, "«# @\n»$a = @(\"E\"/L)\n  HERE\n  | E"),
+        ("a.pp", None, "«# @\n»$a = \"b\\\"\n  HERE\""),
+    ];
+    for (name, dialect, marked) in table {
+        let (before, rest) = marked.split_once('«').unwrap();
+        let (comment, after) = rest.split_once('»').unwrap();
+        let text = format!("{before}{after}");
+        let (snapshot, file) = one_file(name, &text);
+        let edit = suppressions(&snapshot, &finding(file, text.find("HERE").unwrap()), |_| dialect).remove(0).edit;
+        let comment = comment.replace('@', "renderlint: ignore[clock-read]");
+        assert_eq!((edit.at.span.start as usize, &edit.text), (before.len(), &comment), "{marked}");
+
+        let text = format!("{before}{comment}{after}");
+        let (snapshot, file) = one_file(name, &text);
+        let mut comments = Comments::read([(snapshot.file(file), dialect)].into_iter());
+        assert!(comments.silence(&finding(file, text.find("HERE").unwrap())), "{marked}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_text_causes_a_panic(text in r#"(# renderlint: ignore|\[|\]|\{\{|\}\}|\{%|%\}|<%|%>|\$\{|<<E|raw|a: |[-,"'\\é \n])*"#) {
+        let dialects = [Jinja, Go, Erb, Terraform].map(|dialect| ("t", Some(dialect)));
+        for (name, dialect) in dialects.into_iter().chain([("a.yml", None), ("a.rb", None)]) {
+            let (snapshot, file) = one_file(name, &text);
+            Comments::read([(snapshot.file(file), dialect)].into_iter()).unused(&[]);
+            for offer in suppressions(&snapshot, &finding(file, text.floor_char_boundary(text.len() / 2)), |_| dialect) {
+                prop_assert!(text.is_char_boundary(offer.edit.at.span.start as usize));
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The flags of `check`.
+
+use std::path::PathBuf;
+
+use crate::config::{LevelName, Selector};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files or directories. Each is checked as a part of the project around it
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// Check standard input as the text of this file
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["paths", "fix", "unsafe_fixes", "diff", "write_baseline"])]
+    pub stdin_filename: Option<PathBuf>,
+
+    /// Report only these rules and families
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Selection")]
+    pub select: Option<Vec<Selector>>,
+    /// Do not report these rules and families
+    #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Selection")]
+    pub ignore: Vec<Selector>,
+    /// Report every value that is not proven safe
+    #[arg(long, help_heading = "Selection")]
+    pub strict: bool,
+    /// The lowest level that gives exit code 1: error, warning or note
+    #[arg(long, value_name = "LEVEL", default_value = "warning", help_heading = "Selection")]
+    pub fail_on: LevelName,
+    /// Report only the findings that this baseline does not hold
+    #[arg(long, value_name = "FILE", help_heading = "Selection")]
+    pub baseline: Option<PathBuf>,
+    /// Accept today's findings: write them to a baseline, and exit with 0
+    #[arg(long, value_name = "FILE", help_heading = "Selection")]
+    #[arg(conflicts_with_all = ["baseline", "format", "diff", "statistics", "coverage"])]
+    pub write_baseline: Option<PathBuf>,
+
+    /// How to print the findings
+    #[arg(long, value_enum, default_value = "text", help_heading = "Output")]
+    pub format: Format,
+    /// List every note, however many there are
+    #[arg(long, help_heading = "Output")]
+    pub notes: bool,
+    /// Print only how many findings each rule has
+    #[arg(long, conflicts_with_all = ["format", "diff"], help_heading = "Output")]
+    pub statistics: bool,
+    /// List the templates with no render site or no known format, and the unknown functions
+    #[arg(long, conflicts_with_all = ["format", "diff", "statistics"], help_heading = "Output")]
+    pub coverage: bool,
+
+    /// Apply the safe fixes, and report what is left
+    #[arg(long, help_heading = "Fixes")]
+    pub fix: bool,
+    /// Apply all fixes, also those that can change what the consumer reads
+    #[arg(long, help_heading = "Fixes")]
+    pub unsafe_fixes: bool,
+    /// Print what the fixes would change, and write nothing
+    #[arg(long, conflicts_with = "format", help_heading = "Fixes")]
+    pub diff: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Concise,
+    Json,
+    Sarif,
+    Github,
+    Gitlab,
+}

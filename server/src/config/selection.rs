@@ -1,0 +1,59 @@
+//! Which rules are reported for a file, and at what level.
+
+use std::collections::BTreeMap;
+
+use globset::GlobSet;
+use renderlint_analysis::{Finding, Level, Rule};
+
+use super::file::{LevelName, Selector};
+
+/// The top of the file, one override, or the command line.
+#[derive(Clone, Default)]
+pub struct Layer {
+    /// `None` for every file.
+    pub paths: Option<GlobSet>,
+    pub select: Option<Vec<Selector>>,
+    pub ignore: Vec<Selector>,
+    pub levels: BTreeMap<Selector, LevelName>,
+}
+
+/// How closely a list names a rule: by its own name, by its family, or not at all.
+fn closeness<'a>(selectors: impl IntoIterator<Item = &'a Selector>, rule: &Rule) -> u8 {
+    let of = |Selector(name): &Selector| u8::from(rule.answers_to(name)) + u8::from(rule.name == name);
+    selectors.into_iter().map(of).max().unwrap_or(0)
+}
+
+impl Layer {
+    /// `None` when the layer leaves the rule as it was.
+    fn reports(&self, rule: &Rule) -> Option<bool> {
+        let ignored = closeness(&self.ignore, rule);
+        match &self.select {
+            Some(select) => Some(closeness(select, rule) > ignored),
+            None => (ignored > 0).then_some(false),
+        }
+    }
+
+    fn level(&self, rule: &Rule) -> Option<Level> {
+        let named = self.levels.iter().filter(|(selector, _)| rule.answers_to(&selector.0));
+        named.max_by_key(|(selector, _)| closeness([*selector], rule)).map(|(_, level)| level.0)
+    }
+}
+
+#[derive(Default)]
+pub struct Selection {
+    pub top: Layer,
+    /// Outranks the top of the file. An override can take from what it selects, but not add.
+    pub flags: Layer,
+    pub overrides: Vec<Layer>,
+}
+
+impl Selection {
+    /// Sets the finding's level, and tells whether it is reported.
+    pub fn apply(&self, finding: &mut Finding, path: &str) -> bool {
+        let rule = finding.rule;
+        let overrides = self.overrides.iter().filter(|layer| layer.paths.as_ref().is_none_or(|it| it.is_match(path)));
+        let last_first = || overrides.clone().rev().chain([&self.flags, &self.top]);
+        finding.level = last_first().find_map(|layer| layer.level(rule)).unwrap_or(finding.level);
+        self.flags.reports(rule) != Some(false) && last_first().find_map(|layer| layer.reports(rule)) != Some(false)
+    }
+}

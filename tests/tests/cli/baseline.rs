@@ -1,0 +1,74 @@
+use std::process::Command;
+
+use renderlint_tests::{Output, binary};
+
+use crate::{NO_FAULTS, TEMPLATE, open_role, role};
+
+const WRITE: &[&str] = &["check", "--write-baseline", "baseline.json"];
+const USE: &[&str] = &["--baseline", "baseline.json"];
+
+#[test]
+fn a_baseline_survives_moved_lines_and_lets_new_findings_through() {
+    let project = open_role();
+    let written = project.run(WRITE);
+    assert!(written.code == 0 && written.stdout.starts_with("Wrote 3 findings to baseline.json."), "{written:?}");
+    assert!(project.run(&[&["check"], USE].concat()).stdout.contains("no findings, besides 3 in the baseline."));
+
+    project.write(TEMPLATE, "# moved\r\na:\r\n  database:\r\n    password:   {{db_password}}\r\n");
+    assert_eq!(project.faults(USE), NO_FAULTS);
+    let mut elsewhere = project.command(&["check", "--baseline", "../baseline.json"]);
+    assert_eq!(Output::of(elsewhere.current_dir(project.path("roles"))).code, 0);
+
+    let lines = ["a:", "  password: {{ db_password }}", "b:", "  password: {{ db_password }}", "c: {{ db_password }}"];
+    project.write(TEMPLATE, lines.join("\n"));
+    assert_eq!(project.faults(USE), [4, 5].map(|line| format!("{TEMPLATE}:{line} unescaped-value")));
+}
+
+#[test]
+fn what_the_baseline_holds_is_not_fixed() {
+    let project = role("");
+    project.run(WRITE);
+    let before = project.read(TEMPLATE);
+    project.write(TEMPLATE, format!("{before}token: {{{{ api_token }}}}\n"));
+    assert_eq!(project.run(&[&["check", "--fix"], USE].concat()).code, 0);
+    assert!(project.read(TEMPLATE).starts_with(&format!("{before}token: {{{{ api_token | ")));
+}
+
+#[test]
+fn a_file_that_is_no_baseline_of_ours_is_refused_and_kept() {
+    let table = [
+        (r#"{"version": 2, "other": []}"#, "it has version 2, and this release reads version 1"),
+        ("<<<<<<< hunter2", "it is no baseline (line 1)"),
+        (r#"{"version": 1, "findings": "hunter2"}"#, "it is no baseline"),
+    ];
+    let project = role("");
+    assert_eq!(project.run(&[&["check"], USE].concat()).code, 2);
+    for (text, cause) in table {
+        project.write("baseline.json", text);
+        for output in [project.run(&[&["check"], USE].concat()), project.run(WRITE)] {
+            assert!(output.code == 2 && output.stderr.contains(cause), "{output:?}");
+            assert!(output.stderr.contains("baseline.json") && !output.stderr.contains("hunter2"), "{output:?}");
+        }
+        assert_eq!(project.read("baseline.json"), text);
+    }
+}
+
+/// `stored/` holds a configuration, a baseline and comments as release 0.1 took them. Never change those files.
+#[test]
+fn what_users_have_stored_keeps_its_meaning() {
+    let mut command = Command::new(binary());
+    command.args(["check", "--fail-on", "note"]).args(USE);
+    let output = Output::of(command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/stored")));
+    assert!(output.code == 0 && output.stdout.contains("no findings, besides 4 in the baseline"), "{output:?}");
+}
+
+#[test]
+fn the_file_is_sorted_and_has_one_entry_a_line() {
+    let project = open_role();
+    project.run(WRITE);
+    let text = project.read("baseline.json");
+    let entries: Vec<&str> = text.lines().filter(|line| line.contains("fingerprint")).collect();
+    assert!(text.starts_with("{\n  \"version\": 1,\n") && entries.len() == 3 && entries.is_sorted(), "{text}");
+    project.write(TEMPLATE, format!("\n{}", project.read(TEMPLATE)));
+    assert_eq!((project.run(WRITE).code, project.read("baseline.json")), (0, text));
+}
