@@ -71,3 +71,14 @@ fn an_owner_tips_a_weak_likeness() {
 fn ids_are_unique() {
     assert!(ALL.iter().all(|format| std::ptr::eq(by_id(format.id).unwrap(), *format)));
 }
+
+#[test]
+fn the_manual_lists_each_format() {
+    let page = include_str!("../../../../docs/formats.md");
+    let mut listed: Vec<_> =
+        page.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0)).collect();
+    let mut ids: Vec<_> = ALL.iter().map(|format| format.id).collect();
+    listed.sort_unstable();
+    ids.sort_unstable();
+    assert_eq!(listed, ids);
+}
