@@ -7,8 +7,7 @@ use super::lower::{self, Lambda, Link};
 use super::statement::Grammar;
 use super::syntax::{Matched, Part, Rule, any_of, between, braced, listed, span, taking, token, value, valued};
 use super::token::Token;
-use crate::Span;
-use crate::ast::{Block, Expr, ExprKind, Stmt, SyntaxError};
+use crate::ast::{Expr, ExprKind, Stmt, SyntaxError};
 
 pub(super) fn expression(grammar: &Grammar, keyworded: Rule<Expr>) -> Rule<Expr> {
     let link = link(grammar).map_with(|link, matched| (link, span(matched))).boxed();
@@ -136,7 +135,7 @@ fn link(grammar: &Grammar) -> Rule<Link> {
     starts.rewind().ignore_then(choice([index.boxed(), call.boxed(), method.boxed(), collector.boxed()])).boxed()
 }
 
-/// `if`, `unless` and `case`, and a template's text and tags.
+/// `if`, `unless` and `case`.
 pub(super) fn control(grammar: &Grammar) -> Rule<Expr> {
     use Token::*;
     let body = braced(grammar.block.clone());
@@ -156,12 +155,15 @@ pub(super) fn control(grammar: &Grammar) -> Rule<Expr> {
         .ignore_then(grammar.expression.clone())
         .then(braced(option.repeated().at_least(1).collect().boxed()))
         .map(|(subject, options)| lower::case(subject, options));
-    let block = body.map(ExprKind::Sequence).map_with(located);
-    let starts_hash = token(OpenBrace).then(any()).then(token(Arrow)).rewind();
-    let printed = starts_hash.ignore_then(grammar.expression.clone()).or(block).or(grammar.expression.clone());
-    let hole = between(&[OpenHole], printed.boxed(), CloseHole);
-    let hole = hole.map_with(|expr, matched| vec![Stmt::Emit { expr, tag: span(matched) }]);
-    let text = valued(|token| token == Text).map(|(text, span): (_, Span)| vec![Stmt::Text { text, span }]);
-    let forms: [Rule<Block>; 5] = [text.boxed(), hole.boxed(), branch.boxed(), unless.boxed(), case.boxed()];
-    choice(forms).map(ExprKind::Sequence).map_with(located).boxed()
+    choice([branch.boxed(), unless.boxed(), case.boxed()]).map(ExprKind::Sequence).map_with(located).boxed()
+}
+
+/// A template's text, or a tag that prints.
+pub(super) fn output(expression: &Rule<Expr>) -> Rule<Expr> {
+    let hole = between(&[Token::OpenHole], expression.clone(), Token::CloseHole);
+    valued(|token| token == Token::Text)
+        .map(|(text, span)| Stmt::Text { text, span })
+        .or(hole.map_with(|expr, matched| Stmt::Emit { expr, tag: span(matched) }))
+        .map_with(|statement, matched| located(ExprKind::Sequence(vec![statement]), matched))
+        .boxed()
 }

@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::expression::{control, expression, located, type_reference};
+use super::expression::{control, expression, located, output, type_reference};
 use super::lex::Lexeme;
 use super::lower::{self, Bodies};
 use super::syntax::{
@@ -47,6 +47,12 @@ impl Grammar {
         let plain = guarded(Layer::Expression, any_expression.clone().boxed());
         let statement = guarded(Layer::Statement, any_statement.clone().boxed());
         let listing = statement.clone().separated_by(token(Token::Comma)).at_least(1).collect::<Vec<_>>();
+        // In `<%= { ... } %>`, the braces hold a hash or statements.
+        let starts_statements = token(Token::OpenBrace).then(any()).then(token(Token::Arrow).not()).rewind();
+        let statements = braced(statement.clone().repeated().at_least(1).collect().boxed());
+        let statements = statements.map(|run| ExprKind::Sequence(lower::block(vec![run]))).map_with(located);
+        let printed = starts_statements.ignore_then(statements).or(plain.clone()).boxed();
+        let listing = output(&printed).map(|written| vec![written]).or(listing);
         let block =
             listing.then_ignore(token(Token::Semicolon).or_not()).repeated().collect().map(lower::block).boxed();
         let attribute = attribute_key().then(plain.clone()).boxed();
