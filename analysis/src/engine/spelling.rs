@@ -10,7 +10,8 @@ use crate::{Edit, File};
 pub(crate) struct Code {
     pub text: String,
     pub binding: Binding,
-    /// What it gives, where that is known. A step that needs a string may have to convert first.
+    /// What it gives, where that is known. A step that needs a string may have to convert first. `Null` also
+    /// stands for what may be null or undefined.
     pub kind: Kind,
     /// It carries the data layer's mark, which a step may have to take off and put back.
     pub marked: bool,
@@ -63,6 +64,11 @@ pub(crate) enum Part {
 /// `spot` is where the code will stand. `None` means that the host has no way to write it.
 pub(crate) trait Speller: Sync {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code>;
+
+    /// The escape that the host's users write where several would do.
+    fn idiom(&self) -> Option<&'static Escape> {
+        None
+    }
 
     /// The printed forms of the parts, as one string.
     fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code>;

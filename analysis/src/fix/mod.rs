@@ -5,7 +5,7 @@ mod rewrite;
 mod token;
 
 pub(crate) use remedy::plan;
-pub(crate) use rewrite::rewrite;
+pub(crate) use rewrite::{rewrite, rewrite_part};
 
 use crate::{Edit, Fix};
 

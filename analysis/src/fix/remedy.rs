@@ -180,7 +180,10 @@ fn choose(
     let nothing = Step { escapes: Vec::new(), quotes: Quotes::Keep, token: None };
     let mut best = carried_by(&nothing);
     let mut chosen = Some(nothing);
-    for remedy in layer.context.remedies {
+    let mut remedies: Vec<_> = layer.context.remedies.iter().collect();
+    let idiom = render.site.engine.speller.idiom();
+    remedies.sort_by_key(|remedy| idiom.is_none_or(|idiom| remedy.escapes != std::slice::from_ref(idiom)));
+    for remedy in remedies {
         // What the remedy could carry tells whether a hazard has a cure, even where we cannot write it.
         let alone = |token: String| -> Vec<bool> {
             let carries = |text: &String| {

@@ -5,7 +5,7 @@ use renderlint_parser::Embedding;
 use crate::engine::{Code, Intent};
 use crate::formats::HoleId;
 use crate::render::Render;
-use crate::value::{Kind, Mark, Spot, Value};
+use crate::value::{Kind, Mark, Shape, Spot, Value};
 use crate::{Edit, Location, Span, mask_excerpt};
 
 pub(crate) struct Rewrite {
@@ -17,10 +17,13 @@ pub(crate) struct Rewrite {
 /// The stand-in for the `index`th of the user's expressions.
 pub(super) fn stand_in(index: usize, spot: &Spot, value: Option<&Value>) -> Code {
     let secret = value.and_then(|value| value.subject().facts().secret.as_ref());
+    let is_nothing = |value: &Value| matches!(value.shape(), Shape::Null | Shape::Undefined);
     Code {
         text: HoleId(index as u32).mark().into(),
         binding: spot.binding,
-        kind: value.map_or(Kind::Any, Value::kind),
+        kind: value.map_or(Kind::Any, |value| {
+            if value.alternatives().iter().any(is_nothing) { Kind::Null } else { value.kind() }
+        }),
         marked: secret.is_some_and(|secret| matches!(secret.mark, Mark::Kept | Mark::Placeholder(_))),
         requires: Vec::new(),
     }
@@ -35,6 +38,18 @@ pub(crate) fn rewrite(
 ) -> Option<Rewrite> {
     let code = apply(render, stand_in(0, spot, value), spot, intents)?;
     write(render, code, spot, &[spot.at.span])
+}
+
+/// Replaces the expression at `spot` with its part `kept`, after `intents`.
+pub(crate) fn rewrite_part(
+    render: &Render<'_>,
+    spot: &Spot,
+    kept: &Spot,
+    value: &Value,
+    intents: &[Intent<'_>],
+) -> Option<Rewrite> {
+    let code = apply(render, stand_in(0, kept, Some(value)), spot, intents).filter(|_| kept.at.file == spot.at.file)?;
+    write(render, code, spot, &[kept.at.span])
 }
 
 pub(super) fn apply(render: &Render<'_>, code: Code, spot: &Spot, intents: &[Intent<'_>]) -> Option<Code> {

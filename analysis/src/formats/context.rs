@@ -113,6 +113,8 @@ pub(crate) enum Wants {
     /// A mode as a decimal number, so 420 is right for 0644.
     DecimalMode,
     Base64,
+    /// A string as it is, beside settings that take base64.
+    Unencoded,
 }
 
 /// Where one hole lies in the text given to `Format::scan`.

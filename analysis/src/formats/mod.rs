@@ -11,6 +11,7 @@ mod haproxy;
 mod hcl;
 mod ini;
 mod json;
+mod kubernetes;
 mod lex;
 mod locate;
 mod logrotate;
@@ -38,6 +39,7 @@ mod tests;
 pub(crate) use context::{Booleans, Context, HoleId, Landing, Quotes, Reading, Remedy, Role, Scan, Wants};
 pub(crate) use detect::{Clues, Detected, detect};
 pub(crate) use json::JSON;
+pub(crate) use kubernetes::KUBERNETES;
 pub(crate) use locate::{Layer, locate};
 pub(crate) use shell::SHELL;
 pub(crate) use url::URL;
@@ -72,6 +74,7 @@ pub(crate) static ALL: &[&Format] = &[
     &ini::OSLO,
     &ini::PHP_INI,
     &JSON,
+    &KUBERNETES,
     &logrotate::LOGROTATE,
     &nginx::NGINX,
     &php::PHP,

@@ -86,7 +86,7 @@ impl Interpreter<'_> {
                     }
                     result
                 }
-                _ => call.derived(Kind::Any).weakened(Standing::Vague),
+                _ => call.derived(Kind::Any).weakened(Standing::Vague).depending_on(&callee.all_reads()),
             });
         }
         let (result, row) = self.dispatch(call);

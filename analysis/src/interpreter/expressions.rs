@@ -96,6 +96,10 @@ impl Interpreter<'_> {
             }
         };
         self.link_to_origins(spot.at, &value);
+        // A sign, such as Go's dot, says nothing of the value, which keeps the name that it came by.
+        if name.len() == 1 && !name.starts_with(char::is_alphanumeric) {
+            return value;
+        }
         value.named(name, Some(spot.at), self.unit.policy)
     }
 

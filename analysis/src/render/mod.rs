@@ -1,5 +1,6 @@
 //! One render site, made ready for the rules: its format, where each hole lands, and what reaches the output.
 
+mod blocks;
 mod carry;
 mod cases;
 pub(crate) mod document;
@@ -13,6 +14,7 @@ mod summary;
 
 use std::rc::Rc;
 
+pub(crate) use blocks::{Block, Misfit, misfits};
 pub(crate) use carry::{Outcome, carry, carry_through};
 pub(crate) use cases::{Case, cases};
 pub(crate) use flows::{Flows, SecretUse, is_disproved};

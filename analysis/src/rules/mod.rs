@@ -1,6 +1,8 @@
 //! The rules. Each compares a hole's facts with its context and sink, and names no dialect.
 
+mod blocks;
 mod boolean_spelling;
+mod encoding;
 mod escaping;
 mod handmade_structure;
 mod line_endings;
@@ -116,13 +118,18 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> Vec<Candidate> 
             found.push(finding.into());
         }
     }
+    blocks::check(render, &mut found);
     found
 }
 
 fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Vec<Finding> {
     let trusted = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague);
     let of_types = CASE_CHECKS.iter().filter_map(|check| trusted().find_map(|case| check(render, landed, case)));
-    escaping::check(render, landed, cases).into_iter().chain(of_types).collect()
+    encoding::check(render, landed, cases)
+        .or_else(|| escaping::check(render, landed, cases))
+        .into_iter()
+        .chain(of_types)
+        .collect()
 }
 
 /// An error when today's data gets this value here, and else a warning.

@@ -125,7 +125,7 @@ fn value_layer(statement: &Layer) -> Option<Layer> {
     let mark = HoleId(0).mark();
     let document = match statement.format.id {
         "json" => format!("{{\"key\": {mark}}}"),
-        "yaml" => format!("key: {mark}"),
+        "yaml" | "kubernetes" => format!("key: {mark}"),
         _ => return None,
     };
     formats::locate(statement.format, &document, 1).swap_remove(0).into_iter().next()

@@ -14,7 +14,7 @@ const LABELS: &[&str] = &["country", "code", "language", "lang", "locale", "regi
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
     let (layer, facts) = (landed.layers.last()?, case.leaf.facts());
-    let wants_text = layer.wants == Wants::Text;
+    let wants_text = matches!(layer.wants, Wants::Text | Wants::Unencoded);
     let text = match case.leaf.shape() {
         Shape::Str(text)
             if !text.is_empty() && text.len() < 40 && !case.leaf.has_secret() && facts.meaning != Meaning::Fragment =>

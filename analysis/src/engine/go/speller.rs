@@ -125,6 +125,10 @@ impl Speller for GoSpeller {
         }
     }
 
+    fn idiom(&self) -> Option<&'static Escape> {
+        Some(&Escape::Quoted)
+    }
+
     fn concat(&self, parts: Vec<Part>, _: &Spot, _: &File) -> Option<Code> {
         let (mut format, mut arguments) = (String::new(), String::new());
         for part in parts {

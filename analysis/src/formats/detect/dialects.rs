@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use crate::formats::{Format, env, generic, ini, sql};
+use crate::formats::{Format, KUBERNETES, YAML, env, generic, ini, sql};
 
 const OPENSTACK: &str = "aodh barbican blazar ceilometer cinder cloudkitty cyborg designate glance gnocchi heat ironic \
                          keystone magnum manila masakari mistral neutron nova octavia placement tacker trove watcher";
@@ -25,6 +25,8 @@ pub fn narrow(format: &'static Format, name: &str, around: &str, lines: &[&str])
         {
             return &ini::OSLO;
         }
+    } else if ptr::eq(format, &YAML) && has_line(&["apiVersion:"]) && has_line(&["kind:"]) {
+        return &KUBERNETES;
     } else if ptr::eq(format, &sql::SQL) && (is_mysql() || lines.iter().any(|line| line.contains("'@'"))) {
         return &sql::MYSQL;
     } else if ptr::eq(format, &generic::KEY_VALUE) && !lines.iter().any(|line| line.contains(" = ")) {

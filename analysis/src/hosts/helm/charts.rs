@@ -1,0 +1,151 @@
+//! The charts of a repository, and which depends on which.
+
+use renderlint_parser::yaml::Node;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::FileId;
+use crate::paths::{self, file_name, has_extension, parent};
+use crate::unit::Unit;
+
+#[derive(Default)]
+pub(super) struct Charts {
+    pub all: Vec<Chart>,
+    pub claimed: FxHashSet<FileId>,
+}
+
+#[derive(Default)]
+pub(super) struct Chart {
+    pub directory: String,
+    pub name: String,
+    /// `Chart.yaml`. A lone template has none.
+    pub manifest: Option<FileId>,
+    pub is_library: bool,
+    pub templates: Vec<FileId>,
+    /// `values.yaml` comes first.
+    pub values: Vec<FileId>,
+    pub dependencies: Vec<Link>,
+    /// The charts that are installed with this very copy.
+    pub parents: Vec<Link>,
+}
+
+#[derive(Clone)]
+pub(super) struct Link {
+    pub chart: usize,
+    /// Where the parent's values hold the subchart's.
+    pub key: String,
+    /// It is this very copy, not a published chart of the same name.
+    pub is_local: bool,
+}
+
+impl Chart {
+    fn find(unit: &Unit<'_>, manifest: FileId) -> Self {
+        let directory = parent(unit.snapshot.file(manifest).path());
+        let documents = unit.try_yaml(manifest).unwrap_or_default();
+        let field = |key| documents.first()?.get(key)?.text();
+        let is_values = |name: &str| {
+            has_extension(name, &["yaml", "yml"]) && name.split(['-', '_', '.']).any(|word| word == "values")
+        };
+        let beside = unit.snapshot.under(directory).filter(|file| parent(file.path()) == directory);
+        let mut values: Vec<_> = beside.filter(|file| is_values(file_name(file.path()))).collect();
+        values.sort_by_key(|file| file_name(file.path()) != "values.yaml");
+        let templates = unit.snapshot.under(&format!("{directory}/templates"));
+        Self {
+            directory: directory.to_owned(),
+            name: field("name").unwrap_or(file_name(directory)).to_owned(),
+            manifest: Some(manifest),
+            is_library: field("type") == Some("library"),
+            // Helm leaves out hidden files here.
+            templates: templates
+                .filter(|file| !file_name(file.path()).starts_with('.'))
+                .map(|file| file.id())
+                .collect(),
+            values: values.iter().map(|file| file.id()).collect(),
+            ..Self::default()
+        }
+    }
+
+    fn declared_dependencies(&self, unit: &Unit<'_>) -> Vec<Node> {
+        let requirements = unit.snapshot.find(&format!("{}/requirements.yaml", self.directory)).map(|file| file.id());
+        let listed = |file| Some(unit.try_yaml(file).ok()?.first()?.get("dependencies")?.items().to_vec());
+        self.manifest.into_iter().chain(requirements).filter_map(listed).flatten().collect()
+    }
+}
+
+impl Charts {
+    pub fn load(unit: &Unit<'_>) -> Self {
+        let manifests = unit.snapshot.files().filter(|file| file.path().ends_with("/Chart.yaml"));
+        let mut all: Vec<Chart> = manifests.map(|file| Chart::find(unit, file.id())).collect();
+        let claimed: FxHashSet<_> =
+            all.iter().flat_map(|chart| chart.templates.iter().chain(&chart.values)).copied().collect();
+        // One among another's templates is that chart's output.
+        all.retain(|chart| chart.manifest.is_some_and(|manifest| !claimed.contains(&manifest)));
+        let index = Index::of(&all);
+        let links: Vec<_> = all.iter().map(|chart| index.dependencies(unit, chart)).collect();
+        for (index, dependencies) in links.into_iter().enumerate() {
+            for link in dependencies.iter().filter(|link| link.is_local) {
+                all[link.chart].parents.push(Link { chart: index, ..link.clone() });
+            }
+            all[index].dependencies = dependencies;
+        }
+        Self { all, claimed }
+    }
+
+    /// The other charts whose named templates a chart can call, those that win last.
+    pub fn in_reach<'c>(&'c self, chart: &'c Chart) -> Vec<&'c Chart> {
+        let mut found = vec![chart];
+        let mut next = 0;
+        while let Some(&from) = found.get(next) {
+            for link in from.dependencies.iter().chain(&from.parents) {
+                let linked = &self.all[link.chart];
+                if !found.iter().any(|known| std::ptr::eq(*known, linked)) {
+                    found.push(linked);
+                }
+            }
+            next += 1;
+        }
+        found.into_iter().skip(1).rev().collect()
+    }
+}
+
+struct Index<'c> {
+    all: &'c [Chart],
+    by_name: FxHashMap<&'c str, Vec<usize>>,
+    by_parent: FxHashMap<&'c str, Vec<usize>>,
+}
+
+impl<'c> Index<'c> {
+    fn of(all: &'c [Chart]) -> Self {
+        let mut index = Self { all, by_name: FxHashMap::default(), by_parent: FxHashMap::default() };
+        for (position, chart) in all.iter().enumerate() {
+            index.by_name.entry(&chart.name).or_default().push(position);
+            index.by_parent.entry(parent(&chart.directory)).or_default().push(position);
+        }
+        index
+    }
+
+    fn dependencies(&self, unit: &Unit<'_>, chart: &Chart) -> Vec<Link> {
+        let vendored =
+            self.by_parent.get(format!("{}/charts", chart.directory).as_str()).map_or(&[][..], Vec::as_slice);
+        let resolve = |node: &Node| {
+            let field = |key| node.get(key)?.text();
+            let path = field("repository").and_then(|url| url.strip_prefix("file://"));
+            let directory = path.map(|path| paths::join(&chart.directory, path));
+            let is_local =
+                |index: usize| vendored.contains(&index) || directory.as_ref() == Some(&self.all[index].directory);
+            let shared = |index: usize| {
+                self.all[index].directory.bytes().zip(chart.directory.bytes()).take_while(|(a, b)| a == b).count()
+            };
+            let others =
+                self.by_name.get(field("name")?)?.iter().filter(|&&index| !std::ptr::eq(&self.all[index], chart));
+            let found = *others.max_by_key(|&&index| (is_local(index), shared(index)))?;
+            Some(Link { chart: found, key: field("alias").or(field("name"))?.to_owned(), is_local: is_local(found) })
+        };
+        let mut links: Vec<Link> = chart.declared_dependencies(unit).iter().filter_map(resolve).collect();
+        for &index in vendored {
+            if links.iter().all(|link| link.chart != index) {
+                links.push(Link { chart: index, key: self.all[index].name.clone(), is_local: true });
+            }
+        }
+        links
+    }
+}

@@ -1,0 +1,54 @@
+//! `.Files`: the chart's own files.
+
+use globset::GlobBuilder;
+
+use super::charts::Chart;
+use crate::interpreter::Call;
+use crate::paths::{below, join};
+use crate::unit::Unit;
+use crate::value::{Alphabet, Kind, Standing, Value};
+use crate::{File, Location, Span};
+
+/// How many of the files that a pattern matches are read.
+const MAX_MATCHES: usize = 8;
+
+pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) -> Value {
+    let path = call.subject().constant();
+    match method {
+        "Get" | "GetBytes" => {
+            let file = path.and_then(|path| unit.snapshot.find(&join(&chart.directory, &path)));
+            file.inspect(|file| unit.link(call.spot_of(0).at, file.at(Span::default())))
+                .map_or_else(any_text, |file| text(unit, file))
+        }
+        "Glob" => {
+            let glob = path.and_then(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build().ok());
+            let matcher = glob.filter(|_| chart.manifest.is_some()).map(|glob| glob.compile_matcher());
+            let entry = |file: &File| {
+                let path = below(file.path(), &chart.directory).filter(|path| !path.starts_with("templates/"))?;
+                matcher.as_ref()?.is_match(path).then(|| (path.into(), text(unit, file)))
+            };
+            let entries = unit.snapshot.under(&chart.directory).filter_map(entry).take(MAX_MATCHES);
+            // The rest also stands for `AsConfig` and `AsSecrets`.
+            Value::map(entries.collect(), Some(any_text()))
+        }
+        "Lines" => Value::list(Vec::new(), Some(Value::unknown(Kind::Text))),
+        _ => call.derived(Kind::Any),
+    }
+}
+
+fn any_text() -> Value {
+    Value::spelled_with(Alphabet::Any { why: "a file can hold any text, on several lines", lines: true })
+        .weakened(Standing::Data)
+}
+
+/// The place of a file's text, by which `tpl` knows that it runs the file.
+pub(super) fn whole(file: &File) -> Location {
+    file.at(Span::new(0, file.text().len()))
+}
+
+fn text(unit: &Unit<'_>, file: &File) -> Value {
+    match unit.file(file.id()).content() {
+        Ok(content) => Value::str(content.text.as_str()).defined_at(whole(file)).weakened(Standing::Data),
+        Err(_) => any_text(),
+    }
+}

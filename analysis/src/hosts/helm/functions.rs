@@ -1,0 +1,66 @@
+//! Helm's engine: the functions that it adds to Sprig's.
+
+use std::sync::LazyLock;
+
+use renderlint_parser::yaml::Schema;
+
+use crate::engine::go::{self, GoSpeller};
+use crate::engine::{Engine, MapItem, Notation, Row, Table, row};
+use crate::escape::Escape;
+use crate::interpreter::{Call, Interpreter};
+use crate::operations::data;
+use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
+
+pub(super) static ENGINE: Engine = Engine {
+    host: "helm",
+    title: "Helm",
+    functions: LazyLock::new(|| Table::new(go::builtins().into_iter().chain(go::sprig()).chain(rows()), &[])),
+    // Helm deletes `<no value>` from its output.
+    notation: &Notation { null: "", ..go::NOTATION },
+    empty_is_false: true,
+    map_item: MapItem::Value,
+    sorts_maps: true,
+    loop_variable: None,
+    speller: &GoSpeller { renamed: &[] },
+};
+
+fn rows() -> Vec<Row> {
+    vec![
+        row("toYaml mustToYaml toYamlPretty")
+            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: false, flow: false }, true)),
+        row("fromYaml fromYamlArray fromJsonArray")
+            .runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
+        row("toToml mustToToml").returns(Kind::Text),
+        row("fromToml").returns(Kind::Map),
+        row("required").subject_last().runs(required),
+        row("lookup").runs(lookup),
+    ]
+}
+
+/// It fails the render for null and for an empty string.
+fn required(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    call.subject().each(|value| match value.shape() {
+        Shape::Undefined | Shape::Null => value.supposed(),
+        Shape::Str(text) if text.is_empty() => value.reshaped(Shape::Unknown(Kind::Text)).weakened(Standing::Supposed),
+        _ => value.clone(),
+    })
+}
+
+/// Whether an object exists tells an upgrade from an install. The release's own Secrets and ConfigMaps hold what it
+/// stored, and any other object's fields are the cluster's state at the time.
+fn lookup(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let read = |source| Read::new(source, &call.name, call.spot);
+    let argument = |position| call.arguments.get(position).and_then(Value::constant);
+    let field = Value::unknown(Kind::Any).weakened(Standing::Data);
+    let (entries, field) = match argument(1).as_deref() {
+        Some("Secret") => {
+            let encoded = Value::spelled_with(Alphabet::BASE64).weakened(Standing::Data);
+            (vec![("data".into(), Value::map(Vec::new(), Some(encoded)))], field)
+        }
+        Some("ConfigMap") if argument(2).is_none() => (Vec::new(), field),
+        Some(_) => (Vec::new(), field.reading(read(Source::Live))),
+        None => (Vec::new(), field),
+    };
+    let object = Value::map(entries, Some(field)).weakened(Standing::Data);
+    Value::one_of([object, Value::map(Vec::new(), None).weakened(Standing::Data)]).reading(read(Source::Stored))
+}

@@ -1,0 +1,53 @@
+//! Helm.
+//!
+//! `charts` finds the charts and what each depends on. Each is then one `Run`, which renders its templates with the
+//! built-in `objects` and the chart's `values` as the dot.
+
+mod charts;
+mod files;
+mod functions;
+mod objects;
+mod run;
+mod schema;
+mod values;
+
+use super::{Host, Project};
+use crate::paths::has_extension;
+use crate::unit::Unit;
+use crate::{File, FileId};
+use charts::{Chart, Charts};
+use run::Run;
+
+pub(super) static HOST: Host = Host { id: "helm", load, recognises, analyse_alone };
+
+fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
+    let charts = Charts::load(unit);
+    if charts.all.is_empty() { Vec::new() } else { vec![Box::new(charts)] }
+}
+
+impl Project for Charts {
+    fn units(&self) -> usize {
+        self.all.len()
+    }
+
+    fn run(&self, index: usize, unit: &Unit<'_>) {
+        Run::new(unit, self, &self.all[index]).render();
+    }
+
+    fn claims(&self, file: &File) -> bool {
+        self.claimed.contains(&file.id())
+    }
+}
+
+fn recognises(file: &File, named: bool) -> Option<u8> {
+    const SIGNS: [&str; 5] = [".Values", ".Release.", ".Chart.", "include \"", "define \""];
+    let is_sign = |action: &str| {
+        action.split_once("}}").is_some_and(|(inside, _)| SIGNS.iter().any(|sign| inside.contains(sign)))
+    };
+    let may_be_template = named && has_extension(file.path(), &["yaml", "yml", "tpl", "txt"]);
+    (may_be_template && file.text().split("{{").skip(1).any(is_sign)).then_some(50)
+}
+
+fn analyse_alone(unit: &Unit<'_>, file: FileId) {
+    Run::new(unit, &Charts::default(), &Chart { templates: vec![file], ..Chart::default() }).render();
+}

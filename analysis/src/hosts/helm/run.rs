@@ -1,0 +1,203 @@
+//! Renders one chart.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use renderlint_parser::ast::Name;
+use renderlint_parser::go::{self, Options};
+use renderlint_parser::yaml::Node;
+use rustc_hash::FxHashMap;
+
+use super::charts::{Chart, Charts};
+use super::functions::ENGINE;
+use super::values::Values;
+use super::{files, objects};
+use crate::engine::go::{Named, render};
+use crate::formats::KUBERNETES;
+use crate::interpreter::{Call, Interpreter, Scope};
+use crate::paths::{below, file_name};
+use crate::site::{Sink, Site};
+use crate::unit::{Program, Unit};
+use crate::value::{Hole, Kind, Piece, Shape, Spot, Standing, Value};
+use crate::{Dialect, FileId, Location, Related};
+
+/// How far `tpl` looks into a value for strings with actions.
+const MAX_TPL_DEPTH: usize = 8;
+
+pub(super) struct Run<'a> {
+    unit: &'a Unit<'a>,
+    charts: &'a Charts,
+    chart: &'a Chart,
+    named: Named,
+    templated: RefCell<FxHashMap<Location, Node>>,
+    /// The calls that take a whole template's text, as a checksum annotation does.
+    includers: RefCell<Vec<(Name, Location)>>,
+}
+
+fn program(unit: &Unit<'_>, file: FileId) -> Option<Program> {
+    unit.program(file, Dialect::Go, Options::default(), |source| go::parse(source, &Options::default()))
+}
+
+/// Helm writes nothing for such a file.
+fn is_partial(path: &str) -> bool {
+    file_name(path).starts_with('_')
+}
+
+/// Whether a manifest's objects are made once or anew on purpose, so that no render is compared with the last.
+fn is_one_off(source: &str) -> bool {
+    let values = |key: &'static str| {
+        let lines = source.lines().filter_map(move |line| line.trim_start_matches([' ', '"', '\'']).strip_prefix(key));
+        lines.filter_map(|rest| rest.trim_start_matches(['"', '\'']).strip_prefix(':'))
+    };
+    let kinds = || source.lines().filter_map(|line| line.strip_prefix("kind:")).map(str::trim);
+    let hooks: Vec<_> = if source.contains("helm.sh/hook") { values("helm.sh/hook").collect() } else { Vec::new() };
+    let never_upgrades =
+        !hooks.is_empty() && hooks.iter().all(|hook| !hook.contains("upgrade") && !hook.contains("{{"));
+    never_upgrades
+        || kinds().next().is_some() && kinds().all(|kind| kind == "Job" || kind == "Pod" && !hooks.is_empty())
+}
+
+impl<'a> Run<'a> {
+    pub fn new(unit: &'a Unit<'a>, charts: &'a Charts, chart: &'a Chart) -> Self {
+        let (templated, includers) = Default::default();
+        let mut run = Self { unit, charts, chart, named: Named::default(), templated, includers };
+        for other in charts.in_reach(chart) {
+            let partials = other.templates.iter().filter(|&&file| is_partial(run.path(file)));
+            for program in partials.filter_map(|&file| program(unit, file)).collect::<Vec<_>>() {
+                unit.enter(&program);
+                run.named.add(None, &program);
+            }
+        }
+        // Of two definitions, Helm keeps the one in the file that sorts first.
+        for program in chart.templates.iter().rev().filter_map(|&file| program(unit, file)) {
+            run.named.add(Some(&run.name_of(program.file)), &program);
+        }
+        run
+    }
+
+    fn path(&self, file: FileId) -> &'a str {
+        self.unit.snapshot.file(file).path()
+    }
+
+    fn name_of(&self, file: FileId) -> Name {
+        let path = below(self.path(file), &self.chart.directory).and_then(|path| below(path, "templates"));
+        format!("{}/{}", objects::base_path(self.chart), path.unwrap_or_default()).into()
+    }
+
+    pub fn render(&self) {
+        let values = Values { unit: self.unit, charts: self.charts, templated: &self.templated }.of(self.chart);
+        let root = objects::root(self.unit, self.chart, values);
+        let mut outputs = Vec::new();
+        for program in self.chart.templates.iter().filter_map(|&file| program(self.unit, file)) {
+            let interpreter = Interpreter::new(self.unit, &ENGINE, self, program.file);
+            let is_partial = is_partial(self.path(program.file));
+            if self.chart.is_library || is_partial && self.chart.manifest.is_none() {
+                self.unit.if_unlinked(program.file, || self.render_definitions(&interpreter, &program, &root));
+            }
+            if !self.chart.is_library && is_partial {
+                self.unit.enter(&program);
+            } else if !self.chart.is_library {
+                let output = self.named.output(&interpreter, &self.name_of(program.file), &root);
+                outputs.extend(output.map(|output| (program.file, output)));
+            }
+        }
+        outputs.into_iter().for_each(|(file, output)| self.unit.add_site(self.site(file, output)));
+    }
+
+    /// For named templates with no known caller.
+    fn render_definitions(&self, interpreter: &Interpreter<'_>, program: &Program, root: &Value) {
+        self.unit.enter(program);
+        let dot = root.with_field(None, &Value::unknown(Kind::Any));
+        for output in go::definitions(&program.template)
+            .filter_map(|function| self.named.output(interpreter, &function.name, &dot))
+        {
+            self.unit.add_site(Site { template: Some(program.file), ..Site::new(&ENGINE, output, Sink::Data) });
+        }
+    }
+
+    fn site(&self, file: FileId, output: Value) -> Site {
+        let site = |sink| Site { template: Some(file), ..Site::new(&ENGINE, output, sink) };
+        if self.path(file).ends_with("NOTES.txt") {
+            let notes = Sink::Exposed("the release notes, which Helm prints on every install and upgrade");
+            return Site { keeps_first: true, ..site(notes) };
+        }
+        let (name, includers) = (self.name_of(file), self.includers.borrow());
+        let checksums = includers.iter().filter(|(included, _)| *included == name);
+        Site {
+            format: Some(&KUBERNETES),
+            keeps_first: is_one_off(self.unit.snapshot.file(file).text()),
+            on_change: checksums
+                .map(|&(_, at)| Related { at, message: "each change rolls these pods".to_owned() })
+                .collect(),
+            ..site(Sink::Document("the cluster"))
+        }
+    }
+
+    /// The value with each string that holds actions rendered. `None` when it has no such string.
+    fn expanded(&self, interpreter: &Interpreter<'_>, value: &Value, dot: &Value, depth: usize) -> Option<Value> {
+        if depth > MAX_TPL_DEPTH || !self.unit.spend(1, Location { file: interpreter.file(), span: Default::default() })
+        {
+            return None;
+        }
+        let inner = |part: &Value| self.expanded(interpreter, part, dot, depth + 1);
+        let all = |parts: &mut dyn Iterator<Item = &Value>| {
+            let parts: Vec<_> = parts.map(|part| (part, inner(part))).collect();
+            let is_changed = parts.iter().any(|(_, new)| new.is_some());
+            is_changed
+                .then(|| parts.into_iter().map(|(old, new)| new.unwrap_or_else(|| old.clone())).collect::<Vec<_>>())
+        };
+        let changed = match value.shape() {
+            Shape::Str(text) if text.contains("{{") => match self.program_of(value) {
+                Some(program) => render(interpreter, &program, dot),
+                None => return Some(value.reshaped(Shape::Unknown(Kind::Text)).weakened(Standing::Vague)),
+            },
+            Shape::OneOf(values) => return all(&mut values.iter()).map(Value::one_of),
+            Shape::Escaped(escaped) => {
+                inner(&escaped.inner)?.escaped(escaped.escape.clone(), escaped.call, escaped.operand)
+            }
+            Shape::List(list) => Value::list(all(&mut list.items.iter())?, list.rest.clone()),
+            Shape::Map(map) => {
+                let values = all(&mut map.entries.iter().map(|(_, value)| value))?;
+                Value::map(map.entries.iter().map(|(key, _)| key.clone()).zip(values).collect(), map.rest.clone())
+            }
+            Shape::Text(text) if let [Piece::Hole(hole)] = &text.pieces[..] => {
+                Value::output(vec![Piece::Hole(Rc::new(Hole { value: inner(&hole.value)?, ..**hole }))])
+            }
+            _ => return None,
+        };
+        Some(value.reshaped(changed.shape().clone()))
+    }
+
+    /// A string can be run only where it stands in a file as it is, since its findings need places.
+    fn program_of(&self, string: &Value) -> Option<Program> {
+        let at = string.facts().origin?;
+        let file = self.unit.file(at.file);
+        let text = string.constant()?;
+        if at == files::whole(file) && text == file.text() {
+            return program(self.unit, at.file);
+        }
+        let node = self.templated.borrow().get(&at).filter(|node| node.text() == Some(&text))?.clone();
+        let parse =
+            |text: &str| node.with_source(text, |source| go::parse(source, &Options::default())).unwrap_or_default();
+        // One string of a map may open a block that the next one ends.
+        Some(self.unit.inline(at.file, at.span, parse)).filter(|program| program.template.errors.is_empty())
+    }
+}
+
+impl Scope for Run<'_> {
+    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        objects::field(handle, &key.constant()?, spot)
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        match (call.name.as_str(), &call.arguments[..]) {
+            ("include" | "template", [name, ..]) => {
+                let file = name.constant().filter(|name| name.contains("/templates/"));
+                self.includers.borrow_mut().extend(file.map(|name| (name, call.spot.at)));
+                Some(self.named.call(interpreter, call))
+            }
+            ("tpl", [text, dot]) => Some(self.expanded(interpreter, text, dot, 0).unwrap_or_else(|| text.clone())),
+            (name, _) => Some(files::call(self.unit, self.chart, name.strip_prefix("Files.")?, call)),
+        }
+    }
+}

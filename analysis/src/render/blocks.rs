@@ -1,0 +1,205 @@
+//! Blocks of YAML that a tag writes, and that do not fit the literal text before the tag.
+//!
+//! A document's layout cannot show these: at the wrong column, a block is still YAML, of another shape.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use serde_json::json;
+
+use super::{Case, cases};
+use crate::escape::{Escape, apply_all};
+use crate::value::{Hole, Kind, Piece, Shape, Value};
+
+/// So much of a block shows how it is indented.
+const SKETCH_BYTES: usize = 400;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Misfit {
+    /// It starts on its key's line.
+    AfterKey,
+    /// Only its first line has the indentation before the tag.
+    Ragged,
+    /// It is no deeper than its key.
+    Outside,
+    /// It is deeper than the complete entry above it.
+    UnderValue,
+}
+
+pub(crate) struct Block {
+    pub hole: Rc<Hole>,
+    pub case: Case,
+    pub misfit: Misfit,
+    /// The indentation that its lines need, where one step can give them that.
+    pub width: Option<usize>,
+    pub dormant: bool,
+}
+
+pub(crate) fn misfits(output: &Value) -> Vec<Block> {
+    let mut walk = Walk::default();
+    walk.value(output, false);
+    walk.found
+}
+
+#[derive(Default)]
+struct Walk {
+    seen: FxHashSet<usize>,
+    found: Vec<Block>,
+}
+
+impl Walk {
+    fn value(&mut self, value: &Value, dormant: bool) {
+        match value.shape() {
+            Shape::Escaped(escaped) if escaped.escape.is_layout() => self.value(&escaped.inner, dormant),
+            Shape::Text(text) if text.is_output && self.seen.insert(value.identity()) => {
+                self.pieces(&text.pieces, ["", ""], dormant);
+            }
+            _ => {}
+        }
+    }
+
+    /// `before` is the last two literals, as far as they surely come right before the pieces.
+    fn pieces<'p>(&mut self, pieces: &'p [Piece], mut before: [&'p str; 2], dormant: bool) {
+        for piece in pieces {
+            match piece {
+                Piece::Literal(text, _) => {
+                    before = [before[1], text];
+                    continue;
+                }
+                Piece::Hole(hole) => {
+                    if before[1].contains(['\n', ':']) {
+                        self.judge(hole, before, dormant);
+                    }
+                    self.value(&hole.value, dormant);
+                }
+                Piece::Branch(branch) => {
+                    branch.arms.iter().for_each(|arm| self.pieces(&arm.pieces, before, dormant || arm.dormant));
+                }
+                Piece::Loop(repeat) => self.pieces(&repeat.pieces, before, dormant || repeat.dormant),
+            }
+            before = ["", ""];
+        }
+    }
+
+    fn judge(&mut self, hole: &Rc<Hole>, before: [&str; 2], dormant: bool) {
+        if !matches!(hole.value.shape(), Shape::Escaped(_) | Shape::Text(_)) {
+            return;
+        }
+        let found = cases(&hole.value).into_iter().find_map(|case| {
+            let (misfit, width) = fit(&case, &[last_lines(before[0]), last_lines(before[1])].concat())?;
+            Some(Block { hole: hole.clone(), case, misfit, width, dormant })
+        });
+        self.found.extend(found);
+    }
+}
+
+/// From the line break before the last complete line that is not blank.
+fn last_lines(text: &str) -> &str {
+    let earlier = text[..text.rfind('\n').unwrap_or(0)].trim_end();
+    &text[earlier.rfind('\n').unwrap_or(0)..]
+}
+
+fn column(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+/// Past the dashes of list items too.
+fn key_column(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '-']).len()
+}
+
+/// What follows the key of a line that is an entry.
+fn value_of(line: &str) -> Option<&str> {
+    let line = line[key_column(line)..].trim_end();
+    let (key, value) = line.split_once(": ").or_else(|| Some((line.strip_suffix(':')?, "")))?;
+    (!key.contains([' ', '#', '{', '['])).then_some(value.trim_start())
+}
+
+fn significant(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+}
+
+/// The start of the text that a case writes before its last padding, and how many of its escapes are in that.
+fn sketch(case: &Case) -> Option<(String, usize)> {
+    let applied = usize::from(case.serialiser().is_some());
+    if !case.steps().skip(applied).all(Escape::is_layout) {
+        return None;
+    }
+    let text = match (case.serialiser(), case.leaf.kind(), case.leaf.shape()) {
+        (Some(yaml @ Escape::Yaml { flow: false, .. }), Kind::Map, _) => yaml.serialise(&json!({"a": "b", "c": "d"})),
+        // A list fits in more places, so it stands for what may be either.
+        (Some(yaml @ Escape::Yaml { flow: false, .. }), Kind::List, _) => yaml.serialise(&json!(["a", "b"])),
+        (Some(yaml @ Escape::Yaml { flow: false, .. }), Kind::Any, _)
+            if case.escapes.len() > 1 && !case.leaf.has_secret() =>
+        {
+            yaml.serialise(&json!(["a", "b"]))
+        }
+        (None, _, Shape::Text(text)) if text.is_output => {
+            let mut start = String::new();
+            write_start(&text.pieces, &mut start);
+            start
+        }
+        _ => return None,
+    };
+    Some((text, applied))
+}
+
+/// It stops at the first hole that starts a line, whose own indentation is not known here.
+fn write_start(pieces: &[Piece], out: &mut String) -> bool {
+    pieces.iter().all(|piece| {
+        out.len() < SKETCH_BYTES
+            && match piece {
+                Piece::Literal(text, _) => {
+                    out.push_str(&text[..text.floor_char_boundary(SKETCH_BYTES)]);
+                    true
+                }
+                Piece::Hole(hole) => {
+                    let is_padded = matches!(hole.value.shape(), Shape::Escaped(escaped) if escaped.escape.is_layout());
+                    let is_inline = !is_padded && !out.rsplit('\n').next().unwrap_or_default().trim().is_empty();
+                    out.extend(is_inline.then_some('x'));
+                    is_inline
+                }
+                Piece::Branch(branch) => {
+                    let arm = branch.arms.iter().find(|arm| !arm.pieces.is_empty());
+                    arm.is_none_or(|arm| write_start(&arm.pieces, out))
+                }
+                Piece::Loop(repeat) => write_start(&repeat.pieces, out),
+            }
+    })
+}
+
+fn fit(case: &Case, before: &str) -> Option<(Misfit, Option<usize>)> {
+    let (own, applied) = sketch(case)?;
+    let own_first = significant(&own).next()?;
+    let is_list = own_first.trim_start().starts_with("- ");
+    let is_even = significant(&own).all(|line| column(line) >= column(own_first));
+    if !is_even || !is_list && value_of(own_first).is_none() {
+        return None;
+    }
+    let written = apply_all(case.steps().skip(applied), &own);
+    let sized = |misfit, width| Some((misfit, (column(own_first) == 0).then_some(width)));
+    let (earlier, lead) = before.rsplit_once('\n')?;
+    let starts_line = written.trim_start_matches(' ').starts_with(['\n', '\r']);
+    let first = significant(&written).next()?;
+    if !starts_line && key_column(lead) < lead.len() {
+        let follows_key = value_of(lead) == Some("") && (applied > 0 || significant(&own).nth(1).is_some());
+        return sized(Misfit::AfterKey, key_column(lead) + 2).filter(|_| follows_key);
+    }
+    let at = column(first) + if starts_line { 0 } else { lead.len() };
+    if significant(&written).skip(1).any(|line| column(line) < at) {
+        return sized(Misfit::Ragged, lead.len());
+    }
+    let above = match lead.trim().is_empty() {
+        true => earlier.split_once('\n')?.1.lines().rfind(|line| !line.trim().is_empty())?,
+        false => Some(lead).filter(|_| starts_line)?,
+    };
+    let key = key_column(above);
+    match value_of(above)? {
+        "" if at < key || at == key && !is_list => sized(Misfit::Outside, key + 2),
+        header if header.starts_with(['|', '>']) => sized(Misfit::Outside, key + 2).filter(|_| at <= key),
+        value if at > key && value.starts_with(|c: char| c.is_alphanumeric() || c == '"') => {
+            sized(Misfit::UnderValue, key)
+        }
+        _ => None,
+    }
+}

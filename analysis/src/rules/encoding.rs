@@ -1,0 +1,106 @@
+//! Settings that take base64, and those that look as if they did.
+
+use super::escaping::{UNESCAPED_VALUE, WRONG_ESCAPE};
+use super::{at_hole, level_of};
+use crate::engine::Intent;
+use crate::escape::Escape;
+use crate::fix::{rewrite, rewrite_part};
+use crate::formats::Wants;
+use crate::render::{Case, Landed, Render};
+use crate::value::{Alphabet, Kind, Source, Standing, Value};
+use crate::{Finding, Fix, Level, Witness};
+
+/// How many lines above a value may say how it is to be written.
+const COMMENT_LINES: usize = 8;
+
+pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Option<Finding> {
+    let layer = landed.layers.first().filter(|_| landed.is_whole_token())?;
+    let times = |case: &Case| {
+        let is_stored = case.leaf.facts().reads.iter().any(|read| read.source == Source::Stored);
+        case.steps().filter(|step| **step == Escape::Base64).count()
+            + usize::from(
+                case.leaf.facts().alphabet == Alphabet::BASE64
+                    && (is_stored || !case.steps().any(|step| *step == Escape::Base64)),
+            )
+    };
+    let wanted = match layer.wants {
+        Wants::Base64 => 1,
+        Wants::Unencoded => 0,
+        _ => return None,
+    };
+    let is_meant = |case: &Case| mentions_base64(&layer.key) || is_said_to_be_encoded(render, &case.leaf);
+    let judged = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague && !is_meant(case));
+    let is_extra = |case: &&Case| times(case) > wanted && case.steps().any(|step| *step == Escape::Base64);
+    match judged().find(is_extra) {
+        Some(case) => Some(encoded_again(render, landed, case)),
+        None => judged()
+            .filter(|case| times(case) < wanted)
+            .find_map(|case| unencoded(render, landed, case, cases.iter().all(|case| times(case) == 0))),
+    }
+}
+
+fn mentions_base64(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    ["base64", "base-64", "b64", "encoded"].iter().any(|word| text.contains(word))
+}
+
+/// By its name, or by the comment at its default.
+fn is_said_to_be_encoded(render: &Render<'_>, value: &Value) -> bool {
+    let by_comment = || {
+        let origin = value.facts().origin?;
+        let (before, after) = render.file(origin.file).text().split_at_checked(origin.span.start as usize)?;
+        let above = before.rsplit('\n').skip(1).take(COMMENT_LINES).filter(|line| line.trim_start().starts_with('#'));
+        Some(above.chain(after.lines().next().and_then(|line| Some(line.split_once(" #")?.1))).any(mentions_base64))
+    };
+    value.facts().name.as_deref().is_some_and(mentions_base64) || by_comment() == Some(true)
+}
+
+fn is_base64(text: &str) -> bool {
+    let digits = text.trim().replace('\n', "");
+    digits.len().is_multiple_of(4)
+        && digits.trim_end_matches('=').chars().all(|c| c.is_ascii_alphanumeric() || "+/".contains(c))
+}
+
+fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded: bool) -> Option<Finding> {
+    let (leaf, facts) = (&case.leaf, case.leaf.facts());
+    let is_random = facts.reads.iter().any(|read| read.source == Source::Random);
+    let (level, label) = match leaf.constant().filter(|text| !text.is_empty()) {
+        Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
+        Some(_) => (level_of(landed, facts.standing), "a value in this repository is no base64"),
+        None if facts.alphabet == Alphabet::Opaque => return None,
+        None if leaf.has_secret() || is_random => (Level::Warning, "nothing says that it is supplied as base64"),
+        None => return None,
+    };
+    let hole = &landed.placed().hole;
+    let message = format!("{} is not encoded, and this setting takes base64", render.name_of(&hole.value));
+    let mut finding = at_hole(&UNESCAPED_VALUE, level, render, landed, facts.origin, message);
+    finding.label = label.to_owned();
+    finding.witness = Some(Witness { value: "p@ss".to_owned(), outcome: "the setting is refused".to_owned() });
+    // It goes before any quotes. Unsafe: a user may have been supplying base64.
+    let quoted = case
+        .escapes
+        .first()
+        .filter(|first| hole.spot.at.file == first.call.at.file && hole.spot.at.span.contains(first.call.at.span));
+    let is_bare = is_never_encoded && (quoted.is_some() || case.escapes.is_empty());
+    let (spot, value) = quoted.map_or((hole.spot, &hole.value), |first| (first.operand, &first.inner));
+    let new = rewrite(render, &spot, Some(value), &[Intent::Base64]).filter(|_| is_bare);
+    finding.fix = new.and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits));
+    finding.help = finding.fix.is_none().then(|| "encode it once on every way that it can get here".to_owned());
+    Some(finding)
+}
+
+fn encoded_again(render: &Render<'_>, landed: &Landed, case: &Case) -> Finding {
+    let (hole, facts) = (&landed.placed().hole, case.leaf.facts());
+    let message = format!("{} is encoded as base64 once more than it is decoded", render.name_of(&hole.value));
+    let mut finding = at_hole(&WRONG_ESCAPE, Level::Warning, render, landed, facts.origin, message);
+    finding.witness =
+        Some(Witness { value: "text".to_owned(), outcome: "the application reads `dGV4dA==`".to_owned() });
+    let last = case.escapes.iter().rfind(|escaped| escaped.escape == Escape::Base64);
+    let here = last.filter(|last| hole.tag.file == last.call.at.file && hole.tag.span.contains(last.call.at.span));
+    let new = here
+        .filter(|last| last.inner.alternatives().len() == 1)
+        .and_then(|last| rewrite_part(render, &last.call, &last.operand, &last.inner, &[]));
+    finding.fix = new.and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits));
+    finding.help = finding.fix.is_none().then(|| "leave out one encoding".to_owned());
+    finding
+}
