@@ -110,7 +110,18 @@ impl std::fmt::Display for Mode {
     }
 }
 
+/// Modes that people write in decimal on purpose.
+const MEANT_AS_DECIMAL: [u32; 14] =
+    [0o400, 0o440, 0o444, 0o500, 0o550, 0o555, 0o640, 0o644, 0o660, 0o664, 0o666, 0o770, 0o775, 0o777];
+
 impl Mode {
+    /// The bits of a mode that is given as a number, which with `octal` was written with a leading zero.
+    pub fn of_integer(value: i64, octal: bool) -> Option<(u32, Declared)> {
+        let bits = u32::try_from(value).ok().filter(|bits| *bits <= 0o7777)?;
+        let is_slip = !octal && u32::from_str_radix(&bits.to_string(), 8).is_ok() && !MEANT_AS_DECIMAL.contains(&bits);
+        Some((bits, if is_slip { Declared::AsDecimal(bits) } else { Declared::Yes }))
+    }
+
     pub fn others_can_read(self) -> bool {
         self.bits & 0o004 != 0
     }

@@ -1,6 +1,7 @@
 //! The tools that render templates. A host reads its own files, and yields render sites.
 
 mod ansible;
+mod chef;
 mod helm;
 mod salt;
 
@@ -29,4 +30,4 @@ pub(crate) trait Project: Send + Sync {
     fn claims(&self, file: &File) -> bool;
 }
 
-pub(crate) static HOSTS: &[&Host] = &[&ansible::HOST, &helm::HOST, &salt::HOST];
+pub(crate) static HOSTS: &[&Host] = &[&ansible::HOST, &chef::HOST, &helm::HOST, &salt::HOST];

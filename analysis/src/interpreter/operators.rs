@@ -110,6 +110,7 @@ pub(crate) fn equal(a: &Value, b: &Value) -> Option<bool> {
         (Shape::Undefined, Shape::Unknown(_) | Shape::Undefined) | (Shape::Unknown(_), Shape::Undefined) => None,
         (Shape::Undefined, _) | (_, Shape::Undefined) => Some(false),
         (Shape::Bool(a), Shape::Bool(b)) => Some(a == b),
+        (Shape::Handle(a), Shape::Handle(b)) => Some(a == b),
         (Shape::List(a), Shape::List(b)) if a.rest.is_none() && b.rest.is_none() => {
             if a.items.len() != b.items.len() {
                 Some(false)

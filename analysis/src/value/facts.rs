@@ -88,6 +88,8 @@ pub(crate) enum Mark {
 
 impl Secret {
     pub const BY_NAME: &str = "its name says so";
+    /// It holds for each field of a record, save those whose names say what the secret is for.
+    pub const IN_ITEM: &str = "it comes from an item that is kept for secrets";
 
     pub fn new(why: &'static str, at: Option<Location>) -> Rc<Self> {
         Rc::new(Self { why, at, mark: Mark::None })

@@ -4,8 +4,12 @@ use renderlint_parser::ast::Name;
 
 use super::{Alphabet, Kind, Piece, Secret, Shape, Standing, Value};
 use crate::Location;
-use crate::names::Meaning;
+use crate::names::{self, Meaning};
 use crate::policy::{Declared, Policy};
+
+/// Fields that stand beside a secret, and say whose it is or where it is used.
+const LABELS: &[&str] =
+    &["user", "username", "login", "name", "email", "server", "region", "bucket", "cert", "certificate", "chain", "ca"];
 
 impl Value {
     /// The value as reached by `name`, in the expression at `used_at`.
@@ -26,7 +30,12 @@ impl Value {
             Meaning::FreeText | Meaning::Fragment | Meaning::Secrets => value.with(|facts| facts.meaning = meaning),
             Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value.secret_by_name(meaning, used_at),
         };
+        let is_in_item = |value: &Self| value.facts().secret.as_ref().is_some_and(|it| it.why == Secret::IN_ITEM);
+        let is_label = value.alternatives().iter().any(is_in_item)
+            && value.kind() != Kind::Map
+            && (meaning == Meaning::Word || names::ends_in(name, LABELS) || names::is_public_key(name));
         match declared {
+            Declared::Nothing if is_label => value.with(|facts| facts.secret = None),
             Declared::Nothing => value,
             Declared::Public => value.with(|facts| facts.secret = None),
             Declared::Safe => value

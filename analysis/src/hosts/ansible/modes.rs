@@ -13,21 +13,13 @@ use crate::value::{Shape, Standing, Value};
 
 /// What a new file has under the usual umask.
 pub(super) const NEW_FILE: u32 = 0o644;
-/// Modes that people write in decimal on purpose.
-const MEANT_AS_DECIMAL: [u32; 14] =
-    [0o400, 0o440, 0o444, 0o500, 0o550, 0o555, 0o640, 0o644, 0o660, 0o664, 0o666, 0o770, 0o775, 0o777];
 
 /// `before` is `None` for a file that exists, with a mode that we do not know.
 fn mode_of(value: &Value, before: Option<u32>, at: Location) -> Option<Mode> {
     let (bits, declared) = match value.shape() {
         Shape::Handle(name) if name == "omit" => (before?, Declared::No),
         Shape::Null => (before?, Declared::No),
-        Shape::Int { value, octal } => {
-            let bits = u32::try_from(*value).ok().filter(|bits| *bits <= 0o7777)?;
-            let is_slip =
-                !octal && u32::from_str_radix(&bits.to_string(), 8).is_ok() && !MEANT_AS_DECIMAL.contains(&bits);
-            (bits, if is_slip { Declared::AsDecimal(bits) } else { Declared::Yes })
-        }
+        Shape::Int { value, octal } => Mode::of_integer(*value, *octal)?,
         _ => {
             let text = value.constant()?;
             let bits = chmod(before.unwrap_or(NEW_FILE), text.trim())?;

@@ -1,0 +1,134 @@
+//! Turns the resources that write files into render sites.
+
+use rustc_hash::FxHashMap;
+
+use super::edits;
+use super::resources::Resource;
+use super::run::Run;
+use super::steps::{self, NEW_FILE};
+use crate::interpreter::Truth;
+use crate::paths::file_name;
+use crate::site::{Declared, Diff, FileSink, Mode, Setting, Sink, Site};
+use crate::value::{Kind, Piece, Shape, Value};
+use crate::{FileId, Location, Related};
+
+/// How often one declaration renders a template, for a loop's items or a custom resource's callers. Past that, only
+/// a render with a secret or a volatile read is likely to show something new.
+const MAX_RENDERS: usize = 24;
+
+fn is_windows_path(path: &str) -> bool {
+    path.get(1..2) == Some(":") || path.contains('\\')
+}
+
+impl Run<'_> {
+    pub fn converge(&self) {
+        let mut renders = FxHashMap::default();
+        for resource in self.collection.take() {
+            let actions = resource.actions();
+            if !actions.is_empty() && actions.iter().all(|action| action == "delete") {
+                continue;
+            }
+            match (resource.kind.as_str(), resource.get("content")) {
+                ("file", Some(content)) => self.write_content(&resource, &content),
+                ("file" | "cookbook_file" | "remote_file" | "remote_directory", _) => {}
+                _ => self.write_templates(&resource, &mut renders),
+            }
+            steps::of(&resource).into_iter().for_each(|step| self.unit.add_step(step));
+        }
+    }
+
+    fn write_content(&self, resource: &Resource, content: &Value) {
+        let Some(spot) = resource.settings("content").next().map(|call| call.spot_of(0)) else { return };
+        for value in content.alternatives() {
+            // The string's own text is the file's syntax.
+            let output = match value.shape() {
+                Shape::Text(text) if value.facts().secret.is_none() => {
+                    Value::output(text.pieces.clone()).depending_on(&value.facts().reads)
+                }
+                Shape::Str(_) if !value.has_secret() && !value.has_reads() => continue,
+                _ => Value::output(vec![Piece::operand(value.clone(), spot)]),
+            };
+            self.add_site(resource, resource.paths().into_iter().next(), None, output);
+        }
+    }
+
+    /// A resource that we do not know may name a template too.
+    fn write_templates(&self, resource: &Resource, renders: &mut FxHashMap<(Location, FileId), usize>) {
+        let paths = resource.paths();
+        let listed = |value: &Value| if value.kind() == Kind::List { value.any_item() } else { value.clone() };
+        let given = ["template", "source"].into_iter().find_map(|name| resource.get(name));
+        let sources = match given.filter(|source| source.kind() != Kind::Null) {
+            Some(source) => source.each(listed).patterns(),
+            None if resource.kind.ends_with("template") => {
+                paths.iter().map(|path| format!("{}.erb", file_name(path))).collect()
+            }
+            None => return,
+        };
+        let nothing = || if resource.kind == "template" { Value::map(Vec::new(), None) } else { Value::absent() };
+        let variables = resource.get("variables").filter(|given| given.kind() != Kind::Null).unwrap_or_else(nothing);
+        let cookbook = resource.get("cookbook");
+        for (index, source) in sources.iter().enumerate() {
+            for file in self.find_templates(source, cookbook.as_ref(), resource.at.file) {
+                let count = renders.entry((resource.at, file)).or_default();
+                *count += 1;
+                if *count > MAX_RENDERS && !variables.has_secret() && !variables.has_reads() {
+                    continue;
+                }
+                for call in resource.settings("source") {
+                    self.unit.link(call.spot_of(0).at, Location { file, span: Default::default() });
+                }
+                let path = paths.get(if paths.len() == sources.len() { index } else { 0 });
+                if let Some(output) = self.render(file, &variables, &resource.helpers) {
+                    self.add_site(resource, path.cloned(), Some(file), output);
+                }
+            }
+        }
+    }
+
+    fn add_site(&self, resource: &Resource, path: Option<String>, template: Option<FileId>, output: Value) {
+        let sink = match resource.kind.as_str() {
+            "template" | "file" => self.sink(resource, path),
+            _ => FileSink { path: path.filter(|path| path.starts_with('/')), ..FileSink::default() },
+        };
+        let on_change = resource.notifies.iter().filter_map(|call| {
+            let (action, target) = (call.subject().constant()?, call.after(1).first()?.patterns().pop()?);
+            Some(Related { at: call.spot.at, message: format!("each change notifies `{target}` to {action}") })
+        });
+        let source = |at: Location| self.unit.snapshot.file(at.file).text().get(at.span.range()).unwrap_or_default();
+        let is_kept = resource.settings("not_if").any(|guard| source(guard.spot.at).contains("File.exist"));
+        self.unit.add_site(Site {
+            at: Some(resource.at),
+            validator: resource.get("verify").and_then(|command| command.constant()).map(String::from),
+            on_change: on_change.collect(),
+            keeps_first: is_kept || resource.actions().iter().any(|action| action == "create_if_missing"),
+            ..self.site(template, output, Sink::File(Box::new(sink)))
+        });
+    }
+
+    fn sink(&self, resource: &Resource, path: Option<String>) -> FileSink {
+        let has_mode = resource.get("rights").is_none() && !path.as_deref().is_some_and(is_windows_path);
+        let mode = match resource.get("mode").filter(|mode| mode.kind() != Kind::Null) {
+            Some(_) => steps::mode(resource),
+            None => Some(Mode { bits: NEW_FILE, at: resource.at, declared: Declared::No }),
+        };
+        let interpreter = self.interpreter(resource.at.file);
+        let is_off = |value: Value| matches!(interpreter.truth(&value), Truth::Always(false) | Truth::Today(false));
+        let diff = resource.get("sensitive").is_none_or(is_off).then(|| Diff {
+            printed: "in the diff that Chef logs on each change",
+            by_default: true,
+            remedy: "Add `sensitive true`",
+            hide: edits::set(self.unit, resource, "sensitive", "true"),
+        });
+        let keeps_backups = resource.get("backup").is_none_or(|count| count.integer().is_some_and(|count| count > 0));
+        let backup = keeps_backups
+            .then(|| Setting { at: resource.at, undo: edits::set(self.unit, resource, "backup", "false") });
+        FileSink {
+            path,
+            mode: mode.filter(|_| has_mode),
+            set_mode: mode.and_then(|mode| edits::mode(self.unit, resource, mode)),
+            diff,
+            writes_before_mode: true,
+            backup,
+        }
+    }
+}

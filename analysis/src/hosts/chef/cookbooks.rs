@@ -1,0 +1,185 @@
+//! The cookbooks of a snapshot, and the roles and data bags around them.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::paths::{below, file_name, has_extension, parent};
+use crate::unit::Unit;
+use crate::{File, FileId};
+
+const PARTS: [&str; 8] =
+    ["recipes", "resources", "attributes", "providers", "libraries", "definitions", "templates", "files"];
+
+pub(super) struct Cookbook {
+    pub name: String,
+    pub root: String,
+    depends: Vec<String>,
+    /// It only tries out another one.
+    pub is_test: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Repository {
+    pub cookbooks: Vec<Cookbook>,
+    by_root: FxHashMap<String, usize>,
+    by_name: FxHashMap<String, Vec<usize>>,
+    /// The files that define a custom resource of each name, and their cookbooks.
+    resources: FxHashMap<String, Vec<(usize, FileId)>>,
+    /// Roles, environments and nodes, by each cookbook that they run. The empty name stands for all cookbooks.
+    pub settings: FxHashMap<String, Vec<FileId>>,
+    /// By `bag/item`.
+    pub data_bags: FxHashMap<String, Vec<FileId>>,
+}
+
+/// The first word after `keyword` on each line that starts with it. It needs no parse, and survives a broken file.
+fn declared<'t>(text: &'t str, keyword: &'t str) -> impl Iterator<Item = &'t str> {
+    text.lines().filter_map(move |line| {
+        let rest = line.trim_start().strip_prefix(keyword)?.strip_prefix([' ', '\t', '('])?;
+        rest.trim_start().strip_prefix(['\'', '"', ':'])?.split(|c| !is_name_character(c)).next()
+    })
+}
+
+fn is_name_character(c: char) -> bool {
+    c.is_alphanumeric() || "_-.".contains(c)
+}
+
+/// The cookbook that a file shows there to be.
+fn root_shown_by<'f>(unit: &Unit<'_>, file: &'f File) -> Option<&'f str> {
+    let directory = parent(file.path());
+    let has = |root: &str, part: &str| unit.snapshot.under(&format!("{root}/{part}")).next().is_some();
+    if file_name(file.path()) == "metadata.rb" {
+        // Any Ruby project may have a file of that name.
+        let is_cookbook = PARTS.iter().any(|part| has(directory, part)) && !has(directory, "manifests");
+        return is_cookbook.then_some(directory);
+    }
+    let root = parent(directory);
+    let is_cookbook = || match file_name(directory) {
+        "recipes" => ["templates", "attributes"].iter().any(|part| has(root, part)),
+        "resources" => has(root, "templates") && unit.snapshot.find(&format!("{root}/metadata.json")).is_some(),
+        _ => false,
+    };
+    (file.path().ends_with(".rb") && is_cookbook()).then_some(root)
+}
+
+impl Cookbook {
+    fn read(unit: &Unit<'_>, root: &str) -> Self {
+        let text = |name| unit.snapshot.find(&format!("{root}/{name}")).map(|file| unit.file(file.id()).text());
+        let (name, depends) = match (text("metadata.rb"), text("metadata.json")) {
+            (Some(ruby), _) => (
+                declared(ruby, "name").next().map(str::to_owned),
+                declared(ruby, "depends").map(str::to_owned).collect(),
+            ),
+            (None, json) => {
+                let json: serde_json::Value = serde_json::from_str(json.unwrap_or_default()).unwrap_or_default();
+                let depends = json["dependencies"].as_object().into_iter().flat_map(|map| map.keys().cloned());
+                (json["name"].as_str().map(str::to_owned), depends.collect())
+            }
+        };
+        let is_test = root.rsplit('/').skip(1).take(2).any(|name| ["test", "spec", "fixtures"].contains(&name))
+            && file_name(parent(root)) == "cookbooks";
+        Self { name: name.unwrap_or_else(|| file_name(root).to_owned()), root: root.to_owned(), depends, is_test }
+    }
+
+    pub fn has_part(&self, path: &str) -> bool {
+        below(path, &self.root).is_some_and(|path| PARTS.iter().any(|part| below(path, part).is_some()))
+    }
+
+    /// The Ruby files of one part, with `default.rb` first, as Chef loads attributes.
+    pub fn scripts(&self, unit: &Unit<'_>, part: &str) -> Vec<FileId> {
+        let directory = format!("{}/{part}", self.root);
+        let mut files: Vec<_> = unit.snapshot.under(&directory).filter(|file| file.path().ends_with(".rb")).collect();
+        files.retain(|file| part == "libraries" || parent(file.path()) == directory);
+        files.sort_by_key(|file| (file_name(file.path()) != "default.rb", file.path()));
+        files.into_iter().map(File::id).collect()
+    }
+}
+
+impl Repository {
+    pub fn load(unit: &Unit<'_>) -> Self {
+        let roots: BTreeSet<_> = unit.snapshot.files().filter_map(|file| root_shown_by(unit, file)).collect();
+        let mut repository = Self::default();
+        for root in roots {
+            repository.add(unit, Cookbook::read(unit, root));
+        }
+        if !repository.cookbooks.is_empty() {
+            let data = unit.snapshot.files().filter(|file| has_extension(file.path(), &["rb", "json"]));
+            data.for_each(|file| repository.add_data(unit, file));
+        }
+        repository
+    }
+
+    fn add(&mut self, unit: &Unit<'_>, cookbook: Cookbook) {
+        let index = self.cookbooks.len();
+        for id in cookbook.scripts(unit, "resources") {
+            let file = unit.file(id);
+            let usual = match file_name(file.path()).trim_end_matches(".rb") {
+                "default" => cookbook.name.clone(),
+                stem => format!("{}_{stem}", cookbook.name),
+            };
+            let given = declared(file.text(), "provides").chain(declared(file.text(), "resource_name"));
+            for name in given.map(str::to_owned).chain([usual.replace('-', "_")]).collect::<BTreeSet<_>>() {
+                self.resources.entry(name).or_default().push((index, id));
+            }
+        }
+        self.by_root.insert(cookbook.root.clone(), index);
+        self.by_name.entry(cookbook.name.clone()).or_default().push(index);
+        self.cookbooks.push(cookbook);
+    }
+
+    fn add_data(&mut self, unit: &Unit<'_>, file: &File) {
+        let (path, directory) = (file.path(), parent(file.path()));
+        let is_beside_cookbooks = || {
+            let top = parent(directory);
+            ["cookbooks", "site-cookbooks"]
+                .iter()
+                .any(|name| unit.snapshot.under(&format!("{top}/{name}")).next().is_some())
+        };
+        if file_name(parent(directory)) == "data_bags" {
+            let item = format!("{}/{}", file_name(directory), file_name(path).trim_end_matches(".json"));
+            self.data_bags.entry(item).or_default().push(file.id());
+        } else if file_name(directory) == "environments" && is_beside_cookbooks() {
+            self.settings.entry(String::new()).or_default().push(file.id());
+        } else if ["roles", "nodes"].contains(&file_name(directory)) && is_beside_cookbooks() {
+            let run_list = unit.file(file.id()).text().split("recipe[").skip(1);
+            let names: BTreeSet<_> = run_list.filter_map(|rest| rest.split(|c| !is_name_character(c)).next()).collect();
+            names.into_iter().for_each(|name| self.settings.entry(name.to_owned()).or_default().push(file.id()));
+        }
+    }
+
+    /// The innermost cookbook that holds a file.
+    pub fn owner(&self, path: &str) -> Option<usize> {
+        let directories = std::iter::successors(Some(parent(path)), |path| (!path.is_empty()).then(|| parent(path)));
+        directories.into_iter().find_map(|directory| self.by_root.get(directory).copied())
+    }
+
+    /// How many leading bytes two cookbooks' places share.
+    fn closeness(&self, from: usize, to: usize) -> usize {
+        let [from, to] = [from, to].map(|index| self.cookbooks[index].root.bytes());
+        from.zip(to).take_while(|(a, b)| a == b).count()
+    }
+
+    /// Of several with that name, the nearest.
+    pub fn named(&self, from: usize, name: &str) -> Option<usize> {
+        self.by_name.get(name)?.iter().copied().max_by_key(|other| (*other == from, self.closeness(from, *other)))
+    }
+
+    pub fn resource(&self, from: usize, name: &str) -> Option<FileId> {
+        let nearest = self.resources.get(name)?.iter().max_by_key(|(owner, _)| self.closeness(from, *owner));
+        nearest.map(|(_, file)| *file)
+    }
+
+    /// A cookbook and all that it depends on, each after its own dependencies.
+    pub fn with_dependencies(&self, index: usize) -> Vec<usize> {
+        let (mut order, mut seen, mut path) = (Vec::new(), BTreeSet::from([index]), vec![(index, 0)]);
+        while let Some((cookbook, next)) = path.pop() {
+            let Some(name) = self.cookbooks[cookbook].depends.get(next) else {
+                order.push(cookbook);
+                continue;
+            };
+            path.push((cookbook, next + 1));
+            path.extend(self.named(cookbook, name).filter(|other| seen.insert(*other)).map(|other| (other, 0)));
+        }
+        order
+    }
+}

@@ -1,0 +1,88 @@
+//! Chef's engine, and those of its functions that need to know nothing of the project.
+
+use std::sync::LazyLock;
+
+use super::data_bags;
+use crate::engine::ruby::{self, RubySpeller};
+use crate::engine::{Engine, MapItem, Row, Table, function, method};
+use crate::escape::{Escape, JsonStyle};
+use crate::interpreter::{Call, Interpreter};
+use crate::operations::maps::Merge;
+use crate::operations::{data, logic, volatile};
+use crate::value::{Alphabet, Kind, Read, Reads, Source, Standing, Value};
+
+pub(super) static ENGINE: Engine = Engine {
+    host: "chef",
+    title: "Chef",
+    functions: LazyLock::new(|| Table::new(ruby::rows().chain(rows()), &[])),
+    notation: &ruby::NOTATION,
+    empty_is_false: false,
+    map_item: MapItem::Pair,
+    sorts_maps: false,
+    loop_variable: None,
+    speller: &RubySpeller { loaded: &["json", "shellwords", "cgi"] },
+};
+
+const STORE: &str = "it comes from a secret store";
+
+fn rows() -> Vec<Row> {
+    vec![
+        function("lazy Chef::DelayedEvaluator.new").runs(|interpreter, call| match ruby::block(call) {
+            Some(block) => interpreter.invoke(block, interpreter.local("new_resource").as_slice(), &[]),
+            None => Value::unknown(Kind::Any),
+        }),
+        function("set_unless").runs(|_, call| {
+            let first = call.after(1).first().cloned().unwrap_or_else(|| Value::unknown(Kind::Any));
+            logic::defined_or(&call.subject(), &first.with(|facts| facts.reads = Reads::default()))
+        }),
+        function("value_for_platform value_for_platform_family").runs(|_, call| {
+            let choices = call.subject().any_item();
+            if call.name.ends_with("family") { choices } else { choices.weakened(Standing::Vague) }
+        }),
+        function("Chef::Config.[] data_bag").runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Data)),
+        function("Chef::Log.debug Chef::Log.info Chef::Log.warn Chef::Log.error Chef::Log.fatal").returns(Kind::Null),
+        function("Chef::JSONCompat.to_json").escapes(Escape::JSON),
+        function("Chef::JSONCompat.to_json_pretty").runs(|_, call| {
+            data::serialised(call, Escape::Json(JsonStyle { pretty: true, ..JsonStyle::default() }), false)
+        }),
+        function("Mash.new Chef::Mash.new").runs(|_, call| match call.arguments.first() {
+            Some(map) => map.clone(),
+            None => Value::map(Vec::new(), None).weakened(Standing::Data),
+        }),
+        function("Chef::Mixin::DeepMerge.merge Chef::Mixin::DeepMerge.hash_only_merge").runs(|interpreter, call| {
+            let merge = Merge { recursive: true, joins_lists: false };
+            call.after(1).iter().fold(call.subject(), |earlier, later| merge.apply(interpreter, call, &earlier, later))
+        }),
+        function(
+            "chef_vault_item chef_vault_item_for_environment ChefVault::Item.load Chef::EncryptedDataBagItem.load",
+        )
+        .runs(|_, call| data_bags::secret_item(call)),
+        function("secret Chef::EncryptedDataBagItem.load_secret")
+            .runs(|_, call| volatile::secret(call, Kind::Any, STORE)),
+        method("raw_data stdout stderr run_command"),
+        function("shell_out shell_out! powershell_out powershell_out! Mixlib::ShellOut.new")
+            .runs(|_, call| {
+                let why = "a command's output can hold any character";
+                Value::spelled_with(Alphabet::Any { why, lines: true })
+                    .weakened(Standing::Data)
+                    .defined_at(call.spot.at)
+            })
+            .reads(Source::Command),
+        function("secure_password random_password")
+            .spells(Alphabet::only("_"))
+            .secret("it is a generated password")
+            .reads(Source::Random),
+        function("search").runs(search),
+    ]
+}
+
+/// The server answers in no particular order. Asking it is what Chef is for.
+fn search(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let found = Value::unknown(Kind::Any).weakened(Standing::Data);
+    if let Some(block) = ruby::block(call) {
+        interpreter.invoke(block, std::slice::from_ref(&found), &[]);
+    }
+    let list = Value::list(Vec::new(), Some(found)).weakened(Standing::Data);
+    let live = Read { expected: true, ..Read::new(Source::Live, &call.name, call.spot) };
+    list.reading(live).reading(Read::new(Source::SetOrder, &call.name, call.spot))
+}

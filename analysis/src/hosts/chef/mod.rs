@@ -1,0 +1,56 @@
+//! Chef.
+//!
+//! `cookbooks` finds what there is. Each cookbook is then a `Run`, which follows Chef's two phases: the interpreter
+//! runs recipes, where `resources` collects each block's properties and `custom` runs a custom resource's actions, and
+//! `converge` then turns the resources into sites and steps, in their order.
+
+mod attributes;
+mod converge;
+mod cookbooks;
+mod custom;
+mod data_bags;
+mod edits;
+mod functions;
+mod resources;
+mod run;
+mod scope;
+mod steps;
+mod templates;
+
+use super::{Host, Project};
+use crate::paths::has_extension;
+use crate::unit::Unit;
+use crate::{File, FileId};
+use cookbooks::Repository;
+use run::Run;
+
+pub(super) static HOST: Host = Host { id: "chef", load, recognises, analyse_alone };
+
+fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
+    let repository = Repository::load(unit);
+    if repository.cookbooks.is_empty() { Vec::new() } else { vec![Box::new(repository)] }
+}
+
+/// Other ERB is taken to be Puppet's.
+fn recognises(file: &File, named: bool) -> Option<u8> {
+    let reads_node = || ["node['", "node[\"", "node[:"].iter().any(|start| file.text().contains(start));
+    (named && has_extension(file.path(), &["erb"]) && reads_node()).then_some(80)
+}
+
+fn analyse_alone(unit: &Unit<'_>, file: FileId) {
+    Run::new(unit, &Repository::default(), None).analyse_unlinked(file);
+}
+
+impl Project for Repository {
+    fn units(&self) -> usize {
+        self.cookbooks.len()
+    }
+
+    fn run(&self, index: usize, unit: &Unit<'_>) {
+        Run::new(unit, self, Some(index)).analyse();
+    }
+
+    fn claims(&self, file: &File) -> bool {
+        self.owner(file.path()).is_some_and(|owner| self.cookbooks[owner].has_part(file.path()))
+    }
+}

@@ -1,0 +1,175 @@
+//! Resource declarations, and the properties that their blocks set.
+
+use renderlint_parser::ast::Name;
+
+use super::run::Run;
+use crate::engine::ruby;
+use crate::interpreter::{Call, Interpreter};
+use crate::value::{Closure, Kind, Shape, Standing, Value};
+use crate::{FileId, Location};
+
+/// Those of Chef's own resources that write files or decide who can read them.
+const BUILT_IN: [&str; 10] = [
+    "template",
+    "file",
+    "cookbook_file",
+    "remote_file",
+    "directory",
+    "remote_directory",
+    "execute",
+    "bash",
+    "sh",
+    "script",
+];
+
+/// The properties that we read. A block may use any other name for a helper method too.
+#[rustfmt::skip]
+const PROPERTIES: &[&str] = &[
+    "action", "backup", "code", "command", "content", "cookbook", "group", "helper", "helpers", "local", "mode", "name",
+    "not_if", "notifies", "only_if", "owner", "path", "rights", "sensitive", "source", "subscribes", "template", "user",
+    "variables", "verify",
+];
+
+/// How many resources one recipe may declare. Loops within loops could make millions.
+const MAX_RESOURCES: usize = 5000;
+
+#[derive(Clone)]
+pub(super) struct Resource {
+    pub kind: Name,
+    pub name: Value,
+    /// Its type and name, without the block.
+    pub at: Location,
+    pub block: Option<Location>,
+    /// The calls of its block, in their order. Several branches may each set one property.
+    pub properties: Vec<Call>,
+    /// The properties of the custom resource that it is.
+    pub own_properties: Vec<Name>,
+    /// Where the custom resources that made it are declared, outermost first.
+    pub callers: Vec<Location>,
+    /// The methods that its template can call.
+    pub helpers: Vec<(Name, Closure)>,
+    /// What it and the custom resources around it notify.
+    pub notifies: Vec<Call>,
+}
+
+impl Resource {
+    pub fn settings(&self, property: &str) -> impl Iterator<Item = &Call> {
+        self.properties.iter().filter(move |call| call.name == property)
+    }
+
+    pub fn get(&self, property: &str) -> Option<Value> {
+        let values: Vec<_> = self.settings(property).map(Call::subject).collect();
+        (!values.is_empty()).then(|| Value::merged(values))
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        self.get("path").unwrap_or_else(|| self.name.clone()).patterns()
+    }
+
+    /// Empty for the default action, or for one that we cannot tell.
+    pub fn actions(&self) -> Vec<String> {
+        let listed = |value: &Value| if value.kind() == Kind::List { value.any_item() } else { value.clone() };
+        let actions = self.get("action").map_or_else(Vec::new, |value| value.each(listed).patterns());
+        if actions.iter().any(|action| action.contains('{')) { Vec::new() } else { actions }
+    }
+}
+
+impl Run<'_> {
+    /// A call that sets or gets a property of the resource whose block is running.
+    pub fn property(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        let mut open = self.open.borrow_mut();
+        let resource = open.last_mut()?;
+        if !PROPERTIES.contains(&call.name.as_str()) && !resource.own_properties.contains(&call.name) {
+            return None;
+        }
+        // A block that is no resource's, as that of `with_run_context`, can declare some.
+        if BUILT_IN.contains(&call.name.as_str()) && ruby::block(call).is_some() {
+            return None;
+        }
+        if call.arguments.is_empty() {
+            let name = ["name", "path"].contains(&call.name.as_str()).then(|| resource.name.clone());
+            return resource.get(&call.name).or(name);
+        }
+        if !interpreter.is_trial() {
+            match (call.name.as_str(), ruby::block(call), call.subject().constant()) {
+                ("helper", Some(block), Some(name)) => resource.helpers.push((name, Closure::clone(block))),
+                ("helpers", Some(block), _) => {
+                    let methods = super::run::methods(&block.function.body, block.file);
+                    resource.helpers.extend(methods.map(|method| (method.function.name.clone(), method)));
+                }
+                ("notifies", ..) => resource.notifies.push(call.clone()),
+                _ => resource.properties.push(call.clone()),
+            }
+        }
+        Some(call.subject())
+    }
+
+    /// A call that declares a resource: one that we know, or any other that has a block and no method of its name.
+    pub fn resource(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        let skipped = usize::from(["declare_resource", "edit_resource", "find_resource"].contains(&call.name.as_str()));
+        let kind = if skipped == 1 { call.subject().constant()? } else { call.name.clone() };
+        let definition = self.index.and_then(|index| self.repository.resource(index, &kind));
+        let is_known = definition.is_some() || BUILT_IN.contains(&kind.as_str());
+        let is_method = || kind.contains('.') || self.library_method(None, &kind).is_some();
+        if !self.rendering.borrow().is_empty() || (!is_known && is_method()) {
+            return None;
+        }
+        let name = call.arguments.get(skipped).filter(|name| !matches!(name.shape(), Shape::Function(_)));
+        // A property that we do not read, or a resource that writes no file.
+        if !is_known && ruby::block(call).is_none() {
+            return name.map(|_| Value::unknown(Kind::Any).weakened(Standing::Vague));
+        }
+        // Without a name, it is a variable of a block around it that we do not model.
+        let name = name.cloned().or_else(|| ruby::block(call).map(|_| Value::str("")))?;
+        if !interpreter.is_trial() && self.collection.borrow().len() < MAX_RESOURCES {
+            let resource = self.declare(interpreter, call, kind, name, definition);
+            match definition {
+                Some(file) => {
+                    self.keep_attributes(interpreter);
+                    self.run_actions(file, Some(&resource));
+                }
+                // It changes a resource that is declared elsewhere, with properties that we do not see here.
+                None if skipped == 1 && call.name != "declare_resource" && resource.get("source").is_none() => {}
+                None => self.collection.borrow_mut().push(resource),
+            }
+        }
+        Some(Value::unknown(Kind::Any).weakened(Standing::Vague))
+    }
+
+    fn declare(
+        &self,
+        interpreter: &mut Interpreter<'_>,
+        call: &Call,
+        kind: Name,
+        name: Value,
+        definition: Option<FileId>,
+    ) -> Resource {
+        let (block, file) = (ruby::block(call), self.unit.snapshot.file(call.spot.at.file));
+        let mut head = call.spot.at.span;
+        if let Some(text) =
+            block.and_then(|block| file.text().get(head.start as usize..block.function.span.start as usize))
+        {
+            head.end = head.start + text.trim_end().len() as u32;
+        }
+        definition
+            .into_iter()
+            .for_each(|to| self.unit.link(file.at(head), Location { file: to, span: Default::default() }));
+        let instances = self.instances.borrow();
+        let resource = Resource {
+            kind,
+            name,
+            at: file.at(head),
+            block: block.map(|block| Location { file: block.file, span: block.function.span }),
+            properties: Vec::new(),
+            own_properties: definition.map_or_else(Vec::new, |file| self.property_names(file)),
+            callers: instances.iter().filter_map(|instance| instance.at).collect(),
+            helpers: Vec::new(),
+            notifies: instances.iter().flat_map(|instance| instance.notifies.clone()).collect(),
+        };
+        drop(instances);
+        let Some(block) = block else { return resource };
+        self.open.borrow_mut().push(resource.clone());
+        interpreter.invoke(block, interpreter.local("new_resource").as_slice(), &[]);
+        self.open.borrow_mut().pop().unwrap_or(resource)
+    }
+}

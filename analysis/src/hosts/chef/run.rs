@@ -1,0 +1,139 @@
+//! The work on one cookbook.
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
+
+use renderlint_parser::ast::{Name, Stmt, Template};
+use renderlint_parser::ruby::{self, ATTRIBUTES};
+use renderlint_parser::{Embedding, Source};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cookbooks::{Cookbook, Repository};
+use super::custom::Instance;
+use super::functions::ENGINE;
+use super::resources::Resource;
+use crate::FileId;
+use crate::interpreter::Interpreter;
+use crate::unit::Unit;
+use crate::value::{Closure, Standing, Value};
+
+pub(super) struct Run<'r> {
+    pub unit: &'r Unit<'r>,
+    pub repository: &'r Repository,
+    /// `None` for a lone template.
+    pub index: Option<usize>,
+    /// The node's attributes, as the last file to run has left them.
+    pub attributes: RefCell<Value>,
+    /// The resources whose blocks are running, outermost first.
+    pub open: RefCell<Vec<Resource>>,
+    /// The custom resources whose actions are running.
+    pub instances: RefCell<Vec<Instance>>,
+    /// What is left to converge.
+    pub collection: RefCell<Vec<Resource>>,
+    /// The templates that are being rendered.
+    pub rendering: RefCell<Vec<FileId>>,
+    included: RefCell<FxHashSet<FileId>>,
+    libraries: OnceCell<FxHashMap<Name, Vec<Closure>>>,
+}
+
+/// The methods that a block defines.
+pub(super) fn methods(block: &[Stmt], file: FileId) -> impl Iterator<Item = Closure> {
+    block.iter().filter_map(move |statement| match statement {
+        Stmt::Macro(function) => {
+            Some(Closure { function: function.clone(), file, embedding: Embedding::File, module: None })
+        }
+        _ => None,
+    })
+}
+
+fn no_attributes() -> Value {
+    Value::map(Vec::new(), None).weakened(Standing::Data)
+}
+
+impl<'r> Run<'r> {
+    pub fn new(unit: &'r Unit<'r>, repository: &'r Repository, index: Option<usize>) -> Self {
+        let (open, instances, collection, rendering, included, libraries) = Default::default();
+        let attributes = RefCell::new(no_attributes());
+        Self { unit, repository, index, attributes, open, instances, collection, rendering, included, libraries }
+    }
+
+    pub fn cookbook(&self) -> Option<&'r Cookbook> {
+        self.index.map(|index| &self.repository.cookbooks[index])
+    }
+
+    pub fn analyse(&self) {
+        let Some(cookbook) = self.cookbook() else { return };
+        self.load_attributes();
+        let declared = self.attributes.borrow().clone();
+        for recipe in cookbook.scripts(self.unit, "recipes") {
+            self.include(recipe);
+            self.converge();
+            self.attributes.replace(declared.clone());
+        }
+        for file in cookbook.scripts(self.unit, "resources") {
+            self.run_actions(file, None);
+            self.converge();
+            self.attributes.replace(declared.clone());
+        }
+        for file in self.unit.snapshot.under(&format!("{}/templates", cookbook.root)) {
+            if file.path().ends_with(".erb") || self.unit.file(file.id()).text().contains("<%") {
+                self.analyse_unlinked(file.id());
+            }
+        }
+    }
+
+    /// The files of one part, in this cookbook and in all that it depends on.
+    pub fn scripts_in_reach(&self, part: &str) -> Vec<FileId> {
+        let cookbooks = self.index.iter().flat_map(|index| self.repository.with_dependencies(*index));
+        cookbooks.flat_map(|index| self.repository.cookbooks[index].scripts(self.unit, part)).collect()
+    }
+
+    /// A Ruby file, or as much of it as parses.
+    pub fn script(&self, id: FileId) -> Arc<Template> {
+        self.unit.text(id);
+        let script = self.unit.inline(id, "Ruby", |text| ruby::parse(Source::file(text))).template;
+        script.errors.iter().for_each(|error| self.unit.malformed(id, "Ruby", error));
+        script
+    }
+
+    /// An interpreter for a file, which sees the node's attributes.
+    pub fn interpreter(&self, file: FileId) -> Interpreter<'_> {
+        let mut interpreter = Interpreter::new(self.unit, &ENGINE, self, file);
+        interpreter.bind(ATTRIBUTES, self.attributes.borrow().clone());
+        interpreter
+    }
+
+    /// Takes over what an interpreter has done to the attributes.
+    pub fn keep_attributes(&self, interpreter: &Interpreter<'_>) {
+        self.attributes.replace(interpreter.local(ATTRIBUTES).unwrap_or_else(no_attributes));
+    }
+
+    /// Runs a recipe or an attribute file, unless it has run before.
+    pub fn include(&self, file: FileId) {
+        if self.included.borrow_mut().insert(file) {
+            let mut interpreter = self.interpreter(file);
+            interpreter.execute(&self.script(file).body);
+            self.keep_attributes(&interpreter);
+        }
+    }
+
+    /// A method of the libraries in reach. With a `module`, one from a file that names it.
+    pub fn library_method(&self, module: Option<&str>, name: &str) -> Option<Closure> {
+        let libraries = self.libraries.get_or_init(|| {
+            let mut by_name: FxHashMap<Name, Vec<Closure>> = FxHashMap::default();
+            for file in self.scripts_in_reach("libraries") {
+                for method in methods(&self.script(file).body, file) {
+                    by_name.entry(method.function.name.clone()).or_default().push(method);
+                }
+            }
+            by_name
+        });
+        let defines = |method: &&Closure| {
+            let text = self.unit.snapshot.file(method.file).text();
+            let mut heads =
+                text.lines().map(str::trim).filter(|line| line.starts_with("class ") || line.starts_with("module "));
+            module.is_none_or(|module| heads.any(|head| head.split([' ', ':']).any(|word| word == module)))
+        };
+        libraries.get(name)?.iter().rev().find(defines).cloned()
+    }
+}
