@@ -27,7 +27,8 @@ from oracle.consumers.libraries import (
     yaml_1_1,
     yaml_1_2,
 )
-from oracle.consumers.programs import apache, haproxy, mysql_options, nginx, postgresql_conf, ssh, sudo
+from oracle.consumers.programs import apache, haproxy, mysql_options, postgresql_conf, ssh, sudo
+from oracle.consumers.servers import cron, mariadb, nginx, redis
 from oracle.consumers.systemd import environment_file, systemd_command, systemd_environment
 
 HOLE = "@@"
@@ -45,6 +46,11 @@ class Context:
     readers: Sequence[Reader]
     # What they should read.
     meant: str = HOLE
+
+    @property
+    def holds_key(self) -> bool:
+        """The value is a private key, which has several lines."""
+        return self.name.startswith("key-")
 
 
 def file(destination: str, frame: str, *readers: Reader, meant: str = HOLE, **tokens: str) -> list[Context]:
@@ -114,7 +120,13 @@ CONTEXTS = [
     *file("/etc/app.py", "APP = {'k': @@, 'z': 'end'}\n", [python], **quotings("python", "single double")),
     *file("/etc/app.php", "<?php\nreturn ['k' => @@, 'z' => 'end'];\n", [php], **quotings("php", "single double")),
     *file("/etc/app.rb", "app = { 'k' => @@, 'z' => 'end' }\n", [ruby], **quotings("ruby", "single double")),
+    *file("/etc/mysql/app.sql", "SELECT HEX(@@), 'end';\n", [mariadb], **quotings("mysql-string", "single double")),
+    *file("/etc/redis/redis.conf", "masterauth @@\n", [redis], **quotings("redis")),
+    *file(*YAML, *YAMLS, key_in_yaml_block="|-\n  @@", key_in_yaml_string='"@@"'),
+    *file(*JSON, [json_parser], key_in_json='"@@"'),
+    *file("/etc/app.properties", VARIABLES, [java_properties], key_in_properties="@@"),
     # One format inside another.
+    *file("/etc/cron.d/app", "@reboot root cd / && show @@ && :\n", [cron, dash], **quotings("cron")),
     *file(*JSON, *urls(json_parser), url_password=f'"{DSN}"'),
     *file(*JSON, [json_parser, url_query], [json_parser, strict_url_query], url_query='"https://app/?k=@@&z=end"'),
     *file(*YAML, *urls(yaml_1_1), url_in_yaml=DSN),

@@ -38,7 +38,10 @@ class Trial:
         return dict(self.host.project(self.context.template.replace(HOLE, self.hole), self.context.destination))
 
     def witnesses(self) -> list[Finding]:
-        return [finding["witness"] for finding in self.findings if finding["witness"]]
+        shown = [finding["witness"] for finding in self.findings if finding["witness"]]
+        # A witness shows a line break as `\n`.
+        line_break = "\n" if self.context.holds_key else "\\n"
+        return [witness | {"value": witness["value"].replace("\\n", line_break)} for witness in shown]
 
 
 def check(binary: Path, root: Path, *flags: str) -> dict[str, list[Finding]]:
@@ -54,9 +57,11 @@ def check(binary: Path, root: Path, *flags: str) -> dict[str, list[Finding]]:
 
 
 def run_host(binary: Path, host: Host, contexts: Sequence[Context], directory: Path) -> list[Trial]:
-    trials = [Trial(host, context, host.hole) for context in contexts if matches(context.name, host.contexts)]
+    contexts = [context for context in contexts if matches(context.name, host.contexts)]
+    trials = [Trial(host, context, host.hole) for context in contexts if not context.holds_key]
     if host.known_value:
         try_known_values(binary, trials, directory / "known")
+    trials += [Trial(host, context, host.key_hole) for context in contexts if context.holds_key and host.key_hole]
     trials += [Trial(host, one, hole) for name, hole in host.wrong_escapes for one in contexts if one.name == name]
     if trials:
         fix(binary, trials, directory / "projects")

@@ -1,43 +1,10 @@
-"""Servers and tools, each asked what it read. Only nginx is started, on a Unix socket."""
+"""Programs that can print what they read."""
 
 import json
-import socket
-import subprocess
-import time
 from pathlib import Path
 
 from oracle.consumers import each, found, setting
 from oracle.system import attempt, write
-
-NGINX = """
-daemon off; master_process off; user root; pid pid; error_log stderr;
-events {}
-http {
-    access_log off;
-    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-    server { listen unix:socket; include site.conf; return 200 "<$k>$z"; }
-}
-"""
-
-
-@each
-def nginx(document: str, directory: Path) -> object:
-    write(directory, {"nginx.conf": NGINX, "site.conf": document})
-    (directory / "socket").unlink(missing_ok=True)
-    command = ["nginx", "-p", str(directory), "-c", "nginx.conf", "-e", "stderr"]
-    with subprocess.Popen(command, cwd=directory, stderr=subprocess.DEVNULL) as server:
-        try:
-            with socket.socket(socket.AF_UNIX) as client:
-                client.settimeout(60)
-                while client.connect_ex(str(directory / "socket")) != 0:
-                    if server.poll() is not None:
-                        return None
-                    time.sleep(0.002)
-                client.sendall(b"GET / HTTP/1.0\r\n\r\n")
-                return found(r"\r\n\r\n<(.*)>end$", client.makefile("rb").read().decode())
-        finally:
-            server.kill()
-
 
 APACHE = "LoadModule mpm_event_module /usr/lib/apache2/modules/mod_mpm_event.so\nServerName app\nErrorLog log\n"
 

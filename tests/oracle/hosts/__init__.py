@@ -30,6 +30,8 @@ class Host:
     unfixable: Mapping[str, str] = field(default_factory=dict)
     # Patterns of the contexts that the host can write.
     contexts: Sequence[str] = ("*",)
+    # The tag that prints a private key, for the contexts that hold one.
+    key_hole: str | None = None
     # value -> more files, which give the secret that value. This tests the formats, so one host is enough.
     known_value: Callable[[str], Mapping[str, str]] | None = None
 
