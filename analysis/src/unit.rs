@@ -44,6 +44,11 @@ pub(crate) struct Unit<'a> {
 #[derive(Default)]
 pub(crate) struct Record {
     pub read: FxHashSet<FileId>,
+    /// Files of which it used only what the loading had found.
+    pub used: FxHashSet<FileId>,
+    /// See `Unit::index`.
+    pub indexed: FxHashSet<FileId>,
+    pub keys: FxHashSet<Name>,
     /// Whether a render site reaches each.
     pub templates: FxHashMap<FileId, (Dialect, bool)>,
     pub sites: Vec<Placed>,
@@ -62,6 +67,10 @@ pub(crate) struct Placed {
     pub unless_linked: Option<FileId>,
 }
 
+pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError> {
+    Result::clone(&file.derived((), || yaml::parse(file.text()).map(Arc::<[yaml::Node]>::from)))
+}
+
 impl<'a> Unit<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
         let (unlinked, depth, record) = Default::default();
@@ -72,6 +81,22 @@ impl<'a> Unit<'a> {
     pub fn file(&self, id: FileId) -> &'a File {
         self.record.borrow_mut().read.insert(id);
         self.snapshot.file(id)
+    }
+
+    /// A file of which the unit uses a part that it, or its host's loading, has found already.
+    pub fn part_of(&self, id: FileId) -> &'a File {
+        self.record.borrow_mut().used.insert(id);
+        self.snapshot.file(id)
+    }
+
+    /// Promises, while loading, that the file is a map whose entries a unit reaches only after `Unit::look_up`. An edit
+    /// to it then redoes only the units that looked up a key that it changed.
+    pub fn index(&self, file: FileId) {
+        self.record.borrow_mut().indexed.insert(file);
+    }
+
+    pub fn look_up(&self, key: &Name) {
+        self.record.borrow_mut().keys.insert(key.clone());
     }
 
     /// The file's text, or a finding that it cannot be read.
@@ -90,8 +115,7 @@ impl<'a> Unit<'a> {
 
     /// For a file that may not be YAML at all.
     pub fn try_yaml(&self, id: FileId) -> Result<Arc<[yaml::Node]>, SyntaxError> {
-        let file = self.file(id);
-        Result::clone(&file.derived((), || yaml::parse(file.text()).map(Arc::<[yaml::Node]>::from)))
+        parsed_yaml(self.file(id))
     }
 
     /// Reports a host's file that does not parse as `language`.
@@ -121,7 +145,7 @@ impl<'a> Unit<'a> {
 
     /// A template inside a host's file, parsed once for each `key`, which must tell its place and options.
     pub fn inline(&self, id: FileId, key: impl Hash, parse: impl FnOnce(&str) -> Template) -> Program {
-        let file = self.file(id);
+        let file = self.part_of(id);
         Program { template: file.derived(key, || parse(file.text())), file: id, dialect: None }
     }
 

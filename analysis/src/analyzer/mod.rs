@@ -1,5 +1,6 @@
 //! Runs the hosts and the rules over a snapshot.
 
+mod change;
 mod merge;
 mod outcome;
 
@@ -18,7 +19,8 @@ use crate::{File, FileId, Inspection, Report, Settings, Snapshot};
 #[derive(Default)]
 pub struct Analyzer {
     policy: Option<Policy>,
-    listing_revision: u64,
+    /// As it was at the last run.
+    snapshot: Option<Snapshot>,
     /// In the order of `HOSTS`.
     hosts: Vec<Option<Loaded>>,
     /// Templates that no project claims.
@@ -82,18 +84,22 @@ impl Analyzer {
     /// Brings every result up to date. The policy is out of `self` meanwhile, so that a panic leaves nothing to trust.
     fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings) -> Policy {
         let unnamed = Settings { named: Default::default(), ..settings.clone() };
-        let policy = self
-            .policy
-            .take()
-            .filter(|policy| policy.settings == unnamed && self.listing_revision == snapshot.listing_revision);
+        let earlier = self.snapshot.replace(snapshot.clone());
+        let earlier = earlier.filter(|earlier| earlier.listing_revision == snapshot.listing_revision);
+        let policy = self.policy.take().filter(|policy| policy.settings == unnamed && earlier.is_some());
         let policy = policy.unwrap_or_else(|| {
-            *self = Self { listing_revision: snapshot.listing_revision, ..Self::default() };
+            self.hosts.clear();
+            self.alone.clear();
             Policy::new(&unnamed)
         });
         self.hosts.resize_with(HOSTS.len(), || None);
         self.hosts.par_iter_mut().zip(HOSTS).for_each(|(slot, host)| {
-            let current = slot.take().filter(|loaded| loaded.outcome.is_current(snapshot));
-            let loaded = slot.insert(current.unwrap_or_else(|| load(host, snapshot, &policy)));
+            let loaded = match slot.take().zip(earlier.as_ref()) {
+                Some((loaded, _)) if loaded.outcome.is_current(snapshot) => loaded,
+                Some((loaded, earlier)) => load(host, snapshot, &policy).keeping(loaded, earlier, snapshot),
+                None => load(host, snapshot, &policy),
+            };
+            let loaded = slot.insert(loaded);
             loaded.projects.par_iter_mut().for_each(|Analysed { project, units }| {
                 let stale = units
                     .par_iter_mut()
@@ -157,4 +163,17 @@ fn load(host: &Host, snapshot: &Snapshot, policy: &Policy) -> Loaded {
     let analysed =
         |project: Box<dyn Project>| Analysed { units: (0..project.units()).map(|_| None).collect(), project };
     Loaded { outcome, projects: projects.into_iter().map(analysed).collect() }
+}
+
+impl Loaded {
+    /// Takes over the results of an earlier loading that the changes since then do not touch.
+    fn keeping(mut self, old: Self, earlier: &Snapshot, snapshot: &Snapshot) -> Self {
+        let Some(changes) = old.outcome.changes(earlier, snapshot) else { return self };
+        for (new, old) in
+            self.projects.iter_mut().zip(old.projects).filter(|(new, old)| new.units.len() == old.units.len())
+        {
+            new.units = old.units.into_iter().map(|outcome| outcome?.carried_over(&changes, snapshot)).collect();
+        }
+        self
+    }
 }

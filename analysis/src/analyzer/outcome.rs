@@ -1,7 +1,9 @@
 //! What one unit found, in a form that outlives its values.
 
 use renderlint_parser::ast::Name;
+use rustc_hash::FxHashSet;
 
+use super::change::Change;
 use crate::policy::Policy;
 use crate::render::Render;
 use crate::rules::{self, Candidate};
@@ -12,6 +14,10 @@ use crate::{Dialect, FileId, Inspection, Location, Snapshot};
 pub(super) struct Outcome {
     /// Each with its revision then, in the order of the ids.
     read: Vec<(FileId, u64)>,
+    /// Those of them that it used only a part of.
+    partly: FxHashSet<FileId>,
+    indexed: FxHashSet<FileId>,
+    keys: FxHashSet<Name>,
     /// Each with the template that nothing may render, if the finding is to count.
     pub candidates: Vec<(Candidate, Option<FileId>)>,
     /// Each with whether a render site reaches it.
@@ -44,10 +50,15 @@ impl Outcome {
         });
         let record = unit.record.take();
         candidates.extend(record.findings.into_iter().map(|finding| (finding.into(), None)));
-        let mut read: Vec<_> = record.read.into_iter().map(|file| (file, snapshot.file(file).revision)).collect();
+        let partly: FxHashSet<_> = record.used.difference(&record.read).copied().collect();
+        let mut read: Vec<_> =
+            record.read.iter().chain(&partly).map(|&file| (file, snapshot.file(file).revision)).collect();
         read.sort_unstable();
         Self {
             read,
+            partly,
+            indexed: record.indexed,
+            keys: record.keys,
             candidates,
             templates: record.templates.into_iter().map(|(file, (dialect, linked))| (file, dialect, linked)).collect(),
             formats,
@@ -59,6 +70,35 @@ impl Outcome {
 
     pub fn is_current(&self, snapshot: &Snapshot) -> bool {
         self.read.iter().all(|&(file, revision)| snapshot.file(file).revision == revision)
+    }
+
+    /// For a host's loading: what has changed since `earlier`, when that is only entries of the files that it indexed.
+    pub fn changes(&self, earlier: &Snapshot, snapshot: &Snapshot) -> Option<Vec<Change>> {
+        let changed = self.read.iter().filter(|&&(file, revision)| snapshot.file(file).revision != revision);
+        let between = |&(file, _): &(FileId, u64)| {
+            self.indexed.contains(&file).then(|| Change::between(earlier.file(file), snapshot.file(file)))?
+        };
+        changed.map(between).collect()
+    }
+
+    /// The outcome as it would be after the changes, unless they touch it.
+    pub fn carried_over(mut self, changes: &[Change], snapshot: &Snapshot) -> Option<Self> {
+        for change in changes {
+            if !change.keys.is_disjoint(&self.keys) {
+                return None;
+            }
+            for (file, revision) in &mut self.read {
+                if *file == change.file && self.partly.contains(file) {
+                    *revision = snapshot.file(*file).revision;
+                }
+            }
+            for (candidate, _) in &mut self.candidates {
+                change.shift(&mut candidate.cause);
+                change.shift_finding(&mut candidate.finding);
+            }
+            self.unknown_functions.iter_mut().for_each(|(_, at)| change.shift(at));
+        }
+        Some(self)
     }
 
     pub fn files_read(&self) -> impl Iterator<Item = FileId> {

@@ -165,6 +165,7 @@ impl Repository {
         }
         let variables =
             if is_data(file.path()) { Datum::read(unit, file.id()) } else { Datum::try_read(unit, file.id()) }?;
+        unit.index(file.id());
         self.define_all(owner, group, &variables);
         Some(variables)
     }

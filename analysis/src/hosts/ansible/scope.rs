@@ -50,7 +50,7 @@ impl Context<'_> {
     /// The value of YAML, with its strings templated.
     pub fn data(&self, datum: &Datum) -> Value {
         let unit = self.run.unit;
-        unit.file(datum.file);
+        unit.part_of(datum.file);
         let mut untemplated = Vec::new();
         collect_unsafe(&datum.node, &mut untemplated);
         value::from_yaml(&datum.node, datum.file, Schema::Yaml11, unit.policy, &mut |node| {

@@ -22,6 +22,7 @@ impl Context<'_> {
     }
 
     fn resolve(&self, name: &Name) -> Option<Value> {
+        self.run.unit.look_up(name);
         let all = self.run.repository.definitions.get(name).map_or(&[][..], Vec::as_slice);
         let value = self.bound(name).or_else(|| self.with_facts(name, || self.declared(name, all)));
         let is_spec =

@@ -52,6 +52,7 @@ impl Run<'_> {
             }
         }
         let last = root.enter(Frame::default());
+        role.variables.iter().for_each(|variables| _ = unit.file(variables.file));
         for (_, value) in role.variables.iter().flat_map(Datum::entries) {
             if mentions_template_lookup(value.source(unit)) && !self.memory.evaluated.borrow().contains(&value.at()) {
                 last.guarded(&value);
