@@ -4,6 +4,7 @@ mod ansible;
 mod chef;
 mod helm;
 mod salt;
+mod terraform;
 
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -30,4 +31,4 @@ pub(crate) trait Project: Send + Sync {
     fn claims(&self, file: &File) -> bool;
 }
 
-pub(crate) static HOSTS: &[&Host] = &[&ansible::HOST, &chef::HOST, &helm::HOST, &salt::HOST];
+pub(crate) static HOSTS: &[&Host] = &[&ansible::HOST, &chef::HOST, &helm::HOST, &salt::HOST, &terraform::HOST];

@@ -59,7 +59,10 @@ impl Interpreter<'_> {
                 super::operators::apply(*operator, operands)
             }
             ExprKind::Conditional(conditional) => self.conditional(conditional),
-            ExprKind::Capture(body) => Value::output(self.capture(|this| this.block(body)).0).defined_at(at),
+            ExprKind::Capture(body) => {
+                let (pieces, _) = self.capture(|this| this.block(body));
+                self.scope.captured(self, pieces, at).defined_at(at)
+            }
             ExprKind::Sequence(body) => match self.block(body) {
                 Flow::Done(Some(value)) => value,
                 _ => Value::unknown(Kind::Any),

@@ -46,6 +46,11 @@ pub(crate) trait Scope {
         None
     }
 
+    /// The value of a block or interpolated string at `at` that wrote these pieces.
+    fn captured(&self, _interpreter: &Interpreter<'_>, pieces: Vec<Piece>, _at: Location) -> Value {
+        Value::output(pieces)
+    }
+
     /// A call that needs the host's knowledge of the project. It is asked before the engine's table.
     fn call(&self, _interpreter: &mut Interpreter<'_>, _call: &Call) -> Option<Value> {
         None

@@ -1,0 +1,144 @@
+//! The files that a machine writes at its first boot: cloud-init's `write_files`, and Butane's `storage.files`.
+
+use renderlint_parser::Span;
+use renderlint_parser::yaml::Schema;
+
+use super::functions::ENGINE;
+use super::pieces;
+use super::run::Run;
+use super::sinks::Target;
+use crate::render::document::{Node, read_yaml};
+use crate::site::{Declared, FileSink, Mode, ModeEdit, Sink, Site, Step};
+use crate::value::{Kind, Piece, Shape, Spot, Value};
+
+/// How one tool describes a file.
+struct Vocabulary {
+    /// The keys that lead to the list of files, and from a file to its text.
+    list: &'static [&'static str],
+    content: &'static [&'static str],
+    mode: &'static str,
+    /// What stands around the digits of a mode.
+    quote: &'static str,
+}
+
+const VOCABULARIES: [Vocabulary; 2] = [
+    Vocabulary { list: &["write_files"], content: &["content"], mode: "permissions", quote: "'" },
+    Vocabulary { list: &["storage", "files"], content: &["contents", "inline"], mode: "mode", quote: "" },
+];
+
+fn descend(node: &Node, keys: &[&str]) -> Option<Node> {
+    keys.iter().try_fold(node.clone(), |node, key| node.get(key))
+}
+
+fn mode_of(node: &Node) -> Option<Mode> {
+    let (bits, declared) = match *node.value().shape() {
+        Shape::Int { value, octal } => {
+            let bits = u32::try_from(value).ok()?;
+            let was_meant_as_octal = !octal && bits > 0o777;
+            (bits, if was_meant_as_octal { Declared::AsDecimal(bits) } else { Declared::Yes })
+        }
+        _ => (u32::from_str_radix(node.text()?.trim_start_matches("0o"), 8).ok()?, Declared::Yes),
+    };
+    Some(Mode { bits, at: node.at, declared })
+}
+
+impl Run<'_> {
+    /// As `write`, for text that may describe further files.
+    pub fn write_boot(&self, value: &Value, target: Target, sink: &dyn Fn(bool) -> Sink) {
+        self.write(value, target, sink);
+        for payload in self.payloads(value) {
+            if self.lists_files(&payload.value) {
+                read_yaml(self.unit, &payload.value, Schema::Yaml11)
+                    .iter()
+                    .for_each(|top| self.write_files(top, target));
+            }
+        }
+    }
+
+    fn lists_files(&self, text: &Value) -> bool {
+        let is_list = |line: &str| VOCABULARIES.iter().any(|words| line.starts_with(words.list[0]));
+        let starts_list = |piece: &Piece| match piece {
+            Piece::Literal(text, _) => text.lines().any(is_list) || text.contains("#cloud-config"),
+            _ => false,
+        };
+        match text.shape() {
+            Shape::Text(text) => text.pieces.iter().any(starts_list),
+            Shape::Escaped(escaped) => escaped.escape.serialises(),
+            _ => false,
+        }
+    }
+
+    fn write_files(&self, top: &Node, target: Target) {
+        let listed = |keys| descend(top, keys).map(|list| list.items()).unwrap_or_default();
+        let path_of = |file: &Node| file.get("path")?.value().patterns().into_iter().next();
+        for words in &VOCABULARIES {
+            for file in listed(words.list).iter().filter(|file| file.is_new) {
+                let Some(content) = descend(file, words.content) else { continue };
+                let sink = |_| Sink::File(Box::new(FileSink { path: path_of(file), ..self.mode_in(file, words) }));
+                let (at, dormant) = (file.at, target.dormant || file.dormant);
+                self.write_content(
+                    &content,
+                    Target { at, spot: Spot::at(content.at), dormant, format: None, ..target },
+                    &sink,
+                );
+            }
+        }
+        for directory in listed(&["storage", "directories"]) {
+            let found = path_of(&directory).zip(directory.get("mode").as_ref().and_then(mode_of));
+            found.into_iter().for_each(|(path, mode)| self.unit.add_step(Step::Directory { path, bits: mode.bits }));
+        }
+        for command in listed(&["runcmd"]) {
+            let words = if command.value().kind() == Kind::List { command.items() } else { vec![command.clone()] };
+            let spelled = |word: &Node| word.text().map_or_else(|| word.value().patterns().concat(), String::from);
+            self.note_modes(&words.iter().map(spelled).collect::<Vec<_>>().join(" "), command.at);
+        }
+    }
+
+    fn mode_in(&self, file: &Node, words: &Vocabulary) -> FileSink {
+        let quote = words.quote;
+        let (mode, set_mode) = match file.get(words.mode) {
+            Some(mode) => {
+                let edit = mode.literal().map(|_| ModeEdit { at: mode.at, before: quote.into(), after: quote.into() });
+                (mode_of(&mode), edit)
+            }
+            None if file.entries().iter().any(|(key, _)| key.text().is_none()) => (None, None),
+            None => (Some(Mode { bits: 0o644, at: file.at, declared: Declared::No }), self.new_entry(file, words)),
+        };
+        FileSink { mode, set_mode, ..FileSink::default() }
+    }
+
+    /// A new line before the key of the content.
+    fn new_entry(&self, file: &Node, words: &Vocabulary) -> Option<ModeEdit> {
+        let (key, _) = file
+            .entries()
+            .into_iter()
+            .find(|(key, _)| key.literal().is_some_and(|(key, _)| key == words.content[0]))?;
+        let (source, start) = (self.unit.snapshot.file(key.at.file), key.at.span.start);
+        let before = source.text()[..start as usize].rsplit('\n').next()?;
+        before.chars().all(|c| matches!(c, ' ' | '-')).then(|| ModeEdit {
+            at: source.at(Span { start, end: start }),
+            before: format!("{}: {}", words.mode, words.quote),
+            after: format!("{}\n{}", words.quote, " ".repeat(before.len())),
+        })
+    }
+
+    /// A whole value is a document of its own. Text that is written in place has been judged in place, with both
+    /// layers, so that only its secrets are left to judge.
+    fn write_content(&self, content: &Node, target: Target, sink: &dyn Fn(bool) -> Sink) {
+        let value = content.value();
+        let text = match value.shape() {
+            Shape::Text(text) if value.facts().origin == Some(content.at) => text,
+            _ => return self.write(&value, target, sink),
+        };
+        match text.pieces.as_slice() {
+            [Piece::Hole(hole)] => self.write(&hole.value, target, sink),
+            [Piece::Hole(hole), Piece::Literal(end, _)] if end == "\n" => self.write(&hole.value, target, sink),
+            all if value.has_secret() => {
+                let secrets = pieces::rewritten(all, &Clone::clone, &|hole| Value::derived(Kind::Text, [&hole.value]));
+                let site = Site::new(&ENGINE, Value::output(secrets), sink(false));
+                self.unit.add_site(Site { at: Some(target.at), keeps_first: true, ..site });
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Terraform and OpenTofu.
+//!
+//! `modules` indexes each directory of `.tf` files. A root module is then a `Run`, which evaluates names on demand
+//! (`scope`), in an `Instance` for each call of a local module. `documents` remembers what was rendered, and `sinks`
+//! makes sites of it where it lands.
+
+mod alone;
+mod boot;
+mod collections;
+mod documents;
+mod files;
+mod functions;
+mod modules;
+mod pieces;
+mod providers;
+mod run;
+mod scope;
+mod sinks;
+mod speller;
+mod variables;
+
+use super::{Host, Project};
+use crate::File;
+use crate::unit::Unit;
+use modules::Repository;
+
+pub(super) static HOST: Host =
+    Host { id: "terraform", load, recognises: alone::recognises, analyse_alone: alone::analyse };
+
+fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
+    let repository = Repository::load(unit);
+    if repository.modules.is_empty() { Vec::new() } else { vec![Box::new(repository)] }
+}
+
+impl Project for Repository {
+    fn units(&self) -> usize {
+        self.roots.len()
+    }
+
+    fn run(&self, index: usize, unit: &Unit<'_>) {
+        run::Run::new(unit, self, &self.modules[self.roots[index]]).analyse();
+    }
+
+    fn claims(&self, file: &File) -> bool {
+        modules::is_own(file.path())
+    }
+}

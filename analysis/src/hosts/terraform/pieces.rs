@@ -1,0 +1,77 @@
+//! Walks over rendered text.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use crate::value::{Arm, Branch, Hole, Mark, Piece, Repeat, Shape, Value};
+
+/// The same text, with other literals and other values in its holes.
+pub(super) fn rewritten(
+    pieces: &[Piece],
+    literal: &dyn Fn(&SmolStr) -> SmolStr,
+    value: &dyn Fn(&Hole) -> Value,
+) -> Vec<Piece> {
+    let piece = |piece: &Piece| match piece {
+        Piece::Literal(text, at) => Piece::Literal(literal(text), *at),
+        Piece::Hole(hole) => Piece::Hole(Rc::new(Hole { value: value(hole), ..**hole })),
+        Piece::Branch(branch) => {
+            let arm = |arm: &Arm| Arm { pieces: rewritten(&arm.pieces, literal, value), ..*arm };
+            let arms = branch.arms.iter().map(arm).collect();
+            Piece::Branch(Rc::new(Branch { arms, reads: branch.reads.clone(), ..**branch }))
+        }
+        Piece::Loop(repeat) => {
+            let pieces = rewritten(&repeat.pieces, literal, value);
+            Piece::Loop(Rc::new(Repeat { pieces, reads: repeat.reads.clone(), ..**repeat }))
+        }
+    };
+    pieces.iter().map(piece).collect()
+}
+
+fn held<'v>(pieces: &'v [Piece], values: &mut Vec<&'v Value>) {
+    for piece in pieces {
+        match piece {
+            Piece::Literal(..) => {}
+            Piece::Hole(hole) => values.push(&hole.value),
+            Piece::Branch(branch) => branch.arms.iter().for_each(|arm| held(&arm.pieces, values)),
+            Piece::Loop(repeat) => held(&repeat.pieces, values),
+        }
+    }
+}
+
+/// Shows `visit` the value and its parts. It answers whether to go inside.
+pub(super) fn walk(value: &Value, mut visit: impl FnMut(&Value) -> bool) {
+    let (mut waiting, mut seen) = (vec![value], FxHashSet::default());
+    while let Some(value) = waiting.pop() {
+        if !visit(value) || !seen.insert(value.identity()) {
+            continue;
+        }
+        match value.shape() {
+            Shape::OneOf(values) => waiting.extend(values.iter()),
+            Shape::List(list) => waiting.extend(list.items.iter().chain(&list.rest)),
+            Shape::Map(map) => waiting.extend(map.entries.iter().map(|(_, part)| part).chain(&map.rest)),
+            Shape::Escaped(escaped) => waiting.push(&escaped.inner),
+            Shape::Text(text) => held(&text.pieces, &mut waiting),
+            _ => {}
+        }
+    }
+}
+
+/// Whether a plan hides the value, which it does if any part is `sensitive`.
+pub(super) fn has_mark(value: &Value) -> bool {
+    let mut found = false;
+    walk(value, |part| {
+        let mark = part.facts().secret.as_ref().map_or(Mark::None, |secret| secret.mark);
+        found |= mark == Mark::Kept;
+        !found && mark == Mark::None && part.has_secret()
+    });
+    found
+}
+
+/// `inner` as it is inside `outer`, which may be marked as a whole, or chosen by a condition.
+pub(super) fn with_facts_of(inner: Value, outer: &Value) -> Value {
+    let facts = outer.facts();
+    let inner = inner.weakened(facts.standing).depending_on(&facts.reads);
+    facts.secret.iter().filter(|secret| secret.mark != Mark::None).fold(inner, Value::secret)
+}

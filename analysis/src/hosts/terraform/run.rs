@@ -1,0 +1,230 @@
+//! One root module with all that it calls. Each name is evaluated once, when it is first needed.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use renderlint_parser::ast::{Expr, Name};
+use renderlint_parser::hcl::Block;
+use rustc_hash::FxHashMap;
+use smol_str::format_smolstr;
+
+use super::documents::Documents;
+use super::functions::ENGINE;
+use super::modules::{self, Module, Repository};
+use super::scope::InModule;
+use crate::interpreter::{Interpreter, Truth};
+use crate::rules::syntax;
+use crate::unit::Unit;
+use crate::value::{Kind, Shape, Standing, Value};
+use crate::{FileId, Location, paths};
+
+/// How many items of a `for_each` are taken one by one. One more pass stands for the others.
+const MAX_EACH: usize = 12;
+/// Calls multiply, since each module may call the next one many times.
+const MAX_INSTANCES: usize = 2000;
+
+pub(super) struct Run<'a> {
+    pub unit: &'a Unit<'a>,
+    pub root: &'a Module,
+    pub documents: Documents,
+    repository: &'a Repository,
+    instances: RefCell<Vec<Rc<Instance<'a>>>>,
+    objects: RefCell<Vec<Rc<Object<'a>>>>,
+}
+
+/// A module, as the root or in one call.
+pub(super) struct Instance<'a> {
+    pub module: &'a Module,
+    /// The `module` block, by its place among the run's objects.
+    pub caller: Option<usize>,
+    /// `path.module`.
+    pub path: String,
+    /// Today's data does not reach it.
+    pub dormant: bool,
+    pub values: Memo,
+}
+
+/// A block, for one item of its `for_each`.
+pub(super) struct Object<'a> {
+    pub instance: Rc<Instance<'a>>,
+    pub file: FileId,
+    pub block: &'a Block,
+    /// `self`, and `each` or `count`.
+    pub bindings: Vec<(Name, Value)>,
+    pub dormant: bool,
+    pub values: Memo,
+    index: usize,
+    callee: OnceCell<Option<usize>>,
+}
+
+#[derive(Default)]
+pub(super) struct Memo(RefCell<FxHashMap<Name, Value>>);
+
+impl Memo {
+    /// A value that depends on itself is unknown there.
+    pub fn get(&self, name: &str, compute: impl FnOnce() -> Value) -> Value {
+        if let Some(known) = self.0.borrow().get(name) {
+            return known.clone();
+        }
+        self.0.borrow_mut().insert(name.into(), vague());
+        let value = compute();
+        self.0.borrow_mut().insert(name.into(), value.clone());
+        value
+    }
+}
+
+pub(super) fn vague() -> Value {
+    Value::unknown(Kind::Any).weakened(Standing::Vague)
+}
+
+/// What `for_each` takes: each known key and value, and then a pair for any others.
+pub(super) fn each_pair(collection: &Value) -> Vec<(Value, Value)> {
+    let items = collection.items();
+    let mut pairs = items.known;
+    let excess = pairs.split_off(pairs.len().min(MAX_EACH)).into_iter().map(|(_, item)| item);
+    let others: Vec<_> = excess.chain(items.rest).collect();
+    if !others.is_empty() || pairs.is_empty() {
+        let item = if others.is_empty() { collection.any_item() } else { Value::one_of(others) };
+        pairs.push((Value::unknown(Kind::Text).weakened(Standing::Data), item));
+    }
+    pairs
+}
+
+impl Object<'_> {
+    pub fn head(&self) -> Location {
+        Location { file: self.file, span: self.block.head }
+    }
+
+    /// The resource type.
+    pub fn kind(&self) -> &str {
+        if self.block.labels.len() == 2 { &self.block.labels[0] } else { &self.block.kind }
+    }
+}
+
+impl<'a> Run<'a> {
+    pub fn new(unit: &'a Unit<'a>, repository: &'a Repository, root: &'a Module) -> Self {
+        let (documents, instances, objects) = Default::default();
+        let run = Self { unit, root, repository, documents, instances, objects };
+        run.instantiate(root, None, ".".to_owned(), false);
+        run
+    }
+
+    pub fn analyse(&self) {
+        let mut next = 0;
+        while let Some(instance) = self.instance(next) {
+            next += 1;
+            for (file, block) in instance.module.blocks() {
+                if block.kind == "locals" {
+                    let rendering = block.body.attributes.iter().filter(|local| self.may_render(file, &local.value));
+                    rendering.for_each(|local| drop(self.local(&instance, &local.name)));
+                } else if let Some(address) = modules::address(block).filter(|_| self.matters(file, block)) {
+                    self.objects_in(&self.block_value(&instance, &address)).for_each(|object| self.apply(&object));
+                }
+            }
+        }
+        self.write_the_rest();
+    }
+
+    pub fn instance(&self, index: usize) -> Option<Rc<Instance<'a>>> {
+        self.instances.borrow().get(index).cloned()
+    }
+
+    pub fn object(&self, index: usize) -> Option<Rc<Object<'a>>> {
+        self.objects.borrow().get(index).cloned()
+    }
+
+    pub fn evaluate(&self, instance: &Rc<Instance<'a>>, file: FileId, names: &[(Name, Value)], expr: &Expr) -> Value {
+        let scope = InModule { run: self, instance };
+        let mut interpreter = Interpreter::new(self.unit, &ENGINE, &scope, file);
+        names.iter().for_each(|(name, value)| interpreter.bind(name.clone(), value.clone()));
+        self.unit.nested(|| interpreter.expression(expr)).unwrap_or_else(vague)
+    }
+
+    pub fn local(&self, instance: &Rc<Instance<'a>>, name: &str) -> Value {
+        instance.values.get(&format!("local.{name}"), || match instance.module.local(name) {
+            Some((file, local)) => self.evaluate(instance, file, &[], &local.value),
+            None => vague(),
+        })
+    }
+
+    /// An argument as it is written in the block.
+    pub fn argument(&self, object: &Object<'a>, name: &str) -> Option<Value> {
+        let expr = &object.block.body.attribute(name)?.value;
+        Some(object.values.get(name, || self.evaluate(&object.instance, object.file, &object.bindings, expr)))
+    }
+
+    /// A handle for each object of a block: one alone, a list for `count`, and a map for `for_each`.
+    pub fn block_value(&self, instance: &Rc<Instance<'a>>, address: &str) -> Value {
+        let Some((file, block)) = instance.module.block(address) else { return vague() };
+        let meta = |name| Some(self.evaluate(instance, file, &[], &block.body.attribute(name)?.value));
+        let add = |dormant: bool, binding: Option<(&str, Vec<(Name, Value)>)>| {
+            let index = self.objects.borrow().len();
+            let handle = Value::of(Shape::Handle(format_smolstr!("{index}")));
+            let binding = binding.map(|(name, fields)| (name.into(), Value::map(fields, None)));
+            let bindings = binding.into_iter().chain([("self".into(), handle.clone())]).collect();
+            let (instance, dormant, (values, callee)) =
+                (instance.clone(), dormant || instance.dormant, Default::default());
+            let object = Object { instance, file, block, bindings, dormant, values, index, callee };
+            self.objects.borrow_mut().push(Rc::new(object));
+            handle
+        };
+        instance.values.get(address, || {
+            if let Some(count) = meta("count") {
+                let is_zero = Truth::of(&count, |count| Some(count.integer()? == 0));
+                let fields = vec![("index".into(), Value::unknown(Kind::Number))];
+                let dormant = matches!(is_zero, Truth::Always(true) | Truth::Today(true));
+                return Value::list(Vec::new(), Some(add(dormant, Some(("count", fields)))));
+            }
+            let Some(collection) = meta("for_each") else { return add(false, None) };
+            let (mut entries, mut rest) = (Vec::new(), Vec::new());
+            for (key, item) in each_pair(&collection) {
+                // A set's key is its item.
+                let key = if key.integer().is_some() || collection.kind() == Kind::List { item.clone() } else { key };
+                let dormant = item.alternatives().iter().all(|item| item.standing() == Standing::Supposed);
+                let handle = add(dormant, Some(("each", vec![("key".into(), key.clone()), ("value".into(), item)])));
+                match key.constant() {
+                    Some(key) => entries.push((key, handle)),
+                    None => rest.push(handle),
+                }
+            }
+            Value::map(entries, (!rest.is_empty()).then(|| Value::one_of(rest))).weakened(Standing::Data)
+        })
+    }
+
+    fn objects_in(&self, block: &Value) -> impl Iterator<Item = Rc<Object<'a>>> {
+        let all = if matches!(block.shape(), Shape::Handle(_)) { block.clone() } else { block.any_item() };
+        let object = |value: &Value| match value.shape() {
+            Shape::Handle(index) => self.object(index.parse().ok()?),
+            _ => None,
+        };
+        all.alternatives().iter().filter_map(object).collect::<Vec<_>>().into_iter()
+    }
+
+    /// The instance that a `module` block makes, if its source is local.
+    pub fn callee(&self, object: &Object<'a>) -> Option<Rc<Instance<'a>>> {
+        let make = || {
+            let caller = &object.instance;
+            let module = &self.repository.modules[self.repository.callee(caller.module, object.block)?];
+            let outer = |inner: &Rc<Instance<'a>>| Some(self.object(inner.caller?)?.instance.clone());
+            if std::iter::successors(Some(caller.clone()), outer).any(|outer| std::ptr::eq(outer.module, module)) {
+                return None;
+            }
+            if self.instances.borrow().len() >= MAX_INSTANCES {
+                let cause = format!("one root makes more than the limit of {MAX_INSTANCES} module calls");
+                self.unit.report(syntax::unreadable(object.head(), &cause));
+                return None;
+            }
+            let path = paths::join(&caller.path, &self.argument(object, "source")?.constant()?);
+            let path = if path.is_empty() { ".".to_owned() } else { path };
+            Some(self.instantiate(module, Some(object.index), path, object.dormant))
+        };
+        self.instance((*object.callee.get_or_init(make))?)
+    }
+
+    fn instantiate(&self, module: &'a Module, caller: Option<usize>, path: String, dormant: bool) -> usize {
+        module.files.iter().for_each(|(id, _)| _ = self.unit.file(*id));
+        let mut instances = self.instances.borrow_mut();
+        instances.push(Rc::new(Instance { module, caller, path, dormant, values: Memo::default() }));
+        instances.len() - 1
+    }
+}

@@ -1,0 +1,94 @@
+//! What names mean in a module, and in a template.
+
+use std::rc::Rc;
+
+use renderlint_parser::ast::{Name, SyntaxError};
+use smol_str::format_smolstr;
+
+use super::run::{Instance, Run};
+use crate::Location;
+use crate::interpreter::{Call, Interpreter, Scope};
+use crate::rules::syntax;
+use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
+
+/// Every name that is not bound is a handle: `var`, `data.http`, a resource type. An object's handle is its number.
+pub(super) struct InModule<'r, 'a> {
+    pub run: &'r Run<'a>,
+    pub instance: &'r Rc<Instance<'a>>,
+}
+
+impl Scope for InModule<'_, '_> {
+    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
+        Some(Value::of(Shape::Handle(name.clone())))
+    }
+
+    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        let Self { run, instance } = *self;
+        let key = key.constant()?;
+        if let Ok(index) = handle.parse() {
+            return Some(run.attribute(&*run.object(index)?, &key, spot));
+        }
+        let address = format_smolstr!("{handle}.{key}");
+        if run.unit.wants_links(spot.at.file)
+            && let Some((file, block)) = instance.module.block(&address)
+        {
+            let span = block.body.attribute(&key).filter(|_| handle == "local").map_or(block.head, |local| local.span);
+            run.unit.link(spot.at, Location { file, span });
+        }
+        Some(match (handle, key.as_str()) {
+            ("data" | "ephemeral", _) => return None,
+            ("var", _) => run.variable(instance, &key),
+            ("local", _) => run.local(instance, &key),
+            ("path", "module") => Value::str(instance.path.as_str()),
+            ("path", "root") => Value::str("."),
+            ("path", _) => Value::str(".").reading(Read::new(Source::Host, &address, spot)),
+            ("terraform" | "tofu", _) => Value::unknown(Kind::Text).weakened(Standing::Data),
+            _ => run.block_value(instance, &address),
+        })
+    }
+
+    fn captured(&self, interpreter: &Interpreter<'_>, pieces: Vec<Piece>, at: Location) -> Value {
+        self.run.interpolated(self.instance, &pieces, at, interpreter.is_trial())
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        self.run.call(self.instance, interpreter, call)
+    }
+}
+
+/// A template sees only the map that it is given.
+pub(super) struct InTemplate<'r, 'a> {
+    pub outer: InModule<'r, 'a>,
+    pub variables: Value,
+    /// This very template is given this very map, so the engine refuses a name that it lacks.
+    pub is_certain: bool,
+}
+
+impl Scope for InTemplate<'_, '_> {
+    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
+        let value = self.variables.field(name);
+        let lacks_it = |map: &Value| match map.shape() {
+            Shape::Map(map) => map.rest.is_none() && map.entries.iter().all(|(key, _)| key != name),
+            _ => false,
+        };
+        if self.is_certain && self.variables.standing() == Standing::Fixed && lacks_it(&self.variables) {
+            let message = format!("the template is given no variable `{name}`; a literal `${{` is written `$${{`");
+            let error = SyntaxError { span: spot.at.span, message, past_limit: false };
+            self.outer.run.unit.report(syntax::refused(spot.at.file, &error));
+            return Some(super::run::vague());
+        }
+        Some(value)
+    }
+
+    fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        self.outer.field(interpreter, handle, key, spot)
+    }
+
+    fn captured(&self, interpreter: &Interpreter<'_>, pieces: Vec<Piece>, at: Location) -> Value {
+        self.outer.captured(interpreter, pieces, at)
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        self.outer.call(interpreter, call)
+    }
+}

@@ -1,0 +1,284 @@
+//! The arguments in which rendered text lands.
+
+use std::rc::Rc;
+
+use renderlint_parser::Embedding;
+use renderlint_parser::ast::{Expr, ExprKind, Name};
+use renderlint_parser::hcl::{Block, Body};
+
+use super::documents::Payload;
+use super::functions::ENGINE;
+use super::pieces::{self, has_mark};
+use super::providers::{self, is_among};
+use super::run::{Object, Run, each_pair};
+use super::variables::is_set;
+use crate::formats::{self, Clues, Format, JSON, SHELL, YAML};
+use crate::site::{Sink, Site};
+use crate::value::{Arm, Branch, Kind, Mark, Piece, Shape, Spot, Standing, Value};
+use crate::{FileId, Location};
+
+#[derive(Clone, Copy)]
+enum Landing {
+    UserData,
+    /// A map, some of whose keys are user data.
+    Metadata,
+    /// cloud-init reads it from a disk.
+    BootDisk,
+    LocalFile,
+    /// A provisioner's command.
+    Command,
+    /// A provisioner's file.
+    Upload,
+    Output,
+    /// A map from file names to their text.
+    Files(&'static str, Audience),
+    /// With the argument that holds the file's name.
+    Named(&'static str, &'static str, Audience),
+    /// Text, or a list of texts, of one format.
+    Typed(&'static str, &'static Format),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Audience {
+    Few,
+    Many,
+}
+
+use Audience::*;
+use Landing::*;
+
+const USER_DATA: &str = "instance user data, which any process there and many users of the account can read";
+const METADATA_KEYS: &str = "startup-script shutdown-script user-data user_data windows-startup-script-ps1 \
+     windows-startup-script-cmd sysprep-specialize-script-ps1 guestinfo.userdata guestinfo.ignition.config.data";
+
+/// How resource types start, their arguments at any depth, and where those land. A provisioner's type is its label.
+#[rustfmt::skip]
+static LANDINGS: &[(&str, &str, Landing)] = &[
+    ("local_file local_sensitive_file", "content sensitive_content content_base64", LocalFile),
+    ("local-exec remote-exec", "command inline", Command),
+    ("file", "content", Upload),
+    ("output", "value", Output),
+    ("libvirt_cloudinit", "user_data", BootDisk),
+    ("proxmox_virtual_environment_file", "data", BootDisk),
+    ("", "user_data user_data_base64 userdata custom_data metadata_startup_script cloud_init startup_script", UserData),
+    ("google_compute oci_core yandex_compute vsphere_virtual module", "metadata extra_config", Metadata),
+    ("kubernetes_config_map", "data", Files("a ConfigMap, which is not kept secret", Many)),
+    ("kubernetes_secret", "data", Files("a Kubernetes Secret", Few)),
+    ("aws_s3_object aws_s3_bucket_object", "content", Named("a bucket", "key", Few)),
+    ("google_storage_bucket_object azurerm_storage_blob", "content source_content", Named("a bucket", "name", Few)),
+    ("github_repository_file", "content", Named("a Git repository, which keeps it for good", "file", Many)),
+    ("helm_release", "values", Typed("a Helm release's values", &YAML)),
+    ("aws_", "policy assume_role_policy access_policies inline_policy", Typed("a policy", &JSON)),
+    ("aws_ecs_task aws_sfn aws_cloudwatch aws_batch", "container_definitions container_properties definition dashboard_body event_pattern", Typed("a JSON argument", &JSON)),
+];
+
+fn landing(kind: &str, argument: &str) -> Option<Landing> {
+    let fits = |kinds: &str| kinds.split(' ').any(|start| kind.starts_with(start));
+    LANDINGS.iter().find(|(kinds, arguments, _)| is_among(argument, arguments) && fits(kinds)).map(|row| row.2)
+}
+
+/// The type of the resource or provisioner that an inner block belongs to.
+fn kind_of<'b>(block: &'b Block, outer: &'b str) -> &'b str {
+    block.labels.first().filter(|_| block.kind == "provisioner").map_or(outer, Name::as_str)
+}
+
+/// Where and how one value is written.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    /// The resource.
+    pub at: Location,
+    /// The expression that gives the value.
+    pub spot: Spot,
+    pub dormant: bool,
+    pub keeps_first: bool,
+    pub format: Option<&'static Format>,
+}
+
+type Names = [(Name, Value)];
+
+impl<'a> Run<'a> {
+    /// Whether the expression renders text that counts even if it reaches no known sink.
+    pub fn may_render(&self, file: FileId, expr: &Expr) -> bool {
+        let source = &self.unit.snapshot.file(file).text()[expr.span.range()];
+        let has_tags = source.contains("${") || source.contains("%{");
+        ["templatefile", "templatestring"].iter().any(|name| source.contains(name))
+            || (has_tags && (source.contains("<<") || source.contains("\"{\\\"")))
+    }
+
+    /// Whether the block has to be evaluated.
+    pub fn matters(&self, file: FileId, block: &Block) -> bool {
+        let kind = if block.labels.len() == 2 { &block.labels[0] } else { &block.kind };
+        kind == "module" || providers::renders(kind) || (kind != "variable" && self.has_work(file, kind, &block.body))
+    }
+
+    fn has_work(&self, file: FileId, kind: &str, body: &Body) -> bool {
+        body.attributes.iter().any(|one| landing(kind, &one.name).is_some() || self.may_render(file, &one.value))
+            || body.blocks.iter().any(|inner| self.has_work(file, kind_of(inner, kind), &inner.body))
+    }
+
+    /// Shows `visit` each block inside `body` with the names in scope, a `dynamic` one once for each item.
+    pub fn each_inner(&self, object: &Object<'a>, body: &Body, names: &Names, visit: &mut dyn FnMut(&Block, &Names)) {
+        for block in &body.blocks {
+            let (Some(items), Some(content)) = (block.body.attribute("for_each"), block.body.blocks("content").next())
+            else {
+                visit(block, names);
+                continue;
+            };
+            let iterator = match block.body.attribute("iterator").map(|iterator| &iterator.value.kind) {
+                Some(ExprKind::Name(name)) => name.clone(),
+                _ => block.labels.first().cloned().unwrap_or_default(),
+            };
+            for (key, item) in each_pair(&self.evaluate(&object.instance, object.file, names, &items.value)) {
+                let each = Value::map(vec![("key".into(), key), ("value".into(), item)], None);
+                visit(content, &[names, &[(iterator.clone(), each)]].concat());
+            }
+        }
+    }
+
+    pub fn is_ignored(&self, object: &Object<'a>, name: &str) -> bool {
+        let mut ignored =
+            object.block.body.blocks("lifecycle").filter_map(|rules| rules.body.attribute("ignore_changes"));
+        ignored.any(|ignored| {
+            let source = &self.unit.snapshot.file(object.file).text()[ignored.value.span.range()];
+            source.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name || word == "all")
+        })
+    }
+
+    /// Makes the sites of one block.
+    pub fn apply(&self, object: &Object<'a>) {
+        if providers::renders(object.kind()) {
+            return drop(self.rendered(object));
+        }
+        self.apply_to(object, object.kind(), object.block, &object.bindings, false);
+    }
+
+    fn apply_to(&self, object: &Object<'a>, kind: &str, block: &Block, names: &Names, is_ignored: bool) {
+        let evaluate = |name: &str| match std::ptr::eq(block, object.block) {
+            true => self.argument(object, name),
+            false => Some(self.evaluate(&object.instance, object.file, names, &block.body.attribute(name)?.value)),
+        };
+        let is_followed = self.callee(object).is_some() || (kind == "output" && object.instance.caller.is_some());
+        for argument in &block.body.attributes {
+            let landing = landing(kind, &argument.name).filter(|_| !is_followed && object.block.kind != "data");
+            let is_wanted = landing.is_some() || self.may_render(object.file, &argument.value);
+            let Some(value) = is_wanted.then(|| evaluate(&argument.name)).flatten() else { continue };
+            let keeps_first = is_ignored || self.is_ignored(object, &argument.name);
+            if keeps_first {
+                pieces::walk(&value, |part| {
+                    self.each_document(part, |document| document.keeps_first.set(true));
+                    part.has_reads()
+                });
+            }
+            let spot = Spot::of(&argument.value, object.file, Embedding::File);
+            let target = Target { at: object.head(), spot, dormant: object.dormant, keeps_first, format: None };
+            landing.into_iter().for_each(|landing| self.land(landing, &value, target, object, &evaluate));
+        }
+        if block.body.blocks.iter().any(|inner| self.has_work(object.file, kind_of(inner, kind), &inner.body)) {
+            self.each_inner(object, &block.body, names, &mut |inner, names| {
+                // A provisioner runs once.
+                let is_ignored = is_ignored || inner.kind == "provisioner" || self.is_ignored(object, &inner.kind);
+                self.apply_to(object, kind_of(inner, kind), inner, names, is_ignored);
+            });
+        }
+    }
+
+    fn land(
+        &self,
+        landing: Landing,
+        value: &Value,
+        target: Target,
+        object: &Object<'a>,
+        beside: &dyn Fn(&str) -> Option<Value>,
+    ) {
+        let path = |name| beside(name).and_then(|path| path.patterns().into_iter().next());
+        let named = |value: &Value, name: Option<&str>, place, audience| {
+            let format = formats::detect(&Clues { destination: name, ..Clues::default() }).map(|found| found.format);
+            let sink = if audience == Many { Sink::Exposed } else { Sink::Document };
+            self.write(value, Target { format, ..target }, &|_| sink(place));
+        };
+        let entries = || value.items().known.into_iter().filter_map(|(key, text)| Some((key.constant()?, text)));
+        let texts = || if value.kind() == Kind::List { value.any_item() } else { value.clone() };
+        match landing {
+            UserData => self.write_boot(value, target, &|_| Sink::Exposed(USER_DATA)),
+            Metadata => entries()
+                .filter(|(key, _)| is_among(key, METADATA_KEYS))
+                .for_each(|(_, text)| self.write_boot(&text, target, &|_| Sink::Exposed(USER_DATA))),
+            BootDisk => self.write_boot(value, target, &|_| Sink::Document("a cloud-init disk")),
+            LocalFile => self.write(value, target, &|is_marked| self.local_file(object, target.spot, is_marked)),
+            Upload => self.write(value, target, &|_| super::files::of_unknown_mode(path("destination"))),
+            Command => {
+                let is_shell = beside("interpreter").is_none_or(|words| {
+                    words
+                        .item(0)
+                        .constant()
+                        .is_some_and(|program| program.ends_with("sh") && !program.ends_with("pwsh"))
+                });
+                texts().patterns().iter().for_each(|command| self.note_modes(command, target.spot.at));
+                let sink = |is_marked| match is_marked || value.kind() == Kind::List {
+                    true => Sink::Document("a provisioner's command"),
+                    false => Sink::Exposed("a provisioner's command, which the apply prints"),
+                };
+                self.write(&texts(), Target { format: is_shell.then_some(&SHELL), ..target }, &sink);
+            }
+            Output => {
+                let sink = |is_marked| match is_marked || is_set(object.block, "sensitive") {
+                    true => Sink::Document("an output"),
+                    false => Sink::Exposed("an output that is not `sensitive`, which every apply prints"),
+                };
+                let documents =
+                    self.payloads(value).into_iter().filter(|text| self.documents.find(&text.value).is_some());
+                documents.for_each(|text| self.add_site(&text, target, &sink));
+            }
+            Files(place, audience) => entries().for_each(|(name, text)| named(&text, Some(&name), place, audience)),
+            Named(place, argument, audience) => named(value, path(argument).as_deref(), place, audience),
+            Typed(place, format) => {
+                self.write(&texts(), Target { format: Some(format), ..target }, &|_| Sink::Document(place))
+            }
+        }
+    }
+
+    /// `sink` is told whether a plan hides the text.
+    pub fn write(&self, value: &Value, target: Target, sink: &dyn Fn(bool) -> Sink) {
+        self.payloads(value).iter().for_each(|payload| self.add_site(payload, target, sink));
+    }
+
+    fn add_site(&self, Payload { value, drops_returns }: &Payload, target: Target, sink: &dyn Fn(bool) -> Sink) {
+        let (document, facts) = (self.documents.find(value), value.facts());
+        let mut pieces = match (value.shape(), facts.origin) {
+            (Shape::Text(text), _) => text.pieces.clone(),
+            _ if value.has_secret() || value.has_reads() => vec![Piece::operand(value.clone(), target.spot)],
+            (Shape::Str(text), Some(origin)) if text.contains("\r\n") => vec![Piece::Literal(text.clone(), origin)],
+            _ => return,
+        };
+        if *drops_returns {
+            pieces = pieces::rewritten(&pieces, &|text| text.replace('\r', "").into(), &|hole| hole.value.clone());
+        }
+        let dormant =
+            target.dormant || facts.standing == Standing::Supposed || document.as_ref().is_some_and(|d| d.dormant);
+        if dormant || !facts.reads.is_empty() {
+            let (arms, reads) = (vec![Arm { pieces, dormant }], facts.reads.clone());
+            pieces = vec![Piece::Branch(Rc::new(Branch { arms, key: 0, reads, at: target.spot.at }))];
+        }
+        let is_stripped = facts.secret.as_ref().is_some_and(|secret| matches!(secret.mark, Mark::Stripped(_)));
+        let is_marked = has_mark(value) || (!is_stripped && document.as_ref().is_some_and(|d| d.is_marked));
+        document.iter().for_each(|document| document.is_settled.set(true));
+        self.unit.add_site(Site {
+            at: Some(target.at),
+            template: document.as_ref().and_then(|document| document.template),
+            format: target.format.or(document.and_then(|document| document.format.get())),
+            keeps_first: target.keeps_first,
+            ..Site::new(&ENGINE, Value::output(pieces), sink(is_marked))
+        });
+    }
+
+    /// Text that was rendered and reached no known sink is judged by itself.
+    pub fn write_the_rest(&self) {
+        for document in self.documents.all.take() {
+            if !document.is_settled.get() {
+                let (at, keeps_first) = (document.at, document.keeps_first.get());
+                let target = Target { at, spot: Spot::at(at), dormant: document.dormant, keeps_first, format: None };
+                self.write_boot(&document.value, target, &|_| Sink::Document("a value that Terraform passes on"));
+            }
+        }
+    }
+}

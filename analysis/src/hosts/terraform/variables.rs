@@ -1,0 +1,181 @@
+//! Input variables: their values, types, `sensitive` and `validation`.
+
+use std::rc::Rc;
+
+use renderlint_parser::ast::{Expr, ExprKind, Name, Operator};
+use renderlint_parser::hcl::Block;
+use renderlint_parser::yaml::Schema;
+
+use super::modules;
+use super::run::{Instance, Run, vague};
+use crate::operations::{logic, numbers};
+use crate::paths::{file_name, parent};
+use crate::value::{self, Alphabet, Kind, List, Map, Mark, Secret, Shape, Standing, Value};
+use crate::{FileId, Location};
+
+/// Gives a value the mark that hides it in a plan. A switch or a number stays no secret.
+pub(super) fn sensitive(value: &Value, why: &'static str, at: Location) -> Value {
+    let secret = Rc::new(Secret { why, at: Some(at), mark: Mark::Kept });
+    value.each(|value| match value.kind() {
+        Kind::Bool | Kind::Number => value.clone(),
+        _ => value.clone().secret(&secret),
+    })
+}
+
+pub(super) fn is_set(block: &Block, name: &str) -> bool {
+    block.body.attribute(name).is_some_and(|flag| match &flag.value.kind {
+        ExprKind::Str(text) => text == "true",
+        kind => matches!(kind, ExprKind::Bool(true)),
+    })
+}
+
+impl<'a> Run<'a> {
+    pub fn variable(&self, instance: &Rc<Instance<'a>>, name: &Name) -> Value {
+        let address = format!("var.{name}");
+        let Some((file, block)) = instance.module.block(&address) else { return vague() };
+        instance.values.get(&address, || {
+            let at = Location { file, span: block.head };
+            let constant = |expr: &Expr| self.evaluate(instance, file, &[], expr);
+            let default = block.body.attribute("default").map(|default| constant(&default.value));
+            let given = match instance.caller.and_then(|caller| self.object(caller)) {
+                Some(caller) => {
+                    let is_trial = caller.instance.module.only_tries(instance.module);
+                    let standing = if is_trial { Standing::Supposed } else { Standing::Fixed };
+                    self.argument(&caller, name).map(|value| value.weakened(standing)).or(default)
+                }
+                None => self.supplied(instance, name, default),
+            };
+            let mut value = given.unwrap_or_else(|| Value::unknown(Kind::Any));
+            if let Some(declared) = block.body.attribute("type") {
+                value = conformed(&value, &declared.value, &constant);
+            }
+            let tests = block.body.blocks("validation").filter_map(|rule| rule.body.attribute("condition"));
+            if let Some(alphabet) = tests.filter_map(|test| allowed_by(&test.value, name)).next() {
+                value = value.with(|facts| facts.alphabet = alphabet.clone());
+            }
+            if is_set(block, "sensitive") || is_set(block, "ephemeral") {
+                value = sensitive(&value, "its variable is declared `sensitive`", at);
+            }
+            value.weakened(Standing::Data).defined_at(at)
+        })
+    }
+
+    /// Each `.tfvars` file is one way to run the root. The default counts unless a file that is always read hides it.
+    fn supplied(&self, root: &Rc<Instance<'a>>, name: &str, mut default: Option<Value>) -> Option<Value> {
+        let mut values = Vec::new();
+        for &id in &root.module.value_files {
+            let path = self.unit.file(id).path();
+            let found = root.values.get(path, || self.value_file(root, id)).field(name);
+            if !matches!(found.shape(), Shape::Undefined) {
+                let stem = file_name(path).trim_end_matches(".json");
+                let is_automatic = stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars");
+                default = default.filter(|_| !is_automatic || parent(path) != root.module.directory);
+                let is_sample = ["example", "sample", "test"].iter().any(|word| stem.contains(word));
+                values.push(found.weakened(if is_sample { Standing::Supposed } else { Standing::Data }));
+            }
+        }
+        values.extend(default);
+        (!values.is_empty()).then(|| Value::one_of(values))
+    }
+
+    fn value_file(&self, root: &Rc<Instance<'a>>, id: FileId) -> Value {
+        if self.unit.file(id).path().ends_with(".json") {
+            let documents = self.unit.yaml(id).unwrap_or_default();
+            let read = |node| value::from_yaml(node, id, Schema::Yaml12, self.unit.policy, &mut |_| None);
+            return Value::one_of(documents.first().map(read));
+        }
+        let document = modules::document(self.unit, id);
+        let entries = document.body.attributes.iter().map(|a| (a.name.clone(), self.evaluate(root, id, &[], &a.value)));
+        Value::map(entries.collect(), None)
+    }
+}
+
+/// The value as a variable of the declared type holds it.
+fn conformed(value: &Value, declared: &Expr, constant: &dyn Fn(&Expr) -> Value) -> Value {
+    let (name, arguments) = match &declared.kind {
+        ExprKind::Name(name) | ExprKind::Str(name) => (name.as_str(), &[][..]),
+        ExprKind::Call(call) => (call.name.as_str(), call.arguments.as_slice()),
+        _ => return value.clone(),
+    };
+    let inner = |part: &Value| arguments.first().map_or_else(|| part.clone(), |inner| conformed(part, inner, constant));
+    if name == "optional" {
+        let is_missing = |value: &Value| matches!(value.shape(), Shape::Undefined | Shape::Null);
+        let default = || arguments.get(1).map_or_else(|| Value::of(Shape::Null), constant);
+        return inner(&value.each(|value| if is_missing(value) { default() } else { value.clone() }));
+    }
+    let any = || Some(inner(&Value::unknown(Kind::Any)));
+    value.each(|value| {
+        value.reshaped(match (name, value.shape(), arguments.first().map(|argument| &argument.kind)) {
+            ("string", Shape::Unknown(Kind::Any), _) => Shape::Unknown(Kind::Text),
+            ("number", Shape::Unknown(_) | Shape::Str(_) | Shape::Text(_), _) => {
+                return numbers::to_integer(value, Some(10), None);
+            }
+            ("bool", Shape::Unknown(_) | Shape::Str(_), _) => return logic::to_boolean(value, &["true"]),
+            ("list" | "set", Shape::List(list), _) => Shape::List(Rc::new(List {
+                items: list.items.iter().map(inner).collect(),
+                rest: list.rest.as_ref().map(inner),
+            })),
+            ("list" | "set", Shape::Unknown(_), _) => Shape::List(Rc::new(List { items: Vec::new(), rest: any() })),
+            ("map", Shape::Map(map), _) => Shape::Map(Rc::new(Map {
+                entries: map.entries.iter().map(|(key, part)| (key.clone(), inner(part))).collect(),
+                rest: map.rest.as_ref().map(inner),
+            })),
+            ("map", Shape::Unknown(_), _) => Shape::Map(Rc::new(Map { entries: Vec::new(), rest: any() })),
+            ("object", Shape::Map(_) | Shape::Unknown(_), Some(ExprKind::Map(fields))) => {
+                let field = |(key, declared): &(Expr, Expr)| {
+                    let key = constant(key).constant()?;
+                    let part = conformed(&value.field(&key), declared, constant);
+                    Some((key, part))
+                };
+                Shape::Map(Rc::new(Map { entries: fields.iter().filter_map(field).collect(), rest: None }))
+            }
+            _ => return value.clone(),
+        })
+    })
+}
+
+/// The characters that a condition lets the variable hold: by `contains` on a list, or by a pattern of plain classes.
+fn allowed_by(condition: &Expr, name: &str) -> Option<Alphabet> {
+    let is_it = |expr: &Expr| matches!(&expr.kind, ExprKind::Field(_, field) if field == name);
+    let text = |expr: &Expr| if let ExprKind::Str(text) = &expr.kind { Some(text.to_string()) } else { None };
+    let characters = match &condition.kind {
+        ExprKind::Group(inner) => return allowed_by(inner, name),
+        ExprKind::Binary(Operator::And, left, right) => return allowed_by(left, name).or(allowed_by(right, name)),
+        ExprKind::Call(call) => match (call.name.as_str(), call.arguments.as_slice()) {
+            ("can", [inner]) => return allowed_by(inner, name),
+            ("regex", [pattern, subject]) if is_it(subject) => matched_by(&text(pattern)?)?,
+            ("contains", [Expr { kind: ExprKind::List(items), .. }, subject]) if is_it(subject) => {
+                items.iter().map(text).collect::<Option<_>>()?
+            }
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let punctuation = (' '..='~').filter(|c| !c.is_ascii_alphanumeric() && characters.contains(*c));
+    Some(Alphabet::Only(punctuation.collect()))
+}
+
+/// Every character that an anchored pattern can match, and perhaps more letters.
+fn matched_by(pattern: &str) -> Option<String> {
+    let mut rest = pattern.strip_prefix('^')?.strip_suffix('$')?.chars().peekable();
+    let (mut found, mut closer) = (String::new(), None);
+    while let Some(c) = rest.next() {
+        match (c, closer) {
+            ('\\', _) => found.push(match rest.next()? {
+                'w' => '_',
+                c if c == 'd' || c.is_ascii_punctuation() => c,
+                _ => return None,
+            }),
+            ('[', None) if rest.peek() != Some(&'^') => closer = Some(']'),
+            ('{', None) => closer = Some('}'),
+            ('[', _) | ('.', None) => return None,
+            _ if Some(c) == closer => closer = None,
+            ('(' | ')' | '|' | '+' | '*' | '?', None) | (_, Some('}')) => {}
+            (_, Some(_)) if rest.peek() == Some(&'-') && rest.clone().nth(1).is_some_and(|last| last != ']') => {
+                found.extend(c..=rest.nth(1)?.min('~'));
+            }
+            _ => found.push(c),
+        }
+    }
+    Some(found)
+}
