@@ -1,10 +1,12 @@
 //! The keys of `renderlint.toml`. Each value checks itself, so that an error has its line.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
 use std::str::FromStr;
 
 use renderlint_analysis::{ESCAPE_NAMES, Level, RULES, format_ids, host_ids};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 use crate::lines::{LineIndex, Unit};
 use crate::suggest;
@@ -59,19 +61,39 @@ pub struct Override {
 /// Declares a value that is written as a string, and how that is checked.
 macro_rules! checked {
     ($name:ident($inner:ty), $check:expr) => {
-        #[derive(Clone, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-        #[serde(try_from = "String")]
+        #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
         pub struct $name(pub $inner);
 
-        impl TryFrom<String> for $name {
-            type Error = String;
+        impl FromStr for $name {
+            type Err = String;
 
-            fn try_from(text: String) -> Result<Self, String> {
+            fn from_str(text: &str) -> Result<Self, String> {
                 let check: fn(String) -> Result<$inner, String> = $check;
-                check(text).map(Self)
+                check(text.to_owned()).map(Self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_str(Parsed(PhantomData))
             }
         }
     };
+}
+
+/// An error from inside a visitor gets the place of the string. One from `try_from` would get that of its list.
+struct Parsed<T>(PhantomData<T>);
+
+impl<T: FromStr<Err = String>> de::Visitor<'_> for Parsed<T> {
+    type Value = T;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        text.parse().map_err(E::custom)
+    }
 }
 
 pub const LEVELS: [Level; 3] = [Level::Error, Level::Warning, Level::Note];
@@ -94,22 +116,6 @@ checked!(Selector(String), |text| {
         .map(str::to_owned)
         .ok_or_else(|| suggest::unknown("rule or family", &text, selector_names(), "`renderlint explain` lists them."))
 });
-
-impl FromStr for Selector {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        text.to_owned().try_into()
-    }
-}
-
-impl FromStr for LevelName {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        text.to_owned().try_into()
-    }
-}
 
 /// Every family and rule.
 pub fn selector_names() -> Vec<&'static str> {

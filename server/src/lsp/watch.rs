@@ -52,6 +52,7 @@ impl Watch {
                 Ok(watcher) => watch.watcher = Some(watcher),
                 Err(error) => watch.report(&error),
             }
+            watch.add(watch.root.clone());
         }
         watch
     }

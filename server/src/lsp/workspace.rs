@@ -15,6 +15,7 @@ use super::session::Session;
 use super::watch::{Change, Watch};
 use super::worker::Event;
 use crate::config::{self, Config};
+use crate::paths::is_within;
 use crate::project;
 
 pub struct Workspace {
@@ -89,13 +90,13 @@ impl Workspace {
             let shows_progress = known.is_none() && self.options.progress && Path::new(root).is_dir();
             let _busy = shows_progress.then(|| self.outbox.busy("Checking templates"));
             let Followed { session, published, .. } = self.projects.entry(root.clone()).or_insert_with(|| {
+                // Before any file is read, so that no write falls between the two.
+                let mut watch = Watch::new(root, self.events.clone(), self.outbox.clone());
                 let config = Config::load(root, str::to_owned).unwrap_or_else(|error| {
                     self.outbox.show(MessageType::ERROR, &format!("the defaults are in use, because of {error}"));
                     Config::default()
                 });
                 let session = Session::new(root, folders_among(&folders, targets), self.options, config);
-                // Before any file is read, so that no write falls between the two.
-                let mut watch = Watch::new(root, self.events.clone(), self.outbox.clone());
                 watch.follow(&session.run.project);
                 Followed { session, watch, published: Published::default() }
             });
@@ -117,7 +118,7 @@ impl Workspace {
     fn drop_outdated_projects(&mut self, folders: &BTreeSet<String>, disk: &BTreeMap<String, Change>) {
         let outdated = self.projects.extract_if(.., |root, project| {
             self.groups.get(root).is_none_or(|targets| project.session.folders != folders_among(folders, targets))
-                || disk.contains_key(&format!("{root}/{}", config::FILE_NAME))
+                || disk.keys().any(|path| Path::new(path).ends_with(config::FILE_NAME) && is_within(path, root))
         });
         for update in outdated.flat_map(|(_, project)| project.published.clear()) {
             self.outbox.notify::<PublishDiagnostics>(update);

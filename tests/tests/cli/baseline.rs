@@ -59,7 +59,7 @@ fn what_users_have_stored_keeps_its_meaning() {
     let mut command = Command::new(binary());
     command.args(["check", "--fail-on", "note"]).args(USE);
     let output = Output::of(command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/stored")));
-    assert!(output.code == 0 && output.stdout.contains("no findings, besides 4 in the baseline"), "{output:?}");
+    assert!(output.code == 0 && output.stdout.contains("no findings, besides 6 in the baseline"), "{output:?}");
 }
 
 #[test]

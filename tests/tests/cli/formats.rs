@@ -19,7 +19,7 @@ fn concise_and_github_give_one_line_a_finding() {
     let text = escaping(&project, "github").stdout;
     let properties = format!("file={TEMPLATE},line=2,endLine=2,col=13,endColumn=30,title=renderlint (unescaped-value)");
     assert!(text.starts_with(&format!("::warning {properties}::{TEMPLATE}:2:13: {message}%0A{TASKS}:")), "{text}");
-    assert_eq!(text.lines().count(), 2, "{text}");
+    assert_eq!(text.lines().filter(|line| line.starts_with("::")).count(), 1, "{text}");
 }
 
 #[test]

@@ -7,6 +7,8 @@ mod discovery;
 mod explain;
 mod fixes;
 mod formats;
+mod limits;
+mod ordinary_files;
 mod output;
 mod suppression;
 

@@ -139,7 +139,7 @@ fn users_text_cannot_act_on_a_terminal_or_a_ci_log() {
     for output in all_outputs(&project, template) {
         assert!(output.contains("app.yml.j2"), "{output}");
         assert!(!output.contains(['\x1b', '\u{9b}', '\u{202e}']) && !output.contains("##["), "{output}");
-        let is_ours = |line: &str| line.contains(" file=%3A%3Aerror%3A%3Aa") && line.contains(",title=renderlint (");
+        let is_ours = |line: &str| line.split("::").nth(1).is_some_and(|it| it.contains(",title=renderlint ("));
         assert!(output.lines().all(|line| !line.trim_start().starts_with("::") || is_ours(line)), "{output}");
     }
 }

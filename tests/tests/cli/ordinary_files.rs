@@ -1,0 +1,65 @@
+//! Files as people and their editors save them give the findings of clean ones.
+
+use renderlint_tests::Project;
+
+const FILES: [(&str, &str); 3] = [
+    ("roles/app/tasks/main.yml", "# é\n- template:\n    src: app.yml.j2\n    dest: /etc/app.yml\n    mode: '0644'\n"),
+    ("roles/app/defaults/main.yml", "# é\nregion: 'a: b'\n"),
+    ("roles/app/templates/app.yml.j2", "région: {{ region }}\n{% if a %}\nclé: {{ db_password }}\n{% endif %}\n"),
+];
+const FINDINGS: [&str; 3] = ["1:9-21 unescaped-value", "3:6-23 secret-world-readable", "3:6-23 unescaped-value"];
+
+fn findings(project: &Project) -> Vec<String> {
+    let report = project.check(&["--ignore", "line-endings,output-encoding,secret-in-diff"]);
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings
+        .map(|it| format!("{}:{}-{} {}", it["line"], it["column"], it["end_column"], it["rule"].as_str().unwrap()))
+        .collect()
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(bytes).collect()
+}
+
+#[test]
+fn encodings_line_endings_and_blanks_change_nothing() {
+    type Save = fn(&str) -> Vec<u8>;
+    let table: [(&str, Save); 8] = [
+        ("clean", |text| text.into()),
+        ("CRLF", |text| text.replace('\n', "\r\n").into()),
+        ("BOM", |text| format!("\u{feff}{text}").into()),
+        ("Latin-1", |text| text.chars().map(|c| c as u8).collect()),
+        ("UTF-16LE", |text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes)),
+        ("UTF-16BE", |text| utf16(text, u16::to_be_bytes)),
+        ("tabs", |text| text.replace("{{ ", "{{\t").replace("# ", "#\t").into()),
+        ("no final newline", |text| text.trim_end().into()),
+    ];
+    for (name, save) in table {
+        let project = Project::new("");
+        FILES.iter().for_each(|(path, text)| project.write(path, save(text)));
+        assert_eq!(findings(&project), FINDINGS, "{name}");
+    }
+}
+
+#[test]
+fn names_and_the_forms_of_yaml_change_nothing() {
+    let table = [
+        ("app.yml", "APP.YML"),
+        (".j2", ".J2"),
+        ("main.yml", "main.YML"),
+        ("app", "mön app"),
+        ("# é\n", "%YAML 1.1\n---\n"),
+        ("mode: '0644'\n", "mode: '0644'\n...\n---\n- debug: {msg: a}\n"),
+        ("region: 'a: b'", "base: &base 'a: b'\nregion: *base"),
+        ("region: 'a: b'", "base: &base {region: 'a: b'}\n<<: *base"),
+        (
+            "- template:\n    src: app.yml.j2\n",
+            "- vars: {a: &a {src: app.yml.j2, mode: '0600'}}\n  template:\n    <<: *a\n",
+        ),
+    ];
+    for (old, new) in table {
+        let project = Project::new("");
+        FILES.iter().for_each(|(path, text)| project.write(&path.replace(old, new), text.replace(old, new)));
+        assert_eq!(findings(&project), FINDINGS, "{new}");
+    }
+}
