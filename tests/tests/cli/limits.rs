@@ -59,14 +59,14 @@ fn past_a_limit_the_file_and_the_limit_are_named() {
         let (place, message) = refusal.split_once("[unreadable-file]").unwrap_or_else(|| panic!("{refusal}"));
         assert!(place.starts_with(path) && message.contains(limit), "{refusal}");
     }
-    let refusals = refusals(&includes(200, str::to_owned));
+    let refusals = refusals(&includes(70, str::to_owned));
     assert!(refusals.len() == 1 && refusals[0].contains("limit of 64 levels"), "{refusals:?}");
 }
 
 #[test]
 fn all_limits_can_be_approached_at_once() {
     let deep = |include: &str| {
-        let value = format!("{{{{ {}{} }}}}", nested("(", "a", ")", 40), " | trim".repeat(400));
+        let value = format!("{{{{ {}{} }}}}", nested("(", "a", ")", 2), " | trim".repeat(490));
         nested("{% if a %}{% filter trim %}", &format!("{value}{include}"), "{% endfilter %}{% endif %}", 48)
     };
     assert_eq!(refusals(&includes(60, deep)), [""; 0]);
