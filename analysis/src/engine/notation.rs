@@ -124,7 +124,10 @@ impl Value {
             Shape::Map(map) => {
                 let entries = map.entries.iter().map(|(key, part)| (key.as_str(), part));
                 let entries = entries.chain(map.rest.iter().map(|part| ("key", part)));
-                entries.take(limit).map(|(key, part)| (key, inner(part))).collect()
+                // A secret or a null can be printed wrongly wherever it stands.
+                let shows_more = |part: &Self| part.has_secret() || part.kind() == Kind::Null;
+                let shown = entries.enumerate().filter(|(index, (_, part))| *index < limit || shows_more(part));
+                shown.take(2 * limit).map(|(_, (key, part))| (key, inner(part))).collect()
             }
             Shape::Unknown(Kind::List) => json!(["a", "b"]),
             Shape::Unknown(Kind::Map) => json!({"a": "b"}),

@@ -8,7 +8,22 @@ use crate::paths::{file_name, has_extension};
 use crate::value::{Alphabet, Secret, Value};
 
 /// Commands and variables whose text is a plain name, path, number or date.
-const PLAIN_COMMANDS: &[&str] = &["date", "hostname", "id", "nproc", "pwd", "uname", "uuidgen", "which", "whoami"];
+const PLAIN_COMMANDS: &[&str] = &[
+    "arch",
+    "date",
+    "getconf",
+    "hostname",
+    "id",
+    "logname",
+    "lsb_release",
+    "nproc",
+    "pwd",
+    "stat",
+    "uname",
+    "uuidgen",
+    "which",
+    "whoami",
+];
 const PLAIN_VARIABLES: &[&str] = &["HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "SUDO_USER", "USER"];
 
 /// The first word of what a term is known to say.

@@ -1,6 +1,7 @@
 //! The filters, tests and globals that Salt adds to Jinja.
 
 use super::{data, modules};
+use crate::Location;
 use crate::engine::jinja::python;
 use crate::engine::{Row, filter, function, test};
 use crate::escape::{Escape, JsonStyle};
@@ -8,9 +9,9 @@ use crate::interpreter::{Call, Interpreter};
 use crate::operations::lists::Flatten;
 use crate::operations::regex::Pattern;
 use crate::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
-use crate::operations::sets::ordered;
+use crate::operations::sets::{self, Operation};
 use crate::operations::{self, BY_NAME, Sequence, lists, logic, maps, regex, text};
-use crate::value::{Alphabet, Binding, Kind, Read, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     [text_rows(), collection_rows(), volatile_rows()].concat()
@@ -79,10 +80,10 @@ fn text_rows() -> Vec<Row> {
 /// Unlike Ansible's, the set filters keep the order of lists.
 fn collection_rows() -> Vec<Row> {
     vec![
-        filter("union").runs(|interpreter, call| ordered(interpreter, call, Union)),
-        filter("intersect").runs(|interpreter, call| ordered(interpreter, call, Intersection)),
-        filter("difference").runs(|interpreter, call| ordered(interpreter, call, Difference)),
-        filter("symmetric_difference").runs(|interpreter, call| ordered(interpreter, call, SymmetricDifference)),
+        filter("union").runs(|interpreter, call| set_filter(interpreter, call, Union)),
+        filter("intersect").runs(|interpreter, call| set_filter(interpreter, call, Intersection)),
+        filter("difference").runs(|interpreter, call| set_filter(interpreter, call, Difference)),
+        filter("symmetric_difference").runs(|interpreter, call| set_filter(interpreter, call, SymmetricDifference)),
         filter("unique").runs(unique),
         filter("sorted_ignorecase").runs(|interpreter, call| {
             Sequence::each(interpreter, call, |_, list| {
@@ -107,9 +108,8 @@ fn collection_rows() -> Vec<Row> {
         filter("permutations combinations combinations_with_replacement").runs(lists::chunks),
         filter("compress").runs(|_, call| call.subject().weakened(Standing::Data)),
         filter("traverse").runs(|interpreter, call| {
-            let (whole, fallback) = (call.subject(), call.argument(2, "default").cloned());
-            let found = modules::follow(interpreter, call, &whole, 1);
-            logic::defined_or(&found, &fallback.unwrap_or_else(|| Value::of(Shape::Null)))
+            let found = modules::follow(interpreter, call, &call.subject(), 1);
+            call.argument(2, "default").map_or(found.clone(), |default| modules::or_default(&found, default))
         }),
         filter("set_dict_key_value update_dict_key_value append_dict_key_value extend_dict_key_value")
             .runs(|_, call| call.subject().weakened(Standing::Vague)),
@@ -139,19 +139,27 @@ fn volatile_rows() -> Vec<Row> {
     ]
 }
 
-/// What can be hashed goes through a Python set: a tuple, and a map's `values()`.
+/// What Python can hash goes through a set: a tuple, and a map's `values()`. Only the source tells them from a list.
+fn is_hashable(interpreter: &Interpreter<'_>, call: &Call, position: usize) -> bool {
+    let source = |at: Location| interpreter.unit.file(at.file).text().get(at.span.range()).unwrap_or_default();
+    let list = call.arguments.get(position).filter(|value| value.kind() == Kind::List);
+    let is_tuple = list.and_then(|list| list.facts().origin).is_some_and(|at| source(at).starts_with('('));
+    is_tuple || source(call.spot_of(position).at).ends_with(".values()")
+}
+
+fn set_filter(interpreter: &Interpreter<'_>, call: &Call, operation: Operation) -> Value {
+    match is_hashable(interpreter, call, 0) && is_hashable(interpreter, call, 1) {
+        true => sets::hashed(interpreter, call, operation),
+        false => sets::ordered(interpreter, call, operation),
+    }
+}
+
 fn unique(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let list = Sequence::each(interpreter, call, |_, list| {
         let keys = list.items.clone();
         lists::distinct(list, &keys, false).into_value()
     });
-    let at = call.spot_of(0).at;
-    let operand = interpreter.unit.snapshot.file(at.file).text().get(at.span.range()).unwrap_or_default();
-    let is_tuple = operand.starts_with('(')
-        && operand.contains(',')
-        && call.spot_of(0).binding == Binding::Atom
-        && call.subject().facts().origin == Some(at);
-    match is_tuple || operand.ends_with(".values()") {
+    match is_hashable(interpreter, call, 0) {
         true => list.with(|facts| facts.reads = facts.reads.without_order()).reading(Read::new(
             Source::SetOrder,
             &call.name,

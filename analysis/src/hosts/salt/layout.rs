@@ -59,14 +59,17 @@ fn is_formula(snapshot: &Snapshot, directory: &str) -> bool {
 }
 
 fn pillar_root<'p>(snapshot: &Snapshot, path: &'p str) -> Option<&'p str> {
+    let has_top = |directory: &str| has(snapshot, directory, "top.sls");
     let is_named = |directory: &str| {
-        file_name(directory).split(['-', '_', '.']).any(|word| matches!(word, "pillar" | "pillars" | "pillarstack"))
+        let is_word = |word| matches!(word, "pillar" | "pillars");
+        let name = file_name(directory);
+        is_word(name) || name.split(['-', '_', '.']).any(is_word) && has_top(directory)
     };
-    let directory = ancestors(path).take_while(|it| !is_formula(snapshot, it)).find(|it| is_named(it))?;
-    let holds_states = ROOT_NAMES.iter().any(|name| has(snapshot, directory, &format!("{name}/top.sls")));
+    let holds_states = |it: &str| is_formula(snapshot, it) || ROOT_NAMES.contains(&file_name(it)) && has_top(it);
+    let directory = ancestors(path).take_while(|it| !holds_states(it)).find(|it| is_named(it))?;
     // A state tree may have a state of that name.
-    let is_state = !has(snapshot, directory, "top.sls") && has(snapshot, directory, "init.sls");
-    (!holds_states && !is_state).then_some(directory)
+    let is_state = !has_top(directory) && has(snapshot, directory, "init.sls");
+    (!is_state).then_some(directory)
 }
 
 fn state_root<'p>(snapshot: &Snapshot, path: &'p str) -> &'p str {

@@ -184,9 +184,18 @@ fn get(interpreter: &mut Interpreter<'_>, call: &Call, store: &'static str) -> V
         _ => {
             let name = found.subject().facts().name.clone();
             let named = name.map(|name| default.clone().named(&name, Some(call.spot.at), interpreter.unit.policy));
-            logic::defined_or(&found, &named.unwrap_or_else(|| default.clone()).weakened(Standing::Data))
+            or_default(&found, &named.unwrap_or_else(|| default.clone()))
         }
     }
+}
+
+/// Pillar is often kept elsewhere, so a key that a default map lacks is not known to be missing.
+pub(super) fn or_default(found: &Value, default: &Value) -> Value {
+    let default = default.each(|default| match default.shape() {
+        Shape::Map(_) => default.with_field(None, &Value::unknown(Kind::Any).weakened(Standing::Supposed)),
+        _ => default.clone(),
+    });
+    logic::defined_or(found, &default.weakened(Standing::Data))
 }
 
 fn deep(joins_lists: bool) -> Merge {

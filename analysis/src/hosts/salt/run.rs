@@ -85,8 +85,8 @@ impl<'a> Run<'a> {
             let sink = Sink::Document(if is_pillar { "the pillar" } else { "the states that Salt compiles" });
             // Salt compiles it anew on each run, so what varies is judged in the files that its states write.
             let site = Site { keeps_first: true, ..Site::new(&ENGINE, output.clone(), sink) };
-            let at = Some(self.unit.snapshot.file(file).at(Span::default()));
-            self.unit.add_site(Site { template: Some(file), format: Some(&formats::YAML), at, ..site });
+
+            self.unit.add_site(Site { template: Some(file), format: Some(&formats::YAML), ..site });
         }
         Some(output)
     }

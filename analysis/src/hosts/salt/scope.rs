@@ -6,10 +6,10 @@ use renderlint_parser::ast::{CallStyle, Name};
 
 use super::engine::ENGINE;
 use super::run::{Run, has_tags};
-use super::{data, grains};
+use super::{data, grains, modules};
 use crate::FileId;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::operations::logic;
+
 use crate::paths::{join, parent};
 use crate::unit::Program;
 use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
@@ -202,7 +202,7 @@ impl Scope for Context<'_> {
             // A method of the dictionary, which unlike the module of that name takes one key and no path.
             "pillar.get" => {
                 let found = interpreter.index(&handle("pillar"), &call.subject(), call.spot);
-                call.arguments.get(1).map_or(found.clone(), |default| logic::defined_or(&found, default))
+                call.arguments.get(1).map_or(found.clone(), |default| modules::or_default(&found, default))
             }
             _ => return None,
         })

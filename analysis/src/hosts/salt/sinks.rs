@@ -1,9 +1,12 @@
 //! States that write text, as render sites.
 
+use std::rc::Rc;
+
 use renderlint_parser::Span;
 
 use super::edits::Block;
 use super::engine::ENGINE;
+use super::layout::is_sls;
 use super::modules::follow;
 use super::run::{Run, has_tags};
 use super::scope::{Context, handle};
@@ -13,8 +16,8 @@ use crate::escape::Escape;
 use crate::operations::maps::Merge;
 use crate::paths::{below, fits, join};
 use crate::site::{Declared, Diff, FileSink, Mode, Setting, Sink, Site};
-use crate::value::{Kind, Piece, Shape, Spot, Value};
-use crate::{Encoding, File, FileId};
+use crate::value::{Kind, Piece, Reads, Repeat, Shape, Spot, Value};
+use crate::{Encoding, File, FileId, formats};
 
 /// A function that writes to the file that its `name` gives.
 struct Writer {
@@ -49,6 +52,7 @@ struct Written {
 impl Run<'_> {
     pub fn apply(&self, state: &State, watchers: &Watchers) {
         let writer = WRITERS.iter().find(|writer| writer.function == state.function);
+        let is_command = state.function.starts_with("cmd.");
         let mut written = self.rendered_sources(state, writer);
         let path = state.paths().into_iter().next();
         written.extend(writer.and_then(|it| self.inline(state, it)).map(|output| Written {
@@ -56,11 +60,16 @@ impl Run<'_> {
             template: None,
             path,
         }));
+        written.extend(script(state).map(|output| Written { output, template: None, path: None }));
         let is_alone = written.len() == 1 || state.function != "file.recurse";
         for Written { output, template, path } in written {
             let block = Block::at(self.unit.snapshot.file(state.at.file), state.at.span);
+            // What a state stores as pillar is what its `pillar.get` finds on the next run.
+            let is_stored =
+                template.is_none() && path.as_deref().is_some_and(|it| is_sls(it) && it.contains("/pillar/"));
             let sink = match writer {
                 Some(writer) => Sink::File(Box::new(file_sink(state, writer, &block, path, is_alone))),
+                None if is_command => Sink::Document("a script that Salt runs"),
                 None => Sink::Document("a state that takes a template"),
             };
             let is_kept = state.flag("replace") == Some(false) || state.has("creates") || state.has("unless");
@@ -70,12 +79,13 @@ impl Run<'_> {
                 validator: state.argument("check_cmd").and_then(|command| command.patterns().into_iter().next()),
                 owner: self.served_path(state.file).split(['/', '.']).next().map(str::to_owned),
                 on_change: watchers.of(state),
+                format: (is_command && template.is_none()).then_some(&formats::SHELL),
                 // A script is run and thrown away.
-                keeps_first: is_kept || state.function.starts_with("cmd."),
+                keeps_first: is_kept || is_stored || is_command,
                 bom: template
                     .and_then(|file| byte_order_mark(self.unit.file(file)))
                     .or_else(|| encoding(state, &block)),
-                ..Site::new(&ENGINE, output, sink)
+                ..Site::new(&ENGINE, reached(state, output), sink)
             });
         }
         steps::of(state).into_iter().for_each(|step| self.unit.add_step(step));
@@ -173,6 +183,17 @@ impl Run<'_> {
     }
 }
 
+/// A state that today's data does not reach runs no times, so nothing in its text is wrong today.
+fn reached(state: &State, output: Value) -> Value {
+    match output.shape() {
+        Shape::Text(text) if state.dormant => {
+            let repeat = Repeat { pieces: text.pieces.clone(), reads: Reads::default(), tag: state.at, dormant: true };
+            Value::output(vec![Piece::Loop(Rc::new(repeat))])
+        }
+        _ => output,
+    }
+}
+
 fn file_sink(state: &State, writer: &Writer, block: &Block<'_>, path: Option<String>, is_alone: bool) -> FileSink {
     let origin = |key| state.argument(key).and_then(|value| value.facts().origin);
     let (mode, set_mode) = match writer.mode {
@@ -197,6 +218,14 @@ fn file_sink(state: &State, writer: &Writer, block: &Block<'_>, path: Option<Str
     let backup = backup
         .map(|_| Setting { at: origin("backup").unwrap_or(state.at), undo: block.replace(origin("backup"), "''") });
     FileSink { path, mode, set_mode: set_mode.filter(|_| is_alone), diff, backup, ..FileSink::default() }
+}
+
+/// A command in a block scalar, where only the shell can misread a value. In any other, YAML has the first word.
+fn script(state: &State) -> Option<Value> {
+    let is_shell = state.argument("shell").and_then(|shell| shell.constant()).is_none_or(|it| it.starts_with('/'));
+    let text =
+        state.argument("name").filter(|_| is_shell && matches!(state.function.as_str(), "cmd.run" | "cmd.wait"))?;
+    matches!(text.shape(), Shape::Text(text) if text.is_output).then_some(text)
 }
 
 /// Salt lets a template's own mark through.

@@ -28,6 +28,8 @@ pub(super) struct State {
     /// It may have arguments that we do not see, so one that is missing is no evidence.
     pub is_open: bool,
     is_extension: bool,
+    /// Today's data does not reach it.
+    pub dormant: bool,
 }
 
 pub(super) fn read(unit: &Unit<'_>, file: FileId, output: &Value) -> Vec<State> {
@@ -35,10 +37,13 @@ pub(super) fn read(unit: &Unit<'_>, file: FileId, output: &Value) -> Vec<State> 
     for (id, body) in read_yaml(unit, output, Schema::Yaml11).iter().flat_map(Node::entries) {
         let is_extension = id.text().is_some_and(|id| id == "extend");
         for (id, body) in if is_extension { body.entries() } else { vec![(id, body)] } {
-            for (function, arguments) in body.entries().iter().filter(|(_, arguments)| id.is_new || arguments.is_new) {
+            // A function without arguments may stand alone.
+            let functions = if body.literal().is_some() { vec![(body.clone(), body.clone())] } else { body.entries() };
+            for (function, arguments) in functions.iter().filter(|(_, arguments)| id.is_new || arguments.is_new) {
                 let Some(name) = function.text() else { continue };
-                let (at, id, function) = (function.at, id.value(), name.to_string());
-                let mut state = State { file, at, id, function, arguments: Vec::new(), is_open: false, is_extension };
+                let (at, dormant, id, function) = (function.at, function.dormant, id.value(), name.to_string());
+                let mut state =
+                    State { file, at, id, function, arguments: Vec::new(), is_open: false, is_extension, dormant };
                 state.take(unit, arguments);
                 states.extend(state.for_each_name(unit, arguments));
             }
