@@ -1,0 +1,4 @@
+mailer:
+  relay: smtp.example.org
+  starttls: true
+  password: example-only
