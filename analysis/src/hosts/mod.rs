@@ -3,6 +3,7 @@
 mod ansible;
 mod chef;
 mod helm;
+mod puppet;
 mod salt;
 mod terraform;
 
@@ -31,4 +32,5 @@ pub(crate) trait Project: Send + Sync {
     fn claims(&self, file: &File) -> bool;
 }
 
-pub(crate) static HOSTS: &[&Host] = &[&ansible::HOST, &chef::HOST, &helm::HOST, &salt::HOST, &terraform::HOST];
+pub(crate) static HOSTS: &[&Host] =
+    &[&ansible::HOST, &chef::HOST, &helm::HOST, &puppet::HOST, &salt::HOST, &terraform::HOST];

@@ -73,17 +73,29 @@ impl Value {
 
 impl Interpreter<'_> {
     /// What is known of the place that `expr` names, from the conditions around it.
-    pub(super) fn refined(&self, expr: &Expr) -> Option<Value> {
+    fn refinement(&self, expr: &Expr) -> Option<Value> {
         if self.locals.refinements.is_empty() {
             return None;
         }
         let (root, hash) = path(expr)?;
         let of_root = self.locals.refinements.iter().rev().filter(|known| known.root == *root);
-        let value =
-            of_root.take_while(|known| known.value.is_some()).find(|known| known.path == hash)?.value.clone()?;
+        of_root.take_while(|known| known.value.is_some()).find(|known| known.path == hash)?.value.clone()
+    }
+
+    pub(super) fn refined(&self, expr: &Expr) -> Option<Value> {
+        let value = self.refinement(expr)?;
         let at = Some(self.at(expr.span));
         self.link_to_origins(self.at(expr.span), &value);
         Some(if self.trial { value } else { value.with(|facts| facts.used_at = at) })
+    }
+
+    /// Every name that is bound, outermost first, as the conditions around this place leave it.
+    pub fn narrowed_bindings(&self) -> Vec<(Name, Value)> {
+        let narrowed = |(name, value): (Name, Value)| {
+            let variable = Expr { kind: ExprKind::Name(name.clone()), span: Default::default() };
+            (name, self.refinement(&variable).unwrap_or(value))
+        };
+        self.bindings().into_iter().map(narrowed).collect()
     }
 
     pub(super) fn assuming<T>(&mut self, refinements: Vec<Refinement>, inner: impl FnOnce(&mut Self) -> T) -> T {

@@ -39,7 +39,7 @@ impl Pattern {
     }
 
     /// The one string that it matches.
-    fn literal(&self) -> Option<String> {
+    pub fn literal(&self) -> Option<String> {
         unescaped(&self.source, ".^$*+?()[]{}|").filter(|text| !text.is_empty() && !self.ignore_case)
     }
 

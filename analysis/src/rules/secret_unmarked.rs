@@ -3,7 +3,7 @@ use crate::engine::Intent;
 use crate::fix::rewrite;
 use crate::render::Render;
 use crate::site::Sink;
-use crate::value::Mark;
+use crate::value::{Mark, Standing};
 use crate::{Fix, Level};
 
 rule!(SECRET_UNMARKED, "secret-unmarked", Secrets);
@@ -13,6 +13,8 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         matches!(&render.site.sink, Sink::File(file) if file.diff.as_ref().is_some_and(|diff| diff.by_default));
     for used in &render.flows.secrets {
         let (level, predicate) = match used.secret.mark {
+            // A function that we do not know may well take the mark off.
+            Mark::Placeholder(_) if used.part.standing() == Standing::Vague => continue,
             Mark::Placeholder(text) => (Level::Error, format!("is written as `{text}`, not as the secret")),
             Mark::Stripped(_) if is_printed => {
                 (Level::Warning, "has lost the mark that keeps it out of reports".to_owned())

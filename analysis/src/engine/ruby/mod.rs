@@ -8,7 +8,9 @@ mod strings;
 
 use std::rc::Rc;
 
+pub(crate) use objects::to_yaml;
 pub(crate) use speller::RubySpeller;
+pub(crate) use strings::substitute_matches;
 
 use super::{Floats, Notation, Row, Strings};
 use crate::interpreter::{Call, Interpreter};

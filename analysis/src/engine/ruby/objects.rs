@@ -153,7 +153,7 @@ fn inspect(_: &mut Interpreter<'_>, call: &Call) -> Value {
 }
 
 /// A whole document, so a scalar has `--- ` before it.
-pub(super) fn to_yaml(_: &mut Interpreter<'_>, call: &Call) -> Value {
+pub(crate) fn to_yaml(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let subject = call.subject();
     let yaml = data::serialised(call, Escape::Yaml { final_newline: true, flow: false }, false);
     let is_scalar = |value: &Value| match value.kind() {

@@ -143,12 +143,22 @@ fn block_replacement(interpreter: &mut Interpreter<'_>, call: &Call) -> Option<V
 }
 
 fn substitute(interpreter: &mut Interpreter<'_>, call: &Call, count: Option<usize>) -> Value {
+    substitute_matches(interpreter, call, pattern(&argument(call, 1)), count)
+}
+
+/// The call's third argument, or its block, says what takes the place of each match.
+pub(crate) fn substitute_matches(
+    interpreter: &mut Interpreter<'_>,
+    call: &Call,
+    pattern: Option<Pattern>,
+    count: Option<usize>,
+) -> Value {
     let written = plain(call, 2).map(|text| text.constant().filter(|_| !text.has_secret()));
     let inserts = match &written {
         Some(text) => text.as_deref().and_then(replacement),
         None => block_replacement(interpreter, call),
     };
-    let Some((pattern, inserts)) = pattern(&argument(call, 1)).zip(inserts) else { return call.derived(Kind::Text) };
+    let Some((pattern, inserts)) = pattern.zip(inserts) else { return call.derived(Kind::Text) };
     let text = written.flatten().filter(|text| count.is_none() && !text.contains('\\'));
     let width = |blanks: &str| blanks.bytes().all(|byte| byte == b' ').then_some(blanks.len() as i64);
     match (pattern.source.as_str(), text) {

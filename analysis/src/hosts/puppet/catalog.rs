@@ -1,0 +1,126 @@
+//! One unit's run over its classes and defined types, and all that it meets on the way.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use renderlint_parser::ast::Name;
+use renderlint_parser::puppet::{self, Definition, DefinitionKind, Manifest};
+use rustc_hash::FxHashMap;
+
+use super::frame::{Frame, Variables};
+use super::layout::{Layout, Part};
+use super::resources::Declared;
+use super::templates::Rendered;
+use crate::unit::Unit;
+use crate::value::{Kind, Value};
+use crate::{FileId, Location};
+
+pub(super) struct Catalog<'a> {
+    pub unit: &'a Unit<'a>,
+    pub layout: &'a Layout,
+    pub part: &'a Part,
+    /// The variables of each class that has begun, by its world and name.
+    pub classes: RefCell<FxHashMap<(u32, Name), Rc<Variables>>>,
+    /// A class that is declared with arguments starts a new world, in which its module's classes run again.
+    pub worlds: Cell<u32>,
+    /// How many declarations of each definition have been followed into it.
+    pub followed: RefCell<FxHashMap<Name, usize>>,
+    pub declared: RefCell<Declared>,
+    pub rendered: RefCell<Vec<Rendered>>,
+    definitions: RefCell<FxHashMap<(Name, u8), Option<Defined>>>,
+    aliases: RefCell<FxHashMap<Name, Value>>,
+}
+
+/// A definition, in the manifest that holds it.
+#[derive(Clone)]
+pub(super) struct Defined {
+    pub file: FileId,
+    manifest: Arc<Manifest>,
+    index: usize,
+}
+
+impl std::ops::Deref for Defined {
+    type Target = Definition;
+
+    fn deref(&self) -> &Definition {
+        &self.manifest.definitions[self.index]
+    }
+}
+
+impl Defined {
+    pub fn at(&self) -> Location {
+        Location { file: self.file, span: self.span }
+    }
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(unit: &'a Unit<'a>, layout: &'a Layout, part: &'a Part) -> Self {
+        let (classes, worlds, followed, declared, rendered, definitions, aliases) = Default::default();
+        Self { unit, layout, part, classes, worlds, followed, declared, rendered, definitions, aliases }
+    }
+
+    pub fn compile(&self) {
+        for &file in self.part.manifests.iter().filter(|file| self.unit.text(**file).is_some()) {
+            let manifest = self.manifest(file);
+            manifest.error.iter().for_each(|error| self.unit.malformed(file, "Puppet", error));
+            Frame::new(self, file).run(&manifest.body);
+            for defined in self.definitions_in(file) {
+                match defined.kind {
+                    DefinitionKind::Class => drop(self.class_variables(0, &defined)),
+                    DefinitionKind::DefinedType | DefinitionKind::Node => drop(Frame::of(self, &defined).enter(&[])),
+                    DefinitionKind::Function | DefinitionKind::TypeAlias => {}
+                }
+            }
+        }
+        self.add_sites();
+        self.part.templates.iter().for_each(|template| self.analyse_unlinked(*template));
+    }
+
+    pub fn manifest(&self, file: FileId) -> Arc<Manifest> {
+        let file = self.unit.file(file);
+        file.derived((), || puppet::parse_manifest(file.text()))
+    }
+
+    fn definitions_in(&self, file: FileId) -> impl Iterator<Item = Defined> {
+        let manifest = self.manifest(file);
+        (0..manifest.definitions.len()).map(move |index| Defined { file, manifest: manifest.clone(), index })
+    }
+
+    pub fn definition(&self, name: &str, kind: DefinitionKind) -> Option<Defined> {
+        let name = puppet::canonical(name);
+        let search = || {
+            let files = self.layout.candidates(self.unit.snapshot, &name, kind, &self.part.root);
+            let mut all = files.into_iter().flat_map(|file| self.definitions_in(file));
+            all.find(|defined| defined.kind == kind && defined.name == name)
+        };
+        self.definitions.borrow_mut().entry((name.clone(), kind as u8)).or_insert_with(search).clone()
+    }
+
+    /// A class's variables in a world. Unless it was declared there, they are those that it has on its own.
+    pub fn class_variables(&self, world: u32, class: &Defined) -> Rc<Variables> {
+        let known = |world| self.classes.borrow().get(&(world, class.name.clone())).cloned();
+        known(world).or_else(|| known(0)).unwrap_or_else(|| {
+            // Another unit declares the resources of its own classes.
+            let declares = self.part.manifests.contains(&class.file);
+            Frame { declares, ..Frame::of(self, class) }.enter(&[]);
+            known(0).unwrap_or_default()
+        })
+    }
+
+    /// The sample of a type alias.
+    pub fn alias(&self, name: &Name) -> Value {
+        if let Some(known) = self.aliases.borrow().get(name) {
+            return known.clone();
+        }
+        // An alias may refer to itself.
+        self.aliases.borrow_mut().insert(name.clone(), Value::unknown(Kind::Any));
+        let aliased = self.definition(name, DefinitionKind::TypeAlias).and_then(|alias| {
+            let declared = Frame::new(self, alias.file).run(&alias.body)?;
+            self.unit.nested(|| self.sample(&declared))
+        });
+        let sample = aliased.unwrap_or_else(|| Value::unknown(Kind::Any));
+        self.aliases.borrow_mut().insert(name.clone(), sample.clone());
+        sample
+    }
+}

@@ -1,0 +1,192 @@
+//! The scope of one class, defined type or function while it runs.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use renderlint_parser::ast::{Name, Stmt};
+use renderlint_parser::puppet::{DefinitionKind, TypedParameter};
+use smol_str::format_smolstr;
+
+use super::catalog::{Catalog, Defined};
+use super::engines::EPP;
+use super::resources::Attribute;
+use super::{facts, types};
+use crate::interpreter::{Call, Interpreter, Scope};
+use crate::value::{Kind, Shape, Spot, Standing, Value};
+use crate::{FileId, Location};
+
+/// Variables by their names with the `$`, and those of the class that they inherit from.
+#[derive(Default)]
+pub(super) struct Variables {
+    pub own: Vec<(Name, Value)>,
+    pub parent: Option<Rc<Variables>>,
+}
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<Value> {
+        let own = self.own.iter().rev().find(|(known, _)| known.strip_prefix('$') == Some(name));
+        own.map(|(_, value)| value.clone()).or_else(|| self.parent.as_ref()?.get(name))
+    }
+}
+
+pub(super) struct Frame<'a> {
+    pub catalog: &'a Catalog<'a>,
+    pub file: FileId,
+    pub defined: Option<Defined>,
+    pub world: u32,
+    /// False when it runs only for the sake of its variables.
+    pub declares: bool,
+    /// The declarations that led here, outermost first.
+    pub via: Vec<Location>,
+    /// How many functions are running.
+    pub calls: usize,
+    /// Where its resource defaults are kept.
+    pub defaults: usize,
+    pub inherited: OnceCell<Rc<Variables>>,
+    /// What a function's `return` gave.
+    pub returned: RefCell<Vec<Value>>,
+}
+
+impl<'a> Frame<'a> {
+    /// For code outside any definition.
+    pub fn new(catalog: &'a Catalog<'a>, file: FileId) -> Self {
+        let (defined, world, via, calls, defaults, inherited, returned) = Default::default();
+        Self { catalog, file, defined, world, declares: true, via, calls, defaults, inherited, returned }
+    }
+
+    pub fn of(catalog: &'a Catalog<'a>, defined: &Defined) -> Self {
+        let class = (defined.kind == DefinitionKind::Class).then_some(&defined.name);
+        let defaults = catalog.declared.borrow_mut().defaults_of(class);
+        Self { defined: Some(defined.clone()), defaults, ..Self::new(catalog, defined.file) }
+    }
+
+    pub fn interpreter(&self) -> Interpreter<'_> {
+        Interpreter::new(self.catalog.unit, &EPP, self, self.file)
+    }
+
+    pub fn run(&self, code: &[Stmt]) -> Option<Value> {
+        self.interpreter().execute(code)
+    }
+
+    /// Runs the definition with the arguments of a declaration or call. Gives its last value.
+    pub fn enter(&self, arguments: &[Attribute]) -> Option<Value> {
+        let (defined, catalog) = (self.defined.as_ref()?, self.catalog);
+        let mut interpreter = self.interpreter();
+        self.publish(&interpreter);
+        catalog.unit.nested(|| {
+            if let Some(parent) =
+                defined.parent.as_ref().and_then(|name| catalog.definition(name, DefinitionKind::Class))
+            {
+                self.inherited.get_or_init(|| catalog.class_variables(self.world, &parent));
+                catalog.declared.borrow_mut().inherit_defaults(self.defaults, &parent.name);
+            }
+            let given = |name: &str| arguments.iter().rfind(|argument| argument.key == name).map(|found| &found.value);
+            let title = match defined.kind {
+                DefinitionKind::Class => Value::str(defined.name.clone()),
+                _ => given("title").cloned().unwrap_or_else(|| Value::unknown(Kind::Text).weakened(Standing::Data)),
+            };
+            interpreter.bind("$name", given("name").unwrap_or(&title).clone());
+            interpreter.bind("$title", title);
+            for parameter in &defined.parameters {
+                let value = self.parameter(&mut interpreter, defined, parameter, given(&parameter.name[1..]));
+                interpreter.bind(parameter.name.clone(), value);
+            }
+            let last = interpreter.execute(&defined.body);
+            self.publish(&interpreter);
+            last
+        })?
+    }
+
+    fn parameter(
+        &self,
+        interpreter: &mut Interpreter<'_>,
+        defined: &Defined,
+        parameter: &TypedParameter,
+        given: Option<&Value>,
+    ) -> Value {
+        let at = Location { file: self.file, span: parameter.span };
+        let value = or_default(given, || {
+            let key = || format_smolstr!("{}::{}", defined.name, &parameter.name[1..]);
+            let data = (defined.kind == DefinitionKind::Class).then(|| self.catalog.lookup(&key())).flatten();
+            let default = parameter.default.as_ref().map(|default| interpreter.expression(default));
+            match data {
+                Some(data) if data.is_common => data.value,
+                Some(data) => Value::one_of([data.value].into_iter().chain(default)),
+                None => default.unwrap_or_else(|| Value::unknown(Kind::Any)),
+            }
+            .weakened(Standing::Data)
+        });
+        let declared = parameter.declared.as_ref().map(|declared| interpreter.expression(declared));
+        self.typed(value.defined_at(at), declared.as_ref()).named(&parameter.name, Some(at), self.catalog.unit.policy)
+    }
+
+    pub fn typed(&self, value: Value, declared: Option<&Value>) -> Value {
+        declared.map_or(value.clone(), |declared| types::conform(&value, &self.catalog.sample(declared)))
+    }
+
+    fn class(&self) -> Option<&Name> {
+        self.defined.as_ref().filter(|defined| defined.kind == DefinitionKind::Class).map(|class| &class.name)
+    }
+
+    pub fn variables(&self, interpreter: &Interpreter<'_>) -> Rc<Variables> {
+        Rc::new(Variables { own: interpreter.narrowed_bindings(), parent: self.inherited.get().cloned() })
+    }
+
+    /// Lets other code see what a class has set so far.
+    pub fn publish(&self, interpreter: &Interpreter<'_>) {
+        if let Some(class) = self.class() {
+            self.catalog.classes.borrow_mut().insert((self.world, class.clone()), self.variables(interpreter));
+        }
+    }
+
+    /// A variable that is not local, by its name without the `$`.
+    pub fn outer_variable(&self, name: &str, spot: Spot) -> Option<Value> {
+        let bare = name.trim_start_matches("::");
+        let of_class = bare.rsplit_once("::").and_then(|(class, name)| {
+            let class = self.catalog.definition(class, DefinitionKind::Class)?;
+            self.catalog.class_variables(self.world, &class).get(name)
+        });
+        let module =
+            || self.defined.as_ref()?.name.split("::").next().filter(|_| name == "module_name").map(Value::str);
+        of_class.or_else(|| self.inherited.get()?.get(name)).or_else(module).or_else(|| facts::variable(bare, spot))
+    }
+}
+
+/// An argument of `undef` asks for the default.
+pub(super) fn or_default(given: Option<&Value>, default: impl FnOnce() -> Value) -> Value {
+    let set = given.iter().flat_map(|given| given.alternatives()).filter(|value| value.kind() != Kind::Null);
+    let mut values: Vec<_> = set.cloned().collect();
+    if values.is_empty() || given.is_some_and(|given| given.alternatives().len() > values.len()) {
+        values.push(default());
+    }
+    Value::one_of(values)
+}
+
+impl Scope for Frame<'_> {
+    fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
+        let name = name.strip_prefix('$')?;
+        match name.trim_start_matches("::").rsplit_once("::") {
+            Some((class, own)) if self.class().is_some_and(|running| running == class) => {
+                interpreter.local(&format!("${own}")).or_else(|| self.outer_variable(own, spot))
+            }
+            Some((class, _)) => {
+                if !self.catalog.classes.borrow().contains_key(&(0, class.into())) && !interpreter.is_trial() {
+                    self.publish(interpreter);
+                }
+                self.outer_variable(name, spot)
+            }
+            None => self.outer_variable(name, spot),
+        }
+    }
+
+    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        let key = key.constant().filter(|_| !matches!(key.shape(), Shape::OneOf(_)));
+        facts::is_tree(handle).then(|| facts::field(handle, key.as_deref(), spot))
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        self.declaration(interpreter, call)
+            .or_else(|| self.template_call(interpreter, call))
+            .or_else(|| self.function(interpreter, call))
+    }
+}

@@ -1,0 +1,279 @@
+//! The functions of Puppet, stdlib and the usual modules. `x.f(a)` is `f(x, a)`.
+
+use renderlint_parser::ast::CallStyle;
+use renderlint_parser::puppet::construct;
+use renderlint_parser::yaml::Schema;
+
+use super::{lambdas, sensitive, strings, types};
+use crate::engine::{Row, row, ruby};
+use crate::escape::{Escape, JsonStyle};
+use crate::interpreter::{Call, Interpreter, Truth};
+use crate::operations::lists::Flatten;
+use crate::operations::maps::Merge;
+use crate::operations::sets::Operation;
+use crate::operations::{Sequence, data, lists, logic, maps, numbers, outside, paths, sets, text, volatile};
+use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
+
+pub(super) fn rows() -> impl Iterator<Item = Row> {
+    [language(), conversions(), collections(), outside_world()].into_iter().flatten()
+}
+
+fn language() -> Vec<Row> {
+    let test = |names| crate::engine::test(names);
+    vec![
+        row(construct::STRING).runs(strings::interpolated),
+        row(construct::REGEX).runs(|_, call| types::construction(construct::REGEX, call.arguments.clone())),
+        row("Regexp").runs(|_, call| types::construction(construct::REGEX, call.arguments.clone())),
+        row(construct::DEFAULT).runs(|_, _| types::construction(construct::DEFAULT, Vec::new())),
+        row(construct::COLLECT),
+        test(construct::APPEND).runs(lists::append),
+        row("Sensitive").runs(|_, call| sensitive::wrap(call.subject(), Some(call.spot.at))),
+        row("unwrap").runs(lambdas::unwrap),
+        row("map").runs(lambdas::map),
+        row("each reverse_each").runs(lambdas::each),
+        row("filter").runs(lambdas::filter),
+        row("reduce").runs(lambdas::reduce),
+        row("with").runs(lambdas::with),
+        row("then").runs(lambdas::then),
+        row("lest").runs(lambdas::lest),
+        row("next"),
+        // The render ends there, so no value comes of it.
+        row("fail").runs(|_, _| Value::of(Shape::Undefined).weakened(Standing::Supposed)),
+        row("notice info debug warning err crit alert emerg deprecation tag realize assert_private ensure_packages \
+             validate_legacy validate_re validate_bool validate_string validate_array validate_hash validate_integer \
+             validate_absolute_path")
+        .runs(|_, _| Value::of(Shape::Null)),
+        row(
+            "defined defined_with_params tagged any all member has_key has_interface_with is_ip_address is_domain_name \
+             is_function_available is_integer is_numeric",
+        )
+        .returns(Kind::Bool)
+        .ends_order(),
+        row("empty").runs(is_empty),
+        row("is_array").runs(|_, call| logic::has_kind(call, &[Kind::List])),
+        row("is_hash").runs(|_, call| logic::has_kind(call, &[Kind::Map])),
+        row("is_string").runs(|_, call| logic::has_kind(call, &[Kind::Text])),
+        row("is_bool").runs(|_, call| logic::has_kind(call, &[Kind::Bool])),
+        row("start_with").runs(logic::starts_with),
+        row("end_with").runs(logic::ends_with),
+        row("pick pick_default").runs(pick),
+        row("versioncmp compare count index abs ceiling floor round bool2num to_bytes")
+            .returns(Kind::Number)
+            .ends_order(),
+        row("type type_of Deferred").runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Vague)),
+    ]
+}
+
+fn conversions() -> Vec<Row> {
+    const PRETTY: Escape = Escape::Json(JsonStyle { ascii: false, also: "", pretty: true });
+    vec![
+        row("String").runs(strings::converted),
+        row("Integer").runs(|_, call| numbers::to_integer(&call.subject(), Some(10), None)),
+        row("Float Numeric").returns(Kind::Number),
+        row("Boolean str2bool any2bool num2bool")
+            .runs(|_, call| logic::to_boolean(&call.subject(), &["true", "t", "yes", "y", "1"])),
+        row("bool2str").runs(|interpreter, call| {
+            let word = |position, default| call.arguments.get(position).cloned().unwrap_or_else(|| Value::str(default));
+            logic::choice(interpreter, &call.subject(), &word(1, "true"), &word(2, "false"))
+        }),
+        row("to_json").escapes(Escape::JSON),
+        row("to_json_pretty").escapes(PRETTY),
+        row("to_yaml").runs(ruby::to_yaml),
+        row("to_toml to_python to_ruby powershell_escape batch_escape regexpescape shell_join").returns(Kind::Text),
+        row("shell_escape").escapes(Escape::ShellBackslash),
+        row("shellquote").runs(|_, call| match call.arguments.len() == 1 && call.subject().kind() != Kind::List {
+            true => call.escaped(Escape::ShellWord),
+            false => call.derived(Kind::Text),
+        }),
+        row("uriescape").escapes(Escape::Url { keeps: "!*'();/?:@&=+$,[]", space_as_plus: false }),
+        row("xml_encode").runs(|_, call| match call.text(1, "type", "text").as_deref() {
+            Some("text") => call.escaped(Escape::Xml { quotes: false }),
+            _ => call.escaped(Escape::Xml { quotes: true }).escaped(Escape::Wrap('"'), call.spot, call.spot),
+        }),
+        row("regsubst").runs(strings::regsubst),
+        row("sprintf").runs(text::printf),
+        row("downcase").runs(text::lower),
+        row("upcase").runs(text::upper),
+        row("capitalize").runs(text::capitalize),
+        row("strip").runs(text::trim),
+        row("lstrip").runs(|interpreter, call| text::stripped(interpreter, call, true, false)),
+        row("rstrip chomp").runs(|interpreter, call| text::stripped(interpreter, call, false, true)),
+        row("camelcase swapcase chop squeeze dos2unix unix2dos sprintf_hash Binary").returns(Kind::Text),
+        row("split").runs(strings::split),
+        row("match scanf shell_split").returns(Kind::List),
+        row("basename").runs(paths::basename),
+        row("dirname").runs(paths::dirname),
+        row("base64").runs(|interpreter, call| match call.subject().constant().as_deref() {
+            Some("encode") => call.derived(Kind::Text).with(|facts| facts.alphabet = Alphabet::BASE64),
+            _ => text::decoded(interpreter, &Call::within(call, "base64", CallStyle::Function, call.after(1).to_vec())),
+        }),
+        row("md5 sha1 sha256 digest crc32 fqdn_uuid").spells(Alphabet::only("-")).ends_secrecy(),
+        row("pw_hash str2saltedsha512 apache::pw_hash mysql::password postgresql::postgresql_password").runs(
+            |_, call| {
+                let password = call.derived(Kind::Text);
+                volatile::password_hash(&sensitive::unwrap(&password, call.spot.at))
+            },
+        ),
+        row("parsejson").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
+        row("parseyaml").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml11)),
+    ]
+}
+
+fn collections() -> Vec<Row> {
+    vec![
+        row("length size").runs(numbers::length),
+        row("keys").runs(maps::keys),
+        row("values").runs(maps::values),
+        row("join").runs(|interpreter, call| {
+            let list = Sequence::of(interpreter, call, &call.subject());
+            lists::joined(&FLAT.apply(interpreter, call, list), call.arguments.get(1), call)
+        }),
+        row("flatten").runs(|interpreter, call| {
+            let all = Sequence { items: call.arguments.clone(), ..Sequence::default() };
+            FLAT.apply(interpreter, call, all).into_value()
+        }),
+        row("Array any2array").runs(|interpreter, call| {
+            call.subject().each(|value| match value.kind() {
+                Kind::List | Kind::Map | Kind::Any => Sequence::of(interpreter, call, value).into_value(),
+                Kind::Null => Value::list(Vec::new(), None).weakened(value.standing()),
+                _ => Value::list(vec![value.clone()], None),
+            })
+        }),
+        row("Hash").runs(|interpreter, call| {
+            let pairs = Sequence::of(interpreter, call, &call.subject());
+            match pairs.all().all(|pair| pair.kind() == Kind::List) {
+                true => maps::collected(interpreter, &pairs, |_, pair| (pair.item(0), pair.item(1))),
+                false => Value::unknown(Kind::Map).weakened(Standing::Data),
+            }
+        }),
+        row("sort sort_by").runs(|interpreter, call| {
+            Sequence::each(interpreter, call, |_, list| {
+                lists::sorted(list.clone(), &list.items, false, false).into_value()
+            })
+        }),
+        row("unique").runs(|interpreter, call| {
+            Sequence::each(interpreter, call, |_, list| lists::distinct(list.clone(), &list.items, false).into_value())
+        }),
+        row("reverse").runs(lists::reverse),
+        row("min max").runs(|_, call| {
+            Value::list(call.arguments.clone(), None)
+                .any_item()
+                .each(|it| if it.kind() == Kind::List { it.any_item() } else { it.clone() })
+        }),
+        row("zip").runs(lists::zip),
+        row("slice").runs(lists::chunks),
+        row("range").runs(|_, call| Value::list(Vec::new(), Some(call.derived(Kind::Any)))),
+        row("concat").runs(|_, call| {
+            let listed = |more: &Value| {
+                more.each(|it| if it.kind() == Kind::Text { Value::list(vec![it.clone()], None) } else { it.clone() })
+            };
+            call.after(1).iter().fold(call.subject(), |all, more| lists::extended(&all, &listed(more)))
+        }),
+        row("union").runs(|interpreter, call| sets::ordered(interpreter, call, Operation::Union)),
+        row("intersection").runs(|interpreter, call| sets::ordered(interpreter, call, Operation::Intersection)),
+        row("difference").runs(|interpreter, call| sets::ordered(interpreter, call, Operation::Difference)),
+        row("merge").runs(|interpreter, call| merged(interpreter, call, Merge::default())),
+        row("deep_merge")
+            .runs(|interpreter, call| merged(interpreter, call, Merge { recursive: true, joins_lists: false })),
+        row("delete").runs(|_, call| {
+            let keys = call.after(1).iter().flat_map(super::resources::flattened);
+            keys.fold(call.subject(), |rest, key| maps::without(&rest, &key))
+        }),
+        row("delete_undef_values").runs(without_undef),
+        row("delete_at delete_values delete_regex grep reject values_at fqdn_rotate")
+            .runs(|_, call| call.subject().weakened(Standing::Vague)),
+        row("prefix suffix join_keys_to_values enclose_ipv6")
+            .runs(|_, call| Value::list(Vec::new(), Some(call.derived(Kind::Text))).weakened(Standing::Data)),
+        row("dig").runs(|interpreter, call| {
+            call.after(1).iter().fold(call.subject(), |value, key| interpreter.index(&value, key, call.spot))
+        }),
+        row("get").runs(|interpreter, call| {
+            let Some(path) = call.arguments.get(1) else { return call.subject() };
+            let found = lists::attribute(interpreter, call, &call.subject(), path);
+            call.arguments.get(2).map_or(found.clone(), |default| logic::defined_or(&found, default))
+        }),
+    ]
+}
+
+fn outside_world() -> Vec<Row> {
+    vec![
+        row("Timestamp time strftime").runs(strings::time),
+        row("shuffle").runs(volatile::shuffle).reads(Source::Random),
+        row("fqdn_rand seeded_rand").returns(Kind::Number),
+        row("fqdn_rand_string seeded_rand_string").runs(|_, call| {
+            let alphabet = if call.arguments.len() == 1 { Alphabet::ALPHANUMERIC } else { Alphabet::Opaque };
+            Value::spelled_with(alphabet).depending_on(&call.derived(Kind::Text).all_reads())
+        }),
+        row("extlib::random_password random_password").spells(Alphabet::ALPHANUMERIC).reads(Source::Random),
+        // The first value is stored on the server, and given from then on.
+        row("extlib::cache_data cache_data").runs(|_, call| {
+            let first = call.arguments.last().cloned().unwrap_or_else(|| call.subject());
+            Value::derived(Kind::Any, [&first]).with(|facts| facts.reads = Default::default())
+        }),
+        row("generate").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
+        row("file binary_file").runs(|_, call| outside::contents(call, &call.subject())),
+        row("loadyaml loadjson load_module_metadata").runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Data)),
+        row("glob").runs(|_, call| Value::list(Vec::new(), Some(paths::matching(&call.subject(), call.spot)))),
+        row("get_module_path module_directory find_file find_template").returns(Kind::Text),
+        // Collecting other nodes' data is what PuppetDB is for.
+        row("puppetdb_query query_nodes query_facts")
+            .runs(|_, _| Value::unknown(Kind::List).weakened(Standing::Data))
+            .reads(Source::Live)
+            .expected(),
+        row("dnsquery::a dnsquery::aaaa dnsquery::lookup dns_a dns_aaaa dns_lookup")
+            .runs(|_, _| {
+                Value::list(Vec::new(), Some(Value::spelled_with(Alphabet::HOST_NAME))).weakened(Standing::Data)
+            })
+            .reads(Source::Live)
+            .expected(),
+        row("vault_lookup::lookup").runs(|_, call| sensitive::wrap(Value::unknown(Kind::Any), Some(call.spot.at))),
+    ]
+}
+
+const FLAT: Flatten = Flatten { levels: 8, drops_null: false };
+
+fn is_empty(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    logic::verdict(call, |value| match value.shape() {
+        Shape::List(list) => (list.rest.is_none() || !list.items.is_empty()).then_some(list.items.is_empty()),
+        Shape::Map(map) => (map.rest.is_none() || !map.entries.is_empty()).then_some(map.entries.is_empty()),
+        Shape::Null | Shape::Undefined => Some(true),
+        _ => value.constant().map(|text| text.is_empty()),
+    })
+}
+
+/// The first argument that is neither `undef` nor empty.
+fn pick(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let is_skipped = |value: &Value| types::is_unset(value) || value.constant().is_some_and(|text| text.is_empty());
+    let picked = call.arguments.iter().cloned().rev().reduce(|later, first| {
+        let skips =
+            Truth::of(&first, |value| (value.kind() != Kind::Any || is_skipped(value)).then(|| is_skipped(value)));
+        let kept = first.alternatives().iter().filter(|value| !is_skipped(value)).cloned();
+        let later = (skips != Truth::Always(false)).then(|| later.weakened(skips.standing_when(true)));
+        let picked = Value::one_of(kept.chain(later));
+        if matches!(skips, Truth::Always(_)) { picked } else { picked.weakened(Standing::Data) }
+    });
+    picked.unwrap_or_else(|| call.subject())
+}
+
+fn merged(interpreter: &Interpreter<'_>, call: &Call, merge: Merge) -> Value {
+    if ruby::block(call).is_some() {
+        return Value::unknown(Kind::Map).weakened(Standing::Vague);
+    }
+    call.after(1).iter().fold(call.subject(), |earlier, later| merge.apply(interpreter, call, &earlier, later))
+}
+
+fn without_undef(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    call.subject().each(|whole| {
+        let is_map = whole.kind() == Kind::Map;
+        let all = Sequence::of(interpreter, call, whole).without_order();
+        let kept = lists::selected(interpreter, all, true, |_, item| {
+            let item = if is_map { item.item(1) } else { item.clone() };
+            Truth::of(&item, |value| Some(!types::is_unset(value))).value(&Default::default())
+        });
+        match whole.kind() {
+            Kind::Map => maps::collected(interpreter, &kept, |_, pair| (pair.item(0), pair.item(1))),
+            Kind::List => kept.into_value().depending_on(&whole.facts().reads),
+            _ => whole.clone(),
+        }
+    })
+}

@@ -1,0 +1,153 @@
+//! Hiera's data. A key's values are those of every level, since some node may take each.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use regex_lite::Regex;
+use renderlint_parser::ast::Name;
+use renderlint_parser::yaml::{self, Node, Schema};
+use rustc_hash::FxHashMap;
+
+use super::catalog::Catalog;
+use super::sensitive;
+use crate::paths::{self, below, file_name, has_extension, parent};
+use crate::unit::Unit;
+use crate::value::{Alphabet, Kind, Piece, Secret, Spot, Standing, Value, from_yaml};
+use crate::{FileId, Location};
+
+/// How many of a key's values are looked at.
+const MAX_VALUES: usize = 12;
+/// How many keys may lead to each other by interpolation.
+const MAX_ALIASES: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Hiera {
+    keys: FxHashMap<Name, Vec<Entry>>,
+    /// For each data file, the directory whose code sees it and the module whose keys it sets for everyone.
+    owners: FxHashMap<FileId, (String, Name)>,
+    /// The keys that `lookup_options` converts to `Sensitive`.
+    sensitive: Vec<Regex>,
+}
+
+struct Entry {
+    file: FileId,
+    node: Node,
+}
+
+/// What Hiera has for a key.
+pub(super) struct Found {
+    pub value: Value,
+    /// A level that every node takes has it, so no default is used.
+    pub is_common: bool,
+}
+
+impl Hiera {
+    pub fn load(unit: &Unit<'_>, modules: &[(&str, Name)]) -> Self {
+        let environments = modules.iter().map(|(root, _)| (parent(parent(root)), Name::default()));
+        let roots: BTreeMap<&str, Name> = environments.chain(modules.iter().cloned()).collect();
+        let mut hiera = Self::default();
+        let mut files = Vec::new();
+        for (root, module) in roots {
+            for file in data_directories(unit, root).iter().flat_map(|directory| unit.snapshot.under(directory)) {
+                let is_data = has_extension(file.path(), &["yaml", "yml", "eyaml", "json"]);
+                if is_data && hiera.owners.insert(file.id(), (root.to_owned(), module.clone())).is_none() {
+                    files.push(file);
+                }
+            }
+        }
+        files.sort_by_key(|file| !is_common(file.path()));
+        let (snapshot, policy) = (unit.snapshot, unit.policy);
+        files.par_iter().for_each(|file| drop(Unit::new(snapshot, policy, None).try_yaml(file.id())));
+        for file in files {
+            let documents = unit.yaml(file.id()).unwrap_or_default();
+            documents.iter().take(1).flat_map(Node::entries).for_each(|(key, node)| hiera.add(file.id(), key, node));
+        }
+        hiera
+    }
+
+    fn add(&mut self, file: FileId, key: &Node, node: &Node) {
+        match key.text() {
+            Some("lookup_options") => {
+                let converts = |options: &Node| options.get("convert_to").and_then(Node::text) == Some("Sensitive");
+                let keys =
+                    node.entries().iter().filter(|(_, options)| converts(options)).filter_map(|(key, _)| key.text());
+                let pattern = |key: &str| if key.starts_with('^') { key.to_owned() } else { format!("^{key}$") };
+                self.sensitive.extend(keys.filter_map(|key| Regex::new(&pattern(key)).ok()));
+            }
+            Some(key) => self.keys.entry(key.into()).or_default().push(Entry { file, node: node.clone() }),
+            None => {}
+        }
+    }
+}
+
+fn is_common(path: &str) -> bool {
+    matches!(file_name(path).split('.').next(), Some("common" | "default" | "defaults" | "global"))
+}
+
+/// Where `hiera.yaml` says that the data is. Without one, only `hieradata` is surely Hiera's.
+fn data_directories(unit: &Unit<'_>, root: &str) -> Vec<String> {
+    let mut directories = vec![format!("{root}/hieradata")];
+    let config = unit.snapshot.find(&format!("{root}/hiera.yaml")).and_then(|file| unit.yaml(file.id()));
+    if let Some(config) = config.as_ref().and_then(|documents| documents.first()) {
+        let levels = config.get("hierarchy").map(Node::items).unwrap_or_default();
+        let named = config.get("defaults").into_iter().chain(levels).filter_map(|level| level.get("datadir")?.text());
+        directories.extend(named.chain(["data"]).map(|directory| paths::join(root, directory)));
+    }
+    directories.retain(|directory| below(directory, root).is_some());
+    directories
+}
+
+impl Catalog<'_> {
+    pub fn lookup(&self, key: &str) -> Option<Found> {
+        self.lookup_within(key, MAX_ALIASES)
+    }
+
+    fn lookup_within(&self, path: &str, aliases: usize) -> Option<Found> {
+        let hiera = &self.layout.hiera;
+        let mut steps = path.trim_start_matches("::").split('.');
+        let key = steps.next()?;
+        let is_visible = |entry: &&Entry| {
+            let (root, module) = &hiera.owners[&entry.file];
+            *root == self.part.root || below(&self.part.root, root).is_some() || key.split("::").next() == Some(module)
+        };
+        let entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).take(MAX_VALUES).collect();
+        let is_common = is_common(self.unit.snapshot.file(entries.first()?.file).path());
+        let values = entries.iter().map(|Entry { file, node }| {
+            self.unit.file(*file);
+            from_yaml(node, *file, Schema::Yaml11, self.unit.policy, &mut |node| self.special(node, *file, aliases))
+        });
+        let value = steps.fold(Value::one_of(values), |value, step| value.field(step)).weakened(Standing::Data);
+        let is_sensitive = hiera.sensitive.iter().any(|pattern| pattern.is_match(key));
+        Some(Found { value: if is_sensitive { sensitive::wrap(value, None) } else { value }, is_common })
+    }
+
+    /// An encrypted or interpolated string.
+    fn special(&self, node: &yaml::Node, file: FileId, aliases: usize) -> Option<Value> {
+        let (text, at) = (node.text()?, Location { file, span: node.span });
+        if text.contains("ENC[") && text.contains(',') {
+            return Some(Value::unknown(Kind::Text).secret(&Secret::new("it is encrypted with eyaml", Some(at))));
+        }
+        let (first, rest) = text.split_once("%{")?;
+        let mut pieces = vec![Piece::Literal(first.into(), at)];
+        for part in rest.split("%{") {
+            let (inside, after) = part.split_once('}')?;
+            let argument = inside.split(['\'', '"']).nth(1).unwrap_or_default();
+            let value = match inside.split_once('(') {
+                Some(("literal", _)) => Some(Value::str(argument)),
+                Some(("lookup" | "hiera" | "alias", _)) => {
+                    let found = aliases.checked_sub(1).and_then(|left| self.lookup_within(argument, left));
+                    let value = found.map_or_else(|| Value::unknown(Kind::Any), |found| found.value);
+                    Some(value.named(&argument.into(), None, self.unit.policy))
+                }
+                _ => None,
+            };
+            let value = value.unwrap_or_else(|| Value::spelled_with(Alphabet::Opaque));
+            if inside.starts_with("alias(") {
+                return Some(value);
+            }
+            pieces.extend([Piece::operand(value, Spot::at(at)), Piece::Literal(after.into(), at)]);
+        }
+        pieces.retain(|piece| !matches!(piece, Piece::Literal(text, _) if text.is_empty()));
+        Some(Value::concat(pieces))
+    }
+}

@@ -1,0 +1,162 @@
+//! Finds modules, and what a name means in them. Puppet's autoloader goes by paths, so no manifest is parsed here.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use renderlint_parser::ast::Name;
+use renderlint_parser::puppet::{self, DefinitionKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::hiera::Hiera;
+use crate::paths::{self, below, file_name, has_extension, parent};
+use crate::unit::Unit;
+use crate::{File, FileId, Snapshot};
+
+/// Directories whose children are modules, and have their names.
+const MODULE_PATHS: &[&str] = &["modules", "site", "site-modules", "vendor_modules", "dist"];
+/// What lies below these in a module is test data, or is only copied.
+const NOT_CODE: &[&str] = &["spec", "test", "tests", "examples", "files", "templates", "pkg", "vendor", "lib"];
+/// A module with more manifests is split into a unit for each first part of their names.
+const LARGE_MODULE: usize = 150;
+
+#[derive(Default)]
+pub(super) struct Layout {
+    /// The roots of the modules with each name.
+    modules: FxHashMap<Name, Vec<String>>,
+    /// The main manifests of each environment, by its root.
+    environments: Vec<(String, Vec<FileId>)>,
+    pub parts: Vec<Part>,
+    pub hiera: Hiera,
+    pub claimed: FxHashSet<FileId>,
+}
+
+/// One unit's share of a module.
+#[derive(Default)]
+pub(super) struct Part {
+    pub module: Name,
+    pub root: String,
+    pub manifests: Vec<FileId>,
+    pub templates: Vec<FileId>,
+}
+
+impl Layout {
+    pub fn load(unit: &Unit<'_>) -> Self {
+        let snapshot = unit.snapshot;
+        let roots: BTreeSet<&str> = snapshot.files().filter_map(|file| module_root(snapshot, file.path())).collect();
+        let mut layout = Self::default();
+        let mut modules = Vec::new();
+        for root in &roots {
+            let is_test_data = root.match_indices('/').any(|(at, _)| {
+                roots.contains(&root[..at]) && NOT_CODE.contains(&root[at + 1..].split('/').next().unwrap_or_default())
+            });
+            if !is_test_data {
+                modules.push((*root, layout.add(unit, root)));
+            }
+        }
+        layout.hiera = Hiera::load(unit, &modules);
+        layout
+    }
+
+    fn add(&mut self, unit: &Unit<'_>, root: &str) -> Name {
+        let files = |directory: &str| unit.snapshot.under(&format!("{root}/{directory}"));
+        let mut manifests: Vec<_> = files("manifests").filter(|file| has_extension(file.path(), &["pp"])).collect();
+        manifests.sort_by_key(|file| file_name(file.path()) != "init.pp");
+        let module = module_name(unit, root, &manifests);
+        self.modules.entry(module.clone()).or_default().push(root.to_owned());
+        if ["environment.conf", "manifests/site.pp"].iter().any(|mark| has(unit.snapshot, root, mark)) {
+            self.environments.push((root.to_owned(), manifests.iter().map(|file| file.id()).collect()));
+        }
+        self.claimed.extend(NOT_CODE.iter().flat_map(|directory| files(directory)).map(File::id));
+
+        let is_large = manifests.len() > LARGE_MODULE;
+        let templates = files("templates").filter(|file| has_extension(file.path(), &["erb", "epp"]));
+        let mut parts: BTreeMap<&str, Part> = BTreeMap::new();
+        for file in manifests.into_iter().chain(templates) {
+            let (directory, inside) =
+                below(file.path(), root).and_then(|path| path.split_once('/')).unwrap_or_default();
+            let group = inside.split(['/', '.']).next().filter(|_| is_large).unwrap_or_default();
+            let fresh = || Part { module: module.clone(), root: root.to_owned(), ..Part::default() };
+            let part = parts.entry(group).or_insert_with(fresh);
+            if directory == "manifests" { &mut part.manifests } else { &mut part.templates }.push(file.id());
+        }
+        self.parts.extend(parts.into_values());
+        module
+    }
+
+    /// Of the modules with this name, the one nearest to the path `from`.
+    fn root_of(&self, module: &str, from: &str) -> Option<&str> {
+        let shared = |root: &&String| root.split('/').zip(from.split('/')).take_while(|(a, b)| a == b).count();
+        self.modules.get(module)?.iter().max_by_key(shared).map(String::as_str)
+    }
+
+    /// The files that the autoloader tries for a name, in its order.
+    pub fn candidates(&self, snapshot: &Snapshot, name: &str, kind: DefinitionKind, from: &str) -> Vec<FileId> {
+        let (module, inside) = name.split_once("::").unwrap_or((name, ""));
+        let Some(root) = self.root_of(module, from) else { return Vec::new() };
+        let directory = match kind {
+            DefinitionKind::Function => "functions",
+            DefinitionKind::TypeAlias => "types",
+            _ => "manifests",
+        };
+        let path = inside.replace("::", "/");
+        let stems = std::iter::successors(Some(path.as_str()), |path| Some(path.rsplit_once('/')?.0)).chain(["init"]);
+        stems.filter_map(|stem| snapshot.find(&format!("{root}/{directory}/{stem}.pp"))).map(File::id).collect()
+    }
+
+    /// The files that `module/path` can mean. Its unknown parts fit any text, but it must name its module.
+    pub fn templates<'s>(&self, snapshot: &'s Snapshot, name: &str, from: &str) -> Vec<&'s File> {
+        let Some((module, pattern)) = name.split_once('/') else { return Vec::new() };
+        let Some(root) = self.root_of(module, from) else { return Vec::new() };
+        let directory = format!("{root}/templates");
+        if !pattern.contains('{') {
+            let path = paths::join(&directory, pattern.trim_start_matches('/'));
+            return snapshot.find(&path).or_else(|| snapshot.find(&format!("{path}.epp"))).into_iter().collect();
+        }
+        let fits = |file: &&File| below(file.path(), &directory).is_some_and(|path| paths::fits(pattern, path));
+        snapshot.under(&directory).filter(fits).collect()
+    }
+
+    /// The main manifests of the environments that hold a module.
+    pub fn main_manifests(&self, root: &str) -> impl Iterator<Item = FileId> {
+        let holding = self.environments.iter().filter(move |(environment, _)| below(root, environment).is_some());
+        holding.flat_map(|(_, files)| files.iter().copied())
+    }
+}
+
+fn has(snapshot: &Snapshot, root: &str, path: &str) -> bool {
+    snapshot.find(&format!("{root}/{path}")).is_some()
+}
+
+/// The module that a file shows to be there. Chef's cookbooks have `templates` too, and Pascal has `.pp`.
+fn module_root<'p>(snapshot: &Snapshot, path: &'p str) -> Option<&'p str> {
+    if has_extension(path, &["pp"]) {
+        let (root, directory) = ["/manifests/", "/types/", "/functions/"]
+            .iter()
+            .find_map(|name| Some((&path[..path.rfind(name)?], *name)))?;
+        return (directory == "/manifests/" || is_on_module_path(root) || has(snapshot, root, "metadata.json"))
+            .then_some(root);
+    }
+    has_extension(path, &["epp"]).then(|| Some(&path[..path.rfind("/templates/")?]))?
+}
+
+fn is_on_module_path(root: &str) -> bool {
+    MODULE_PATHS.contains(&file_name(parent(root)))
+}
+
+/// A checkout's directory may have any name, so the module's metadata and its code come first.
+fn module_name(unit: &Unit<'_>, root: &str, manifests: &[&File]) -> Name {
+    let directory = file_name(root);
+    if is_on_module_path(root) && !directory.contains('-') {
+        return directory.into();
+    }
+    let published = || {
+        let metadata = unit.file(unit.snapshot.find(&format!("{root}/metadata.json"))?.id());
+        let metadata: serde_json::Value = serde_json::from_str(metadata.text()).ok()?;
+        metadata["name"].as_str()?.rsplit(['-', '/']).next().map(puppet::canonical)
+    };
+    let defined = || {
+        let mut words = unit.file(manifests.first()?.id()).text().lines().map(str::split_whitespace);
+        let name = words.find_map(|mut line| matches!(line.next()?, "class" | "define").then(|| line.next())?)?;
+        name.split([':', '(', '{']).next().filter(|name| !name.is_empty()).map(Name::from)
+    };
+    published().or_else(defined).unwrap_or_else(|| directory.into())
+}

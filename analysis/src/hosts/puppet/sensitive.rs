@@ -1,0 +1,86 @@
+//! `Sensitive` values.
+//!
+//! Nearly everything that turns one into text gives its placeholder, so it carries that mark until it reaches one of
+//! the places that know it: `unwrap`, an EPP tag, or a resource's content.
+
+use std::rc::Rc;
+
+use crate::Location;
+use crate::value::{Arm, Branch, Hole, Kind, Mark, Piece, Repeat, Secret, Shape, Value};
+
+const PLACEHOLDER: Mark = Mark::Placeholder("Sensitive [value redacted]");
+const WHY: &str = "it is `Sensitive`";
+/// The reason of a value whose type allows both a plain and a wrapped string.
+const WHY_PERHAPS: &str = "its type allows `Sensitive`";
+
+pub(super) fn wrap(value: Value, at: Option<Location>) -> Value {
+    value.each(|value| match value.kind() {
+        Kind::Null => value.clone(),
+        _ => value.clone().secret(&Rc::new(Secret { why: WHY, at: at.or(value.facts().origin), mark: PLACEHOLDER })),
+    })
+}
+
+/// A secret that may or may not come wrapped.
+pub(super) fn perhaps(at: Option<Location>) -> Rc<Secret> {
+    Secret::new(WHY_PERHAPS, at)
+}
+
+pub(super) fn is_wrapped(value: &Value) -> bool {
+    value.facts().secret.as_ref().is_some_and(|secret| secret.mark == PLACEHOLDER)
+}
+
+pub(super) fn may_be_wrapped(value: &Value) -> bool {
+    is_wrapped(value) || value.facts().secret.as_ref().is_some_and(|secret| secret.why == WHY_PERHAPS)
+}
+
+/// Wrapping a whole template or collection says nothing of which part is the secret.
+fn remarked(value: &Value, mark: Mark) -> Value {
+    let is_whole = matches!(value.shape(), Shape::Text(text) if text.is_output || has_secret_hole(&text.pieces))
+        || matches!(value.shape(), Shape::Map(map) if !map.entries.is_empty());
+    let secret = value.facts().secret.as_ref().filter(|_| !is_whole);
+    let secret = secret.map(|secret| Rc::new(Secret { mark, ..Secret::clone(secret) }));
+    value.clone().with(|facts| facts.secret.clone_from(&secret))
+}
+
+fn has_secret_hole(pieces: &[Piece]) -> bool {
+    pieces.iter().any(|piece| matches!(piece, Piece::Hole(hole) if hole.value.has_secret()))
+}
+
+pub(super) fn unwrap(value: &Value, at: Location) -> Value {
+    value.each(|value| if is_wrapped(value) { remarked(value, Mark::Stripped(at)) } else { value.clone() })
+}
+
+/// The value as a place that knows `Sensitive` takes it.
+pub(super) fn accepted(value: &Value) -> Value {
+    value.each(|value| if is_wrapped(value) { remarked(value, Mark::Kept) } else { value.clone() })
+}
+
+/// EPP writes the secret of a tag that is `Sensitive`, and wraps its whole output.
+pub(super) fn epp_output(output: Value) -> Value {
+    let Shape::Text(text) = output.shape() else { return output };
+    if !output.has_secret() {
+        return output;
+    }
+    let mut first = None;
+    let written = Value::output(accept_tags(&text.pieces, &mut first));
+    if first.is_some() { wrap(written, first) } else { output }
+}
+
+fn accept_tags(pieces: &[Piece], first: &mut Option<Location>) -> Vec<Piece> {
+    let accept = |piece: &Piece| match piece {
+        Piece::Hole(hole) if hole.value.alternatives().iter().any(is_wrapped) => {
+            first.get_or_insert(hole.tag);
+            Piece::Hole(Rc::new(Hole { value: accepted(&hole.value), ..**hole }))
+        }
+        Piece::Branch(branch) => {
+            let arms = branch.arms.iter().map(|arm| Arm { pieces: accept_tags(&arm.pieces, first), ..*arm });
+            Piece::Branch(Rc::new(Branch { arms: arms.collect(), reads: branch.reads.clone(), ..**branch }))
+        }
+        Piece::Loop(repeat) => {
+            let pieces = accept_tags(&repeat.pieces, first);
+            Piece::Loop(Rc::new(Repeat { pieces, reads: repeat.reads.clone(), ..**repeat }))
+        }
+        _ => piece.clone(),
+    };
+    pieces.iter().map(accept).collect()
+}

@@ -1,0 +1,154 @@
+//! Finds the rendered templates in the content of the declared files.
+
+use renderlint_parser::ast::{ExprKind, Stmt};
+use renderlint_parser::puppet::construct;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::catalog::Catalog;
+use super::engines::EPP;
+use super::frame::Frame;
+use super::resources::Resource;
+use super::sensitive;
+use super::sinks::{self, Target};
+use super::templates::Rendered;
+use crate::Related;
+use crate::site::{Sink, Site, Step};
+use crate::value::{Piece, Shape, Value};
+
+/// The templates' outputs, and which of them some site holds.
+struct Outputs {
+    all: Vec<Rendered>,
+    by_identity: FxHashMap<usize, usize>,
+    placed: FxHashSet<usize>,
+}
+
+impl Outputs {
+    /// Notes each template inside a value as placed, and gives the first.
+    fn place(&mut self, value: &Value) -> Option<usize> {
+        let mut first = None;
+        let (mut open, mut seen) = (vec![value], FxHashSet::default());
+        while let Some(value) = open.pop() {
+            if !seen.insert(value.identity()) {
+                continue;
+            }
+            if let Some(&index) = self.by_identity.get(&value.identity()) {
+                first.get_or_insert(index);
+                self.placed.insert(index);
+            }
+            match value.shape() {
+                Shape::OneOf(values) => open.extend(values.iter().rev()),
+                Shape::Escaped(escaped) => open.push(&escaped.inner),
+                Shape::Text(text) => push_holes(&text.pieces, &mut open),
+                _ => {}
+            }
+        }
+        first
+    }
+}
+
+fn push_holes<'v>(pieces: &'v [Piece], open: &mut Vec<&'v Value>) {
+    for piece in pieces.iter().rev() {
+        match piece {
+            Piece::Literal(..) => {}
+            Piece::Hole(hole) => open.push(&hole.value),
+            Piece::Branch(branch) => branch.arms.iter().for_each(|arm| push_holes(&arm.pieces, open)),
+            Piece::Loop(repeat) => push_holes(&repeat.pieces, open),
+        }
+    }
+}
+
+impl Catalog<'_> {
+    pub fn owner(&self) -> Option<String> {
+        (!self.part.module.is_empty()).then(|| self.part.module.to_string())
+    }
+
+    pub fn add_sites(&self) {
+        let resources = self.settled_resources();
+        let all = self.rendered.take();
+        let by_identity = all.iter().map(|rendered| rendered.output.identity()).zip(0..).collect();
+        let mut outputs = Outputs { all, by_identity, placed: FxHashSet::default() };
+        let concats: Vec<_> = resources.iter().filter(|resource| sinks::is_concat(resource)).collect();
+        for resource in &resources {
+            let target = Target::of(resource, &concats);
+            let ensures =
+                |state| resource.get("ensure").and_then(|it| it.value.constant()).is_some_and(|it| it == state);
+            let is_directory =
+                resource.get("content").is_none() && resource.get("source").is_none() || ensures("directory");
+            if let Some(mode) = target.mode().filter(|_| is_directory && resource.kind == "file") {
+                // Puppet lets whoever may read a directory search it too.
+                let bits = mode.bits | (mode.bits & 0o444) >> 2;
+                target.paths().into_iter().for_each(|path| self.unit.add_step(Step::Directory { path, bits }));
+            }
+            for content in resource.get("content").iter().flat_map(|content| content.value.alternatives()) {
+                let rendered = outputs.place(content).map(|index| &outputs.all[index]);
+                let has_holes = matches!(content.shape(), Shape::Text(_) | Shape::Escaped(_));
+                if !ensures("absent") && (has_holes || content.has_secret() || content.has_reads()) {
+                    self.add_file(resource, &target, content, rendered);
+                }
+            }
+        }
+        // A template that another one renders ends before it.
+        for index in (0..outputs.all.len()).rev() {
+            let Rendered { output, engine, template, call, .. } = outputs.all[index].clone();
+            if template.is_some() && !outputs.placed.contains(&index) {
+                outputs.place(&output);
+                let site = Site::new(engine, sensitive::accepted(&output), Sink::Unknown);
+                self.unit.add_site(Site { at: Some(call), template, owner: self.owner(), ..site });
+            }
+        }
+    }
+
+    fn add_file(&self, resource: &Resource, target: &Target<'_>, content: &Value, rendered: Option<&Rendered>) {
+        // A defined type that is handed its content serves other callers too, so it is not ours to edit.
+        let caller = resource.via.get(rendered.map_or(0, |rendered| rendered.depth)).copied();
+        let sink = target.sink(self.unit, sensitive::may_be_wrapped(content), caller.is_none());
+        let output = sensitive::accepted(content);
+        let output = match output.shape() {
+            Shape::Text(text) if !text.is_output && output.facts().secret.is_none() => {
+                Value::output(text.pieces.clone())
+            }
+            _ => output,
+        };
+        let notifies = [resource, target.file].into_iter().find_map(|resource| resource.get("notify")?.places);
+        let on_change = notifies.map(|(_, at)| Related { at, message: "each change refreshes this".to_owned() });
+        let setting = |key| target.file.get(key).map(|attribute| &attribute.value);
+        self.unit.add_site(Site {
+            at: Some(caller.unwrap_or(resource.at)),
+            template: rendered.and_then(|rendered| rendered.template),
+            validator: setting("validate_cmd").and_then(|command| command.patterns().into_iter().next()),
+            owner: self.owner(),
+            on_change: on_change.into_iter().collect(),
+            keeps_first: setting("replace").is_some_and(sinks::is_off),
+            ..Site::new(rendered.map_or(&EPP, |rendered| rendered.engine), output, Sink::File(Box::new(sink)))
+        });
+    }
+
+    /// The resources, with their defaults and overrides.
+    fn settled_resources(&self) -> Vec<Resource> {
+        let mut resources = std::mem::take(&mut self.declared.borrow_mut().resources);
+        if resources.iter().any(|resource| resource.get("mode").is_none()) {
+            self.read_top_scope_defaults();
+        }
+        let declared = self.declared.borrow();
+        for resource in &mut resources {
+            let titles = resource.title.patterns();
+            let overrides =
+                declared.overrides.iter().filter(|(kind, title, _)| *kind == resource.kind && titles.contains(title));
+            resource.attributes.splice(..0, declared.defaults_for(&resource.kind, resource.defaults));
+            resource.attributes.extend(overrides.map(|(.., attribute)| attribute.clone()));
+        }
+        resources
+    }
+
+    fn read_top_scope_defaults(&self) {
+        for file in self.layout.main_manifests(&self.part.root) {
+            for statement in &self.manifest(file).body {
+                if let Stmt::Do(expr) = statement
+                    && matches!(&expr.kind, ExprKind::Call(call) if call.name == construct::AMEND)
+                {
+                    Frame::new(self, file).run(std::slice::from_ref(statement));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! How a fix is written in the Puppet language.
+
+use renderlint_parser::Embedding;
+
+use crate::engine::ruby::RubySpeller;
+use crate::engine::{Code, Intent, Part, Speller};
+use crate::escape::Escape;
+use crate::paths::has_extension;
+use crate::value::{Binding, Kind, Spot};
+use crate::{Dialect, Edit, File};
+
+/// One output can hold code of a manifest and of both kinds of template, so the place picks the language. The dialect
+/// is that of a template whose name does not tell.
+pub(super) struct PuppetSpeller(pub Dialect);
+
+static RUBY: RubySpeller = RubySpeller { loaded: &["json", "cgi", "erb", "base64"] };
+
+impl PuppetSpeller {
+    fn at(&self, spot: &Spot, file: &File) -> &'static dyn Speller {
+        let is_ruby = match spot.embedding {
+            Embedding::File if has_extension(file.path(), &["pp", "epp"]) => false,
+            Embedding::File => has_extension(file.path(), &["erb"]) || self.0 == Dialect::Erb,
+            _ => {
+                !before(spot, file).rsplit("<%").next().is_some_and(|tag| tag.contains('$'))
+                    && !source(spot, file).contains('$')
+            }
+        };
+        if is_ruby { &RUBY } else { &Language }
+    }
+}
+
+impl Speller for PuppetSpeller {
+    fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
+        is_code(spot, file).then(|| self.at(spot, file).apply(code, intent, spot, file))?
+    }
+
+    fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code> {
+        is_code(spot, file).then(|| self.at(spot, file).concat(parts, spot, file))?
+    }
+
+    fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {
+        self.at(spot, file).finish(code, spot, file)
+    }
+}
+
+fn before<'f>(spot: &Spot, file: &'f File) -> &'f str {
+    file.text().get(..spot.at.span.range().start).unwrap_or_default()
+}
+
+fn source<'f>(spot: &Spot, file: &'f File) -> &'f str {
+    file.text().get(spot.at.span.range()).unwrap_or_default()
+}
+
+/// Hiera's data holds no code, and in a string, nothing can be written around a `$name` that has no braces.
+fn is_code(spot: &Spot, file: &File) -> bool {
+    let is_in_manifest = spot.embedding == Embedding::File && has_extension(file.path(), &["pp"]);
+    let is_in_tag =
+        || !is_in_manifest && before(spot, file).trim_end_matches([' ', '\t', '\r', '\n', '(']).ends_with("<%=");
+    let is_puppet = is_in_manifest || has_extension(file.path(), &["epp"]);
+    !has_extension(file.path(), &["yaml", "yml", "eyaml", "json"])
+        && (spot.nested || !is_puppet || is_in_tag() || before(spot, file).trim_end().ends_with("${"))
+}
+
+struct Language;
+
+fn literal(text: &str) -> String {
+    if !text.contains(|c: char| c.is_control() || c == '\'') {
+        return format!("'{}'", text.replace('\\', r"\\"));
+    }
+    format!("\"{}\"", double_quoted(text))
+}
+
+fn double_quoted(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        '"' | '\\' | '$' => format!("\\{c}"),
+        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    text.chars().map(escaped).collect()
+}
+
+/// Text as a part of a regular expression.
+fn matched(text: &str, special: &str) -> String {
+    let escaped = |c: char| match c {
+        _ if special.contains(c) => format!("\\{c}"),
+        '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    text.chars().map(escaped).collect()
+}
+
+fn passed(code: Code, function: &str, more: &str) -> Code {
+    let text = format!("{function}({}{more})", code.text);
+    code.wrapped(text, Binding::Atom)
+}
+
+fn sent(code: Code, message: &str) -> Code {
+    let text = format!("{}{message}", code.operand(Binding::Call));
+    code.wrapped(text, Binding::Atom)
+}
+
+fn stringified(code: Code) -> Code {
+    if code.kind == Kind::Text { code } else { passed(code, "String", "") }
+}
+
+/// The user's own code loses its wrapping for the steps that follow, and `finish` puts that back.
+fn unwrapped(code: Code) -> Code {
+    let kind = code.kind;
+    if code.marked && code.text.chars().count() == 1 { Code { kind, ..sent(code, ".unwrap") } } else { code }
+}
+
+fn substituted(code: Code, pattern: &str, replacement: &str) -> Code {
+    sent(stringified(code), &format!(".regsubst(/{pattern}/, {replacement}, 'G')"))
+}
+
+/// Stdlib 9 wants a prefix that earlier versions lack, and still has the bare names.
+fn stdlib(function: &str, file: &File) -> String {
+    let has_prefix =
+        ["stdlib::to_json", "stdlib::to_yaml", "stdlib::shell_escape"].iter().any(|name| file.text().contains(name));
+    format!("{}{function}", if has_prefix { "stdlib::" } else { "" })
+}
+
+fn escaped(code: Code, escape: &Escape, file: &File) -> Option<Code> {
+    Some(match escape {
+        _ if *escape == Escape::JSON => passed(code, &stdlib("to_json", file), ""),
+        Escape::Quoted => passed(stringified(code), &stdlib("to_json", file), ""),
+        Escape::ShellBackslash => passed(code, &stdlib("shell_escape", file), ""),
+        Escape::Xml { quotes } => {
+            let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
+            let wanted = entities.iter().take(if *quotes { 5 } else { 3 });
+            let table: Vec<_> = wanted.clone().map(|(from, to)| format!("{} => '{to}'", literal(from))).collect();
+            let class: String = wanted.map(|(from, _)| *from).collect();
+            substituted(code, &format!("[{class}]"), &format!("{{ {} }}", table.join(", ")))
+        }
+        Escape::Replace(from, to) => {
+            substituted(code, &matched(from, r"\/.^$*+?()[]{}|"), &literal(&to.replace('\\', r"\\")))
+        }
+        Escape::Backslash(characters) => {
+            substituted(code, &format!("[{}]", matched(characters, r"\/[]^-")), r"'\\\\\0'")
+        }
+        Escape::Indent { width, first: true, newline: false } => substituted(code, "^", &format!("'{:width$}'", "")),
+        Escape::Indent { width, first: false, newline: false } => {
+            substituted(code, r"\n", &format!(r#""\n{:width$}""#, ""))
+        }
+        Escape::Unwrap => sent(code, "[1, -2]"),
+        Escape::Trim => sent(stringified(code), ".strip"),
+        Escape::Wrap(quote) => {
+            joined(vec![Part::Literal(quote.to_string()), Part::Code(code), Part::Literal(quote.to_string())])
+        }
+        _ => return None,
+    })
+}
+
+fn joined(parts: Vec<Part>) -> Code {
+    let (mut text, mut marked) = (String::new(), false);
+    for part in parts {
+        match part {
+            Part::Literal(literal) => text.push_str(&double_quoted(&literal)),
+            Part::Code(code) => {
+                marked |= code.marked;
+                text.push_str(&format!("${{{}}}", unwrapped(code).text));
+            }
+        }
+    }
+    Code { text: format!("\"{text}\""), binding: Binding::Atom, kind: Kind::Text, marked, requires: Vec::new() }
+}
+
+impl Speller for Language {
+    fn apply(&self, code: Code, intent: Intent<'_>, _: &Spot, file: &File) -> Option<Code> {
+        let code = unwrapped(code);
+        Some(match intent {
+            Intent::Escape(escape) => escaped(code, escape, file)?,
+            Intent::Sort => Code { kind: Kind::List, ..sent(code, ".sort") },
+            Intent::Boolean { yes, no } if code.kind == Kind::Bool => {
+                passed(code, "bool2str", &format!(", {}, {}", literal(yes), literal(no)))
+            }
+            Intent::Octal => {
+                let text = format!("sprintf('%04o', {})", code.text);
+                code.wrapped(text, Binding::Atom)
+            }
+            Intent::Integer => Code { kind: Kind::Number, ..passed(code, "Integer", "") },
+            Intent::Join(separator) => sent(code, &format!(".join({})", literal(separator))),
+            Intent::Reveal => Code { marked: false, ..code },
+            Intent::Base64 => passed(passed(stringified(code), "Binary", ", '%s'"), "String", ""),
+            Intent::OrEmpty => joined(vec![Part::Code(code)]),
+            // Puppet's `sort` takes no hash, and no pairs.
+            Intent::SortMap | Intent::Boolean { .. } => return None,
+        })
+    }
+
+    fn concat(&self, parts: Vec<Part>, _: &Spot, _: &File) -> Option<Code> {
+        Some(match <[Part; 1]>::try_from(parts) {
+            Ok([Part::Code(code)]) if code.kind == Kind::Text => code,
+            Ok(parts) => joined(parts.into()),
+            Err(parts) => joined(parts),
+        })
+    }
+
+    fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {
+        let is_in_string = before(spot, file).trim_end().ends_with("${");
+        let code = if code.marked && code.text.chars().count() > 1 { passed(code, "Sensitive", "") } else { code };
+        let mut text = code.operand(if spot.nested { Binding::Call } else { Binding::Loose });
+        // Only the first word after `${` is a variable without its `$`.
+        let word = source(spot, file).trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == ':');
+        if is_in_string
+            && word.len() < source(spot, file).len()
+            && !word.starts_with('(')
+            && let Some(at) = text.find(|c: char| !c.is_ascii()).filter(|at| *at > 0)
+        {
+            text.insert(at, '$');
+        }
+        (text, Vec::new())
+    }
+}

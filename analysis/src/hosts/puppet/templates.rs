@@ -1,0 +1,261 @@
+//! `template`, `epp` and their inline forms, and what a template sees.
+
+use std::rc::Rc;
+
+use renderlint_parser::ast::{CallStyle, Name, Template};
+use renderlint_parser::puppet::{self, Literal, construct};
+use renderlint_parser::ruby::{self, Flavor};
+use renderlint_parser::{Source as Text, Span};
+
+use super::calls::method_of_facts;
+use super::catalog::Catalog;
+use super::engines::{EPP, ERB};
+use super::frame::{Frame, Variables, or_default};
+use super::resources::flattened;
+use super::sensitive;
+use crate::engine::Engine;
+use crate::interpreter::{Call, Interpreter, Scope};
+use crate::paths::has_extension;
+use crate::rules::syntax;
+use crate::site::{Sink, Site};
+use crate::unit::Program;
+use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
+use crate::{Dialect, Encoding, FileId, Location};
+
+/// How many templates one name may stand for, and how deep they may render each other.
+const MAX_CANDIDATES: usize = 32;
+const MAX_NESTED: usize = 3;
+
+/// A template's output, which a resource may come to hold.
+#[derive(Clone)]
+pub(super) struct Rendered {
+    pub output: Value,
+    pub engine: &'static Engine,
+    /// `None` for inline text.
+    pub template: Option<FileId>,
+    pub call: Location,
+    /// How many declarations had been followed.
+    pub depth: usize,
+}
+
+/// The scope of a template.
+struct Inside<'a> {
+    frame: &'a Frame<'a>,
+    variables: Rc<Variables>,
+    /// The hash that an EPP template was given.
+    arguments: Option<Value>,
+    depth: usize,
+}
+
+fn parse(dialect: Dialect, text: Text<'_>) -> Template {
+    if dialect == Dialect::Epp { puppet::parse_epp(text) } else { ruby::parse_erb(text, Flavor::Puppet) }
+}
+
+fn engine_of(dialect: Dialect) -> &'static Engine {
+    if dialect == Dialect::Epp { &EPP } else { &ERB }
+}
+
+/// The dialect that a function renders, and whether it is given the text itself.
+fn renders(function: &str) -> Option<(Dialect, bool)> {
+    match function {
+        "template" => Some((Dialect::Erb, false)),
+        "inline_template" => Some((Dialect::Erb, true)),
+        "epp" | "stdlib::deferrable_epp" => Some((Dialect::Epp, false)),
+        "inline_epp" => Some((Dialect::Epp, true)),
+        _ => None,
+    }
+}
+
+impl Catalog<'_> {
+    fn program(&self, file: FileId, dialect: Dialect) -> Option<Program> {
+        let program = self.unit.program(file, dialect, "puppet", |text| parse(dialect, text))?;
+        let encoding = self.unit.file(file).content().ok()?.encoding;
+        if dialect == Dialect::Epp && encoding == Encoding::Utf8WithBom {
+            let message = "EPP refuses a file that starts with a byte order mark".to_owned();
+            let error = renderlint_parser::ast::SyntaxError { span: Span::default(), message, past_limit: false };
+            self.unit.report(syntax::refused(file, &error));
+        }
+        Some(program)
+    }
+
+    /// The template in the string that `text` was written as.
+    fn inline(&self, text: &Value, dialect: Dialect) -> Option<Program> {
+        let at = text.facts().origin.filter(|_| matches!(text.shape(), Shape::Str(_)))?;
+        let literal = Literal::at(self.unit.file(at.file).text(), at.span.range().start)?;
+        let is_unchanged = text.constant()? == literal.source().text;
+        is_unchanged.then(|| self.unit.inline(at.file, (dialect as u8, at.span), |_| parse(dialect, literal.source())))
+    }
+
+    pub fn analyse_unlinked(&self, file: FileId) {
+        let is_epp = has_extension(self.unit.snapshot.file(file).path(), &["epp"]);
+        let dialect = if is_epp { Dialect::Epp } else { Dialect::Erb };
+        self.unit.if_unlinked(file, || {
+            let Some(program) = self.program(file, dialect) else { return };
+            let frame = Frame::new(self, file);
+            let output =
+                Inside { frame: &frame, variables: Rc::default(), arguments: None, depth: 0 }.render(&program, dialect);
+            let site = Site::new(engine_of(dialect), sensitive::accepted(&output), Sink::Unknown);
+            self.unit.add_site(Site { template: Some(file), owner: self.owner(), ..site });
+        });
+    }
+}
+
+impl Frame<'_> {
+    pub fn template_call(&self, interpreter: &Interpreter<'_>, call: &Call) -> Option<Value> {
+        renders(&call.name)?;
+        if !self.declares || interpreter.is_trial() {
+            return Some(Value::unknown(Kind::Text).weakened(Standing::Vague));
+        }
+        self.publish(interpreter);
+        Inside { frame: self, variables: self.variables(interpreter), arguments: None, depth: 0 }.call_template(call)
+    }
+}
+
+impl Inside<'_> {
+    fn render(&self, program: &Program, dialect: Dialect) -> Value {
+        let output = Interpreter::new(self.frame.catalog.unit, engine_of(dialect), self, program.file).render(program);
+        if dialect == Dialect::Epp { sensitive::epp_output(output) } else { output }
+    }
+
+    fn call_template(&self, call: &Call) -> Option<Value> {
+        let (dialect, is_inline) = renders(&call.name)?;
+        let catalog = self.frame.catalog;
+        let arguments = call.arguments.get(1).filter(|_| dialect == Dialect::Epp).cloned();
+        // EPP sees its caller's variables only when it is inline, and is given none.
+        let sees_caller = dialect == Dialect::Erb || is_inline && arguments.is_none();
+        let variables = if sees_caller { self.variables.clone() } else { Rc::default() };
+        let inside = Inside { frame: self.frame, variables, arguments, depth: self.depth + 1 };
+        let render = |name: &Value| {
+            let programs: Vec<_> = match is_inline {
+                _ if self.depth >= MAX_NESTED => Vec::new(),
+                true => name.alternatives().iter().filter_map(|text| catalog.inline(text, dialect)).collect(),
+                false => {
+                    self.named(name, dialect).into_iter().filter_map(|file| catalog.program(file, dialect)).collect()
+                }
+            };
+            let outputs = programs.iter().map(|program| {
+                let (output, template) = (inside.render(program, dialect), (!is_inline).then_some(program.file));
+                let (engine, depth) = (engine_of(dialect), self.frame.via.len());
+                template
+                    .iter()
+                    .for_each(|&file| catalog.unit.link(call.spot.at, Location { file, span: Span::default() }));
+                catalog.rendered.borrow_mut().push(Rendered {
+                    output: output.clone(),
+                    engine,
+                    template,
+                    call: call.spot.at,
+                    depth,
+                });
+                output
+            });
+            let unknown = programs.is_empty().then(|| Value::unknown(Kind::Text).weakened(Standing::Vague));
+            Value::one_of(outputs.chain(unknown))
+        };
+        let names = if dialect == Dialect::Epp { call.arguments.get(..1)? } else { &call.arguments };
+        Some(match names {
+            [only] => render(only),
+            _ => Value::output(names.iter().map(|name| Piece::operand(render(name), call.spot)).collect()),
+        })
+    }
+
+    fn named(&self, name: &Value, dialect: Dialect) -> Vec<FileId> {
+        let Catalog { layout, unit, part, .. } = self.frame.catalog;
+        let (own, other) = if dialect == Dialect::Epp { ("epp", "erb") } else { ("erb", "epp") };
+        let mut files = Vec::new();
+        for name in name.patterns() {
+            let is_exact = !name.contains('{');
+            let fitting = layout
+                .templates(unit.snapshot, &name, &part.root)
+                .into_iter()
+                .filter(|file| has_extension(file.path(), &[own]) || is_exact && !has_extension(file.path(), &[other]));
+            files.extend(fitting.map(|file| file.id()).take(MAX_CANDIDATES));
+        }
+        files
+    }
+
+    /// A Puppet variable, by its name without the `$`.
+    fn lookup(&self, name: &str, spot: Spot) -> Option<Value> {
+        let given =
+            self.arguments.as_ref().map(|all| all.field(name)).filter(|it| !matches!(it.shape(), Shape::Undefined));
+        given.or_else(|| self.variables.get(name)).or_else(|| self.frame.outer_variable(name, spot))
+    }
+
+    /// `scope['name']` and its kin.
+    fn lookup_by(&self, name: &Value, spot: Spot) -> Value {
+        let Some(name) = name.constant() else { return Value::unknown(Kind::Any) };
+        self.lookup(&name, spot).unwrap_or_else(Value::absent).named(
+            &name,
+            Some(spot.at),
+            self.frame.catalog.unit.policy,
+        )
+    }
+
+    fn parameter(&self, call: &Call) -> Option<Value> {
+        let name = call.subject().constant()?;
+        let given = self.arguments.as_ref().map(|all| all.field(&name[1..])).or_else(|| self.variables.get(&name[1..]));
+        let given =
+            given.filter(|value| !matches!(value.shape(), Shape::Undefined) || value.standing() > Standing::Fixed);
+        let default = || match (call.arguments.get(2), &given) {
+            (Some(default), _) => default.clone().weakened(Standing::Data),
+            (None, Some(_)) => Value::of(Shape::Null).weakened(Standing::Data),
+            (None, None) => Value::unknown(Kind::Any),
+        };
+        let value = or_default(given.as_ref(), default).defined_at(call.spot.at);
+        Some(self.frame.typed(value, call.arguments.get(1)))
+    }
+
+    /// One of Puppet's functions, called from Ruby with a list of arguments.
+    fn puppet_function(&self, interpreter: &Interpreter<'_>, call: &Call, name: &str, listed: &[Value]) -> Value {
+        let arguments = match listed {
+            [only] if let Shape::List(list) = only.shape() => list.items.iter().map(|item| only.part(item)).collect(),
+            _ => listed.iter().flat_map(flattened).collect(),
+        };
+        if interpreter.is_trial() && renders(name).is_some() {
+            return Value::unknown(Kind::Text);
+        }
+        let call = Call::within(call, name, CallStyle::Function, arguments);
+        Interpreter::new(interpreter.unit, &EPP, self, interpreter.file()).apply(call)
+    }
+
+    fn erb_call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        Some(match (call.name.as_str(), &call.arguments[..]) {
+            ("scope", []) => Value::of(Shape::Handle(call.name.clone())),
+            ("file", []) => Value::unknown(Kind::Text).reading(Read::new(Source::Host, "file", call.spot)),
+            ("has_variable?" | "scope.exist?" | "scope.include?", _) => Value::unknown(Kind::Bool),
+            ("scope.lookupvar" | "scope.[]", [name, ..]) => self.lookup_by(name, call.spot),
+            ("scope.call_function", [name, rest @ ..]) => {
+                self.puppet_function(interpreter, call, &name.constant()?, rest)
+            }
+            (name, rest) => match name.strip_prefix("scope.function_") {
+                Some(function) => self.puppet_function(interpreter, call, function, rest),
+                None => method_of_facts(interpreter, call)?,
+            },
+        })
+    }
+}
+
+impl Scope for Inside<'_> {
+    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
+        match name.strip_prefix(['$', '@']) {
+            Some(name) => self.lookup(name, spot),
+            None => crate::engine::ruby::constant(name),
+        }
+    }
+
+    fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        if handle == "scope" {
+            Some(self.lookup_by(key, spot))
+        } else {
+            self.frame.field(interpreter, handle, key, spot)
+        }
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        match call.name.as_str() {
+            _ if std::ptr::eq(interpreter.engine, &ERB) => self.erb_call(interpreter, call),
+            construct::PARAMETER => self.parameter(call),
+            name if renders(name).is_some() && !interpreter.is_trial() => self.call_template(call),
+            _ => self.frame.function(interpreter, call),
+        }
+    }
+}
