@@ -37,6 +37,7 @@ pub(crate) struct Unit<'a> {
     unlinked: Cell<Option<FileId>>,
     depth: Cell<u32>,
     fuel: Cell<u32>,
+    spent: Cell<u64>,
     pub(crate) record: RefCell<Record>,
 }
 
@@ -74,7 +75,7 @@ pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError>
 impl<'a> Unit<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
         let (unlinked, depth, record) = Default::default();
-        Self { snapshot, policy, inspected, unlinked, depth, fuel: Cell::new(FUEL), record }
+        Self { snapshot, policy, inspected, unlinked, depth, fuel: Cell::new(FUEL), spent: Cell::new(0), record }
     }
 
     /// A file whose text the unit depends on. Paths alone need no note: a file that comes or goes redoes everything.
@@ -240,8 +241,14 @@ impl<'a> Unit<'a> {
         Some(result)
     }
 
+    /// All the work so far.
+    pub fn spent(&self) -> u64 {
+        self.spent.get()
+    }
+
     /// Pays for work at a place. False once the render has done too much, which is reported.
     pub fn spend(&self, cost: u32, at: Location) -> bool {
+        self.spent.set(self.spent.get() + u64::from(cost));
         let fuel = self.fuel.get();
         self.fuel.set(fuel.saturating_sub(cost));
         if fuel > 0 && fuel <= cost {

@@ -10,7 +10,19 @@ use crate::engine::MapItem;
 use crate::value::{Arm, Branch, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value};
 
 /// How many passes nested loops may make in all over known items.
-pub(super) const UNROLL: usize = 64;
+pub(super) const UNROLL: usize = 96;
+/// How many steps a loop may spend on them. A long body shows little that is new after its first passes.
+const LOOP_STEPS: u64 = 2500;
+/// Past either limit, so many items that hold a secret or a volatile read still get a pass.
+const LATE_PASSES: usize = 4;
+
+fn is_tainted(item: &Value) -> bool {
+    item.has_secret()
+        || item
+            .all_reads()
+            .iter()
+            .any(|read| !matches!(read.source, Source::Stored | Source::MapOrder | Source::TargetIdentity))
+}
 
 fn position() -> Value {
     let numbers = ["index", "index0", "revindex", "revindex0", "length", "depth"].map(|name| (name, Kind::Number));
@@ -46,23 +58,25 @@ impl Interpreter<'_> {
         }
         let is_certain = standing == Standing::Fixed && rest.is_none();
         let dormant = known.is_empty() && rest.as_ref().is_none_or(|rest| rest.standing() == Standing::Supposed);
-        let mut excess = known.split_off(known.len().min(self.unroll));
-        let was_cut = !excess.is_empty();
-        excess.retain(|(_, item)| item.has_secret() || item.has_reads());
-        known.extend(excess.into_iter().take(4));
-        let certain_passes = if is_certain { known.len() } else { 0 };
+        let items = known.len();
         if !is_certain && (rest.is_some() || known.is_empty()) {
             let key = Value::unknown(Kind::Any).weakened(if dormant { Standing::Supposed } else { Standing::Data });
             known.push((key, rest.unwrap_or_else(|| iterable.any_item())));
         }
 
-        let outer = self.unroll;
+        let (outer, start) = (self.unroll, self.unit.spent());
         self.unroll = (outer / known.len().max(1)).max(1);
         let (pieces, ()) = self.capture(|this| {
+            let mut late_passes = 0;
             for (index, (key, item)) in known.iter().enumerate() {
+                let is_late = index < items && (index >= outer || this.unit.spent() - start > LOOP_STEPS);
+                if is_late && (late_passes >= LATE_PASSES || !is_tainted(item)) {
+                    continue;
+                }
+                late_passes += usize::from(is_late);
                 let before = this.locals.checkpoint();
                 let flow = this.scoped(|this| this.pass(each, is_map, key, item)).0;
-                if index >= certain_passes || was_cut {
+                if !is_certain || items > outer || this.unit.spent() - start > LOOP_STEPS {
                     let changes = this.locals.undo(&before);
                     this.locals.merge(&[changes, Changes::default()]);
                 } else if matches!(flow, Flow::Break) {

@@ -146,7 +146,7 @@ impl Flows {
     fn add_reads(&mut self, reads: &Reads, at: Location, gives_secret: bool, around: Around) {
         let counts = |source| match source {
             Source::Stored => false,
-            Source::Random | Source::Clock => !around.first_run_only,
+            Source::Random | Source::Clock | Source::Command => !around.first_run_only,
             _ => true,
         };
         for read in reads.iter().filter(|read| counts(read.source)) {

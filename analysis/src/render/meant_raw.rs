@@ -2,7 +2,7 @@
 
 use super::{Case, Evidence, Sample, is_disproved};
 use crate::formats::{Layer, Role};
-use crate::names::Meaning;
+use crate::names::{self, Meaning};
 use crate::value::{Mark, Shape, Standing};
 
 /// The samples that the consumer should read back as they are.
@@ -25,7 +25,12 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
         match sample.evidence {
             Evidence::Known => sample.text = without_syntax(&sample.text, source.meaning == Meaning::FreeText),
             // What a command prints for use as a word, or as a part of a string, is a word.
-            Evidence::Stated(_) => return !is_bare_word(layer) && !matches!(case.leaf.shape(), Shape::Text(_)),
+            Evidence::Stated(_) => {
+                return !is_bare_word(layer)
+                    && !matches!(case.leaf.shape(), Shape::Text(_))
+                    && names::meaning(&layer.key) != Meaning::Word
+                    && !names::ends_in(&layer.key, &["hash"]);
+            }
             _ => {}
         }
         true
@@ -54,7 +59,7 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
     let brings_quotes = text.len() > 1 && ['"', '\''].iter().any(|q| text.starts_with(*q) && text.ends_with(*q));
     let is_constant = matches!(known.source.shape(), Shape::Str(_));
     (brings_quotes && layer.quoted.is_none() && !known.source.has_secret())
-        || (is_bare_word(layer) && known.text.contains(char::is_whitespace) && !known.source.has_secret())
+        || (is_bare_word(layer) && known.text.contains(char::is_whitespace))
         || (is_constant && facts.standing == Standing::Fixed && facts.name.is_none())
 }
 
