@@ -290,7 +290,8 @@ fn by_words(name: &str) -> Meaning {
     };
     let other_sense = OTHER_SENSE.iter().any(|(word, senses)| is_in(last, &[word]) && is_in(before, senses));
     let switch = is_in(before, DISOWNING) && !is_in(before, &["store"]);
-    let leading = earlier.first().is_some_and(|word| is_in(word, &["use", "enable", "is", "has", "existing"]));
+    let leading =
+        earlier.first().is_some_and(|word| is_in(word, &["use", "enable", "is", "has", "existing", "automount"]));
     match () {
         _ if other_sense || switch || leading => Meaning::Nothing,
         _ if is_in(before, &["hashed", "crypted"]) => Meaning::SecretHash,

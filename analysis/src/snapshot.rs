@@ -61,6 +61,13 @@ impl File {
         Location { file: self.id, span }
     }
 
+    /// The `#` comments that describe a value in a data file: those right above its line, and one after it.
+    pub(crate) fn comment_at(&self, span: Span) -> String {
+        let (before, after) = self.text().split_at_checked(span.start as usize).unwrap_or_default();
+        let above = before.rsplit('\n').skip(1).take(12).take_while(|line| line.trim_start().starts_with('#'));
+        above.chain(after.lines().next().and_then(|line| Some(line.split_once(" #")?.1))).collect()
+    }
+
     /// Something computed from this file's text alone, such as a syntax tree. It is kept until the text changes.
     pub(crate) fn derived<T: Any + Send + Sync>(&self, key: impl Hash, compute: impl FnOnce() -> T) -> Arc<T> {
         let key = (TypeId::of::<T>(), FxBuildHasher.hash_one(key));

@@ -80,7 +80,7 @@ impl Interpreter<'_> {
         let (mut entries, mut rest) = (Vec::new(), Vec::new());
         for (key, value) in pairs {
             match key.constant() {
-                Some(key) => entries.push((key.clone(), value.named(&key, None, self.unit.policy))),
+                Some(key) => entries.push((key.clone(), self.named(value, &key, None))),
                 None => rest.push(value),
             }
         }
@@ -103,7 +103,16 @@ impl Interpreter<'_> {
         if name.len() == 1 && !name.starts_with(char::is_alphanumeric) {
             return value;
         }
-        value.named(name, Some(spot.at), self.unit.policy)
+        self.named(value, name, Some(spot.at))
+    }
+
+    /// A name that says nothing does not replace one that a template wrote.
+    fn named(&self, value: Value, name: &Name, used_at: Option<Location>) -> Value {
+        match self.scope.says_nothing(name) {
+            false => value.named(name, used_at, self.unit.policy),
+            true if used_at.is_none() || value.subject().facts().used_at.is_some() => value,
+            true => value.with(|facts| facts.used_at = used_at),
+        }
     }
 
     pub(super) fn link_to_origins(&self, from: Location, value: &Value) {
@@ -126,7 +135,7 @@ impl Interpreter<'_> {
             _ => whole.field(key),
         });
         self.link_to_origins(spot.at, &value);
-        value.named(key, Some(spot.at), self.unit.policy)
+        self.named(value, key, Some(spot.at))
     }
 
     pub fn index(&mut self, whole: &Value, key: &Value, spot: Spot) -> Value {

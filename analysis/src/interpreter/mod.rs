@@ -51,6 +51,11 @@ pub(crate) trait Scope {
         Value::output(pieces)
     }
 
+    /// Whether a variable's or key's name is no evidence of what it holds, as the host's users name things.
+    fn says_nothing(&self, _name: &str) -> bool {
+        false
+    }
+
     /// A call that needs the host's knowledge of the project. It is asked before the engine's table.
     fn call(&self, _interpreter: &mut Interpreter<'_>, _call: &Call) -> Option<Value> {
         None

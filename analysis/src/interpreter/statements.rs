@@ -26,7 +26,17 @@ impl Interpreter<'_> {
             Stmt::Text { text, span } => self.output.push(Piece::Literal(text.clone(), self.at(*span))),
             Stmt::Emit { expr, tag } => {
                 let value = self.expression(expr);
-                self.emit(value, self.at(*tag), Spot { nested: false, ..self.spot(expr) });
+                // A call that is made only to check something writes nothing.
+                let is_blank = |value: &Value| {
+                    matches!(value.shape(), Shape::Str(text) if text.is_empty()) && value.facts().name.is_none()
+                };
+                if !matches!(expr.kind, ExprKind::Call(_))
+                    || value.has_reads()
+                    || value.has_secret()
+                    || !value.alternatives().iter().all(is_blank)
+                {
+                    self.emit(value, self.at(*tag), Spot { nested: false, ..self.spot(expr) });
+                }
             }
             Stmt::If { arms, otherwise } => return self.branch(arms, otherwise),
             Stmt::For(each) => self.repeat(each),

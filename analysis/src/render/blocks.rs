@@ -134,6 +134,9 @@ fn sketch(case: &Case) -> Option<(String, usize)> {
         {
             yaml.serialise(&json!(["a", "b"]))
         }
+        (None, _, Shape::Str(text)) if text.trim_end().contains('\n') && !case.escapes.is_empty() => {
+            text[..text.floor_char_boundary(SKETCH_BYTES)].to_owned()
+        }
         (None, _, Shape::Text(text)) if text.is_output => {
             let mut start = String::new();
             write_start(&text.pieces, &mut start);
@@ -173,7 +176,8 @@ fn fit(case: &Case, before: &str) -> Option<(Misfit, Option<usize>)> {
     let own_first = significant(&own).next()?;
     let is_list = own_first.trim_start().starts_with("- ");
     let is_even = significant(&own).all(|line| column(line) >= column(own_first));
-    if !is_even || !is_list && value_of(own_first).is_none() {
+    let follows_header = before.trim_end().trim_end_matches(['-', '+']).ends_with(['|', '>']);
+    if !is_even || !is_list && value_of(own_first).is_none() && !follows_header {
         return None;
     }
     let written = apply_all(case.steps().skip(applied), &own);
@@ -198,7 +202,7 @@ fn fit(case: &Case, before: &str) -> Option<(Misfit, Option<usize>)> {
         "" if at < key || at == key && !is_list => sized(Misfit::Outside, key + 2),
         header if header.starts_with(['|', '>']) => sized(Misfit::Outside, key + 2).filter(|_| at <= key),
         value if at > key && value.starts_with(|c: char| c.is_alphanumeric() || c == '"') => {
-            sized(Misfit::UnderValue, key)
+            Some((Misfit::UnderValue, (column(own_first) == 0 && !is_list).then_some(key)))
         }
         _ => None,
     }

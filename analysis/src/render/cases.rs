@@ -73,7 +73,7 @@ fn collect(
 }
 
 /// The values that the text can be, when each way through it writes one hole and nothing else.
-fn only_holes(pieces: &[Piece]) -> Option<Vec<(&Value, bool)>> {
+pub(super) fn only_holes(pieces: &[Piece]) -> Option<Vec<(&Value, bool)>> {
     match pieces {
         [Piece::Hole(hole)] => Some(vec![(&hole.value, false)]),
         [Piece::Branch(branch)] => {

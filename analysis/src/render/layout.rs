@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::cases::only_holes;
 use crate::escape::Escape;
 use crate::formats::HoleId;
 use crate::names::Meaning;
@@ -230,6 +231,8 @@ impl Planner {
     fn opened<'v>(&mut self, value: &'v Value) -> Option<&'v Rc<Text>> {
         match value.shape() {
             Shape::Escaped(escaped) if escaped.escape.is_layout() => self.opened(&escaped.inner),
+            // A template that only picks a value has other callers, so its escape belongs at this one.
+            Shape::Text(text) if self.opens_data && text.is_output && only_holes(&text.pieces).is_some() => None,
             Shape::Text(text) if self.opens_data || (text.is_output && self.is_structural(text)) => Some(text),
             _ => None,
         }

@@ -24,7 +24,8 @@ pub(crate) use meant_raw::meant_literally;
 pub(crate) use probes::{ALL_PROBES, made_up};
 pub(crate) use samples::{Evidence, Sample, Sampler};
 
-use crate::formats::{self, Clues, Detected, Format};
+use crate::escape::Escape;
+use crate::formats::{self, Clues, Detected, Format, Wants};
 use crate::site::{Sink, Site, Step};
 use crate::unit::Unit;
 use crate::value::{Shape, Value};
@@ -54,6 +55,15 @@ impl<'r> Render<'r> {
         for layout in first.into_iter().chain(planner) {
             render.files.extend(&layout.files);
             render.land(layout, render.format());
+        }
+        for (file, name, dormant) in render.landed.iter().filter_map(encoded_file).collect::<Vec<_>>() {
+            let mut format = None;
+            for mut layout in Planner::new(&file, site.at, every_hole || unit.policy.settings.strict) {
+                let clues = Clues { destination: Some(&name), content: &layout.text, ..Clues::default() };
+                format = format.or_else(|| Some(formats::detect(&clues)?.format));
+                layout.holes.iter_mut().for_each(|placed| placed.dormant |= dormant);
+                render.land(layout, format);
+            }
         }
         // A URL that a variable builds is read as a URL whatever it is written into.
         for url in std::mem::take(&mut render.flows.urls) {
@@ -93,11 +103,13 @@ impl<'r> Render<'r> {
 
     /// How a message calls the value: its name as the template writes it, in backticks.
     pub fn name_of(&self, value: &Value) -> String {
-        let facts = match value.subject().shape() {
-            Shape::Text(_) if value.subject().facts().name.is_none() => value.secret_part().unwrap_or(value).subject(),
-            _ => value.subject(),
-        }
-        .facts();
+        let part = match value.subject().shape() {
+            Shape::Text(_) if value.subject().facts().name.is_none() => {
+                value.secret_part().cloned().or_else(|| cases(value).into_iter().next().map(|case| case.leaf))
+            }
+            _ => None,
+        };
+        let facts = part.as_ref().unwrap_or(value).subject().facts();
         let written = facts
             .used_at
             .map(|at| self.source(at))
@@ -112,6 +124,17 @@ impl<'r> Render<'r> {
     pub fn written(&self) -> Option<Related> {
         Some(Related { at: self.site.at?, message: self.site.sink.to_string() })
     }
+}
+
+/// A template's output that the consumer decodes into a file, the file's name, and whether it is dormant.
+fn encoded_file(landed: &Landed) -> Option<(Value, String, bool)> {
+    let layer = landed.layers.first().filter(|layer| layer.wants == Wants::Base64 && layer.key.contains('.'))?;
+    let is_file = |case: &Case| {
+        case.steps().find(|step| !step.is_layout()) == Some(&Escape::Base64)
+            && matches!(case.leaf.shape(), Shape::Text(text) if text.is_output)
+    };
+    let case = cases(&landed.placed().hole.value).into_iter().find(is_file)?;
+    Some((case.leaf, layer.key.clone(), landed.placed().dormant))
 }
 
 fn detect(unit: &Unit<'_>, site: &Site, content: &str) -> Option<Detected> {

@@ -41,7 +41,7 @@ fn finding(render: &Render<'_>, block: &Block) -> Finding {
     let has_lines = match leaf.shape() {
         Shape::List(list) => list.items.len() > usize::from(block.misfit == Misfit::Ragged),
         Shape::Map(map) => map.entries.len() > usize::from(block.misfit == Misfit::Ragged),
-        shape => matches!(shape, Shape::Text(_)),
+        shape => matches!(shape, Shape::Text(_) | Shape::Str(_)),
     };
     let is_today = has_lines && !block.dormant && leaf.standing() <= Standing::Data;
     let message = format!("the lines of {} {predicate}", render.name_of(&block.hole.value));

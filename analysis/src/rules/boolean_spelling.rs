@@ -14,7 +14,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         .layers
         .last()
         .filter(|layer| case.leaf.kind() == Kind::Bool && matches!(layer.context.role, Role::Value | Role::Word))?;
-    if !landed.is_whole_token() {
+    if !landed.is_whole_token() || (case.is_printed && case.steps().any(Escape::serialises)) {
         return None;
     }
     let spelled = if case.serialiser().is_some() { ("true", "false") } else { render.site.engine.notation.booleans };

@@ -7,11 +7,8 @@ use crate::escape::Escape;
 use crate::fix::{rewrite, rewrite_part};
 use crate::formats::Wants;
 use crate::render::{Case, Landed, Render};
-use crate::value::{Alphabet, Kind, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
 use crate::{Finding, Fix, Level, Witness};
-
-/// How many lines above a value may say how it is to be written.
-const COMMENT_LINES: usize = 8;
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Option<Finding> {
     let layer = landed.layers.first().filter(|_| landed.is_whole_token())?;
@@ -30,9 +27,15 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     };
     let is_meant = |case: &Case| mentions_base64(&layer.key) || is_said_to_be_encoded(render, &case.leaf);
     let judged = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague && !is_meant(case));
-    let is_extra = |case: &&Case| times(case) > wanted && case.steps().any(|step| *step == Escape::Base64);
+    // A random key is as good in any encoding.
+    let is_extra = |case: &&Case| {
+        times(case) > wanted && !is_random(&case.leaf) && case.steps().any(|step| *step == Escape::Base64)
+    };
     match judged().find(is_extra) {
-        Some(case) => Some(encoded_again(render, landed, case)),
+        Some(case) => {
+            let is_needed = |case: &Case| times(case) == wanted && !matches!(case.leaf.shape(), Shape::Undefined);
+            Some(encoded_again(render, landed, case, !cases.iter().any(is_needed)))
+        }
         None => judged()
             .filter(|case| times(case) < wanted)
             .find_map(|case| unencoded(render, landed, case, cases.iter().all(|case| times(case) == 0))),
@@ -46,13 +49,12 @@ fn mentions_base64(text: &str) -> bool {
 
 /// By its name, or by the comment at its default.
 fn is_said_to_be_encoded(render: &Render<'_>, value: &Value) -> bool {
-    let by_comment = || {
-        let origin = value.facts().origin?;
-        let (before, after) = render.file(origin.file).text().split_at_checked(origin.span.start as usize)?;
-        let above = before.rsplit('\n').skip(1).take(COMMENT_LINES).filter(|line| line.trim_start().starts_with('#'));
-        Some(above.chain(after.lines().next().and_then(|line| Some(line.split_once(" #")?.1))).any(mentions_base64))
-    };
-    value.facts().name.as_deref().is_some_and(mentions_base64) || by_comment() == Some(true)
+    let comment = value.facts().origin.map(|origin| render.file(origin.file).comment_at(origin.span));
+    value.facts().name.as_deref().is_some_and(mentions_base64) || comment.as_deref().is_some_and(mentions_base64)
+}
+
+fn is_random(value: &Value) -> bool {
+    value.facts().reads.iter().any(|read| read.source == Source::Random)
 }
 
 fn is_base64(text: &str) -> bool {
@@ -63,12 +65,11 @@ fn is_base64(text: &str) -> bool {
 
 fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded: bool) -> Option<Finding> {
     let (leaf, facts) = (&case.leaf, case.leaf.facts());
-    let is_random = facts.reads.iter().any(|read| read.source == Source::Random);
     let (level, label) = match leaf.constant().filter(|text| !text.is_empty()) {
         Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
         Some(_) => (level_of(landed, facts.standing), "a value in this repository is no base64"),
         None if facts.alphabet == Alphabet::Opaque => return None,
-        None if leaf.has_secret() || is_random => (Level::Warning, "nothing says that it is supplied as base64"),
+        None if leaf.has_secret() || is_random(leaf) => (Level::Warning, "nothing says that it is supplied as base64"),
         None => return None,
     };
     let hole = &landed.placed().hole;
@@ -89,7 +90,7 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
     Some(finding)
 }
 
-fn encoded_again(render: &Render<'_>, landed: &Landed, case: &Case) -> Finding {
+fn encoded_again(render: &Render<'_>, landed: &Landed, case: &Case, is_always_so: bool) -> Finding {
     let (hole, facts) = (&landed.placed().hole, case.leaf.facts());
     let message = format!("{} is encoded as base64 once more than it is decoded", render.name_of(&hole.value));
     let mut finding = at_hole(&WRONG_ESCAPE, Level::Warning, render, landed, facts.origin, message);
@@ -98,7 +99,7 @@ fn encoded_again(render: &Render<'_>, landed: &Landed, case: &Case) -> Finding {
     let last = case.escapes.iter().rfind(|escaped| escaped.escape == Escape::Base64);
     let here = last.filter(|last| hole.tag.file == last.call.at.file && hole.tag.span.contains(last.call.at.span));
     let new = here
-        .filter(|last| last.inner.alternatives().len() == 1)
+        .filter(|_| is_always_so)
         .and_then(|last| rewrite_part(render, &last.call, &last.operand, &last.inner, &[]));
     finding.fix = new.and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits));
     finding.help = finding.fix.is_none().then(|| "leave out one encoding".to_owned());

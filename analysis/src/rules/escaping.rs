@@ -116,6 +116,13 @@ fn breakage(
         (0..escapes.len()).position(|index| is_own(&escapes[index]) && is_doubled(index)).unwrap_or(escapes.len());
     let outcomes = carry_through(&landed.layers, landed.mark(), &rendered);
     let is_fine = |outcome: &Outcome| match outcome {
+        // Padding past the block's own is part of its text, on the first line too.
+        Outcome::Text(read)
+            if landed.placed().lead_is_written
+                && read.lines().map(str::trim).eq(rendered.trim().lines().map(str::trim)) =>
+        {
+            true
+        }
         // Whether the type is right is another rule's question.
         Outcome::Data(data) => {
             is_serialised

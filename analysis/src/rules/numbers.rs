@@ -3,7 +3,7 @@
 use super::{at_hole, level_of, rule};
 use crate::engine::Intent;
 use crate::fix::rewrite;
-use crate::formats::{Role, Wants};
+use crate::formats::{KUBERNETES, Role, Wants};
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::Shape;
 use crate::{Edit, Finding, Fix, Witness, names};
@@ -27,6 +27,11 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let written =
         facts.origin.map(|at| render.source(at)).filter(|text| text.chars().all(|c| c.is_ascii_digit() || c == '.'));
     let is_read_as_number = matches!(landed.outcome(case, &printed), Outcome::Data(data) if data.is_number());
+    // Its YAML takes an exponent without a point too.
+    let is_bare_in_manifest = layer.is_some_and(|layer| {
+        layer.format.id == KUBERNETES.id && layer.context.role == Role::Value && layer.quoted.is_none()
+    }) && landed.is_whole_token()
+        && case.escapes.is_empty();
     let is_version = facts.name.as_deref().is_some_and(|name| names::ends_in(name, &["version", "release", "tag"]));
     let hole = &landed.placed().hole;
     let (rule, meant, fix) = match written {
@@ -38,7 +43,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         Some(written) if is_version && written != printed && !printed.contains('e') => {
             (&NUMBER_NOTATION, written, None)
         }
-        _ if printed.contains("e+") && case.serialiser().is_none() && !is_read_as_number => {
+        _ if printed.contains("e+") && case.serialiser().is_none() && !is_read_as_number && !is_bare_in_manifest => {
             let whole = rewrite(
                 render,
                 &case.escapes.first().map_or(hole.spot, |first| first.operand),

@@ -20,7 +20,12 @@ pub(crate) fn rows() -> Vec<Row> {
         row("ge").runs(|_, call| logic::compared(call, Operator::GreaterOrEqual, [0, 1])),
         row("len").runs(numbers::length),
         row("index").runs(|interpreter, call| {
-            call.after(1).iter().fold(call.subject(), |whole, key| interpreter.index(&whole, key, call.spot))
+            let keys = call.arguments.iter().zip(&call.spots).skip(1);
+            keys.fold(call.subject(), |whole, (key, spot)| match key.shape() {
+                // A key that a caller passed may be looked up in any table, so it says nothing of the value.
+                Shape::Str(name) if key.facts().origin != Some(spot.at) => whole.field(name).weakened(key.standing()),
+                _ => interpreter.index(&whole, key, call.spot),
+            })
         }),
         row("slice").runs(|_, call| {
             call.subject().each(|whole| match whole.kind() {

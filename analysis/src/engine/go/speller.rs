@@ -73,7 +73,12 @@ impl GoSpeller {
             Escape::Json(_) | Escape::Quoted if code.kind == Kind::Null && was_quoted() => {
                 self.escape(self.filled(code)?, escape, spot, file)
             }
-            Escape::Json(style) if !style.ascii => self.piped(code, "toJson", &[]),
+            // `toJson` writes `<`, `>` and `&` as escapes, which only a real JSON reader undoes.
+            Escape::Json(style) if !style.ascii => {
+                let has_raw = self.name("toJson") == Some("toJson") || self.name("toRawJson") != Some("toRawJson");
+                let is_exact = has_raw && style.also.is_empty() && !matches!(code.kind, Kind::List | Kind::Map);
+                self.piped(code, if is_exact { "toRawJson" } else { "toJson" }, &[])
+            }
             Escape::Quoted => self.piped(code, "quote", &[]),
             Escape::Yaml { final_newline: false, flow: false } => self.piped(code, "toYaml", &[]),
             Escape::Wrap('\'') => self.piped(self.filled(code)?, "squote", &[]),

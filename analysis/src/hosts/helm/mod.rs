@@ -7,6 +7,7 @@ mod charts;
 mod files;
 mod functions;
 mod objects;
+mod references;
 mod run;
 mod schema;
 mod values;

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::charts::{Chart, Charts};
 use super::functions::ENGINE;
 use super::values::Values;
-use super::{files, objects};
+use super::{files, objects, references};
 use crate::engine::go::{Named, render};
 use crate::formats::KUBERNETES;
 use crate::interpreter::{Call, Interpreter, Scope};
@@ -30,6 +30,8 @@ pub(super) struct Run<'a> {
     chart: &'a Chart,
     named: Named,
     templated: RefCell<FxHashMap<Location, Node>>,
+    /// The strings that `tpl` is running. One that reaches itself is not run again.
+    expanding: RefCell<Vec<Option<Location>>>,
     /// The calls that take a whole template's text, as a checksum annotation does.
     includers: RefCell<Vec<(Name, Location)>>,
 }
@@ -59,8 +61,8 @@ fn is_one_off(source: &str) -> bool {
 
 impl<'a> Run<'a> {
     pub fn new(unit: &'a Unit<'a>, charts: &'a Charts, chart: &'a Chart) -> Self {
-        let (templated, includers) = Default::default();
-        let mut run = Self { unit, charts, chart, named: Named::default(), templated, includers };
+        let (templated, expanding, includers) = Default::default();
+        let mut run = Self { unit, charts, chart, named: Named::default(), templated, expanding, includers };
         for other in charts.in_reach(chart) {
             let partials = other.templates.iter().filter(|&&file| is_partial(run.path(file)));
             for program in partials.filter_map(|&file| program(unit, file)).collect::<Vec<_>>() {
@@ -148,7 +150,12 @@ impl<'a> Run<'a> {
         };
         let changed = match value.shape() {
             Shape::Str(text) if text.contains("{{") => match self.program_of(value) {
-                Some(program) => render(interpreter, &program, dot),
+                Some(program) => {
+                    self.expanding.borrow_mut().push(value.facts().origin);
+                    let output = render(interpreter, &program, dot);
+                    self.expanding.borrow_mut().pop();
+                    output
+                }
                 None => return Some(value.reshaped(Shape::Unknown(Kind::Text)).weakened(Standing::Vague)),
             },
             Shape::OneOf(values) => return all(&mut values.iter()).map(Value::one_of),
@@ -170,7 +177,7 @@ impl<'a> Run<'a> {
 
     /// A string can be run only where it stands in a file as it is, since its findings need places.
     fn program_of(&self, string: &Value) -> Option<Program> {
-        let at = string.facts().origin?;
+        let at = string.facts().origin.filter(|at| !self.expanding.borrow().contains(&Some(*at)))?;
         let file = self.unit.file(at.file);
         let text = string.constant()?;
         if at == files::whole(file) && text == file.text() {
@@ -185,6 +192,10 @@ impl<'a> Run<'a> {
 }
 
 impl Scope for Run<'_> {
+    fn says_nothing(&self, name: &str) -> bool {
+        references::says_nothing(name)
+    }
+
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         objects::field(handle, &key.constant()?, spot)
     }

@@ -6,7 +6,7 @@ use renderlint_parser::yaml::{Node, Schema, Typed};
 use rustc_hash::FxHashMap;
 
 use super::charts::{Chart, Charts};
-use super::schema;
+use super::{references, schema};
 use crate::unit::Unit;
 use crate::value::{Kind, Shape, Standing, Value, from_yaml};
 use crate::{FileId, Location};
@@ -39,7 +39,7 @@ impl Values<'_> {
             }
         }
         let values = layers.into_iter().reduce(|a, b| either(&a, &b)).unwrap_or_else(|| Value::map(Vec::new(), None));
-        schema::applied(self.unit, chart, values).weakened(Standing::Data)
+        schema::applied(self.unit, chart, references::without_references(self.unit, &values)).weakened(Standing::Data)
     }
 
     /// The map that a file holds, or holds under a key.
@@ -53,6 +53,8 @@ impl Values<'_> {
             Typed::Int { value, .. } if value.unsigned_abs() >= FIRST_WITH_EXPONENT => {
                 Some(Value::of(Shape::Float(value as f64)))
             }
+            // A blank for the user to fill in, so its name counts.
+            Typed::Null => Some(Value::of(Shape::Null).weakened(Standing::Data)),
             Typed::Text if node.text()?.contains("{{") => {
                 self.templated.borrow_mut().insert(Location { file, span: node.span }, node.clone());
                 None

@@ -1,0 +1,95 @@
+//! In a chart, "secret" most often means a Kubernetes Secret: a value with that name refers to one, and holds none.
+
+use crate::names;
+use crate::unit::Unit;
+use crate::value::{Secret, Shape, Value};
+
+/// Before `secret`, these make it the secret itself.
+const OWNERS: &[&str] = &[
+    "client",
+    "app",
+    "api",
+    "jwt",
+    "shared",
+    "cookie",
+    "session",
+    "signing",
+    "hmac",
+    "consumer",
+    "application",
+    "aws",
+    "s",
+    "access",
+    "django",
+    "flask",
+];
+/// How a comment says that a value is a reference.
+const PHRASES: &[&str] = &[
+    "name of",
+    "secret name",
+    "existing",
+    "kubernetes secret",
+    "k8s secret",
+    "secret containing",
+    "secret that",
+    "secret with",
+    "secret which",
+    "secret where",
+    "key in",
+    "key from",
+    "key within",
+    "key of",
+    "key name",
+    "key holding",
+    "path to",
+];
+
+/// What stands before `secret` or `secretKey` at the end of a name.
+fn before_secret(name: &str) -> Option<&str> {
+    let name = name.trim_end_matches('s');
+    let without = |name: &'_ str, word: &str| {
+        name.len()
+            .checked_sub(word.len())
+            .filter(|&at| name.get(at..).is_some_and(|end| end.eq_ignore_ascii_case(word)))
+    };
+    let name = without(name, "key").map_or(name, |at| name[..at].trim_end_matches(['_', '-']));
+    Some(&name[..without(name, "secret")?])
+}
+
+/// Whether a variable's or parameter's name is no evidence.
+pub(super) fn says_nothing(name: &str) -> bool {
+    matches!(name, "value" | "$value") || before_secret(name).is_some_and(|before| !names::ends_in(before, OWNERS))
+}
+
+/// The values, less the secrecy of those that their names or comments show to be references.
+pub(super) fn without_references(unit: &Unit<'_>, value: &Value) -> Value {
+    if !value.has_secret() {
+        return value.clone();
+    }
+    let inner = |part: &Value| without_references(unit, part);
+    match value.shape() {
+        Shape::Map(map) => {
+            let entries = map.entries.iter().map(|(key, part)| (key.clone(), inner(part)));
+            value.reshaped(Value::map(entries.collect(), None).shape().clone())
+        }
+        Shape::List(list) => value.reshaped(Value::list(list.items.iter().map(inner).collect(), None).shape().clone()),
+        _ if value.alternatives().iter().any(|value| is_reference(unit, value)) => {
+            value.clone().with(|facts| (facts.secret, facts.meaning) = Default::default())
+        }
+        _ => value.clone(),
+    }
+}
+
+fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
+    let facts = value.facts();
+    let (Some(name), Some(origin), Some(secret)) = (&facts.name, facts.origin, &facts.secret) else { return false };
+    let before = before_secret(name);
+    let is_of_a_secret =
+        before.is_some_and(|before| names::is_secret(before) || names::ends_in(before, &["user", "username"]));
+    let is_said_so = || {
+        let comment = unit.snapshot.file(origin.file).comment_at(origin.span).to_ascii_lowercase();
+        PHRASES.iter().any(|phrase| comment.contains(phrase))
+    };
+    let may_be_one = says_nothing(name) || name.to_ascii_lowercase().ends_with("key") && before.is_some();
+    secret.why == Secret::BY_NAME && (is_of_a_secret || may_be_one && is_said_so())
+}
