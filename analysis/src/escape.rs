@@ -33,6 +33,9 @@ pub(crate) enum Escape {
         space_as_plus: bool,
     },
     Replace(Cow<'static, str>, Cow<'static, str>),
+    /// Replaces a character with the first text, all that follows the character, and the second text, as `\'` does in
+    /// the replacement of Ruby's `gsub`.
+    Echo(char, Cow<'static, str>, Cow<'static, str>),
     /// A backslash before each of these characters.
     Backslash(Cow<'static, str>),
     /// Drops the first and last character, as after a serialiser to get the inside of its string.
@@ -102,7 +105,7 @@ impl Escape {
             Self::Url { .. } => Some("a URL"),
             Self::Replace(from, to) if from.len() == 1 && to.len() == 3 && to.starts_with('%') => Some("a URL"),
             Self::Replace(from, to) if is_protected(from, to) => Some("some characters"),
-            Self::Backslash(_) => Some("some characters"),
+            Self::Backslash(_) | Self::Echo(..) => Some("some characters"),
             _ => None,
         }
     }
@@ -133,6 +136,13 @@ impl Escape {
             Self::Url { keeps, space_as_plus } => percent_encoded(text, keeps, *space_as_plus),
             Self::Replace(from, _) if from.is_empty() => text.to_owned(),
             Self::Replace(from, to) => text.replace(from.as_ref(), to),
+            Self::Echo(from, before, after) => {
+                // The start of what follows shows the fault, and all of it would take quadratic room.
+                let rest = |at: usize| text[at..].chars().skip(1).take(64).collect::<String>();
+                let written =
+                    |(at, c): (usize, char)| if c == *from { format!("{before}{}{after}", rest(at)) } else { c.into() };
+                text.char_indices().map(written).collect()
+            }
             Self::Backslash(characters) => backslashed(text, |c| characters.contains(c)),
             Self::Unwrap => {
                 let mut inside = text.chars();

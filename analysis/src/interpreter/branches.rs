@@ -6,7 +6,7 @@ use std::rc::Rc;
 use renderlint_parser::ast::{self, Conditional, Expr, Stmt};
 use rustc_hash::FxHasher;
 
-use super::locals::Changes;
+use super::locals::{Changes, Refinement};
 use super::{Flow, Interpreter};
 use crate::value::{Arm, Branch, Kind, Piece, Reads, Shape, Standing, Value};
 
@@ -107,17 +107,14 @@ impl Interpreter<'_> {
             self.unit.snapshot.file(self.file).text().get(arm.condition.span.range()).hash(&mut key);
             let (when_true, when_false) = self.refine(&arm.condition);
             let dormant = is_taken_today || truth == Truth::Today(false);
-            outcomes.push(self.outcome(dormant, |this| {
-                this.locals.refinements.extend(when_true);
-                this.block(&arm.body)
-            }));
+            outcomes.push(self.outcome(dormant, refinements, when_true, &arm.body));
             self.locals.refinements.extend(when_false);
             is_taken_today |= truth == Truth::Today(true);
         }
         if outcomes.is_empty() {
             return self.block(last);
         }
-        outcomes.push(self.outcome(is_taken_today, |this| this.block(last)));
+        outcomes.push(self.outcome(is_taken_today, refinements, Vec::new(), last));
         // When only the last arm goes on, what the conditions ruled out stays ruled out.
         if outcomes.iter().rev().skip(1).any(|outcome| matches!(outcome.flow, Flow::Done(_))) {
             self.locals.refinements.truncate(refinements);
@@ -126,10 +123,15 @@ impl Interpreter<'_> {
         self.join(outcomes, branch)
     }
 
-    fn outcome(&mut self, dormant: bool, run: impl FnOnce(&mut Self) -> Flow) -> Outcome {
+    /// The refinements from `first` on are those of earlier arms, and `own` are this one's.
+    fn outcome(&mut self, dormant: bool, first: usize, own: Vec<Refinement>, body: &[Stmt]) -> Outcome {
         let before = self.locals.checkpoint();
-        let (pieces, flow) = self.capture(run);
-        Outcome { arm: Arm { pieces, dormant }, changes: self.locals.undo(&before), flow }
+        self.locals.refinements.extend(own);
+        let narrowed = self.locals.refinements.iter().skip(first).filter_map(Refinement::of_variable).collect();
+        let (pieces, flow) = self.capture(|this| this.block(body));
+        let mut changes = self.locals.undo(&before);
+        changes.narrowed = narrowed;
+        Outcome { arm: Arm { pieces, dormant }, changes, flow }
     }
 
     fn join(&mut self, outcomes: Vec<Outcome>, mut branch: Branch) -> Flow {

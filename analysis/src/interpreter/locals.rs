@@ -45,6 +45,8 @@ pub(super) struct Checkpoint {
 pub(super) struct Changes {
     changed: Vec<(usize, Value)>,
     added: Vec<Local>,
+    /// What the conditions showed of variables in this arm. It counts for one that only other arms change.
+    pub narrowed: Vec<(Name, Value)>,
 }
 
 impl Locals {
@@ -99,7 +101,7 @@ impl Locals {
             }
         }
         self.refinements.truncate(to.refinements);
-        Changes { changed, added }
+        Changes { changed, added, narrowed: Vec::new() }
     }
 
     /// Makes each variable what any of the arms left it as.
@@ -110,7 +112,10 @@ impl Locals {
         for index in indices {
             let left_by = |arm: &Changes| match arm.changed.iter().find(|(changed, _)| *changed == index) {
                 Some((_, value)) => value.clone(),
-                None => self.stack[index].value.clone(),
+                None => {
+                    let Local { name, value, .. } = &self.stack[index];
+                    arm.narrowed.iter().rfind(|(own, _)| own == name).map_or(value, |(_, value)| value).clone()
+                }
             };
             self.set(index, Value::merged(arms.iter().map(left_by).collect()));
         }

@@ -62,6 +62,15 @@ fn collect_places<'e>(expr: &'e Expr, places: &mut Vec<(&'e Expr, &'e Name, u64)
     }
 }
 
+impl Refinement {
+    /// The variable and its value, when it is about a whole variable.
+    pub fn of_variable(&self) -> Option<(Name, Value)> {
+        let mut hasher = FxHasher::default();
+        self.root.hash(&mut hasher);
+        Some((self.root.clone(), self.value.clone().filter(|_| hasher.finish() == self.path)?))
+    }
+}
+
 impl Value {
     /// Whatever else a user may supply in this value's place.
     pub fn supposed(&self) -> Self {

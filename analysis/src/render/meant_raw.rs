@@ -57,10 +57,11 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
         return text.contains("$(") || text.contains("${");
     }
     let brings_quotes = text.len() > 1 && ['"', '\''].iter().any(|q| text.starts_with(*q) && text.ends_with(*q));
+    let is_redirection = is_bare_word(layer) && text.trim_start_matches(['1', '2', '&']).starts_with(['<', '>', '|']);
     let is_constant = matches!(known.source.shape(), Shape::Str(_));
     (brings_quotes && layer.quoted.is_none() && !known.source.has_secret())
         || (is_bare_word(layer) && known.text.contains(char::is_whitespace))
-        || (is_constant && facts.standing == Standing::Fixed && facts.name.is_none())
+        || (is_constant && facts.standing == Standing::Fixed && (facts.name.is_none() || is_redirection))
 }
 
 /// `$name`, `%h` and `\n` in a known value were written for the consumer. In prose, `$5` is a price.

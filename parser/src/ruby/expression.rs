@@ -2,6 +2,7 @@
 
 use ruby_prism::{IntegerNode, Node, NodeList};
 
+use super::SYNTAX;
 use super::lower::{Lower, balanced, binary, call, name, text, unknown, unwritten};
 use crate::Span;
 use crate::ast::{Block, CallStyle, Conditional, Expr, ExprKind, Operator, Stmt};
@@ -79,9 +80,9 @@ impl Lower<'_> {
         {
             self.interpolated(&parts, span)
         } else if let Some(node) = node.as_x_string_node() {
-            call("`", CallStyle::Function, vec![at(ExprKind::Str(text(node.unescaped())))])
+            call("%x", CallStyle::Function, vec![at(ExprKind::Str(text(node.unescaped())))])
         } else if let Some(node) = node.as_interpolated_x_string_node() {
-            call("`", CallStyle::Function, vec![at(self.interpolated(&node.parts(), span))])
+            call("%x", CallStyle::Function, vec![at(self.interpolated(&node.parts(), span))])
         } else if let Some(node) = node.as_regular_expression_node() {
             let flags = ExprKind::Str(text(node.closing_loc().as_slice().get(1..).unwrap_or_default()));
             call("Regexp.new", CallStyle::Function, vec![at(ExprKind::Str(text(node.unescaped()))), at(flags)])
@@ -125,7 +126,13 @@ impl Lower<'_> {
         if operands.len() < 2 {
             operands.push(Expr { kind: ExprKind::Str("".into()), span: unwritten(span) });
         }
-        ExprKind::Group(Box::new(balanced(operands, span, &|left, right| binary(Operator::Concat, left, right))))
+        let has_syntax = |operand: &Expr| match &operand.kind {
+            ExprKind::Str(text) => text.contains(['"', '\'', '=', '\n', '<', ';']) || text.contains(": "),
+            _ => false,
+        };
+        let is_syntax = !self.script.outputs.is_empty() && operands.iter().any(has_syntax);
+        let joined = balanced(operands, span, &|left, right| binary(Operator::Concat, left, right));
+        if is_syntax { call(SYNTAX, CallStyle::Function, vec![joined]) } else { ExprKind::Group(Box::new(joined)) }
     }
 
     fn list(&mut self, items: &NodeList<'_>, span: Span) -> ExprKind {

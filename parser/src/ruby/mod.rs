@@ -11,7 +11,7 @@
 //! | `each` and its kin, as a statement | a loop, over the same call without its block |
 //! | any other block, `&:name` | a lambda as the last argument |
 //! | an operator that the tree lacks | a call in the filter style |
-//! | `/a/i`, `1..2`, backticks | calls of `Regexp.new`, `Range.new` and `` ` `` |
+//! | `/a/i`, `1..2`, backticks | calls of `Regexp.new`, `Range.new` and `%x` |
 //! | `Constant[a]` | a call of the method `[]` |
 //! | `return`, `raise` | `Continue`, which ends the running block |
 
@@ -30,6 +30,9 @@ use crate::ast::Template;
 
 /// The variable that stands for every precedence level of Chef's attributes: `default`, `node.override` and so on.
 pub const ATTRIBUTES: &str = "default";
+
+/// The function around an interpolated string in a template that has the target's syntax in it, as `"#{a}='#{b}'"` has.
+pub const SYNTAX: &str = "(syntax)";
 
 /// Whose way of compiling ERB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

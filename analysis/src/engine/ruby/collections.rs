@@ -2,7 +2,7 @@
 
 use renderlint_parser::ast::Operator;
 
-use super::{argument, block, plain, yielded};
+use super::{argument, as_output, block, plain, yielded};
 use crate::engine::{Row, filter, function, method, row};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter, Truth, operate};
@@ -275,7 +275,21 @@ fn join(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         let is_nested = list.all().flat_map(Value::alternatives).any(|item| item.kind() == Kind::List);
         let flatten = Flatten { levels: 8, drops_null: false };
         let list = if is_nested { flatten.apply(interpreter, call, list) } else { list };
-        lists::joined(&list, plain(call, 1), call)
+        let is_output = |item: &Value| matches!(item.shape(), Shape::Text(text) if text.is_output);
+        let separator = call.text(1, "", "").unwrap_or_default();
+        let indent = separator.strip_prefix('\n').filter(|blanks| !blanks.is_empty() && blanks.trim().is_empty());
+        let has_syntax = separator.contains(['"', '\'']) || (separator.contains('\n') && separator.len() > 1);
+        // An escape of the whole would reach the syntax too, so the items get a place that no fix can rewrite.
+        let mut nowhere = call.clone();
+        nowhere.spot.at.span.end = nowhere.spot.at.span.start;
+        match (list.all().flat_map(Value::alternatives).any(is_output), indent) {
+            (false, Some(blanks)) => {
+                let indent = Escape::Indent { width: blanks.len().min(128), first: false, newline: false };
+                lists::joined(&list, Some(&Value::str("\n")), &nowhere).escaped(indent, nowhere.spot, nowhere.spot)
+            }
+            (false, None) if !has_syntax => lists::joined(&list, plain(call, 1), call),
+            _ => as_output(&lists::joined(&list, plain(call, 1), &nowhere)),
+        }
     })
 }
 

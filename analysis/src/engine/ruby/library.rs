@@ -1,5 +1,7 @@
 //! The modules of the standard library.
 
+use std::rc::Rc;
+
 use renderlint_parser::yaml::Schema;
 
 use super::{argument, objects, plain};
@@ -7,7 +9,7 @@ use crate::engine::{Row, function, method};
 use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::{Sequence, data, lists, logic, paths, text};
-use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Standing, Value};
 
 pub(super) const MODULES_IN_CAPITALS: [&str; 18] = [
     "ENV",
@@ -96,7 +98,8 @@ fn volatile() -> Vec<Row> {
         function("Time.now Date.today DateTime.now Process.clock_gettime").returns(Kind::Any).reads(Source::Clock),
         function("Time.new").runs(|_, call| read_unless_given(call, Source::Clock)),
         method("utc gmtime getutc getgm localtime getlocal to_date to_time to_datetime").returns(Kind::Any),
-        method("year month mon day mday hour sec usec nsec wday yday").returns(Kind::Number),
+        method("year").runs(|_, call| yearly(call.derived(Kind::Number))),
+        method("month mon day mday hour sec usec nsec wday yday").returns(Kind::Number),
         function("rand Kernel.rand Random.rand SecureRandom.random_number SecureRandom.rand")
             .returns(Kind::Number)
             .reads(Source::Random),
@@ -114,8 +117,8 @@ fn volatile() -> Vec<Row> {
         function("Socket.gethostname").spells(Alphabet::HOST_NAME).reads(Source::Host),
         function("Etc.getlogin Dir.pwd Dir.getwd Dir.home __FILE__ __dir__").returns(Kind::Text).reads(Source::Host),
         function("ENV.[] ENV.fetch").runs(environment),
-        function("` IO.popen Open3.capture2 Open3.capture2e Open3.capture3")
-            .runs(|_, call| contents(call, "a command's output can hold any character"))
+        function("%x IO.popen Open3.capture2 Open3.capture2e Open3.capture3")
+            .runs(|_, call| command_output(call))
             .reads(Source::Command),
         function(
             "Resolv.getaddress Resolv.getname IPSocket.getaddress Resolv.getaddresses Socket.getaddrinfo \
@@ -135,6 +138,19 @@ fn json(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let ascii = matches!(argument(call, 1).field("ascii_only").shape(), Shape::Bool(true));
     let style = JsonStyle { ascii, also: "", pretty: call.name.ends_with("pretty_generate") };
     data::serialised(call, Escape::Json(style), false)
+}
+
+/// What changes once a year, as in a copyright line, is mostly meant to.
+fn yearly(value: Value) -> Value {
+    let mut reads = Reads::default();
+    for read in value.facts().reads.iter() {
+        reads.add(Rc::new(Read { expected: read.expected || read.source == Source::Clock, ..Read::clone(read) }));
+    }
+    value.with(|facts| facts.reads = reads.clone())
+}
+
+pub(crate) fn command_output(call: &Call) -> Value {
+    contents(call, "a command's output can hold any character")
 }
 
 fn contents(call: &Call, why: &'static str) -> Value {

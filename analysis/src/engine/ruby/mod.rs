@@ -8,12 +8,14 @@ mod strings;
 
 use std::rc::Rc;
 
+pub(crate) use library::command_output;
 pub(crate) use objects::to_yaml;
 pub(crate) use speller::RubySpeller;
 pub(crate) use strings::substitute_matches;
 
 use super::{Floats, Notation, Row, Strings};
 use crate::interpreter::{Call, Interpreter};
+use crate::names::Meaning;
 use crate::value::{Closure, Kind, Shape, Value};
 
 pub(crate) const NOTATION: Notation = Notation {
@@ -49,6 +51,14 @@ pub(crate) fn block(call: &Call) -> Option<&Rc<Closure>> {
         Shape::Function(closure) => Some(closure),
         _ => None,
     }
+}
+
+/// A string whose own text is the target's syntax, and not part of one value.
+pub(crate) fn as_output(string: &Value) -> Value {
+    string.each(|string| match string.shape() {
+        Shape::Text(text) => string.reshaped(Value::output(text.pieces.clone()).shape().clone()),
+        _ => string.clone().with(|facts| facts.meaning = Meaning::Fragment),
+    })
 }
 
 /// An argument that is not the block.

@@ -68,6 +68,14 @@ fn is_nil(value: &Value) -> Option<bool> {
 fn is_a(call: &Call, class: &Value) -> Value {
     let Shape::Handle(class) = class.shape() else { return Value::unknown(Kind::Bool) };
     let class = class.rsplit("::").next().unwrap_or_default();
+    // Whoever replaces a list or a map keeps its type, or the code around it would not work.
+    let settled = call.subject().each(|value| match value.shape() {
+        Shape::List(_) | Shape::Map(_) if value.standing() == Standing::Data => {
+            value.clone().with(|facts| facts.standing = Standing::Fixed)
+        }
+        _ => value.clone(),
+    });
+    let call = &Call::within(call, &call.name, call.style, vec![settled]);
     logic::has_type(call, |value| match (class, value.shape()) {
         ("String", _) => Some(value.kind() == Kind::Text),
         // A symbol is a string to us, and data seldom holds one.

@@ -1,6 +1,8 @@
 //! The methods of strings and regular expressions.
 
-use super::{argument, block, plain};
+use renderlint_parser::ruby::SYNTAX;
+
+use super::{argument, as_output, block, plain};
 use crate::engine::{Row, filter, function, method};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
@@ -14,6 +16,7 @@ const FLAGS: &str = "(flags)";
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
+        function(SYNTAX).runs(|_, call| as_output(&call.subject())),
         method("downcase").runs(text::lower),
         method("upcase").runs(text::upper),
         method("capitalize").runs(text::capitalize),
@@ -142,6 +145,13 @@ fn block_replacement(interpreter: &mut Interpreter<'_>, call: &Call) -> Option<V
     (marked.replace('\u{e000}', "a") == other).then(|| marked.chars().map(insert).collect())
 }
 
+/// A replacement with `\'`, which was meant as an escaped quote.
+fn echo(call: &Call) -> Option<Escape> {
+    let (from, to) = (pattern(plain(call, 1)?)?.source.parse().ok()?, call.text(2, "", "")?);
+    let (before, after) = to.split_once("\\'").filter(|_| from == '\'' && to.matches('\\').count() == 1)?;
+    Some(Escape::Echo(from, before.to_owned().into(), after.to_owned().into()))
+}
+
 fn substitute(interpreter: &mut Interpreter<'_>, call: &Call, count: Option<usize>) -> Value {
     substitute_matches(interpreter, call, pattern(&argument(call, 1)), count)
 }
@@ -153,6 +163,9 @@ pub(crate) fn substitute_matches(
     pattern: Option<Pattern>,
     count: Option<usize>,
 ) -> Value {
+    if let Some(escape) = echo(call).filter(|_| count.is_none()) {
+        return call.escaped(escape);
+    }
     let written = plain(call, 2).map(|text| text.constant().filter(|_| !text.has_secret()));
     let inserts = match &written {
         Some(text) => text.as_deref().and_then(replacement),

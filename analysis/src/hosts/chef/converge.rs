@@ -6,6 +6,7 @@ use super::edits;
 use super::resources::Resource;
 use super::run::Run;
 use super::steps::{self, NEW_FILE};
+use crate::engine::ruby;
 use crate::interpreter::Truth;
 use crate::paths::file_name;
 use crate::site::{Declared, Diff, FileSink, Mode, Setting, Sink, Site};
@@ -40,11 +41,8 @@ impl Run<'_> {
     fn write_content(&self, resource: &Resource, content: &Value) {
         let Some(spot) = resource.settings("content").next().map(|call| call.spot_of(0)) else { return };
         for value in content.alternatives() {
-            // The string's own text is the file's syntax.
             let output = match value.shape() {
-                Shape::Text(text) if value.facts().secret.is_none() => {
-                    Value::output(text.pieces.clone()).depending_on(&value.facts().reads)
-                }
+                Shape::Text(_) if value.facts().secret.is_none() => ruby::as_output(value),
                 Shape::Str(_) if !value.has_secret() && !value.has_reads() => continue,
                 _ => Value::output(vec![Piece::operand(value.clone(), spot)]),
             };

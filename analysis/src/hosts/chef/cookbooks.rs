@@ -15,7 +15,7 @@ pub(super) struct Cookbook {
     pub name: String,
     pub root: String,
     depends: Vec<String>,
-    /// It only tries out another one.
+    /// It only tries out another one, and is left out.
     pub is_test: bool,
 }
 

@@ -201,7 +201,6 @@ impl Run<'_> {
             ("name".into(), caller.map_or_else(|| unknown(Kind::Text), |caller| caller.name.clone())),
             ("sensitive".into(), sensitive.unwrap_or_else(|| unknown(Kind::Bool))),
         ];
-        let is_test = self.cookbook().is_some_and(|cookbook| cookbook.is_test);
         for (file, name, arguments) in definition.properties() {
             let mut interpreter = self.interpreter(file);
             if arguments.iter().any(|argument| matches!(argument.kind, ExprKind::Map(_))) {
@@ -217,7 +216,6 @@ impl Run<'_> {
             if property.is(&interpreter, "sensitive") && value.kind() != Kind::Null {
                 value = value.secret(&Secret::new("its property is marked sensitive", Some(at)));
             }
-            let value = value.weakened(if is_test { Standing::Supposed } else { Standing::Fixed });
             entries.push((name.clone(), value.named(name, None, self.unit.policy)));
         }
         let all = Value::map(entries.clone(), None);

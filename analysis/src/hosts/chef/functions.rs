@@ -9,6 +9,7 @@ use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
 use crate::operations::{data, logic, volatile};
+use crate::paths::{file_name, parent};
 use crate::value::{Alphabet, Kind, Read, Reads, Source, Standing, Value};
 
 pub(super) static ENGINE: Engine = Engine {
@@ -60,20 +61,24 @@ fn rows() -> Vec<Row> {
         function("secret Chef::EncryptedDataBagItem.load_secret")
             .runs(|_, call| volatile::secret(call, Kind::Any, STORE)),
         method("raw_data stdout stderr run_command"),
-        function("shell_out shell_out! powershell_out powershell_out! Mixlib::ShellOut.new")
-            .runs(|_, call| {
-                let why = "a command's output can hold any character";
-                Value::spelled_with(Alphabet::Any { why, lines: true })
-                    .weakened(Standing::Data)
-                    .defined_at(call.spot.at)
-            })
-            .reads(Source::Command),
+        function("shell_out shell_out! powershell_out powershell_out! Mixlib::ShellOut.new %x IO.popen").runs(command),
+        // Chef renders on the target.
+        function("Socket.gethostname").spells(Alphabet::HOST_NAME).reads(Source::TargetIdentity),
         function("secure_password random_password")
             .spells(Alphabet::only("_"))
             .secret("it is a generated password")
             .reads(Source::Random),
         function("search").runs(search),
     ]
+}
+
+/// Looking at the target's state is the usual work of a custom resource or a library.
+fn command(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let part = file_name(parent(interpreter.unit.snapshot.file(call.spot.at.file).path()));
+    let is_restless = |word: &str| ["date", "uptime", "uuidgen", "mktemp", "rand", "urandom", "pwgen"].contains(&word);
+    let varies = call.subject().patterns().iter().any(|line| line.split([' ', '/']).any(is_restless));
+    let expected = ["resources", "providers", "libraries"].contains(&part) && !varies;
+    ruby::command_output(call).reading(Read { expected, ..Read::new(Source::Command, &call.name, call.spot) })
 }
 
 /// The server answers in no particular order. Asking it is what Chef is for.

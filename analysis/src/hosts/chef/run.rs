@@ -62,7 +62,7 @@ impl<'r> Run<'r> {
     }
 
     pub fn analyse(&self) {
-        let Some(cookbook) = self.cookbook() else { return };
+        let Some(cookbook) = self.cookbook().filter(|cookbook| !cookbook.is_test) else { return };
         self.load_attributes();
         let declared = self.attributes.borrow().clone();
         for recipe in cookbook.scripts(self.unit, "recipes") {
