@@ -36,8 +36,9 @@ impl<'v> Bare<'v> {
                 && spot.at.span.contains(escaped.call.at.span)
                 && spot.at.span.range().len() <= escaped.call.at.span.range().len() + 2
                 && escaped.call.at != escaped.operand.at;
-            let is_escape =
-                escaped.escape.purpose().is_some() || matches!(escaped.escape, Escape::Indent { .. } | Escape::Unwrap);
+            let is_escape = escaped.escape.purpose().is_some()
+                || escaped.escape == Escape::replace("\n", "\\n")
+                || matches!(escaped.escape, Escape::Indent { .. } | Escape::Unwrap);
             let is_wanted =
                 (keeps_serialiser && escaped.escape.serialises()) || (!is_escape && escaped.escape != Escape::Trim);
             if !is_written_here || is_wanted {

@@ -2,10 +2,10 @@
 
 use renderlint_parser::Embedding;
 
-use crate::File;
 use crate::engine::{Code, Intent, Part, Speller};
 use crate::escape::Escape;
 use crate::value::{Binding, Kind, Spot};
+use crate::{Edit, File};
 
 pub(crate) struct JinjaSpeller {
     pub recipes: &'static [Recipe],
@@ -167,5 +167,16 @@ impl Speller for JinjaSpeller {
 
     fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code> {
         (!parts.is_empty()).then(|| joined(parts, self.literals(spot, file)))
+    }
+
+    /// A filter binds tighter than any operator, so only a field, index or call after it needs parentheses.
+    fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {
+        let after = file.text().get(spot.at.span.end as usize..).unwrap_or_default().trim_start();
+        let loosest = match spot.nested {
+            true if after.starts_with(['.', '[', '(']) => Binding::Atom,
+            true => Binding::Pipeline,
+            false => Binding::Loose,
+        };
+        (code.operand(loosest), Vec::new())
     }
 }
