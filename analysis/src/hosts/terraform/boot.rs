@@ -32,11 +32,7 @@ fn descend(node: &Node, keys: &[&str]) -> Option<Node> {
 
 fn mode_of(node: &Node) -> Option<Mode> {
     let (bits, declared) = match *node.value().shape() {
-        Shape::Int { value, octal } => {
-            let bits = u32::try_from(value).ok()?;
-            let was_meant_as_octal = !octal && bits > 0o777;
-            (bits, if was_meant_as_octal { Declared::AsDecimal(bits) } else { Declared::Yes })
-        }
+        Shape::Int { value, octal } => Mode::of_integer(value, octal)?,
         _ => (u32::from_str_radix(node.text()?.trim_start_matches("0o"), 8).ok()?, Declared::Yes),
     };
     Some(Mode { bits, at: node.at, declared })
@@ -45,8 +41,10 @@ fn mode_of(node: &Node) -> Option<Mode> {
 impl Run<'_> {
     /// As `write`, for text that may describe further files.
     pub fn write_boot(&self, value: &Value, target: Target, sink: &dyn Fn(bool) -> Sink) {
-        self.write(value, target, sink);
-        for payload in self.payloads(value) {
+        // Text that is wholly unknown is the caller's document, not a secret in one.
+        for payload in self.payloads(value).into_iter().filter(|text| !matches!(text.value.shape(), Shape::Unknown(_)))
+        {
+            self.add_site(&payload, target, sink);
             if self.lists_files(&payload.value) {
                 read_yaml(self.unit, &payload.value, Schema::Yaml11)
                     .iter()

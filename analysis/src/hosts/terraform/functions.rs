@@ -13,7 +13,8 @@ use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::regex::{self, Insert, Pattern};
 use crate::operations::{Sequence, data, lists, logic, numbers, paths, text, volatile};
-use crate::value::{Alphabet, Kind, Mark, Secret, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Hole, Kind, Mark, Piece, Read, Repeat, Secret, Shape, Source, Spot, Standing, Value};
+use crate::{Location, Span};
 
 pub(super) static ENGINE: Engine = Engine {
     host: "terraform",
@@ -66,9 +67,7 @@ fn text_rows() -> Vec<Row> {
         function("indent")
             .subject_last()
             .runs(|_, call| text::indented(call, call.number(1, "width", 0), false, false)),
-        function("join").subject_last().runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |_, list| lists::joined(&list, call.after(1).first(), call))
-        }),
+        function("join").subject_last().runs(join),
         function("split").subject_last().runs(|interpreter, call| {
             let separator = call.text(1, "separator", "");
             text::split_by(interpreter, call, |text| Some(text.split(separator.as_deref()?).collect()))
@@ -114,7 +113,7 @@ fn other_rows() -> Vec<Row> {
             let is_absolute = |path: &String| path.starts_with('/');
             let is_moved =
                 |path: &String| if call.name == "abspath" { !is_absolute(path) } else { path.starts_with('~') };
-            let read = crate::value::Read::new(Source::Host, &call.name, call.spot);
+            let read = Read::new(Source::Host, &call.name, call.spot);
             if call.subject().patterns().iter().any(is_moved) { call.subject().reading(read) } else { call.subject() }
         }),
         // A directory's own name is the same in every checkout.
@@ -157,6 +156,26 @@ fn without(interpreter: &Interpreter<'_>, call: &Call, strip: for<'t> fn(&'t str
     unquoted(call).unwrap_or_else(|| match end.as_deref() {
         Some("\n") => call.escaped(Escape::Trim),
         end => text::cut(interpreter, call, |text| Some(strip(text, end?).unwrap_or(text))),
+    })
+}
+
+/// A separator that closes and opens quotes, or that indents the next line, is the document's own syntax.
+fn join(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let separator = call.text(1, "separator", "").unwrap_or_default();
+    let is_syntax = separator.contains(['"', '\''])
+        || separator.split_once('\n').is_some_and(|(_, next)| next.starts_with([' ', '-']));
+    Sequence::each(interpreter, call, |_, list| {
+        if !is_syntax {
+            return lists::joined(&list, call.after(1).first(), call);
+        }
+        // No expression names one item, so no fix can be written around it.
+        let (tag, span) = (call.spot.at, Span { end: call.spot.at.span.start, ..call.spot.at.span });
+        let spot = Spot::at(Location { span, ..tag });
+        let between = Piece::Literal(separator.clone(), tag);
+        let item = |value: &Value| [between.clone(), Piece::Hole(Rc::new(Hole { value: value.clone(), tag, spot }))];
+        let pieces = list.all().chain(&list.rest).flat_map(item).skip(1).collect();
+        let repeat = Repeat { pieces, reads: list.facts.reads.clone(), tag, dormant: false };
+        Value::output(vec![Piece::Loop(Rc::new(repeat))])
     })
 }
 

@@ -10,6 +10,7 @@ mod collections;
 mod documents;
 mod files;
 mod functions;
+mod landings;
 mod modules;
 mod pieces;
 mod providers;
@@ -17,6 +18,7 @@ mod run;
 mod scope;
 mod sinks;
 mod speller;
+mod templates;
 mod variables;
 
 use super::{Host, Project};

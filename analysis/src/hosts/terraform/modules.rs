@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use renderlint_parser::Source;
 use renderlint_parser::ast::{ExprKind, Name};
 use renderlint_parser::hcl::{self, Attribute, Block, Document};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
 
 use crate::paths::{self, has_extension};
@@ -31,6 +31,8 @@ pub(super) struct Module {
     pub files: Vec<(FileId, Arc<Document>)>,
     /// `.tfvars` files, here or in a directory below that is no module.
     pub value_files: Vec<FileId>,
+    /// It is written to be called, so nothing prints its outputs.
+    pub is_library: bool,
     /// The file and block of each address: `var.a`, `local.a`, `output.a`, `module.a`, `data.type.a` or `type.a`.
     addresses: FxHashMap<Name, (usize, usize)>,
 }
@@ -130,6 +132,10 @@ impl Repository {
         }
         let mut repository = Self { modules: modules.into_values().collect(), roots: Vec::new() };
         repository.roots = repository.find_roots();
+        let called: FxHashSet<_> = repository.modules.iter().flat_map(|module| repository.callees(module)).collect();
+        for (index, module) in repository.modules.iter_mut().enumerate() {
+            module.is_library = called.contains(&index) || module.directory.contains("/modules/");
+        }
         repository
     }
 
@@ -143,10 +149,13 @@ impl Repository {
         self.modules.binary_search_by(|module| module.directory.cmp(&directory)).ok()
     }
 
+    fn callees(&self, caller: &Module) -> impl Iterator<Item = usize> {
+        caller.blocks().filter_map(|(_, block)| self.callee(caller, block))
+    }
+
     fn find_roots(&self) -> Vec<usize> {
         let callees = |module: &Module| -> Vec<usize> {
-            let all = module.blocks().filter_map(|(_, block)| self.callee(module, block));
-            all.filter(|&callee| !module.only_tries(&self.modules[callee])).collect()
+            self.callees(module).filter(|&callee| !module.only_tries(&self.modules[callee])).collect()
         };
         let calls: Vec<_> = self.modules.iter().map(callees).collect();
         let mut is_called = vec![false; calls.len()];

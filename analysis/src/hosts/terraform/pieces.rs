@@ -58,20 +58,10 @@ pub(super) fn walk(value: &Value, mut visit: impl FnMut(&Value) -> bool) {
     }
 }
 
-/// Whether a plan hides the value, which it does if any part is `sensitive`.
-pub(super) fn has_mark(value: &Value) -> bool {
-    let mut found = false;
-    walk(value, |part| {
-        let mark = part.facts().secret.as_ref().map_or(Mark::None, |secret| secret.mark);
-        found |= mark == Mark::Kept;
-        !found && mark == Mark::None && part.has_secret()
-    });
-    found
-}
-
-/// `inner` as it is inside `outer`, which may be marked as a whole, or chosen by a condition.
+/// `inner` as it is inside `outer`, which a condition may have chosen. A mark on the whole makes no new secret.
 pub(super) fn with_facts_of(inner: Value, outer: &Value) -> Value {
     let facts = outer.facts();
     let inner = inner.weakened(facts.standing).depending_on(&facts.reads);
-    facts.secret.iter().filter(|secret| secret.mark != Mark::None).fold(inner, Value::secret)
+    let mark = facts.secret.as_ref().filter(|secret| secret.mark != Mark::None && inner.has_secret());
+    mark.into_iter().fold(inner, Value::secret)
 }

@@ -25,6 +25,7 @@ enum Fact {
 use Fact::*;
 
 const GENERATED: &str = "Terraform generates it as a secret";
+const VARYING: &str = "date uuidgen hostname whoami RANDOM urandom rand mktemp curl wget";
 /// What `random_password` draws from, besides letters and digits.
 const SPECIAL: &str = "!#$%&()*+-:<=>?@[]_{}";
 
@@ -83,6 +84,7 @@ impl<'a> Run<'a> {
             let value = self.argument(&output, "value").unwrap_or_else(vague);
             return if is_set(output.block, "sensitive") { self.marked_output(&output, &value) } else { value };
         }
+        self.note_hidden(object.head());
         let kind = object.kind();
         let fact = FACTS.iter().find(|(kinds, names, _)| is_among(kind, kinds) && is_among(name, names));
         let value = match (kind, name, fact) {
@@ -118,7 +120,16 @@ impl<'a> Run<'a> {
             }
             Lines => Value::spelled_with(Alphabet::Any { why: "the provider gives several lines", lines: true }),
             Reads(source) => {
-                Value::unknown(Kind::Any).reading(Read::new(source, &format!("data.{}", object.kind()), spot))
+                {
+                    // An external program is meant to be a function of its query.
+                    let program = self.argument(object, "program").map(|words| words.any_item().patterns().join(" "));
+                    let varies = |program: String| {
+                        program.split(|c: char| !c.is_alphanumeric()).any(|word| is_among(word, VARYING))
+                    };
+                    let expected = source == Source::Command && !program.is_some_and(varies);
+                    Value::unknown(Kind::Any)
+                        .reading(Read { expected, ..Read::new(source, &format!("data.{}", object.kind()), spot) })
+                }
             }
         }
     }

@@ -15,7 +15,7 @@ use super::scope::InModule;
 use crate::interpreter::{Interpreter, Truth};
 use crate::rules::syntax;
 use crate::unit::Unit;
-use crate::value::{Kind, Shape, Standing, Value};
+use crate::value::{Kind, Reads, Shape, Standing, Value};
 use crate::{FileId, Location, paths};
 
 /// How many items of a `for_each` are taken one by one. One more pass stands for the others.
@@ -79,7 +79,10 @@ pub(super) fn vague() -> Value {
 
 /// What `for_each` takes: each known key and value, and then a pair for any others.
 pub(super) fn each_pair(collection: &Value) -> Vec<(Value, Value)> {
-    let items = collection.items();
+    // What decides whether an item is there says nothing of its content.
+    let is_known = |value: &Value| matches!(value.shape(), Shape::List(_) | Shape::Map(_));
+    let settled = |value: &Value| value.clone().with(|facts| facts.reads = Reads::default());
+    let items = collection.each(|value| if is_known(value) { settled(value) } else { value.clone() }).items();
     let mut pairs = items.known;
     let excess = pairs.split_off(pairs.len().min(MAX_EACH)).into_iter().map(|(_, item)| item);
     let others: Vec<_> = excess.chain(items.rest).collect();

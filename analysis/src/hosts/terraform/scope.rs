@@ -37,6 +37,7 @@ impl Scope for InModule<'_, '_> {
         }
         Some(match (handle, key.as_str()) {
             ("data" | "ephemeral", _) => return None,
+            ("resource", _) => Value::of(Shape::Handle(key)),
             ("var", _) => run.variable(instance, &key),
             ("local", _) => run.local(instance, &key),
             ("path", "module") => Value::str(instance.path.as_str()),

@@ -1,4 +1,4 @@
-//! The arguments in which rendered text lands.
+//! Makes a site of each text that lands in an argument.
 
 use std::rc::Rc;
 
@@ -8,74 +8,16 @@ use renderlint_parser::hcl::{Block, Body};
 
 use super::documents::Payload;
 use super::functions::ENGINE;
-use super::pieces::{self, has_mark};
+use super::landings::Landing::{self, *};
+use super::landings::{Audience, METADATA_KEYS, USER_DATA, landing};
+use super::pieces;
 use super::providers::{self, is_among};
 use super::run::{Object, Run, each_pair};
 use super::variables::is_set;
-use crate::formats::{self, Clues, Format, JSON, SHELL, YAML};
+use crate::formats::{self, Clues, Format, SHELL};
 use crate::site::{Sink, Site};
 use crate::value::{Arm, Branch, Kind, Mark, Piece, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
-
-#[derive(Clone, Copy)]
-enum Landing {
-    UserData,
-    /// A map, some of whose keys are user data.
-    Metadata,
-    /// cloud-init reads it from a disk.
-    BootDisk,
-    LocalFile,
-    /// A provisioner's command.
-    Command,
-    /// A provisioner's file.
-    Upload,
-    Output,
-    /// A map from file names to their text.
-    Files(&'static str, Audience),
-    /// With the argument that holds the file's name.
-    Named(&'static str, &'static str, Audience),
-    /// Text, or a list of texts, of one format.
-    Typed(&'static str, &'static Format),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Audience {
-    Few,
-    Many,
-}
-
-use Audience::*;
-use Landing::*;
-
-const USER_DATA: &str = "instance user data, which any process there and many users of the account can read";
-const METADATA_KEYS: &str = "startup-script shutdown-script user-data user_data windows-startup-script-ps1 \
-     windows-startup-script-cmd sysprep-specialize-script-ps1 guestinfo.userdata guestinfo.ignition.config.data";
-
-/// How resource types start, their arguments at any depth, and where those land. A provisioner's type is its label.
-#[rustfmt::skip]
-static LANDINGS: &[(&str, &str, Landing)] = &[
-    ("local_file local_sensitive_file", "content sensitive_content content_base64", LocalFile),
-    ("local-exec remote-exec", "command inline", Command),
-    ("file", "content", Upload),
-    ("output", "value", Output),
-    ("libvirt_cloudinit", "user_data", BootDisk),
-    ("proxmox_virtual_environment_file", "data", BootDisk),
-    ("", "user_data user_data_base64 userdata custom_data metadata_startup_script cloud_init startup_script", UserData),
-    ("google_compute oci_core yandex_compute vsphere_virtual module", "metadata extra_config", Metadata),
-    ("kubernetes_config_map", "data", Files("a ConfigMap, which is not kept secret", Many)),
-    ("kubernetes_secret", "data", Files("a Kubernetes Secret", Few)),
-    ("aws_s3_object aws_s3_bucket_object", "content", Named("a bucket", "key", Few)),
-    ("google_storage_bucket_object azurerm_storage_blob", "content source_content", Named("a bucket", "name", Few)),
-    ("github_repository_file", "content", Named("a Git repository, which keeps it for good", "file", Many)),
-    ("helm_release", "values", Typed("a Helm release's values", &YAML)),
-    ("aws_", "policy assume_role_policy access_policies inline_policy", Typed("a policy", &JSON)),
-    ("aws_ecs_task aws_sfn aws_cloudwatch aws_batch", "container_definitions container_properties definition dashboard_body event_pattern", Typed("a JSON argument", &JSON)),
-];
-
-fn landing(kind: &str, argument: &str) -> Option<Landing> {
-    let fits = |kinds: &str| kinds.split(' ').any(|start| kind.starts_with(start));
-    LANDINGS.iter().find(|(kinds, arguments, _)| is_among(argument, arguments) && fits(kinds)).map(|row| row.2)
-}
 
 /// The type of the resource or provisioner that an inner block belongs to.
 fn kind_of<'b>(block: &'b Block, outer: &'b str) -> &'b str {
@@ -193,7 +135,7 @@ impl<'a> Run<'a> {
         let path = |name| beside(name).and_then(|path| path.patterns().into_iter().next());
         let named = |value: &Value, name: Option<&str>, place, audience| {
             let format = formats::detect(&Clues { destination: name, ..Clues::default() }).map(|found| found.format);
-            let sink = if audience == Many { Sink::Exposed } else { Sink::Document };
+            let sink = if audience == Audience::Many { Sink::Exposed } else { Sink::Document };
             self.write(value, Target { format, ..target }, &|_| sink(place));
         };
         let entries = || value.items().known.into_iter().filter_map(|(key, text)| Some((key.constant()?, text)));
@@ -221,7 +163,7 @@ impl<'a> Run<'a> {
                 self.write(&texts(), Target { format: is_shell.then_some(&SHELL), ..target }, &sink);
             }
             Output => {
-                let sink = |is_marked| match is_marked || is_set(object.block, "sensitive") {
+                let sink = |is_marked| match is_marked || is_set(object.block, "sensitive") || self.root.is_library {
                     true => Sink::Document("an output"),
                     false => Sink::Exposed("an output that is not `sensitive`, which every apply prints"),
                 };
@@ -242,7 +184,7 @@ impl<'a> Run<'a> {
         self.payloads(value).iter().for_each(|payload| self.add_site(payload, target, sink));
     }
 
-    fn add_site(&self, Payload { value, drops_returns }: &Payload, target: Target, sink: &dyn Fn(bool) -> Sink) {
+    pub fn add_site(&self, Payload { value, drops_returns }: &Payload, target: Target, sink: &dyn Fn(bool) -> Sink) {
         let (document, facts) = (self.documents.find(value), value.facts());
         let mut pieces = match (value.shape(), facts.origin) {
             (Shape::Text(text), _) => text.pieces.clone(),
@@ -260,7 +202,7 @@ impl<'a> Run<'a> {
             pieces = vec![Piece::Branch(Rc::new(Branch { arms, key: 0, reads, at: target.spot.at }))];
         }
         let is_stripped = facts.secret.as_ref().is_some_and(|secret| matches!(secret.mark, Mark::Stripped(_)));
-        let is_marked = has_mark(value) || (!is_stripped && document.as_ref().is_some_and(|d| d.is_marked));
+        let is_marked = self.has_mark(value) || (!is_stripped && document.as_ref().is_some_and(|d| d.is_marked));
         document.iter().for_each(|document| document.is_settled.set(true));
         self.unit.add_site(Site {
             at: Some(target.at),

@@ -1,0 +1,143 @@
+//! The functions that read and render files.
+
+use std::rc::Rc;
+
+use renderlint_parser::yaml::Schema;
+use renderlint_parser::{Span, hcl};
+
+use super::documents::string;
+use super::functions::ENGINE;
+use super::run::{Instance, Run, vague};
+use super::scope::{InModule, InTemplate};
+use crate::formats::{JSON, YAML};
+use crate::interpreter::{Call, Interpreter};
+use crate::operations::text;
+use crate::render::document::{Node, read_yaml};
+use crate::unit::Program;
+use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
+use crate::{Dialect, File, FileId, Location, paths};
+
+/// A longer file is unknown text.
+const MAX_FILE_TEXT: usize = 1 << 16;
+
+impl<'a> Run<'a> {
+    /// The functions that need the repository's files, or that take a document further.
+    pub fn call(&self, instance: &Rc<Instance<'a>>, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        let (subject, at) = (call.subject(), call.spot.at);
+        let variables = || call.after(1).first().cloned().unwrap_or_else(vague);
+        Some(match call.name.as_str() {
+            "templatefile" => {
+                let files = self.files_named(instance, &subject, call.spot_of(0).at);
+                let is_certain = files.len() == 1 && subject.constant().is_some();
+                let programs = files.iter().filter_map(|file| self.program(file.id()));
+                let texts: Vec<_> = programs.map(|p| self.render(instance, &p, variables(), is_certain, at)).collect();
+                if texts.is_empty() { call.derived(Kind::Text).weakened(Standing::Vague) } else { Value::one_of(texts) }
+            }
+            "templatestring" => self.render_string(instance, &subject, &variables(), at),
+            "file" => self.file_text(instance, call),
+            "base64encode" | "base64gzip" | "textencodebase64" => {
+                let encoded = call.derived(Kind::Text).with(|facts| facts.alphabet = Alphabet::BASE64);
+                self.carrier(encoded, vec![subject], at)
+            }
+            "base64decode" | "base64gunzip" => {
+                self.documents.carried_by(&subject).map_or_else(|| text::decoded(interpreter, call), Value::one_of)
+            }
+            "yamldecode" | "jsondecode" if self.documents.find(&subject).is_some() => {
+                let format = if call.name == "yamldecode" { &YAML } else { &JSON };
+                self.each_document(&subject, |document| document.format.set(Some(format)));
+                let data = read_yaml(self.unit, &subject, Schema::Yaml12);
+                Value::one_of(data.iter().map(Node::value).chain(data.is_empty().then(vague))).weakened(Standing::Data)
+            }
+            _ => return None,
+        })
+    }
+
+    /// A relative path starts at the root module, where the tool runs.
+    fn files_named(&self, instance: &Instance<'a>, path: &Value, at: Location) -> Vec<&'a File> {
+        let (snapshot, mut files) = (self.unit.snapshot, Vec::new());
+        for pattern in path.patterns().iter().filter(|pattern| !pattern.ends_with('}')) {
+            let [from_root, from_module] =
+                [self.root, instance.module].map(|base| paths::join(&base.directory, pattern));
+            match from_root.split_once('{') {
+                None => files.extend(snapshot.find(&from_root).or_else(|| snapshot.find(&from_module))),
+                Some(_) if pattern.starts_with('{') => {}
+                Some((start, _)) => {
+                    let depth = from_root.matches('/').count();
+                    let fits = |path: &str| paths::fits(&from_root, path) && path.matches('/').count() == depth;
+                    files.extend(snapshot.under(paths::parent(start)).filter(|file| fits(file.path())));
+                }
+            }
+        }
+        files.sort_by_key(|file| file.id());
+        files.dedup_by_key(|file| file.id());
+        files.iter().for_each(|file| self.unit.link(at, file.at(Span::default())));
+        files
+    }
+
+    fn file_text(&self, instance: &Instance<'a>, call: &Call) -> Value {
+        let path = call.subject();
+        let files = self.files_named(instance, &path, call.spot_of(0).at);
+        let known = |file: &&File| {
+            let text = self.unit.file(file.id()).text();
+            let value = if text.len() <= MAX_FILE_TEXT { Value::str(text) } else { Value::unknown(Kind::Text) };
+            value.weakened(Standing::Data).defined_at(file.at(Span::new(0, text.len())))
+        };
+        let name = path.patterns().concat();
+        let value = match files.is_empty() {
+            false => Value::one_of(files.iter().map(known)),
+            true if name.contains("pub") => Value::spelled_with(Alphabet::Opaque),
+            true => Value::spelled_with(Alphabet::Any { why: "a file can hold any character", lines: true }),
+        };
+        value.defined_at(call.spot.at)
+    }
+
+    pub fn program(&self, file: FileId) -> Option<Program> {
+        self.unit.program(file, Dialect::Terraform, (), hcl::parse_template)
+    }
+
+    /// A template that is given as text: what `file` read, or a string whose tags are escaped.
+    pub fn render_string(&self, instance: &Rc<Instance<'a>>, text: &Value, variables: &Value, at: Location) -> Value {
+        let program = |text: &Value| {
+            let origin = text.facts().origin?;
+            if origin.span == Span::new(0, self.unit.file(origin.file).text().len()) {
+                return self.program(origin.file);
+            }
+            let parse = |file: &str| hcl::with_source(file, origin.span, hcl::parse_template).unwrap_or_default();
+            let is_literal = matches!(text.shape(), Shape::Str(_));
+            let program = is_literal.then(|| self.unit.inline(origin.file, ("template", origin.span), parse));
+            program.filter(|program| !program.template.body.is_empty())
+        };
+        let is_certain = text.alternatives().len() == 1;
+        text.each(|text| match program(text) {
+            Some(program) => self.render(instance, &program, variables.clone(), is_certain, at),
+            // The outer string may have done all the work, as with `template = templatefile(..)`.
+            None if self.documents.find(text).is_some() && !variables.has_secret() => text.clone(),
+            None => Value::derived(Kind::Text, [text, variables]).weakened(Standing::Vague),
+        })
+    }
+
+    pub fn render(
+        &self,
+        instance: &Rc<Instance<'a>>,
+        program: &Program,
+        variables: Value,
+        is_certain: bool,
+        at: Location,
+    ) -> Value {
+        if program.dialect.is_some() && self.documents.active.borrow().contains(&program.file) {
+            return vague();
+        }
+        let is_marked = self.has_mark(&variables);
+        let scope = InTemplate { outer: InModule { run: self, instance }, variables, is_certain };
+        self.documents.active.borrow_mut().push(program.file);
+        let output = Interpreter::new(self.unit, &ENGINE, &scope, program.file).render(program);
+        self.documents.active.borrow_mut().pop();
+        let Shape::Text(text) = output.shape() else { return output };
+        let value = match text.pieces.as_slice() {
+            // A template that is one tag gives that value, of any type.
+            [Piece::Hole(hole)] if hole.value.kind() != Kind::Text => return hole.value.clone(),
+            all => string(self.printable(all)).defined_at(at),
+        };
+        self.documents.add(value, at, program.dialect.map(|_| program.file), is_marked, instance.dormant).value.clone()
+    }
+}
