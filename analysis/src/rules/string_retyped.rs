@@ -34,10 +34,8 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         // A quoted "yes" or "8080" is most often meant to become a boolean or a number, and "0644" a mode.
         Outcome::Data(serde_json::Value::Number(number)) => {
             let is_mode = text.starts_with('0')
-                && facts
-                    .name
-                    .as_deref()
-                    .is_some_and(|name| names::ends_in(name, &["mode", "umask", "permissions", "perms"]));
+                && (facts.name.as_deref().into_iter().chain([layer.key.as_ref()]))
+                    .any(|name| names::ends_in(name, &["mode", "umask", "permissions", "perms"]));
             number.to_string() != text && !is_mode
         }
         Outcome::Data(serde_json::Value::Bool(_)) => {
