@@ -22,6 +22,7 @@ pub struct Content {
 }
 
 const BOM: char = '\u{feff}';
+const BINARY: &str = "it is binary";
 
 impl Content {
     /// The error completes "the file was not checked: ...".
@@ -32,6 +33,8 @@ impl Content {
         let (text, encoding) = match bytes.as_slice() {
             [0xFF, 0xFE, rest @ ..] => (utf16(rest, u16::from_le_bytes)?, Encoding::Utf16Le),
             [0xFE, 0xFF, rest @ ..] => (utf16(rest, u16::from_be_bytes)?, Encoding::Utf16Be),
+            // Refused before the slow way through Latin-1.
+            _ if memchr::memchr(0, &bytes).is_some() => return Err(BINARY.to_owned()),
             _ => match String::from_utf8(bytes) {
                 Ok(text) if text.starts_with(BOM) => (text[BOM.len_utf8()..].to_owned(), Encoding::Utf8WithBom),
                 Ok(text) => (text, Encoding::Utf8),
@@ -39,7 +42,7 @@ impl Content {
             },
         };
         if memchr::memchr(0, text.as_bytes()).is_some() {
-            return Err("it is binary".to_owned());
+            return Err(BINARY.to_owned());
         }
         Ok(Self { text, encoding })
     }

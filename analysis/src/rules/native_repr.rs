@@ -95,7 +95,9 @@ fn collection(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) 
         json!({"a": "b\\c"}),
         json!([{"a": "b"}]),
     ];
-    finding.witness = shown.iter().filter(|shown| shown.is_array() == data.is_array()).find_map(|shown| {
+    let has_null = |data: &Json| data.to_string().contains("null");
+    let is_alike = |shown: &&Json| shown.is_array() == data.is_array() && (has_null(&data) || !has_null(shown));
+    finding.witness = shown.iter().filter(is_alike).find_map(|shown| {
         Some(Witness { value: shown.to_string(), outcome: misread(shown)?.describe(layer.context.consumer) })
     });
     let is_always_one = matches!(hole.value.kind(), Kind::List | Kind::Map) && landed.is_only_use();

@@ -20,7 +20,8 @@ def project(template: str, destination: str) -> dict[str, str]:
 
 
 def render(templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
-    loops = ("{% for db_password in values %}" + SEPARATOR + template + "{% endfor %}" for template in templates)
+    opening = "{% for db_password in values %}{% set tls_private_key = db_password %}" + SEPARATOR
+    loops = (opening + template + "{% endfor %}" for template in templates)
     minion = {
         "id": "oracle",
         "root_dir": str(directory / "root"),
@@ -45,6 +46,7 @@ HOSTS = [
         project=project,
         template_file="salt/app/config.jinja",
         render=render,
+        key_hole="{{ tls_private_key }}",
         wrong_escapes=[
             ("yaml-plain", "{{ db_password | quote }}"),
             ("yaml-double", "{{ db_password | yaml_dquote }}"),

@@ -14,6 +14,12 @@ const OTHER: &[&str] = &[
     "tsx", "vue", "svelte", "c", "h", "cc", "cpp", "hpp", "cs", "java", "kt", "rb", "lua", "php", "swift", "css", "ipynb",
     "hbs", "mustache", "twig", "njk", "liquid", "erb", "epp", "tf", "sls", "po",
 ];
+/// Tags of Django and Liquid, which look like Jinja's.
+#[rustfmt::skip]
+const PAGE_TAGS: &[&str] = &[
+    "load ", "url ", "static ", "csrf_token", "blocktrans", "trans ", "translate ", "comment ", "now ", "autoescape off",
+    "assign ", "capture ", "unless ",
+];
 /// The first words of Go's actions and of its usual functions.
 #[rustfmt::skip]
 const GO_WORDS: &[&str] = &[
@@ -37,13 +43,14 @@ fn is_foreign(inside: &str) -> bool {
 
 /// Whether the text has tags, and more of them are Jinja's than another tool's.
 fn looks_like_jinja(text: &str) -> bool {
-    let is_statement = |at: usize| {
-        let word = text[at + 2..].trim_start_matches(['-', '+', ' ']);
-        ["if ", "for ", "set ", "include ", "import ", "from ", "macro ", "extends ", "raw"]
-            .iter()
-            .any(|known| word.starts_with(known))
+    let count = |words: &[&str]| {
+        let tags = text.split("{%").skip(1).map(|tag| tag.trim_start_matches(['-', '+', ' ']));
+        tags.filter(|tag| words.iter().any(|word| tag.starts_with(word))).count() as i64
     };
-    let mut lead = text.match_indices("{%").filter(|(at, _)| is_statement(*at)).count() as i64;
+    if count(PAGE_TAGS) > 0 {
+        return false;
+    }
+    let mut lead = count(&["if ", "for ", "set ", "include ", "import ", "from ", "macro ", "extends ", "raw"]);
     let mut before = "";
     for (index, part) in text.split("{{").enumerate() {
         if let Some((inside, _)) = part.split_once("}}").filter(|_| index > 0) {

@@ -215,7 +215,7 @@ fn filter_by(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let items = table.items();
     let entry = |name: Option<Name>| items.known.iter().find(|(key, _)| key.constant() == name).map(|(_, entry)| entry);
     let base = call.given(4, "base").and_then(|base| entry(base.constant()));
-    let mut entries: Vec<Value> = items.known.iter().map(|(_, entry)| entry.clone()).collect();
+    let mut entries: Vec<Value> = items.known.iter().map(|(_, entry)| with_unused_nulls(entry)).collect();
     // The grain may match no key.
     if entry(call.text(3, "default", "default")).is_none() && entries.iter().all(|entry| entry.kind() == Kind::Map) {
         entries.push(Value::map(Vec::new(), None));
@@ -228,6 +228,18 @@ fn filter_by(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     match call.given(2, "merge") {
         Some(over) => deep(false).apply(interpreter, call, &chosen, over),
         None => chosen,
+    }
+}
+
+/// A null in one system's entry marks a setting that the system lacks, and other conditions keep it from being used.
+fn with_unused_nulls(entry: &Value) -> Value {
+    match entry.shape() {
+        Shape::Null => entry.clone().weakened(Standing::Supposed),
+        Shape::Map(map) => {
+            let entries = map.entries.iter().map(|(key, value)| (key.clone(), with_unused_nulls(value)));
+            entry.reshaped(Value::map(entries.collect(), map.rest.clone()).shape().clone())
+        }
+        _ => entry.clone(),
     }
 }
 
