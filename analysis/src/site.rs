@@ -28,12 +28,32 @@ pub(crate) struct Site {
     pub crlf: Option<Setting>,
     /// What makes the output start with a byte order mark.
     pub bom: Option<Setting>,
+    /// Who can read the file whatever its mode. Completes "lands in ...".
+    pub exposure: Option<&'static str>,
+    /// How to keep a secret from others here, where no edit can do it.
+    pub secret_help: Option<String>,
 }
 
 impl Site {
     pub fn new(engine: &'static Engine, output: Value, sink: Sink) -> Self {
         let (at, template, format, validator, owner, on_change, keeps_first, crlf, bom) = Default::default();
-        Self { engine, output, sink, at, template, format, validator, owner, on_change, keeps_first, crlf, bom }
+        let (exposure, secret_help) = Default::default();
+        Self {
+            engine,
+            output,
+            sink,
+            at,
+            template,
+            format,
+            validator,
+            owner,
+            on_change,
+            keeps_first,
+            crlf,
+            bom,
+            exposure,
+            secret_help,
+        }
     }
 }
 

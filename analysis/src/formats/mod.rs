@@ -16,6 +16,7 @@ mod lex;
 mod locate;
 mod logrotate;
 mod nginx;
+mod nomad_env;
 mod php;
 mod place;
 mod postgresql;
@@ -41,6 +42,7 @@ pub(crate) use detect::{Clues, Detected, detect};
 pub(crate) use json::JSON;
 pub(crate) use kubernetes::KUBERNETES;
 pub(crate) use locate::{Layer, locate};
+pub(crate) use nomad_env::NOMAD_ENV;
 pub(crate) use shell::SHELL;
 pub(crate) use url::URL;
 pub(crate) use yaml::YAML;
@@ -77,6 +79,7 @@ pub(crate) static ALL: &[&Format] = &[
     &KUBERNETES,
     &logrotate::LOGROTATE,
     &nginx::NGINX,
+    &NOMAD_ENV,
     &php::PHP,
     &postgresql::POSTGRESQL,
     &properties::PROPERTIES,

@@ -2,7 +2,10 @@
 
 mod ansible;
 mod chef;
+mod chezmoi;
+mod consul;
 mod helm;
+mod nomad;
 mod puppet;
 mod salt;
 mod terraform;
@@ -32,5 +35,14 @@ pub(crate) trait Project: Send + Sync {
     fn claims(&self, file: &File) -> bool;
 }
 
-pub(crate) static HOSTS: &[&Host] =
-    &[&ansible::HOST, &chef::HOST, &helm::HOST, &puppet::HOST, &salt::HOST, &terraform::HOST];
+pub(crate) static HOSTS: &[&Host] = &[
+    &ansible::HOST,
+    &chef::HOST,
+    &helm::HOST,
+    &puppet::HOST,
+    &chezmoi::HOST,
+    &consul::HOST,
+    &nomad::HOST,
+    &salt::HOST,
+    &terraform::HOST,
+];

@@ -8,14 +8,15 @@ rule!(SECRET_EXPOSED, "secret-exposed", Secrets);
 const HELP: &str = "keep the secret in a store or private file, and pass only a reference to it";
 
 pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
-    if let Sink::Exposed(place) = render.site.sink {
+    let place = if let Sink::Exposed(place) = render.site.sink { Some(place) } else { render.site.exposure };
+    if let Some(place) = place {
         let predicate = format!("lands in {place}");
         let Some(mut finding) = at_secrets(&SECRET_EXPOSED, Level::Warning, render, &render.flows.secrets, &predicate)
         else {
             return;
         };
         finding.related.extend(render.written());
-        finding.help = Some(HELP.to_owned());
+        finding.help = render.site.secret_help.clone().or_else(|| Some(HELP.to_owned()));
         return found.push(finding.into());
     }
     for landed in &render.landed {

@@ -23,7 +23,8 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         finding.related.extend(later);
         finding.fix = fix;
         if finding.fix.is_none() {
-            finding.help = Some("take away access for others, from the file or from a directory above it".to_owned());
+            let usual = "take away access for others, from the file or from a directory above it";
+            finding.help = render.site.secret_help.clone().or_else(|| Some(usual.to_owned()));
         }
         found.push(Candidate { privacy: Some((path.clone(), when_private)), ..finding.into() });
     };

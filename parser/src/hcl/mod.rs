@@ -3,6 +3,7 @@
 //! `scan` finds where strings, heredocs and tags end, and blanks them for hcl-edit, which parses what is left. `lower`
 //! turns its tree into ours. `template` reads the inside of strings and template files, one tag at a time.
 
+pub mod legacy;
 mod lower;
 mod scan;
 mod template;

@@ -7,12 +7,18 @@ mod speller;
 mod strings;
 mod volatile;
 
+use std::sync::LazyLock;
+
+use renderlint_parser::go::{self, Options};
+
 pub(crate) use builtins::rows as builtins;
 pub(crate) use named::{Named, render};
 pub(crate) use speller::GoSpeller;
 
-use super::{Floats, Notation, Row, Strings};
+use super::{Engine, Floats, MapItem, Notation, Row, Speller, Strings, Table};
 use crate::escape::{Escape, JsonStyle};
+use crate::unit::{Program, Unit};
+use crate::{Dialect, FileId};
 
 /// What `encoding/json` writes.
 pub(crate) const JSON: Escape = Escape::Json(JsonStyle { ascii: false, also: "<>&\u{2028}\u{2029}", pretty: false });
@@ -28,6 +34,30 @@ pub(crate) const NOTATION: Notation = Notation {
     map: ["map[", " ", "]"],
     key_separator: ":",
 };
+
+pub(crate) const fn engine(
+    host: &'static str,
+    title: &'static str,
+    functions: LazyLock<Table>,
+    speller: &'static dyn Speller,
+) -> Engine {
+    let (notation, map_item) = (&NOTATION, MapItem::Value);
+    Engine {
+        host,
+        title,
+        functions,
+        notation,
+        empty_is_false: true,
+        map_item,
+        sorts_maps: true,
+        loop_variable: None,
+        speller,
+    }
+}
+
+pub(crate) fn program(unit: &Unit<'_>, file: FileId, options: &Options) -> Option<Program> {
+    unit.program(file, Dialect::Go, options, |source| go::parse(source, options))
+}
 
 /// The Sprig library, under its own names.
 pub(crate) fn sprig() -> impl Iterator<Item = Row> {

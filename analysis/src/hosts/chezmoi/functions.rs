@@ -1,0 +1,96 @@
+//! chezmoi's engine: the functions that it adds to Sprig's. Fitting files to a machine is its purpose, so reading the
+//! machine is expected.
+
+use std::sync::LazyLock;
+
+use renderlint_parser::yaml::Schema;
+
+use crate::engine::go::{self, GoSpeller};
+use crate::engine::{Engine, Row, Table, row};
+use crate::escape::{Escape, JsonStyle};
+use crate::interpreter::Call;
+use crate::operations::stores::{self, Entry};
+use crate::operations::{data, outside, paths, text};
+use crate::value::{Alphabet, Kind, Source, Standing, Value};
+
+pub(super) static ENGINE: Engine = go::engine(
+    "chezmoi",
+    "chezmoi",
+    LazyLock::new(|| {
+        Table::new(
+            go::builtins().into_iter().chain(go::sprig()).chain([helpers(), machine(), managers()].concat()),
+            &[],
+        )
+    }),
+    // Its `toYaml` ends in a line break.
+    &GoSpeller { renamed: &[("toYaml", "")] },
+);
+
+fn helpers() -> Vec<Row> {
+    vec![
+        row("toYaml").runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: true, flow: false }, true)),
+        row("toPrettyJson").subject_last().runs(|_, call| {
+            data::serialised(call, Escape::Json(JsonStyle { pretty: true, ..JsonStyle::default() }), true)
+        }),
+        row("toToml toIni hexDecode").returns(Kind::Text),
+        row("hexEncode").spells(Alphabet::ALPHANUMERIC),
+        row("fromYaml fromJsonc").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
+        row("fromToml fromIni").runs(|_, call| call.derived(Kind::Any).with(|facts| facts.secret = None)),
+        row("jq quoteList setValueAtPath deleteValueAtPath pruneEmptyDicts").returns(Kind::Any),
+        row("replaceAllRegex").returns(Kind::Text),
+        row("comment ensureLinePrefix").subject_last().runs(|_, call| text::prefixed(call, call.text(1, "", ""))),
+        row("joinPath").runs(paths::join),
+        row("eqFold stdinIsATTY promptBool promptBoolOnce").runs(|_, _| answer(Kind::Bool)),
+        row("promptInt promptIntOnce").runs(|_, _| answer(Kind::Number)),
+        row("promptString promptStringOnce promptChoice promptChoiceOnce completion").runs(|_, _| answer(Kind::Text)),
+        row("promptMultichoice promptMultichoiceOnce").runs(|_, _| answer(Kind::List)),
+        row("warnf writeToStdout exit abortEmpty").runs(|_, _| Value::str("")),
+        row("decrypt").runs(|_, _| answer(Kind::Text)).secret("it is decrypted"),
+        row("encrypt").returns(Kind::Text).ends_secrecy().reads(Source::Random),
+    ]
+}
+
+fn machine() -> Vec<Row> {
+    let rows = [
+        row("env")
+            .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
+            .reads(Source::Environment),
+        row("expandenv").returns(Kind::Text).reads(Source::Environment),
+        row("output outputList").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
+        row("exec").returns(Kind::Bool).reads(Source::Command),
+        row("lookPath findExecutable findOneExecutable mozillaInstallHash").returns(Kind::Text).reads(Source::Host),
+        row("stat lstat ioreg glob globCaseInsensitive").returns(Kind::Any).reads(Source::Host),
+        row("isExecutable").returns(Kind::Bool).reads(Source::Host),
+        row("gitHubKeys gitHubLatestRelease gitHubLatestReleaseAssetURL gitHubLatestTag gitHubRelease \
+             gitHubReleaseAssetURL gitHubReleases gitHubTags getRedirectedURL")
+        .returns(Kind::Any)
+        .reads(Source::Live),
+    ];
+    rows.map(Row::expected).into()
+}
+
+fn managers() -> Vec<Row> {
+    vec![
+        row("awsSecretsManager bitwarden bitwardenFields bitwardenSecrets dashlanePassword dopplerProjectJson \
+             ejsonDecrypt ejsonDecryptWithKey keepassxc keeper keeperDataFields onepassword onepasswordDetailsFields \
+             onepasswordItemFields passFields protonPassJSON rbw rbwFields secretJSON vault")
+        .runs(|_, call| Entry::Stored.at(call.spot.at)),
+        row("lastpass lastpassRaw").runs(|_, call| Value::list(Vec::new(), Some(Entry::Stored.at(call.spot.at)))),
+        row("onepasswordRead pass gopass protonPass azureKeyVault doppler awsSecretsManagerRaw")
+            .runs(|_, call| stores::text(call.arguments.first(), call.spot.at)),
+        row("keepassxcAttribute passhole secret").runs(|_, call| stores::text(call.arguments.last(), call.spot.at)),
+        row("keyring keeperFindPassword").runs(|_, call| stores::text(None, call.spot.at)),
+        row("passRaw gopassRaw onepasswordDocument dashlaneNote")
+            .runs(|_, call| document(call, call.arguments.first())),
+        row("keepassxcAttachment").runs(|_, call| document(call, call.arguments.last())),
+        row("bitwardenAttachment bitwardenAttachmentByRef").runs(|_, call| document(call, call.arguments.first())),
+    ]
+}
+
+fn answer(kind: Kind) -> Value {
+    Value::unknown(kind).weakened(Standing::Data)
+}
+
+fn document(call: &Call, name: Option<&Value>) -> Value {
+    stores::text(name, call.spot.at).with(|facts| facts.meaning = crate::names::Meaning::SecretLines)
+}

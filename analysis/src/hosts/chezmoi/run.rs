@@ -1,0 +1,207 @@
+//! Renders one source directory.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use renderlint_parser::go::definitions;
+
+use super::data::{self, BUILT_IN};
+use super::directives::{self, MODIFY_TEMPLATE, program};
+use super::functions::ENGINE;
+use super::names::{self, Kind, Target};
+use crate::engine::go::{Named, render};
+use crate::interpreter::{Call, Interpreter, Scope};
+use crate::operations::{outside, stores};
+use crate::paths::{below, file_name, join};
+use crate::site::{Declared, FileSink, Mode, Setting, Sink, Site};
+use crate::unit::{Program, Unit};
+use crate::value::{self, Piece, Shape, Spot, Standing, Value};
+use crate::{Encoding, File, FileId, Related, Span};
+
+pub(super) struct Run<'a> {
+    unit: &'a Unit<'a>,
+    root: &'a str,
+    files: Vec<&'a File>,
+    /// From `.chezmoitemplates`.
+    shared: Named,
+    dot: Value,
+}
+
+/// The render of one file, whose own definitions no other file sees.
+struct InFile<'f> {
+    run: &'f Run<'f>,
+    program: &'f Program,
+    own: Named,
+}
+
+fn shared_name(path: &str) -> Option<&str> {
+    path.split_once("/.chezmoitemplates/").map(|(_, name)| name).filter(|name| !file_name(name).starts_with('.'))
+}
+
+fn is_config(path: &str) -> bool {
+    file_name(path).starts_with(".chezmoi.") && path.ends_with(".tmpl")
+}
+
+impl<'a> Run<'a> {
+    pub fn new(unit: &'a Unit<'a>, root: &'a str, files: Vec<&'a File>) -> Self {
+        let built_in = (BUILT_IN.into(), Value::of(Shape::Handle(BUILT_IN.into())));
+        let mut dot = Value::map(vec![built_in], Some(Value::absent())).weakened(Standing::Data);
+        let mut shared = Named::default();
+        for file in &files {
+            if let Some(name) = shared_name(file.path()) {
+                program(unit, file.id()).into_iter().for_each(|program| shared.add(Some(name), &program));
+            } else if file.path()[root.len()..].contains("/.chezmoidata") {
+                let data = data::of_file(unit, file.id()).filter(|data| data.kind() == value::Kind::Map);
+                dot = data.iter().fold(dot, |dot, data| data::merged(&dot, data));
+            }
+        }
+        Self { unit, root, files, shared, dot }
+    }
+
+    fn output(&self, file: FileId) -> Option<Value> {
+        let program = &program(self.unit, file)?;
+        let mut scope = InFile { run: self, program, own: Named::default() };
+        scope.own.add(None, program);
+        Some(render(&Interpreter::new(self.unit, &ENGINE, &scope, file), program, &self.dot))
+    }
+
+    fn site(&self, file: FileId, sink: Sink) -> Option<Site> {
+        let (output, file) = (self.output(file)?, self.unit.file(file));
+        let has_bom = file.content().is_ok_and(|content| content.encoding == Encoding::Utf8WithBom);
+        let bom = has_bom.then(|| Setting { at: file.at(Span::default()), undo: Vec::new() });
+        Some(Site { template: Some(file.id()), crlf: directives::crlf(file), bom, ..Site::new(&ENGINE, output, sink) })
+    }
+
+    pub fn render(mut self) {
+        for file in self.files.clone().into_iter().filter(|file| is_config(file.path())) {
+            let Some(site) = self.site(file.id(), Sink::Document("chezmoi's configuration")) else { continue };
+            self.dot = data::of_config(self.unit, file.id(), &site.output)
+                .iter()
+                .fold(self.dot, |dot, data| data::merged(&dot, data));
+            self.unit.add_site(Site { keeps_first: true, ..site });
+        }
+        let ignored = self.ignored();
+        let sources = self.files.iter().filter(|file| shared_name(file.path()).is_none());
+        for (file, source) in sources.filter_map(|file| Some((file, below(file.path(), self.root)?))) {
+            let name = file_name(source);
+            let site = if name.starts_with(".chezmoiignore") || name.starts_with(".chezmoiremove") {
+                self.site(file.id(), Sink::Data).map(|site| Site { template: None, ..site })
+            } else if name.starts_with(".chezmoiexternal.") || source.contains(".chezmoiexternals/") {
+                self.site(file.id(), Sink::Document("chezmoi's list of externals"))
+            } else {
+                let is_wanted = |target: &Target| {
+                    !std::path::Path::new(&target.path).ancestors().any(|path| ignored.is_match(path))
+                };
+                names::target(source).filter(is_wanted).and_then(|target| self.target_site(file, target))
+            };
+            site.into_iter().for_each(|site| self.unit.add_site(site));
+        }
+        for file in self.files.iter().filter(|file| shared_name(file.path()).is_some()) {
+            self.unit.if_unlinked(file.id(), || self.render_unplaced(file.id()));
+        }
+    }
+
+    pub fn render_unplaced(&self, file: FileId) {
+        self.site(file, Sink::Unknown).into_iter().for_each(|site| self.unit.add_site(site));
+    }
+
+    /// The targets that are ignored on every machine. With an exception in the list, we take none to be.
+    fn ignored(&self) -> GlobSet {
+        let lists =
+            [".chezmoiignore", ".chezmoiignore.tmpl"].map(|name| self.unit.snapshot.find(&join(self.root, name)));
+        let mut globs = GlobSetBuilder::new();
+        for file in lists.into_iter().flatten().filter(|file| !self.unit.file(file.id()).text().contains('!')) {
+            let Some(output) = self.output(file.id()) else { continue };
+            let Shape::Text(text) = output.shape() else { continue };
+            let certain: String = text
+                .pieces
+                .iter()
+                .map(|piece| match piece {
+                    Piece::Literal(text, _) => text.as_str(),
+                    Piece::Hole(_) => "\0",
+                    Piece::Branch(_) | Piece::Loop(_) => "",
+                })
+                .collect();
+            let patterns =
+                certain.lines().filter_map(|line| line.split('#').next()).map(|line| line.trim().trim_end_matches('/'));
+            for glob in patterns
+                .filter(|line| !line.is_empty())
+                .flat_map(|line| GlobBuilder::new(line).literal_separator(true).build())
+            {
+                globs.add(glob);
+            }
+        }
+        globs.build().unwrap_or_default()
+    }
+
+    fn target_site(&self, file: &File, target: Target) -> Option<Site> {
+        let writes_target = target.kind == Kind::Modify && self.unit.file(file.id()).text().contains(MODIFY_TEMPLATE);
+        if !target.is_template && !writes_target {
+            return None;
+        }
+        let at = file.at(Span::default());
+        // The name of a link or a modifying script says nothing of its own text.
+        let unnamed = |place| self.site(file.id(), Sink::Document(place)).map(|site| Site { template: None, ..site });
+        let path = match target.kind {
+            Kind::Symlink => return unnamed("a symbolic link's target"),
+            Kind::Modify if !writes_target => return unnamed("a script that modifies the target"),
+            Kind::Script | Kind::ScriptOnChange => file_name(&target.path).to_owned(),
+            _ => format!("~/{}", target.path),
+        };
+        let declared = if target.bits == 0o644 { Declared::No } else { Declared::Yes };
+        let mode = (!target.in_private_directory).then_some(Mode { bits: target.bits, at, declared });
+        let sink = FileSink { path: Some(path), mode, ..FileSink::default() };
+        let reruns = (target.kind == Kind::ScriptOnChange)
+            .then(|| Related { at, message: "each change runs the script again".to_owned() });
+        Some(Site {
+            at: Some(at),
+            keeps_first: matches!(target.kind, Kind::Create | Kind::Script),
+            on_change: reruns.into_iter().collect(),
+            secret_help: Some(format!("rename the file to `{}`", target.private_name)),
+            ..self.site(file.id(), Sink::File(Box::new(sink)))?
+        })
+    }
+
+    fn find(&self, call: &Call, directories: &[&str]) -> Option<&'a File> {
+        let path = call.subject().constant()?;
+        let file = directories
+            .iter()
+            .find_map(|directory| self.unit.snapshot.find(&join(&join(self.root, directory), &path)))?;
+        self.unit.link(call.spot_of(0).at, file.at(Span::default()));
+        Some(self.unit.file(file.id()))
+    }
+}
+
+impl Scope for InFile<'_> {
+    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        match handle {
+            BUILT_IN => Some(data::built_in(&key.constant()?, spot)),
+            _ => stores::field(handle, key, spot.at),
+        }
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        let run = self.run;
+        Some(match call.name.as_str() {
+            "template" => {
+                let name = call.subject().constant();
+                let is_own = definitions(&self.program.template).any(|function| Some(&function.name) == name.as_ref());
+                if is_own { &self.own } else { &run.shared }.call(interpreter, call)
+            }
+            "includeTemplate" if run.find(call, &[".chezmoitemplates"]).is_some() => run.shared.call(interpreter, call),
+            "includeTemplate" => {
+                let mut named = Named::default();
+                let name = call.subject().constant();
+                let found = run.find(call, &[""]).and_then(|file| program(run.unit, file.id()));
+                found.iter().for_each(|program| named.add(name.as_deref(), program));
+                named.call(interpreter, call)
+            }
+            "include" => {
+                let contents = outside::contents(call, &call.subject());
+                match run.find(call, &[""]).filter(|file| file.content().is_ok() && !contents.has_secret()) {
+                    Some(file) => Value::str(file.text()).weakened(Standing::Data).defined_at(file.at(Span::default())),
+                    None => contents,
+                }
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! One render: its named templates, its scratch pad, and the files that it writes on the side.
+
+use std::cell::RefCell;
+
+use renderlint_parser::ast::Name;
+use rustc_hash::FxHashMap;
+
+use super::functions::{SYNONYMS, VARIABLE_ITEMS};
+use crate::engine::Engine;
+use crate::engine::go::{self, Named};
+use crate::interpreter::{Call, Interpreter, Scope};
+use crate::names;
+use crate::operations::stores;
+use crate::site::{Declared, FileSink, Mode, ModeEdit, Sink, Site};
+use crate::unit::{Program, Unit};
+use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
+
+#[derive(Default)]
+pub(super) struct Queries {
+    named: Named,
+    scratch: RefCell<FxHashMap<Name, Value>>,
+}
+
+pub(crate) fn render(unit: &Unit<'_>, engine: &'static Engine, program: &Program) -> Value {
+    let mut queries = Queries::default();
+    queries.named.add(None, program);
+    go::render(&Interpreter::new(unit, engine, &queries, program.file), program, &Value::unknown(Kind::Any))
+}
+
+impl Queries {
+    /// A key holds anything that has been stored under it.
+    fn use_scratch(&self, method: &str, call: &Call, is_trial: bool) -> Option<Value> {
+        let key = call.subject().constant().unwrap_or_default();
+        let stored = self.scratch.borrow().get(&key).cloned();
+        let new = match (method, call.after(1)) {
+            ("Set" | "SetX", [value]) => Value::one_of(stored.into_iter().chain([value.clone()])),
+            ("MapSet" | "MapSetX", [name, value]) => {
+                stored.unwrap_or_else(|| Value::map(Vec::new(), None)).with_field(name.constant().as_ref(), value)
+            }
+            ("Get", []) => return Some(stored.unwrap_or_else(|| Value::unknown(Kind::Any))),
+            ("MapValues", []) => return Some(Value::list(Vec::new(), stored.map(|map| map.any_item()))),
+            ("Key", []) => return Some(Value::unknown(Kind::Bool)),
+            _ => return None,
+        };
+        if !is_trial && !key.is_empty() {
+            self.scratch.borrow_mut().insert(key, new.weakened(Standing::Data));
+        }
+        Some(Value::str(""))
+    }
+}
+
+/// `writeToFile path user group perms flag... content`
+fn write_to_file(interpreter: &Interpreter<'_>, call: &Call) {
+    let [path, _, _, perms, .., content] = &call.arguments[..] else { return };
+    let at = call.spot_of(3).at;
+    let bits = perms.constant().and_then(|digits| u32::from_str_radix(&digits, 8).ok());
+    let is_written =
+        interpreter.unit.file(at.file).text().get(at.span.range()).is_some_and(|text| text.starts_with('"'));
+    let sink = FileSink {
+        path: path.patterns().into_iter().next(),
+        mode: bits.map(|bits| Mode { bits, at, declared: Declared::Yes }),
+        set_mode: is_written.then(|| ModeEdit { at, before: "\"".to_owned(), after: "\"".to_owned() }),
+        ..FileSink::default()
+    };
+    let output = Value::output(vec![Piece::operand(content.clone(), call.spot_of(call.arguments.len() - 1))]);
+    let site = Site::new(interpreter.engine, output, Sink::File(Box::new(sink)));
+    interpreter.unit.add_site(Site { at: Some(call.spot.at), ..site });
+}
+
+impl Scope for Queries {
+    /// Nomad's variables hold plain settings too, so an item's name must say that it is secret.
+    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+        match (handle, key.constant()) {
+            (VARIABLE_ITEMS, Some(name)) if names::is_secret(&name) => {
+                Some(stores::text(Some(key), spot.at).reshaped(Shape::Unknown(Kind::Any)))
+            }
+            (VARIABLE_ITEMS, _) => Some(Value::unknown(Kind::Any).weakened(Standing::Data)),
+            _ => stores::field(handle, key, spot.at),
+        }
+    }
+
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        let renamed = |name: &str| Call { name: name.into(), ..call.clone() };
+        match call.name.as_str() {
+            "template" | "executeTemplate" => Some(self.named.call(interpreter, call)),
+            "writeToFile" => {
+                if !interpreter.is_trial() {
+                    write_to_file(interpreter, call);
+                }
+                Some(Value::str(""))
+            }
+            "regexReplaceAll" if call.arguments.len() == 3 => {
+                let mut call = renamed("sprig_regexReplaceAll");
+                call.arguments.swap(1, 2);
+                call.spots.swap(1, 2);
+                Some(interpreter.apply(call))
+            }
+            name => match name.strip_prefix("scratch.") {
+                Some(method) => self.use_scratch(method, call, interpreter.is_trial()),
+                None => Some(interpreter.apply(renamed(SYNONYMS.iter().find(|(own, _)| *own == name)?.1))),
+            },
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Renders the output of HCL or a pack once more, as the Go template that it is.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use renderlint_parser::go::{self, Options};
+use renderlint_parser::{Source, hcl};
+
+use super::engines::UNKNOWN_WORD;
+use crate::engine::Engine;
+use crate::engine::go::program;
+use crate::formats::HoleId;
+use crate::hosts::consul::scope::render;
+use crate::render::Layout;
+use crate::unit::{Program, Unit};
+use crate::value::{Arm, Branch, Hole, Kind, Piece, Repeat, Shape, Standing, Value};
+use crate::{FileId, Location, Span};
+
+/// The template that a string is, where it stands as it is in a file: the whole of one, or an HCL string.
+pub(super) fn program_of(unit: &Unit<'_>, string: &Value, options: &Options) -> Option<Program> {
+    let (Shape::Str(text), Some(Location { file, span })) = (string.shape(), string.facts().origin) else {
+        return None;
+    };
+    let source = unit.file(file).text();
+    if span == Span::default() {
+        return (text == source).then(|| program(unit, file, options))?;
+    }
+    hcl::with_source(source, span, |source| {
+        (source.text == text).then(|| unit.inline(file, (span, options), |_| go::parse(source, options)))
+    })?
+}
+
+/// One way through the first render, as text with a mark for each hole.
+pub(super) struct Laid<'l> {
+    unit: &'l Unit<'l>,
+    layout: &'l Layout,
+    /// Ascending offsets in the text, each with the place that wrote it, and whether that has the very same bytes.
+    stretches: Vec<(usize, Location, bool)>,
+}
+
+impl<'l> Laid<'l> {
+    pub fn new(unit: &'l Unit<'l>, layout: &'l Layout) -> Self {
+        let (mut stretches, mut cursor) = (Vec::new(), 0);
+        for run in &layout.runs {
+            let mut rest = unit.snapshot.file(run.at.file).text().get(run.at.span.range()).unwrap_or_default();
+            for line in run.text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+                let Some(start) = layout.text[cursor..].find(line).map(|found| cursor + found) else { break };
+                cursor = start + line.len();
+                let after = rest.split_once(line).map(|(_, after)| after);
+                rest = after.unwrap_or_default();
+                let end = run.at.span.end as usize - rest.len();
+                let span = after.map_or(run.at.span, |_| Span::new(end - line.len(), end));
+                stretches.push((start, Location { span, ..run.at }, after.is_some()));
+            }
+        }
+        let holes = HoleId::all_in(&layout.text);
+        stretches.extend(holes.map(|(start, id)| (start, layout.holes[id.0 as usize].hole.tag, false)));
+        stretches.sort_by_key(|(start, ..)| *start);
+        Self { unit, layout, stretches }
+    }
+
+    /// Where the byte at `offset` is written, or with `is_end` where the byte before it ends.
+    fn position(&self, offset: usize, is_end: bool) -> Option<(FileId, u32)> {
+        let count = self.stretches.partition_point(|(start, ..)| *start + usize::from(is_end) <= offset);
+        let &(start, at, is_verbatim) = self.stretches.get(count.saturating_sub(1))?;
+        let moved = (at.span.start + offset.saturating_sub(start) as u32).min(at.span.end);
+        Some((
+            at.file,
+            if is_verbatim {
+                moved
+            } else if is_end {
+                at.span.end
+            } else {
+                at.span.start
+            },
+        ))
+    }
+
+    pub fn place(&self, span: Span) -> Option<Location> {
+        let (file, start) = self.position(span.start as usize, false)?;
+        let end =
+            self.position(span.end as usize, true).filter(|(other, _)| *other == file).map_or(start, |(_, end)| end);
+        Some(Location { file, span: Span { start, end: end.max(start) } })
+    }
+
+    fn hole(&self, id: HoleId) -> Option<&'l Rc<Hole>> {
+        self.layout.holes.get(id.0 as usize).map(|placed| &placed.hole)
+    }
+
+    /// Literal text with its holes put back.
+    pub fn pieces(&self, text: &str, at: Location, put: &dyn Fn(&Rc<Hole>) -> Rc<Hole>) -> Vec<Piece> {
+        let (mut pieces, mut end) = (Vec::new(), 0);
+        let literal = |text: &str| (!text.is_empty()).then(|| Piece::Literal(text.into(), at));
+        for (start, id) in HoleId::all_in(text) {
+            pieces
+                .extend(literal(&text[end..start]).into_iter().chain(self.hole(id).map(|hole| Piece::Hole(put(hole)))));
+            end = start + id.mark().len_utf8();
+        }
+        pieces.extend(literal(&text[end..]));
+        pieces
+    }
+
+    /// What consul-template makes of `source`, whose anchors lead into the layout. `None` where that cannot be told.
+    /// A syntax error counts only if this is the `only` layout, and no hole is in an action.
+    pub fn render(&self, source: Source<'_>, engine: &'static Engine, options: &Options, only: bool) -> Option<Value> {
+        let (left, right) = (or(&options.left, "{{"), or(&options.right, "}}"));
+        let position = |offset: usize, is_end| self.position(source.span(offset..offset).start as usize, is_end);
+        let mut files = source.text.match_indices(left).filter_map(|(at, _)| position(at, false)).map(|(file, _)| file);
+        let file = files.next().or_else(|| Some(position(0, false)?.0))?;
+        files.all(|other| other == file).then_some(())?;
+
+        let (mut text, mut anchors, mut in_action, mut is_exact) = (String::new(), Vec::new(), false, only);
+        for (offset, c) in source.text.char_indices() {
+            let rest = &source.text[offset..];
+            in_action = rest.starts_with(left) || (in_action && !rest.starts_with(right));
+            let at = position(offset, false).filter(|(other, _)| *other == file).map_or(0, |(_, at)| at);
+            anchors.push((text.len() as u32, at));
+            match HoleId::of(c).and_then(|id| self.hole(id)).filter(|_| in_action) {
+                Some(hole) => {
+                    let word = hole.value.constant().filter(|_| !hole.value.has_secret());
+                    for c in word.as_deref().unwrap_or(UNKNOWN_WORD).chars() {
+                        anchors.push((text.len() as u32, at));
+                        text.push(c);
+                    }
+                    is_exact = false;
+                }
+                None => text.push(c),
+            }
+        }
+        anchors.push((text.len() as u32, anchors.last().map_or(0, |(_, at)| *at)));
+        let template = go::parse(Source { text: &text, anchors: &anchors, ..source }, options);
+        (is_exact || template.errors.is_empty()).then_some(())?;
+        let output = render(self.unit, engine, &Program { template: Arc::new(template), file, dialect: None });
+        let Shape::Text(output) = output.shape() else { return None };
+        let put = |hole: &Rc<Hole>| match hole.value.constant().filter(|text| text.contains(left)) {
+            None => hole.clone(),
+            Some(_) => {
+                let program = program_of(self.unit, &hole.value, options).filter(|it| it.template.errors.is_empty());
+                let value = program.map(|program| render(self.unit, engine, &program));
+                Rc::new(Hole {
+                    value: value.unwrap_or_else(|| Value::unknown(Kind::Text).weakened(Standing::Vague)),
+                    ..**hole
+                })
+            }
+        };
+        Some(Value::output(self.restored(&output.pieces, &put)))
+    }
+
+    fn restored(&self, pieces: &[Piece], put: &dyn Fn(&Rc<Hole>) -> Rc<Hole>) -> Vec<Piece> {
+        let restore = |piece: &Piece| match piece {
+            Piece::Literal(text, at) => self.pieces(text, *at, put),
+            Piece::Hole(_) => vec![piece.clone()],
+            Piece::Branch(branch) => {
+                let arms =
+                    branch.arms.iter().map(|arm| Arm { pieces: self.restored(&arm.pieces, put), ..*arm }).collect();
+                vec![Piece::Branch(Rc::new(Branch { arms, reads: branch.reads.clone(), ..**branch }))]
+            }
+            Piece::Loop(repeat) => {
+                let pieces = self.restored(&repeat.pieces, put);
+                vec![Piece::Loop(Rc::new(Repeat { pieces, reads: repeat.reads.clone(), ..**repeat }))]
+            }
+        };
+        pieces.iter().flat_map(restore).collect()
+    }
+}
+
+fn or<'t>(delimiter: &'t str, usual: &'t str) -> &'t str {
+    if delimiter.is_empty() { usual } else { delimiter }
+}

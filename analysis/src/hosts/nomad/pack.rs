@@ -1,0 +1,153 @@
+//! A nomad-pack pack: Go templates with `[[ ]]` that write jobs.
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use renderlint_parser::ast::{Expr, ExprKind};
+use renderlint_parser::go::Options;
+use renderlint_parser::hcl::{self, legacy};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::block::{self, Rendered};
+use super::engines::{IN_PACK, PACK};
+use super::layers::Laid;
+use super::variables::{Variables, document};
+use crate::engine::go::{Named, program, render};
+use crate::formats::HoleId;
+use crate::hosts::consul::stanza::Stanza;
+use crate::interpreter::{Call, Interpreter, Scope};
+use crate::paths::{file_name, has_extension};
+use crate::render::{Layout, Planner};
+use crate::site::{Sink, Site};
+use crate::unit::Unit;
+use crate::value::{Kind, Piece, Shape, Value};
+use crate::{File, FileId, Snapshot, Span};
+
+/// The key of the dot under which a pack finds its own variables, in the older syntax. Ours keeps them there for both.
+const OWN: &str = "my";
+
+#[derive(Default)]
+pub(super) struct Pack {
+    pub name: String,
+    pub variables: Option<FileId>,
+    pub templates: Vec<FileId>,
+    /// The helpers of the packs that it depends on.
+    pub borrowed: Vec<FileId>,
+}
+
+fn is_helper(path: &str) -> bool {
+    file_name(path).starts_with('_')
+}
+
+impl Pack {
+    pub fn at(snapshot: &Snapshot, directory: &str) -> Self {
+        let find = |name| snapshot.find(&format!("{directory}/{name}"));
+        let under =
+            |name| snapshot.under(&format!("{directory}/{name}")).filter(|file| has_extension(file.path(), &["tpl"]));
+        Self {
+            name: file_name(directory).to_owned(),
+            variables: find("variables.hcl").map(File::id),
+            templates: under("templates").chain(find("outputs.tpl")).map(File::id).collect(),
+            borrowed: under("deps").filter(|file| is_helper(file.path())).map(File::id).collect(),
+        }
+    }
+
+    pub fn run(&self, unit: &Unit<'_>) {
+        let options = Options { left: "[[".into(), right: "]]".into() };
+        let programs =
+            |files: &[FileId]| files.iter().filter_map(|&file| program(unit, file, &options)).collect::<Vec<_>>();
+        let (own, mut scope) = (programs(&self.templates), Helpers(Named::default()));
+        programs(&self.borrowed).iter().chain(&own).for_each(|program| scope.0.add(None, program));
+        let variables = self.variables(unit).unwrap_or_else(|| Value::unknown(Kind::Any));
+        let entries = [OWN, &self.name].map(|name| (name.into(), variables.clone()));
+        let dot = Value::map(entries.into(), Some(Value::unknown(Kind::Any)));
+        for program in &own {
+            let path = unit.file(program.file).path();
+            if is_helper(path) {
+                unit.enter(program);
+                continue;
+            }
+            let output = render(&Interpreter::new(unit, &PACK, &scope, program.file), program, &dot);
+            let site = |sink| Site { template: Some(program.file), ..Site::new(&PACK, output.clone(), sink) };
+            unit.add_site(match file_name(path) {
+                "outputs.tpl" => {
+                    Site { keeps_first: true, ..site(Sink::Exposed("the text that nomad-pack prints after each run")) }
+                }
+                name if name.ends_with(".nomad.tpl") => site(Sink::Document("a Nomad job")),
+                _ => site(Sink::Unknown),
+            });
+            let mut seen = FxHashSet::default();
+            Planner::to_read_back(&output).for_each(|layout| add_blocks(unit, &layout, &mut seen));
+        }
+    }
+
+    fn variables(&self, unit: &Unit<'_>) -> Option<Value> {
+        let file = self.variables?;
+        unit.text(file)?;
+        let document = document(unit, file);
+        document.errors.first().into_iter().for_each(|error| unit.malformed(file, "HCL", error));
+        (!document.body.blocks.is_empty()).then(|| Variables::new(unit, file, &document.body).all())
+    }
+}
+
+/// Each `template` block is parsed alone, since a hole elsewhere in the job may stand for any syntax.
+fn add_blocks(unit: &Unit<'_>, layout: &Layout, seen: &mut FxHashSet<u64>) {
+    let (text, laid) = (layout.text.as_str(), std::cell::LazyCell::new(|| Laid::new(unit, layout)));
+    let (mut next, mut block_end, mut driver) = (0, 0, String::new());
+    for line in text.split_inclusive('\n') {
+        let (start, statement) = (next + line.len() - line.trim_start().len(), line.trim());
+        next += line.len();
+        if let Some(value) = statement.strip_prefix("driver").and_then(|rest| rest.trim_start().strip_prefix('=')) {
+            driver = value.trim_matches([' ', '"']).to_owned();
+        }
+        let opens = start >= block_end
+            && statement.strip_prefix("template").is_some_and(|rest| rest.trim_start().starts_with('{'));
+        let head = Span::new(start, start + "template".len());
+        let Some((body, end)) = opens.then(|| legacy::block_at(text, head.end as usize).ok()).flatten() else {
+            continue;
+        };
+        block_end = end;
+        let Some((at, data)) = laid.place(head).zip(body.attribute("data")) else { continue };
+        let hole = |c| HoleId::of(c).map(|id| Rc::as_ptr(&layout.holes[id.0 as usize].hole).addr());
+        let content: Vec<_> = text[start..end].chars().map(|c| hole(c).unwrap_or(c as usize)).collect();
+        if !seen.insert(FxBuildHasher.hash_one((at, content))) {
+            continue;
+        }
+        let value = |expr: &Expr| match &expr.kind {
+            ExprKind::Bool(holds) => Value::of(Shape::Bool(*holds)),
+            ExprKind::Str(string) => Value::concat(laid.pieces(string, at, &Rc::clone)),
+            _ => match &laid.pieces(&text[expr.span.range()], at, &Rc::clone)[..] {
+                [Piece::Hole(hole)] => hole.value.subject().clone(),
+                pieces => Value::concat(pieces.to_vec()),
+            },
+        };
+        let stanza = Stanza { unit, body: &body, head, place: &|span| laid.place(span).unwrap_or(at), value: &value };
+        // In a quoted string, HCL's own escapes come between the pack and the file, so no hole is judged by the file.
+        let is_judged = text[data.value.span.range()].starts_with("<<")
+            || HoleId::all_in(&text[data.span.range()]).next().is_none();
+        let output =
+            hcl::with_source(text, data.value.span, |source| laid.render(source, &IN_PACK, &stanza.options(), false));
+        if let Some(output) = output.flatten().filter(|_| is_judged) {
+            block::add_site(&stanza, &driver, Rendered { engine: &IN_PACK, output, program: None });
+        }
+    }
+}
+
+struct Helpers(Named);
+
+impl Scope for Helpers {
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        match (call.name.as_str(), &call.arguments[..]) {
+            ("template", _) => Some(self.0.call(interpreter, call)),
+            ("vars", [dot]) => Some(dot.field(OWN)),
+            ("var" | "must_var", [path, dot]) => Some(match path.constant() {
+                Some(path) => {
+                    path.split('.').fold(dot.field(OWN), |whole, key| interpreter.field(&whole, &key.into(), call.spot))
+                }
+                None => Value::unknown(Kind::Any),
+            }),
+            ("tpl", [text, _]) => Some(Value::derived(Kind::Text, [text])),
+            _ => None,
+        }
+    }
+}
