@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::hosts::{HOSTS, Host, Project};
+use crate::paths::has_extension;
 use crate::policy::Policy;
 use crate::unit::Unit;
 use crate::{File, FileId, Inspection, Report, Settings, Snapshot};
@@ -125,9 +126,13 @@ impl Analyzer {
                 .flat_map(|loaded| &loaded.projects)
                 .any(|analysed| analysed.project.claims(file))
         };
+        let renders = self.units().any(|outcome| outcome.templates.iter().any(|&(_, _, linked)| linked));
         let host_of = |file: &File| {
             let is_declared = policy.is_template(file.path());
-            let is_named = is_declared || settings.named.contains(file.path());
+            // A commit hook names every changed file, and the tags in a release note are no template's.
+            let may_be_template =
+                || !renders || has_extension(file.path(), &["tmpl", "tpl", "gotmpl", "template", "in"]);
+            let is_named = is_declared || settings.named.contains(file.path()) && may_be_template();
             let guesses = HOSTS.iter().rev().filter_map(|host| Some(((host.recognises)(file, is_named)?, *host)));
             let guessed = guesses
                 .max_by_key(|(sureness, _)| *sureness)

@@ -26,7 +26,7 @@ pub fn suppressions(
         let words = format!("{MARK} ignore{}[{rule}]", if is_whole_file { "-file" } else { "" });
         let (file, offset) = (snapshot.file(at.file), at.span.start as usize);
         let (offset, text) = match dialect_of(at.file) {
-            Some(dialect) => in_template(file.text(), dialect, offset, is_whole_file, &words)?,
+            Some(dialect) => in_template(file, dialect, offset, is_whole_file, &words)?,
             None => in_host_file(file, offset, &words)?,
         };
         let edit = Edit { at: file.at(Span::new(offset, offset)), text };
@@ -61,17 +61,17 @@ fn in_host_file(file: &File, offset: usize, words: &str) -> Option<(usize, Strin
 }
 
 fn in_template(
-    text: &str,
+    file: &File,
     dialect: Dialect,
     offset: usize,
     is_whole_file: bool,
     words: &str,
 ) -> Option<(usize, String)> {
-    let (delimiters, tags) = tags::scan(text, dialect);
+    let (delimiters, tags) = tags::scan(file, dialect);
     let is_code = |tag: &&Tag| tag.kind != Kind::Inert;
     let own = tags::at(&tags, offset).filter(is_code);
     let tag = if is_whole_file { own.or_else(|| tags.iter().find(is_code)) } else { own }?;
-    Some(at_tag(text, dialect, &delimiters, tag, words))
+    Some(at_tag(file.text(), dialect, &delimiters, tag, words))
 }
 
 fn at_tag(text: &str, dialect: Dialect, delimiters: &Delimiters, tag: &Tag, words: &str) -> (usize, String) {

@@ -109,7 +109,7 @@ fn comments(file: &File, dialect: Option<Dialect>) -> Vec<Comment> {
     if comments.is_empty() {
         return comments;
     }
-    let tags = dialect.map(|dialect| tags::scan(text, dialect).1).unwrap_or_default();
+    let tags = dialect.map(|dialect| tags::scan(file, dialect).1).unwrap_or_default();
     let statements = statements::lines(file);
     for comment in comments.iter_mut().filter(|comment| comment.covers.is_empty()) {
         let own = line_at(text, comment.span.start as usize);
@@ -130,13 +130,13 @@ fn comments(file: &File, dialect: Option<Dialect>) -> Vec<Comment> {
 
 /// A comment for a line covers nothing yet.
 fn read(text: &str, start: usize) -> Option<Comment> {
-    let words = text[start + MARK.len()..].trim_start_matches([' ', '\t']);
+    let words = text[start + MARK.len()..].trim_start_matches(is_blank);
     let (rest, covers) = match words.strip_prefix("ignore-file") {
         Some(rest) => (rest, 0..usize::MAX),
         None => (words.strip_prefix("ignore")?, 0..0),
     };
     // A YAML key of this name, or a longer word, is no comment of ours.
-    let before = text[..start].trim_end_matches([' ', '\t']);
+    let before = text[..start].trim_end_matches(is_blank);
     if !before.ends_with(|c: char| c.is_ascii_punctuation()) || rest.starts_with(char::is_alphanumeric) {
         return None;
     }
@@ -156,11 +156,17 @@ fn read(text: &str, start: usize) -> Option<Comment> {
     Some(Comment { span: Span::new(start, end), names, covers })
 }
 
-/// With its line break.
+/// With its line break, which may be a lone CR.
 fn line_at(text: &str, offset: usize) -> Range<usize> {
-    let (before, after) = text.as_bytes().split_at(offset);
-    let end = memchr::memchr(b'\n', after).map_or(text.len(), |length| offset + length + 1);
-    memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1)..end
+    let bytes = text.as_bytes();
+    let ends_line = |at: &usize| !bytes[*at..].starts_with(b"\r\n");
+    let start = memchr::memrchr2_iter(b'\n', b'\r', &bytes[..offset]).find(ends_line);
+    let end = memchr::memchr2_iter(b'\n', b'\r', &bytes[offset..]).map(|length| offset + length).find(ends_line);
+    start.map_or(0, |at| at + 1)..end.map_or(text.len(), |at| at + 1)
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() && !matches!(c, '\n' | '\r')
 }
 
 /// True for a line with a suppression comment and no word outside it.

@@ -27,7 +27,8 @@ pub(super) fn block_end(text: &str, starts: &[usize], line: Range<usize>) -> usi
     let indent = |line: &str| line.len() - line.trim_start().len();
     let own = &text[line.clone()];
     let mut end = line.end;
-    for next in text[line.end..].split_inclusive('\n') {
+    while end < text.len() {
+        let next = &text[line_at(text, end)];
         // YAML lets a list stand level with its key.
         let is_item =
             own.trim_end().ends_with(':') && !own.trim_start().starts_with("- ") && next.trim_start().starts_with("- ");
@@ -46,7 +47,7 @@ pub(super) fn block_end(text: &str, starts: &[usize], line: Range<usize>) -> usi
 fn yaml_keys(text: &str, node: &Node, starts: &mut Vec<usize>) {
     let mut note = |node: &Node| {
         let before = text[..node.span.start as usize].trim_end_matches([' ', '-']);
-        if before.is_empty() || before.ends_with('\n') {
+        if before.is_empty() || before.ends_with(['\n', '\r']) {
             starts.push(before.len());
         }
     };

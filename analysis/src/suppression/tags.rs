@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use renderlint_parser::jinja;
 
-use crate::Dialect;
+use crate::{Dialect, File};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -33,8 +33,9 @@ pub(super) struct Delimiters {
 }
 
 impl Delimiters {
-    fn of(text: &str, dialect: Dialect) -> Self {
+    fn of(file: &File, dialect: Dialect) -> Self {
         use Kind::*;
+        let text = file.text();
         let new = |pairs: &[(&str, &str, Kind)], quotes, header_end, (open, close): (&str, &str)| Self {
             pairs: pairs.iter().map(|&(open, close, kind)| (open.to_owned(), close.to_owned(), kind)).collect(),
             quotes,
@@ -55,7 +56,7 @@ impl Delimiters {
                 new(&pairs, b"\"'", end, comment)
             }
             Dialect::Go => {
-                let (end, open, close) = go_delimiters(text);
+                let (end, open, close) = go_delimiters(file);
                 let comments = [format!("{open}/*"), format!("{open}- /*")];
                 let pairs = [(&*comments[0], "*/", Inert), (&comments[1], "*/", Inert), (open, close, Value)];
                 new(&pairs, b"\"`'", end, (open, close))
@@ -93,10 +94,11 @@ impl Delimiters {
 }
 
 /// chezmoi takes them from a line in the file, and a Nomad pack uses square brackets.
-fn go_delimiters(text: &str) -> (usize, &str, &str) {
+fn go_delimiters(file: &File) -> (usize, &str, &str) {
+    let text = file.text();
     let Some(line) = text.find("chezmoi:template:").map(|at| super::line_at(text, at)) else {
-        let is_pack =
-            ["[[ var ", "[[ template ", "[[- if ", "[[ if ", "[[ .", "[[- define "].iter().any(|it| text.contains(it));
+        let path = file.path().to_ascii_lowercase();
+        let is_pack = path.ends_with(".nomad.tpl") || !text.contains("{{");
         return if is_pack { (0, "[[", "]]") } else { (0, "{{", "}}") };
     };
     let value = |key: &str| {
@@ -109,8 +111,8 @@ fn go_delimiters(text: &str) -> (usize, &str, &str) {
 }
 
 /// The tags, in order.
-pub(super) fn scan(text: &str, dialect: Dialect) -> (Delimiters, Vec<Tag>) {
-    let delimiters = Delimiters::of(text, dialect);
+pub(super) fn scan(file: &File, dialect: Dialect) -> (Delimiters, Vec<Tag>) {
+    let (text, delimiters) = (file.text(), Delimiters::of(file, dialect));
     let (bytes, mut at, mut tags) = (text.as_bytes(), delimiters.header_end, Vec::new());
     while at < bytes.len() {
         let opens = |(opener, ..): &&(String, String, Kind)| bytes[at..].starts_with(opener.as_bytes());

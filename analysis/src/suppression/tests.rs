@@ -28,6 +28,8 @@ fn a_comment_covers_its_line_or_block() {
         ("t", Some(Jinja), "{{ IN }}\n{# renderlint: ignore-file[clock-read] #}\n\n{{ IN }}"),
         ("t", Some(Jinja), "{# renderlint: ignore[types] #}{{ OUT }} {# renderlint: ignore #}"),
         ("t", Some(Go), "{{- /* renderlint: ignore[clock-read] it's meant */}}\n{{ IN }}\n{{ OUT }}"),
+        ("t", Some(Jinja), "OUT\r{#\u{a0}renderlint:\u{a0}ignore[clock-read] #}\r{{ IN }}\r{{ OUT }}"),
+        ("a.yml", None, "- OUT: 1\r# renderlint: ignore[clock-read]\r- a: 1\r  IN: 2\r- OUT: 1"),
         ("t", Some(Erb), "<%# renderlint: ignore[clock-read] -%>\n<%= IN %>\n<%= OUT %>"),
         ("t", Some(Epp), "<%= /* renderlint: ignore[clock-read] */ IN %>\n<%= OUT %>"),
         ("t", Some(Terraform), "${/* renderlint: ignore[clock-read] */ f(\n IN)}\n${OUT}"),
@@ -64,7 +66,8 @@ fn a_comment_is_written_where_it_renders_nothing() {
         ("t", Some(Go), "{{/* it's */}}a: «{{/* @ */}}»{{ `}}` | HERE }}"),
         ("t", Some(Go), "a:\n  «{{- /* @ */}}»{{- HERE }}"),
         ("t", Some(Go), "# chezmoi:template:left-delimiter=\"<<\" right-delimiter=>>\n«<</* @ */>>»<< HERE >>"),
-        ("t", Some(Go), "[[ var \"a\" . ]] {{ b }} «[[/* @ */]]»[[ HERE ]]"),
+        ("a.nomad.tpl", Some(Go), "[[ var \"a\" . ]] {{ b }} «[[/* @ */]]»[[ HERE ]]"),
+        ("t", Some(Go), "if [[ . = «{{/* @ */}}»{{ HERE }} ]]"),
         ("t", Some(Erb), "<%% a «<%# @ %>»<%= HERE %>"),
         ("t", Some(Erb), "a\r\n  <%-« # @\r\n» if HERE -%>"),
         ("t", Some(Epp), "<%=« /* @ */» HERE %>"),
@@ -96,7 +99,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
-    fn no_text_causes_a_panic(text in r#"(# renderlint: ignore|\[|\]|\{\{|\}\}|\{%|%\}|<%|%>|\$\{|<<E|raw|a: |[-,"'\\é \n])*"#) {
+    fn no_text_causes_a_panic(text in r#"(# renderlint: ignore|\[|\]|\{\{|\}\}|\{%|%\}|<%|%>|\$\{|<<E|raw|a: |[-,"'\\é \r\n])*"#) {
         let dialects = [Jinja, Go, Erb, Terraform].map(|dialect| ("t", Some(dialect)));
         for (name, dialect) in dialects.into_iter().chain([("a.yml", None), ("a.rb", None)]) {
             let (snapshot, file) = one_file(name, &text);

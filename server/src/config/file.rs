@@ -140,5 +140,5 @@ fn reworded(message: &str) -> String {
         return message.to_owned();
     };
     let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
-    suggest::one_of("key", key.to_owned(), &known).err().unwrap_or_else(|| message.to_owned())
+    suggest::unknown("key", key, known.iter().copied(), &format!("The choices are {}.", known.join(", ")))
 }

@@ -11,7 +11,9 @@ use super::{Outcome, Placed, Places, count, excerpt};
 /// More notes than this are only counted.
 const MAX_NOTES: usize = 20;
 /// And more related places than this.
-const MAX_TRAIL: usize = 8;
+const MAX_TRAIL: usize = 6;
+/// How many warnings that differ only in their subject are told in full.
+const MAX_ALIKE: usize = 3;
 
 pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> String {
     let of_level = |level| outcome.findings.iter().filter(move |(finding, _)| finding.level == level);
@@ -59,14 +61,26 @@ pub fn concise(outcome: &Outcome, mut page: Page) -> String {
     page.into_text()
 }
 
-/// Findings of one rule and level go together when their messages first name the same thing.
+/// Findings of one rule and level go together when their messages first name the same thing. So do the warnings that
+/// say the same of one thing after another, once a few have been told in full.
 fn grouped<'o, 'a>(findings: impl Iterator<Item = &'o Placed<'a>>) -> Vec<Vec<&'o Placed<'a>>> {
     let mut groups: Vec<Vec<_>> = Vec::new();
-    let mut indices = BTreeMap::new();
+    let (mut by_subject, mut by_predicate) = (BTreeMap::new(), BTreeMap::<_, Vec<usize>>::new());
     for placed @ (finding, _) in findings {
-        let subject = finding.message.split('`').nth(1).filter(|_| finding.rule.family != Family::Syntax);
-        let key = subject.map(|subject| (finding.level, finding.rule.name, subject));
-        match key.map(|key| *indices.entry(key).or_insert(groups.len())).and_then(|index| groups.get_mut(index)) {
+        let parts: Vec<&str> = finding.message.splitn(3, '`').collect();
+        let index = match parts[..] {
+            [_, subject, predicate] if finding.rule.family != Family::Syntax => {
+                let alike = by_predicate.entry((finding.level, finding.rule.name, predicate)).or_default();
+                *by_subject.entry((finding.level, finding.rule.name, subject)).or_insert_with(|| {
+                    if alike.len() < MAX_ALIKE || finding.level == Level::Error {
+                        alike.push(groups.len());
+                    }
+                    alike[alike.len() - 1]
+                })
+            }
+            _ => groups.len(),
+        };
+        match groups.get_mut(index) {
             Some(group) => group.push(placed),
             None => groups.push(vec![placed]),
         }
@@ -147,7 +161,7 @@ pub(super) fn summary(page: &mut Page, outcome: &Outcome) {
     page.line(match () {
         _ if !found.is_empty() => format!("{checked}: {}{accepted}.", found.join(", ")),
         _ if summary.templates > 0 || outcome.accepted > Some(0) => format!("{checked}: no findings{accepted}."),
-        _ => format!("{checked}. Name a file to check it as a template."),
+        _ => format!("{checked}. Name one, or list it under `templates` in renderlint.toml."),
     });
     let fixes = |safe| findings().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count();
     match (fixes(true), fixes(false)) {

@@ -26,7 +26,7 @@ fn rules_are_selected_by_name_family_and_path() {
         ),
         ("[[overrides]]\npaths = ['roles/app']\nignore = ['secrets']", &[], &[escape]),
         (
-            "[[overrides]]\npaths = ['*.j2']\nselect = ['escaping']\nlevels.escaping = 'error'",
+            "[[overrides]]\npaths = ['*.j2']\nselect = ['escaping']\nlevels.Escaping = 'ERROR'",
             &[],
             &["error unescaped-value"],
         ),

@@ -44,6 +44,14 @@ fn a_named_file_gets_the_findings_that_relate_to_it() {
 }
 
 #[test]
+fn naming_every_file_finds_what_a_whole_run_finds() {
+    let project = role("--- .git/HEAD\n--- notes.yml\npassword: {{ db_password }} {{ é? }}\n");
+    assert_eq!(project.faults(&["notes.yml", TASKS, TEMPLATE]), [FAULT]);
+    project.write("a.yml.tmpl", "password: {{ db_password }}");
+    assert_eq!(project.faults(&["a.yml.tmpl"]), ["a.yml.tmpl:1 unescaped-value"]);
+}
+
+#[test]
 fn a_lone_file_is_checked_alone() {
     for name in ["config.yml.j2", "config.yaml", "config.tmpl", "my cönfig.YML.J2"] {
         let project =

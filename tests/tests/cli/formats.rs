@@ -84,6 +84,15 @@ fn text_tells_the_findings_about_one_variable_once() {
 }
 
 #[test]
+fn text_tells_only_the_first_of_many_alike_warnings_in_full() {
+    let project = role("");
+    project.write(TEMPLATE, (1..=5).map(|n| format!("a{n}: {{{{ db{n}_password }}}}\n")).collect::<String>());
+    let text = escaping(&project, "text").stdout;
+    let last = format!("  also {TEMPLATE}:5:5: `db5_password` is not escaped");
+    assert!(text.matches("warning[").count() == 3 && text.contains(&last), "{text}");
+}
+
+#[test]
 fn statistics_count_each_rule() {
     let output = open_role().run(&["check", "--statistics"]);
     let counts =
