@@ -305,7 +305,7 @@ pub(crate) fn is_secret(name: &str) -> bool {
 }
 
 pub(crate) fn is_public_key(name: &str) -> bool {
-    matches!(words(name).as_slice(), [.., kind, key] if is_in(kind, &["public", "pub"]) && is_in(key, &["key"]))
+    matches!(words(name).as_slice(), [.., kind, key] if is_in(kind, &["public", "pub", "site"]) && is_in(key, &["key"]))
 }
 
 /// Whether the name's last word is one of these.

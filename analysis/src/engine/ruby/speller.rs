@@ -131,7 +131,11 @@ fn sorts_to_pairs(spot: &Spot, file: &File) -> bool {
 impl Speller for RubySpeller {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         let was_marked = code.marked;
-        let code = prepared(code, spot, file);
+        let mut code = prepared(code, spot, file);
+        // What is a string here may be nil or a number in another render, where a string's methods would raise.
+        if code.kind == Kind::Text && code.text.chars().count() == 1 {
+            code.kind = Kind::Any;
+        }
         let code = match intent {
             Intent::Escape(escape) => escaped(code, escape)?,
             Intent::SortMap if !sorts_to_pairs(spot, file) => Code { kind: Kind::Map, ..sent(code, ".sort.to_h") },

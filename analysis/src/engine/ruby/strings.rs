@@ -6,6 +6,7 @@ use super::{argument, as_output, block, plain};
 use crate::engine::{Row, filter, function, method};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
+use crate::names::Meaning;
 use crate::operations::regex::{self, Insert, Pattern};
 use crate::operations::{logic, text};
 use crate::value::{Alphabet, Kind, Shape, Value};
@@ -16,7 +17,10 @@ const FLAGS: &str = "(flags)";
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        function(SYNTAX).runs(|_, call| as_output(&call.subject())),
+        function(SYNTAX).runs(|_, call| match as_output(&call.subject()) {
+            text if text.has_secret() => text,
+            text => text.with(|facts| facts.meaning = Meaning::Fragment),
+        }),
         method("downcase").runs(text::lower),
         method("upcase").runs(text::upper),
         method("capitalize").runs(text::capitalize),

@@ -50,6 +50,12 @@ fn block_of(call: &ast::Call) -> Option<&Arc<Function>> {
     }
 }
 
+/// Whether a property's options could read the other properties.
+fn has_code(options: &Expr) -> bool {
+    let is_code = |(_, value): &(Expr, Expr)| matches!(value.kind, ExprKind::Call(_) | ExprKind::Lambda(_));
+    matches!(&options.kind, ExprKind::Map(entries) if entries.iter().any(is_code))
+}
+
 impl Definition {
     fn calls<'d>(&'d self, names: &'d [&str]) -> impl Iterator<Item = (FileId, &'d ast::Call)> {
         self.0.iter().flat_map(move |(file, script)| calls(script, names).map(|call| (*file, call)))
@@ -203,7 +209,7 @@ impl Run<'_> {
         ];
         for (file, name, arguments) in definition.properties() {
             let mut interpreter = self.interpreter(file);
-            if arguments.iter().any(|argument| matches!(argument.kind, ExprKind::Map(_))) {
+            if arguments.iter().any(has_code) {
                 interpreter.bind(NEW_RESOURCE, Value::map(entries.clone(), Some(unknown(Kind::Any))));
             }
             let (options, types): (Vec<_>, Vec<_>) = arguments
