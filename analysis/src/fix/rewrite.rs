@@ -16,7 +16,7 @@ pub(crate) struct Rewrite {
 
 /// The stand-in for the `index`th of the user's expressions.
 pub(super) fn stand_in(index: usize, spot: &Spot, value: Option<&Value>) -> Code {
-    let secret = value.and_then(|value| value.subject().facts().secret.as_ref());
+    let secret = value.and_then(|value| value.facts().secret.as_ref().or(value.subject().facts().secret.as_ref()));
     let is_nothing = |value: &Value| matches!(value.shape(), Shape::Null | Shape::Undefined);
     Code {
         text: HoleId(index as u32).mark().into(),

@@ -29,6 +29,12 @@ impl Frame<'_> {
                 let root = interpreter.variable(&name.into(), call.spot);
                 if steps.is_empty() { root } else { lists::attribute(interpreter, call, &root, &Value::str(steps)) }
             }
+            // The agent makes the call, on the node itself.
+            "Deferred" => {
+                let arguments = call.arguments.get(1).map(|all| all.items().known).unwrap_or_default();
+                let arguments = arguments.into_iter().map(|(_, argument)| argument).collect();
+                interpreter.apply(Call::within(call, &call.subject().constant()?, CallStyle::Function, arguments))
+            }
             "return" => {
                 self.returned.borrow_mut().push(call.subject());
                 call.subject()
@@ -52,7 +58,11 @@ impl Frame<'_> {
                 {
                     self.catalog.unit.link(call.spot_of(0).at, alias.at());
                 }
-                types::construction(construct::TYPE, call.arguments.clone()).defined_at(call.spot.at)
+                match call.arguments.len() {
+                    1 => Value::of(Shape::Handle(name.trim_start_matches("::").into())),
+                    _ => types::construction(construct::TYPE, call.arguments.clone()),
+                }
+                .defined_at(call.spot.at)
             }
         }
     }
@@ -70,7 +80,8 @@ impl Frame<'_> {
                 None if is_regex || option.alternatives().len() > 1 => Truth::Unknown,
                 None => Truth::of(&subject, |value| same(value, option)),
             };
-            truth.value(&subject.deciding_reads()).weakened(option.standing())
+            let standing = if option.kind() == Kind::Map { Standing::Fixed } else { option.standing() };
+            truth.value(&subject.deciding_reads()).weakened(standing)
         };
         let answers: Vec<_> = call.after(1).iter().map(fits).collect();
         let rank = |answer: &Value| match interpreter.truth(answer) {

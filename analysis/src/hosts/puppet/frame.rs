@@ -10,7 +10,7 @@ use smol_str::format_smolstr;
 use super::catalog::{Catalog, Defined};
 use super::engines::EPP;
 use super::resources::Attribute;
-use super::{facts, types};
+use super::{facts, sensitive, types};
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::value::{Kind, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
@@ -86,7 +86,7 @@ impl<'a> Frame<'a> {
                 _ => given("title").cloned().unwrap_or_else(|| Value::unknown(Kind::Text).weakened(Standing::Data)),
             };
             interpreter.bind("$name", given("name").unwrap_or(&title).clone());
-            interpreter.bind("$title", title);
+            interpreter.bind("$title", as_identifier(title, "$title"));
             for parameter in &defined.parameters {
                 let value = self.parameter(&mut interpreter, defined, parameter, given(&parameter.name[1..]));
                 interpreter.bind(parameter.name.clone(), value);
@@ -117,6 +117,10 @@ impl<'a> Frame<'a> {
             .weakened(Standing::Data)
         });
         let declared = parameter.declared.as_ref().map(|declared| interpreter.expression(declared));
+        let declared = declared.filter(|declared| {
+            // What takes a file's content allows `Sensitive` for the few callers that have a secret.
+            !parameter.name.ends_with("content") || sensitive::is_wrapped(self.catalog.sample(declared).subject())
+        });
         self.typed(value.defined_at(at), declared.as_ref()).named(&parameter.name, Some(at), self.catalog.unit.policy)
     }
 
@@ -150,6 +154,11 @@ impl<'a> Frame<'a> {
             || self.defined.as_ref()?.name.split("::").next().filter(|_| name == "module_name").map(Value::str);
         of_class.or_else(|| self.inherited.get()?.get(name)).or_else(module).or_else(|| facts::variable(bare, spot))
     }
+}
+
+/// A resource's title is no free text, whatever the word suggests. A value that has the name already is not judged by it.
+pub(super) fn as_identifier(title: Value, name: &str) -> Value {
+    title.with(|facts| facts.name = Some(name.into()))
 }
 
 /// An argument of `undef` asks for the default.

@@ -57,10 +57,9 @@ fn language() -> Vec<Row> {
         row("start_with").runs(logic::starts_with),
         row("end_with").runs(logic::ends_with),
         row("pick pick_default").runs(pick),
-        row("versioncmp compare count index abs ceiling floor round bool2num to_bytes")
-            .returns(Kind::Number)
-            .ends_order(),
-        row("type type_of Deferred").runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Vague)),
+        row("versioncmp compare count abs ceiling floor round bool2num to_bytes").returns(Kind::Number).ends_order(),
+        row("type type_of").runs(|_, call| types::of(&call.subject())),
+        row("index").runs(strings::index),
     ]
 }
 

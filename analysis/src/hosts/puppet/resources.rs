@@ -135,6 +135,9 @@ fn spread(hash: &Value) -> Vec<Attribute> {
 /// A value, or the items of a list.
 pub(super) fn flattened(value: &Value) -> Vec<Value> {
     match value.shape() {
+        Shape::OneOf(values) if values.iter().any(|value| value.kind() == Kind::List) => {
+            values.iter().flat_map(flattened).take(32).collect()
+        }
         Shape::List(list) => {
             list.items.iter().chain(&list.rest).flat_map(|item| flattened(&value.part(item))).take(32).collect()
         }

@@ -21,11 +21,25 @@ pub(super) fn interpolated(_: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// `String(value, format)`. It writes collections and floats in a notation of its own.
 pub(super) fn converted(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    if let Some((_, [])) = types::parts(&call.subject())
+        && let Shape::Handle(name) = call.subject().shape()
+    {
+        return call.subject().reshaped(Shape::Str(name.clone()));
+    }
     let is_scalar = |value: &Value| !matches!(value.kind(), Kind::List | Kind::Map);
     match call.arguments.len() == 1 && call.subject().alternatives().iter().all(is_scalar) {
         true => text::string(interpreter, call),
         false => call.derived(Kind::Text),
     }
+}
+
+pub(super) fn index(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let wanted = call.arguments.get(1).and_then(Value::constant);
+    let position = |text: &str| {
+        let found = text.find(wanted.as_deref()?).map(|at| text[..at].chars().count() as i64);
+        Some(found.map_or_else(|| Value::of(Shape::Null), Value::int))
+    };
+    text::on_constants(interpreter, call, position, |value| Value::derived(Kind::Number, [value]))
 }
 
 pub(super) fn split(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -54,7 +68,11 @@ pub(super) fn regsubst(interpreter: &mut Interpreter<'_>, call: &Call) -> Value 
         _ => {
             let pattern =
                 (!flags.contains(['E', 'M'])).then(|| Pattern { ignore_case: flags.contains('I'), ..pattern });
-            ruby::substitute_matches(interpreter, call, pattern, (!is_global).then_some(1))
+            let changed = ruby::substitute_matches(interpreter, call, pattern, (!is_global).then_some(1));
+            // A whole template that is tidied is still judged as it was written.
+            let is_template = |value: &Value| matches!(value.shape(), Shape::Text(text) if text.is_output);
+            let is_lost = !matches!(changed.shape(), Shape::Escaped(_));
+            if is_lost && subject.alternatives().iter().any(is_template) { subject } else { changed }
         }
     }
 }

@@ -10,12 +10,12 @@ use renderlint_parser::{Source as Text, Span};
 use super::calls::method_of_facts;
 use super::catalog::Catalog;
 use super::engines::{EPP, ERB};
-use super::frame::{Frame, Variables, or_default};
+use super::frame::{Frame, Variables, as_identifier, or_default};
 use super::resources::flattened;
 use super::sensitive;
 use crate::engine::Engine;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::paths::has_extension;
+use crate::paths::{file_name, has_extension};
 use crate::rules::syntax;
 use crate::site::{Sink, Site};
 use crate::unit::Program;
@@ -102,12 +102,28 @@ impl Catalog<'_> {
 
 impl Frame<'_> {
     pub fn template_call(&self, interpreter: &Interpreter<'_>, call: &Call) -> Option<Value> {
+        let wrapped = self.wrapped_template(call);
+        let call = wrapped.as_ref().unwrap_or(call);
         renders(&call.name)?;
         if !self.declares || interpreter.is_trial() {
             return Some(Value::unknown(Kind::Text).weakened(Standing::Vague));
         }
         self.publish(interpreter);
         Inside { frame: self, variables: self.variables(interpreter), arguments: None, depth: 0 }.call_template(call)
+    }
+}
+
+impl Frame<'_> {
+    /// A site's own function, such as `unit_template('app')`, is taken to render the module's `app.unit.erb`.
+    fn wrapped_template(&self, call: &Call) -> Option<Call> {
+        let kind = call.name.strip_suffix("_template").filter(|kind| !matches!(*kind, "inline" | "find"))?;
+        let (module, name) = (self.defined.as_ref()?.name.split("::").next()?, call.subject().constant()?);
+        let Catalog { layout, unit, part, .. } = self.catalog;
+        let kind = call.arguments.get(1).and_then(Value::constant).unwrap_or(kind.into());
+        let files = layout.templates(unit.snapshot, &format!("{module}/{{}}{name}.{kind}{{}}.erb"), &part.root);
+        let file = files.iter().find(|file| file_name(file.path()).starts_with(name.as_str()))?;
+        let path = format!("{module}/{}", file.path().rsplit_once("/templates/")?.1);
+        Some(Call::within(call, "template", CallStyle::Function, vec![Value::str(path)]))
     }
 }
 
@@ -237,6 +253,9 @@ impl Inside<'_> {
 impl Scope for Inside<'_> {
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         match name.strip_prefix(['$', '@']) {
+            Some("title") if self.arguments.is_none() => {
+                Some(as_identifier(self.lookup("title", spot).unwrap_or_else(Value::absent), name))
+            }
             Some(name) => self.lookup(name, spot),
             None => crate::engine::ruby::constant(name),
         }

@@ -32,9 +32,10 @@ const STDLIB: &[(&str, Kind, Alphabet)] = &[
 /// The aliases whose instances are paths, and so no secret whatever their name.
 const PATHS: &[&str] = &["stdlib::absolutepath", "stdlib::unixpath", "stdlib::windowspath", "stdlib::filesource"];
 
-/// The interpreter's value for a type, a regular expression or `default`: its construct and what it was given.
+/// The interpreter's value for a type with parameters, a regular expression or `default`: its construct and what it
+/// was given. It is no data, and so no evidence. A plain type is a handle with its name.
 pub(super) fn construction(name: &'static str, arguments: Vec<Value>) -> Value {
-    Value::map(vec![(Name::new_static(name), Value::list(arguments, None))], None)
+    Value::map(vec![(Name::new_static(name), Value::list(arguments, None))], None).weakened(Standing::Vague)
 }
 
 pub(super) fn constructed<'v>(value: &'v Value, name: &str) -> Option<&'v [Value]> {
@@ -47,6 +48,9 @@ pub(super) fn constructed<'v>(value: &'v Value, name: &str) -> Option<&'v [Value
 
 /// The name and parameters of a type, or the type and titles of a reference to resources.
 pub(super) fn parts(value: &Value) -> Option<(Name, &[Value])> {
+    if let Shape::Handle(name) = value.shape() {
+        return name.starts_with(char::is_uppercase).then(|| (canonical(name), &[][..]));
+    }
     let (name, parameters) = constructed(value, construct::TYPE)?.split_first()?;
     Some((canonical(&name.constant()?), parameters))
 }
@@ -98,6 +102,9 @@ impl Catalog<'_> {
     /// Whether one alternative is an instance of a type, where that is known.
     pub fn is_instance(&self, value: &Value, declared: &Value) -> Option<bool> {
         let (name, parameters) = parts(declared)?;
+        if name == "type" {
+            return Some(parts(value)?.0 == parts(parameters.first()?)?.0).filter(|same| *same);
+        }
         if name == "sensitive" || sensitive::may_be_wrapped(value) {
             let is_known =
                 sensitive::is_wrapped(value) || value.kind() != Kind::Any && !sensitive::may_be_wrapped(value);
@@ -116,6 +123,23 @@ impl Catalog<'_> {
     }
 }
 
+/// `type(value)`, without the parameters that it would have.
+pub(super) fn of(value: &Value) -> Value {
+    value.each(|value| {
+        let name = match (value.kind(), value.shape()) {
+            _ if sensitive::may_be_wrapped(value) => return Value::unknown(Kind::Any),
+            (Kind::Text, _) => "String",
+            (Kind::List, _) => "Array",
+            (Kind::Map, _) => "Hash",
+            (Kind::Bool, _) => "Boolean",
+            (Kind::Null, _) => "Undef",
+            (_, Shape::Int { .. }) => "Integer",
+            _ => return Value::unknown(Kind::Any),
+        };
+        Value::of(Shape::Handle(name.into())).weakened(value.standing())
+    })
+}
+
 pub(super) fn is_unset(value: &Value) -> bool {
     matches!(value.shape(), Shape::Null | Shape::Undefined)
 }
@@ -127,8 +151,14 @@ fn stdlib_sample(name: &str) -> Option<Value> {
     Some(Value::unknown(*kind).with(|facts| facts.alphabet = alphabet.clone()))
 }
 
-/// Where a plain string is allowed beside a wrapped one, both are the same secret.
+/// Where a plain string is allowed beside a wrapped one, both are the same secret. A boolean beside other types is
+/// there to say "not set".
 fn variant(options: Value) -> Value {
+    let has_others = options.alternatives().iter().any(|option| !matches!(option.kind(), Kind::Bool | Kind::Null));
+    let options = options.each(|option| match option.kind() {
+        Kind::Bool if has_others => option.clone().weakened(Standing::Vague),
+        _ => option.clone(),
+    });
     let is_plain = |option: &Value| matches!(option.kind(), Kind::Text | Kind::Any) && !sensitive::is_wrapped(option);
     match options.alternatives().iter().find(|option| sensitive::is_wrapped(option)) {
         Some(wrapped) if options.alternatives().iter().any(is_plain) => {
