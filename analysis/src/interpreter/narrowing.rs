@@ -160,7 +160,11 @@ impl Interpreter<'_> {
                     let kept: Vec<_> =
                         judged.filter(|(_, truth)| **truth != excluded).map(|(v, _)| v.clone()).collect();
                     let secret = value.alternatives().iter().find(|value| value.facts().secret.is_some());
-                    let other = || secret.unwrap_or(&value.alternatives()[0]).supposed();
+                    let mut other = || {
+                        let other = secret.unwrap_or(&value.alternatives()[0]).supposed();
+                        // A test of the type rules out every other value of that type too.
+                        if verdict(&other) == excluded { other.reshaped(Shape::Unknown(Kind::Any)) } else { other }
+                    };
                     refinements.push(refinement(if kept.is_empty() { other() } else { Value::one_of(kept) }));
                 }
             }

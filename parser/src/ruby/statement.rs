@@ -220,7 +220,9 @@ impl Lower<'_> {
             }
             None => receiver,
         };
-        let target = if targets.len() == 1 { targets.remove(0) } else { Target::Unpack(targets) };
+        // These yield two values, of which a lone parameter takes the first.
+        let is_numbered = matches!(enumerator, Some("each_with_index" | "with_index"));
+        let target = if targets.len() == 1 && !is_numbered { targets.remove(0) } else { Target::Unpack(targets) };
         let outer = std::mem::take(&mut self.shares_scope);
         let body = self.block(block.body());
         self.shares_scope = outer;

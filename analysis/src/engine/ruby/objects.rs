@@ -150,6 +150,11 @@ fn to_s(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 /// A string comes out much as in JSON. All else prints as it would anyway.
 fn inspect(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let is_printed = |value: &Value| matches!(value.kind(), Kind::List | Kind::Map | Kind::Number | Kind::Bool);
+    // Asked for by name, a flat list's notation is meant: it is JSON's, and Python's.
+    let is_flat = |value: &Value| {
+        value.kind() == Kind::List && value.any_item().alternatives().iter().all(|item| item.kind() != Kind::Map)
+    };
+    let is_printed = |value: &Value| is_printed(value) && !is_flat(value);
     if call.subject().alternatives().iter().all(is_printed) {
         return call.subject();
     }

@@ -12,7 +12,7 @@ use super::engines::EPP;
 use super::resources::Attribute;
 use super::{facts, sensitive, types};
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::value::{Kind, Shape, Spot, Standing, Value};
+use crate::value::{Alphabet, Kind, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
 
 /// Variables by their names with the `$`, and those of the class that they inherit from.
@@ -86,7 +86,7 @@ impl<'a> Frame<'a> {
                 _ => given("title").cloned().unwrap_or_else(|| Value::unknown(Kind::Text).weakened(Standing::Data)),
             };
             interpreter.bind("$name", given("name").unwrap_or(&title).clone());
-            interpreter.bind("$title", as_identifier(title, "$title"));
+            interpreter.bind("$title", as_identifier(title));
             for parameter in &defined.parameters {
                 let value = self.parameter(&mut interpreter, defined, parameter, given(&parameter.name[1..]));
                 interpreter.bind(parameter.name.clone(), value);
@@ -156,9 +156,9 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// A resource's title is no free text, whatever the word suggests. A value that has the name already is not judged by it.
-pub(super) fn as_identifier(title: Value, name: &str) -> Value {
-    title.with(|facts| facts.name = Some(name.into()))
+/// A resource's title is no free text, whatever the word suggests.
+pub(super) fn as_identifier(title: Value) -> Value {
+    title.with(|facts| facts.alphabet = Alphabet::Opaque)
 }
 
 /// An argument of `undef` asks for the default.

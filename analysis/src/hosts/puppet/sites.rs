@@ -81,8 +81,8 @@ impl Catalog<'_> {
             }
             for content in resource.get("content").iter().flat_map(|content| content.value.alternatives()) {
                 let rendered = outputs.place(content).map(|index| &outputs.all[index]);
-                let has_holes = matches!(content.shape(), Shape::Text(_) | Shape::Escaped(_));
-                if !ensures("absent") && (has_holes || content.has_secret() || content.has_reads()) {
+                let is_template = matches!(content.shape(), Shape::Text(text) if text.is_output) || rendered.is_some();
+                if !ensures("absent") && (is_template || content.has_secret() || content.has_reads()) {
                     self.add_file(resource, &target, content, rendered);
                 }
             }

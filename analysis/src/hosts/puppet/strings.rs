@@ -6,7 +6,7 @@ use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::regex::Pattern;
 use crate::operations::text;
-use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Value};
+use crate::value::{Alphabet, Kind, Piece, Read, Shape, Source, Spot, Value};
 
 /// A string of several lines is a template in its own right. Any other is one string of data.
 pub(super) fn interpolated(_: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -72,7 +72,12 @@ pub(super) fn regsubst(interpreter: &mut Interpreter<'_>, call: &Call) -> Value 
             // A whole template that is tidied is still judged as it was written.
             let is_template = |value: &Value| matches!(value.shape(), Shape::Text(text) if text.is_output);
             let is_lost = !matches!(changed.shape(), Shape::Escaped(_));
-            if is_lost && subject.alternatives().iter().any(is_template) { subject } else { changed }
+            match is_lost {
+                true if subject.alternatives().iter().any(is_template) => subject,
+                // The pattern may well be there to take out what would break.
+                true => changed.with(|facts| facts.alphabet = Alphabet::Opaque),
+                false => changed,
+            }
         }
     }
 }

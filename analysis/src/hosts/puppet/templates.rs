@@ -254,7 +254,7 @@ impl Scope for Inside<'_> {
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         match name.strip_prefix(['$', '@']) {
             Some("title") if self.arguments.is_none() => {
-                Some(as_identifier(self.lookup("title", spot).unwrap_or_else(Value::absent), name))
+                Some(as_identifier(self.lookup("title", spot).unwrap_or_else(Value::absent)))
             }
             Some(name) => self.lookup(name, spot),
             None => crate::engine::ruby::constant(name),

@@ -1,0 +1,2 @@
+wiki::site_name: 'Ops: runbooks'
+wiki::admins: [ada, grace]
