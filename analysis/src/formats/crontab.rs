@@ -12,9 +12,12 @@ pub(super) static CRONTAB: Format =
     Format::new("crontab", scan).broken_by_crlf("each command gets a carriage return as part of its last word");
 
 const PERCENT: Escapes = &[Escape::replace("%", "\\%")];
+/// Cron also halves a pair of backslashes.
+const BACKSLASH_AND_PERCENT: Escapes = &[Escape::replace("\\", "\\\\"), Escape::replace("%", "\\%")];
 
-static COMMAND: Context =
-    Context::new("a cron command", "cron", read_command).remedies(&[keep(PERCENT)]).advice(ONE_LINE);
+static COMMAND: Context = Context::new("a cron command", "cron", read_command)
+    .remedies(&[keep(PERCENT), keep(BACKSLASH_AND_PERCENT)])
+    .advice(ONE_LINE);
 static VARIABLE: Context =
     Context::new("a crontab variable", "cron", |token, _| one_line(token).map(unwrapped).into()).advice(ONE_LINE);
 
@@ -62,7 +65,7 @@ fn command_start(text: &str, mut at: usize) -> usize {
 fn read_command(token: &str, _: usize) -> Reading {
     let command = one_line(token).map(|line| {
         let mut taken = Taken::default();
-        Quoting::BARE.backslash("%", "", Other::Kept).extend(&mut taken, line, |rest| rest.starts_with('%'));
+        Quoting::BARE.backslash("%\\", "", Other::Kept).extend(&mut taken, line, |rest| rest.starts_with('%'));
         taken.text
     });
     command.into()
