@@ -362,7 +362,8 @@ impl<'a> Mask<'a> {
 /// Whether a literal is a function's harmless argument, or only a separator. `position` counts from 1.
 fn is_public(function: &str, position: usize, literal: &str) -> bool {
     let function = function.rsplit('.').next().unwrap_or(function);
-    literal.len() <= 2 && !literal.chars().any(char::is_alphanumeric)
+    // An escape, as in `replace(x, "$", "\\$")`, takes more room.
+    literal.len() <= if literal.contains('\\') { 8 } else { 2 } && !literal.chars().any(char::is_alphanumeric)
         || PUBLIC_ARGUMENTS
             .iter()
             .any(|&(names, count, length)| names.contains(&function) && position <= count && literal.len() <= length)

@@ -25,6 +25,7 @@ const CASES: &[&str] = &[
     "curl -u admin:«hunter2» {{ url }}",
     "x: {{ db_password | default('«hunter2»') }}",
     "x: {{ db_password | default(«123456») }}",
+    r#"x: ${replace(db_password, "\"", "\\\"")}"#,
     "password: {{ x | default(\"«hunter2»\") | replace('/', '%2F') }}",
     "x: {{ salt['pillar.get']('db:password', '«hunter2»') }}",
     "x: {{ .Values.auth.password | default \"«hunter2»\" }}",

@@ -20,6 +20,8 @@ use crate::{FileId, Location, paths};
 
 /// How many items of a `for_each` are taken one by one. One more pass stands for the others.
 const MAX_EACH: usize = 12;
+/// Inside this many loops, one pass stands for all items.
+const MAX_LOOPS: usize = 2;
 /// Calls multiply, since each module may call the next one many times.
 const MAX_INSTANCES: usize = 2000;
 
@@ -77,14 +79,16 @@ pub(super) fn vague() -> Value {
     Value::unknown(Kind::Any).weakened(Standing::Vague)
 }
 
-/// What `for_each` takes: each known key and value, and then a pair for any others.
-pub(super) fn each_pair(collection: &Value) -> Vec<(Value, Value)> {
+/// What `for_each` takes: each known key and value, and then a pair for any others. `outer` loops lie around it.
+pub(super) fn each_pair(collection: &Value, outer: usize) -> Vec<(Value, Value)> {
     // What decides whether an item is there says nothing of its content.
     let is_known = |value: &Value| matches!(value.shape(), Shape::List(_) | Shape::Map(_));
     let settled = |value: &Value| value.clone().with(|facts| facts.reads = Reads::default());
     let items = collection.each(|value| if is_known(value) { settled(value) } else { value.clone() }).items();
-    let mut pairs = items.known;
-    let excess = pairs.split_off(pairs.len().min(MAX_EACH)).into_iter().map(|(_, item)| item);
+    let plain = |value: Value| if value.constant().is_some() { settled(&value) } else { value };
+    let mut pairs: Vec<_> = items.known.into_iter().map(|(key, item)| (key, plain(item))).collect();
+    let room = if outer < MAX_LOOPS { MAX_EACH } else { 0 };
+    let excess = pairs.split_off(pairs.len().min(room)).into_iter().map(|(_, item)| item);
     let others: Vec<_> = excess.chain(items.rest).collect();
     if !others.is_empty() || pairs.is_empty() {
         let item = if others.is_empty() { collection.any_item() } else { Value::one_of(others) };
@@ -180,7 +184,7 @@ impl<'a> Run<'a> {
             }
             let Some(collection) = meta("for_each") else { return add(false, None) };
             let (mut entries, mut rest) = (Vec::new(), Vec::new());
-            for (key, item) in each_pair(&collection) {
+            for (key, item) in each_pair(&collection, 0) {
                 // A set's key is its item.
                 let key = if key.integer().is_some() || collection.kind() == Kind::List { item.clone() } else { key };
                 let dormant = item.alternatives().iter().all(|item| item.standing() == Standing::Supposed);

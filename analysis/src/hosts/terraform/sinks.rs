@@ -70,7 +70,8 @@ impl<'a> Run<'a> {
                 Some(ExprKind::Name(name)) => name.clone(),
                 _ => block.labels.first().cloned().unwrap_or_default(),
             };
-            for (key, item) in each_pair(&self.evaluate(&object.instance, object.file, names, &items.value)) {
+            let collection = self.evaluate(&object.instance, object.file, names, &items.value);
+            for (key, item) in each_pair(&collection, names.len() - object.bindings.len()) {
                 let each = Value::map(vec![("key".into(), key), ("value".into(), item)], None);
                 visit(content, &[names, &[(iterator.clone(), each)]].concat());
             }
