@@ -151,7 +151,12 @@ pub(crate) fn plan(
         can_be_written &= step.is_some();
         let step = step.filter(|step| !step.escapes.is_empty() || step.token.is_some());
         if let Some(step) = &step {
-            texts.iter_mut().for_each(|text| *text = apply_all(&step.escapes, text));
+            let quote = if let (Some(_), Quotes::Add(quote)) = (&step.token, step.quotes) {
+                quote.into()
+            } else {
+                String::new()
+            };
+            texts.iter_mut().for_each(|text| *text = format!("{quote}{}{quote}", apply_all(&step.escapes, text)));
         }
         steps.push((layer, step));
     }
@@ -231,9 +236,12 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
         .and_then(|(_, token)| token.holes.iter().position(|(mark, _)| *mark == landed.mark()));
     let mut code =
         rewrite::apply(render, stand_in(position.unwrap_or(0), &bare.spot, Some(bare.value)), &spot, &restored)?;
-    for step in steps.iter().filter_map(|(_, step)| step.as_ref()) {
+    for (depth, step) in steps.iter().enumerate().filter_map(|(depth, (_, step))| Some((depth, step.as_ref()?))) {
         match (&step.token, step.quotes) {
             (Some(token), Quotes::Add(quote)) => {
+                // The new quotes must get through the outer layers too.
+                let outer = steps[depth + 1..].iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes);
+                let quote = apply_all(outer, &quote.to_string());
                 let (first, last) = (&token.literals[0], &token.literals[token.holes.len()]);
                 let texts = [(token.before, format!("{quote}{first}")), (token.after, format!("{last}{quote}"))];
                 for (at, text) in texts {
