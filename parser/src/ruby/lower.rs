@@ -24,11 +24,21 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     let budget = 8 * script.code.len() + 1000;
     let mut lower =
         Lower { source, script, in_chef, shares_scope: false, nesting: 0, height: 0, budget, refusal: None };
+    if has_long_negation(&script.code) {
+        let errors = vec![SyntaxError::too_deep(source.span(0..0))];
+        return Template { body: Vec::new(), errors, embedding: source.embedding };
+    }
     let options = Options::default().partial_script(true).encoding_locked(true).build();
     let parsed = ruby_prism::parse_with_options(script.code.as_bytes(), &options);
     let body = lower.block(parsed.node().as_program_node().map(|program| program.statements().as_node()));
     let errors = lower.refusal.take().or_else(|| lower.first_error(&parsed)).into_iter().collect();
     Template { body, errors, embedding: source.embedding }
+}
+
+/// Prism takes quadratic time over a run of `!` or `not`.
+fn has_long_negation(code: &str) -> bool {
+    let mut runs = code.as_bytes().split(|byte| !b"!not \t\r\n".contains(byte)).filter(|run| run.len() > MAX_CHAIN);
+    runs.any(|run| run.iter().filter(|byte| b"!n".contains(byte)).count() > MAX_CHAIN)
 }
 
 impl Lower<'_> {

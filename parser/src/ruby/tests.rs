@@ -84,6 +84,7 @@ fn spans_are_places_in_the_template() {
 fn deep_code_is_past_the_limit() {
     let deep = [
         "(".repeat(50_000),
+        "!".repeat(200_000),
         format!("{}{}", "[".repeat(200), "]".repeat(200)),
         format!("{}{}", "if a\n".repeat(200), "end\n".repeat(200)),
         format!("a{}", ".b".repeat(50_000)),
