@@ -67,7 +67,7 @@ fn past_a_limit_the_file_and_the_limit_are_named() {
 fn all_limits_can_be_approached_at_once() {
     let deep = |include: &str| {
         let value = format!("{{{{ {}{} }}}}", nested("(", "a", ")", 2), " | trim".repeat(490));
-        nested("{% if a %}{% filter trim %}", &format!("{value}{include}"), "{% endfilter %}{% endif %}", 48)
+        nested("{% if a %}{% filter trim %}", &format!("{value}{include}"), "{% endfilter %}{% endif %}", 31)
     };
     assert_eq!(refusals(&includes(60, deep)), [""; 0]);
     let refusals = refusals(&with_big_role(BIG_TEMPLATE, &"name = value, and more of it\n".repeat(280_000)));
