@@ -30,11 +30,9 @@ pub(crate) struct Policy {
 }
 
 /// What the user says of a name, besides its meaning.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Declared {
-    Nothing,
-    Public,
-    Safe,
+pub(crate) struct Declared {
+    pub is_public: bool,
+    pub is_safe: bool,
 }
 
 /// A pattern that does not compile matches nothing. Whoever reads the settings reports it.
@@ -69,11 +67,13 @@ impl Policy {
 
     pub fn judge(&self, name: &str) -> (Meaning, Declared) {
         let is_in = |set: &GlobSet| !set.is_empty() && set.is_match(name);
-        if is_in(&self.public) {
-            return (Meaning::Nothing, if is_in(&self.safe) { Declared::Safe } else { Declared::Public });
-        }
-        let meaning = if is_in(&self.secret) { Meaning::Secret } else { names::meaning(name) };
-        (meaning, if is_in(&self.safe) { Declared::Safe } else { Declared::Nothing })
+        let declared = Declared { is_public: is_in(&self.public), is_safe: is_in(&self.safe) };
+        let meaning = match () {
+            _ if declared.is_public => Meaning::Nothing,
+            _ if is_in(&self.secret) => Meaning::Secret,
+            _ => names::meaning(name),
+        };
+        (meaning, declared)
     }
 
     pub fn is_template(&self, path: &str) -> bool {

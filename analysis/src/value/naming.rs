@@ -5,7 +5,7 @@ use renderlint_parser::ast::Name;
 use super::{Alphabet, Kind, Piece, Secret, Shape, Standing, Value};
 use crate::Location;
 use crate::names::{self, Meaning};
-use crate::policy::{Declared, Policy};
+use crate::policy::Policy;
 
 /// Fields that stand beside a secret, and say whose it is or where it is used.
 const LABELS: &[&str] =
@@ -34,13 +34,18 @@ impl Value {
         let is_label = value.alternatives().iter().any(is_in_item)
             && value.kind() != Kind::Map
             && (meaning == Meaning::Word || names::ends_in(name, LABELS) || names::is_public_key(name));
-        match declared {
-            Declared::Nothing if is_label => value.with(|facts| facts.secret = None),
-            Declared::Nothing => value,
-            Declared::Public => value.with(|facts| facts.secret = None),
-            Declared::Safe => value
-                .each(|value| Self::derived(Kind::Any, [value]).with(|facts| facts.alphabet = Alphabet::ALPHANUMERIC)),
+        let value = if is_label || declared.is_public { value.with(|facts| facts.secret = None) } else { value };
+        if declared.is_safe { value.each(Self::declared_safe) } else { value }
+    }
+
+    /// Text becomes harmless. A plain constant stays, since it may name a file, and so does what is no text.
+    fn declared_safe(&self) -> Self {
+        let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        let is_text = matches!(self.kind(), Kind::Any | Kind::Text) && !matches!(self.shape(), Shape::Function(_));
+        if !is_text || !self.has_secret() && self.constant().is_some_and(|text| is_plain(&text)) {
+            return self.clone();
         }
+        Self::derived(Kind::Any, [self]).with(|facts| facts.alphabet = Alphabet::ALPHANUMERIC)
     }
 
     fn secret_by_name(self, meaning: Meaning, used_at: Option<Location>) -> Self {

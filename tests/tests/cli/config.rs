@@ -50,10 +50,15 @@ fn each_key_of_the_analysis_has_its_effect() {
     let task = |module: &str, rest: &str| format!("--- {TASKS}\n- {module}: {{{rest}}}\n");
     let open = task("template", "src: app.yml.j2, dest: /etc/app/a.yml, mode: '0644'");
     let unknown = task("template", "src: app.yml.j2, dest: /etc/a.txt, mode: '0600'");
+    let defaults = "--- roles/app/defaults/main.yml";
+    let vaulted = format!("{open}{defaults}\nx: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  6162\n");
+    let in_json = task("template", "src: app.yml.j2, dest: '{{ to }}'") + defaults + "\nto: /a.json\nm: {'on': true}";
+    let readable_and_escaping: &[&str] = &["secret-world-readable", "unescaped-value"];
     let module = task("acme.tools.render", "from: app.yml.j2, to: /etc/a.yml, bits: '0644'");
     let (escaping, readable): (&[&str], &[&str]) = (&["unescaped-value"], &["secret-world-readable"]);
     // The configuration, the template's text, further files, and the rules that report without it and with it.
-    let table: &[(&str, &str, &str, &[&str], &[&str])] = &[
+    type Row<'a> = (&'a str, &'a str, &'a str, &'a [&'a str], &'a [&'a str]);
+    let table: &[Row] = &[
         ("strict = true", "a: {{ name }}", "", &[], escaping),
         ("secrets.names = ['*_MAGIC']", "a: {{ db_magic }}", "", &[], escaping),
         ("secrets.names = ['magic']", "a: {{ db.magic }}", "", &[], escaping),
@@ -62,6 +67,8 @@ fn each_key_of_the_analysis_has_its_effect() {
         ("secrets.punctuation = \"'\"", "a: '{{ db_password }}'", "", escaping, escaping),
         ("safe-variables = ['db_password']", "a: {{ db_password }}", "", escaping, &[]),
         ("safe-variables = ['x']", "a: {{ x }}", "--- roles/app/defaults/main.yml\nx: 'a: b #'\n", escaping, &[]),
+        ("safe-variables = ['*']\nsecrets.public-names = ['x']", "a: {{ x }}", &vaulted, readable_and_escaping, &[]),
+        ("safe-variables = ['*']", "{\"a\": {{ m.on }}}", &in_json, &["boolean-spelling"], &["boolean-spelling"]),
         ("private-directories = ['/etc/app/']", "a: {{ db_password | to_json }}", &open, readable, &[]),
         ("functions.mine = 'none'", "a: {{ db_password | mine }}", "", &[], escaping),
         ("functions.mine = 'xml'", "a: {{ db_password | mine }}", "", &[], &["wrong-escape"]),
