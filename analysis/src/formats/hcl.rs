@@ -16,6 +16,17 @@ const STRING: Quoting = Quoting::new("\"").backslash("\\\"", "nrtuU", Other::Ref
     }
 });
 
+/// Nomad leaves a plain reference that it does not know as it is written.
+pub(crate) static NOMAD_JOB: Format = Format::new("nomad-job", |text, scan| {
+    CODE.scan(text, scan);
+    for landing in &mut scan.landings {
+        let pair = [(&VALUE, &JOB_VALUE), (&IN_STRING, &IN_JOB_STRING)]
+            .into_iter()
+            .find(|(own, _)| std::ptr::eq(*own, landing.context));
+        landing.context = pair.map_or(landing.context, |(_, context)| context);
+    }
+});
+
 static CODE: Code = Code {
     line_comments: &["#", "//"],
     block_comments: &[("/*", "*/")],
@@ -38,3 +49,18 @@ static VALUE: Context = Context::new("an HCL value", "HCL", |token, _| LITERALS.
     .remedies(&[own(TO_JSON), own(NO_TEMPLATES)])
     .booleans(Booleans::Typed);
 static IN_STRING: Context = VALUE.variant("an HCL string", &[own(TO_JSON), keep(INSIDE_JSON), own(NO_TEMPLATES)]);
+
+static JOB_VALUE: Context = Context { read: |token, _| LITERALS.read(&keeping_references(token)), ..VALUE };
+static IN_JOB_STRING: Context = Context { read: JOB_VALUE.read, ..IN_STRING };
+
+fn keeping_references(token: &str) -> String {
+    let is_plain = |name: &str| {
+        name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+    };
+    let mut parts = token.split("${");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| {
+        let is_kept = !text.ends_with('$') && part.split_once('}').is_some_and(|(name, _)| is_plain(name));
+        text + if is_kept { "$${" } else { "${" } + part
+    })
+}

@@ -39,6 +39,7 @@ mod tests;
 
 pub(crate) use context::{Booleans, Context, HoleId, Landing, Quotes, Reading, Remedy, Role, Scan, Wants};
 pub(crate) use detect::{Clues, Detected, detect};
+pub(crate) use hcl::NOMAD_JOB;
 pub(crate) use json::JSON;
 pub(crate) use kubernetes::KUBERNETES;
 pub(crate) use locate::{Layer, locate};
@@ -80,6 +81,7 @@ pub(crate) static ALL: &[&Format] = &[
     &logrotate::LOGROTATE,
     &nginx::NGINX,
     &NOMAD_ENV,
+    &NOMAD_JOB,
     &php::PHP,
     &postgresql::POSTGRESQL,
     &properties::PROPERTIES,

@@ -26,6 +26,8 @@ const ENTRIES: [(Entry, &str); 4] = [
 /// Fields that hold more fields.
 const GROUPS: &[&str] = &["data", "auth", "wrapinfo", "login", "sshkey", "fields", "note"];
 const CERTIFICATE: &[&str] = &["certificate", "cert", "crt", "ca", "cacert", "certpem"];
+/// No secrets even as the name of a whole entry.
+const IDENTITY: &[&str] = &["user", "username", "pub", "pubkey", "fingerprint", "url", "host", "hostname", "port"];
 #[rustfmt::skip]
 const PLAIN: &[&str] = &[
     "user", "username", "account", "email", "mail", "name", "title", "label", "id", "uuid", "accessor", "role",
@@ -73,9 +75,23 @@ pub(crate) fn field(handle: &str, key: &Value, at: Location) -> Option<Value> {
     Some(if GROUPS.iter().any(|group| group.eq_ignore_ascii_case(&key)) { entry.at(at) } else { entry.value(&key, at) })
 }
 
-/// The text of one field, which the last part of `reference` names.
-pub(crate) fn text(reference: Option<&Value>, at: Location) -> Value {
+fn last_part(reference: Option<&Value>) -> String {
     let reference = reference.and_then(|reference| reference.patterns().into_iter().next()).unwrap_or_default();
     let name = crate::paths::file_name(reference.split('?').next().unwrap_or_default());
-    Entry::Stored.value(if name.ends_with('}') { "" } else { name }, at).reshaped(Shape::Unknown(Kind::Text))
+    if name.ends_with('}') { String::new() } else { name.to_owned() }
+}
+
+/// The text of one field, which the last part of `reference` names.
+pub(crate) fn text(reference: Option<&Value>, at: Location) -> Value {
+    let name = last_part(reference);
+    let value = Entry::Stored.value(&name, at).reshaped(Shape::Unknown(Kind::Text));
+    value.with(|facts| facts.name = (!name.is_empty()).then(|| name.as_str().into()))
+}
+
+/// The text of a whole entry. Its name mostly says what the secret is for: `mail` holds a password.
+pub(crate) fn whole(reference: Option<&Value>, at: Location) -> Value {
+    let name = last_part(reference);
+    let is_plain =
+        [IDENTITY, CERTIFICATE].iter().any(|words| names::ends_in(&name, words)) || names::is_public_key(&name);
+    if is_plain { text(reference, at) } else { secret(text(reference, at), at) }
 }

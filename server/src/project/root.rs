@@ -15,8 +15,8 @@ const HOST_MARKS: &[&[&str]] = &[
     &["metadata.rb", "cookbooks", "recipes", "Berksfile", "Policyfile.rb"],
     &["Chart.yaml"],
     &["*.tf"],
-    &[".chezmoi*"],
-    &["metadata.hcl", "*.nomad", "*.nomad.hcl"],
+    &[".chezmoi*", "dot_*", "private_dot_*"],
+    &["*.hcl", "*.nomad", "*.ctmpl"],
 ];
 
 /// How many directories without marks may lie between a path and the first mark: `templates/etc/app/conf.d/`.

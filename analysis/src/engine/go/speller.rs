@@ -82,7 +82,8 @@ impl GoSpeller {
             Escape::Quoted => self.piped(code, "quote", &[]),
             Escape::Yaml { final_newline: false, flow: false } => self.piped(code, "toYaml", &[]),
             Escape::Wrap('\'') => self.piped(self.filled(code)?, "squote", &[]),
-            Escape::ShellWord => self.piped(self.replaced(code, "'", r"'\''")?, "squote", &[]),
+            // systemd reads this form as the shell does, which is not true of `'\''`.
+            Escape::ShellWord => self.piped(self.replaced(code, "'", r#"'"'"'"#)?, "squote", &[]),
             Escape::Xml { .. } => self.piped(self.filled(code)?, "html", &[]),
             Escape::Url { space_as_plus, .. } => {
                 let code = self.piped(self.filled(code)?, "urlquery", &[])?;

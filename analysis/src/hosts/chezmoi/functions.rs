@@ -8,7 +8,8 @@ use renderlint_parser::yaml::Schema;
 use crate::engine::go::{self, GoSpeller};
 use crate::engine::{Engine, Row, Table, row};
 use crate::escape::{Escape, JsonStyle};
-use crate::interpreter::Call;
+use crate::interpreter::{Call, Interpreter};
+use crate::names::{self, Meaning};
 use crate::operations::stores::{self, Entry};
 use crate::operations::{data, outside, paths, text};
 use crate::value::{Alphabet, Kind, Source, Standing, Value};
@@ -56,7 +57,7 @@ fn machine() -> Vec<Row> {
             .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
             .reads(Source::Environment),
         row("expandenv").returns(Kind::Text).reads(Source::Environment),
-        row("output outputList").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
+        row("output outputList").runs(output).reads(Source::Command),
         row("exec").returns(Kind::Bool).reads(Source::Command),
         row("lookPath findExecutable findOneExecutable mozillaInstallHash").returns(Kind::Text).reads(Source::Host),
         row("stat lstat ioreg glob globCaseInsensitive").returns(Kind::Any).reads(Source::Host),
@@ -76,9 +77,11 @@ fn managers() -> Vec<Row> {
              onepasswordItemFields passFields protonPassJSON rbw rbwFields secretJSON vault")
         .runs(|_, call| Entry::Stored.at(call.spot.at)),
         row("lastpass lastpassRaw").runs(|_, call| Value::list(Vec::new(), Some(Entry::Stored.at(call.spot.at)))),
-        row("onepasswordRead pass gopass protonPass azureKeyVault doppler awsSecretsManagerRaw")
-            .runs(|_, call| stores::text(call.arguments.first(), call.spot.at)),
-        row("keepassxcAttribute passhole secret").runs(|_, call| stores::text(call.arguments.last(), call.spot.at)),
+        row("pass gopass azureKeyVault awsSecretsManagerRaw")
+            .runs(|_, call| stores::whole(call.arguments.first(), call.spot.at)),
+        row("secret").runs(|_, call| stores::whole(call.arguments.last(), call.spot.at)),
+        row("onepasswordRead protonPass doppler").runs(|_, call| stores::text(call.arguments.first(), call.spot.at)),
+        row("keepassxcAttribute passhole").runs(|_, call| stores::text(call.arguments.last(), call.spot.at)),
         row("keyring keeperFindPassword").runs(|_, call| stores::text(None, call.spot.at)),
         row("passRaw gopassRaw onepasswordDocument dashlaneNote")
             .runs(|_, call| document(call, call.arguments.first())),
@@ -87,10 +90,22 @@ fn managers() -> Vec<Row> {
     ]
 }
 
+/// An argument often says what the command prints: `brew --prefix`, `gh auth token`.
+fn output(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let words: Vec<_> = call.after(1).iter().filter_map(Value::constant).filter(|word| !word.contains(' ')).collect();
+    let is_path = |word: &str| names::meaning(word) == Meaning::Word || names::ends_in(word, &["prefix", "toplevel"]);
+    let text = outside::output(&call.subject());
+    match words.last().filter(|word| names::is_secret(word)) {
+        Some(name) => text.named(name, None, interpreter.unit.policy),
+        None if words.iter().any(|word| is_path(word)) => Value::unknown(Kind::Text),
+        None => text,
+    }
+}
+
 fn answer(kind: Kind) -> Value {
     Value::unknown(kind).weakened(Standing::Data)
 }
 
 fn document(call: &Call, name: Option<&Value>) -> Value {
-    stores::text(name, call.spot.at).with(|facts| facts.meaning = crate::names::Meaning::SecretLines)
+    stores::whole(name, call.spot.at).with(|facts| facts.meaning = Meaning::SecretLines)
 }

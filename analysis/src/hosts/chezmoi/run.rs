@@ -43,7 +43,7 @@ fn is_config(path: &str) -> bool {
 impl<'a> Run<'a> {
     pub fn new(unit: &'a Unit<'a>, root: &'a str, files: Vec<&'a File>) -> Self {
         let built_in = (BUILT_IN.into(), Value::of(Shape::Handle(BUILT_IN.into())));
-        let mut dot = Value::map(vec![built_in], Some(Value::absent())).weakened(Standing::Data);
+        let mut dot = Value::map(vec![built_in], Some(Value::unknown(value::Kind::Any))).weakened(Standing::Data);
         let mut shared = Named::default();
         for file in &files {
             if let Some(name) = shared_name(file.path()) {

@@ -73,10 +73,9 @@ fn queries() -> Vec<Row> {
     vec![
         row("key keyOrDefault").runs(looked_up),
         row("keyExists nomadVarExists").returns(Kind::Bool),
-        row("service services connect nodes datacenters partitions peerings exportedServices importedServices \
+        row("service services connect node nodes datacenters partitions peerings exportedServices importedServices \
              ls safeLs tree safeTree secrets caRoots nomadService nomadServices nomadVarList nomadVarListSafe")
         .runs(|_, _| answer(Kind::Any)),
-        row("node").runs(|_, _| answer(Kind::Any)),
         row("secret").runs(secret),
         row("pkiCert caLeaf").runs(|_, call| Entry::Issued.at(call.spot.at)),
         row("nomadVar").runs(|_, call| match names::meaning(&first_pattern(call)) {

@@ -7,12 +7,13 @@ pub(super) mod scope;
 pub(super) mod stanza;
 
 use renderlint_parser::go::Options;
+use rustc_hash::FxHashSet;
 
 use super::{Host, Project};
 use crate::paths::{file_name, has_extension, parent};
 use crate::site::{Sink, Site};
 use crate::unit::Unit;
-use crate::{File, FileId, Snapshot};
+use crate::{File, FileId};
 use functions::ENGINE;
 
 pub(super) static HOST: Host = Host { id: "consul", load, recognises, analyse_alone };
@@ -21,17 +22,15 @@ pub(super) static HOST: Host = Host { id: "consul", load, recognises, analyse_al
 struct Configs(Vec<FileId>);
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
-    let files = unit.snapshot.files().filter(|file| may_be_config(unit.snapshot, file.path()));
-    vec![Box::new(Configs(files.map(File::id).collect()))]
-}
-
-/// Few JSON files are configurations, so one needs a sign in its name or near it.
-fn may_be_config(snapshot: &Snapshot, path: &str) -> bool {
-    let is_telling = |name: &str| ["consul", "vault", "agent"].iter().any(|word| name.contains(word));
-    let has_templates = || snapshot.under(parent(path)).take(200).any(|file| has_extension(file.path(), &["ctmpl"]));
-    has_extension(path, &["hcl"])
-        || (has_extension(path, &["json", "cfg", "conf"])
-            && (is_telling(file_name(path)) || is_telling(file_name(parent(path))) || has_templates()))
+    let paths = unit.snapshot.files().map(File::path);
+    let templates = paths.filter(|path| has_extension(path, &["ctmpl"]));
+    let near_templates: FxHashSet<_> = templates.flat_map(|path| [parent(path), parent(parent(path))]).collect();
+    let is_telling = |name: &str| ["consul", "vault", "agent"].iter().any(|word| file_name(name).contains(word));
+    // Few files of the other kinds are configurations, so one needs a sign in its name or near it.
+    let has_sign = |path| is_telling(path) || is_telling(parent(path)) || near_templates.contains(parent(path));
+    let may_be_config =
+        |path| has_extension(path, &["hcl"]) || (has_extension(path, &["json", "cfg", "conf"]) && has_sign(path));
+    vec![Box::new(Configs(unit.snapshot.files().filter(|file| may_be_config(file.path())).map(File::id).collect()))]
 }
 
 impl Project for Configs {

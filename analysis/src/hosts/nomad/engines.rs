@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use renderlint_parser::Embedding;
 
 use crate::engine::go::{self, GoSpeller};
-use crate::engine::{Code, Engine, Intent, Part, Row, Speller, Table, row};
+use crate::engine::{Code, Engine, Intent, Part, Speller, Table, row};
 use crate::escape::Escape;
 use crate::hosts::consul::functions::{SPELLER, looked_up, table};
-use crate::operations::{data, outside, text};
-use crate::value::{Alphabet, Binding, Kind, Source, Spot};
+use crate::hosts::terraform::speller::HclSpeller;
+use crate::operations::{data, outside};
+use crate::value::{Kind, Source, Spot, Value};
 use crate::{Edit, File};
 
 /// For a block's text that has no tag of an outer language.
@@ -17,8 +18,6 @@ pub(super) static TEMPLATE: Engine = go::engine("nomad", "Nomad", LazyLock::new(
 pub(super) static IN_JOB: Engine = go::engine("nomad", "Nomad", LazyLock::new(in_task), &Layered(&HclSpeller));
 pub(super) static IN_PACK: Engine = go::engine("nomad", "Nomad", LazyLock::new(in_task), &Layered(&SPRIG));
 
-pub(super) static JOB: Engine =
-    go::engine("nomad", "Nomad", LazyLock::new(|| Table::new(job_rows(), &[])), &HclSpeller);
 pub(super) static PACK: Engine = go::engine("nomad", "nomad-pack", LazyLock::new(pack_table), &SPRIG);
 
 static SPRIG: GoSpeller = GoSpeller { renamed: &[("toYaml", "")] };
@@ -36,45 +35,11 @@ fn pack_table() -> Table {
         row("toStringList").runs(|_, call| data::serialised(call, Escape::JSON, true)),
         row("fileContents").runs(|_, call| outside::contents(call, &call.subject())),
         row("nomadNamespaces nomadNamespace nomadRegions").returns(Kind::Any).reads(Source::Live),
-        row("meta packPath spewDump spewPrintf").returns(Kind::Text),
-        row("metas deps depsTree").runs(|_, _| crate::value::Value::unknown(Kind::Any)),
+        row("meta packPath").runs(|_, _| Value::unknown(Kind::Text)),
+        row("metas deps depsTree").runs(|_, _| Value::unknown(Kind::Any)),
+        row("spewDump spewPrintf").returns(Kind::Text),
     ];
     Table::new(go::builtins().into_iter().chain(go::sprig()).chain(own), &[])
-}
-
-fn job_rows() -> Vec<Row> {
-    vec![
-        row("jsonencode").runs(|_, call| data::serialised(call, go::JSON, true)),
-        row("base64encode").escapes(Escape::Base64),
-        row("urlencode").escapes(Escape::Url { keeps: "", space_as_plus: true }),
-        row("trimspace chomp").escapes(Escape::Trim),
-        row("lower").runs(text::lower),
-        row("upper").runs(text::upper),
-        row("replace").runs(text::replace),
-        row("format").runs(text::printf),
-        row("indent").subject_last().runs(|_, call| text::indented(call, call.number(1, "", 0), false, false)),
-        row("join yamlencode").returns(Kind::Text),
-        row("abspath pathexpand"),
-        row("md5 sha1 sha256 sha512").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
-        row("uuidv4").spells(Alphabet::only("-")).reads(Source::Random),
-        row("bcrypt").spells(Alphabet::CRYPT).reads(Source::Random),
-    ]
-}
-
-struct HclSpeller;
-
-impl Speller for HclSpeller {
-    fn apply(&self, code: Code, intent: Intent<'_>, _: &Spot, _: &File) -> Option<Code> {
-        let text = match intent {
-            Intent::Escape(Escape::Json(style)) if !style.ascii => format!("jsonencode({})", code.text),
-            _ => return None,
-        };
-        Some(code.wrapped(text, Binding::Atom))
-    }
-
-    fn concat(&self, _: Vec<Part>, _: &Spot, _: &File) -> Option<Code> {
-        None
-    }
 }
 
 /// For text with tags of two languages. Only the inner ones are embedded in a string.

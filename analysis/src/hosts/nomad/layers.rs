@@ -12,9 +12,10 @@ use crate::engine::go::program;
 use crate::formats::HoleId;
 use crate::hosts::consul::scope::render;
 use crate::render::Layout;
+use crate::render::document::places::Places;
 use crate::unit::{Program, Unit};
 use crate::value::{Arm, Branch, Hole, Kind, Piece, Repeat, Shape, Standing, Value};
-use crate::{FileId, Location, Span};
+use crate::{Location, Span};
 
 /// The template that a string is, where it stands as it is in a file: the whole of one, or an HCL string.
 pub(super) fn program_of(unit: &Unit<'_>, string: &Value, options: &Options) -> Option<Program> {
@@ -34,53 +35,17 @@ pub(super) fn program_of(unit: &Unit<'_>, string: &Value, options: &Options) -> 
 pub(super) struct Laid<'l> {
     unit: &'l Unit<'l>,
     layout: &'l Layout,
-    /// Ascending offsets in the text, each with the place that wrote it, and whether that has the very same bytes.
-    stretches: Vec<(usize, Location, bool)>,
+    places: Places,
 }
 
 impl<'l> Laid<'l> {
     pub fn new(unit: &'l Unit<'l>, layout: &'l Layout) -> Self {
-        let (mut stretches, mut cursor) = (Vec::new(), 0);
-        for run in &layout.runs {
-            let mut rest = unit.snapshot.file(run.at.file).text().get(run.at.span.range()).unwrap_or_default();
-            for line in run.text.lines().map(str::trim).filter(|line| !line.is_empty()) {
-                let Some(start) = layout.text[cursor..].find(line).map(|found| cursor + found) else { break };
-                cursor = start + line.len();
-                let after = rest.split_once(line).map(|(_, after)| after);
-                rest = after.unwrap_or_default();
-                let end = run.at.span.end as usize - rest.len();
-                let span = after.map_or(run.at.span, |_| Span::new(end - line.len(), end));
-                stretches.push((start, Location { span, ..run.at }, after.is_some()));
-            }
-        }
-        let holes = HoleId::all_in(&layout.text);
-        stretches.extend(holes.map(|(start, id)| (start, layout.holes[id.0 as usize].hole.tag, false)));
-        stretches.sort_by_key(|(start, ..)| *start);
-        Self { unit, layout, stretches }
+        Self { unit, layout, places: Places::new(unit, layout) }
     }
 
-    /// Where the byte at `offset` is written, or with `is_end` where the byte before it ends.
-    fn position(&self, offset: usize, is_end: bool) -> Option<(FileId, u32)> {
-        let count = self.stretches.partition_point(|(start, ..)| *start + usize::from(is_end) <= offset);
-        let &(start, at, is_verbatim) = self.stretches.get(count.saturating_sub(1))?;
-        let moved = (at.span.start + offset.saturating_sub(start) as u32).min(at.span.end);
-        Some((
-            at.file,
-            if is_verbatim {
-                moved
-            } else if is_end {
-                at.span.end
-            } else {
-                at.span.start
-            },
-        ))
-    }
-
-    pub fn place(&self, span: Span) -> Option<Location> {
-        let (file, start) = self.position(span.start as usize, false)?;
-        let end =
-            self.position(span.end as usize, true).filter(|(other, _)| *other == file).map_or(start, |(_, end)| end);
-        Some(Location { file, span: Span { start, end: end.max(start) } })
+    /// Where a span of the text is written.
+    pub fn place(&self, span: Span) -> Location {
+        self.places.of(&span.range()).0
     }
 
     fn hole(&self, id: HoleId) -> Option<&'l Rc<Hole>> {
@@ -104,16 +69,23 @@ impl<'l> Laid<'l> {
     /// A syntax error counts only if this is the `only` layout, and no hole is in an action.
     pub fn render(&self, source: Source<'_>, engine: &'static Engine, options: &Options, only: bool) -> Option<Value> {
         let (left, right) = (or(&options.left, "{{"), or(&options.right, "}}"));
-        let position = |offset: usize, is_end| self.position(source.span(offset..offset).start as usize, is_end);
-        let mut files = source.text.match_indices(left).filter_map(|(at, _)| position(at, false)).map(|(file, _)| file);
-        let file = files.next().or_else(|| Some(position(0, false)?.0))?;
+        let place = |offset: usize| {
+            let start = source.span(offset..offset).start;
+            self.place(Span { start, end: start + 1 })
+        };
+        let mut files = source.text.match_indices(left).map(|(offset, _)| place(offset).file);
+        let file = files.next().unwrap_or_else(|| place(0).file);
         files.all(|other| other == file).then_some(())?;
 
         let (mut text, mut anchors, mut in_action, mut is_exact) = (String::new(), Vec::new(), false, only);
+        let mut end = Some(place(0)).filter(|at| at.file == file).map_or(0, |at| at.span.start);
         for (offset, c) in source.text.char_indices() {
             let rest = &source.text[offset..];
             in_action = rest.starts_with(left) || (in_action && !rest.starts_with(right));
-            let at = position(offset, false).filter(|(other, _)| *other == file).map_or(0, |(_, at)| at);
+            // White space has no place of its own, and text from another file none in this one.
+            let own = (!c.is_whitespace()).then(|| place(offset)).filter(|at| at.file == file).map(|at| at.span);
+            let at = own.map_or(end, |span| span.start);
+            end = own.map_or(end, |span| span.end);
             anchors.push((text.len() as u32, at));
             match HoleId::of(c).and_then(|id| self.hole(id)).filter(|_| in_action) {
                 Some(hole) => {
@@ -127,7 +99,7 @@ impl<'l> Laid<'l> {
                 None => text.push(c),
             }
         }
-        anchors.push((text.len() as u32, anchors.last().map_or(0, |(_, at)| *at)));
+        anchors.push((text.len() as u32, end));
         let template = go::parse(Source { text: &text, anchors: &anchors, ..source }, options);
         (is_exact || template.errors.is_empty()).then_some(())?;
         let output = render(self.unit, engine, &Program { template: Arc::new(template), file, dialect: None });

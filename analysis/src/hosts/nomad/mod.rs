@@ -26,7 +26,7 @@ struct Specifications {
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let files = || unit.snapshot.files();
-    let jobs = files().filter(|file| has_extension(file.path(), &["nomad", "hcl"])).map(File::id).collect();
+    let jobs = files().filter(|file| has_extension(file.path(), &["nomad", "hcl", "job"])).map(File::id).collect();
     let packs = files().filter(|file| file_name(file.path()) == "metadata.hcl");
     let packs = packs.map(|file| Pack::at(unit.snapshot, parent(file.path()))).collect();
     vec![Box::new(Specifications { jobs, packs })]

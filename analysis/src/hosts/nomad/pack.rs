@@ -13,7 +13,7 @@ use super::engines::{IN_PACK, PACK};
 use super::layers::Laid;
 use super::variables::{Variables, document};
 use crate::engine::go::{Named, program, render};
-use crate::formats::HoleId;
+use crate::formats::{HoleId, NOMAD_JOB};
 use crate::hosts::consul::stanza::Stanza;
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::paths::{file_name, has_extension};
@@ -73,7 +73,9 @@ impl Pack {
                 "outputs.tpl" => {
                     Site { keeps_first: true, ..site(Sink::Exposed("the text that nomad-pack prints after each run")) }
                 }
-                name if name.ends_with(".nomad.tpl") => site(Sink::Document("a Nomad job")),
+                name if name.ends_with(".nomad.tpl") => {
+                    Site { format: Some(&NOMAD_JOB), ..site(Sink::Document("a Nomad job")) }
+                }
                 _ => site(Sink::Unknown),
             });
             let mut seen = FxHashSet::default();
@@ -107,7 +109,7 @@ fn add_blocks(unit: &Unit<'_>, layout: &Layout, seen: &mut FxHashSet<u64>) {
             continue;
         };
         block_end = end;
-        let Some((at, data)) = laid.place(head).zip(body.attribute("data")) else { continue };
+        let (at, Some(data)) = (laid.place(head), body.attribute("data")) else { continue };
         let hole = |c| HoleId::of(c).map(|id| Rc::as_ptr(&layout.holes[id.0 as usize].hole).addr());
         let content: Vec<_> = text[start..end].chars().map(|c| hole(c).unwrap_or(c as usize)).collect();
         if !seen.insert(FxBuildHasher.hash_one((at, content))) {
@@ -121,7 +123,7 @@ fn add_blocks(unit: &Unit<'_>, layout: &Layout, seen: &mut FxHashSet<u64>) {
                 pieces => Value::concat(pieces.to_vec()),
             },
         };
-        let stanza = Stanza { unit, body: &body, head, place: &|span| laid.place(span).unwrap_or(at), value: &value };
+        let stanza = Stanza { unit, body: &body, head, place: &|span| laid.place(span), value: &value };
         // In a quoted string, HCL's own escapes come between the pack and the file, so no hole is judged by the file.
         let is_judged = text[data.value.span.range()].starts_with("<<")
             || HoleId::all_in(&text[data.span.range()]).next().is_none();
@@ -142,7 +144,11 @@ impl Scope for Helpers {
             ("vars", [dot]) => Some(dot.field(OWN)),
             ("var" | "must_var", [path, dot]) => Some(match path.constant() {
                 Some(path) => {
-                    path.split('.').fold(dot.field(OWN), |whole, key| interpreter.field(&whole, &key.into(), call.spot))
+                    let found = path
+                        .split('.')
+                        .fold(dot.field(OWN), |whole, key| interpreter.field(&whole, &key.into(), call.spot));
+                    // Messages then give the variable's name, not the call.
+                    found.with(|facts| facts.used_at = None)
                 }
                 None => Value::unknown(Kind::Any),
             }),

@@ -8,8 +8,8 @@ use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::hcl::{self, Block, Body, Document};
 use rustc_hash::FxHashMap;
 
-use super::engines::JOB;
 use crate::hosts::consul::stanza;
+use crate::hosts::terraform::functions::ENGINE;
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::operations::outside;
 use crate::unit::Unit;
@@ -35,7 +35,7 @@ impl<'a> Variables<'a> {
     }
 
     pub fn evaluate(&self, expr: &Expr) -> Value {
-        let value = self.unit.nested(|| Interpreter::new(self.unit, &JOB, self, self.file).expression(expr));
+        let value = self.unit.nested(|| Interpreter::new(self.unit, &ENGINE, self, self.file).expression(expr));
         value.unwrap_or_else(|| Value::unknown(Kind::Any))
     }
 
@@ -94,7 +94,11 @@ impl Scope for Variables<'_> {
         Some(value)
     }
 
-    fn call(&self, _: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+    /// A job has Terraform's functions, but for these.
+    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        if call.name == "uuidv4" {
+            return Some(interpreter.apply(Call { name: "uuid".into(), ..call.clone() }));
+        }
         (call.name == "file").then(|| {
             let contents = outside::contents(call, &call.subject());
             let found = call.subject().constant().and_then(|path| stanza::find(self.unit, self.file, &path));

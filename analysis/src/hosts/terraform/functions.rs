@@ -16,7 +16,7 @@ use crate::operations::{Sequence, data, lists, logic, numbers, paths, text, vola
 use crate::value::{Alphabet, Hole, Kind, Mark, Piece, Read, Repeat, Secret, Shape, Source, Spot, Standing, Value};
 use crate::{Location, Span};
 
-pub(super) static ENGINE: Engine = Engine {
+pub(crate) static ENGINE: Engine = Engine {
     host: "terraform",
     title: "Terraform",
     functions: LazyLock::new(|| {

@@ -9,7 +9,7 @@ mod boot;
 mod collections;
 mod documents;
 mod files;
-mod functions;
+pub(super) mod functions;
 mod landings;
 mod modules;
 mod pieces;
@@ -17,7 +17,7 @@ mod providers;
 mod run;
 mod scope;
 mod sinks;
-mod speller;
+pub(super) mod speller;
 mod templates;
 mod variables;
 

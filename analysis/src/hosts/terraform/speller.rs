@@ -7,7 +7,7 @@ use crate::engine::{Code, Intent, Part, Speller};
 use crate::escape::Escape;
 use crate::value::{Binding, Kind, Spot};
 
-pub(super) struct HclSpeller;
+pub(crate) struct HclSpeller;
 
 /// The inside of a quoted string.
 fn escaped(text: &str) -> String {

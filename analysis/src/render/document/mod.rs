@@ -4,7 +4,7 @@
 
 mod build;
 mod mend;
-mod places;
+pub(crate) mod places;
 #[cfg(test)]
 mod tests;
 

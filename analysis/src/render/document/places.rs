@@ -16,7 +16,7 @@ pub(super) struct Stretch {
     is_verbatim: bool,
 }
 
-pub(super) struct Places(Vec<Stretch>);
+pub(crate) struct Places(Vec<Stretch>);
 
 impl Places {
     pub fn new(unit: &Unit<'_>, layout: &Layout) -> Self {
@@ -43,7 +43,7 @@ impl Places {
     }
 
     /// Those that overlap the range.
-    pub fn within(&self, range: &Range<usize>) -> &[Stretch] {
+    pub(super) fn within(&self, range: &Range<usize>) -> &[Stretch] {
         let first = self.0.partition_point(|stretch| stretch.range.end <= range.start);
         &self.0[first..self.0.partition_point(|stretch| stretch.range.start < range.end).max(first)]
     }

@@ -1,0 +1,7 @@
+git:
+  name: Robin Example
+  email: robin@example.org
+packages:
+  fd: stable
+  jq: stable
+  ripgrep: stable
