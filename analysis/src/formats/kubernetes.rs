@@ -34,6 +34,10 @@ fn scan(text: &str, scan: &mut Scan) {
         path.extend(ancestors.clone().map(|node| outline.nodes[node].key));
         path.reverse();
         let Some((kind, path)) = object(ancestors.map(|node| kinds.get(&node).copied()), &path) else { continue };
+        // Whatever its variable is called, such a field only says where a secret is.
+        if let [.., reference @ ("secretKeyRef" | "secretRef" | "configMapKeyRef"), _] = path {
+            landing.key = (*reference).to_owned();
+        }
         landing.exposure = exposure(kind, path);
         if matches!(piece.kind, Kind::Value | Kind::Item | Kind::Flow) {
             landing.wants = wants(kind, path);

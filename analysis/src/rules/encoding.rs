@@ -7,7 +7,7 @@ use crate::escape::Escape;
 use crate::fix::{rewrite, rewrite_part};
 use crate::formats::Wants;
 use crate::render::{Case, Landed, Render};
-use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Piece, Shape, Source, Standing, Value};
 use crate::{Finding, Fix, Level, Witness};
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Option<Finding> {
@@ -69,6 +69,15 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
         Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
         Some(_) => (level_of(landed, facts.standing), "a value in this repository is no base64"),
         None if facts.alphabet == Alphabet::Opaque => return None,
+        // Any of its parts may be encoded, so only its own text tells.
+        None if let Shape::Text(text) = leaf.shape()
+            && !text
+                .pieces
+                .iter()
+                .any(|piece| matches!(piece, Piece::Literal(text, _) if text.contains([':', '@', '-', '.', '_']))) =>
+        {
+            return None;
+        }
         None if leaf.has_secret() || is_random(leaf) => (Level::Warning, "nothing says that it is supplied as base64"),
         None => return None,
     };

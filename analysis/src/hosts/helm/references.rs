@@ -41,7 +41,6 @@ const PHRASES: &[&str] = &[
     "key of",
     "key name",
     "key holding",
-    "path to",
 ];
 
 /// What stands before `secret` or `secretKey` at the end of a name.
@@ -88,8 +87,8 @@ fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
         before.is_some_and(|before| names::is_secret(before) || names::ends_in(before, &["user", "username"]));
     let is_said_so = || {
         let comment = unit.snapshot.file(origin.file).comment_at(origin.span).to_ascii_lowercase();
-        PHRASES.iter().any(|phrase| comment.contains(phrase))
+        comment.contains("path to") || before.is_some() && PHRASES.iter().any(|phrase| comment.contains(phrase))
     };
-    let may_be_one = says_nothing(name) || name.to_ascii_lowercase().ends_with("key") && before.is_some();
+    let may_be_one = says_nothing(name) || names::ends_in(name, &["key"]);
     secret.why == Secret::BY_NAME && (is_of_a_secret || may_be_one && is_said_so())
 }
