@@ -1,6 +1,5 @@
 """Puppet's `template` and `epp`, the latter also with a `Sensitive` value."""
 
-import json
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -10,6 +9,7 @@ from oracle.hosts import SEPARATOR, Host, split
 from oracle.system import read, run, write
 
 STDLIB = Path("/usr/share/puppet/modules.available/puppetlabs-stdlib")
+URLS = ("url-password", "url-query", "url-in-yaml", "url-in-shell", "url-in-configparser")
 CALLS = {"erb": "template('app/{}.erb')", "epp": "epp('app/{}.epp', {{ 'db_password' => $db_password }})"}
 
 
@@ -22,9 +22,13 @@ def project(kind: str, declared: str, template: str, destination: str) -> dict[s
     }
 
 
+def literal(value: str) -> str:
+    return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
 def render(kind: str, wrap: str, templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
     manifest = f"""
-        $values = loadjson('{directory}/values.json')
+        $values = [{", ".join(map(literal, values))}]
         $renders = Integer[0, {len(templates) - 1}].map |$number| {{
           $values.map |$value| {{
             $db_password = {wrap}($value)
@@ -34,7 +38,7 @@ def render(kind: str, wrap: str, templates: Sequence[str], values: Sequence[str]
         file {{ '{directory}/output': content => $renders.join }}
     """
     files = {f"modules/app/templates/{number}.{kind}": template for number, template in enumerate(templates)}
-    write(directory, files | {"site.pp": manifest, "values.json": json.dumps(values)})
+    write(directory, files | {"site.pp": manifest})
     (directory / "modules/stdlib").symlink_to(STDLIB)
     settings = [f"--{name}={directory}/state" for name in ("confdir", "vardir", "codedir", "logdir", "rundir")]
     command = ["puppet", "apply", f"--modulepath={directory}/modules", *settings, "site.pp"]
@@ -50,6 +54,7 @@ def host(name: str, kind: str, is_sensitive: bool, wrong_escapes: Sequence[tuple
         template_file=f"modules/app/templates/config.{kind}",
         render=partial(render, kind, "Sensitive" if is_sensitive else "String"),
         wrong_escapes=wrong_escapes,
+        unfixable=dict.fromkeys(URLS if kind == "epp" else (), "Puppet and stdlib have no percent-encoding"),
     )
 
 
