@@ -194,12 +194,10 @@ pub(crate) enum Step {
         path: String,
         mode: Mode,
     },
-    /// A copy or move on the target.
+    /// A copy on the target, and the mode that it gets.
     Copy {
         from: String,
-        to: String,
-        mode: Option<Mode>,
-        at: Location,
+        mode: Mode,
     },
 }
 

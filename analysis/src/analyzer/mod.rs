@@ -147,17 +147,8 @@ impl Analyzer {
         let wanted: Vec<_> = wanted.into_iter().map(|(file, host)| (file, host, known.remove(&file))).collect();
         self.alone.par_extend(wanted.into_par_iter().map(|(file, host, known)| {
             let current = known.filter(|(earlier, outcome)| earlier.id == host.id && outcome.is_current(snapshot));
-            (
-                file,
-                current.unwrap_or_else(|| {
-                    (
-                        host,
-                        Outcome::of(snapshot, policy, |unit| {
-                            unit.if_unlinked(file, || (host.analyse_alone)(unit, file))
-                        }),
-                    )
-                }),
-            )
+            let analyse = || Outcome::of_lone(snapshot, policy, file, |unit| (host.analyse_alone)(unit, file));
+            (file, current.unwrap_or_else(|| (host, analyse())))
         }));
     }
 }

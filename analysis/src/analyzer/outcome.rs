@@ -30,16 +30,28 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub fn of(snapshot: &Snapshot, policy: &Policy, run: impl FnOnce(&Unit<'_>)) -> Self {
-        let unit = Unit::new(snapshot, policy, None);
+        Self::judged(Unit::new(snapshot, policy, None), run, false)
+    }
+
+    /// For a template that no project claims. Its host is a guess, so each fix says whose spelling it assumes.
+    pub fn of_lone(snapshot: &Snapshot, policy: &Policy, file: FileId, run: impl FnOnce(&Unit<'_>)) -> Self {
+        Self::judged(Unit::new(snapshot, policy, None), |unit| unit.if_unlinked(file, || run(unit)), true)
+    }
+
+    fn judged(unit: Unit<'_>, run: impl FnOnce(&Unit<'_>), is_lone: bool) -> Self {
+        let snapshot = unit.snapshot;
         run(&unit);
         let (sites, steps) = unit.take_sites();
         let (mut candidates, mut formats) = (Vec::new(), Vec::new());
         let mut judged = rules::Judged::default();
         for placed in &sites {
             let render = Render::new(&unit, &placed.site, &steps[placed.after_steps..], false);
-            candidates.extend(
-                rules::check(&render, &mut judged).into_iter().map(|candidate| (candidate, placed.unless_linked)),
-            );
+            for mut candidate in rules::check(&render, &mut judged) {
+                if let Some(fix) = candidate.finding.fix.as_mut().filter(|_| is_lone) {
+                    fix.title = format!("{}, as {} spells it", fix.title, placed.site.engine.title);
+                }
+                candidates.push((candidate, placed.unless_linked));
+            }
             if let Some(format) = render.format().filter(|format| !format.generic) {
                 formats.extend(placed.site.template.iter().chain(&render.files).map(|&file| (file, format.id)));
             }

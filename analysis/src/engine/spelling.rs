@@ -43,8 +43,6 @@ pub(crate) enum Intent<'e> {
         yes: &'static str,
         no: &'static str,
     },
-    /// An integer as four octal digits.
-    Octal,
     /// A whole number without an exponent or a fraction.
     Integer,
     /// A list's items with this text between them.

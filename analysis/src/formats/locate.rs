@@ -15,8 +15,6 @@ pub(crate) struct Layer {
     pub format: &'static Format,
     pub context: &'static Context,
     pub token: Rc<str>,
-    /// Of the token, in the text that was scanned.
-    pub start: usize,
     /// Within the token.
     pub quoted: Option<Range<usize>>,
     pub indent: usize,
@@ -49,7 +47,6 @@ fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<
             format,
             context: landing.context,
             token: Rc::clone(tokens.entry(landing.token.clone()).or_insert_with(|| text[landing.token].into())),
-            start,
             quoted: landing.quoted.map(|quoted| quoted.start - start..quoted.end - start),
             indent: landing.indent,
             key: landing.key,

@@ -44,8 +44,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         if holds { yes } else { no }
     );
     let facts = case.leaf.facts();
-    let mut finding =
-        at_hole(&BOOLEAN_SPELLING, level_of(landed, facts.standing), render, landed, facts.origin, message);
+    let mut finding = at_hole(&BOOLEAN_SPELLING, level_of(landed, facts.standing), landed, facts.origin, message);
     let outcome = match outcome {
         Outcome::Text(text) => format!("{consumer} reads the word `{text}`, which is no boolean"),
         other => other.describe(consumer),

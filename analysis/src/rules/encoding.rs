@@ -83,7 +83,7 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
     };
     let hole = &landed.placed().hole;
     let message = format!("{} is not encoded, and this setting takes base64", render.name_of(&hole.value));
-    let mut finding = at_hole(&UNESCAPED_VALUE, level, render, landed, facts.origin, message);
+    let mut finding = at_hole(&UNESCAPED_VALUE, level, landed, facts.origin, message);
     finding.label = label.to_owned();
     finding.witness = Some(Witness { value: "p@ss".to_owned(), outcome: "the setting is refused".to_owned() });
     // It goes before any quotes. Unsafe: a user may have been supplying base64.
@@ -102,7 +102,7 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
 fn encoded_again(render: &Render<'_>, landed: &Landed, case: &Case, is_always_so: bool) -> Finding {
     let (hole, facts) = (&landed.placed().hole, case.leaf.facts());
     let message = format!("{} is encoded as base64 once more than it is decoded", render.name_of(&hole.value));
-    let mut finding = at_hole(&WRONG_ESCAPE, Level::Warning, render, landed, facts.origin, message);
+    let mut finding = at_hole(&WRONG_ESCAPE, Level::Warning, landed, facts.origin, message);
     finding.witness =
         Some(Witness { value: "text".to_owned(), outcome: "the application reads `dGV4dA==`".to_owned() });
     let last = case.escapes.iter().rfind(|escaped| escaped.escape == Escape::Base64);

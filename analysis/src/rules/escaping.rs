@@ -64,7 +64,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
         Some(_) if !is_serialised => (&UNESCAPED_VALUE, format!("{name} is only partly escaped for {place}")),
         _ => (&UNESCAPED_VALUE, format!("{name} is not escaped for {place}")),
     };
-    let mut finding = at_hole(rule, level, render, landed, trial.sample.source.facts().origin, message);
+    let mut finding = at_hole(rule, level, landed, trial.sample.source.facts().origin, message);
     finding.label = trial.sample.evidence.label().to_owned();
     finding.witness = witness(landed, trial, &broken);
     let may_split = layer.context.role == Role::Word && layer.quoted.is_none() && !trial.sample.source.has_secret();

@@ -138,14 +138,7 @@ fn level_of(landed: &Landed, standing: Standing) -> Level {
 }
 
 /// A finding at a hole, with the trail of the value and of the text.
-fn at_hole(
-    rule: &'static Rule,
-    level: Level,
-    render: &Render<'_>,
-    landed: &Landed,
-    origin: Option<Location>,
-    message: String,
-) -> Finding {
+fn at_hole(rule: &'static Rule, level: Level, landed: &Landed, origin: Option<Location>, message: String) -> Finding {
     let placed = landed.placed();
     let mut finding = Finding::new(rule, level, placed.hole.tag, message);
     finding.relate(origin, "the value is set here");

@@ -44,7 +44,7 @@ fn null(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Opt
         Some(landed.outcome(case, printed)).filter(|outcome| !matches!(outcome, Outcome::Data(_) | Outcome::Unsure))?;
     let hole = &landed.placed().hole;
     let message = format!("{} is null, and is written as `{printed}`", render.name_of(&hole.value));
-    let mut finding = at_hole(&NATIVE_REPR, Level::Error, render, landed, facts.origin, message);
+    let mut finding = at_hole(&NATIVE_REPR, Level::Error, landed, facts.origin, message);
     finding.witness = Some(Witness { value: "null".to_owned(), outcome: outcome.describe(layer.context.consumer) });
     let is_typed = layer.context.booleans == Booleans::Typed && layer.quoted.is_none() && landed.is_whole_token();
     offer(render, landed, if is_typed { Intent::Escape(&Escape::JSON) } else { Intent::OrEmpty }, false, &mut finding);
@@ -83,7 +83,7 @@ fn collection(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) 
         case.leaf.kind().phrase(),
         notation.language
     );
-    let mut finding = at_hole(&NATIVE_REPR, level, render, landed, facts.origin, message);
+    let mut finding = at_hole(&NATIVE_REPR, level, landed, facts.origin, message);
     let shown = [
         json!(["a", "b"]),
         json!({"a": "b"}),

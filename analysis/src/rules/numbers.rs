@@ -63,7 +63,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         _ => return None,
     };
     let message = format!("{} is {meant} in the data, and is written as {printed}", render.name_of(&hole.value));
-    let mut finding = at_hole(rule, level_of(landed, facts.standing), render, landed, facts.origin, message);
+    let mut finding = at_hole(rule, level_of(landed, facts.standing), landed, facts.origin, message);
     let consumer = layer.map_or("the file's reader", |layer| layer.context.consumer);
     finding.witness = Some(Witness { value: meant.to_owned(), outcome: format!("{consumer} reads `{printed}`") });
     // Unsafe: another user of the variable may need the number.

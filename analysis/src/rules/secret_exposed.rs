@@ -25,7 +25,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         let key = landed.layers.last().map_or("", |layer| &layer.key);
         let Some(secret) = part.facts().secret.as_ref().filter(|secret| !is_disproved(secret, key)) else { continue };
         let message = format!("{} lands in {place}", render.name_of(part));
-        let mut finding = at_hole(&SECRET_EXPOSED, Level::Warning, render, landed, secret.at, message);
+        let mut finding = at_hole(&SECRET_EXPOSED, Level::Warning, landed, secret.at, message);
         finding.related.extend(render.written());
         finding.label = format!("a secret: {}", secret.why);
         finding.help = Some(HELP.to_owned());

@@ -51,7 +51,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         Kind::Text => format!("{name} is a string, and {consumer} does not read it as one"),
         kind => format!("{name} is {}, and only a string is allowed here", kind.phrase()),
     };
-    let mut finding = at_hole(&STRING_RETYPED, level_of(landed, facts.standing), render, landed, facts.origin, message);
+    let mut finding = at_hole(&STRING_RETYPED, level_of(landed, facts.standing), landed, facts.origin, message);
     finding.witness = Some(Witness { value: text.clone(), outcome: outcome.describe(consumer) });
     // Unsafe: the consumer gets another type than today.
     let fix = match case.leaf.kind() {

@@ -122,7 +122,6 @@ impl Speller for GoSpeller {
             Intent::Escape(escape) => self.escape(code, escape, spot, file),
             Intent::Sort => Some(Code { kind: Kind::List, ..self.piped(code, "sortAlpha", &[])? }),
             Intent::Boolean { yes, no } => self.piped(code, "ternary", &[literal(yes), literal(no)]),
-            Intent::Octal => self.piped(self.piped(code, "int", &[])?, "printf", &[literal("%04o")]),
             Intent::Integer => Some(Code { kind: Kind::Number, ..self.piped(code, "int64", &[])? }),
             Intent::Join(separator) => self.piped(code, "join", &[literal(separator)]),
             Intent::OrEmpty => self.filled(Code { kind: Kind::Null, ..code }),

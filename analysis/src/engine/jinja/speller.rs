@@ -153,10 +153,6 @@ impl Speller for JinjaSpeller {
             // A loop takes a map's keys, and `dictsort` would give pairs.
             Intent::Sort | Intent::SortMap => Code { kind: Kind::List, ..piped(code, "sort") },
             Intent::Boolean { yes, no } => self.boolean(code, yes, no, literals),
-            Intent::Octal => {
-                let text = format!("'%04o' | format({})", code.text);
-                code.wrapped(text, Binding::Pipeline)
-            }
             Intent::Integer => Code { kind: Kind::Number, ..piped(code, "int") },
             Intent::Join(separator) => piped(code, &format!("join({})", literals.write(separator))),
             Intent::OrEmpty => Code { kind: Kind::Any, ..piped(code, "default('', true)") },

@@ -144,10 +144,6 @@ impl Speller for RubySpeller {
                 let text = format!("{} ? {} : {}", code.operand(Binding::Call), literal(yes), literal(no));
                 code.wrapped(text, Binding::Loose)
             }
-            Intent::Octal => {
-                let text = format!("format('%04o', {})", code.operand(Binding::Pipeline));
-                code.wrapped(text, Binding::Atom)
-            }
             Intent::Integer => Code { kind: Kind::Number, ..sent(code, ".to_i") },
             Intent::Join(separator) => sent(code, &format!(".join({})", literal(separator))),
             Intent::Base64 => needing(passed(stringified(code), "Base64.strict_encode64", ""), "base64"),

@@ -15,9 +15,7 @@ pub(super) fn may_be_step(module: &Module) -> bool {
         "file" => module.argument("mode").is_some(),
         "copy" => module.argument("remote_src").is_some(),
         "assemble" => true,
-        "command" | "shell" => {
-            module.free_words("cmd argv").iter().any(|word| matches!(file_name(word.text()), "chmod" | "cp" | "mv"))
-        }
+        "command" | "shell" => module.free_words("cmd argv").iter().any(|word| file_name(word.text()) == "chmod"),
         _ => false,
     }
 }
@@ -49,16 +47,15 @@ impl Context<'_> {
 
     fn copy_steps(&self, module: &Module) -> Option<Vec<Step>> {
         let is_remote = module.argument("remote_src").map_or(Some(true), |remote| self.flag(&remote))?;
-        let path = |name| self.paths(&module.argument(name)?).into_iter().next();
-        let (from, to) = (path("src").filter(|_| is_remote)?, path("dest")?);
+        let from = self.paths(&module.argument("src")?).into_iter().next().filter(|_| is_remote)?;
         let mode = match module.argument("mode") {
-            Some(given) => self.mode(&given, Some(NEW_FILE)),
-            None => Some(Mode { bits: NEW_FILE, at: module.at, declared: Declared::No }),
+            Some(given) => self.mode(&given, Some(NEW_FILE))?,
+            None => Mode { bits: NEW_FILE, at: module.at, declared: Declared::No },
         };
         // The source can be a directory, as that of `assemble` always is.
         let written = self.run.written.borrow();
         let sources = written.iter().filter(|path| is_within(path, from.trim_end_matches('/')));
-        Some(sources.map(|from| Step::Copy { from: from.clone(), to: to.clone(), mode, at: module.at }).collect())
+        Some(sources.map(|from| Step::Copy { from: from.clone(), mode }).collect())
     }
 
     fn command_steps(&self, module: &Module, command: &[Argument]) -> Option<Vec<Step>> {
@@ -68,10 +65,6 @@ impl Context<'_> {
             ("chmod", [mode, paths @ ..]) => {
                 let mode = self.mode(mode, None)?;
                 Some(paths.iter().flat_map(|path| self.paths(path)).map(|path| Step::Chmod { path, mode }).collect())
-            }
-            ("cp" | "mv", [from, to]) => {
-                let [from, to] = [from, to].map(|path| self.paths(path).into_iter().next());
-                Some(vec![Step::Copy { from: from?, to: to?, mode: None, at: module.at }])
             }
             _ => None,
         }

@@ -44,9 +44,7 @@ pub(super) fn of(resource: &Resource) -> Vec<Step> {
         ("file", Some(mode), _) if resource.get("content").is_none() => {
             paths.map(|path| Step::Chmod { path, mode }).collect()
         }
-        ("remote_file", _, Some(from)) => {
-            paths.map(|to| Step::Copy { from: from.clone(), to, mode, at: resource.at }).collect()
-        }
+        ("remote_file", Some(mode), Some(from)) => vec![Step::Copy { from, mode }],
         ("execute" | "bash" | "sh" | "script", ..) => {
             let given = resource.settings("command").chain(resource.settings("code")).next();
             let (script, at) =

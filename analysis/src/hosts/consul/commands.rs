@@ -18,9 +18,9 @@ pub(super) fn steps(command: &Value, destination: &str, bits: u32, at: Location)
         let mut words = simple.split_whitespace().skip_while(|word| !matches!(file_name(word), "chmod" | "install"));
         let (program, words) = (file_name(words.next()?), words.collect::<Vec<_>>());
         if program == "install" {
-            let mode = words.iter().skip_while(|word| **word != "-m").nth(1).and_then(|text| mode(text));
-            let [.., from, to] = words[..] else { return None };
-            return is_file(from).then(|| Step::Copy { from: destination.to_owned(), to: to.to_owned(), mode, at });
+            let mode = words.iter().skip_while(|word| **word != "-m").nth(1).and_then(|text| mode(text))?;
+            let [.., from, _] = words[..] else { return None };
+            return is_file(from).then(|| Step::Copy { from: destination.to_owned(), mode });
         }
         let covers =
             |word: &str| is_file(word) || (words.contains(&"-R") && word.trim_end_matches('/') == parent(destination));

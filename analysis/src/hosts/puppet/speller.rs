@@ -176,10 +176,6 @@ impl Speller for Language {
             Intent::Boolean { yes, no } if code.kind == Kind::Bool => {
                 passed(code, "bool2str", &format!(", {}, {}", literal(yes), literal(no)))
             }
-            Intent::Octal => {
-                let text = format!("sprintf('%04o', {})", code.text);
-                code.wrapped(text, Binding::Atom)
-            }
             Intent::Integer => Code { kind: Kind::Number, ..passed(code, "Integer", "") },
             Intent::Join(separator) => sent(code, &format!(".join({})", literal(separator))),
             Intent::Reveal => Code { marked: false, ..code },

@@ -28,8 +28,7 @@ pub(super) fn of(state: &State) -> Vec<Step> {
 fn copy(state: &State) -> Option<Vec<Step>> {
     let source = state.argument("source")?.patterns().into_iter().next()?;
     let from = Some(source.trim_start_matches("file://")).filter(|path| path.starts_with('/'))?.to_owned();
-    let to = state.paths().into_iter().next()?;
-    Some(vec![Step::Copy { from, to, mode: state.mode("mode"), at: state.at }])
+    Some(vec![Step::Copy { from, mode: state.mode("mode")? }])
 }
 
 fn commands(state: &State, script: &str) -> Vec<Step> {

@@ -63,7 +63,6 @@ impl Speller for HclSpeller {
                 let text = format!("{} ? \"{yes}\" : \"{no}\"", code.operand(Binding::Call));
                 code.wrapped(text, Binding::Loose)
             }
-            Intent::Octal => within(code, "format(\"%04o\", @)"),
             Intent::Join(separator) => {
                 let text = format!("join(\"{}\", {})", escaped(separator), code.text);
                 code.wrapped(text, Binding::Atom)

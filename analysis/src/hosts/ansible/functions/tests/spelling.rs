@@ -55,7 +55,6 @@ fn intents() {
         (Intent::Escape(&Escape::URL), Kind::Text, "v | urlencode | replace('/', '%2F')"),
         (Intent::Boolean { yes: "true", no: "false" }, Kind::Bool, "v | lower"),
         (Intent::Boolean { yes: "on", no: "off" }, Kind::Any, "v | bool | ternary('on', 'off')"),
-        (Intent::Octal, Kind::Number, "'%04o' | format(v)"),
         (Intent::Join(", "), Kind::List, "v | join(', ')"),
     ];
     for (intent, kind, expected) in table {
