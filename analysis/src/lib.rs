@@ -27,6 +27,8 @@ mod value;
 
 pub use analyzer::Analyzer;
 pub use content::{Content, Encoding, MAX_FILE_BYTES};
+#[cfg(any(test, feature = "fuzzing"))]
+pub use formats::exercise::exercise_format;
 pub use mask::{mask_excerpt, mask_secrets};
 pub use policy::{ESCAPE_NAMES, format_ids, host_ids};
 pub use renderlint_parser::Span;

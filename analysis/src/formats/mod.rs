@@ -6,6 +6,8 @@ mod context;
 mod crontab;
 mod detect;
 mod env;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod exercise;
 mod generic;
 mod haproxy;
 mod hcl;

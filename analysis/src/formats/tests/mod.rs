@@ -5,12 +5,8 @@ mod landings;
 mod readings;
 mod robustness;
 
+use super::exercise::marked;
 use super::{HoleId, Layer, by_id, locate};
-
-fn marked(document: &str) -> String {
-    let mut ids = (0..).map(HoleId);
-    document.chars().map(|c| if c == '§' { ids.next().unwrap().mark() } else { c }).collect()
-}
 
 fn unmarked(text: &str) -> String {
     text.chars().map(|c| if HoleId::of(c).is_some() { '§' } else { c }).collect()

@@ -2,7 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::marked;
-use crate::formats::{ALL, Clues, HoleId, detect, locate};
+use crate::exercise_format;
+use crate::formats::{ALL, locate};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -13,7 +14,7 @@ const PIECES: &[&str] = &[
 ];
 
 fn text() -> impl Strategy<Value = String> {
-    prop::collection::vec(prop::sample::select(PIECES), 0..24).prop_map(|pieces| marked(&pieces.concat()))
+    prop::collection::vec(prop::sample::select(PIECES), 0..24).prop_map(|pieces| pieces.concat())
 }
 
 proptest! {
@@ -26,17 +27,7 @@ proptest! {
 
     #[test]
     fn any_text_is_scanned_and_read(document in text(), value in text()) {
-        detect(&Clues { destination: Some(&value), validator: Some(&value), content: &document, ..Clues::default() });
-        for format in ALL {
-            for (id, layers) in (0..).map(HoleId).zip(locate(format, &document, HoleId::all_in(&document).count())) {
-                for layer in layers {
-                    let around = &layer.token[layer.quoted.clone().unwrap_or(0..layer.token.len())];
-                    prop_assert!(around.contains(id.mark()), "{}", format.id);
-                    (layer.context.read)(&layer.token.replace(id.mark(), &value), layer.indent);
-                    (layer.context.read)(&value, layer.indent);
-                }
-            }
-        }
+        ALL.iter().for_each(|format| exercise_format(format.id, &document, &value));
     }
 }
 

@@ -1,0 +1,24 @@
+#![no_main]
+
+use renderlint_fuzz::formats;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    formats(
+        &[
+            "env",
+            "environment-file",
+            "docker-env",
+            "key-value",
+            "ini",
+            "configparser",
+            "oslo-config",
+            "mysql-options",
+            "php-ini",
+            "nomad-env",
+            "postgresql-conf",
+            "properties",
+            "systemd",
+        ],
+        text,
+    );
+});

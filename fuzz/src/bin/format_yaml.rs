@@ -1,0 +1,7 @@
+#![no_main]
+
+use renderlint_fuzz::formats;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    formats(&["yaml", "kubernetes"], text);
+});
