@@ -30,6 +30,7 @@ const SEPARATORS: &[&str] = &["=>", ":=", "=", ":", ",", ">", "(", "BY ", "by "]
 /// Functions whose first literals are no secrets: how many, and up to what length.
 const PUBLIC_ARGUMENTS: &[(&[&str], usize, usize)] = &[
     (&["lookup", "query", "get", "fetch", "include", "template", "password_hash", "hash"], 1, usize::MAX),
+    (&["required", "var", "lookupvar", "onepasswordRead"], 1, usize::MAX),
     (&["replace", "regex_replace", "gsub"], 2, 4),
 ];
 /// So many letters and digits in a row are a key or a token, whatever they are called.
@@ -45,6 +46,12 @@ pub fn mask_excerpt(file: &str, range: Range<usize>, excerpt: &str) -> String {
     let after = &file[boundary(range.end)..boundary(range.end + CONTEXT_AFTER)];
     let whole = mask_secrets(&[before, excerpt, after].concat());
     whole.chars().skip(before.chars().count()).take(excerpt.chars().count()).collect()
+}
+
+/// Whether the text in `range` of a file holds anything to hide.
+pub(crate) fn holds_secret(file: &str, range: Range<usize>) -> bool {
+    let text = file.get(range.clone()).unwrap_or_default();
+    text.contains(char::is_alphanumeric) && mask_excerpt(file, range, text) != text
 }
 
 /// Replaces each character of a secret by `*`, so lines and columns stay.
@@ -251,7 +258,7 @@ impl<'a> Mask<'a> {
             let next = self.skip(start, |byte| byte.is_ascii_whitespace());
             return if self.starts(next, "value:") { self.value(self.skip(next + 6, is_blank), false) } else { start };
         }
-        if start == name.end || is_in_path {
+        if start == name.end || is_in_path || self.starts(name.end, "::") {
             return name.end;
         }
         let is_word = separator == "=" && start == name.end + 1 && key_column.is_none();

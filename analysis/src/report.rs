@@ -98,11 +98,17 @@ pub struct Related {
     pub message: String,
 }
 
-/// Reads as "with the value `{value}`, {outcome}".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Witness {
     pub value: String,
     pub outcome: String,
+}
+
+impl std::fmt::Display for Witness {
+    /// A line break is `⏎`, since `\n` is a witness too.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "with the value `{}`, {}", self.value.replace('\n', "⏎"), self.outcome)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

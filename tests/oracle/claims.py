@@ -48,7 +48,7 @@ class Claims:
             claimed = re.search(r" reads `([^…]*)`$", outcome)
             if all(self.intact(self.trial.before, value)):
                 yield f"the witness {value!r} does not break"
-            elif claimed and self.is_direct() and not any(claimed[1].replace("\\n", "\n") in str(r) for r in readings):
+            elif claimed and self.is_direct() and not any(claimed[1].replace("⏎", "\n") in str(r) for r in readings):
                 yield f"with {value!r} we say that {outcome}, but it reads {readings!r}"
 
     def is_direct(self) -> bool:

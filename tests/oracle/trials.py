@@ -38,10 +38,7 @@ class Trial:
         return dict(self.host.project(self.context.template.replace(HOLE, self.hole), self.context.destination))
 
     def witnesses(self) -> list[Finding]:
-        shown = [finding["witness"] for finding in self.findings if finding["witness"]]
-        # A witness shows a line break as `\n`.
-        line_break = "\n" if self.context.holds_key else "\\n"
-        return [witness | {"value": witness["value"].replace("\\n", line_break)} for witness in shown]
+        return [finding["witness"] for finding in self.findings if finding["witness"]]
 
 
 def check(binary: Path, root: Path, *flags: str) -> dict[str, list[Finding]]:

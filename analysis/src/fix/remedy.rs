@@ -300,7 +300,8 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
         }
         code = rewrite::apply(render, code, &spot, &[Intent::Escape(indent)])?;
     }
-    let Rewrite { mut edits, preview } = rewrite::write(render, code, &spot, &kept)?;
+    let taken_in: Vec<Span> = quote_edits.iter().map(|edit| edit.at.span).collect();
+    let Rewrite { mut edits, preview } = rewrite::write(render, code, &spot, &kept, &taken_in)?;
     edits.extend(quote_edits);
     edits.sort_by_key(|edit| edit.at);
     let title = match requoted {

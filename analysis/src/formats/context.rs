@@ -113,6 +113,8 @@ pub(crate) enum Wants {
     /// A mode as a decimal number, so 420 is right for 0644.
     DecimalMode,
     Base64,
+    /// The hash of a password, whatever the variable is called.
+    Hash,
     /// A string as it is, beside settings that take base64.
     Unencoded,
 }
@@ -141,4 +143,16 @@ pub(crate) struct Scan {
     pub landings: Vec<Landing>,
     /// Decoded text with holes that is read again in another format, such as a script in a block scalar.
     pub nested: Vec<(String, &'static Format)>,
+}
+
+impl Scan {
+    /// Says what the tokens take that follow these words, in any letter case.
+    pub(super) fn wants_after(&mut self, text: &str, words: &str, wants: Wants) {
+        for landing in &mut self.landings {
+            let before = text.get(..landing.token.start).unwrap_or_default().trim_ascii_end().as_bytes();
+            if before[before.len().saturating_sub(words.len())..].eq_ignore_ascii_case(words.as_bytes()) {
+                landing.wants = wants;
+            }
+        }
+    }
 }

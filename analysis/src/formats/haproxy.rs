@@ -4,10 +4,13 @@ use super::common::{BACKSLASH_DOLLAR, Escapes, ONE_LINE, add, keep};
 use super::lex::directives::Directives;
 use super::lex::quoting::{Other, Quoting, variable};
 use super::lex::words::{Hash, Words};
-use super::{Context, Format, Role, shell};
+use super::{Context, Format, Role, Wants, shell};
 use crate::escape::Escape;
 
-pub(super) static HAPROXY: Format = Format::new("haproxy", |text, scan| DIRECTIVES.scan(text, scan));
+pub(super) static HAPROXY: Format = Format::new("haproxy", |text, scan| {
+    DIRECTIVES.scan(text, scan);
+    scan.wants_after(text, " password", Wants::Hash);
+});
 
 const BARE: Quoting = Quoting::BARE.backslash("\\\"' #", "nrtx", Other::Kept);
 const DOUBLE_QUOTES: Quoting = BARE.quoted_by("\"").backslash("\\\"' #$", "nrtx", Other::Kept).expands(variable);

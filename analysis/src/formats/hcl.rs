@@ -1,6 +1,7 @@
 //! HCL, as Terraform, Nomad, Consul and Vault read it.
 
 use super::common::{Escapes, INSIDE_JSON, TO_JSON, keep, own};
+use super::lex::REFUSES;
 use super::lex::code::Code;
 use super::lex::literals::Literals;
 use super::lex::quoting::{Other, Quoting, braced, braced_reference};
@@ -12,6 +13,10 @@ pub(super) static HCL: Format = Format::new("hcl", |text, scan| CODE.scan(text, 
 const STRING: Quoting = Quoting::new("\"").backslash("\\\"", "nrtuU", Other::Refused).expands(|text| {
     match text.starts_with("$${") || text.starts_with("%%{") {
         true => Some(Ok((3, &text[1..3]))),
+        // A shell's `${name:-default}` is no expression.
+        false if text.starts_with("${") && text.split('}').next().is_some_and(|inside| inside.contains(":-")) => {
+            Some(Err(REFUSES))
+        }
         false => braced_reference(text).or_else(|| braced(text, '%')),
     }
 });

@@ -4,12 +4,15 @@ use super::common::{DOUBLE_SINGLE_QUOTES, Escapes, STATEMENT, add, keep};
 use super::lex::code::Code;
 use super::lex::quoting::{Other, Quoting};
 use super::lex::{Read, is_name_char};
-use super::{Context, Format, Reading};
+use super::{Context, Format, Reading, Wants};
 use crate::escape::Escape;
 
 /// For a database that we cannot tell.
 pub(super) static SQL: Format = Format::new("sql", |text, scan| ANY_CODE.scan(text, scan));
-pub(super) static MYSQL: Format = Format::new("mysql", |text, scan| MYSQL_CODE.scan(text, scan));
+pub(super) static MYSQL: Format = Format::new("mysql", |text, scan| {
+    MYSQL_CODE.scan(text, scan);
+    scan.wants_after(text, "by password", Wants::Hash);
+});
 
 const DATABASE: &str = "the database";
 const STANDARD: Quoting = Quoting::new("'").multiline().doubled();

@@ -11,10 +11,12 @@ use rustc_hash::FxHasher;
 use super::locals::Refinement;
 use super::{Interpreter, Truth};
 use crate::unit::Program;
-use crate::value::{Kind, Shape, Standing, Value};
+use crate::value::{Alphabet, Kind, Shape, Standing, Value};
 
 /// How many variables of one condition are narrowed.
 const MAX_PLACES: usize = 4;
+/// An arm that this cannot reach is for an empty, a checked or another kind of secret, not for any password.
+const AWKWARD_SECRET: &str = "Aa0 !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~z";
 
 /// The variable that an expression starts from, and a hash of the whole path, when it only names a place.
 fn path(expr: &Expr) -> Option<(&Name, u64)> {
@@ -77,6 +79,15 @@ impl Value {
         let keeps_type = matches!(self.shape(), Shape::Int { .. } | Shape::Float(_) | Shape::Bool(true));
         let kind = if keeps_type { self.kind() } else { Kind::Any };
         self.reshaped(Shape::Unknown(kind)).weakened(Standing::Supposed)
+    }
+
+    fn without_assumed_alphabet(&self) -> Self {
+        match self.facts().alphabet {
+            Alphabet::Unknown if self.facts().secret.is_some() => {
+                self.clone().with(|facts| facts.alphabet = Alphabet::Opaque)
+            }
+            _ => self.clone(),
+        }
     }
 }
 
@@ -153,20 +164,28 @@ impl Interpreter<'_> {
                 }
             };
             let verdicts: Vec<Truth> = value.alternatives().iter().map(&mut verdict).collect();
+            let secret = value.alternatives().iter().find(|value| value.facts().secret.is_some());
+            let of_awkward = secret
+                .filter(|secret| !matches!(secret.kind(), Kind::List | Kind::Map))
+                .map(|_| verdict(&Value::str(AWKWARD_SECRET)));
             for (holds, refinements) in [(true, &mut when_true), (false, &mut when_false)] {
                 let excluded = Truth::Always(!holds);
+                let mut narrowed = None;
                 if verdicts.contains(&excluded) {
                     let judged = value.alternatives().iter().zip(&verdicts);
                     let kept: Vec<_> =
                         judged.filter(|(_, truth)| **truth != excluded).map(|(v, _)| v.clone()).collect();
-                    let secret = value.alternatives().iter().find(|value| value.facts().secret.is_some());
                     let mut other = || {
                         let other = secret.unwrap_or(&value.alternatives()[0]).supposed();
                         // A test of the type rules out every other value of that type too.
                         if verdict(&other) == excluded { other.reshaped(Shape::Unknown(Kind::Any)) } else { other }
                     };
-                    refinements.push(refinement(if kept.is_empty() { other() } else { Value::one_of(kept) }));
+                    narrowed = Some(if kept.is_empty() { other() } else { Value::one_of(kept) });
                 }
+                if of_awkward == Some(excluded) {
+                    narrowed = Some(narrowed.as_ref().unwrap_or(&value).each(Value::without_assumed_alphabet));
+                }
+                refinements.extend(narrowed.map(refinement));
             }
         }
         self.trial = false;

@@ -49,6 +49,8 @@ const CASES: &[&str] = &[
     "  password: {{ db_password",
     "password = \"{{ db['password'] | default('') }}\";",
     "url: mysql://{{ user }}:{{ password }}@db/app",
+    "x: {{ required \"a password is needed\" .Values.password }}",
+    "passwords::db::root",
     "password_file: /etc/app/pw",
     "- template: src=passwords.j2 dest=/etc/app/token mode=0644",
     "proxy_pass http://{{ host | default('localhost') }};",

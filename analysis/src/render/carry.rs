@@ -34,7 +34,7 @@ impl Outcome {
     pub fn describe(&self, consumer: &str) -> String {
         let shown = |text: &str| {
             let text: String = text.chars().take(80).map(|c| if HoleId::of(c).is_some() { '…' } else { c }).collect();
-            text.replace('\n', "\\n")
+            text.replace('\n', "⏎")
         };
         match self {
             Self::Text(text) | Self::Spills(text) if text.is_empty() => format!("{consumer} reads nothing"),

@@ -80,12 +80,24 @@ pub(super) fn only_holes(pieces: &[Piece]) -> Option<Vec<(&Value, bool)>> {
             let mut held = Vec::new();
             for arm in branch.arms.iter().filter(|arm| !arm.pieces.is_empty()) {
                 held.extend(
-                    only_holes(&arm.pieces)?.into_iter().map(|(value, dormant)| (value, dormant || arm.dormant)),
+                    only_holes(unpadded(&arm.pieces))?
+                        .into_iter()
+                        .map(|(value, dormant)| (value, dormant || arm.dormant)),
                 );
             }
             Some(held)
         }
         _ => None,
+    }
+}
+
+/// An arm that only writes a value, without the white space that untrimmed tags leave around it.
+fn unpadded(pieces: &[Piece]) -> &[Piece] {
+    let is_blank = |piece: &Piece| matches!(piece, Piece::Literal(text, _) if text.trim_ascii().is_empty());
+    let inner = &pieces[usize::from(pieces.first().is_some_and(is_blank))..];
+    match &inner[..inner.len() - usize::from(inner.last().is_some_and(is_blank))] {
+        inner @ [Piece::Hole(hole)] if !matches!(hole.value.shape(), Shape::Escaped(_) | Shape::Text(_)) => inner,
+        _ => pieces,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Text that its author wrote for the consumer to act on, and that must not be escaped.
 
 use super::{Case, Evidence, Sample, is_disproved};
-use crate::formats::{Layer, Role};
+use crate::formats::{Layer, Role, Wants};
 use crate::names::{self, Meaning};
 use crate::value::{Mark, Shape, Standing};
 
@@ -20,7 +20,8 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
-            return !is_disproved(secret, &layer.key) && !matches!(secret.mark, Mark::Placeholder(_));
+            let is_hash = layer.wants == Wants::Hash && sample.evidence == Evidence::Secret;
+            return !is_hash && !is_disproved(secret, &layer.key) && !matches!(secret.mark, Mark::Placeholder(_));
         }
         match sample.evidence {
             Evidence::Known => sample.text = without_syntax(&sample.text, source.meaning == Meaning::FreeText),

@@ -49,7 +49,7 @@ fn finding(render: &Render<'_>, block: &Block) -> Finding {
         Finding::new(&BROKEN_INDENT, if is_today { Level::Error } else { Level::Warning }, block.hole.tag, message);
     finding.relate(leaf.facts().origin, "the value is set here");
     finding.related.extend(render.written());
-    finding.witness = Some(Witness { value: "a: b\\nc: d".to_owned(), outcome: outcome.to_owned() });
+    finding.witness = Some(Witness { value: "a: b\nc: d".to_owned(), outcome: outcome.to_owned() });
     finding.fix = fix(render, block);
     let width = block.width.map_or(String::new(), |width| format!(" by {width}"));
     finding.help = finding.fix.is_none().then(|| format!("start it on a line of its own, and indent each line{width}"));

@@ -149,7 +149,7 @@ fn witness(landed: &Landed, trial: &Trial, broken: &[(&Trial, bool)]) -> Option<
     let tried = |escapes: &[Escape], text: String| {
         let (depth, outcome) = breakage(landed, escapes, &text, Evidence::Secret, trial.is_serialised)?;
         Some(Witness {
-            value: text.trim_end().replace('\n', "\\n"),
+            value: text.trim_end().to_owned(),
             outcome: outcome.describe(landed.layers[depth].context.consumer),
         })
     };

@@ -80,9 +80,10 @@ const RENDER_CHECKS: &[fn(&Render<'_>, &mut Vec<Candidate>)] = &[
     secret_unmarked::check,
 ];
 
+type CaseCheck = fn(&Render<'_>, &Landed, &Case) -> Option<Finding>;
+
 /// Checks of one thing that a hole can hold. The first finding of each stands for the hole.
-const CASE_CHECKS: &[fn(&Render<'_>, &Landed, &Case) -> Option<Finding>] =
-    &[boolean_spelling::check, native_repr::check, numbers::check, string_retyped::check];
+const CASE_CHECKS: &[CaseCheck] = &[boolean_spelling::check, native_repr::check, numbers::check, string_retyped::check];
 
 /// A finding that the rest of the project may still merge or overrule.
 #[derive(Clone)]

@@ -18,7 +18,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     match case.leaf.kind() {
         _ if is_rewritten || matches!(render.site.sink, Sink::Data) => None,
         Kind::Null => null(render, landed, case, layer),
-        Kind::List | Kind::Map if is_doubtful(landed) => None,
+        Kind::List | Kind::Map if is_doubtful(landed) || is_taken_apart(landed) => None,
         Kind::List | Kind::Map => collection(render, landed, case, layer),
         _ => None,
     }
@@ -32,6 +32,13 @@ fn is_doubtful(landed: &Landed) -> bool {
         && !landed.is_whole_token()
         && landed.layers.last().is_some_and(|layer| layer.context.role != Role::Statement))
         || cases(&placed.hole.value).iter().any(is_computed)
+}
+
+/// A script that strips the brackets, as with `tr -d '[]'`, counts on the notation.
+fn is_taken_apart(landed: &Landed) -> bool {
+    let after = landed.layout.text.split_once(landed.mark()).map_or("", |(_, after)| after);
+    let piped = after.lines().next().and_then(|line| line.split_once('|'));
+    piped.is_some_and(|(_, commands)| ["[]", "]["].iter().any(|brackets| commands.contains(brackets)))
 }
 
 fn null(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Option<Finding> {

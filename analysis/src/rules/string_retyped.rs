@@ -11,6 +11,7 @@ rule!(STRING_RETYPED, "string-retyped", Types);
 
 /// Names of values that are words or labels even when they look like a switch or a plain number.
 const LABELS: &[&str] = &["country", "code", "language", "lang", "locale", "region", "layout", "name", "label"];
+const VERSIONS: &[&str] = &["version", "release", "tag"];
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
     let (layer, facts) = (landed.layers.last()?, case.leaf.facts());
@@ -31,12 +32,14 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let is_changed = match &outcome {
         Outcome::Data(serde_json::Value::Array(_) | serde_json::Value::Object(_)) => false,
         Outcome::Data(_) if wants_text => true,
-        // A quoted "yes" or "8080" is most often meant to become a boolean or a number, and "0644" a mode.
+        // A quoted "yes" or "8080" is most often meant to become a boolean or a number, "0644" a mode and "0.80" a share.
         Outcome::Data(serde_json::Value::Number(number)) => {
             let is_mode = text.starts_with('0')
                 && (facts.name.as_deref().into_iter().chain([layer.key.as_ref()]))
                     .any(|name| names::ends_in(name, &["mode", "umask", "permissions", "perms"]));
-            number.to_string() != text && !is_mode
+            let is_version = facts.name.as_deref().is_some_and(|name| names::ends_in(name, VERSIONS));
+            let is_fraction = text.starts_with("0.") && !is_version;
+            number.to_string() != text && !is_mode && !is_fraction
         }
         Outcome::Data(serde_json::Value::Bool(_)) => {
             is_label() && !["true", "false"].contains(&text.to_lowercase().as_str())

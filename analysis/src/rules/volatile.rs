@@ -3,9 +3,10 @@
 use super::{Candidate, rule};
 use crate::engine::Intent;
 use crate::fix::rewrite;
+use crate::operations::commands::is_restless;
 use crate::render::Render;
 use crate::site::Sink;
-use crate::value::{Read, Source};
+use crate::value::{Read, Shape, Source};
 use crate::{Finding, Fix, Level, Location, Rule, Span};
 
 rule!(UNORDERED_ITERATION, "unordered-iteration", Determinism);
@@ -49,7 +50,10 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         };
         let supplies_secret =
             used.gives_secret && matches!(read.source, Source::Environment | Source::Command | Source::Live);
-        let level = if read.expected || used.dormant || supplies_secret { Level::Note } else { level };
+        // A program that writes the whole file stands in for a template.
+        let is_generator =
+            read.source == Source::Command && render.site.template.is_none() && is_whole_output(render, read);
+        let level = if read.expected || used.dormant || supplies_secret || is_generator { Level::Note } else { level };
         let subject = if read.what.is_empty() { "this map".to_owned() } else { format!("`{}`", read.what) };
         let mut finding = Finding::new(rule, level, read.spot.at, format!("{subject} {predicate}"));
         if used.at.file != read.spot.at.file || !used.at.span.contains(read.spot.at.span) {
@@ -66,6 +70,13 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
             if finding.fix.is_some() { finding.at } else { Location { span: Span::new(line, line), ..finding.at } };
         found.push(Candidate { cause, ..finding.into() });
     }
+}
+
+fn is_whole_output(render: &Render<'_>, read: &Read) -> bool {
+    let output = &render.site.output;
+    matches!(output.shape(), Shape::Unknown(_))
+        && output.facts().reads.iter().any(|own| own.spot.at == read.spot.at)
+        && !is_restless(render.source(read.spot.at))
 }
 
 fn cure(render: &Render<'_>, read: &Read) -> Option<Fix> {

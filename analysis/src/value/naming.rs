@@ -49,7 +49,10 @@ impl Value {
     }
 
     fn secret_by_name(self, meaning: Meaning, used_at: Option<Location>) -> Self {
-        if self.alternatives().iter().any(Self::is_switch_number_or_path) {
+        let is_reference = |value: &Self| value.constant().is_some_and(|text| is_expanded_later(&text));
+        if self.alternatives().iter().any(Self::is_switch_number_or_path)
+            || self.alternatives().iter().all(|value| value.facts().standing != Standing::Data && is_reference(value))
+        {
             return self;
         }
         self.each(|value| {
@@ -87,4 +90,12 @@ impl Value {
             _ => matches!(self.kind(), Kind::Bool | Kind::Number),
         }
     }
+}
+
+/// `$TOKEN`, `${token}` or `$(cat file)`: the consumer fetches the secret itself.
+fn is_expanded_later(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix('$') else { return false };
+    let is_variable = rest.starts_with(|c: char| c.is_ascii_uppercase())
+        && rest.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    is_variable || [('{', '}'), ('(', ')')].iter().any(|&(open, close)| rest.starts_with(open) && rest.ends_with(close))
 }

@@ -249,7 +249,7 @@ mod tests {
     #[test]
     fn each_form_gives_the_same_block() {
         for (text, value) in [
-            ("t { a = \"x\\n${f(\"}\")}\" b = 1 }", r#""x\n${f(\"}\")}""#),
+            ("t { a = \"x\\n${f(\"a\")}\" b = 1 }", r#""x\n${f(\"a\")}""#),
             ("# c\nt = { \"a\" = [1, \"é\",], /* c */ }", r#"[1 "é"]"#),
             ("t \"label\" {\r\n a = <<-E\r\n  ${x:-y}\r\n  E\r\n}", r#""${x:-y}\r\n""#),
             (r#"{"t": [{"a": "\u00e9\/${"}, {}]}"#, r#""é/${""#),

@@ -69,7 +69,7 @@ pub fn diagnostic(finding: &Finding, places: &mut Places) -> Diagnostic {
         // Editors hide hints.
         Level::Note => DiagnosticSeverity::INFORMATION,
     };
-    let witness = finding.witness.as_ref().map(|it| format!("with the value `{}`, {}", it.value, it.outcome));
+    let witness = finding.witness.as_ref().map(ToString::to_string);
     let lines = [Some(&finding.message), Some(&finding.label), witness.as_ref(), finding.help.as_ref()];
     let lines: Vec<&str> = lines.into_iter().flatten().map(String::as_str).filter(|line| !line.is_empty()).collect();
     let information = |Related { at, message }: &Related| DiagnosticRelatedInformation {

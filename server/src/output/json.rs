@@ -1,6 +1,6 @@
 //! `--format json`. Scripts depend on it: fields may be added, but never changed.
 
-use renderlint_analysis::{Finding, Location, mask_excerpt};
+use renderlint_analysis::{Finding, Location};
 use serde::Serialize;
 
 use super::{Outcome, Places, Summary, terminal};
@@ -104,14 +104,14 @@ fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
             title: &fix.title,
             safe: fix.safe,
             changes_output: fix.changes_output,
-            edits: fix.edits.iter().map(|edit| self::edit(edit, places)).collect(),
+            edits: edits(fix, places),
         }),
     }
 }
 
-fn edit(edit: &renderlint_analysis::Edit, places: &Places) -> Edit {
-    let text = mask_excerpt(places.of(edit.at).source.text, edit.at.span.range(), &edit.text);
-    Edit { at: range(edit.at, places), masked: text != edit.text, text }
+fn edits(fix: &renderlint_analysis::Fix, places: &Places) -> Vec<Edit> {
+    let shown = fix.edits.iter().zip(fix.masked_texts(|file| places.snapshot.file(file).text()));
+    shown.map(|(edit, text)| Edit { at: range(edit.at, places), masked: text != edit.text, text }).collect()
 }
 
 fn range(at: Location, places: &Places) -> Range {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use renderlint_analysis::{Finding, Fix, Location, RULES, Rule, mask_excerpt};
+use renderlint_analysis::{Finding, Fix, Location, RULES, Rule};
 use serde_json::{Value, json};
 
 use super::terminal::visible;
@@ -65,9 +65,9 @@ fn message<'a>(lines: impl IntoIterator<Item = &'a String>) -> Value {
 /// `None` when an edit would repeat a secret.
 fn fix(fix: &Fix, places: &Places) -> Option<Value> {
     let mut files: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-    for edit in &fix.edits {
+    for (edit, shown) in fix.edits.iter().zip(fix.masked_texts(|file| places.snapshot.file(file).text())) {
         let source = places.of(edit.at).source;
-        if mask_excerpt(source.text, edit.at.span.range(), &edit.text) != edit.text {
+        if shown != edit.text {
             return None;
         }
         let replacement = json!({"deletedRegion": region(edit.at, places), "insertedContent": {"text": edit.text}});

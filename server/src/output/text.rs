@@ -134,7 +134,7 @@ pub(super) fn trail(finding: &Finding, places: &Places) -> impl Iterator<Item = 
 
 /// A line each for the witness, the help and the fix.
 pub(super) fn advice(finding: &Finding) -> Vec<String> {
-    let witness = finding.witness.as_ref().map(|it| format!("with the value `{}`, {}", it.value, it.outcome));
+    let witness = finding.witness.as_ref().map(ToString::to_string);
     let fix = finding.fix.as_ref().map(|fix| {
         let effect = if fix.changes_output { " (changes the rendered text)" } else { "" };
         format!("{}: {}{effect}", if fix.safe { "fix" } else { "unsafe fix" }, fix.title)

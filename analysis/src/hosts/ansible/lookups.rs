@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::lists::Flatten;
 use crate::operations::outside::{by_name, contents, environment, output};
-use crate::operations::{BY_NAME, Sequence, lists, text, volatile};
+use crate::operations::{BY_NAME, Sequence, commands, lists, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
 
 const SECRET_STORES: &str = "hashi_vault passwordstore onepassword onepassword_doc aws_secret secretsmanager_secret \
@@ -43,7 +43,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         "sequence" => many(Value::spelled_with(Alphabet::Opaque)),
         "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
         "env" => for_each_term(&|name| environment(interpreter, name).reading(read(Source::Environment))),
-        "pipe" => for_each_term(&|command| output(command).reading(read(Source::Command))),
+        "pipe" => for_each_term(&|command| output(command).reading(commands::on_renderer(call, command))),
         "lines" => many(output(&call.subject())).reading(read(Source::Command)),
         "file" => for_each_term(&|path| contents(call, path)),
         "unvault" => for_each_term(&|_| volatile::secret(call, Kind::Text, "it is encrypted with Ansible Vault")),

@@ -28,7 +28,7 @@ impl Context<'_> {
             _ => {
                 let words = module.free_words("cmd argv");
                 let commands = words.split(|word| matches!(word.text(), "&&" | "||" | ";" | "|"));
-                Some(commands.flat_map(|command| self.command_steps(module, command)).flatten().collect())
+                Some(commands.flat_map(|command| self.command_steps(command)).flatten().collect())
             }
         };
         steps.into_iter().flatten().for_each(|step| self.run.unit.add_step(step));
@@ -58,7 +58,7 @@ impl Context<'_> {
         Some(sources.map(|from| Step::Copy { from: from.clone(), mode }).collect())
     }
 
-    fn command_steps(&self, module: &Module, command: &[Argument]) -> Option<Vec<Step>> {
+    fn command_steps(&self, command: &[Argument]) -> Option<Vec<Step>> {
         let mut words = command.iter().filter(|word| !word.text().starts_with('-') && word.text() != "sudo");
         let program = file_name(words.next()?.text());
         match (program, &words.collect::<Vec<_>>()[..]) {

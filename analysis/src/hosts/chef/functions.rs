@@ -8,9 +8,10 @@ use crate::engine::{Engine, MapItem, Row, Table, function, method};
 use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
-use crate::operations::{data, logic, volatile};
+use crate::operations::{commands, data, logic, volatile};
 use crate::paths::{file_name, parent};
 use crate::value::{Alphabet, Kind, Read, Reads, Source, Standing, Value};
+use crate::{Edit, Location, Span};
 
 pub(super) static ENGINE: Engine = Engine {
     host: "chef",
@@ -75,10 +76,10 @@ fn rows() -> Vec<Row> {
 /// Looking at the target's state is the usual work of a custom resource or a library.
 fn command(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let part = file_name(parent(interpreter.unit.snapshot.file(call.spot.at.file).path()));
-    let is_restless = |word: &str| ["date", "uptime", "uuidgen", "mktemp", "rand", "urandom", "pwgen"].contains(&word);
-    let varies = call.subject().patterns().iter().any(|line| line.split([' ', '/']).any(is_restless));
-    let expected = ["resources", "providers", "libraries"].contains(&part) && !varies;
-    ruby::command_output(call).reading(Read { expected, ..Read::new(Source::Command, &call.name, call.spot) })
+    let varies = call.subject().patterns().iter().any(|line| commands::is_restless(line));
+    let mut read = commands::on_target(call, &call.subject());
+    read.expected |= ["resources", "providers", "libraries"].contains(&part) && !varies;
+    ruby::command_output(call).reading(read)
 }
 
 /// The server answers in no particular order. Asking it is what Chef is for.
@@ -89,5 +90,12 @@ fn search(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     }
     let list = Value::list(Vec::new(), Some(found)).weakened(Standing::Data);
     let live = Read { expected: true, ..Read::new(Source::Live, &call.name, call.spot) };
-    list.reading(live).reading(Read::new(Source::SetOrder, &call.name, call.spot))
+    // Roles and data bag items cannot be compared, so a plain sort would fail.
+    let Location { file, span } = call.spot.at;
+    let end = Location { file, span: Span { start: span.end, end: span.end } };
+    let has_names = call.named.is_empty() && call.arguments.len() <= 2;
+    let is_closed = interpreter.unit.file(file).text().get(span.range()).is_some_and(|text| text.ends_with(')'));
+    let edits = (has_names && is_closed).then(|| Edit { at: end, text: ".sort_by(&:name)".to_owned() });
+    let cure = Some(("Sort the results by their names", Vec::from_iter(edits)));
+    list.reading(live).reading(Read { cure, ..Read::new(Source::SetOrder, &call.name, call.spot) })
 }

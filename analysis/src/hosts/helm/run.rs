@@ -207,7 +207,13 @@ impl Scope for Run<'_> {
                 self.includers.borrow_mut().extend(file.map(|name| (name, call.spot.at)));
                 Some(self.named.call(interpreter, call))
             }
-            ("tpl", [text, dot]) => Some(self.expanded(interpreter, text, dot, 0).unwrap_or_else(|| text.clone())),
+            ("tpl", [text, dot]) => {
+                // It refuses a collection, so where it may get a string, that is what it gets.
+                let strings = text.alternatives().iter().filter(|it| !matches!(it.kind(), Kind::List | Kind::Map));
+                let strings: Vec<Value> = strings.cloned().collect();
+                let text = if strings.is_empty() { text.clone() } else { Value::one_of(strings) };
+                Some(self.expanded(interpreter, &text, dot, 0).unwrap_or(text))
+            }
             (name, _) => Some(files::call(self.unit, self.chart, name.strip_prefix("Files.")?, call)),
         }
     }

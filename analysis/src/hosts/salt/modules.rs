@@ -8,7 +8,7 @@ use crate::engine::{Row, function};
 use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
-use crate::operations::{BY_NAME, logic, outside, paths, text, volatile};
+use crate::operations::{BY_NAME, commands, logic, outside, paths, text, volatile};
 use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
 
 const STORE: &str = "it comes from a secret store";
@@ -71,9 +71,10 @@ fn data_rows() -> Vec<Row> {
 
 fn outside_rows() -> Vec<Row> {
     vec![
-        function("cmd.run cmd.shell cmd.run_stdout cmd.run_stderr cmd.powershell cmd.exec_code")
-            .runs(|_, call| outside::output(&call.argument(0, "cmd").cloned().unwrap_or_else(Value::absent)))
-            .reads(Source::Command),
+        function("cmd.run cmd.shell cmd.run_stdout cmd.run_stderr cmd.powershell cmd.exec_code").runs(|_, call| {
+            let command = call.argument(0, "cmd").cloned().unwrap_or_else(Value::absent);
+            outside::output(&command).reading(commands::on_target(call, &command))
+        }),
         function("cmd.run_all cmd.script").runs(|_, _| Value::unknown(Kind::Map)).reads(Source::Command),
         function("environ.get")
             .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))

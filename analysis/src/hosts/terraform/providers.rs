@@ -5,6 +5,7 @@ use super::run::{Object, Run, vague};
 use super::variables::{is_set, sensitive};
 use crate::formats::YAML;
 use crate::names::Meaning;
+use crate::operations::commands::is_restless;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
 
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ enum Fact {
 use Fact::*;
 
 const GENERATED: &str = "Terraform generates it as a secret";
-const VARYING: &str = "date uuidgen hostname whoami RANDOM urandom rand mktemp curl wget";
+const PERSONAL: &str = "hostname whoami";
 /// What `random_password` draws from, besides letters and digits.
 const SPECIAL: &str = "!#$%&()*+-:<=>?@[]_{}";
 
@@ -120,16 +121,15 @@ impl<'a> Run<'a> {
             }
             Lines => Value::spelled_with(Alphabet::Any { why: "the provider gives several lines", lines: true }),
             Reads(source) => {
-                {
-                    // An external program is meant to be a function of its query.
-                    let program = self.argument(object, "program").map(|words| words.any_item().patterns().join(" "));
-                    let varies = |program: String| {
-                        program.split(|c: char| !c.is_alphanumeric()).any(|word| is_among(word, VARYING))
-                    };
-                    let expected = source == Source::Command && !program.is_some_and(varies);
-                    Value::unknown(Kind::Any)
-                        .reading(Read { expected, ..Read::new(source, &format!("data.{}", object.kind()), spot) })
-                }
+                // An external program is meant to be a function of its query.
+                let program = self.argument(object, "program").map(|words| words.any_item().patterns().join(" "));
+                let varies = |program: String| {
+                    is_restless(&program)
+                        || program.split(|c: char| !c.is_alphanumeric()).any(|word| is_among(word, PERSONAL))
+                };
+                let expected = source == Source::Command && !program.is_some_and(varies);
+                let read = Read::new(source, &format!("data.{}", object.kind()), spot);
+                Value::unknown(Kind::Any).reading(Read { expected, ..read })
             }
         }
     }
