@@ -46,7 +46,6 @@ const SECRET: &[&str] = &[
     "keypass",
     "storepass",
     "dbpass",
-    "dbpassword",
     "authtoken",
     "apitoken",
     "authpass",
@@ -260,6 +259,15 @@ pub(crate) fn meaning(name: &str) -> Meaning {
     })
 }
 
+/// `rootpassword` is two words.
+fn unglued(word: &str) -> Option<(&str, &str)> {
+    let split = |end: &&str| {
+        let (head, tail) = word.split_at(word.len().checked_sub(end.len())?);
+        (head.len() > 1 && tail.eq_ignore_ascii_case(end)).then_some((head, tail))
+    };
+    ["password", "passphrase", "secret"].iter().find_map(split)
+}
+
 fn by_words(name: &str) -> Meaning {
     // The working directory, in any environment.
     if name == "PWD" {
@@ -268,6 +276,9 @@ fn by_words(name: &str) -> Meaning {
     let mut words = words(name);
     if words.len() > 1 && words.last().is_some_and(|word| is_in(word, QUALIFIERS)) {
         words.pop();
+    }
+    if let Some((head, tail)) = words.last().and_then(|word| unglued(word)) {
+        words.splice(words.len() - 1.., [head, tail]);
     }
     let Some((&last, earlier)) = words.split_last() else { return Meaning::Nothing };
     let before = earlier.last().copied().unwrap_or("");
@@ -321,12 +332,13 @@ mod tests {
     fn the_last_words_decide() {
         let table = [
             (Secret, "db_password dbPassword DB_PASS apiKey APIKey api-token secret_key_base password2"),
-            (Secret, "aws_secret_access_key keystore_password trust_store_password"),
+            (Secret, "aws_secret_access_key keystore_password trust_store_password directorpassword sharedsecret"),
             (SecretLines, "ssh_private_key privateKey"),
             (SecretHash, "root_password_hash hashed_password"),
             (Secrets, "passwords"),
             (Nothing, "password_file token_ttl existingSecret public_key server_tokens proxy_pass key bypass"),
             (Nothing, "use_password update_password imagePullSecrets automountToken existingSecretPasswordKey"),
+            (Nothing, "nopassword usepassword existingsecret pullsecret"),
             (Word, "PWD app_version"),
             (FreeText, "welcomeMessage site_description"),
             (Fragment, "extra_config java_opts"),
