@@ -316,12 +316,18 @@ pub(crate) fn is_secret(name: &str) -> bool {
 }
 
 pub(crate) fn is_public_key(name: &str) -> bool {
-    matches!(words(name).as_slice(), [.., kind, key] if is_in(kind, &["public", "pub", "site"]) && is_in(key, &["key"]))
+    ends_in(name, &["key"]) && matches!(words(name)[..], [.., kind, _] if is_in(kind, &["public", "pub", "site"]))
 }
 
 /// Whether the name's last word is one of these.
 pub(crate) fn ends_in(name: &str, list: &[&str]) -> bool {
-    words(name).last().is_some_and(|word| is_in(word, list))
+    let is_letter = |c: char| c.is_ascii_alphabetic();
+    let name = name.trim_end_matches(|c| !is_letter(c));
+    let letters = &name[name.trim_end_matches(is_letter).len()..];
+    match letters.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true => words(letters).last().is_some_and(|word| is_in(word, list)),
+        false => is_in(letters, list),
+    }
 }
 
 #[cfg(test)]

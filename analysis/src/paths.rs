@@ -1,17 +1,22 @@
 //! Paths in a snapshot, and on a target. Both use `/`.
 
+/// As `rsplit_once`, which is several times slower on short text.
+fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 /// The directory, without a final `/`. Empty at the top.
 pub(crate) fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    split_last(path, b'/').map_or("", |(parent, _)| parent)
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 /// Whether the name ends in a dot and one of `extensions`, in any letter case.
 pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    let extension = file_name(path).rsplit_once('.').map(|(_, extension)| extension);
+    let extension = split_last(path, b'.').map(|(_, extension)| extension);
     extension.is_some_and(|extension| extensions.iter().any(|listed| listed.eq_ignore_ascii_case(extension)))
 }
 
@@ -23,7 +28,11 @@ pub(crate) fn below<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
 /// `path` as seen from `directory`, with no `.`, `..` or doubled `/`.
 pub(crate) fn join(directory: &str, path: &str) -> String {
     let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
-    let whole = if is_absolute || directory.is_empty() { path.to_owned() } else { format!("{directory}/{path}") };
+    let whole = if is_absolute || directory.is_empty() { path.to_owned() } else { [directory, "/", path].concat() };
+    let is_normal = |part: &[u8]| !matches!(part, b"" | b"." | b"..");
+    if whole.strip_prefix('/').unwrap_or(&whole).as_bytes().split(|&byte| byte == b'/').all(is_normal) {
+        return whole;
+    }
     let mut parts: Vec<&str> = Vec::new();
     for part in whole.split('/') {
         match part {

@@ -134,7 +134,7 @@ impl Snapshot {
     /// The files at any depth below a directory, in the order of the paths.
     pub fn under(&self, directory: &str) -> impl Iterator<Item = &File> + use<'_> {
         // `0` is the character after `/`.
-        let (first, end) = (format!("{directory}/"), format!("{directory}0"));
+        let (first, end) = ([directory, "/"].concat(), [directory, "0"].concat());
         let bounds = (Bound::Included(first.as_str()), Bound::Excluded(end.as_str()));
         self.present.range::<str, _>(bounds).map(|(_, &id)| self.file(id))
     }

@@ -1,5 +1,7 @@
 //! Finds the escapes that carry a value through all of its layers, by trying each context's remedies on its samples.
 
+use std::rc::Rc;
+
 use super::rewrite::{self, Rewrite, embedded, stand_in};
 use super::token::Token;
 use crate::engine::{Intent, Part};
@@ -87,7 +89,7 @@ impl Step {
         }
     }
 
-    fn outcomes(&self, layer: &Layer, mark: char, text: &str) -> Vec<Outcome> {
+    fn outcomes(&self, layer: &Layer, mark: char, text: &str) -> Rc<[Outcome]> {
         let through =
             |token: &str, text: &str| carry(layer.context, token, layer.indent, mark, &apply_all(&self.escapes, text));
         match (&self.token, self.quotes) {
@@ -97,10 +99,10 @@ impl Step {
                     .inside()
                     .replace(|c| c != mark && token.holes.iter().any(|(other, _)| *other == c), "x")
                     .replacen(mark, text, 1);
-                let as_text = |outcome: Outcome| {
+                let as_text = |outcome: &Outcome| {
                     if outcome.reads(&whole) { Outcome::Text(text.to_owned()) } else { Outcome::Words(0) }
                 };
-                through(&mark.to_string(), &whole).into_iter().map(as_text).collect()
+                through(&mark.to_string(), &whole).iter().map(as_text).collect()
             }
             (None, _) => through(&layer.token, text),
         }

@@ -13,6 +13,8 @@ rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
 rule!(WRONG_ESCAPE, "wrong-escape", Escaping);
 rule!(BROKEN_INDENT, "broken-indent", Escaping);
 
+const MAX_COMPARED: usize = 64;
+
 /// A sample on its way to the consumer.
 struct Trial {
     sample: Sample,
@@ -30,6 +32,15 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
         let (samples, applied) = sampler.of(case, innermost.context.role == Role::Statement);
         let escapes = landed.escapes(case).split_off(applied);
         for sample in meant_literally(samples, case, innermost) {
+            // Several values of one variable bring the same probes.
+            let is_tried = |trial: &Trial| {
+                let tried = &trial.sample;
+                (&tried.text, tried.evidence, &trial.escapes) == (&sample.text, sample.evidence, &escapes)
+                    && trial.is_serialised == (applied > 0)
+            };
+            if sample.probe.is_some() && trials.iter().rev().take(MAX_COMPARED).any(is_tried) {
+                continue;
+            }
             let broken = breakage(landed, &escapes, &sample.text, sample.evidence, applied > 0);
             trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken });
         }

@@ -66,7 +66,7 @@ fn collection(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) 
     }
     let layer = statement.as_ref().unwrap_or(layer);
     let read = |text: &str| match &statement {
-        Some(layer) => carry(layer.context, &layer.token, layer.indent, HoleId(0).mark(), text).swap_remove(0),
+        Some(layer) => carry(layer.context, &layer.token, layer.indent, HoleId(0).mark(), text)[0].clone(),
         None => landed.outcome(case, text),
     };
     let misread = |data: &Json| {

@@ -118,9 +118,11 @@ pub fn by_shape(lines: &[&str], name: &str, owner: &str) -> Option<&'static Form
     }
     // collectd borrows Apache's sections, and reads values otherwise.
     let is_collectd = count(&|line| line.starts_with("<Plugin") || line.starts_with("LoadPlugin")) > 0;
+    let openings: Vec<(&str, &str)> = lines.iter().map(|line| (first_word(line), line.trim_ascii_start())).collect();
     let vocabulary = VOCABULARIES.iter().find(|(_, directives, ends, owners)| {
-        let is_known = |line: &str| ends(line) && directives.split(' ').any(|known| first_word(line) == known);
-        count(&is_known) + usize::from(owners.split(' ').any(|known| owner.contains(known))) >= 2
+        let directives: Vec<&str> = directives.split_ascii_whitespace().collect();
+        let known = openings.iter().filter(|(word, line)| directives.contains(word) && ends(line));
+        known.count() + usize::from(owners.split(' ').any(|known| owner.contains(known))) >= 2
     });
     if let Some((format, ..)) = vocabulary.filter(|_| !is_collectd && !most(&is_assignment)) {
         Some(format)
@@ -170,7 +172,7 @@ fn first_word(line: &str) -> &str {
 }
 
 fn is_key_char(c: char) -> bool {
-    is_name_char(c) || "-./".contains(c)
+    is_name_char(c) || matches!(c, '-' | '.' | '/')
 }
 
 fn is_section(line: &str) -> bool {

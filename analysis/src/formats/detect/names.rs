@@ -104,10 +104,14 @@ const VALIDATORS: Table = &[
 pub fn find(table: Table, path: &str) -> Option<Verdict> {
     let name = base_name(path);
     let matches = |pattern: &str| match pattern.starts_with('/') {
+        _ if !pattern.ends_with('*') && pattern.as_bytes().last() != path.as_bytes().last() => false,
         true => matches_end(pattern, path, false),
         false => matches_end(pattern, name, true),
     };
-    table.iter().find(|(_, patterns)| !name.is_empty() && patterns.split(' ').any(matches)).map(|(verdict, _)| *verdict)
+    table
+        .iter()
+        .find(|(_, patterns)| !name.is_empty() && patterns.split_ascii_whitespace().any(matches))
+        .map(|(verdict, _)| *verdict)
 }
 
 /// Whether the pattern matches the end of the text, or with `whole`, all of it. A star stands for anything.

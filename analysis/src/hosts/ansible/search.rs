@@ -3,7 +3,7 @@
 use super::frame::Context;
 use super::layout::is_data;
 use crate::interpreter::Call;
-use crate::paths::{below, fits, join, parent};
+use crate::paths::{below, file_name, fits, join, parent};
 use crate::value::{Kind, Shape, Standing, Value};
 use crate::{File, FileId, Snapshot};
 
@@ -12,11 +12,17 @@ pub(super) fn is_open(pattern: &str) -> bool {
     pattern.contains('{')
 }
 
+fn is_rooted(pattern: &str) -> bool {
+    pattern.starts_with('/') || pattern.get(1..3) == Some(":/")
+}
+
 /// The files below `directory` that a name with unknown parts can mean.
 fn matching<'s>(snapshot: &'s Snapshot, directory: &str, pattern: &str) -> Vec<&'s File> {
-    let is_rooted = pattern.starts_with('/') || pattern.get(1..3) == Some(":/");
+    let is_rooted = is_rooted(pattern);
     let whole = if is_rooted { join("", pattern) } else { String::new() };
+    let end = pattern.rsplit_once('}').map_or("", |(_, end)| file_name(end));
     let fitting = |file: &&File| match is_rooted {
+        _ if !file.path().ends_with(end) => false,
         true => fits(&whole, file.path()),
         false => {
             let from_above =
@@ -66,8 +72,17 @@ impl Context<'_> {
     /// The first file of this name, or all that fit one with unknown parts. `kind` is the directory for its sort.
     pub fn find(&self, kind: &str, name: &str) -> Vec<FileId> {
         let snapshot = self.run.unit.snapshot;
+        if is_rooted(name) {
+            let whole = join("", name);
+            match whole.find('{') {
+                None => return snapshot.find(&whole).map(File::id).into_iter().collect(),
+                // Most such names are of a user's own files, outside the repository.
+                Some(open) if snapshot.under(parent(&whole[..open])).next().is_none() => return Vec::new(),
+                Some(_) => {}
+            }
+        }
         let mut directories =
-            self.search_path().into_iter().map(|directory| (format!("{directory}/{kind}"), directory));
+            self.search_path().into_iter().map(|directory| ([directory, "/", kind].concat(), directory));
         if !is_open(name) {
             let exact = |(own, directory): (String, &str)| {
                 snapshot.find(&join(&own, name)).or_else(|| snapshot.find(&join(directory, name)))
