@@ -133,10 +133,9 @@ impl Snapshot {
 
     /// The files at any depth below a directory, in the order of the paths.
     pub fn under(&self, directory: &str) -> impl Iterator<Item = &File> + use<'_> {
-        // `0` is the character after `/`.
-        let (first, end) = ([directory, "/"].concat(), [directory, "0"].concat());
-        let bounds = (Bound::Included(first.as_str()), Bound::Excluded(end.as_str()));
-        self.present.range::<str, _>(bounds).map(|(_, &id)| self.file(id))
+        let first = [directory, "/"].concat();
+        let from = self.present.range::<str, _>((Bound::Included(first.as_str()), Bound::Unbounded));
+        from.take_while(move |(path, _)| path.starts_with(&first)).map(|(_, &id)| self.file(id))
     }
 
     fn put(&mut self, path: &str, content: OnceLock<Result<Content, String>>) -> FileId {

@@ -31,6 +31,7 @@ pub(crate) struct Row {
     pub ends_order: bool,
     pub subject_last: bool,
     pub mutates: bool,
+    pub is_switch: bool,
 }
 
 /// A function in any style but a test. `names` are its aliases, with spaces between.
@@ -47,6 +48,7 @@ pub(crate) fn row(names: &'static str) -> Row {
         ends_order: false,
         subject_last: false,
         mutates: false,
+        is_switch: false,
     }
 }
 
@@ -114,6 +116,11 @@ impl Row {
     /// The result also replaces the variable that the subject came from.
     pub fn mutates(self) -> Self {
         Self { mutates: true, ..self }
+    }
+
+    /// It declares its subject a switch, so a condition on it shows nothing more, and narrowing can be saved.
+    pub fn switch(self) -> Self {
+        Self { is_switch: true, ..self }
     }
 }
 

@@ -130,15 +130,10 @@ impl Step {
 
 /// `texts` are what the consumer should read, and `applied` the escapes that they go through before the hole's own
 /// last ones. With `keeps_serialiser` they are serialised data, so a serialiser is no wrong escape.
-pub(crate) fn plan(
-    render: &Render<'_>,
-    landed: &Landed,
-    texts: &[(String, Vec<Escape>)],
-    keeps_serialiser: bool,
-) -> Plan {
+pub(crate) fn plan(render: &Render<'_>, landed: &Landed, texts: &[(&str, &[Escape])], keeps_serialiser: bool) -> Plan {
     let hole = &landed.placed().hole;
     let bare = Bare::of(hole, keeps_serialiser);
-    let before_dropped = |(text, escapes): &(String, Vec<Escape>)| {
+    let before_dropped = |(text, escapes): &(&str, &[Escape])| {
         apply_all(&escapes[..escapes.len().saturating_sub(bare.dropped.len())], text)
     };
     let mut texts: Vec<String> = texts.iter().map(before_dropped).collect();
@@ -146,13 +141,13 @@ pub(crate) fn plan(
     let mut steps: Vec<(&Layer, Option<Step>)> = Vec::new();
     let mut can_be_written = true;
     // The innermost layer's escape is applied first, and each outer one must carry the result.
-    for layer in landed.layers.iter().rev() {
+    for (depth, layer) in landed.layers.iter().enumerate().rev() {
         let may_requote = steps.iter().all(|(_, step)| step.as_ref().is_none_or(|step| step.token.is_none()));
         let (best, step) = choose(render, landed, layer, &texts, may_requote);
         carried.iter_mut().zip(&best).for_each(|(all, here)| *all &= here);
         can_be_written &= step.is_some();
         let step = step.filter(|step| !step.escapes.is_empty() || step.token.is_some());
-        if let Some(step) = &step {
+        if let Some(step) = step.as_ref().filter(|_| depth > 0) {
             let quote = if let (Some(_), Quotes::Add(quote)) = (&step.token, step.quotes) {
                 quote.into()
             } else {
@@ -175,52 +170,52 @@ fn choose(
     may_requote: bool,
 ) -> (Vec<bool>, Option<Step>) {
     let (mark, spot) = (landed.mark(), &landed.placed().hole.spot);
-    let carried_by = |step: &Step| -> Vec<bool> {
-        let is_data = |outcome: &Outcome, text: &str| matches!(outcome, Outcome::Data(data) if serde_json::from_str(text).is_ok_and(|meant: serde_json::Value| meant == *data && (data.is_array() || data.is_object())));
-        texts
-            .iter()
-            .map(|text| {
-                step.outcomes(layer, mark, text).iter().any(|outcome| outcome.reads(text) || is_data(outcome, text))
-            })
-            .collect()
+    let carries = |step: &Step, text: &str| {
+        let is_same_data = |data: &serde_json::Value| {
+            (data.is_array() || data.is_object())
+                && serde_json::from_str(text).is_ok_and(|meant: serde_json::Value| meant == *data)
+        };
+        let is_fine =
+            |outcome: &Outcome| outcome.reads(text) || matches!(outcome, Outcome::Data(data) if is_same_data(data));
+        step.outcomes(layer, mark, text).iter().any(is_fine)
     };
-    let count = |carried: &[bool]| carried.iter().filter(|is_carried| **is_carried).count();
-    let nothing = Step { escapes: Vec::new(), quotes: Quotes::Keep, token: None };
-    let mut best = carried_by(&nothing);
-    let mut chosen = Some(nothing);
+    let carries_all = |step: &Step| texts.iter().all(|text| carries(step, text));
+    let is_spelled = |step: &Step| {
+        let intents: Vec<_> = step.escapes.iter().map(Intent::Escape).collect();
+        rewrite::apply(render, stand_in(0, spot, None), spot, &intents).is_some()
+    };
+    let steps_of = |remedy| {
+        let steps = Step::all_of(render, landed, layer, remedy).into_iter();
+        steps.filter(|step| (may_requote || step.token.is_none()) && step.keeps_literals(layer, mark))
+    };
     let mut remedies: Vec<_> = layer.context.remedies.iter().collect();
     let idiom = render.site.engine.speller.idiom();
     remedies.sort_by_key(|remedy| idiom.is_none_or(|idiom| remedy.escapes != std::slice::from_ref(idiom)));
-    for remedy in remedies {
+    let nothing = || Step { escapes: Vec::new(), quotes: Quotes::Keep, token: None };
+    let mut all = std::iter::once(nothing()).chain(remedies.iter().copied().flat_map(steps_of));
+    if let Some(step) = all.find(|step| carries_all(step) && is_spelled(step)) {
+        return (vec![true; texts.len()], Some(step));
+    }
+
+    let carried_by = |step: &Step| texts.iter().map(|text| carries(step, text)).collect::<Vec<_>>();
+    let count = |carried: &[bool]| carried.iter().filter(|is_carried| **is_carried).count();
+    let (mut best, mut chosen) = (carried_by(&nothing()), Some(nothing()));
+    for remedy in remedies.iter().copied() {
         // What the remedy could carry tells whether a hazard has a cure, even where we cannot write it.
         let alone = |token: String| -> Vec<bool> {
-            let carries = |text: &String| {
-                carry(layer.context, &token, layer.indent, mark, &apply_all(remedy.escapes, text))
-                    .iter()
-                    .any(|outcome| outcome.reads(text))
-            };
-            texts.iter().map(carries).collect()
+            let outcomes = |text| carry(layer.context, &token, layer.indent, mark, &apply_all(remedy.escapes, text));
+            texts.iter().map(|text| outcomes(text).iter().any(|outcome| outcome.reads(text))).collect()
         };
-        let steps = Step::all_of(render, landed, layer, remedy)
-            .into_iter()
-            .filter(|step| (may_requote || step.token.is_none()) && step.keeps_literals(layer, mark));
         let ideal = match remedy.quotes {
             Quotes::Keep => None,
-            Quotes::Own => Some(alone(mark.into())),
-            Quotes::Add(quote) => Some(alone(format!("{quote}{mark}{quote}"))),
+            Quotes::Own => Some((alone(mark.into()), None)),
+            Quotes::Add(quote) => Some((alone(format!("{quote}{mark}{quote}")), None)),
         };
-        for (carried, step) in
-            ideal.map(|ideal| (ideal, None)).into_iter().chain(steps.map(|step| (carried_by(&step), Some(step))))
-        {
-            let intents: Vec<_> = step.iter().flat_map(|step| &step.escapes).map(Intent::Escape).collect();
-            let is_spelled = rewrite::apply(render, stand_in(0, spot, None), spot, &intents).is_some();
-            let step = step.filter(|_| is_spelled);
+        let written = steps_of(remedy).map(|step| (carried_by(&step), Some(step).filter(is_spelled)));
+        for (carried, step) in ideal.into_iter().chain(written) {
             if count(&carried) > count(&best) || (chosen.is_none() && count(&carried) == count(&best)) {
                 (best, chosen) = (carried, step);
             }
-        }
-        if chosen.is_some() && count(&best) == texts.len() {
-            break;
         }
     }
     (best, chosen)
@@ -327,20 +322,21 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
 fn loses_nothing(landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer, Option<Step>)]) -> bool {
     let mark = landed.mark();
     ALL_PROBES.iter().copied().flatten().all(|probe| {
-        let worked = carry_through(&landed.layers, mark, &apply_all(&bare.dropped, probe))
-            .iter()
-            .any(|(_, outcome)| outcome.reads(probe));
+        let worked = || {
+            let outcomes = carry_through(&landed.layers, mark, &apply_all(&bare.dropped, probe));
+            outcomes.iter().any(|(_, outcome)| outcome.reads(probe))
+        };
         let mut text = (*probe).to_owned();
-        !worked
-            || steps.iter().all(|(layer, step)| match step {
-                None => carry(layer.context, &layer.token, layer.indent, mark, &text)
-                    .iter()
-                    .any(|outcome| outcome.reads(&text)),
-                Some(step) => {
-                    let works = step.outcomes(layer, mark, &text).iter().all(|outcome| outcome.reads(&text));
-                    text = apply_all(&step.escapes, &text);
-                    works
-                }
-            })
+        let works = steps.iter().all(|(layer, step)| match step {
+            None => {
+                carry(layer.context, &layer.token, layer.indent, mark, &text).iter().any(|outcome| outcome.reads(&text))
+            }
+            Some(step) => {
+                let works = step.outcomes(layer, mark, &text).iter().all(|outcome| outcome.reads(&text));
+                text = apply_all(&step.escapes, &text);
+                works
+            }
+        });
+        works || !worked()
     })
 }

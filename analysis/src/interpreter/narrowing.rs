@@ -10,6 +10,7 @@ use rustc_hash::FxHasher;
 
 use super::locals::Refinement;
 use super::{Interpreter, Truth};
+use crate::engine::Table;
 use crate::unit::Program;
 use crate::value::{Alphabet, Kind, Shape, Standing, Value};
 
@@ -46,7 +47,7 @@ fn path(expr: &Expr) -> Option<(&Name, u64)> {
     }
 }
 
-fn collect_places<'e>(expr: &'e Expr, places: &mut Vec<(&'e Expr, &'e Name, u64)>) {
+fn collect_places<'e>(expr: &'e Expr, functions: &Table, places: &mut Vec<(&'e Expr, &'e Name, u64)>) {
     if let Some((root, hash)) = path(expr) {
         if places.len() < MAX_PLACES && places.iter().all(|(_, _, known)| *known != hash) {
             places.push((expr, root, hash));
@@ -54,11 +55,13 @@ fn collect_places<'e>(expr: &'e Expr, places: &mut Vec<(&'e Expr, &'e Name, u64)
         return;
     }
     match &expr.kind {
-        ExprKind::Group(inner) | ExprKind::Not(inner) => collect_places(inner, places),
-        ExprKind::Binary(_, left, right) => [left, right].iter().for_each(|side| collect_places(side, places)),
-        ExprKind::Call(call) => {
+        ExprKind::Group(inner) | ExprKind::Not(inner) => collect_places(inner, functions, places),
+        ExprKind::Binary(_, left, right) => {
+            [left, right].iter().for_each(|side| collect_places(side, functions, places))
+        }
+        ExprKind::Call(call) if functions.find(&call.name, call.style).is_none_or(|row| !row.is_switch) => {
             let count = if call.style == CallStyle::Method { 1 } else { usize::MAX };
-            call.arguments.iter().take(count).for_each(|argument| collect_places(argument, places));
+            call.arguments.iter().take(count).for_each(|argument| collect_places(argument, functions, places));
         }
         _ => {}
     }
@@ -150,7 +153,7 @@ impl Interpreter<'_> {
             return (when_true, when_false);
         }
         let mut places = Vec::new();
-        collect_places(condition, &mut places);
+        collect_places(condition, &self.engine.functions, &mut places);
         for (place, root, path) in places {
             let value = self.expression(place);
             let refinement = |value| Refinement { root: root.clone(), path, value: Some(value) };

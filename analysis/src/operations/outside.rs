@@ -44,6 +44,11 @@ fn outside_text(term: &Value, plain: &[&str], why: &'static str) -> Value {
     Value::spelled_with(if is_plain { Alphabet::Unknown } else { Alphabet::Any { why, lines: false } })
 }
 
+/// Whether every session has the variable, so that nobody set it for this run.
+pub(crate) fn is_ambient(name: &Value) -> bool {
+    first_word(name).is_some_and(|name| PLAIN_VARIABLES.contains(&name.as_str()))
+}
+
 pub(crate) fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value {
     by_name(interpreter, outside_text(name, PLAIN_VARIABLES, "an environment variable can hold any character"), name)
 }

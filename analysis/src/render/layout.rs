@@ -201,7 +201,9 @@ impl Planner {
                 _ => String::new(),
             };
             layout.text.push_str(&lead);
+            let ends_line = ends_with_line_break(&hole.value) && layout.text.trim_end_matches(' ').ends_with('\n');
             layout.text.push(HoleId(layout.holes.len() as u32).mark());
+            layout.text.extend(ends_line.then_some('\n'));
             layout.holes.push(Placed {
                 hole: hole.clone(),
                 outer_indent: around.indent,
@@ -251,8 +253,7 @@ impl Planner {
     fn has_syntax(&mut self, pieces: &[Piece]) -> bool {
         pieces.iter().any(|piece| match piece {
             Piece::Literal(text, _) => {
-                !text.trim_ascii().is_empty()
-                    && text.trim_start_matches('\n').trim_end_matches('\n').contains([' ', '\t', '\n', '"', '\''])
+                !text.trim_ascii().is_empty() && text.trim_matches('\n').contains([' ', '\t', '\n', '"', '\'', '<'])
             }
             Piece::Hole(hole) => self.opened(&hole.value).is_some(),
             Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_syntax(&arm.pieces)),
@@ -286,6 +287,16 @@ impl Planner {
                 || matches!(facts.alphabet, Alphabet::Any { .. })
         };
         (self.every_hole || value.alternatives().iter().any(has_evidence)) && self.as_literal(value).is_none()
+    }
+}
+
+/// A block of YAML may bring the line break that the template trims away after it.
+fn ends_with_line_break(value: &Value) -> bool {
+    let Shape::Escaped(escaped) = value.shape() else { return false };
+    match escaped.escape {
+        Escape::Yaml { final_newline, .. } => final_newline,
+        Escape::Indent { .. } => ends_with_line_break(&escaped.inner),
+        _ => false,
     }
 }
 

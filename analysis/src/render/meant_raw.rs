@@ -20,8 +20,8 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
-            let is_hash = layer.wants == Wants::Hash && sample.evidence == Evidence::Secret;
-            return !is_hash && !is_disproved(secret, &layer.key) && !matches!(secret.mark, Mark::Placeholder(_));
+            let is_encoded = matches!(layer.wants, Wants::Hash | Wants::Base64) && sample.evidence == Evidence::Secret;
+            return !is_encoded && !is_disproved(secret, &layer.key) && !matches!(secret.mark, Mark::Placeholder(_));
         }
         match sample.evidence {
             Evidence::Known => sample.text = without_syntax(&sample.text, source.meaning == Meaning::FreeText),
@@ -61,7 +61,7 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
     let is_redirection = is_bare_word(layer) && text.trim_start_matches(['1', '2', '&']).starts_with(['<', '>', '|']);
     let is_constant = matches!(known.source.shape(), Shape::Str(_));
     (brings_quotes && layer.quoted.is_none() && !known.source.has_secret())
-        || (is_bare_word(layer) && known.text.contains(char::is_whitespace))
+        || (is_bare_word(layer) && (known.text.contains(char::is_whitespace) || text.contains("\"$")))
         || (is_constant && facts.standing == Standing::Fixed && (facts.name.is_none() || is_redirection))
 }
 

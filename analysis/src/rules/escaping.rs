@@ -1,5 +1,7 @@
 //! Values that the consumer does not read back as they were.
 
+use std::cell::OnceCell;
+
 use super::{at_hole, level_of, rule};
 use crate::escape::{Escape, apply_all};
 use crate::fix::plan;
@@ -13,15 +15,20 @@ rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
 rule!(WRONG_ESCAPE, "wrong-escape", Escaping);
 rule!(BROKEN_INDENT, "broken-indent", Escaping);
 
-const MAX_COMPARED: usize = 64;
-
 /// A sample on its way to the consumer.
 struct Trial {
     sample: Sample,
     escapes: Vec<Escape>,
     is_serialised: bool,
-    /// The layer where it breaks, and how.
-    broken: Option<(usize, Outcome)>,
+    broken_in: OnceCell<Option<usize>>,
+}
+
+impl Trial {
+    /// The layer where it breaks. Most are never asked, since the first few that break tell all.
+    fn broken_in(&self, landed: &Landed) -> Option<usize> {
+        let Sample { text, evidence, .. } = &self.sample;
+        *self.broken_in.get_or_init(|| Some(breakage(landed, &self.escapes, text, *evidence, self.is_serialised)?.0))
+    }
 }
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Option<Finding> {
@@ -32,28 +39,22 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
         let (samples, applied) = sampler.of(case, innermost.context.role == Role::Statement);
         let escapes = landed.escapes(case).split_off(applied);
         for sample in meant_literally(samples, case, innermost) {
-            // Several values of one variable bring the same probes.
-            let is_tried = |trial: &Trial| {
-                let tried = &trial.sample;
-                (&tried.text, tried.evidence, &trial.escapes) == (&sample.text, sample.evidence, &escapes)
-                    && trial.is_serialised == (applied > 0)
-            };
-            if sample.probe.is_some() && trials.iter().rev().take(MAX_COMPARED).any(is_tried) {
-                continue;
-            }
-            let broken = breakage(landed, &escapes, &sample.text, sample.evidence, applied > 0);
-            trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken });
+            let broken_in = OnceCell::new();
+            trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken_in });
         }
     }
-    let is_serialised = trials.iter().find(|trial| trial.broken.is_some())?.is_serialised;
-    let texts: Vec<_> = trials.iter().map(|trial| (trial.sample.text.clone(), trial.escapes.clone())).collect();
+    let is_broken = |trial: &Trial| trial.broken_in(landed).is_some();
+    let is_serialised = trials.iter().find(|trial| is_broken(trial))?.is_serialised;
+    let texts: Vec<_> = trials.iter().map(|trial| (trial.sample.text.as_str(), &trial.escapes[..])).collect();
     let plan = plan(render, landed, &texts, is_serialised);
 
-    let broken: Vec<(&Trial, bool)> =
-        trials.iter().zip(plan.carried.iter().copied()).filter(|(trial, _)| trial.broken.is_some()).collect();
-    let known = broken.iter().find(|(trial, _)| trial.sample.evidence == Evidence::Known);
-    let curable = broken.iter().find(|(_, is_carried)| *is_carried);
-    let (trial, is_carried) = *known.or(curable).unwrap_or(&broken[0]);
+    let first_broken = |is_wanted: &dyn Fn(&Trial, bool) -> bool| {
+        let mut judged = trials.iter().zip(plan.carried.iter().copied());
+        judged.find(|&(trial, is_carried)| is_wanted(trial, is_carried) && is_broken(trial))
+    };
+    let known = first_broken(&|trial, _| trial.sample.evidence == Evidence::Known);
+    let curable = first_broken(&|_, is_carried| is_carried);
+    let (trial, is_carried) = known.or(curable).or_else(|| first_broken(&|_, _| true))?;
     let purpose = trial.escapes.iter().rev().find_map(Escape::purpose);
     let level = match (known, curable) {
         (Some(_), _) => level_of(landed, trial.sample.source.facts().standing),
@@ -63,7 +64,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
         (None, None) => Level::Note,
     };
 
-    let layer = &landed.layers[trial.broken.as_ref()?.0];
+    let layer = &landed.layers[trial.broken_in(landed)?];
     let (name, place) = (render.name_of(&landed.placed().hole.value), layer.context.name);
     let (rule, message) = match purpose {
         _ if leaves_block(trial, layer) => {
@@ -77,7 +78,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     };
     let mut finding = at_hole(rule, level, landed, trial.sample.source.facts().origin, message);
     finding.label = trial.sample.evidence.label().to_owned();
-    finding.witness = witness(landed, trial, &broken);
+    finding.witness = witness(landed, trial, &trials);
     let may_split = layer.context.role == Role::Word && layer.quoted.is_none() && !trial.sample.source.has_secret();
     finding.fix = plan
         .fix
@@ -112,11 +113,11 @@ fn breakage(
     let rendered = landed.indented(stages.last()?);
     // An escape that this very context would undo is not meant to last.
     let innermost = landed.layers.last()?;
-    let is_whole_string = landed.is_whole_token() && innermost.token.trim().chars().count() <= 3;
     let is_own = |escape: &Escape| {
         let mut remedies = innermost.context.remedies.iter().flat_map(|remedy| remedy.escapes);
-        is_whole_string
-            && escape.brings_quotes()
+        escape.brings_quotes()
+            && landed.is_whole_token()
+            && innermost.token.trim().chars().count() <= 3
             && remedies.any(|remedy| std::mem::discriminant(remedy) == std::mem::discriminant(escape))
     };
     let is_doubled = |index: usize| {
@@ -156,7 +157,7 @@ fn leaves_block(trial: &Trial, layer: &Layer) -> bool {
 }
 
 /// Real data is never shown, since it may be a secret that we did not recognise.
-fn witness(landed: &Landed, trial: &Trial, broken: &[(&Trial, bool)]) -> Option<Witness> {
+fn witness(landed: &Landed, trial: &Trial, all: &[Trial]) -> Option<Witness> {
     let tried = |escapes: &[Escape], text: String| {
         let (depth, outcome) = breakage(landed, escapes, &text, Evidence::Secret, trial.is_serialised)?;
         Some(Witness {
@@ -173,6 +174,6 @@ fn witness(landed: &Landed, trial: &Trial, broken: &[(&Trial, bool)]) -> Option<
         Evidence::Collection => tried(&trial.escapes, trial.sample.text.clone()),
         _ => made_up(&trial.sample.text, trial.sample.source.has_secret()).find_map(|text| tried(&trial.escapes, text)),
     };
-    let of_another = || broken.iter().find_map(|(other, _)| by_probe(other));
+    let of_another = || all.iter().filter(|other| other.broken_in(landed).is_some()).find_map(by_probe);
     by_probe(trial).or_else(alike).or_else(of_another)
 }

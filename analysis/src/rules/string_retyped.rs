@@ -58,7 +58,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     finding.witness = Some(Witness { value: text.clone(), outcome: outcome.describe(consumer) });
     // Unsafe: the consumer gets another type than today.
     let fix = match case.leaf.kind() {
-        Kind::Text => plan(render, landed, &[(text, landed.escapes(case))], false).fix,
+        Kind::Text => plan(render, landed, &[(&text, &landed.escapes(case))], false).fix,
         _ => {
             let hole = &landed.placed().hole;
             let new = crate::fix::rewrite(

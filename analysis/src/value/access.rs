@@ -228,7 +228,7 @@ fn joined_patterns(pieces: &[Piece], fuel: &mut u32) -> Vec<String> {
             Piece::Branch(branch) => branch.arms.iter().flat_map(|arm| joined_patterns(&arm.pieces, fuel)).collect(),
             Piece::Loop(_) => vec!["{items}".to_owned()],
         };
-        let joined = starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
+        let joined = starts.iter().flat_map(|start| ends.iter().map(move |end| [start.as_str(), end].concat()));
         joined.take(MAX_PATTERNS).collect()
     })
 }

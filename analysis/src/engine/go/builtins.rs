@@ -51,7 +51,7 @@ pub(super) fn sprig_logic() -> Vec<Row> {
         row("deepEqual").runs(equal),
         row("fail").runs(|_, _| Value::str("")),
         row("kindIs typeIs typeIsLike").subject_last().runs(is_of_type),
-        row("kindOf typeOf").runs(|_, _| Value::spelled_with(Alphabet::ALPHANUMERIC)),
+        row("kindOf typeOf").runs(type_name),
         row("int int64 atoi").runs(integer),
         row("float64").runs(numbers::float),
         row("add").runs(|_, call| folded(call, Operator::Add)),
@@ -117,6 +117,19 @@ fn is_of_type(_: &mut Interpreter<'_>, call: &Call) -> Value {
     };
     // Which of Go's types a number has depends on how it was supplied.
     logic::has_type(call, |value| Some(value.kind() == kind).filter(|holds| !holds || kind != Kind::Number))
+}
+
+fn type_name(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    call.subject().each(|value| {
+        let [kind, name] = match value.kind() {
+            Kind::Text => ["string"; 2],
+            Kind::Bool => ["bool"; 2],
+            Kind::List => ["slice", "[]interface {}"],
+            Kind::Map => ["map", "map[string]interface {}"],
+            _ => return Value::spelled_with(Alphabet::ALPHANUMERIC),
+        };
+        Value::str(if call.name == "kindOf" { kind } else { name }).weakened(value.standing())
+    })
 }
 
 fn integer(_: &mut Interpreter<'_>, call: &Call) -> Value {

@@ -24,7 +24,7 @@ pub static STRONG: Table = &[
     ),
     (Some(&YAML), "*.yml *.yaml *.sls *.bu"),
     (Some(&JSON), "*.json *.jsonc"),
-    (Some(&toml::TOML), "*.toml telegraf.conf /telegraf.d/*.conf influxdb.conf"),
+    (Some(&toml::TOML), "*.toml telegraf.conf /telegraf.d/*.conf influxdb.conf /etc/containers/*.conf"),
     (Some(&SHELL), "*.sh *.bash *.zsh *.ksh"),
     (Some(&python::PYTHON), "*.py *.wsgi"),
     (Some(&php::PHP), "*.php"),
@@ -104,7 +104,6 @@ const VALIDATORS: Table = &[
 pub fn find(table: Table, path: &str) -> Option<Verdict> {
     let name = base_name(path);
     let matches = |pattern: &str| match pattern.starts_with('/') {
-        _ if !pattern.ends_with('*') && pattern.as_bytes().last() != path.as_bytes().last() => false,
         true => matches_end(pattern, path, false),
         false => matches_end(pattern, name, true),
     };
@@ -116,13 +115,22 @@ pub fn find(table: Table, path: &str) -> Option<Verdict> {
 
 /// Whether the pattern matches the end of the text, or with `whole`, all of it. A star stands for anything.
 fn matches_end(pattern: &str, text: &str, whole: bool) -> bool {
+    // Most patterns fail on their last few bytes.
+    let end = pattern.bytes().rev().take_while(|&byte| byte != b'*');
+    if !end.zip(text.bytes().rev()).all(|(wanted, found)| wanted == found) {
+        return false;
+    }
     let mut parts = pattern.rsplit('*').peekable();
     let Some(mut rest) = parts.next().and_then(|last| text.strip_suffix(last)) else { return false };
     while let Some(part) = parts.next() {
         if whole && parts.peek().is_none() {
             return rest.starts_with(part);
         }
-        let Some(at) = rest.rfind(part) else { return false };
+        let Some(at) = (0..=rest.len())
+            .rfind(|&at| rest.as_bytes()[at..].starts_with(part.as_bytes()) && rest.is_char_boundary(at))
+        else {
+            return false;
+        };
         rest = &rest[..at];
     }
     !whole || rest.is_empty()

@@ -86,7 +86,8 @@ impl Quoting {
 
     /// Reads the string that starts `text`, if one does.
     pub fn take(&self, text: &str) -> Option<Taken> {
-        let mut taken = text.starts_with(self.open).then(|| Taken { len: self.open.len(), ..Taken::default() })?;
+        let opens = text.bytes().next() == self.open.bytes().next() && text.starts_with(self.open);
+        let mut taken = (opens || self.open.is_empty()).then(|| Taken { len: self.open.len(), ..Taken::default() })?;
         loop {
             self.extend(&mut taken, text, |rest| {
                 rest.starts_with(self.close) || (!self.multiline && rest.starts_with('\n'))
@@ -123,6 +124,13 @@ impl Quoting {
     pub fn extend(&self, taken: &mut Taken, text: &str, stop: impl Fn(&str) -> bool) {
         while let Some(c) = text[taken.len..].chars().next() {
             let rest = &text[taken.len..];
+            // No format gives a letter or a digit a meaning here.
+            let plain = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+            if plain > 0 {
+                taken.text.push_str(&rest[..plain]);
+                taken.len += plain;
+                continue;
+            }
             if stop(rest) {
                 return;
             }

@@ -46,7 +46,7 @@ impl Settings {
             }
             at += 1;
             let (source, column) = (&text[line.clone()], line.start - start);
-            let separator = source.char_indices().find(|&(_, c)| self.separators.contains(c));
+            let separator = source.bytes().enumerate().find(|(_, byte)| self.separators.as_bytes().contains(byte));
             if is_comment {
                 Place::new(&COMMENT, line).land(text, scan);
             } else if let Some((key, _)) = open.filter(|&(_, key_column)| column > key_column && separator.is_none()) {

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::lists::Flatten;
-use crate::operations::outside::{by_name, contents, environment, output};
+use crate::operations::outside::{self, by_name, contents, environment, output};
 use crate::operations::{BY_NAME, Sequence, commands, lists, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
 
@@ -42,7 +42,12 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         }
         "sequence" => many(Value::spelled_with(Alphabet::Opaque)),
         "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
-        "env" => for_each_term(&|name| environment(interpreter, name).reading(read(Source::Environment))),
+        "env" => for_each_term(&|name| {
+            // A role's default that asks for a variable of its own offers it as a setting.
+            let is_default = interpreter.unit.snapshot.file(call.spot.at.file).path().contains("/defaults/");
+            let expected = is_default && !outside::is_ambient(name);
+            environment(interpreter, name).reading(Read { expected, ..read(Source::Environment) })
+        }),
         "pipe" => for_each_term(&|command| output(command).reading(commands::on_renderer(call, command))),
         "lines" => many(output(&call.subject())).reading(read(Source::Command)),
         "file" => for_each_term(&|path| contents(call, path)),

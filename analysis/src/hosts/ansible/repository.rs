@@ -15,6 +15,8 @@ use crate::{File, FileId};
 
 #[derive(Default)]
 pub(super) struct Repository {
+    /// Of all files, without their directories. Empty outside a project.
+    pub file_names: FxHashSet<Name>,
     pub roles: Vec<Role>,
     pub playbooks: Vec<Playbook>,
     pub plays: Vec<Play>,
@@ -136,6 +138,7 @@ impl Repository {
         if !(this.roles.is_empty() && this.playbooks.is_empty()) {
             this.configs = layout.configs.iter().map(|file| Config::read(unit.file(file.id()))).collect();
             this.read_inventories(unit, &layout);
+            this.file_names = unit.snapshot.files().map(|file| file_name(file.path()).into()).collect();
             this.claimed.extend(layout.in_roles.iter().map(|file| file.id()));
         }
         this

@@ -31,8 +31,8 @@ fn matching<'s>(snapshot: &'s Snapshot, directory: &str, pattern: &str) -> Vec<&
         }
     };
     let is_wholly_unknown =
-        pattern.split('{').all(|part| part.rsplit('}').next().unwrap_or_default().trim_matches('/').is_empty());
-    if is_wholly_unknown { Vec::new() } else { snapshot.under(directory).filter(fitting).collect() }
+        || pattern.split('{').all(|part| part.rsplit('}').next().unwrap_or_default().trim_matches('/').is_empty());
+    if end.is_empty() && is_wholly_unknown() { Vec::new() } else { snapshot.under(directory).filter(fitting).collect() }
 }
 
 /// The files that an item of `vars_files` can mean. No variable is known yet, so each tag stands for any text.
@@ -80,6 +80,15 @@ impl Context<'_> {
                 Some(open) if snapshot.under(parent(&whole[..open])).next().is_none() => return Vec::new(),
                 Some(_) => {}
             }
+        }
+        // So are most that end in a name which no file here has.
+        let names = &self.run.repository.file_names;
+        if is_open(parent(name))
+            && !file_name(name).contains('}')
+            && !names.is_empty()
+            && !names.contains(file_name(name))
+        {
+            return Vec::new();
         }
         let mut directories =
             self.search_path().into_iter().map(|directory| ([directory, "/", kind].concat(), directory));

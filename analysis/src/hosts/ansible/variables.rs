@@ -105,7 +105,7 @@ impl Context<'_> {
             values.extend(set_later);
             values.push(if is_replaced { value.weakened(Standing::Supposed) } else { value });
         }
-        if values.is_empty() {
+        if values.is_empty() && self.facts_seen(name) == 0 {
             values.extend(self.roles().find_map(|role| self.set_by_role(role, name)));
         }
         (!values.is_empty()).then(|| Value::one_of(values).weakened(Standing::Data))

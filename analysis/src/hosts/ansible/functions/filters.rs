@@ -20,7 +20,7 @@ use crate::{Edit, Location};
 
 pub(super) fn text_rows() -> Vec<Row> {
     vec![
-        filter("bool").runs(|_, call| logic::to_boolean(&call.subject(), &["yes", "on", "true", "1"])),
+        filter("bool").runs(|_, call| logic::to_boolean(&call.subject(), &["yes", "on", "true", "1"])).switch(),
         filter("ternary").runs(ternary),
         filter("mandatory").runs(logic::required),
         function("undef").runs(|_, _| Value::absent()),
