@@ -98,6 +98,7 @@ impl<H: Head> Blocks<H> {
     pub(crate) fn finish(mut self, end: Span) -> (Block, Vec<SyntaxError>) {
         self.abandon(0, end);
         self.errors.sort_by_key(|error| error.span.start);
+        self.root.shrink_to_fit();
         (self.root, self.errors)
     }
 
@@ -152,7 +153,9 @@ impl<H: Head> Blocks<H> {
     }
 
     fn end_innermost(&mut self, end: Span) {
-        if let Some(Open { head, body, tag, .. }) = self.open.pop() {
+        if let Some(Open { head, mut body, tag, .. }) = self.open.pop() {
+            // Trees are kept for the whole run, and most blocks are short.
+            body.shrink_to_fit();
             head.finish(body, tag, tag.to(end), self.body());
         }
     }

@@ -40,9 +40,9 @@ fn describe(page: &mut Page, inspection: &Inspection, places: &Places) {
         None => {}
     }
     for (index, site) in inspection.sites.iter().enumerate() {
-        let at = site.at.map_or("nothing is known to render the file".to_owned(), |at| places.of(at).to_string());
+        let at = site.at.map(|at| format!(": {}", places.of(at))).unwrap_or_default();
         page.line("");
-        page.styled(Style::Cyan, format_args!("render {}", index + 1), format_args!(" ({}): {at}", site.host));
+        page.styled(Style::Cyan, format_args!("render {}", index + 1), format_args!(" ({}){at}", site.host));
         if !site.sink.is_empty() {
             page.line(format_args!("  {}", site.sink));
         }

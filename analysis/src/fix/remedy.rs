@@ -1,5 +1,6 @@
 //! Finds the escapes that carry a value through all of its layers, by trying each context's remedies on its samples.
 
+use std::hash::Hash;
 use std::rc::Rc;
 
 use super::rewrite::{self, Rewrite, embedded, stand_in};
@@ -7,6 +8,7 @@ use super::token::Token;
 use crate::engine::{Intent, Part};
 use crate::escape::{Escape, apply_all};
 use crate::formats::{Layer, Quotes, Reading, Remedy, Role};
+use crate::render::memo::{Around, Memo, remembered};
 use crate::render::{ALL_PROBES, Landed, Outcome, Render, carry, carry_through, cases};
 use crate::value::{Hole, Shape, Spot, Value};
 use crate::{Edit, Fix, Span};
@@ -57,6 +59,10 @@ impl<'v> Bare<'v> {
     }
 }
 
+fn around(layer: &Layer, mark: char) -> Around<'_> {
+    Around { context: layer.context, token: &layer.token, indent: layer.indent, mark }
+}
+
 /// One layer's remedy, ready to try.
 struct Step {
     escapes: Vec<Escape>,
@@ -87,6 +93,12 @@ impl Step {
             }
             Quotes::Own | Quotes::Add(_) => whole().into_iter().collect(),
         }
+    }
+
+    /// All that `outcomes` depends on, but for the text.
+    fn key<'k>(&'k self, layer: &'k Layer, mark: char) -> impl Hash + 'k {
+        let token = self.token.as_ref().map(|token| (&token.literals, token.holes.iter().position(|it| it.0 == mark)));
+        (around(layer, mark), &self.escapes, self.quotes, token)
     }
 
     fn outcomes(&self, layer: &Layer, mark: char, text: &str) -> Rc<[Outcome]> {
@@ -179,7 +191,10 @@ fn choose(
             |outcome: &Outcome| outcome.reads(text) || matches!(outcome, Outcome::Data(data) if is_same_data(data));
         step.outcomes(layer, mark, text).iter().any(is_fine)
     };
-    let carries_all = |step: &Step| texts.iter().all(|text| carries(step, text));
+    thread_local!(static KNOWN: Memo<bool> = Memo::default());
+    let carries_all = |step: &Step| {
+        remembered(&KNOWN, (step.key(layer, mark), texts), || texts.iter().all(|text| carries(step, text)))
+    };
     let is_spelled = |step: &Step| {
         let intents: Vec<_> = step.escapes.iter().map(Intent::Escape).collect();
         rewrite::apply(render, stand_in(0, spot, None), spot, &intents).is_some()
@@ -321,7 +336,7 @@ fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer
 /// Whether each made-up value that comes through today still does, in every dialect that may read it.
 fn loses_nothing(landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer, Option<Step>)]) -> bool {
     let mark = landed.mark();
-    ALL_PROBES.iter().copied().flatten().all(|probe| {
+    let survives = |probe: &&str| {
         let worked = || {
             let outcomes = carry_through(&landed.layers, mark, &apply_all(&bare.dropped, probe));
             outcomes.iter().any(|(_, outcome)| outcome.reads(probe))
@@ -338,5 +353,9 @@ fn loses_nothing(landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer, Option<Step
             }
         });
         works || !worked()
-    })
+    };
+    thread_local!(static KNOWN: Memo<bool> = Memo::default());
+    let keys = steps.iter().map(|(layer, step)| (around(layer, mark), step.as_ref().map(|step| step.key(layer, mark))));
+    let key = (keys.collect::<Vec<_>>(), &bare.dropped);
+    remembered(&KNOWN, key, || ALL_PROBES.iter().copied().flatten().all(survives))
 }

@@ -82,7 +82,7 @@ pub(crate) struct Remedy {
     pub quotes: Quotes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Quotes {
     /// Only the hole changes.
     Keep,

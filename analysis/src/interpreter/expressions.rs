@@ -131,7 +131,8 @@ impl Interpreter<'_> {
             Shape::Handle(handle) => {
                 let scope = self.scope;
                 let longer = || Value::of(Shape::Handle(format_smolstr!("{handle}.{key}")));
-                scope.field(self, handle, &Value::str(key.clone()), spot).unwrap_or_else(longer)
+                let field = scope.field(self, handle, &Value::str(key.clone()), spot).unwrap_or_else(longer);
+                whole.facts().origin.into_iter().fold(field, Value::defined_at)
             }
             _ => whole.field(key),
         });

@@ -39,7 +39,12 @@ const PLAIN: &[&str] = &[
 ];
 
 impl Entry {
+    /// As the call at `at` fetches it.
     pub fn at(self, at: Location) -> Value {
+        self.group(at).defined_at(at)
+    }
+
+    fn group(self, at: Location) -> Value {
         secret(Value::of(Shape::Handle(ENTRIES[self as usize].1.into())), at)
     }
 
@@ -72,7 +77,11 @@ fn secret(value: Value, at: Location) -> Value {
 pub(crate) fn field(handle: &str, key: &Value, at: Location) -> Option<Value> {
     let &(entry, _) = ENTRIES.iter().find(|(_, name)| *name == handle)?;
     let key = key.constant().unwrap_or_default();
-    Some(if GROUPS.iter().any(|group| group.eq_ignore_ascii_case(&key)) { entry.at(at) } else { entry.value(&key, at) })
+    Some(if GROUPS.iter().any(|group| group.eq_ignore_ascii_case(&key)) {
+        entry.group(at)
+    } else {
+        entry.value(&key, at)
+    })
 }
 
 fn last_part(reference: Option<&Value>) -> String {

@@ -1,19 +1,14 @@
 //! Puts a text in a hole's place, and asks the consumer what it reads there.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
+use super::memo::{Around, Memo, remembered};
 use crate::formats::{Context, HoleId, Layer, Reading, Role};
 use crate::mask_secrets;
 
 /// A token longer than this is not read: each of its holes would read all of it.
 const MAX_TOKEN: usize = 4096;
-const MAX_REMEMBERED: usize = 1 << 14;
 const MAX_REMEMBERED_BYTES: usize = 512;
-
-type Remembered = FxHashMap<Box<[u8]>, Rc<[Outcome]>>;
 
 /// What the consumer makes of a hole's text.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,37 +63,13 @@ impl Outcome {
 
 /// One outcome for each dialect that may read the token.
 pub(crate) fn carry(context: &'static Context, token: &str, indent: usize, mark: char, text: &str) -> Rc<[Outcome]> {
-    thread_local! {
-        /// The same few probes are tried in the same few tokens all over a project.
-        static KNOWN: RefCell<(Vec<u8>, Remembered)> = RefCell::default();
+    thread_local!(static KNOWN: Memo<Rc<[Outcome]>> = Memo::default());
+    let read = || read_in(context, token, indent, mark, text);
+    match token.len() {
+        length if length > MAX_TOKEN => Rc::new([Outcome::Unsure]),
+        length if length + text.len() > MAX_REMEMBERED_BYTES => read(),
+        _ => remembered(&KNOWN, (Around { context, token, indent, mark }, text), read),
     }
-    if token.len() > MAX_TOKEN {
-        return Rc::new([Outcome::Unsure]);
-    }
-    if token.len() + text.len() > MAX_REMEMBERED_BYTES {
-        return read_in(context, token, indent, mark, text);
-    }
-    KNOWN.with_borrow_mut(|(key, known)| {
-        key.clear();
-        key.extend([std::ptr::from_ref(context).addr(), indent].map(usize::to_ne_bytes).as_flattened());
-        let mut start = 0;
-        // These bytes are in no text, and stand for the hole and for any other.
-        for (at, hole) in HoleId::all_in(token) {
-            key.extend(&token.as_bytes()[start..at]);
-            key.push(if hole.mark() == mark { 0xFF } else { 0xFE });
-            start = at + mark.len_utf8();
-        }
-        [&token.as_bytes()[start..], &[0xFD], text.as_bytes()].iter().for_each(|part| key.extend(*part));
-        if let Some(outcomes) = known.get(&key[..]) {
-            return outcomes.clone();
-        }
-        if known.len() >= MAX_REMEMBERED {
-            known.clear();
-        }
-        let outcomes = read_in(context, token, indent, mark, text);
-        known.insert(key[..].into(), outcomes.clone());
-        outcomes
-    })
 }
 
 fn read_in(context: &Context, token: &str, indent: usize, mark: char, text: &str) -> Rc<[Outcome]> {

@@ -72,7 +72,7 @@ impl Flows {
         for piece in pieces {
             match piece {
                 Piece::Literal(text, at) => {
-                    self.crlf = self.crlf.or_else(|| text.contains("\r\n").then_some(*at));
+                    self.crlf = self.crlf.or_else(|| (text.contains('\r') && text.contains("\r\n")).then_some(*at));
                     before = text;
                 }
                 Piece::Hole(hole) => self.visit_value(hole, &hole.value, std::mem::take(&mut before), around),

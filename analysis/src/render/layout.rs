@@ -308,8 +308,11 @@ fn ends_lines(pieces: &[Piece]) -> bool {
 fn write_literal(text: &str, out: &mut String) {
     match memchr::memchr2(b'\r', 0xF3, text.as_bytes()) {
         None => out.push_str(text),
-        Some(_) => {
-            out.extend(text.replace("\r\n", "\n").chars().map(|c| if HoleId::of(c).is_some() { 'x' } else { c }))
-        }
+        Some(_) => out.extend(
+            text.replace("\r\n", "\n")
+                .replace('\r', "\n")
+                .chars()
+                .map(|c| if HoleId::of(c).is_some() { 'x' } else { c }),
+        ),
     }
 }

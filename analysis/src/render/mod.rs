@@ -8,6 +8,7 @@ mod flows;
 mod landed;
 mod layout;
 mod meant_raw;
+pub(crate) mod memo;
 mod probes;
 mod samples;
 mod summary;

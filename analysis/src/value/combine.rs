@@ -15,9 +15,14 @@ const MAX_CONSTANT: usize = 1 << 14;
 impl Value {
     /// Any one of `values`. Undefined when there is none.
     pub fn one_of(values: impl IntoIterator<Item = Self>) -> Self {
+        let mut values = values.into_iter().peekable();
+        let Some(first) = values.next() else { return Self::of(Shape::Undefined) };
+        if values.peek().is_none() && !matches!(first.shape(), Shape::OneOf(_)) {
+            return first;
+        }
         let mut kept: Vec<Self> = Vec::new();
         let mut dropped = false;
-        for value in values {
+        for value in std::iter::once(first).chain(values) {
             for value in value.alternatives() {
                 let room =
                     if value.has_secret() || value.has_reads() { 2 * MAX_ALTERNATIVES } else { MAX_ALTERNATIVES };
@@ -34,7 +39,6 @@ impl Value {
             kept.push(Self::unknown(Kind::Any).weakened(Standing::Supposed));
         }
         match kept.len() {
-            0 => Self::of(Shape::Undefined),
             1 => kept.swap_remove(0),
             _ => Self::of(Shape::OneOf(kept.into())),
         }

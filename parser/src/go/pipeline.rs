@@ -205,7 +205,10 @@ pub(super) fn call(name: Name, style: CallStyle, mut arguments: Vec<Expr>) -> Ex
             let (condition, otherwise) = (arguments.remove(2), arguments.pop());
             ExprKind::Conditional(Box::new(Conditional { condition, then: arguments.remove(0), otherwise }))
         }
-        _ => ExprKind::Call(Box::new(Call { name, style, arguments, named: Vec::new() })),
+        _ => {
+            arguments.shrink_to_fit();
+            ExprKind::Call(Box::new(Call { name, style, arguments, named: Vec::new() }))
+        }
     }
 }
 

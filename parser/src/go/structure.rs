@@ -141,6 +141,7 @@ impl Head for Opened {
         };
         match self.control {
             Control::If { prelude, mut arms, condition } => {
+                arms.reserve_exact(1);
                 arms.extend(condition.map(|condition| Arm { condition, body: scoped(body) }));
                 parent.extend(scoped(prelude.into_iter().chain([Stmt::If { arms, otherwise }]).collect()));
             }

@@ -58,6 +58,7 @@ impl Head for Opening {
             |name, parameters, body, captures| Arc::new(Function { name, parameters, body, captures, span: tag });
         let statement = match self {
             Self::If { mut arms, condition } => {
+                arms.reserve_exact(1);
                 arms.extend(condition.map(|condition| Arm { condition, body: take(&mut body) }));
                 Stmt::If { arms, otherwise: body }
             }

@@ -154,7 +154,8 @@ mod tests {
             ("a/.gitignore", "!kept.log"),
             ("env/pyvenv.cfg", ""),
         ];
-        let empty = "x.log top a/top a/kept.log a/x.log out/a out/b b/out env/a .git/a a/node_modules/a .hidden/a";
+        let empty = "x.log top a/top a/kept.log a/x.log out/a out/b b/out env/a .git/a a/node_modules/a .hidden/a \
+                     releasenotes/notes/a";
         for (path, text) in files.into_iter().chain(empty.split(' ').map(|path| (path, ""))) {
             let path = directory.path().join(path);
             fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -15,6 +15,8 @@ use crate::paths;
 /// They hold other people's code, or a tool's own data.
 const SKIPPED: &[&str] =
     &[".git", ".hg", ".svn", ".jj", "node_modules", ".terraform", ".terragrunt-cache", "__pycache__"];
+/// Thousands of YAML files that are prose, as reno and antsibull-changelog keep them.
+const RELEASE_NOTES: [&str; 2] = ["releasenotes/notes", "changelogs/fragments"];
 /// Lies at the top of a Python virtual environment.
 const VIRTUALENV_MARK: &str = "pyvenv.cfg";
 
@@ -58,7 +60,8 @@ impl Tree<'_> {
         for (path, kind) in entries {
             let mut verdicts = rules.iter().rev().map(|rules| rules.matched(&path, kind.is_dir()));
             let is_ignored = verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore());
-            if is_ignored || !kind.is_file() && SKIPPED.iter().any(|name| is_named(&path, name)) {
+            let is_skipped = || SKIPPED.iter().chain(&RELEASE_NOTES).any(|end| path.ends_with(end));
+            if is_ignored || !kind.is_file() && is_skipped() {
                 continue;
             }
             if kind.is_dir() {

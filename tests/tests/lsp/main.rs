@@ -6,6 +6,7 @@ mod config;
 mod connection;
 mod diagnostics;
 mod disk;
+mod hosts;
 mod lifecycle;
 mod navigation;
 mod random_edits;

@@ -3,6 +3,7 @@
 mod content;
 mod dialects;
 mod names;
+mod pattern;
 
 use super::Format;
 use super::lex::base_name;
@@ -46,11 +47,11 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     };
     let by_validator = clues.validator.and_then(names::by_validator);
     let (verdict, why) = (by_validator.map(|format| (Some(format), "the validate command")))
-        .or_else(|| by_name(names::STRONG))
+        .or_else(|| by_name(&names::STRONG))
         .or_else(|| Some((content::by_shebang(content)?, "the shebang")))
         .or_else(|| Some((Some(content::by_modeline(content)?), "the modeline")))
         .or_else(|| Some((content::by_header(content, &lines)?, "the content")))
-        .or_else(|| by_name(names::WEAK))
+        .or_else(|| by_name(&names::WEAK))
         .or_else(|| Some((Some(content::by_shape(&lines, name, &owner)?), "the content")))?;
     let format = dialects::narrow(verdict?, name, &format!("{destination} {template} {owner}"), &lines);
     Some(Detected { format, why })

@@ -1,6 +1,9 @@
 //! The names of well-known files and programs.
 
+use std::sync::LazyLock;
+
 use super::Verdict;
+use super::pattern::Pattern;
 use crate::formats::lex::base_name;
 use crate::formats::{
     Format, JSON, SHELL, YAML, apache, crontab, env, haproxy, hcl, ini, logrotate, nginx, php, postgresql, properties,
@@ -9,10 +12,13 @@ use crate::formats::{
 
 /// The first row that matches decides. A pattern that starts with a slash matches the end of a path, and any other
 /// the whole of a file's name.
-pub type Table = &'static [(Verdict, &'static str)];
+pub type Table = LazyLock<Vec<Pattern>>;
+
+type Rows = &'static [(Verdict, &'static str)];
 
 /// Names that settle the format.
-pub static STRONG: Table = &[
+pub static STRONG: Table = LazyLock::new(|| patterns(STRONG_ROWS));
+const STRONG_ROWS: Rows = &[
     (Some(&logrotate::LOGROTATE), "/logrotate.d/* logrotate.conf *.logrotate"),
     (Some(&sudoers::SUDOERS), "/sudoers.d/* sudoers *.sudoers"),
     (Some(&crontab::CRONTAB), "/cron.d/* /spool/cron/* /etc/crontab"),
@@ -62,7 +68,8 @@ pub static STRONG: Table = &[
 ];
 
 /// Names that a shebang, a modeline or a telling first line overrules.
-pub static WEAK: Table = &[
+pub static WEAK: Table = LazyLock::new(|| patterns(WEAK_ROWS));
+const WEAK_ROWS: Rows = &[
     (
         Some(&SHELL),
         "/profile.d/* /etc/profile .profile *dot_profile *bashrc *bash_profile *bash_aliases *zshrc *zshenv *zprofile \
@@ -85,7 +92,8 @@ pub static WEAK: Table = &[
     ),
 ];
 
-const VALIDATORS: Table = &[
+static VALIDATORS: Table = LazyLock::new(|| patterns(VALIDATORS_ROWS));
+const VALIDATORS_ROWS: Rows = &[
     (Some(&nginx::NGINX), "nginx"),
     (Some(&apache::APACHE), "apachectl apache2ctl apache2 httpd"),
     (Some(&haproxy::HAPROXY), "haproxy"),
@@ -101,39 +109,15 @@ const VALIDATORS: Table = &[
     (Some(&SHELL), "shellcheck"),
 ];
 
-pub fn find(table: Table, path: &str) -> Option<Verdict> {
-    let name = base_name(path);
-    let matches = |pattern: &str| match pattern.starts_with('/') {
-        true => matches_end(pattern, path, false),
-        false => matches_end(pattern, name, true),
-    };
-    table
-        .iter()
-        .find(|(_, patterns)| !name.is_empty() && patterns.split_ascii_whitespace().any(matches))
-        .map(|(verdict, _)| *verdict)
+fn patterns(rows: Rows) -> Vec<Pattern> {
+    rows.iter()
+        .flat_map(|&(verdict, texts)| texts.split_ascii_whitespace().map(move |text| Pattern::new(text, verdict)))
+        .collect()
 }
 
-/// Whether the pattern matches the end of the text, or with `whole`, all of it. A star stands for anything.
-fn matches_end(pattern: &str, text: &str, whole: bool) -> bool {
-    // Most patterns fail on their last few bytes.
-    let end = pattern.bytes().rev().take_while(|&byte| byte != b'*');
-    if !end.zip(text.bytes().rev()).all(|(wanted, found)| wanted == found) {
-        return false;
-    }
-    let mut parts = pattern.rsplit('*').peekable();
-    let Some(mut rest) = parts.next().and_then(|last| text.strip_suffix(last)) else { return false };
-    while let Some(part) = parts.next() {
-        if whole && parts.peek().is_none() {
-            return rest.starts_with(part);
-        }
-        let Some(at) = (0..=rest.len())
-            .rfind(|&at| rest.as_bytes()[at..].starts_with(part.as_bytes()) && rest.is_char_boundary(at))
-        else {
-            return false;
-        };
-        rest = &rest[..at];
-    }
-    !whole || rest.is_empty()
+pub fn find(table: &Table, path: &str) -> Option<Verdict> {
+    let name = Some(base_name(path)).filter(|name| !name.is_empty())?;
+    table.iter().find(|pattern| pattern.matches(path, name)).map(|pattern| pattern.verdict)
 }
 
 pub fn by_validator(command: &str) -> Option<&'static Format> {
@@ -144,7 +128,7 @@ pub fn by_validator(command: &str) -> Option<&'static Format> {
         ("sh" | "bash" | "dash", "-n") => Some(&SHELL),
         ("php", "-l") => Some(&php::PHP),
         ("ruby", "-c") => Some(&ruby::RUBY),
-        (_, "-m") => find(VALIDATORS, words.next()?)?,
-        _ => find(VALIDATORS, program)?,
+        (_, "-m") => find(&VALIDATORS, words.next()?)?,
+        _ => find(&VALIDATORS, program)?,
     }
 }

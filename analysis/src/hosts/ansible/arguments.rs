@@ -111,7 +111,18 @@ impl Module {
 
     /// `names` are its aliases, with spaces between.
     pub fn argument(&self, names: &str) -> Option<Argument> {
-        self.arguments().find(|(key, _)| names.split(' ').any(|name| name == *key)).map(|(_, argument)| argument)
+        let is_named = |key: &str| names.as_bytes().split(|&byte| byte == b' ').any(|name| name == key.as_bytes());
+        self.holders.iter().find_map(|holder| match holder.text() {
+            Some(text) => {
+                let (_, part) =
+                    words(text).into_iter().filter_map(|word| pair(text, word)).find(|(key, _)| is_named(key))?;
+                Some(Argument { datum: holder.clone(), part: Some(part) })
+            }
+            None => {
+                let (_, value) = holder.node.entries().iter().find(|(key, _)| key.text().is_some_and(is_named))?;
+                Some(holder.child(value).into())
+            }
+        })
     }
 
     /// The words of the argument that needs no key, which can also be given under `names`.

@@ -1,5 +1,8 @@
 //! Goes through tasks in the order in which they run, and evaluates only those that can bear on a render.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use renderlint_parser::Span;
 use rustc_hash::FxHashSet;
 
@@ -20,7 +23,8 @@ const MAX_TASKS: usize = 100_000;
 const MAX_WALKS: usize = 64;
 
 fn mentions_template_lookup(source: &str) -> bool {
-    source.contains("template'") || source.contains("template\"")
+    static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("template"));
+    WORD.find_iter(source.as_bytes()).any(|at| source[at + WORD.needle().len()..].starts_with(['\'', '"']))
 }
 
 /// The words of a text that are names of YAML files.
