@@ -136,6 +136,8 @@ impl<'a> Run<'a> {
     }
 
     pub fn root(&self) -> Context<'_> {
+        // Nearly every run binds it, and to shadow it later would throw away all that is known by then.
+        self.memory.shadow("item", false);
         let role = if let Subject::Role(role) = self.subject { Some(role) } else { None };
         Context { run: self, frame: Rc::new(Frame { role, ..Frame::default() }) }
     }

@@ -101,7 +101,7 @@ impl Context<'_> {
                 resolve()
             });
             let mut values = memory.values.borrow_mut();
-            let kept = values.entry(name.clone()).or_default();
+            let kept = values.entry(name.clone()).or_insert_with(|| Vec::with_capacity(1));
             kept.drain(..kept.len().saturating_sub(MAX_KEPT - 1));
             kept.push(fresh.clone());
             fresh

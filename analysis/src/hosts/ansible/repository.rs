@@ -49,6 +49,7 @@ pub(super) struct Playbook {
 pub(super) struct Play {
     pub playbook: usize,
     pub datum: Datum,
+    /// Those whose variables the whole play sees, which `include_role` does not bring about.
     pub roles: Vec<usize>,
 }
 
@@ -213,7 +214,10 @@ impl Repository {
         }
         let owner = Owner::Parameter(self.uses.len());
         mention.entry.get("vars").iter().for_each(|variables| self.define_all(owner, None, variables));
-        mention.play.into_iter().for_each(|play| self.plays[play].roles.push(role));
+        let is_private = Module::of(&mention.entry).is_some_and(|module| {
+            module.name() == "include_role" && module.argument("public").is_none_or(|public| public.text() == "false")
+        });
+        mention.play.into_iter().filter(|_| !is_private).for_each(|play| self.plays[play].roles.push(role));
         self.roles[role].uses.push(self.uses.len());
         self.uses.push(mention);
         Some((role, owner))

@@ -143,8 +143,16 @@ impl Context<'_> {
             let home = repository.roles[other].home();
             self.roles().any(|own| repository.roles[own].home() == home) || run.bases.contains(&home)
         };
-        let near: Vec<_> = of_roles().filter(|(role, _)| is_near(*role)).map(|(_, found)| found).collect();
-        if near.len() == 1 { near } else { Vec::new() }
+        // Where plays run both, and none runs them together, we know that the other's variables are out of scope.
+        let runs_apart = |other: usize| {
+            let mut plays = repository.roles[other].uses.iter().map(|&at| repository.uses[at].play).peekable();
+            let is_elsewhere = |play: Option<usize>| play.is_some_and(|play| !self.sees_play(play));
+            !run.plays.is_empty() && plays.peek().is_some() && plays.all(is_elsewhere)
+        };
+        match of_roles().filter(|(role, _)| is_near(*role)).collect::<Vec<_>>()[..] {
+            [(role, only)] if !runs_apart(role) => vec![only],
+            _ => Vec::new(),
+        }
     }
 
     /// Whether no run is left in which a role's own value counts.

@@ -80,7 +80,7 @@ fn queries() -> Vec<Row> {
         row("pkiCert caLeaf").runs(|_, call| Entry::Issued.at(call.spot.at)),
         row("nomadVar").runs(|_, call| match names::meaning(&first_pattern(call)) {
             Meaning::Secret | Meaning::Secrets => Entry::Stored.at(call.spot.at),
-            _ => Value::of(Shape::Handle(VARIABLE_ITEMS.into())).weakened(Standing::Data),
+            _ => Value::of(Shape::Handle(VARIABLE_ITEMS.into())).weakened(Standing::Data).defined_at(call.spot.at),
         }),
         row("file").runs(|_, call| outside::contents(call, &call.subject())),
         row("env mustEnv envOrDefault").runs(looked_up).reads(Source::Environment).expected(),
