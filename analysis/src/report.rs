@@ -77,6 +77,9 @@ impl Level {
     }
 }
 
+/// The label of the findings that `Settings::secret_punctuation` can end.
+pub const ANY_PUNCTUATION: &str = "a secret can hold any punctuation";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub rule: &'static Rule,

@@ -32,7 +32,7 @@ impl Evidence {
     pub fn label(self) -> &'static str {
         match self {
             Self::Known => "a value in this repository breaks here",
-            Self::Secret => "a secret can hold any punctuation",
+            Self::Secret => crate::ANY_PUNCTUATION,
             Self::Generated => "its alphabet has a character that breaks here",
             Self::Key => "a key has several lines",
             Self::FreeText => "free text can hold any punctuation",

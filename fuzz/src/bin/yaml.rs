@@ -4,5 +4,7 @@ use renderlint_fuzz::assert_inside;
 use renderlint_parser::yaml;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    assert_inside(text, &yaml::parse(text).err());
+    let documents = yaml::parse(text);
+    assert_eq!(format!("{documents:?}"), format!("{:?}", yaml::parse_in_full(text)));
+    assert_inside(text, &documents.err());
 });

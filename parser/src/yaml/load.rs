@@ -7,7 +7,7 @@ use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, Structure
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Kind, Node, Scalar, Schema, Style, Typed};
+use super::{Kind, Node, Scalar, Schema, Style, Typed, simple};
 use crate::ast::{Name, SyntaxError};
 use crate::{MAX_NESTING, Span};
 
@@ -19,15 +19,27 @@ const MAX_MISSING_SPACES: usize = 100;
 
 /// One node for each document.
 pub fn parse(text: &str) -> Result<Vec<Node>, SyntaxError> {
-    load(text, false)
+    simple::parse(text).map_or_else(|| parse_in_full(text), |document| Ok(vec![document]))
+}
+
+/// As `parse`, without the fast path.
+pub fn parse_in_full(text: &str) -> Result<Vec<Node>, SyntaxError> {
+    load(text, false, 0).map(|loader| loader.finished)
 }
 
 /// As `parse`, but a map keeps every entry of a key that it repeats.
 pub fn parse_with_repeats(text: &str) -> Result<Vec<Node>, SyntaxError> {
-    load(text, true)
+    load(text, true, 0).map(|loader| loader.finished)
 }
 
-fn load(text: &str, keeps_repeats: bool) -> Result<Vec<Node>, SyntaxError> {
+/// A part of a file that starts at `offset`, if it is one document that needs no other part.
+pub(super) fn load_part(text: &str, offset: usize, max_depth: usize) -> Option<Node> {
+    let mut loader = load(text, false, offset).ok()?;
+    let stands_alone = loader.finished.len() == 1 && loader.anchored.is_empty() && loader.depth < max_depth;
+    loader.finished.pop().filter(|_| stands_alone && !loader.needs_whole_file)
+}
+
+fn load(text: &str, keeps_repeats: bool, offset: usize) -> Result<Loader<'_>, SyntaxError> {
     let mut options = granit_parser::Options::default();
     options.strict_indentation = false;
     options.emit_comments = false;
@@ -36,17 +48,18 @@ fn load(text: &str, keeps_repeats: bool) -> Result<Vec<Node>, SyntaxError> {
     let mut spaced = Cow::Borrowed(text);
     let mut inserted: Vec<usize> = Vec::new();
     'pass: loop {
-        let original = |offset: usize| offset - inserted.iter().filter(|&&space| space < offset).count();
-        let mut loader = Loader { text, keeps_repeats, ..Loader::default() };
+        let original = |at: usize| at - inserted.iter().filter(|&&space| space < at).count();
+        let mut loader =
+            Loader { text, offset, keeps_repeats, needs_whole_file: !inserted.is_empty(), ..Loader::default() };
         let mut events = Parser::new_from_str_with_options(&spaced, options.clone());
         let error = loop {
             let (event, span) = match events.next() {
-                None => break 'pass Ok(loader.finished),
+                None => break 'pass Ok(loader),
                 Some(Err(error)) => break error,
                 Some(Ok(event)) => event,
             };
             let range = span.byte_range().unwrap_or_default();
-            loader.take(event, Span::new(original(range.start), original(range.end)))?;
+            loader.take(event, Span::new(offset + original(range.start), offset + original(range.end)))?;
         };
         drop(events);
         let at = spaced.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
@@ -77,7 +90,13 @@ fn missing_space(error: &ErrorKind, rest: &str) -> Option<usize> {
 #[derive(Default)]
 struct Loader<'a> {
     text: &'a str,
+    /// Where the text starts in its file.
+    offset: usize,
+    /// Of the deepest collection so far.
+    depth: usize,
     keeps_repeats: bool,
+    /// Spaces were put in, or a span depends on what follows the text.
+    needs_whole_file: bool,
     /// The documents so far, then the children of each open collection.
     finished: Vec<Node>,
     open: Vec<Collection>,
@@ -108,6 +127,8 @@ impl Loader<'_> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let (scalar, span) = self.scalar(&value, style, span);
+                self.needs_whole_file |=
+                    matches!(scalar.style, Style::Literal | Style::Folded) && value.trim().is_empty();
                 self.end = span.end;
                 let node = Node { span, tag: tag.as_deref().map(tag_name), kind: Kind::Scalar(scalar) };
                 self.add(node, Extent { nodes: 1, depth: 0 }, anchor_id);
@@ -116,7 +137,7 @@ impl Loader<'_> {
                 if self.open.len() == MAX_NESTING {
                     return Err(SyntaxError::too_deep(span));
                 }
-                self.end = span.end;
+                (self.end, self.depth) = (span.end, self.depth.max(self.open.len()));
                 self.open.push(Collection {
                     start: span.start,
                     tag: tag.as_deref().map(tag_name),
@@ -150,7 +171,8 @@ impl Loader<'_> {
             ScalarKind::Folded => Style::Folded,
             _ => Style::Plain,
         };
-        let written = self.text.get(span.range()).unwrap_or_default();
+        let written =
+            self.text.get(span.range().start - self.offset..span.range().end - self.offset).unwrap_or_default();
         let end = span.start + written.trim_ascii_end().len() as u32;
         (Scalar { text: value.into(), style }, Span { start: span.start, end })
     }
@@ -224,8 +246,10 @@ fn entries(mut children: impl ExactSizeIterator<Item = Node>) -> Result<Vec<(Nod
 }
 
 /// The last of equal keys takes the place of the first.
-fn without_duplicates(entries: Vec<(Node, Node)>) -> Vec<(Node, Node)> {
-    if entries.len() < 2 {
+pub(super) fn without_duplicates(entries: Vec<(Node, Node)>) -> Vec<(Node, Node)> {
+    const FEW: usize = 16;
+    let repeats = |at: usize| entries[..at].iter().any(|(key, _)| key.text() == entries[at].0.text());
+    if entries.len() <= FEW && !(1..entries.len()).any(repeats) {
         return entries;
     }
     let mut places = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());

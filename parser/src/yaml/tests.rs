@@ -168,4 +168,18 @@ proptest! {
             Err(error) => prop_assert!(text.get(error.span.range()).is_some()),
         }
     }
+
+    #[test]
+    fn the_fast_path_agrees_with_the_full_parser(
+        text in r#"(---\n)?((| |  |  |    )(- |- |-|- - )?(a:|b: |c: |"d": |1: |)(|||x|x y|x #c|x#c|a: b|x:|'q'|'it''s'|"q" #c|"a\\n"|"q|\[\]|\[x,|\]|\{a: b\}|[|>][-+]?|&a x|\*a|!t x|#c|é|---) ?\n){1,7}"#,
+    ) {
+        prop_assert_eq!(format!("{:?}", parse(&text)), format!("{:?}", super::parse_in_full(&text)));
+    }
+}
+
+#[test]
+fn usual_files_take_the_fast_path() {
+    let text = "---\n# c\n- name: a b # c\n  list:\n  - 'x'\n  - - y\n  none:\n  text: |\n    a\n\n  flow: [1]\n";
+    let document = super::simple::parse(text).unwrap();
+    assert_eq!(format!("{:?}", [document]), format!("{:?}", super::parse_in_full(text).unwrap()));
 }

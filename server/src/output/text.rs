@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ariadne::Color;
-use renderlint_analysis::{Family, Finding, Level};
+use renderlint_analysis::{ANY_PUNCTUATION, Family, Finding, Level};
 
 use super::terminal::{Page, Style};
 use super::{Outcome, Placed, Places, count, excerpt};
@@ -14,6 +14,8 @@ const MAX_NOTES: usize = 20;
 const MAX_TRAIL: usize = 6;
 /// How many warnings that differ only in their subject are told in full.
 const MAX_ALIKE: usize = 3;
+/// Past this many warnings that rest on one assumption, the summary says how to drop it.
+const MANY_ASSUMED: usize = 20;
 
 pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> String {
     let of_level = |level| outcome.findings.iter().filter(move |(finding, _)| finding.level == level);
@@ -40,7 +42,7 @@ pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> Strin
         let (first, places) = group[0];
         in_full(&mut page, first, places);
         for (finding, places) in &group[1..] {
-            let own = if finding.message == first.message { String::new() } else { format!(": {}", finding.message) };
+            let own = difference(&finding.message, &first.message).map(|own| format!(": {own}")).unwrap_or_default();
             page.styled(style(first), "  also", format_args!(" {}{own}", places.of(finding.at)));
         }
         page.line("");
@@ -86,6 +88,16 @@ fn grouped<'o, 'a>(findings: impl Iterator<Item = &'o Placed<'a>>) -> Vec<Vec<&'
         }
     }
     groups
+}
+
+/// What a message adds to the first of its group: nothing, its subject, or all of it.
+fn difference<'m>(message: &'m str, first: &str) -> Option<&'m str> {
+    let predicate = |message: &str| message.splitn(3, '`').nth(2).map(str::to_owned);
+    match predicate(message).filter(|own| message.starts_with('`') && Some(own) == predicate(first).as_ref()) {
+        _ if message == first => None,
+        Some(shared) => message.strip_suffix(&shared),
+        None => Some(message),
+    }
 }
 
 fn heading(finding: &Finding) -> String {
@@ -163,6 +175,12 @@ pub(super) fn summary(page: &mut Page, outcome: &Outcome) {
         _ if summary.templates > 0 || outcome.accepted > Some(0) => format!("{checked}: no findings{accepted}."),
         _ => format!("{checked}. Name one, or list it under `templates` in renderlint.toml."),
     });
+    let assumed = findings().filter(|it| it.level == Level::Warning && it.label == ANY_PUNCTUATION).count();
+    if assumed > MANY_ASSUMED {
+        page.line(format_args!(
+            "{assumed} assume that {ANY_PUNCTUATION}. If yours cannot, set `secrets.punctuation` in renderlint.toml."
+        ));
+    }
     let fixes = |safe| findings().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count();
     match (fixes(true), fixes(false)) {
         (0, 0) => {}

@@ -84,11 +84,21 @@ fn text_tells_the_findings_about_one_variable_once() {
 }
 
 #[test]
+fn text_names_the_setting_that_ends_many_warnings() {
+    let names_it = |count: usize| {
+        let project = role("");
+        project.write(TEMPLATE, "a: {{ db_password }}\n".repeat(count));
+        escaping(&project, "text").stdout.contains("set `secrets.punctuation`")
+    };
+    assert_eq!([names_it(20), names_it(21)], [false, true]);
+}
+
+#[test]
 fn text_tells_only_the_first_of_many_alike_warnings_in_full() {
     let project = role("");
     project.write(TEMPLATE, (1..=5).map(|n| format!("a{n}: {{{{ db{n}_password }}}}\n")).collect::<String>());
     let text = escaping(&project, "text").stdout;
-    let last = format!("  also {TEMPLATE}:5:5: `db5_password` is not escaped");
+    let last = format!("  also {TEMPLATE}:5:5: `db5_password`\n");
     assert!(text.matches("warning[").count() == 3 && text.contains(&last), "{text}");
 }
 
