@@ -4,6 +4,7 @@ mod change;
 mod merge;
 mod outcome;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use outcome::Outcome;
@@ -102,12 +103,10 @@ impl Analyzer {
             };
             let loaded = slot.insert(loaded);
             loaded.projects.par_iter_mut().for_each(|Analysed { project, units }| {
-                let stale = units
-                    .par_iter_mut()
-                    .enumerate()
-                    .with_max_len(1)
-                    .filter(|(_, slot)| !slot.as_ref().is_some_and(|outcome| outcome.is_current(snapshot)));
-                stale.for_each(|(index, slot)| {
+                let is_stale = |slot: &Option<Outcome>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
+                let mut stale: Vec<_> = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot)).collect();
+                stale.sort_by_cached_key(|(index, _)| Reverse(project.size(*index, snapshot)));
+                stale.into_iter().par_bridge().for_each(|(index, slot)| {
                     *slot = Some(Outcome::of(snapshot, &policy, |unit| project.run(index, unit)))
                 });
             });

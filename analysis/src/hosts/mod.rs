@@ -11,7 +11,7 @@ mod salt;
 mod terraform;
 
 use crate::unit::Unit;
-use crate::{File, FileId};
+use crate::{File, FileId, Snapshot};
 
 pub(crate) struct Host {
     pub id: &'static str,
@@ -28,6 +28,11 @@ pub(crate) struct Host {
 pub(crate) trait Project: Send + Sync {
     /// How many pieces its work has. They run in parallel, in any order.
     fn units(&self) -> usize;
+
+    /// A guess at a unit's work. The largest start first, so that none is left to run alone at the end.
+    fn size(&self, _index: usize, _: &Snapshot) -> usize {
+        0
+    }
 
     fn run(&self, index: usize, unit: &Unit<'_>);
 

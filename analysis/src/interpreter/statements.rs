@@ -12,6 +12,9 @@ use crate::value::{Closure, Piece, Shape, Spot, Value};
 impl Interpreter<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Flow {
         let mut last = None;
+        if matches!(block.first(), Some(Stmt::Text { .. })) {
+            self.output.reserve(block.len());
+        }
         for statement in block {
             match self.statement(statement) {
                 Flow::Done(value) => last = value,

@@ -38,6 +38,10 @@ pub(crate) fn cases(value: &Value) -> Vec<Case> {
     if cases.len() > 1 && cases.iter().any(is_generated) {
         cases.retain(|case| !matches!(case.leaf.shape(), Shape::Str(_) | Shape::Null | Shape::Undefined));
     }
+    // A `title` whose fallback is `on` is a switch.
+    if cases.len() > 1 && cases.iter().any(|case| case.leaf.is_switch_number_or_path()) {
+        cases.retain(|case| case.leaf.facts().meaning != Meaning::FreeText || case.leaf.constant().is_some());
+    }
     cases
 }
 

@@ -149,7 +149,7 @@ impl<'s> Sampler<'s> {
         }
         // A secret in a URL's user part is judged as that, once, and not again wherever the URL is written.
         let is_in_url =
-            |range: &std::ops::Range<usize>| plain[..range.start].contains("://") && plain[range.end..].contains('@');
+            |range: &std::ops::Range<usize>| plain[..range.start].contains("://") && plain[range.start..].contains('@');
         found.retain(|(range, sample)| !(sample.source.has_secret() && is_in_url(range)));
         let placed = found.into_iter().map(|(range, sample)| Sample {
             text: format!("{}{}{}", &plain[..range.start], sample.text, &plain[range.end..]),

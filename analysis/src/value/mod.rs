@@ -95,11 +95,13 @@ pub(crate) struct Closure {
 }
 
 impl Value {
+    #[inline]
     pub fn new(shape: Shape, facts: Facts) -> Self {
         let inside = Summary::of(&shape);
         // A loop can wrap a value without end, and every walk over values recurses.
         if inside.is_too_deep() {
-            return Self::new(Shape::Unknown(Kind::Any), Facts { standing: Standing::Vague, ..facts });
+            let facts = Facts { standing: Standing::Vague, ..facts };
+            return Self(Rc::new(Node { shape: Shape::Unknown(Kind::Any), facts, inside: Summary::default() }));
         }
         Self(Rc::new(Node { shape, facts, inside }))
     }

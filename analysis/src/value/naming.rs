@@ -77,7 +77,7 @@ impl Value {
     }
 
     /// `false` may only stand for "not set", but then we cannot tell.
-    fn is_switch_number_or_path(&self) -> bool {
+    pub fn is_switch_number_or_path(&self) -> bool {
         const SWITCHES: [&str; 8] = ["yes", "no", "true", "false", "on", "off", "enabled", "disabled"];
         let is_path = |text: &str| ["/", "./", "../", "~/"].iter().any(|start| text.starts_with(start));
         match self.shape() {

@@ -180,7 +180,7 @@ fn is_section(line: &str) -> bool {
 }
 
 fn is_assignment(line: &str) -> bool {
-    let key = line.split_once('=').map(|(key, _)| key.trim_ascii_end());
+    let key = line.bytes().position(|byte| byte == b'=').map(|at| line[..at].trim_ascii_end());
     key.is_some_and(|key| key.starts_with(is_key_char) && key.chars().all(|c| is_key_char(c) || " :[]".contains(c)))
         && key.is_some_and(|key| !key.contains(' ') || line.contains(" = "))
 }

@@ -30,8 +30,8 @@ mod variables;
 mod walk;
 
 use super::{Host, Project};
-use crate::File;
 use crate::unit::Unit;
+use crate::{File, Snapshot};
 use frame::{Run, Subject};
 use repository::Repository;
 
@@ -46,6 +46,13 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
 impl Project for Repository {
     fn units(&self) -> usize {
         self.roles.len() + self.playbooks.len()
+    }
+
+    fn size(&self, index: usize, snapshot: &Snapshot) -> usize {
+        match index.checked_sub(self.roles.len()) {
+            None => snapshot.under(&self.roles[index].directory).count(),
+            Some(playbook) => self.playbooks[playbook].plays.len(),
+        }
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
