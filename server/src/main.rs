@@ -78,7 +78,8 @@ fn print(text: &str) -> Result<Exit, String> {
 }
 
 fn on_workers(command: impl FnOnce() -> Result<Exit, String> + Send) -> Result<Exit, String> {
-    let pool = workers::pool()?;
+    // The process ends after this, which is faster than stopping each thread.
+    let pool = std::mem::ManuallyDrop::new(workers::pool()?);
     panic::catch_unwind(AssertUnwindSafe(|| pool.install(command)))
         .unwrap_or_else(|_| Err("renderlint has a bug, and could not finish".to_owned()))
 }

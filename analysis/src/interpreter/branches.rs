@@ -41,11 +41,11 @@ impl Truth {
     pub fn of(value: &Value, holds: impl Fn(&Value) -> Option<bool>) -> Self {
         let mut agreed = None;
         let mut is_fixed = true;
-        let has_todays = value.alternatives().iter().any(|value| value.standing() != Standing::Supposed);
+        let has_todays = || value.alternatives().iter().any(|value| value.standing() != Standing::Supposed);
         for value in value.alternatives() {
             let standing = value.standing();
             is_fixed &= standing == Standing::Fixed;
-            if standing == Standing::Supposed && has_todays {
+            if standing == Standing::Supposed && has_todays() {
                 continue;
             }
             match holds(value) {

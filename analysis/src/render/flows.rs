@@ -179,10 +179,13 @@ impl Flows {
 
 /// A secret that we only guessed from its name is none where the setting around it takes a path or a name.
 pub(crate) fn is_disproved(secret: &Secret, setting: &str) -> bool {
+    secret.why == Secret::BY_NAME && names_no_secret(setting)
+}
+
+pub(super) fn names_no_secret(setting: &str) -> bool {
     const REFERENCES: &[&str] = &["file", "keyfile", "path", "dir", "name", "secretname", "ref"];
     let line = setting.rsplit('\n').next().unwrap_or_default();
-    secret.why == Secret::BY_NAME
-        && (names::ends_in(line, REFERENCES) || names::is_public_key(line) || line.ends_with("certificate_key "))
+    names::ends_in(line, REFERENCES) || names::is_public_key(line) || line.ends_with("certificate_key ")
 }
 
 fn has_stored(reads: &Reads) -> bool {

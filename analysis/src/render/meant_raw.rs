@@ -1,9 +1,10 @@
 //! Text that its author wrote for the consumer to act on, and that must not be escaped.
 
-use super::{Case, Evidence, Sample, is_disproved};
+use super::flows::names_no_secret;
+use super::{Case, Evidence, Sample};
 use crate::formats::{Layer, Role, Wants};
 use crate::names::{self, Meaning};
-use crate::value::{Mark, Shape, Standing};
+use crate::value::{Mark, Secret, Shape, Standing};
 
 /// The samples that the consumer should read back as they are.
 pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Layer) -> Vec<Sample> {
@@ -17,11 +18,14 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
     if samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer)) {
         return Vec::new();
     }
+    let takes_no_secret = std::cell::LazyCell::new(|| names_no_secret(&layer.key));
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
             let is_encoded = matches!(layer.wants, Wants::Hash | Wants::Base64) && sample.evidence == Evidence::Secret;
-            return !is_encoded && !is_disproved(secret, &layer.key) && !matches!(secret.mark, Mark::Placeholder(_));
+            return !is_encoded
+                && !(secret.why == Secret::BY_NAME && *takes_no_secret)
+                && !matches!(secret.mark, Mark::Placeholder(_));
         }
         match sample.evidence {
             Evidence::Known => sample.text = without_syntax(&sample.text, source.meaning == Meaning::FreeText),

@@ -116,6 +116,7 @@ impl<'r> Render<'r> {
             .map(|at| self.source(at))
             .filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']));
         match written.or(facts.name.as_deref()) {
+            Some(name) if name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => format!("`{name}`"),
             Some(name) => format!("`{}`", mask_secrets(name)),
             None => "this value".to_owned(),
         }

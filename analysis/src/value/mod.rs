@@ -218,7 +218,15 @@ impl Value {
     }
 
     /// The weakest standing of its alternatives, through any escapes.
+    #[inline]
     pub fn standing(&self) -> Standing {
+        match self.shape() {
+            Shape::OneOf(_) | Shape::Escaped(_) => self.weakest_inside(),
+            _ => self.facts().standing,
+        }
+    }
+
+    fn weakest_inside(&self) -> Standing {
         let of = |value: &Self| match value.shape() {
             Shape::Escaped(escaped) => escaped.inner.standing().max(value.facts().standing),
             _ => value.facts().standing,

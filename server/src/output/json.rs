@@ -77,6 +77,9 @@ pub(super) fn document(value: &impl Serialize) -> String {
 
 /// The same JSON value, with escapes for what a terminal or a CI runner would act on.
 fn inert(json: &str) -> String {
+    if json.is_ascii() && !json.contains('\x7f') && !json.contains("##") {
+        return json.to_owned();
+    }
     let mut text = String::with_capacity(json.len());
     for c in json.chars() {
         if c > '~' && terminal::is_unsafe(c) || c == '[' && (text.ends_with("##") || text.ends_with("##vso")) {

@@ -85,21 +85,26 @@ impl Quoting {
     }
 
     /// Reads the string that starts `text`, if one does.
+    #[inline]
     pub fn take(&self, text: &str) -> Option<Taken> {
         let opens = text.bytes().next() == self.open.bytes().next() && text.starts_with(self.open);
-        let mut taken = (opens || self.open.is_empty()).then(|| Taken { len: self.open.len(), ..Taken::default() })?;
+        (opens || self.open.is_empty()).then(|| self.take_opened(text))
+    }
+
+    fn take_opened(&self, text: &str) -> Taken {
+        let mut taken = Taken { len: self.open.len(), ..Taken::default() };
         loop {
             self.extend(&mut taken, text, |rest| {
                 rest.starts_with(self.close) || (!self.multiline && rest.starts_with('\n'))
             });
             if !text[taken.len..].starts_with(self.close) {
                 taken.fault = Some(OPEN_QUOTE);
-                return Some(taken);
+                return taken;
             }
             taken.len += self.close.len();
             if !(self.doubled && text[taken.len..].starts_with(self.close)) {
                 taken.closed = true;
-                return Some(taken);
+                return taken;
             }
             taken.len += self.close.len();
             taken.text.push_str(self.close);

@@ -64,7 +64,7 @@ impl Settings {
                 open = (self.continuation == Continuation::Indent).then_some((name, column));
                 Place::new(if name.starts_with(is_mark) { &STATEMENT } else { &KEY }, key).land(text, scan);
                 if has_mark(&text[value.clone()]) {
-                    on_value(name.trim_start_matches("export "), value, scan);
+                    on_value(name.strip_prefix("export ").unwrap_or(name), value, scan);
                 }
             } else {
                 Place::new(&STATEMENT, line).land(text, scan);

@@ -18,7 +18,8 @@ fn is_placeholder(value: &Value) -> bool {
 impl Context<'_> {
     /// `None` when nothing in the repository defines it.
     pub fn defined(&self, name: &Name) -> Option<Value> {
-        self.remembered(name, || self.resolve(name))
+        // Named once here, and not again at each use.
+        self.remembered(name, || Some(self.resolve(name)?.named(name, None, self.run.unit.policy)))
     }
 
     fn resolve(&self, name: &Name) -> Option<Value> {
