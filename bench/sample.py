@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws errors and warnings to be judged, spread over repositories and rules. Prints rows for precision.tsv.
+"""Draws errors and warnings to be judged, spread over repositories and rules. precision.tsv holds one such draw.
 
 CORPUS holds one directory for each repository.
 """

@@ -107,7 +107,7 @@ impl<'t> Reader<'t> {
             let end = entries.last()?.1.span.end;
             (Kind::Map(without_duplicates(entries).into()), end)
         };
-        (!self.is_deeper_than(column)).then(|| Node { span: Span { start: start as u32, end }, tag: None, kind })
+        (!self.is_deeper_than(column)).then_some(Node { span: Span { start: start as u32, end }, tag: None, kind })
     }
 
     fn item(&mut self, depth: usize) -> Option<Node> {
