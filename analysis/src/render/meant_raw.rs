@@ -23,9 +23,8 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
             let is_encoded = matches!(layer.wants, Wants::Hash | Wants::Base64) && sample.evidence == Evidence::Secret;
-            return !is_encoded
-                && !(secret.why == Secret::BY_NAME && *takes_no_secret)
-                && !matches!(secret.mark, Mark::Placeholder(_));
+            let is_disproved = secret.why == Secret::BY_NAME && *takes_no_secret;
+            return !(is_encoded || is_disproved || matches!(secret.mark, Mark::Placeholder(_)));
         }
         match sample.evidence {
             Evidence::Known => sample.text = without_syntax(&sample.text, source.meaning == Meaning::FreeText),
