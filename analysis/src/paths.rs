@@ -25,6 +25,10 @@ pub(crate) fn below<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
     path.strip_prefix(directory)?.strip_prefix('/')
 }
 
+pub(crate) fn is_within(path: &str, directory: &str) -> bool {
+    path == directory || below(path, directory).is_some()
+}
+
 /// `path` as seen from `directory`, with no `.`, `..` or doubled `/`.
 pub(crate) fn join(directory: &str, path: &str) -> String {
     let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");

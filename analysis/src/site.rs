@@ -194,7 +194,7 @@ pub(crate) enum Step {
         path: String,
         mode: Mode,
     },
-    /// A copy on the target, and the mode that it gets.
+    /// A copy of a file or directory on the target, and the mode that it gets.
     Copy {
         from: String,
         mode: Mode,

@@ -34,6 +34,7 @@ pub struct File {
     pub(crate) revision: u64,
     loader: Loader,
     content: OnceLock<Result<Content, String>>,
+    pub(crate) has_comment_mark: OnceLock<bool>,
     derived: RwLock<Derived>,
 }
 
@@ -85,7 +86,7 @@ impl File {
 pub struct Snapshot {
     loader: Loader,
     files: Vec<Arc<File>>,
-    present: BTreeMap<Arc<str>, FileId>,
+    present: Arc<BTreeMap<Arc<str>, FileId>>,
     removed: FxHashMap<Arc<str>, FileId>,
     /// Changes whenever a file comes or goes.
     pub(crate) listing_revision: u64,
@@ -112,7 +113,7 @@ impl Snapshot {
     }
 
     pub fn remove(&mut self, path: &str) {
-        if let Some((path, id)) = self.present.remove_entry(path) {
+        if let Some((path, id)) = Arc::make_mut(&mut self.present).remove_entry(path) {
             self.removed.insert(path, id);
             self.listing_revision = next_revision();
         }
@@ -142,12 +143,17 @@ impl Snapshot {
         let revision = next_revision();
         let path: Arc<str> = path.into();
         let fresh = FileId(self.files.len() as u32);
-        let id = *self.present.entry(path.clone()).or_insert_with(|| {
+        // A snapshot is mostly filled in the order of the paths.
+        let is_last = self.present.last_key_value().is_none_or(|(last, _)| *last < path);
+        let known = if is_last { None } else { self.present.get(&path).copied() };
+        let id = known.unwrap_or_else(|| {
+            let id = self.removed.remove(&path).unwrap_or(fresh);
+            Arc::make_mut(&mut self.present).insert(path.clone(), id);
             self.listing_revision = revision;
-            self.removed.remove(&path).unwrap_or(fresh)
+            id
         });
-        let loader = self.loader.clone();
-        let file = Arc::new(File { id, path, revision, loader, content, derived: RwLock::default() });
+        let (loader, (has_comment_mark, derived)) = (self.loader.clone(), Default::default());
+        let file = Arc::new(File { id, path, revision, loader, content, has_comment_mark, derived });
         match self.files.get_mut(id.0 as usize) {
             Some(slot) => *slot = file,
             None => self.files.push(file),

@@ -12,6 +12,8 @@ pub(super) struct Change {
     pub file: FileId,
     /// Added, removed or different.
     pub keys: FxHashSet<Name>,
+    /// Those of the keys, in the new text.
+    pub values: Vec<Span>,
     /// In the old text.
     replaced: Span,
     growth: i64,
@@ -29,13 +31,14 @@ impl Change {
         let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
         let same_end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
         let (replaced, growth) = (Span::new(start, old.len() - same_end), new.len() as i64 - old.len() as i64);
-        let mut change = Self { file, keys: FxHashSet::default(), replaced, growth };
+        let mut change = Self { file, keys: FxHashSet::default(), values: Vec::new(), replaced, growth };
 
         let by_key = |(key, value): &'_ (Node, Node)| Some((Name::from(key.text()?), value.clone()));
         let mut earlier: FxHashMap<_, _> = before.entries().iter().filter_map(by_key).collect();
         for (key, value) in after.entries().iter().filter_map(by_key) {
             if !earlier.remove(&key).is_some_and(|earlier| change.only_moves(&earlier, &value)) {
                 change.keys.insert(key);
+                change.values.push(value.span);
             }
         }
         change.keys.extend(earlier.into_keys());

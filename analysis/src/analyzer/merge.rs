@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::outcome::Outcome;
 use crate::policy::Policy;
 use crate::suppression::Comments;
-use crate::{FileId, Finding, Inspection, Location, Report, Snapshot, TemplateSummary};
+use crate::{FileId, Finding, Location, Report, Snapshot, TemplateSummary};
 
 /// Closed to others on every common system.
 const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
@@ -44,27 +44,35 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
             }
         }
     }
-    let read: FxHashSet<FileId> = all().flat_map(|outcome| outcome.files_read()).collect();
+    let commented: FxHashSet<FileId> = all().flat_map(|outcome| outcome.files_with_comments()).collect();
     let dialect_of = |file| templates.get(&file).map(|template| template.dialect);
-    let mut comments = Comments::read(read.into_iter().map(|file| (snapshot.file(file), dialect_of(file))));
+    let mut comments = Comments::read(commented.into_iter().map(|file| (snapshot.file(file), dialect_of(file))));
     // Before findings merge, so that a comment at one task leaves those of another.
     found.retain(|(_, finding)| !comments.silence(finding));
-    found.sort_by_cached_key(|(_, finding)| {
-        (order(&finding.at), finding.related.iter().map(|related| order(&related.at)).collect::<Vec<_>>())
+    let compare = |a: &Location, b: &Location| if a.file == b.file { a.span.cmp(&b.span) } else { order(a).cmp(&order(b)) };
+    found.sort_by(|(_, a), (_, b)| {
+        let mut related = a.related.iter().zip(&b.related).map(|(a, b)| compare(&a.at, &b.at));
+        let by_related = || related.find(|order| order.is_ne()).unwrap_or(a.related.len().cmp(&b.related.len()));
+        compare(&a.at, &b.at).then_with(by_related)
     });
+    // A loop gives one finding many times.
+    found.dedup();
     let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, finding.clone())));
     let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, finding)));
     findings.extend(comments.unused(&findings));
-    findings.sort_by(|a, b| (order(&a.at), a.rule.name).cmp(&(order(&b.at), b.rule.name)));
+    findings.sort_by(|a, b| compare(&a.at, &b.at).then(a.rule.name.cmp(b.rule.name)));
 
-    let mut unknown_functions: BTreeMap<String, Location> = BTreeMap::new();
+    let mut unknown_functions: BTreeMap<&str, Location> = BTreeMap::new();
     for (name, at) in all().flat_map(|outcome| &outcome.unknown_functions) {
-        let first = unknown_functions.entry(name.to_string()).or_insert(*at);
-        *first = std::cmp::min_by_key(*first, *at, order);
+        let first = unknown_functions.entry(name).or_insert(*at);
+        *first = std::cmp::min_by(*first, *at, compare);
     }
     let mut templates: Vec<_> = templates.into_values().collect();
+    // Ids mostly follow the paths, and a sort of what is sorted is quick.
+    templates.sort_unstable_by_key(|template| template.file);
     templates.sort_by_key(|template| snapshot.file(template.file).path());
-    Report { findings, templates, unknown_functions: unknown_functions.into_iter().collect() }
+    let unknown_functions = unknown_functions.into_iter().map(|(name, at)| (name.to_owned(), at)).collect();
+    Report { findings, templates, unknown_functions }
 }
 
 /// One finding for each rule and key, in the order in which they first come.
@@ -114,25 +122,3 @@ fn absorb(kept: &mut Finding, mut other: Finding) {
     }
 }
 
-pub(super) fn inspection(parts: Vec<Inspection>) -> Inspection {
-    let mut whole = Inspection::default();
-    for part in parts {
-        let mut index_of = |site| {
-            whole.sites.iter().position(|known| *known == site).unwrap_or_else(|| {
-                whole.sites.push(site);
-                whole.sites.len() - 1
-            })
-        };
-        let indices: Vec<usize> = part.sites.into_iter().map(&mut index_of).collect();
-        whole.holes.extend(part.holes.into_iter().map(|hole| crate::HoleSummary { site: indices[hole.site], ..hole }));
-        whole.links.extend(part.links);
-        whole.skipped = whole.skipped.or(part.skipped);
-    }
-    whole.holes.sort_by(|a, b| (a.at, a.site, &a.contexts, &a.facts).cmp(&(b.at, b.site, &b.contexts, &b.facts)));
-    whole.holes.dedup_by(|later, first| {
-        (later.at, later.site, &later.contexts, &later.facts) == (first.at, first.site, &first.contexts, &first.facts)
-    });
-    whole.links.sort();
-    whole.links.dedup();
-    whole
-}

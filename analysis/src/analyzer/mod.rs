@@ -1,18 +1,21 @@
 //! Runs the hosts and the rules over a snapshot.
 
 mod change;
+mod inspect;
+mod lone;
 mod merge;
 mod outcome;
+mod results;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
+use lone::Lone;
 use outcome::Outcome;
 use rayon::prelude::*;
+use results::Results;
 use rustc_hash::FxHashSet;
 
 use crate::hosts::{HOSTS, Host, Project};
-use crate::paths::has_extension;
 use crate::policy::Policy;
 use crate::unit::Unit;
 use crate::{File, FileId, Inspection, Report, Settings, Snapshot};
@@ -25,8 +28,7 @@ pub struct Analyzer {
     snapshot: Option<Snapshot>,
     /// In the order of `HOSTS`.
     hosts: Vec<Option<Loaded>>,
-    /// Templates that no project claims.
-    alone: BTreeMap<FileId, (&'static Host, Outcome)>,
+    lone: Lone,
 }
 
 struct Loaded {
@@ -36,7 +38,7 @@ struct Loaded {
 
 struct Analysed {
     project: Box<dyn Project>,
-    units: Vec<Option<Outcome>>,
+    units: Vec<Option<Results>>,
 }
 
 impl Analyzer {
@@ -45,9 +47,9 @@ impl Analyzer {
         let mut groups: Vec<Vec<&Outcome>> = Vec::new();
         for loaded in self.hosts.iter().flatten() {
             groups.push(vec![&loaded.outcome]);
-            groups.extend(loaded.projects.iter().map(|analysed| analysed.units.iter().flatten().collect()));
+            groups.extend(loaded.projects.iter().map(|analysed| analysed.outcomes().collect()));
         }
-        groups.extend(self.alone.values().map(|(_, outcome)| vec![outcome]));
+        groups.extend(self.lone.analysed.values().map(|(_, results)| results.outcomes().collect()));
         let report = merge::report(snapshot, &policy, &groups);
         self.policy = Some(policy);
         report
@@ -55,9 +57,10 @@ impl Analyzer {
 
     pub fn inspect(&mut self, snapshot: &Snapshot, settings: &Settings, file: FileId) -> Inspection {
         let policy = self.refresh(snapshot, settings);
-        let is_linked =
-            self.units().any(|outcome| outcome.templates.iter().any(|&(id, _, linked)| id == file && linked));
-        let inspect = |run: &dyn Fn(&Unit<'_>)| outcome::inspect(snapshot, &policy, file, is_linked, run);
+        let mut templates = projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
+        let is_linked = templates.any(|&(id, _, linked)| id == file && linked);
+        let inspect =
+            |run: &dyn Fn(&Unit<'_>)| inspect::of_unit(Unit::new(snapshot, &policy, Some(file)), file, is_linked, run);
         let mut parts: Vec<Inspection> = Vec::new();
         for loaded in self.hosts.iter().flatten() {
             parts.push(Inspection { skipped: loaded.outcome.skipped(file), ..Inspection::default() });
@@ -65,22 +68,14 @@ impl Analyzer {
                 let readers = units
                     .par_iter()
                     .enumerate()
-                    .filter(|(_, outcome)| outcome.as_ref().is_some_and(|outcome| outcome.has_read(file)));
+                    .filter(|(_, results)| results.as_ref().is_some_and(|results| results.has_read(file)));
                 parts.par_extend(readers.map(|(index, _)| inspect(&|unit| project.run(index, unit))));
             }
         }
-        let alone = self.alone.iter().filter(|(_, (_, outcome))| outcome.has_read(file));
+        let alone = self.lone.analysed.iter().filter(|(_, (_, results))| results.has_read(file));
         parts.extend(alone.map(|(id, (host, _))| inspect(&|unit| (host.analyse_alone)(unit, *id))));
         self.policy = Some(policy);
-        merge::inspection(parts)
-    }
-
-    fn units(&self) -> impl Iterator<Item = &Outcome> {
-        self.hosts
-            .iter()
-            .flatten()
-            .flat_map(|loaded| &loaded.projects)
-            .flat_map(|analysed| analysed.units.iter().flatten())
+        inspect::merged(parts)
     }
 
     /// Brings every result up to date. The policy is out of `self` meanwhile, so that a panic leaves nothing to trust.
@@ -91,7 +86,7 @@ impl Analyzer {
         let policy = self.policy.take().filter(|policy| policy.settings == unnamed && earlier.is_some());
         let policy = policy.unwrap_or_else(|| {
             self.hosts.clear();
-            self.alone.clear();
+            self.lone = Lone::default();
             Policy::new(&unnamed)
         });
         self.hosts.resize_with(HOSTS.len(), || None);
@@ -103,58 +98,45 @@ impl Analyzer {
             };
             let loaded = slot.insert(loaded);
             loaded.projects.par_iter_mut().for_each(|Analysed { project, units }| {
-                let is_stale = |slot: &Option<Outcome>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
+                let is_stale = |slot: &Option<Results>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
                 let mut stale: Vec<_> = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot)).collect();
                 stale.sort_by_cached_key(|(index, _)| Reverse(project.size(*index, snapshot)));
                 stale.into_iter().par_bridge().for_each(|(index, slot)| {
-                    *slot = Some(Outcome::of(snapshot, &policy, |unit| project.run(index, unit)))
+                    let run = |unit: &Unit<'_>| project.run(index, unit);
+                    let patched = slot.take().and_then(|results| results.patched(snapshot, &policy, run));
+                    *slot = Some(patched.unwrap_or_else(|| Results::of(Unit::new(snapshot, &policy, None), run)));
                 });
             });
         });
-        self.refresh_alone(snapshot, settings, &policy);
+        self.refresh_lone(snapshot, settings, &policy);
         policy
     }
 
-    fn refresh_alone(&mut self, snapshot: &Snapshot, settings: &Settings, policy: &Policy) {
-        let analysed: FxHashSet<FileId> =
-            self.units().flat_map(|outcome| &outcome.templates).map(|(file, ..)| *file).collect();
-        let is_claimed = |file: &File| {
-            self.hosts
-                .iter()
-                .flatten()
-                .flat_map(|loaded| &loaded.projects)
-                .any(|analysed| analysed.project.claims(file))
+    fn refresh_lone(&mut self, snapshot: &Snapshot, settings: &Settings, policy: &Policy) {
+        let templates = || projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
+        let analysed: FxHashSet<FileId> = templates().map(|(file, ..)| *file).collect();
+        let projects = lone::Projects {
+            has_analysed: &|file| analysed.contains(&file),
+            claims: &|file: &File| projects(&self.hosts).any(|analysed| analysed.project.claims(file)),
+            render_any: templates().any(|&(_, _, linked)| linked),
         };
-        let renders = self.units().any(|outcome| outcome.templates.iter().any(|&(_, _, linked)| linked));
-        let host_of = |file: &File| {
-            let is_declared = policy.is_template(file.path());
-            // A commit hook names every changed file, and the tags in a release note are no template's.
-            let may_be_template =
-                || !renders || has_extension(file.path(), &["tmpl", "tpl", "gotmpl", "template", "in"]);
-            let is_named = is_declared || settings.named.contains(file.path()) && may_be_template();
-            let guesses = HOSTS.iter().rev().filter_map(|host| Some(((host.recognises)(file, is_named)?, *host)));
-            let guessed = guesses
-                .max_by_key(|(sureness, _)| *sureness)
-                .map(|(_, host)| host)
-                .filter(|_| is_declared || !is_claimed(file));
-            let told = policy.host_of(file.path()).and_then(|id| HOSTS.iter().copied().find(|host| host.id == id));
-            told.or(guessed).or(HOSTS.first().copied().filter(|_| is_declared))
-        };
-        let files = snapshot.files().filter(|file| !analysed.contains(&file.id()));
-        let wanted: Vec<_> = files.filter_map(|file| Some((file.id(), host_of(file)?))).collect();
-        let mut known = std::mem::take(&mut self.alone);
-        let wanted: Vec<_> = wanted.into_iter().map(|(file, host)| (file, host, known.remove(&file))).collect();
-        self.alone.par_extend(wanted.into_par_iter().map(|(file, host, known)| {
-            let current = known.filter(|(earlier, outcome)| earlier.id == host.id && outcome.is_current(snapshot));
-            let analyse = || Outcome::of_lone(snapshot, policy, file, |unit| (host.analyse_alone)(unit, file));
-            (file, current.unwrap_or_else(|| (host, analyse())))
-        }));
+        self.lone.refresh(snapshot, settings, policy, &projects);
+    }
+}
+
+fn projects(hosts: &[Option<Loaded>]) -> impl Iterator<Item = &Analysed> {
+    hosts.iter().flatten().flat_map(|loaded| &loaded.projects)
+}
+
+impl Analysed {
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.units.iter().flatten().flat_map(Results::outcomes)
     }
 }
 
 fn load(host: &Host, snapshot: &Snapshot, policy: &Policy) -> Loaded {
     let mut projects = Vec::new();
-    let outcome = Outcome::of(snapshot, policy, |unit| projects = (host.load)(unit));
+    let outcome = Outcome::of_loading(snapshot, policy, |unit| projects = (host.load)(unit));
     let analysed =
         |project: Box<dyn Project>| Analysed { units: (0..project.units()).map(|_| None).collect(), project };
     Loaded { outcome, projects: projects.into_iter().map(analysed).collect() }
@@ -167,7 +149,7 @@ impl Loaded {
         for (new, old) in
             self.projects.iter_mut().zip(old.projects).filter(|(new, old)| new.units.len() == old.units.len())
         {
-            new.units = old.units.into_iter().map(|outcome| outcome?.carried_over(&changes, snapshot)).collect();
+            new.units = old.units.into_iter().map(|results| results?.carried_over(&changes, snapshot)).collect();
         }
         self
     }

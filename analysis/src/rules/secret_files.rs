@@ -72,7 +72,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
 fn protected_later<'r>(render: &Render<'r>, written: &str) -> Option<(&'r Step, Mode)> {
     render.later_steps.iter().find_map(|step| match step {
         Step::Chmod { path, mode } if path == written && !mode.others_can_read() => Some((step, *mode)),
-        Step::Copy { from, mode } if from == written && !mode.others_can_read() => Some((step, *mode)),
+        Step::Copy { from, mode } if paths::is_within(written, from) && !mode.others_can_read() => Some((step, *mode)),
         _ => None,
     })
 }

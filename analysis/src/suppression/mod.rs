@@ -102,6 +102,11 @@ impl Rule {
     }
 }
 
+/// A quick look, which spares most files a closer one.
+pub(crate) fn may_have_comments(file: &File) -> bool {
+    *file.has_comment_mark.get_or_init(|| memmem::find(file.text().as_bytes(), MARK.as_bytes()).is_some())
+}
+
 fn comments(file: &File, dialect: Option<Dialect>) -> Vec<Comment> {
     let text = file.text();
     let found = memmem::find_iter(text.as_bytes(), MARK).filter_map(|start| read(text, start));

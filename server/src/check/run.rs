@@ -1,7 +1,6 @@
 //! One project under `check`, and the part of it that the user asked about.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
 
 use renderlint_analysis::{Analyzer, Dialect, FileId, Finding, Location, Report, Snapshot, TemplateSummary};
@@ -9,6 +8,7 @@ use renderlint_analysis::{Analyzer, Dialect, FileId, Finding, Location, Report, 
 use crate::baseline::Baseline;
 use crate::config::Config;
 use crate::fix::{Analysis, Fixer};
+use crate::paths::is_within;
 use crate::project::{self, Project};
 
 pub struct Run {
@@ -106,8 +106,7 @@ pub struct Scope {
 
 impl Scope {
     fn holds(&self, project: &Project, path: &str) -> bool {
-        let mut ancestors = Path::new(path).ancestors().filter_map(Path::to_str);
-        self.files.contains(project.real_path(path)) || ancestors.any(|path| self.directories.contains(path))
+        self.directories.iter().any(|directory| is_within(path, directory)) || self.files.contains(project.real_path(path))
     }
 
     /// Keeps the selected ones that lie in the scope, or relate to a named file: a task's `mode` shows in its template.

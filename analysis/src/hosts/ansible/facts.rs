@@ -11,6 +11,7 @@ use super::datum::{Datum, is_encrypted};
 use super::frame::{Context, Frame};
 use super::layout::is_yaml;
 use crate::interpreter::Truth;
+use crate::unit::Shared;
 use crate::value::{Kind, Standing, Value};
 use crate::{FileId, Location};
 
@@ -35,7 +36,7 @@ struct Fact {
     setter: Setter,
     /// It hides all earlier values.
     is_certain: bool,
-    value: OnceCell<Option<Value>>,
+    value: OnceCell<Shared<Option<Value>>>,
 }
 
 enum Setter {
@@ -118,16 +119,16 @@ impl Context<'_> {
 
     fn fact(&self, fact: &Fact) -> Option<Value> {
         if let Some(known) = fact.value.get() {
-            return known.clone();
+            return self.run.unit.reuse(known);
         }
         let task = Context { run: self.run, frame: fact.frame.clone() };
         let value = match &fact.setter {
             Setter::Included(datum) => return Some(self.guarded(datum)),
-            Setter::Register(result) => Some(result.clone()),
+            Setter::Register(result) => return Some(result.clone()),
             // It rests on what its own task saw, which no later frame can change.
-            Setter::SetFact(argument) => self.run.memory.tracking(|| task.fact_value(argument)).1,
+            Setter::SetFact(argument) => self.run.unit.share(|| self.run.memory.tracking(|| task.fact_value(argument)).1),
         };
-        fact.value.get_or_init(|| value).clone()
+        self.run.unit.reuse(fact.value.get_or_init(|| value))
     }
 
     fn fact_value(&self, argument: &Argument) -> Option<Value> {

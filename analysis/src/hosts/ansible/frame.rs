@@ -11,8 +11,9 @@ use super::datum::Datum;
 use super::facts::Facts;
 use super::memory::Memory;
 use super::renders::{Guess, Rendered};
-use super::repository::{Repository, is_within};
+use super::repository::Repository;
 use crate::FileId;
+use crate::paths::is_within;
 use crate::unit::Unit;
 use crate::value::Value;
 
@@ -41,8 +42,6 @@ pub(super) struct Run<'a> {
     pub walked: RefCell<FxHashMap<FileId, Vec<usize>>>,
     /// The renders of each template by each task.
     pub rendered: RefCell<FxHashMap<(FileId, crate::Location), Vec<Rendered>>>,
-    /// The paths on the target that have been rendered to.
-    pub written: RefCell<Vec<String>>,
     pub guesses: RefCell<Vec<Guess>>,
     pub entered_roles: RefCell<FxHashSet<usize>>,
     pub tasks_walked: Cell<usize>,
@@ -112,7 +111,7 @@ impl<'a> Run<'a> {
             (0..repository.inventories.len()).filter(|&at| reaches(&repository.inventories[at].home)).collect();
         let configs = repository.configs.iter().filter(|config| reaches(&config.directory));
         let config = configs.max_by_key(|config| config.directory.len());
-        let (memory, facts, walked, rendered, written, guesses, entered_roles, tasks_walked, frames) =
+        let (memory, facts, walked, rendered, guesses, entered_roles, tasks_walked, frames) =
             Default::default();
         Self {
             unit,
@@ -127,7 +126,6 @@ impl<'a> Run<'a> {
             facts,
             walked,
             rendered,
-            written,
             guesses,
             entered_roles,
             tasks_walked,

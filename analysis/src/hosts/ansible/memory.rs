@@ -13,6 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::datum::Datum;
 use super::frame::Context;
 use crate::Location;
+use crate::unit::Shared;
 use crate::value::Value;
 
 /// How many values of one name are kept.
@@ -21,11 +22,17 @@ const MAX_KEPT: usize = 4;
 /// Shadowed names, each with a hash of its binding.
 #[derive(Clone, Default)]
 pub(super) struct Basis {
-    bindings: Rc<[(Name, u64)]>,
+    bindings: Option<Rc<[(Name, u64)]>>,
     generation: usize,
 }
 
-type Known = (Basis, Option<Value>);
+impl Basis {
+    fn bindings(&self) -> &[(Name, u64)] {
+        self.bindings.as_deref().unwrap_or_default()
+    }
+}
+
+type Known = (Basis, Shared<Option<Value>>);
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -36,7 +43,7 @@ pub(super) struct Memory {
     generation: Cell<usize>,
     /// What the work in hand has used.
     used: RefCell<Vec<(Name, u64)>>,
-    /// The definitions being evaluated, which cannot be their own source.
+    /// The definitions being evaluated.
     pub active: RefCell<Vec<Location>>,
     pub evaluated: RefCell<FxHashSet<Location>>,
 }
@@ -57,10 +64,6 @@ impl Memory {
         }
     }
 
-    pub fn is_active(&self, datum: &Datum) -> bool {
-        self.active.borrow().contains(&datum.at())
-    }
-
     /// Runs `work`, and gives what its result rests on.
     pub fn tracking<T>(&self, work: impl FnOnce() -> T) -> (Basis, T) {
         let (outer, generation) = (self.used.take(), self.generation.get());
@@ -68,11 +71,20 @@ impl Memory {
         let mut own = self.used.replace(outer);
         own.sort_unstable();
         own.dedup();
-        (Basis { bindings: own.into(), generation }, result)
+        (Basis { bindings: (!own.is_empty()).then(|| own.into()), generation }, result)
     }
 }
 
 impl Context<'_> {
+    /// Whether a definition is being evaluated, and so cannot be its own source.
+    pub fn is_active(&self, datum: &Datum) -> bool {
+        let is_active = self.run.memory.active.borrow().contains(&datum.at());
+        if is_active {
+            self.run.unit.entangle();
+        }
+        is_active
+    }
+
     /// `None` for a name that is not shadowed.
     fn binding(&self, name: &Name) -> Option<u64> {
         let by_role = *self.run.memory.shadowed.borrow().get(name)?;
@@ -87,7 +99,7 @@ impl Context<'_> {
     /// Whether this frame sees the same bindings.
     pub fn shares(&self, basis: &Basis) -> bool {
         basis.generation == self.run.memory.generation.get()
-            && basis.bindings.iter().all(|(name, binding)| self.binding(name) == Some(*binding))
+            && basis.bindings().iter().all(|(name, binding)| self.binding(name) == Some(*binding))
     }
 
     /// The value of a name, from `resolve` unless one that holds here is known.
@@ -98,7 +110,7 @@ impl Context<'_> {
         let (basis, value) = known.unwrap_or_else(|| {
             let fresh = memory.tracking(|| {
                 memory.used.borrow_mut().extend(self.binding(name).map(|binding| (name.clone(), binding)));
-                resolve()
+                self.run.unit.share(resolve)
             });
             let mut values = memory.values.borrow_mut();
             let kept = values.entry(name.clone()).or_insert_with(|| Vec::with_capacity(1));
@@ -106,7 +118,7 @@ impl Context<'_> {
             kept.push(fresh.clone());
             fresh
         });
-        memory.used.borrow_mut().extend_from_slice(&basis.bindings);
-        value
+        memory.used.borrow_mut().extend_from_slice(basis.bindings());
+        self.run.unit.reuse(&value)
     }
 }

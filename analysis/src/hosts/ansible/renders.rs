@@ -173,6 +173,11 @@ impl Context<'_> {
     }
 
     fn render_file(&self, file: FileId, module: &Module, writer: &Writer) {
+        self.run.unit.part((module.at, file), || self.render_once(file, module, writer));
+    }
+
+    /// Unless an earlier pass gave the same.
+    fn render_once(&self, file: FileId, module: &Module, writer: &Writer) {
         let unit = self.run.unit;
         if let Some(source) = module.argument(&writer.source).filter(|source| unit.wants_links(source.datum.file)) {
             unit.link(source.at(unit), unit.snapshot.file(file).at(Default::default()));
@@ -234,8 +239,12 @@ impl Context<'_> {
     pub fn analyse_leftovers(&self, directory: &str, is_template: fn(&File) -> bool) {
         let unit = self.run.unit;
         for file in unit.snapshot.under(&format!("{directory}/templates")) {
-            if !unit.has_met(file.id()) && is_template(unit.file(file.id())) {
-                unit.if_unlinked(file.id(), || self.analyse_unlinked(file.id()));
+            if !unit.has_met(file.id()) {
+                unit.part((file.at(Default::default()), file.id()), || {
+                    if is_template(unit.file(file.id())) {
+                        unit.if_unlinked(file.id(), || self.analyse_unlinked(file.id()));
+                    }
+                });
             }
         }
     }

@@ -9,7 +9,7 @@ use super::config::Config;
 use super::datum::{Datum, is_encrypted};
 use super::layout::{self, Layout, ancestors, is_data, is_yaml, test_directory};
 use super::{inventory, search};
-use crate::paths::{below, file_name, parent};
+use crate::paths::{below, file_name, is_within, parent};
 use crate::unit::Unit;
 use crate::{File, FileId};
 
@@ -95,10 +95,6 @@ impl Role {
     pub fn home(&self) -> &str {
         ancestors(&self.directory).take(3).find(|above| file_name(above) == "roles").map_or(&self.directory, parent)
     }
-}
-
-pub(super) fn is_within(path: &str, directory: &str) -> bool {
-    path == directory || below(path, directory).is_some()
 }
 
 /// Parses on all threads what is then read in order.

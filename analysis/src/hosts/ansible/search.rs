@@ -1,5 +1,6 @@
 //! Where Ansible looks for templates, task files and variable files.
 
+use super::alone::{has_jinja_name, may_be_template};
 use super::frame::Context;
 use super::layout::is_data;
 use crate::interpreter::Call;
@@ -105,7 +106,8 @@ impl Context<'_> {
     pub fn find_templates(&self, name: &str) -> Vec<FileId> {
         let mut found = self.find("templates", name);
         if is_open(name) {
-            found.retain(|file| super::alone::may_be_template(self.run.unit.file(*file)));
+            let unit = self.run.unit;
+            found.retain(|&file| has_jinja_name(unit.snapshot.file(file).path()) || may_be_template(unit.file(file)));
         }
         found
     }

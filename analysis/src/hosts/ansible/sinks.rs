@@ -20,7 +20,6 @@ impl Context<'_> {
         let diff = self.diff(writer);
         let sink =
             FileSink { path: self.destination(module, writer, template), mode, set_mode, diff, ..FileSink::default() };
-        self.run.written.borrow_mut().extend(sink.path.clone());
         let setting = |argument: Argument, text: &str| {
             let at = argument.at(unit);
             let is_editable = argument.part.is_none() && !has_tags(argument.text()) && !self.is_shared(module, writer);

@@ -3,7 +3,6 @@
 use super::arguments::{Argument, Module};
 use super::frame::Context;
 use super::modes::NEW_FILE;
-use super::repository::is_within;
 use crate::paths::file_name;
 use crate::site::{Declared, Mode, Step};
 
@@ -52,10 +51,7 @@ impl Context<'_> {
             Some(given) => self.mode(&given, Some(NEW_FILE))?,
             None => Mode { bits: NEW_FILE, at: module.at, declared: Declared::No },
         };
-        // The source can be a directory, as that of `assemble` always is.
-        let written = self.run.written.borrow();
-        let sources = written.iter().filter(|path| is_within(path, from.trim_end_matches('/')));
-        Some(sources.map(|from| Step::Copy { from: from.clone(), mode }).collect())
+        Some(vec![Step::Copy { from: from.trim_end_matches('/').to_owned(), mode }])
     }
 
     fn command_steps(&self, command: &[Argument]) -> Option<Vec<Step>> {

@@ -42,7 +42,7 @@ impl Context<'_> {
                 .vars
                 .as_ref()?
                 .get(name)
-                .filter(|datum| !self.run.memory.is_active(datum))
+                .filter(|datum| !self.is_active(datum))
                 .map(|datum| self.guarded(&datum)),
         })
     }
@@ -51,7 +51,7 @@ impl Context<'_> {
     pub fn guarded(&self, datum: &Datum) -> Value {
         let memory = &self.run.memory;
         let unknown = || Value::unknown(Kind::Any).weakened(Standing::Vague);
-        if memory.is_active(datum) {
+        if self.is_active(datum) {
             return unknown();
         }
         memory.evaluated.borrow_mut().insert(datum.at());

@@ -12,7 +12,7 @@ use super::frame::{Context, Frame, Run, Subject};
 use super::layout::{is_data, is_yaml};
 use super::search::is_open;
 use super::{alone, loops};
-use crate::paths::{file_name, join};
+use crate::paths::{file_name, is_within, join};
 use crate::rules::syntax;
 use crate::{File, FileId, Location, MAX_DEPTH};
 
@@ -56,11 +56,8 @@ impl Run<'_> {
             }
         }
         let last = root.enter(Frame::default());
-        role.variables.iter().for_each(|variables| _ = unit.file(variables.file));
-        for (_, value) in role.variables.iter().flat_map(Datum::entries) {
-            if mentions_template_lookup(value.source(unit)) && !self.memory.evaluated.borrow().contains(&value.at()) {
-                last.guarded(&value);
-            }
+        if unit.is_whole() {
+            role.variables.iter().for_each(|variables| last.render_unused(variables));
         }
         last.render_guesses();
         last.analyse_leftovers(&role.directory, alone::may_be_template);
@@ -86,6 +83,18 @@ impl Run<'_> {
 }
 
 impl Context<'_> {
+    /// Evaluates the variables that render a template, and that no task has used.
+    fn render_unused(&self, variables: &Datum) {
+        let unit = self.run.unit;
+        unit.look_for(variables.file, mentions_template_lookup);
+        for (name, value) in variables.entries().filter(|(_, value)| mentions_template_lookup(value.source(unit))) {
+            unit.look_up(&name.into());
+            if !self.run.memory.evaluated.borrow().contains(&value.at()) {
+                self.guarded(&value);
+            }
+        }
+    }
+
     fn walk_file(&self, file: FileId) {
         {
             let mut walked = self.run.walked.borrow_mut();
@@ -128,14 +137,15 @@ impl Context<'_> {
 
     fn task(&self, task: &Datum, mut module: Module) {
         let inside = std::cell::LazyCell::new(|| self.holding(task));
+        let is_wanted = self.run.unit.wants(module.at);
         match module.name() {
             "include_tasks" | "import_tasks" | "include" => inside.include_tasks(task, &module),
             "include_role" | "import_role" => inside.include_role(task, &module),
             "include_vars" => inside.passes().iter().for_each(|pass| pass.include_variable_files(&module)),
             "set_fact" => inside.set_facts(&module),
             _ => {
-                let writer = super::renders::Writer::of(&module, self.run.unit.policy);
-                if writer.is_some() || super::steps::may_be_step(&module) {
+                let writer = super::renders::Writer::of(&module, self.run.unit.policy).filter(|_| is_wanted);
+                if writer.is_some() || is_wanted && super::steps::may_be_step(&module) {
                     module.holders.extend(inside.module_defaults(&module));
                     for pass in inside.passes() {
                         match &writer {
@@ -146,7 +156,7 @@ impl Context<'_> {
                 }
             }
         }
-        if mentions_template_lookup(task.source(self.run.unit)) && module.argument("content block line").is_none() {
+        if is_wanted && mentions_template_lookup(task.source(self.run.unit)) && module.argument("content block line").is_none() {
             let (pass, _) = inside.any_pass();
             let given = module.arguments().map(|(_, argument)| argument);
             let vars = task.get("vars");
@@ -233,7 +243,7 @@ impl Context<'_> {
                 let Some((role, file)) = pass.entry_point(role_name, from, name.at(self.run.unit)) else { continue };
                 let is_test =
                     super::layout::test_directory(self.run.unit.snapshot.file(task.file).path()).is_some_and(|tests| {
-                        !super::repository::is_within(&self.run.repository.roles[role].directory, tests)
+                        !is_within(&self.run.repository.roles[role].directory, tests)
                     });
                 if !is_known_there && !is_test {
                     let role = Some(role).filter(|role| pass.roles().next() != Some(*role));

@@ -62,7 +62,7 @@ fn evaluate(source: &str) -> Value {
     let program = unit.inline(file, 0, |text| jinja::parse(Source::file(text), &jinja::Options::ansible()));
     assert_eq!(program.template.errors, [], "{source}");
     let value = Interpreter::new(&unit, &ENGINE, &scope, file).evaluate(&program);
-    assert!(unit.record.borrow().unknown_functions.is_empty(), "{source}");
+    assert!(unit.take_record().unknown_functions.is_empty(), "{source}");
     value
 }
 

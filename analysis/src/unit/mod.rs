@@ -1,13 +1,20 @@
 //! One piece of a host's work, such as a role. It notes each file that it reads, so that an edit redoes only the
 //! units that it can reach.
 
+mod parts;
+mod record;
+
 use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 use std::sync::Arc;
 
+use parts::Parts;
+pub(crate) use parts::{PartKey, Shared};
+use record::Placed;
+pub(crate) use record::{Record, Search};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, Span, yaml};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::policy::Policy;
 use crate::rules::syntax;
@@ -38,34 +45,12 @@ pub(crate) struct Unit<'a> {
     depth: Cell<u32>,
     fuel: Cell<u32>,
     spent: Cell<u64>,
-    pub(crate) record: RefCell<Record>,
-}
-
-/// What a unit has met.
-#[derive(Default)]
-pub(crate) struct Record {
-    pub read: FxHashSet<FileId>,
-    /// Files of which it used only what the loading had found.
-    pub used: FxHashSet<FileId>,
-    /// See `Unit::index`.
-    pub indexed: FxHashSet<FileId>,
-    pub keys: FxHashSet<Name>,
-    /// Whether a render site reaches each.
-    pub templates: FxHashMap<FileId, (Dialect, bool)>,
-    pub sites: Vec<Placed>,
-    pub steps: Vec<Step>,
-    pub findings: Vec<Finding>,
-    pub unknown_functions: FxHashMap<Name, Location>,
-    pub links: Vec<Link>,
-    pub skipped: Vec<(FileId, String)>,
-}
-
-pub(crate) struct Placed {
-    pub site: Site,
-    /// How many steps came before it.
-    pub after_steps: usize,
-    /// It counts only if nothing renders this template.
-    pub unless_linked: Option<FileId>,
+    /// Its host is a guess, so each fix says whose spelling it assumes.
+    is_lone: bool,
+    /// The templates that it has analysed.
+    met: RefCell<FxHashSet<FileId>>,
+    steps: RefCell<Vec<Step>>,
+    parts: Parts,
 }
 
 pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError> {
@@ -74,30 +59,45 @@ pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError>
 
 impl<'a> Unit<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
-        let (unlinked, depth, record) = Default::default();
-        Self { snapshot, policy, inspected, unlinked, depth, fuel: Cell::new(FUEL), spent: Cell::new(0), record }
+        let (unlinked, depth, spent, is_lone, met, steps, parts) = Default::default();
+        Self { snapshot, policy, inspected, unlinked, depth, fuel: Cell::new(FUEL), spent, is_lone, met, steps, parts }
+    }
+
+    /// For a template that no project claims.
+    pub fn lone(self) -> Self {
+        Self { is_lone: true, ..self }
+    }
+
+    pub fn is_lone(&self) -> bool {
+        self.is_lone
     }
 
     /// A file whose text the unit depends on. Paths alone need no note: a file that comes or goes redoes everything.
     pub fn file(&self, id: FileId) -> &'a File {
-        self.record.borrow_mut().read.insert(id);
+        self.record().read.insert(id);
         self.snapshot.file(id)
     }
 
     /// A file of which the unit uses a part that it, or its host's loading, has found already.
     pub fn part_of(&self, id: FileId) -> &'a File {
-        self.record.borrow_mut().used.insert(id);
+        self.record().used.insert(id);
         self.snapshot.file(id)
     }
 
     /// Promises, while loading, that the file is a map whose entries a unit reaches only after `Unit::look_up`. An edit
     /// to it then redoes only the units that looked up a key that it changed.
     pub fn index(&self, file: FileId) {
-        self.record.borrow_mut().indexed.insert(file);
+        self.record().indexed.insert(file);
     }
 
     pub fn look_up(&self, key: &Name) {
-        self.record.borrow_mut().keys.insert(key.clone());
+        self.record().keys.insert(key.clone());
+    }
+
+    /// Says that the unit goes through an indexed file for the entries whose source passes a test.
+    pub fn look_for(&self, file: FileId, test: fn(&str) -> bool) {
+        self.part_of(file);
+        self.record().searches.push((file, test));
     }
 
     /// The file's text, or a finding that it cannot be read.
@@ -161,12 +161,13 @@ impl<'a> Unit<'a> {
     }
 
     fn note_template(&self, file: FileId, dialect: Dialect) {
-        self.record.borrow_mut().templates.entry(file).or_insert((dialect, false)).1 |= self.unlinked.get().is_none();
+        self.met.borrow_mut().insert(file);
+        self.results().templates.entry(file).or_insert((dialect, false)).1 |= self.unlinked.get().is_none();
     }
 
     /// Whether this unit has analysed the template.
     pub fn has_met(&self, file: FileId) -> bool {
-        self.record.borrow().templates.contains_key(&file)
+        self.met.borrow().contains(&file)
     }
 
     /// Runs `analyse` for a template that this unit has not met. Its sites count only if no other unit renders it.
@@ -179,27 +180,26 @@ impl<'a> Unit<'a> {
     }
 
     pub fn add_site(&self, site: Site) {
-        let mut record = self.record.borrow_mut();
+        let mut record = self.results();
         if self.inspected.is_some()
             && let Some((from, file)) = site.at.zip(site.template)
         {
             record.links.push(Link { from, to: Location { file, span: Span::default() } });
         }
-        let after_steps = record.steps.len();
+        let after_steps = self.steps.borrow().len();
         record.sites.push(Placed { site, after_steps, unless_linked: self.unlinked.get() });
     }
 
-    pub fn take_sites(&self) -> (Vec<Placed>, Vec<Step>) {
-        let mut record = self.record.borrow_mut();
-        (std::mem::take(&mut record.sites), std::mem::take(&mut record.steps))
+    pub fn add_step(&self, step: Step) {
+        self.steps.borrow_mut().push(step);
     }
 
-    pub fn add_step(&self, step: Step) {
-        self.record.borrow_mut().steps.push(step);
+    pub fn take_steps(&self) -> Vec<Step> {
+        self.steps.take()
     }
 
     pub fn report(&self, finding: Finding) {
-        let findings = &mut self.record.borrow_mut().findings;
+        let findings = &mut self.results().findings;
         if !findings.iter().rev().take(16).any(|known| (known.rule, known.at) == (finding.rule, finding.at)) {
             findings.push(finding);
         }
@@ -208,7 +208,7 @@ impl<'a> Unit<'a> {
     /// Says why a file that looks like the host's is left alone. `inspect` shows it.
     pub fn skip(&self, file: FileId, why: String) {
         self.file(file);
-        self.record.borrow_mut().skipped.push((file, why));
+        self.record().skipped.push((file, why));
     }
 
     pub fn wants_links(&self, file: FileId) -> bool {
@@ -218,12 +218,12 @@ impl<'a> Unit<'a> {
     /// Notes what a name stands for, for "go to definition".
     pub fn link(&self, from: Location, to: Location) {
         if self.wants_links(from.file) && from != to {
-            self.record.borrow_mut().links.push(Link { from, to });
+            self.record().links.push(Link { from, to });
         }
     }
 
     pub fn unknown_function(&self, name: &Name, at: Location) {
-        self.record.borrow_mut().unknown_functions.entry(name.clone()).or_insert(at);
+        self.record().unknown_functions.entry(name.clone()).or_insert(at);
     }
 
     /// Runs `inner` one level deeper, unless that is past the limit. Each outermost call has fresh fuel.
@@ -233,6 +233,7 @@ impl<'a> Unit<'a> {
             self.fuel.set(FUEL);
         }
         if depth >= MAX_DEPTH {
+            self.entangle();
             return None;
         }
         self.depth.set(depth + 1);

@@ -1,0 +1,42 @@
+//! What the units that read a file know of it.
+
+use crate::render::Render;
+use crate::unit::Unit;
+use crate::{FileId, Inspection};
+
+pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn Fn(&Unit<'_>)) -> Inspection {
+    run(&unit);
+    let mut inspection = Inspection::default();
+    for record in unit.take_parts().into_iter().map(|part| part.record).chain([unit.take_record()]) {
+        for placed in record.sites.iter().filter(|placed| !is_linked || placed.unless_linked.is_none()) {
+            Render::new(&unit, &placed.site, &[], true).summarise(file, &mut inspection);
+        }
+        inspection.links.extend(record.links.into_iter().filter(|link| link.from.file == file));
+        let skipped = record.skipped.into_iter().find(|(skipped, _)| *skipped == file);
+        inspection.skipped = inspection.skipped.or(skipped.map(|(_, why)| why));
+    }
+    inspection
+}
+
+pub(super) fn merged(parts: Vec<Inspection>) -> Inspection {
+    let mut whole = Inspection::default();
+    for part in parts {
+        let mut index_of = |site| {
+            whole.sites.iter().position(|known| *known == site).unwrap_or_else(|| {
+                whole.sites.push(site);
+                whole.sites.len() - 1
+            })
+        };
+        let indices: Vec<usize> = part.sites.into_iter().map(&mut index_of).collect();
+        whole.holes.extend(part.holes.into_iter().map(|hole| crate::HoleSummary { site: indices[hole.site], ..hole }));
+        whole.links.extend(part.links);
+        whole.skipped = whole.skipped.or(part.skipped);
+    }
+    whole.holes.sort_by(|a, b| (a.at, a.site, &a.contexts, &a.facts).cmp(&(b.at, b.site, &b.contexts, &b.facts)));
+    whole.holes.dedup_by(|later, first| {
+        (later.at, later.site, &later.contexts, &later.facts) == (first.at, first.site, &first.contexts, &first.facts)
+    });
+    whole.links.sort();
+    whole.links.dedup();
+    whole
+}

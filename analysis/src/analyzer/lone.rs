@@ -1,0 +1,61 @@
+//! Templates that no project claims.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::results::Results;
+use crate::hosts::{HOSTS, Host};
+use crate::paths::has_extension;
+use crate::policy::Policy;
+use crate::unit::Unit;
+use crate::{File, FileId, Settings, Snapshot};
+
+/// Holds for one listing and one policy.
+#[derive(Default)]
+pub(super) struct Lone {
+    /// The files that a host takes for a template even when the user does not name them.
+    suspects: Option<Vec<FileId>>,
+    pub analysed: BTreeMap<FileId, (&'static Host, Results)>,
+}
+
+/// What the projects have done.
+pub(super) struct Projects<'p> {
+    pub has_analysed: &'p dyn Fn(FileId) -> bool,
+    pub claims: &'p dyn Fn(&File) -> bool,
+    pub render_any: bool,
+}
+
+impl Lone {
+    pub fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings, policy: &Policy, projects: &Projects<'_>) {
+        let is_suspect = |file: &&File| {
+            policy.is_template(file.path())
+                || policy.host_of(file.path()).is_some()
+                || HOSTS.iter().any(|host| (host.recognises)(file, false).is_some())
+        };
+        let suspects = self.suspects.get_or_insert_with(|| snapshot.files().filter(is_suspect).map(File::id).collect());
+        let named = settings.named.iter().filter_map(|path| snapshot.find(path)).map(File::id);
+        let files = suspects.iter().copied().chain(named).filter(|&file| !(projects.has_analysed)(file));
+        let wanted: BTreeMap<_, _> =
+            files.filter_map(|id| Some((id, host_of(snapshot.file(id), settings, policy, projects)?))).collect();
+        let mut known = std::mem::take(&mut self.analysed);
+        let wanted: Vec<_> = wanted.into_iter().map(|(file, host)| (file, host, known.remove(&file))).collect();
+        self.analysed.par_extend(wanted.into_par_iter().map(|(file, host, known)| {
+            let current = known.filter(|(earlier, results)| earlier.id == host.id && results.is_current(snapshot));
+            let run = |unit: &Unit<'_>| unit.if_unlinked(file, || (host.analyse_alone)(unit, file));
+            (file, current.unwrap_or_else(|| (host, Results::of(Unit::new(snapshot, policy, None).lone(), run))))
+        }));
+    }
+}
+
+fn host_of(file: &File, settings: &Settings, policy: &Policy, projects: &Projects<'_>) -> Option<&'static Host> {
+    let is_declared = policy.is_template(file.path());
+    // A commit hook names every changed file, and the tags in a release note are no template's.
+    let may_be_template =
+        || !projects.render_any || has_extension(file.path(), &["tmpl", "tpl", "gotmpl", "template", "in"]);
+    let is_named = is_declared || settings.named.contains(file.path()) && may_be_template();
+    let guesses = HOSTS.iter().rev().filter_map(|host| Some(((host.recognises)(file, is_named)?, *host)));
+    let guessed = guesses.max_by_key(|(sureness, _)| *sureness).map(|(_, host)| host);
+    let told = policy.host_of(file.path()).and_then(|id| HOSTS.iter().copied().find(|host| host.id == id));
+    told.or(guessed.filter(|_| is_declared || !(projects.claims)(file))).or(HOSTS.first().copied().filter(|_| is_declared))
+}

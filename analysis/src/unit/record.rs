@@ -1,0 +1,36 @@
+//! What a unit, or one part of it, has met.
+
+use renderlint_parser::ast::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::site::Site;
+use crate::{Dialect, FileId, Finding, Link, Location};
+
+/// See `Unit::look_for`.
+pub(crate) type Search = (FileId, fn(&str) -> bool);
+
+#[derive(Default)]
+pub(crate) struct Record {
+    pub read: FxHashSet<FileId>,
+    /// Files of which it used only what the loading had found.
+    pub used: FxHashSet<FileId>,
+    /// See `Unit::index`.
+    pub indexed: FxHashSet<FileId>,
+    pub keys: FxHashSet<Name>,
+    pub searches: Vec<Search>,
+    /// Whether a render site reaches each.
+    pub templates: FxHashMap<FileId, (Dialect, bool)>,
+    pub sites: Vec<Placed>,
+    pub findings: Vec<Finding>,
+    pub unknown_functions: FxHashMap<Name, Location>,
+    pub links: Vec<Link>,
+    pub skipped: Vec<(FileId, String)>,
+}
+
+pub(crate) struct Placed {
+    pub site: Site,
+    /// How many steps came before it.
+    pub after_steps: usize,
+    /// It counts only if nothing renders this template.
+    pub unless_linked: Option<FileId>,
+}
