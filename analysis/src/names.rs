@@ -10,7 +10,7 @@ pub(crate) enum Meaning {
     #[default]
     Nothing,
     Secret,
-    /// A private key: a secret of several lines.
+    /// A private key: a secret of several lines. A certificate has the lines, and is no secret.
     SecretLines,
     /// A hash of a password: secret, and in the alphabet of `crypt`.
     SecretHash,
@@ -44,6 +44,7 @@ const DISOWNING: &[&str] = &[
     "use", "enable", "enabled", "disable", "allow", "permit", "require", "has", "is", "no", "show", "hide", "update",
     "change", "check", "ask", "create", "generate", "reset", "manage", "store", "force", "skip", "empty", "existing",
     "automount", "mount", "num", "max", "min", "public", "pub", "log", "print", "with", "without", "expose",
+    "insecure", "dummy", "fake",
 ];
 /// Before `pass`, `token` or `secret`, these mean something else: `proxy_pass`, `pull_secret`.
 const OTHER_SENSE: &[(&str, &[&str])] = &[
@@ -75,7 +76,7 @@ const WORD: &[&str] = &[
 const QUALIFIERS: &[&str] = &["value", "plain", "plaintext", "clear", "cleartext", "string", "default", "base"];
 
 /// The words of a name in any usual style, as they are spelled there.
-fn words(name: &str) -> Vec<&str> {
+pub(crate) fn words(name: &str) -> Vec<&str> {
     let bytes = name.as_bytes();
     let mut words = Vec::with_capacity(8);
     let mut start = 0;
@@ -95,7 +96,7 @@ fn words(name: &str) -> Vec<&str> {
     words
 }
 
-fn is_in(word: &str, list: &[&str]) -> bool {
+pub(crate) fn is_in(word: &str, list: &[&str]) -> bool {
     list.iter().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 

@@ -12,7 +12,7 @@ pub struct Report {
     pub unknown_functions: Vec<(String, Location)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TemplateSummary {
     pub file: FileId,
     pub dialect: Dialect,

@@ -24,6 +24,8 @@ pub(crate) struct Site {
     pub on_change: Vec<Related>,
     /// Only the first render is kept, so a later one may differ.
     pub keeps_first: bool,
+    /// The file is, or may be, for the machine that renders it.
+    pub may_stay_on_renderer: bool,
     /// The setting that makes every line end in CRLF. A CRLF in the output's own text needs none.
     pub crlf: Option<Setting>,
     /// What makes the output start with a byte order mark.
@@ -37,7 +39,7 @@ pub(crate) struct Site {
 impl Site {
     pub fn new(engine: &'static Engine, output: Value, sink: Sink) -> Self {
         let (at, template, format, validator, owner, on_change, keeps_first, crlf, bom) = Default::default();
-        let (exposure, secret_help) = Default::default();
+        let (exposure, secret_help, may_stay_on_renderer) = Default::default();
         Self {
             engine,
             output,
@@ -49,6 +51,7 @@ impl Site {
             owner,
             on_change,
             keeps_first,
+            may_stay_on_renderer,
             crlf,
             bom,
             exposure,

@@ -57,5 +57,6 @@ fn host_of(file: &File, settings: &Settings, policy: &Policy, projects: &Project
     let guesses = HOSTS.iter().rev().filter_map(|host| Some(((host.recognises)(file, is_named)?, *host)));
     let guessed = guesses.max_by_key(|(sureness, _)| *sureness).map(|(_, host)| host);
     let told = policy.host_of(file.path()).and_then(|id| HOSTS.iter().copied().find(|host| host.id == id));
-    told.or(guessed.filter(|_| is_declared || !(projects.claims)(file))).or(HOSTS.first().copied().filter(|_| is_declared))
+    told.or(guessed.filter(|_| is_declared || !(projects.claims)(file)))
+        .or(HOSTS.first().copied().filter(|_| is_declared))
 }

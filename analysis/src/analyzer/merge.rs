@@ -49,7 +49,8 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     let mut comments = Comments::read(commented.into_iter().map(|file| (snapshot.file(file), dialect_of(file))));
     // Before findings merge, so that a comment at one task leaves those of another.
     found.retain(|(_, finding)| !comments.silence(finding));
-    let compare = |a: &Location, b: &Location| if a.file == b.file { a.span.cmp(&b.span) } else { order(a).cmp(&order(b)) };
+    let compare =
+        |a: &Location, b: &Location| if a.file == b.file { a.span.cmp(&b.span) } else { order(a).cmp(&order(b)) };
     found.sort_by(|(_, a), (_, b)| {
         let mut related = a.related.iter().zip(&b.related).map(|(a, b)| compare(&a.at, &b.at));
         let by_related = || related.find(|order| order.is_ne()).unwrap_or(a.related.len().cmp(&b.related.len()));
@@ -121,4 +122,3 @@ fn absorb(kept: &mut Finding, mut other: Finding) {
         mine.edits.extend(new);
     }
 }
-

@@ -117,7 +117,8 @@ impl Outcome {
         }
         self.unknown_functions.iter_mut().for_each(|(_, at)| change.shift(at));
         let text = snapshot.file(change.file).text();
-        let finds = |(file, test): &Search| *file == change.file && change.values.iter().any(|it| test(&text[it.range()]));
+        let finds =
+            |(file, test): &Search| *file == change.file && change.values.iter().any(|it| test(&text[it.range()]));
         change.keys.is_disjoint(&self.keys) && !self.searches.iter().any(finds)
     }
 

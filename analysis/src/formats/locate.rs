@@ -43,6 +43,7 @@ fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<
             continue;
         };
         let start = landing.token.start;
+        outer.reserve_exact(1);
         outer.push(Layer {
             format,
             context: landing.context,

@@ -21,9 +21,13 @@ pub(crate) enum Truth {
 impl Truth {
     /// As a boolean value that depends on `reads`.
     pub fn value(self, reads: &Reads) -> Value {
+        thread_local! {
+            static BOOLEANS: [[Value; 2]; 2] = [Standing::Fixed, Standing::Data]
+                .map(|standing| [false, true].map(|holds| Value::of(Shape::Bool(holds)).weakened(standing)));
+        }
         let value = match self {
-            Self::Always(holds) => Value::of(Shape::Bool(holds)),
-            Self::Today(holds) => Value::of(Shape::Bool(holds)).weakened(Standing::Data),
+            Self::Always(holds) => BOOLEANS.with(|[fixed, _]| fixed[usize::from(holds)].clone()),
+            Self::Today(holds) => BOOLEANS.with(|[_, of_data]| of_data[usize::from(holds)].clone()),
             Self::Unknown => Value::unknown(Kind::Bool),
         };
         value.depending_on(reads)
@@ -94,7 +98,7 @@ impl Interpreter<'_> {
         let mut is_taken_today = false;
         for arm in arms {
             let condition = self.expression(&arm.condition);
-            reads.extend(&condition.deciding_reads());
+            reads.extend(&condition.truth_reads());
             let truth = self.truth(&condition);
             match truth {
                 Truth::Always(false) => continue,
@@ -163,13 +167,13 @@ impl Interpreter<'_> {
             (false, None) => Value::of(Shape::Undefined),
         };
         if let Truth::Always(holds) = truth {
-            return side(self, holds).depending_on(&condition.deciding_reads());
+            return side(self, holds).depending_on(&condition.truth_reads());
         }
         let (when_true, when_false) = self.refine(&conditional.condition);
         let values = [(true, when_true), (false, when_false)].map(|(holds, refinements)| {
             self.assuming(refinements, |this| side(this, holds)).weakened(truth.standing_when(holds))
         });
-        Value::one_of(values).depending_on(&condition.deciding_reads())
+        Value::one_of(values).depending_on(&condition.truth_reads())
     }
 
     /// `left and right` when `stops_at` is false, `left or right` when it is true.
@@ -202,6 +206,6 @@ impl Interpreter<'_> {
             _ => Some(value.clone()),
         });
         let values: Vec<_> = kept.chain([second.weakened(truth.standing_when(!wanted))]).collect();
-        Value::one_of(values).depending_on(&first.deciding_reads())
+        Value::one_of(values).depending_on(&first.truth_reads())
     }
 }

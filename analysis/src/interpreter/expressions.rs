@@ -28,7 +28,13 @@ impl Interpreter<'_> {
             ExprKind::Name(name) => self.variable(name, self.spot(expr)),
             ExprKind::Group(inner) => self.expression(inner),
             ExprKind::Field(whole, key) => {
-                let whole = self.expression(whole);
+                // Only the field's place is ever shown.
+                let whole = match &whole.kind {
+                    ExprKind::Name(name) if self.locals.refinements.is_empty() => {
+                        self.look_up(name, self.spot(whole), None)
+                    }
+                    _ => self.expression(whole),
+                };
                 self.field(&whole, key, self.spot(expr))
             }
             ExprKind::Index(whole, key) => {
@@ -88,6 +94,10 @@ impl Interpreter<'_> {
     }
 
     pub fn variable(&mut self, name: &Name, spot: Spot) -> Value {
+        self.look_up(name, spot, Some(spot.at))
+    }
+
+    fn look_up(&mut self, name: &Name, spot: Spot, used_at: Option<Location>) -> Value {
         let value = match self.locals.find(name) {
             Some((value, bound_at)) => {
                 bound_at.into_iter().for_each(|to| self.unit.link(spot.at, to));
@@ -103,7 +113,7 @@ impl Interpreter<'_> {
         if name.len() == 1 && !name.starts_with(char::is_alphanumeric) {
             return value;
         }
-        self.named(value, name, Some(spot.at))
+        self.named(value, name, used_at)
     }
 
     /// A name that says nothing does not replace one that a template wrote.

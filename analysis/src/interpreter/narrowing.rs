@@ -60,7 +60,9 @@ fn collect_places<'e>(expr: &'e Expr, functions: &Table, places: &mut Vec<(&'e E
             [left, right].iter().for_each(|side| collect_places(side, functions, places))
         }
         ExprKind::Call(call) if functions.find(&call.name, call.style).is_none_or(|row| !row.is_switch) => {
-            let count = if call.style == CallStyle::Method { 1 } else { usize::MAX };
+            // `[Integer, Array].include?(x.class)` is about its argument.
+            let is_about_subject = !matches!(call.arguments.first(), Some(Expr { kind: ExprKind::List(_), .. }));
+            let count = if call.style == CallStyle::Method && is_about_subject { 1 } else { usize::MAX };
             call.arguments.iter().take(count).for_each(|argument| collect_places(argument, functions, places));
         }
         _ => {}

@@ -11,13 +11,25 @@ const FILTERS: &str = "printf echo cut tr rev base64 md5sum sha1sum sha256sum sh
 /// Programs that tell how a machine is built or set up, as its facts do.
 const PROBES: &str = "arch blkid dmidecode dpkg dpkg-query findmnt getconf getent id lsb_release lsblk lscpu lspci \
                       mdadm nproc readlink rpm stat uname which whoami";
+const KEYRINGS: &str = "ssh-add gpg gpg2";
+/// Anywhere in a line, these make a key or password, of an alphabet that is fit for use.
+const GENERATORS: &str = "rand secret pwgen uuidgen genkey pubkey keygen";
 
 fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+fn mentions(line: &str, list: &str) -> bool {
+    let is_word = |listed| line.split(|c: char| !c.is_alphanumeric()).any(|word| word == listed);
+    list.split(' ').any(|listed| line.contains(listed) && is_word(listed))
+}
+
 pub(crate) fn is_restless(line: &str) -> bool {
-    line.split(|c: char| !c.is_alphanumeric()).any(|word| is_among(word, RESTLESS))
+    mentions(line, RESTLESS)
+}
+
+pub(crate) fn is_generator(line: &str) -> bool {
+    mentions(line, GENERATORS) && !mentions(line, "get read show cat")
 }
 
 /// The lines that a command can be. Of a list of words, only the program counts.
@@ -39,9 +51,12 @@ fn runs_only(command: &Value, lists: &[&str]) -> bool {
     !lines.is_empty() && lines.iter().all(is_steady)
 }
 
-/// A command on the machine that renders. One that only filters its arguments is the same anywhere.
+/// A command on the machine that renders. One that only filters its arguments is the same anywhere, and one that
+/// fetches the operator's keys is meant to differ.
 pub(crate) fn on_renderer(call: &Call, command: &Value) -> Read {
-    Read { expected: runs_only(command, &[FILTERS]), ..Read::new(Source::Command, &call.name, call.spot) }
+    let fetches_keys = |line: &String| line.split_whitespace().next().is_some_and(|first| is_among(first, KEYRINGS));
+    let expected = runs_only(command, &[FILTERS]) || lines(command).iter().any(fetches_keys);
+    Read { expected, ..Read::new(Source::Command, &call.name, call.spot) }
 }
 
 /// A command on the target, where asking how the machine is set up is usual.

@@ -54,6 +54,9 @@ pub(crate) fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value 
 }
 
 pub(crate) fn output(command: &Value) -> Value {
+    if command.patterns().iter().any(|line| super::commands::is_generator(line)) {
+        return Value::spelled_with(Alphabet::Opaque);
+    }
     outside_text(command, PLAIN_COMMANDS, "a command's output can hold any character")
 }
 
@@ -82,6 +85,7 @@ pub(crate) fn contents(call: &Call, path: &Value) -> Value {
         Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value
             .secret(&Secret::new("its file's name says so", Some(call.spot.at)))
             .with(|facts| facts.meaning = meaning),
+        _ if has_extension(&path, &["crt", "pem"]) => value.with(|facts| facts.meaning = Meaning::SecretLines),
         _ => value,
     }
 }

@@ -53,8 +53,7 @@ impl Entry {
         let name = name.trim_end_matches("_pem").trim_end_matches("PEM").trim_end_matches(".pem");
         let is_named_secret = names::is_secret(name) || name.to_ascii_lowercase().ends_with("secret_id");
         if names::ends_in(name, CERTIFICATE) {
-            let alphabet = Alphabet::Any { why: "a certificate has several lines", lines: true };
-            return value.with(|facts| facts.alphabet = alphabet.clone());
+            return value.with(|facts| facts.meaning = Meaning::SecretLines);
         }
         if !is_named_secret && (names::ends_in(name, PLAIN) || names::is_public_key(name) || name == "access_key") {
             return value;

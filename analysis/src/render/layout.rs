@@ -283,7 +283,7 @@ impl Planner {
             let is_blank = matches!(value.shape(), Shape::Undefined | Shape::Unknown(Kind::Any | Kind::Text));
             !is_blank
                 || facts.secret.is_some()
-                || facts.meaning == Meaning::FreeText
+                || matches!(facts.meaning, Meaning::FreeText | Meaning::SecretLines)
                 || matches!(facts.alphabet, Alphabet::Any { .. })
         };
         (self.every_hole || value.alternatives().iter().any(has_evidence)) && self.as_literal(value).is_none()

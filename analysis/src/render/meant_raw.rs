@@ -1,13 +1,20 @@
 //! Text that its author wrote for the consumer to act on, and that must not be escaped.
 
+use std::cell::LazyCell;
+
 use super::flows::names_no_secret;
+use super::issued::Maker;
 use super::{Case, Evidence, Sample};
+use crate::FileId;
+use crate::escape::Escape;
 use crate::formats::{Layer, Role, Wants};
 use crate::names::{self, Meaning};
-use crate::value::{Mark, Secret, Shape, Standing};
+use crate::value::{Mark, Piece, Secret, Shape, Standing};
+
+const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
 
 /// The samples that the consumer should read back as they are.
-pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Layer) -> Vec<Sample> {
+pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Layer, is_strict: bool) -> Vec<Sample> {
     let role = layer.context.role;
     if role == Role::Statement || (case.leaf.facts().meaning == Meaning::Fragment && case.serialiser().is_none()) {
         let is_indented = layer.indent > 0 && matches!(role, Role::Statement | Role::Lines);
@@ -18,13 +25,18 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
     if samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer)) {
         return Vec::new();
     }
-    let takes_no_secret = std::cell::LazyCell::new(|| names_no_secret(&layer.key));
+    let takes_no_secret = LazyCell::new(|| role == Role::Key || names_no_secret(&layer.key));
+    // Who escapes such a value expects more of it than we would.
+    let maker = LazyCell::new(|| maker(case, layer).filter(|_| case.steps().all(Escape::is_layout) && !is_strict));
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
             let is_encoded = matches!(layer.wants, Wants::Hash | Wants::Base64) && sample.evidence == Evidence::Secret;
             let is_disproved = secret.why == Secret::BY_NAME && *takes_no_secret;
-            return !(is_encoded || is_disproved || matches!(secret.mark, Mark::Placeholder(_)));
+            let is_too_odd = sample.evidence == Evidence::Secret
+                && sample.source.is(&case.leaf)
+                && maker.is_some_and(|maker| !maker.can_make(&sample.text));
+            return !(is_encoded || is_disproved || is_too_odd || matches!(secret.mark, Mark::Placeholder(_)));
         }
         match sample.evidence {
             Evidence::Known => sample.text = without_syntax(&sample.text, source.meaning == Meaning::FreeText),
@@ -42,6 +54,30 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
     samples
 }
 
+/// By the value's own name, or by the setting's where that says nothing.
+fn maker(case: &Case, layer: &Layer) -> Option<Maker> {
+    let facts = case.leaf.facts();
+    let name = facts.name.as_deref().unwrap_or_default();
+    let is_password = names::ends_in(name, &["password", "passwd", "pass", "passphrase", "pw", "pwd"]);
+    let maker = Maker::of(name).max(Maker::of(&layer.key).filter(|_| !is_password))?;
+    // One that is kept in a vault under such a name may well be the user's own choice.
+    let is_marked = names::is_secret(name) && facts.secret.as_ref().is_some_and(|it| it.why != Secret::BY_NAME);
+    (maker == Maker::KnownIssuer || !is_marked).then_some(maker)
+}
+
+/// Where a hole quotes what it holds in one way, the text that the template writes there in another is syntax too:
+/// `password&.inspect || "secrets.password"`.
+pub(crate) fn is_written_as_syntax(case: &Case, all: &[Case], template: FileId) -> bool {
+    let is_quoted =
+        |piece: &Piece| matches!(piece, Piece::Hole(hole) if matches!(hole.value.shape(), Shape::Escaped(_)));
+    let is_own_text = match case.leaf.shape() {
+        Shape::Str(_) => case.leaf.facts().origin.is_some_and(|at| at.file == template) && !case.leaf.has_secret(),
+        Shape::Text(text) => !case.leaf.has_secret() || text.pieces.iter().any(is_quoted),
+        _ => false,
+    };
+    is_own_text && case.escapes.is_empty() && all.iter().any(|other| other.steps().any(|step| step.brings_quotes()))
+}
+
 fn is_bare_word(layer: &Layer) -> bool {
     layer.quoted.is_none() && layer.context.role == Role::Word
 }
@@ -54,26 +90,30 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
     if quote.is_some_and(|q| [", ", ",", " "].iter().any(|between| text.contains(&format!("{q}{between}{q}")))) {
         return true;
     }
+    let brings_quotes = text.len() > 1 && ['"', '\''].iter().any(|q| text.starts_with(*q) && text.ends_with(*q));
+    let is_built = matches!(known.source.shape(), Shape::Text(_));
+    if brings_quotes && layer.quoted.is_none() && (is_built || !known.source.has_secret()) {
+        return true;
+    }
     if facts.secret.is_some() {
         return false;
     }
     if facts.meaning == Meaning::FreeText {
         return text.contains("$(") || text.contains("${");
     }
-    let brings_quotes = text.len() > 1 && ['"', '\''].iter().any(|q| text.starts_with(*q) && text.ends_with(*q));
+    let has_quoted_argument = ["('", "(\""].iter().any(|opening| text.contains(opening));
     let is_redirection = is_bare_word(layer) && text.trim_start_matches(['1', '2', '&']).starts_with(['<', '>', '|']);
     let is_constant = matches!(known.source.shape(), Shape::Str(_));
-    (brings_quotes && layer.quoted.is_none() && !known.source.has_secret())
-        || (is_bare_word(layer) && (known.text.contains(char::is_whitespace) || text.contains("\"$")))
+    (is_bare_word(layer) && (known.text.contains(char::is_whitespace) || text.contains("\"$") || has_quoted_argument))
         || (is_constant && facts.standing == Standing::Fixed && (facts.name.is_none() || is_redirection))
 }
 
-/// `$name`, `%h` and `\n` in a known value were written for the consumer. In prose, `$5` is a price.
+/// `$name`, `%h`, `&amp;` and `\n` in a known value were written for the consumer. In prose, `$5` is a price.
 fn without_syntax(text: &str, is_prose: bool) -> String {
     let is_windows_path = text.contains(":\\");
     let mut out = String::with_capacity(text.len());
     let mut rest = text;
-    while let Some(at) = rest.find(['$', '%', '\\', '`']) {
+    while let Some(at) = rest.find(['$', '%', '\\', '`', '&']) {
         out.push_str(&rest[..at]);
         rest = &rest[at..];
         let up_to = |closer| rest[1..].find(closer).map(|at| at + 2);
@@ -82,6 +122,7 @@ fn without_syntax(text: &str, is_prose: bool) -> String {
             [b'$', b'(', ..] => rest.rfind(')').map(|at| at + 1),
             [b'$' | b'%', b'{', ..] => up_to('}'),
             [b'%', b'(', ..] => up_to(')'),
+            [b'&', ..] if ENTITIES.iter().any(|entity| rest.starts_with(entity)) => up_to(';'),
             [b'`', ..] if !is_prose => up_to('`'),
             [b'$', next, ..] if next.is_ascii_alphanumeric() || b"_$@*?".contains(next) => Some(2),
             [b'%', next, ..] if next.is_ascii_alphanumeric() || *next == b'%' => Some(2),

@@ -34,7 +34,7 @@ impl Evidence {
             Self::Known => "a value in this repository breaks here",
             Self::Secret => crate::ANY_PUNCTUATION,
             Self::Generated => "its alphabet has a character that breaks here",
-            Self::Key => "a key has several lines",
+            Self::Key => "a key or certificate has several lines",
             Self::FreeText => "free text can hold any punctuation",
             Self::Collection => "a serialised list or map brings its own quotes and lines",
             Self::Stated(why) => why,
@@ -104,7 +104,7 @@ impl<'s> Sampler<'s> {
         let (evidence, texts) = match (&facts.alphabet, facts.secret.is_some(), facts.meaning) {
             (Alphabet::Only(punctuation), true, _) => (Evidence::Generated, probes::from_alphabet(punctuation)),
             (Alphabet::Only(_) | Alphabet::Opaque, ..) => return Vec::new(),
-            (_, true, Meaning::SecretLines) => (Evidence::Key, owned(&[&[probes::KEY]])),
+            (_, _, Meaning::SecretLines) => (Evidence::Key, owned(&[&[probes::KEY]])),
             (Alphabet::Any { why, lines: true }, ..) => {
                 (Evidence::Stated(why), owned(&[&[probes::LINES], probes::PASSWORDS]))
             }

@@ -7,7 +7,8 @@ use crate::escape::{Escape, apply_all};
 use crate::fix::plan;
 use crate::formats::{Layer, Role};
 use crate::render::{
-    Case, Evidence, Landed, Outcome, Render, Sample, Sampler, carry_through, made_up, meant_literally,
+    Case, Evidence, Landed, Outcome, Render, Sample, Sampler, carry_through, is_written_as_syntax, made_up,
+    meant_literally,
 };
 use crate::{Finding, Level, Witness};
 
@@ -35,10 +36,11 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     let innermost = landed.layers.last()?;
     let mut sampler = Sampler::new(render.site.engine.notation, &render.unit.policy.settings);
     let mut trials = Vec::new();
-    for case in cases {
+    let (is_strict, template) = (render.unit.policy.settings.strict, landed.placed().hole.tag.file);
+    for case in cases.iter().filter(|case| !is_written_as_syntax(case, cases, template)) {
         let (samples, applied) = sampler.of(case, innermost.context.role == Role::Statement);
         let escapes = landed.escapes(case).split_off(applied);
-        for sample in meant_literally(samples, case, innermost) {
+        for sample in meant_literally(samples, case, innermost, is_strict) {
             let broken_in = OnceCell::new();
             trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken_in });
         }

@@ -4,7 +4,8 @@ use super::{Candidate, rule};
 use crate::engine::Intent;
 use crate::fix::rewrite;
 use crate::operations::commands::is_restless;
-use crate::render::Render;
+use crate::paths::has_extension;
+use crate::render::{ReadUse, Render};
 use crate::site::Sink;
 use crate::value::{Read, Shape, Source};
 use crate::{Finding, Fix, Level, Location, Rule, Span};
@@ -32,6 +33,7 @@ static WORDING: &[(Source, &Rule, Level, &str, &str)] = &[
     (Source::Random, &RANDOM_VALUE, Level::Warning, "is random, so the output differs on every run", "give it a seed or salt, or generate it once and store it"),
     (Source::Process, &PROCESS_READ, Level::Warning, "belongs to the rendering process, so the output differs on every run", "leave it out"),
     (Source::Host, &HOST_READ, Level::Warning, "comes from the machine that renders, so the output differs when another one does", "leave it out, or use the target's declared name"),
+    (Source::HostPath, &HOST_READ, Level::Warning, "comes from the machine that renders, so the output differs when another one does", "leave it out, or declare the path as data"),
     (Source::TargetIdentity, &HOST_READ, Level::Note, "is what the target calls itself at the time, not declared data", "use the target's declared name"),
     (Source::Command, &COMMAND_READ, Level::Warning, "gives a command's output, which depends on where and when it runs", DECLARE),
     (Source::Environment, &ENVIRONMENT_READ, Level::Warning, "reads the renderer's environment, so the output depends on who runs it", DECLARE),
@@ -48,12 +50,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         let Some(&(_, rule, level, predicate, help)) = WORDING.iter().find(|row| row.0 == read.source) else {
             continue;
         };
-        let supplies_secret =
-            used.gives_secret && matches!(read.source, Source::Environment | Source::Command | Source::Live);
-        // A program that writes the whole file stands in for a template.
-        let is_generator =
-            read.source == Source::Command && render.site.template.is_none() && is_whole_output(render, read);
-        let level = if read.expected || used.dormant || supplies_secret || is_generator { Level::Note } else { level };
+        let level = if read.expected || used.dormant || is_meant(render, used) { Level::Note } else { level };
         let subject = if read.what.is_empty() { "this map".to_owned() } else { format!("`{}`", read.what) };
         let mut finding = Finding::new(rule, level, read.spot.at, format!("{subject} {predicate}"));
         if used.at.file != read.spot.at.file || !used.at.span.contains(read.spot.at.span) {
@@ -69,6 +66,21 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         let cause =
             if finding.fix.is_some() { finding.at } else { Location { span: Span::new(line, line), ..finding.at } };
         found.push(Candidate { cause, ..finding.into() });
+    }
+}
+
+fn is_meant(render: &Render<'_>, used: &ReadUse) -> bool {
+    let site = render.site;
+    match (used.read.source, &site.sink) {
+        (Source::Environment | Source::Command | Source::Live, _) if used.gives_secret => true,
+        // A program that writes the whole file stands in for a template.
+        (Source::Command, _) => site.template.is_none() && is_whole_output(render, &used.read),
+        (Source::HostPath, _) => site.may_stay_on_renderer,
+        // A page tells its readers when it was made.
+        (Source::Clock, Sink::File(file)) => {
+            site.on_change.is_empty() && file.path.as_ref().is_some_and(|path| has_extension(path, &["html", "htm"]))
+        }
+        _ => false,
     }
 }
 

@@ -17,12 +17,14 @@ impl Value {
     pub fn one_of(values: impl IntoIterator<Item = Self>) -> Self {
         let mut values = values.into_iter().peekable();
         let Some(first) = values.next() else { return Self::of(Shape::Undefined) };
-        if values.peek().is_none() && !matches!(first.shape(), Shape::OneOf(_)) {
+        if values.peek().is_none() {
             return first;
         }
-        let mut kept: Vec<Self> = Vec::new();
+        // The alternatives of one value are apart already.
+        let mut kept: Vec<Self> = Vec::with_capacity(first.alternatives().len() + 3);
+        kept.extend_from_slice(first.alternatives());
         let mut dropped = false;
-        for value in std::iter::once(first).chain(values) {
+        for value in values {
             for value in value.alternatives() {
                 let room =
                     if value.has_secret() || value.has_reads() { 2 * MAX_ALTERNATIVES } else { MAX_ALTERNATIVES };
@@ -35,9 +37,8 @@ impl Value {
                 }
             }
         }
-        if dropped {
-            kept.push(Self::unknown(Kind::Any).weakened(Standing::Supposed));
-        }
+        let others = dropped.then(|| Self::unknown(Kind::Any).weakened(Standing::Supposed));
+        kept.extend(others.filter(|others| !kept.iter().any(|known| known.repeats(others))));
         match kept.len() {
             1 => kept.swap_remove(0),
             _ => Self::of(Shape::OneOf(kept.into())),
@@ -45,6 +46,7 @@ impl Value {
     }
 
     /// Whether `other` adds nothing to this value.
+    #[inline]
     fn repeats(&self, other: &Self) -> bool {
         if self.is(other) {
             return true;
@@ -55,7 +57,7 @@ impl Value {
             (Shape::Bool(a), Shape::Bool(b)) => a == b,
             (Shape::Int { value: a, octal: x }, Shape::Int { value: b, octal: y }) => (a, x) == (b, y),
             (Shape::Str(a), Shape::Str(b)) | (Shape::Handle(a), Shape::Handle(b)) => a == b,
-            _ => self.identity() == other.identity(),
+            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b) && self.identity() == other.identity(),
         };
         let (mine, theirs) = (self.facts(), other.facts());
         same_shape

@@ -108,6 +108,8 @@ pub(crate) enum Source {
     Process,
     /// The machine that renders.
     Host,
+    /// A path there.
+    HostPath,
     /// The target's own name, as it reports it.
     TargetIdentity,
     Command,

@@ -94,6 +94,26 @@ pub(crate) struct Closure {
     pub module: Option<Rc<Map>>,
 }
 
+impl Shape {
+    /// `Any` unless every alternative agrees.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Unknown(kind) => *kind,
+            Self::Null => Kind::Null,
+            Self::Bool(_) => Kind::Bool,
+            Self::Int { .. } | Self::Float(_) => Kind::Number,
+            Self::Str(_) | Self::Text(_) | Self::Escaped(_) => Kind::Text,
+            Self::List(_) => Kind::List,
+            Self::Map(_) => Kind::Map,
+            Self::OneOf(values) => {
+                let first = values[0].kind();
+                if values.iter().all(|value| value.kind() == first) { first } else { Kind::Any }
+            }
+            Self::Undefined | Self::Function(_) | Self::Handle(_) => Kind::Any,
+        }
+    }
+}
+
 impl Value {
     #[inline]
     pub fn new(shape: Shape, facts: Facts) -> Self {
@@ -169,7 +189,11 @@ impl Value {
     /// Applies `change` to each alternative.
     pub fn each(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
         match self.shape() {
-            Shape::OneOf(values) => Self::one_of(values.iter().map(change)),
+            Shape::OneOf(values) => {
+                let changed: Vec<Self> = values.iter().map(change).collect();
+                let is_same = changed.iter().zip(values.iter()).all(|(new, old)| new.is(old));
+                if is_same { self.clone() } else { Self::one_of(changed) }
+            }
             _ => change(self),
         }
     }
@@ -193,6 +217,9 @@ impl Value {
     }
 
     pub fn defined_at(self, at: Location) -> Self {
+        if self.alternatives().iter().all(|value| value.facts().origin.is_some()) {
+            return self;
+        }
         self.with(|facts| facts.origin = facts.origin.or(Some(at)))
     }
 
@@ -234,22 +261,8 @@ impl Value {
         self.alternatives().iter().map(of).max().unwrap_or_default()
     }
 
-    /// `Any` unless every alternative agrees.
     pub fn kind(&self) -> Kind {
-        match self.shape() {
-            Shape::Unknown(kind) => *kind,
-            Shape::Null => Kind::Null,
-            Shape::Bool(_) => Kind::Bool,
-            Shape::Int { .. } | Shape::Float(_) => Kind::Number,
-            Shape::Str(_) | Shape::Text(_) | Shape::Escaped(_) => Kind::Text,
-            Shape::List(_) => Kind::List,
-            Shape::Map(_) => Kind::Map,
-            Shape::OneOf(values) => {
-                let first = values[0].kind();
-                if values.iter().all(|value| value.kind() == first) { first } else { Kind::Any }
-            }
-            Shape::Undefined | Shape::Function(_) | Shape::Handle(_) => Kind::Any,
-        }
+        self.shape().kind()
     }
 
     /// Whether both are the very same value. With `identity`, it serves as a cache key.

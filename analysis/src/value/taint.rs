@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Alphabet, Facts, Kind, Piece, Read, Reads, Shape, Standing, Value};
+use super::{Alphabet, Facts, Kind, Piece, Read, Reads, Shape, Source, Standing, Value};
 
 /// Kept on each value, so that a walk enters only the parts that matter.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,7 +15,17 @@ pub(super) struct Summary {
 }
 
 impl Summary {
+    #[inline]
     pub fn of(shape: &Shape) -> Self {
+        match shape {
+            Shape::List(_) | Shape::Map(_) | Shape::OneOf(_) | Shape::Escaped(_) | Shape::Text(_) => {
+                Self::of_parts(shape)
+            }
+            _ => Self::default(),
+        }
+    }
+
+    fn of_parts(shape: &Shape) -> Self {
         let mut summary = Self::default();
         visit_parts(shape, 1, &mut |part, depth| match part {
             Part::Value(value) => {
@@ -138,9 +148,23 @@ impl Value {
         reads
     }
 
+    /// What a test of only its truth depends on. A path on the machine is never empty.
+    pub fn truth_reads(&self) -> Reads {
+        let mut reads = Reads::default();
+        for value in self.alternatives().iter().filter(|value| value.has_reads()) {
+            let is_filled = |source| value.kind() == Kind::Text && matches!(source, Source::HostPath);
+            reads.extend(&value.deciding_reads().filtered(|source| !is_filled(source)));
+        }
+        reads
+    }
+
     /// An unknown value computed from `inputs`. It keeps their reads, and their secrecy unless it is a number or a
     /// boolean. Its alphabet is `Opaque`.
     pub fn derived<'v>(kind: Kind, inputs: impl IntoIterator<Item = &'v Self>) -> Self {
+        Self::new(Shape::Unknown(kind), Self::derived_facts(kind, inputs))
+    }
+
+    pub fn derived_facts<'v>(kind: Kind, inputs: impl IntoIterator<Item = &'v Self>) -> Facts {
         let mut facts = Facts { alphabet: Alphabet::Opaque, ..Facts::default() };
         for input in inputs {
             facts.reads.extend(&input.all_reads());
@@ -152,7 +176,7 @@ impl Value {
                 facts.secret = secret.and_then(|secret| secret.facts().secret.clone());
             }
         }
-        Self::new(Shape::Unknown(kind), facts)
+        facts
     }
 
     /// The first alternative, without its escapes.

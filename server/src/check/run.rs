@@ -106,7 +106,8 @@ pub struct Scope {
 
 impl Scope {
     fn holds(&self, project: &Project, path: &str) -> bool {
-        self.directories.iter().any(|directory| is_within(path, directory)) || self.files.contains(project.real_path(path))
+        self.directories.iter().any(|directory| is_within(path, directory))
+            || self.files.contains(project.real_path(path))
     }
 
     /// Keeps the selected ones that lie in the scope, or relate to a named file: a task's `mode` shows in its template.

@@ -78,6 +78,10 @@ pub(super) fn rows() -> Vec<Row> {
         filter("<<").mutates().runs(|interpreter, call| match call.subject().kind() {
             Kind::Text => operate(Operator::Concat, [0, 1].map(|at| (argument(call, at), call.spot_of(at)))),
             Kind::Number => call.derived(Kind::Number),
+            // It may as well be a string.
+            Kind::Any if argument(call, 1).kind() == Kind::Text => {
+                Value::one_of([lists::append(interpreter, call), call.derived(Kind::Text)])
+            }
             _ => lists::append(interpreter, call),
         }),
         method("push append add").mutates().runs(lists::append),

@@ -125,8 +125,7 @@ fn volatile() -> Vec<Row> {
              Socket.gethostbyname Addrinfo.ip Addrinfo.getaddrinfo Resolv::DNS.new Resolv::DNS.open \
              Net::HTTP.get Net::HTTP.get_response URI.open",
         )
-        .runs(|_, _| Value::unknown(Kind::Any))
-        .reads(Source::Live),
+        .runs(live),
         function("Dir.entries Dir.children Dir.foreach Dir.each_child")
             .runs(|_, _| listing())
             .reads(Source::DirectoryOrder),
@@ -147,6 +146,15 @@ fn yearly(value: Value) -> Value {
         reads.add(Rc::new(Read { expected: read.expected || read.source == Source::Clock, ..Read::clone(read) }));
     }
     value.with(|facts| facts.reads = reads.clone())
+}
+
+/// Code that goes on when the source fails to answer was written in the knowledge that it is live.
+fn live(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    const NEARBY_LINES: usize = 12;
+    let at = call.spot.at;
+    let after = interpreter.unit.snapshot.file(at.file).text().get(at.span.end as usize..).unwrap_or_default();
+    let expected = after.lines().take(NEARBY_LINES).any(|line| line.trim_start().starts_with("rescue"));
+    Value::unknown(Kind::Any).reading(Read { expected, ..Read::new(Source::Live, &call.name, call.spot) })
 }
 
 pub(crate) fn command_output(call: &Call) -> Value {

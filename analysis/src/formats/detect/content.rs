@@ -109,7 +109,9 @@ const VOCABULARIES: [Vocabulary; 4] = [
 /// By what most lines look like. `name` is the file's, and tells how much to make of a loose likeness.
 pub fn by_shape(lines: &[&str], name: &str, owner: &str) -> Option<&'static Format> {
     let count = |test: &dyn Fn(&str) -> bool| lines.iter().filter(|line| test(line.trim_ascii_start())).count();
-    let most = |test: &dyn Fn(&str) -> bool| count(test) * 5 >= lines.len() * 4;
+    let most = |test: &dyn Fn(&str) -> bool| {
+        lines.iter().filter(|line| !test(line.trim_ascii_start())).nth(lines.len() / 5).is_none()
+    };
     let is_config = [".conf", ".cfg", ".cf", ".config", "_config", "rc"].iter().any(|suffix| name.ends_with(suffix));
     if is_json(lines)? {
         return Some(&JSON);
@@ -117,14 +119,14 @@ pub fn by_shape(lines: &[&str], name: &str, owner: &str) -> Option<&'static Form
         return Some(&YAML);
     }
     // collectd borrows Apache's sections, and reads values otherwise.
-    let is_collectd = count(&|line| line.starts_with("<Plugin") || line.starts_with("LoadPlugin")) > 0;
+    let is_collectd = || count(&|line| line.starts_with("<Plugin") || line.starts_with("LoadPlugin")) > 0;
     let openings: Vec<(&str, &str)> = lines.iter().map(|line| (first_word(line), line.trim_ascii_start())).collect();
     let vocabulary = VOCABULARIES.iter().find(|(_, directives, ends, owners)| {
         let directives: Vec<&str> = directives.split_ascii_whitespace().collect();
         let known = openings.iter().filter(|(word, line)| directives.contains(word) && ends(line));
         known.count() + usize::from(owners.split(' ').any(|known| owner.contains(known))) >= 2
     });
-    if let Some((format, ..)) = vocabulary.filter(|_| !is_collectd && !most(&is_assignment)) {
+    if let Some((format, ..)) = vocabulary.filter(|_| !is_collectd() && !most(&is_assignment)) {
         Some(format)
     } else if count(&is_section) > 0
         && count(&is_assignment) > 0
@@ -133,7 +135,7 @@ pub fn by_shape(lines: &[&str], name: &str, owner: &str) -> Option<&'static Form
         let has_tables = lines.iter().any(|line| line.trim_ascii_start().starts_with("[["));
         let has_strings = count(&|line| line.contains(" = \"")) > 0;
         Some(if has_tables && has_strings { &toml::TOML } else { &ini::INI })
-    } else if count(&is_variable) == lines.len() {
+    } else if lines.iter().all(|line| is_variable(line.trim_ascii_start())) {
         Some(if count(&|line| line.starts_with("export ")) > 0 { &SHELL } else { &env::ENV })
     } else if most(&|line| is_assignment(line) && !line.ends_with([';', '{', '[', '('])) {
         Some(&generic::KEY_VALUE)

@@ -5,6 +5,8 @@ mod dialects;
 mod names;
 mod pattern;
 
+use std::cell::LazyCell;
+
 use super::Format;
 use super::lex::base_name;
 
@@ -35,7 +37,7 @@ const TEMPLATE_SUFFIXES: [&str; 10] =
 
 pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     let content = clues.content.trim_start_matches('\u{feff}');
-    let lines = content::significant(content);
+    let lines = LazyCell::new(|| content::significant(content));
     let destination = clues.destination.map(normalised).unwrap_or_default();
     let template = clues.template.map(normalised).map(below_templates).unwrap_or_default();
     let owner = clues.owner.unwrap_or_default().to_ascii_lowercase();
@@ -53,7 +55,7 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
         .or_else(|| Some((content::by_header(content, &lines)?, "the content")))
         .or_else(|| by_name(&names::WEAK))
         .or_else(|| Some((Some(content::by_shape(&lines, name, &owner)?), "the content")))?;
-    let format = dialects::narrow(verdict?, name, &format!("{destination} {template} {owner}"), &lines);
+    let format = dialects::narrow(verdict?, name, &[&destination, &template, &owner], &|| &lines);
     Some(Detected { format, why })
 }
 
@@ -71,7 +73,11 @@ fn is_known(name: &str) -> bool {
 
 /// In lower case, with a slash in front, and without the suffix of a template or a sample.
 fn normalised(path: &str) -> String {
-    let path = format!("/{}", path.to_ascii_lowercase().replace('\\', "/"));
+    let mut path = ["/", path].concat();
+    path.make_ascii_lowercase();
+    if path.contains('\\') {
+        path = path.replace('\\', "/");
+    }
     let path = TEMPLATE_SUFFIXES.iter().find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(&path);
     [".example", ".sample", ".dist"].iter().find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(path).to_owned()
 }

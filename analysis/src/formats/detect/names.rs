@@ -117,7 +117,7 @@ fn patterns(rows: Rows) -> Vec<Pattern> {
 
 pub fn find(table: &Table, path: &str) -> Option<Verdict> {
     let name = Some(base_name(path)).filter(|name| !name.is_empty())?;
-    table.iter().find(|pattern| pattern.matches(path, name)).map(|pattern| pattern.verdict)
+    table.iter().find(|pattern| pattern.may_match(name) && pattern.matches(path, name)).map(|pattern| pattern.verdict)
 }
 
 pub fn by_validator(command: &str) -> Option<&'static Format> {

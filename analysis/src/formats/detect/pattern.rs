@@ -20,10 +20,15 @@ impl Pattern {
         Self { verdict, is_for_path: text.starts_with('/'), end, parts: parts.map(FinderRev::new).collect() }
     }
 
+    /// A quick look that rules out nearly all.
+    #[inline]
+    pub fn may_match(&self, name: &str) -> bool {
+        self.end.iter().rev().zip(name.bytes().rev()).take(3).all(|(own, other)| *own == other)
+    }
+
     pub fn matches(&self, path: &str, name: &str) -> bool {
         let text = if self.is_for_path { path } else { name }.as_bytes();
-        let may_match = self.end.last().is_none_or(|last| text.last() == Some(last));
-        let Some(mut rest) = may_match.then(|| text.strip_suffix(self.end)).flatten() else { return false };
+        let Some(mut rest) = text.strip_suffix(self.end) else { return false };
         for (index, part) in self.parts.iter().enumerate() {
             if !self.is_for_path && index + 1 == self.parts.len() {
                 return rest.starts_with(part.needle());

@@ -1,7 +1,7 @@
 //! The lexer for formats made of directives: a name, then words.
 
 use super::words::{Hash, Word, Words};
-use super::{char_len, is_mark, line_end, skip_blanks};
+use super::{char_len, has_mark, is_mark, line_end, skip_blanks};
 use crate::formats::common::{COMMENT, STATEMENT};
 use crate::formats::place::Place;
 use crate::formats::{Context, Scan};
@@ -38,7 +38,7 @@ impl Directives {
                 // A line of holes brings its own terminators.
                 Some('\n') if self.words.multiline && !is_fragment(text, &directive) => at += 1,
                 Some(c) if c != '\n' && !self.words.stops.contains(c) => {
-                    let word = self.words.word(text, at);
+                    let word = self.words.bounds(text, at);
                     at = word.range.end.max(at + char_len(&text[at..]));
                     directive.push(word);
                 }
@@ -58,6 +58,10 @@ impl Directives {
     }
 
     fn land(&self, text: &str, name: &str, directive: &[Word], scan: &mut Scan) {
+        let whole = directive[0].range.start..directive[directive.len() - 1].range.end;
+        if !has_mark(&text[whole]) {
+            return;
+        }
         let fragment = is_fragment(text, directive) && self.words.multiline;
         for (index, word) in directive.iter().enumerate() {
             let mut token = word.range.clone();

@@ -37,8 +37,13 @@ impl Settings {
         let mut open: Option<(&str, usize)> = None;
         while at < text.len() {
             let start = at;
-            let mut line = trimmed(text, at..line_end(text, at));
             at = line_end(text, at);
+            let mut line = trimmed(text, start..at);
+            // Only a continuation makes a line without holes matter.
+            if line.is_empty() || self.continuation == Continuation::None && !has_mark(&text[line.clone()]) {
+                at += 1;
+                continue;
+            }
             let is_comment = text[line.clone()].starts_with(|c| self.comments.contains(c));
             while self.continuation == Continuation::Backslash && !is_comment && continues(text, at) {
                 at = line_end(text, at + 1);

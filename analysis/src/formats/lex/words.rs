@@ -54,6 +54,7 @@ impl Words {
         let continues = self.bare.backslash.is_some_and(|backslash| backslash.codes.contains('\n'));
         loop {
             match text.as_bytes()[at..] {
+                [b' ', ..] => at += 1,
                 [byte, ..] if self.blanks.as_bytes().contains(&byte) => at += 1,
                 [b'\\', b'\n', ..] if continues => at += 2,
                 _ => return at,
@@ -79,6 +80,18 @@ impl Words {
             if taken.len == at || !self.joins {
                 return Word { range: start..taken.len, text: taken.text, fault: taken.fault, quoted };
             }
+        }
+    }
+
+    /// As `word`, but quick for a plain one, whose text it leaves out.
+    pub fn bounds(&self, text: &str, start: usize) -> Word {
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/');
+        let end = start + text.as_bytes()[start..].iter().take_while(|byte| is_plain(byte)).count();
+        match text.as_bytes().get(end) {
+            Some(b' ' | b'\n') if end > start => {
+                Word { range: start..end, text: String::new(), fault: None, quoted: Vec::new() }
+            }
+            _ => self.word(text, start),
         }
     }
 

@@ -111,8 +111,13 @@ impl Module {
 
     /// `names` are its aliases, with spaces between.
     pub fn argument(&self, names: &str) -> Option<Argument> {
-        let is_named = |key: &str| names.as_bytes().split(|&byte| byte == b' ').any(|name| name == key.as_bytes());
+        let has_aliases = names.as_bytes().contains(&b' ');
+        let is_named = |key: &str| match has_aliases {
+            true => names.as_bytes().split(|&byte| byte == b' ').any(|name| name == key.as_bytes()),
+            false => names == key,
+        };
         self.holders.iter().find_map(|holder| match holder.text() {
+            Some(text) if !text.contains('=') => None,
             Some(text) => {
                 let (_, part) =
                     words(text).into_iter().filter_map(|word| pair(text, word)).find(|(key, _)| is_named(key))?;

@@ -41,7 +41,7 @@ fn gap(unit: &Unit<'_>, map: &Datum, is_outer: bool) -> Option<Gap> {
         return None;
     }
     let indent = " ".repeat(lead.len());
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" };
     let end = span.end as usize;
     // Blank lines after a block scalar belong to it when its header has a `+`.
     let keeps_blank_lines = source.contains("|+") || source.contains(">+");

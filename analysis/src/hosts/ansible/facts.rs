@@ -126,7 +126,9 @@ impl Context<'_> {
             Setter::Included(datum) => return Some(self.guarded(datum)),
             Setter::Register(result) => return Some(result.clone()),
             // It rests on what its own task saw, which no later frame can change.
-            Setter::SetFact(argument) => self.run.unit.share(|| self.run.memory.tracking(|| task.fact_value(argument)).1),
+            Setter::SetFact(argument) => {
+                self.run.unit.share(|| self.run.memory.tracking(|| task.fact_value(argument)).1)
+            }
         };
         self.run.unit.reuse(fact.value.get_or_init(|| value))
     }

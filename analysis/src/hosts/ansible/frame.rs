@@ -111,8 +111,7 @@ impl<'a> Run<'a> {
             (0..repository.inventories.len()).filter(|&at| reaches(&repository.inventories[at].home)).collect();
         let configs = repository.configs.iter().filter(|config| reaches(&config.directory));
         let config = configs.max_by_key(|config| config.directory.len());
-        let (memory, facts, walked, rendered, guesses, entered_roles, tasks_walked, frames) =
-            Default::default();
+        let (memory, facts, walked, rendered, guesses, entered_roles, tasks_walked, frames) = Default::default();
         Self {
             unit,
             repository,

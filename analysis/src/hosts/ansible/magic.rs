@@ -84,7 +84,7 @@ impl Context<'_> {
     pub fn magic(&self, name: &str, spot: Spot) -> Option<Value> {
         let (run, roles) = (self.run, &self.run.repository.roles);
         let reading = |value: Value, source| value.reading(Read::new(source, name, spot));
-        let local_path = |path: &str| reading(Value::str(path), Source::Host);
+        let local_path = |path: &str| reading(Value::str(path), Source::HostPath);
         let callers = || self.roles().skip(1).map(|role| &roles[role]);
         let role = self.roles().next().map(|role| &roles[role]);
         Some(match name {
@@ -115,9 +115,9 @@ impl Context<'_> {
             | "playbook_dir"
             | "inventory_dir"
             | "inventory_file"
-            | "template_fullpath"
             | "ansible_playbook_python"
-            | "ansible_config_file" => reading(text(PATH), Source::Host),
+            | "ansible_config_file" => reading(text(PATH), Source::HostPath),
+            "template_fullpath" => reading(text(PATH), Source::Host),
             "template_host" | "template_uid" => reading(text(WORD), Source::Host),
             "template_mtime" => reading(unknown(Kind::Text), Source::Host),
             "template_run_date" => reading(unknown(Kind::Text), Source::Clock),

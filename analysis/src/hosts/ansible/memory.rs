@@ -105,9 +105,13 @@ impl Context<'_> {
     /// The value of a name, from `resolve` unless one that holds here is known.
     pub fn remembered(&self, name: &Name, resolve: impl FnOnce() -> Option<Value>) -> Option<Value> {
         let memory = &self.run.memory;
-        let holding = |known: &Vec<Known>| known.iter().rfind(|(basis, _)| self.shares(basis)).cloned();
+        let take = |(basis, value): &Known| {
+            memory.used.borrow_mut().extend_from_slice(basis.bindings());
+            self.run.unit.reuse(value)
+        };
+        let holding = |known: &Vec<Known>| known.iter().rfind(|(basis, _)| self.shares(basis)).map(take);
         let known = memory.values.borrow().get(name).and_then(holding);
-        let (basis, value) = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let fresh = memory.tracking(|| {
                 memory.used.borrow_mut().extend(self.binding(name).map(|binding| (name.clone(), binding)));
                 self.run.unit.share(resolve)
@@ -115,10 +119,7 @@ impl Context<'_> {
             let mut values = memory.values.borrow_mut();
             let kept = values.entry(name.clone()).or_insert_with(|| Vec::with_capacity(1));
             kept.drain(..kept.len().saturating_sub(MAX_KEPT - 1));
-            kept.push(fresh.clone());
-            fresh
-        });
-        memory.used.borrow_mut().extend_from_slice(basis.bindings());
-        self.run.unit.reuse(&value)
+            take(kept.push_mut(fresh))
+        })
     }
 }

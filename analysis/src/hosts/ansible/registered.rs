@@ -5,8 +5,9 @@ use smol_str::format_smolstr;
 
 use super::arguments::{Argument, Module};
 use super::frame::Context;
+use crate::operations::commands;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
-use crate::{Edit, Location};
+use crate::{Edit, Location, names};
 
 /// A handle's name is this, the kind of result, a dot, and the variable.
 pub(super) const PREFIX: &str = "registered.";
@@ -35,7 +36,9 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
     let expected = |source| Read { expected: true, ..read(source) };
     let output = |read| {
         let why = "a command's output can hold any character";
-        let text = Value::spelled_with(Alphabet::Any { why, lines: false }).weakened(Standing::Data).reading(read);
+        let is_any = kind == "command" && !names::is_public_key(variable);
+        let alphabet = if is_any { Alphabet::Any { why, lines: false } } else { Alphabet::Opaque };
+        let text = Value::spelled_with(alphabet).weakened(Standing::Data).reading(read);
         if key == "stdout" { text } else { Value::list(Vec::new(), Some(text)) }
     };
     match (kind, key) {
@@ -43,7 +46,7 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
             Vec::new(),
             Some(Value::of(Shape::Handle(format_smolstr!("{PREFIX}{}", &handle[LOOPED.len()..])))),
         ),
-        ("command", "stdout" | "stdout_lines") => output(expected(Source::Command)),
+        ("command" | "generator", "stdout" | "stdout_lines") => output(expected(Source::Command)),
         ("clock", "stdout" | "stdout_lines") => output(read(Source::Clock)),
         ("random", "stdout" | "stdout_lines") => output(read(Source::Random)),
         ("slurp", "content") => Value::spelled_with(Alphabet::BASE64),
@@ -68,7 +71,9 @@ impl Context<'_> {
     pub fn result(&self, variable: &str, module: &Module) -> Value {
         let kind = match module.name() {
             "command" | "shell" | "raw" | "script" | "win_command" | "win_shell" => {
-                self.volatility(module).unwrap_or("command")
+                let line = module.argument("cmd").map_or_else(|| module.holders[0].clone(), |given| given.datum);
+                let generates = line.text().is_some_and(commands::is_generator);
+                self.volatility(module).unwrap_or(if generates { "generator" } else { "command" })
             }
             name @ ("slurp" | "uri" | "find") => name,
             _ => return unknown().defined_at(module.at),

@@ -20,6 +20,8 @@ use crate::{Dialect, File, FileId, Location};
 
 /// How often one task renders one template. Later passes count only if their item holds a secret.
 const MAX_RENDERS: usize = 12;
+/// The same for their work in all. A long template shows little that is new after its first passes.
+const MAX_STEPS: u64 = 12_000;
 
 /// They have a `src` and a `dest`, and render nothing.
 const COPIERS: &[&str] =
@@ -58,6 +60,7 @@ pub(super) struct Rendered {
     /// `None` when even the same output has to be judged again.
     basis: Option<Basis>,
     file_name: Option<String>,
+    steps: u64,
 }
 
 impl Writer {
@@ -187,14 +190,17 @@ impl Context<'_> {
         let repeats = |earlier: &Rendered| {
             earlier.file_name == file_name && earlier.basis.as_ref().is_some_and(|basis| self.shares(basis))
         };
-        let earlier = match self.run.rendered.borrow().get(&(file, module.at)) {
+        let (count, steps) = match self.run.rendered.borrow().get(&(file, module.at)) {
             Some(earlier) if earlier.iter().any(repeats) => return,
-            earlier => earlier.map_or(0, Vec::len),
+            Some(earlier) => (earlier.len(), earlier.iter().map(|rendered| rendered.steps).sum()),
+            None => (0, 0),
         };
         let has_secret = self.frame.pass.as_ref().is_some_and(|pass| pass.item.has_secret());
-        if earlier >= if has_secret { 2 * MAX_RENDERS } else { MAX_RENDERS } {
+        let factor = if has_secret { 2 } else { 1 };
+        if count >= factor * MAX_RENDERS || steps >= factor as u64 * MAX_STEPS {
             return;
         }
+        let start = unit.spent();
         let options = options(|name| module.argument(name).map(|given| self.evaluate(&given)));
         let Some(program) = self.program(file, &options) else { return };
         let inside = self.within(Frame { file: Some(file), options: Some(Box::new(options)), ..Frame::default() });
@@ -209,8 +215,9 @@ impl Context<'_> {
         if let Some((truth, output)) = output {
             let basis =
                 basis.filter(|_| truth != Truth::Today(false) && module.argument("force newline_sequence").is_none());
-            self.run.rendered.borrow_mut().entry((file, module.at)).or_default().push(Rendered { basis, file_name });
-            unit.add_site(self.site(module, writer, output, Some(file)));
+            let rendered = Rendered { basis, file_name, steps: unit.spent() - start };
+            self.run.rendered.borrow_mut().entry((file, module.at)).or_default().push(rendered);
+            unit.add_site(self.site(module, writer, output, Some(file), destination));
         }
     }
 
@@ -226,7 +233,9 @@ impl Context<'_> {
             };
             if writer.style == Style::Content { as_content(output) } else { output }
         });
-        output.into_iter().for_each(|(_, output)| self.run.unit.add_site(self.site(module, writer, output, None)));
+        if let Some((_, output)) = output {
+            self.run.unit.add_site(self.site(module, writer, output, None, self.destination(module, writer, None)));
+        }
     }
 
     /// What `render` gives, unless the task surely does not run.
@@ -253,6 +262,7 @@ impl Context<'_> {
         let Some(program) = self.program(file, &Options::ansible()) else { return };
         let inside = self.within(Frame { file: Some(file), ..Frame::default() });
         let site = Site::new(&ENGINE, inside.interpreter(file).render(&program), Sink::Unknown);
-        self.run.unit.add_site(Site { template: Some(file), owner: self.owner(), ..site });
+        let owner = self.owner();
+        self.run.unit.add_site(Site { template: Some(file), may_stay_on_renderer: owner.is_some(), owner, ..site });
     }
 }

@@ -12,14 +12,20 @@ use crate::value::{Standing, Value};
 use crate::{Edit, FileId, Related};
 
 impl Context<'_> {
-    pub fn site(&self, module: &Module, writer: &Writer, output: Value, template: Option<FileId>) -> Site {
+    pub fn site(
+        &self,
+        module: &Module,
+        writer: &Writer,
+        output: Value,
+        template: Option<FileId>,
+        path: Option<String>,
+    ) -> Site {
         let unit = self.run.unit;
         let given = |name| module.argument(name);
         let constant = |name| given(name).and_then(|argument| Some((self.evaluate(&argument).constant()?, argument)));
         let (mode, set_mode) = self.written_mode(module, writer);
-        let diff = self.diff(writer);
-        let sink =
-            FileSink { path: self.destination(module, writer, template), mode, set_mode, diff, ..FileSink::default() };
+        let diff = output.has_secret().then(|| self.diff(writer)).flatten();
+        let sink = FileSink { path, mode, set_mode, diff, ..FileSink::default() };
         let setting = |argument: Argument, text: &str| {
             let at = argument.at(unit);
             let is_editable = argument.part.is_none() && !has_tags(argument.text()) && !self.is_shared(module, writer);
@@ -38,6 +44,7 @@ impl Context<'_> {
             owner: self.owner(),
             on_change: self.notified(),
             keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true)),
+            may_stay_on_renderer: self.runs_on_controller(),
             crlf: crlf.map(|(_, given)| setting(given, r#""\n""#)),
             bom: constant("output_encoding")
                 .filter(|(text, _)| has_mark(text))
@@ -69,6 +76,13 @@ impl Context<'_> {
         let mut alternatives = self.evaluate(argument).alternatives().to_vec();
         alternatives.sort_by_key(|path| path.standing().max(Standing::Data));
         alternatives.iter().flat_map(Value::patterns).collect()
+    }
+
+    fn runs_on_controller(&self) -> bool {
+        let is_local = |given: &Option<Datum>| {
+            given.as_ref().and_then(Datum::text).is_some_and(|text| matches!(text, "localhost" | "127.0.0.1" | "local"))
+        };
+        ["delegate_to", "connection", "hosts"].iter().any(|key| self.inherited(key).iter().all(is_local))
     }
 
     fn notified(&self) -> Vec<Related> {

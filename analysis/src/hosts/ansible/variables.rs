@@ -38,12 +38,9 @@ impl Context<'_> {
     fn bound(&self, name: &Name) -> Option<Value> {
         self.frames().find_map(|frame| match frame.values.iter().find(|(bound, _)| bound == name) {
             Some((_, value)) => Some(value.clone()),
-            None => frame
-                .vars
-                .as_ref()?
-                .get(name)
-                .filter(|datum| !self.is_active(datum))
-                .map(|datum| self.guarded(&datum)),
+            None => {
+                frame.vars.as_ref()?.get(name).filter(|datum| !self.is_active(datum)).map(|datum| self.guarded(&datum))
+            }
         })
     }
 

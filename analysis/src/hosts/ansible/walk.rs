@@ -156,7 +156,10 @@ impl Context<'_> {
                 }
             }
         }
-        if is_wanted && mentions_template_lookup(task.source(self.run.unit)) && module.argument("content block line").is_none() {
+        if is_wanted
+            && mentions_template_lookup(task.source(self.run.unit))
+            && module.argument("content block line").is_none()
+        {
             let (pass, _) = inside.any_pass();
             let given = module.arguments().map(|(_, argument)| argument);
             let vars = task.get("vars");
@@ -241,10 +244,8 @@ impl Context<'_> {
                 pass.evaluate(&name).patterns().iter().flat_map(|name| tasks_from.iter().map(move |from| (name, from)))
             {
                 let Some((role, file)) = pass.entry_point(role_name, from, name.at(self.run.unit)) else { continue };
-                let is_test =
-                    super::layout::test_directory(self.run.unit.snapshot.file(task.file).path()).is_some_and(|tests| {
-                        !is_within(&self.run.repository.roles[role].directory, tests)
-                    });
+                let is_test = super::layout::test_directory(self.run.unit.snapshot.file(task.file).path())
+                    .is_some_and(|tests| !is_within(&self.run.repository.roles[role].directory, tests));
                 if !is_known_there && !is_test {
                     let role = Some(role).filter(|role| pass.roles().next() != Some(*role));
                     let inside = pass.enter(Frame { role, ..Frame::default() });

@@ -9,7 +9,6 @@ use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
 use crate::operations::{commands, data, logic, volatile};
-use crate::paths::{file_name, parent};
 use crate::value::{Alphabet, Kind, Read, Reads, Source, Standing, Value};
 use crate::{Edit, Location, Span};
 
@@ -75,10 +74,10 @@ fn rows() -> Vec<Row> {
 
 /// Looking at the target's state is the usual work of a custom resource or a library.
 fn command(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    let part = file_name(parent(interpreter.unit.snapshot.file(call.spot.at.file).path()));
+    let mut directories = interpreter.unit.snapshot.file(call.spot.at.file).path().rsplit('/').skip(1).take(2);
     let varies = call.subject().patterns().iter().any(|line| commands::is_restless(line));
     let mut read = commands::on_target(call, &call.subject());
-    read.expected |= ["resources", "providers", "libraries"].contains(&part) && !varies;
+    read.expected |= directories.any(|name| ["resources", "providers", "libraries"].contains(&name)) && !varies;
     ruby::command_output(call).reading(read)
 }
 

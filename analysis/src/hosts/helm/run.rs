@@ -208,10 +208,13 @@ impl Scope for Run<'_> {
                 Some(self.named.call(interpreter, call))
             }
             ("tpl", [text, dot]) => {
-                // It refuses a collection, so where it may get a string, that is what it gets.
+                // It refuses a collection, so a string is what it gets.
                 let strings = text.alternatives().iter().filter(|it| !matches!(it.kind(), Kind::List | Kind::Map));
                 let strings: Vec<Value> = strings.cloned().collect();
-                let text = if strings.is_empty() { text.clone() } else { Value::one_of(strings) };
+                if strings.is_empty() {
+                    return Some(Value::derived(Kind::Text, [text]));
+                }
+                let text = Value::one_of(strings);
                 Some(self.expanded(interpreter, &text, dot, 0).unwrap_or(text))
             }
             (name, _) => Some(files::call(self.unit, self.chart, name.strip_prefix("Files.")?, call)),

@@ -9,7 +9,7 @@ use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
 use crate::operations::{BY_NAME, commands, logic, outside, paths, text, volatile};
-use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
 
 const STORE: &str = "it comes from a secret store";
 const PUNCTUATION: &str = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
@@ -75,7 +75,13 @@ fn outside_rows() -> Vec<Row> {
             let command = call.argument(0, "cmd").cloned().unwrap_or_else(Value::absent);
             outside::output(&command).reading(commands::on_target(call, &command))
         }),
-        function("cmd.run_all cmd.script").runs(|_, _| Value::unknown(Kind::Map)).reads(Source::Command),
+        function("cmd.run_all").runs(|_, _| Value::unknown(Kind::Map)).reads(Source::Command),
+        // The project's own script, given arguments, is how a template computes what Jinja cannot.
+        function("cmd.script").runs(|_, call| {
+            let is_own = call.subject().patterns().iter().all(|source| source.starts_with("salt://"));
+            let expected = is_own && call.argument(1, "args").is_some();
+            Value::unknown(Kind::Map).reading(Read { expected, ..Read::new(Source::Command, &call.name, call.spot) })
+        }),
         function("environ.get")
             .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
             .reads(Source::Environment),
@@ -182,12 +188,19 @@ fn get(interpreter: &mut Interpreter<'_>, call: &Call, store: &'static str) -> V
     match default.kind() {
         Kind::Map if merges => deep(false).apply(interpreter, call, default, &found).weakened(Standing::Data),
         Kind::List if merges => default.chained(&found),
-        _ => {
-            let name = found.subject().facts().name.clone();
-            let named = name.map(|name| default.clone().named(&name, Some(call.spot.at), interpreter.unit.policy));
-            or_default(&found, &named.unwrap_or_else(|| default.clone()))
+        // Such a key stores what an earlier run generated: else the file would change on every run.
+        Kind::Text if default.facts().reads.iter().any(|read| read.source == Source::Random) => {
+            let stored = found.clone().with(|facts| facts.alphabet.clone_from(&default.facts().alphabet));
+            or_named_default(interpreter, call, &stored, default)
         }
+        _ => or_named_default(interpreter, call, &found, default),
     }
+}
+
+fn or_named_default(interpreter: &Interpreter<'_>, call: &Call, found: &Value, default: &Value) -> Value {
+    let name = found.subject().facts().name.clone();
+    let named = name.map(|name| default.clone().named(&name, Some(call.spot.at), interpreter.unit.policy));
+    or_default(found, &named.unwrap_or_else(|| default.clone()))
 }
 
 /// Pillar is often kept elsewhere, so a key that a default map lacks is not known to be missing.
