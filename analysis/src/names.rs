@@ -168,6 +168,13 @@ pub(crate) fn is_secret(name: &str) -> bool {
     matches!(meaning(name), Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash | Meaning::Secrets)
 }
 
+/// Whether it names an account or an address. `dbuser` does too.
+pub(crate) fn is_identity(name: &str) -> bool {
+    const IDENTITIES: &[&str] = &["user", "username", "host", "hostname", "port", "domain", "fqdn"];
+    let last = words(name).pop().unwrap_or_default().to_ascii_lowercase();
+    IDENTITIES.iter().any(|identity| last.ends_with(identity))
+}
+
 pub(crate) fn is_public_key(name: &str) -> bool {
     ends_in(name, &["key"]) && matches!(words(name)[..], [.., kind, _] if is_in(kind, &["public", "pub", "site"]))
 }

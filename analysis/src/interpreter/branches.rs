@@ -8,6 +8,7 @@ use rustc_hash::FxHasher;
 
 use super::locals::{Changes, Refinement};
 use super::{Flow, Interpreter};
+use crate::escape::Escape;
 use crate::value::{Arm, Branch, Kind, Piece, Reads, Shape, Standing, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +67,12 @@ impl Truth {
     }
 }
 
+/// Text that the template itself has put in quotes is not empty, whatever the data is.
+fn is_quoted_here(value: &Value) -> bool {
+    let Shape::Escaped(escaped) = value.shape() else { return false };
+    escaped.escape == Escape::Quoted && escaped.inner.kind() == Kind::Text && value.facts().standing == Standing::Fixed
+}
+
 /// One way through an `if`.
 struct Outcome {
     arm: Arm,
@@ -75,6 +82,9 @@ struct Outcome {
 
 impl Interpreter<'_> {
     pub fn truth(&self, value: &Value) -> Truth {
+        if value.alternatives().iter().all(is_quoted_here) {
+            return Truth::Always(true);
+        }
         let unless_empty = |is_empty: bool| Some(!(is_empty && self.engine.empty_is_false));
         Truth::of(value, |value| match value.shape() {
             Shape::Undefined | Shape::Null => Some(false),

@@ -32,6 +32,8 @@ pub(super) struct Locals {
     /// Earlier values, so that a branch's changes can be undone.
     trail: Vec<(usize, Value)>,
     pub refinements: Vec<Refinement>,
+    /// The places on the stack of each running loop's key, with the name of its value.
+    pairs: Vec<(usize, Name)>,
 }
 
 pub(super) struct Checkpoint {
@@ -74,6 +76,17 @@ impl Locals {
                 self.stack.push(local);
             }
         }
+    }
+
+    /// Notes that two variables of the innermost scope are the halves of one entry.
+    pub fn pair(&mut self, key: &Name, value: &Name) {
+        let index = self.stack.iter().rposition(|local| local.name == *key);
+        self.pairs.extend(index.map(|index| (index, value.clone())));
+    }
+
+    pub fn value_of_key(&self, key: &Name) -> Option<&Name> {
+        let index = self.stack.iter().rposition(|local| local.name == *key)?;
+        self.pairs.iter().rfind(|(own, _)| *own == index).map(|(_, value)| value)
     }
 
     fn set(&mut self, index: usize, value: Value) {
@@ -160,6 +173,7 @@ impl Interpreter<'_> {
         locals.scope_start = outer;
         let declared = locals.stack.drain(entry.stack..).map(|local| (local.name, local.value)).collect();
         locals.refinements.truncate(entry.refinements);
+        locals.pairs.retain(|(index, _)| *index < entry.stack);
         let mut kept = locals.trail.split_off(entry.trail);
         kept.retain(|(index, _)| *index < entry.stack);
         for (index, _) in &kept {

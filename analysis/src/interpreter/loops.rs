@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use renderlint_parser::ast::{Loop, Stmt};
+use renderlint_parser::ast::{Loop, Stmt, Target};
 
 use super::locals::Changes;
 use super::{Flow, Interpreter, Truth};
@@ -51,7 +51,12 @@ impl Interpreter<'_> {
 
     pub(super) fn repeat(&mut self, each: &Loop) {
         let iterable = self.expression(&each.iterable);
-        let is_map = iterable.alternatives().iter().any(|value| value.kind() == Kind::Map);
+        // `{}` as the fallback for a list gives no items, and so says nothing of their shape.
+        let has_list = iterable.alternatives().iter().any(|value| value.kind() == Kind::List);
+        let is_empty =
+            |value: &Value| matches!(value.shape(), Shape::Map(map) if map.entries.is_empty() && map.rest.is_none());
+        let is_map =
+            iterable.alternatives().iter().any(|value| value.kind() == Kind::Map && !(has_list && is_empty(value)));
         let Items { mut known, rest, mut reads, standing } = iterable.items();
         if is_map {
             reads.extend(&self.map_order(&iterable, Spot { nested: false, ..self.spot(&each.iterable) }));
@@ -108,6 +113,12 @@ impl Interpreter<'_> {
         self.output.push(Piece::Branch(Rc::new(branch)));
     }
 
+    fn pair(&mut self, key: &Target, value: &Target) {
+        if let (Target::Name(key, _), Target::Name(value, _)) = (key, value) {
+            self.locals.pair(key, value);
+        }
+    }
+
     fn pass(&mut self, each: &Loop, is_map: bool, key: &Value, item: &Value) -> Flow {
         let item = match (&each.key, is_map, self.engine.map_item) {
             (Some(target), ..) => {
@@ -119,6 +130,11 @@ impl Interpreter<'_> {
             _ => item.clone(),
         };
         self.assign(&each.target, item, true);
+        match (&each.key, &each.target) {
+            (Some(key), value) => self.pair(key, value),
+            (None, Target::Unpack(both)) if let [key, value] = &both[..] => self.pair(key, value),
+            _ => {}
+        }
         if let Some(name) = self.engine.loop_variable {
             self.bind(name, POSITION.with(Value::clone));
         }

@@ -69,12 +69,21 @@ fn collect_places<'e>(expr: &'e Expr, functions: &Table, places: &mut Vec<(&'e E
     }
 }
 
+fn path_of_variable(name: &Name) -> u64 {
+    let mut hasher = FxHasher::default();
+    name.hash(&mut hasher);
+    hasher.finish()
+}
+
 impl Refinement {
+    fn of_anything(name: &Name) -> Self {
+        let value = Some(Value::unknown(Kind::Any).weakened(Standing::Supposed));
+        Self { root: name.clone(), path: path_of_variable(name), value }
+    }
+
     /// The variable and its value, when it is about a whole variable.
     pub fn of_variable(&self) -> Option<(Name, Value)> {
-        let mut hasher = FxHasher::default();
-        self.root.hash(&mut hasher);
-        Some((self.root.clone(), self.value.clone().filter(|_| hasher.finish() == self.path)?))
+        Some((self.root.clone(), self.value.clone().filter(|_| path_of_variable(&self.root) == self.path)?))
     }
 }
 
@@ -159,6 +168,8 @@ impl Interpreter<'_> {
         for (place, root, path) in places {
             let value = self.expression(place);
             let refinement = |value| Refinement { root: root.clone(), path, value: Some(value) };
+            let is_key = matches!(place.kind, ExprKind::Name(_));
+            let partner = self.locals.value_of_key(root).filter(|_| is_key).cloned();
             let mut verdict = |value: &Value| match value.shape() {
                 Shape::Unknown(Kind::Any) | Shape::Handle(_) => Truth::Unknown,
                 _ if value.facts().standing == Standing::Vague => Truth::Unknown,
@@ -185,7 +196,10 @@ impl Interpreter<'_> {
                         // A test of the type rules out every other value of that type too.
                         if verdict(&other) == excluded { other.reshaped(Shape::Unknown(Kind::Any)) } else { other }
                     };
-                    narrowed = Some(if kept.is_empty() { other() } else { Value::one_of(kept) });
+                    let is_another = kept.is_empty();
+                    narrowed = Some(if is_another { other() } else { Value::one_of(kept) });
+                    // Another key has another value.
+                    refinements.extend(partner.as_ref().filter(|_| is_another).map(Refinement::of_anything));
                 }
                 if of_awkward == Some(excluded) {
                     narrowed = Some(narrowed.as_ref().unwrap_or(&value).each(Value::without_assumed_alphabet));

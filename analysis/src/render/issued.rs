@@ -5,15 +5,28 @@ use crate::names::{is_in, words};
 /// Services whose tokens and keys are URL-safe text or base64.
 #[rustfmt::skip]
 const ISSUERS: &[&str] = &[
-    "aws", "github", "gitlab", "bitbucket", "phabricator", "slack", "discord", "datadog", "newrelic", "relic",
+    "aws", "github", "gh", "gitlab", "bitbucket", "phabricator", "slack", "discord", "datadog", "newrelic", "relic",
     "pagerduty", "opsgenie", "victorops", "sentry", "cloudflare", "turnstile", "recaptcha", "hcaptcha", "akamai",
     "digitalocean", "hcloud", "hetzner", "linode", "stripe", "twilio", "sendgrid", "mailgun", "maxmind", "npm",
     "tailscale", "openai",
 ];
 const TOKEN_PUNCTUATION: &str = "-._~+/=";
 /// What may stand between an issuer and the end of its credential's name.
-const KINDS: &[&str] =
-    &["token", "key", "secret", "apikey", "api", "access", "auth", "bot", "personal", "oauth", "client", "license"];
+const KINDS: &[&str] = &[
+    "token",
+    "key",
+    "secret",
+    "apikey",
+    "secretkey",
+    "api",
+    "access",
+    "auth",
+    "bot",
+    "personal",
+    "oauth",
+    "client",
+    "license",
+];
 /// Before `key`, these name one that is issued or generated. A `secret_key` is as often typed.
 const MADE_KEYS: &[&str] = &["api", "license", "licence", "signing", "encryption", "session", "routing", "totp"];
 
@@ -29,7 +42,7 @@ impl Maker {
     pub fn of(name: &str) -> Option<Self> {
         let words = words(name);
         let kinds = words.iter().rev().take_while(|word| is_in(word, KINDS)).count();
-        let is_credential = words.last().is_some_and(|last| is_in(last, &KINDS[..4]));
+        let is_credential = words.last().is_some_and(|last| is_in(last, &KINDS[..5]));
         match words[..] {
             _ if is_credential && words.iter().nth_back(kinds).is_some_and(|word| is_in(word, ISSUERS)) => {
                 Some(Self::KnownIssuer)
@@ -56,6 +69,7 @@ mod tests {
     fn the_end_of_a_name_tells_the_maker() {
         let table = [
             (Some(Maker::KnownIssuer), "GITHUB_TOKEN aws_secret_access_key NEW_RELIC_LICENSE_KEY app.slackBotToken"),
+            (Some(Maker::KnownIssuer), "hcaptcha_secretkey gh-access-token"),
             (Some(Maker::Machine), "api_key apikey tgc.signing.key"),
             (None, "github_password slack_bridge_token vault_token secret_key api_token github_api token"),
         ];

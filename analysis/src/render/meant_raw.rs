@@ -11,6 +11,8 @@ use crate::formats::{Layer, Role, Wants};
 use crate::names::{self, Meaning};
 use crate::value::{Mark, Piece, Secret, Shape, Standing};
 
+/// A setting with such a name takes no password as it is typed.
+const ENCODED: &[&str] = &["uuid", "pbkdf"];
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
 
 /// The samples that the consumer should read back as they are.
@@ -31,7 +33,8 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
-            let is_encoded = matches!(layer.wants, Wants::Hash | Wants::Base64) && sample.evidence == Evidence::Secret;
+            let is_encoded = sample.evidence == Evidence::Secret
+                && (matches!(layer.wants, Wants::Hash | Wants::Base64) || names::ends_in(&layer.key, ENCODED));
             let is_disproved = secret.why == Secret::BY_NAME && *takes_no_secret;
             let is_too_odd = sample.evidence == Evidence::Secret
                 && sample.source.is(&case.leaf)

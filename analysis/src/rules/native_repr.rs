@@ -18,20 +18,22 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     match case.leaf.kind() {
         _ if is_rewritten || matches!(render.site.sink, Sink::Data) => None,
         Kind::Null => null(render, landed, case, layer),
-        Kind::List | Kind::Map if is_doubtful(landed) || is_taken_apart(landed) => None,
+        Kind::List | Kind::Map if is_doubtful(landed, case) || is_taken_apart(landed) => None,
         Kind::List | Kind::Map => collection(render, landed, case, layer),
         _ => None,
     }
 }
 
 /// A template that takes one value or a list most often tells them apart in a way that we did not follow.
-fn is_doubtful(landed: &Landed) -> bool {
+fn is_doubtful(landed: &Landed, case: &Case) -> bool {
     let placed = landed.placed();
     let is_computed = |case: &Case| matches!(case.leaf.shape(), Shape::Text(_) | Shape::Unknown(Kind::Text));
+    let is_ruled_out = case.leaf.facts().standing == Standing::Supposed && !placed.dormant;
+    let is_instead = |other: &Case| is_ruled_out && other.leaf.kind() == Kind::Text;
     (placed.dormant
         && !landed.is_whole_token()
         && landed.layers.last().is_some_and(|layer| layer.context.role != Role::Statement))
-        || cases(&placed.hole.value).iter().any(is_computed)
+        || cases(&placed.hole.value).iter().any(|other| is_computed(other) || is_instead(other))
 }
 
 /// A script that strips the brackets, as with `tr -d '[]'`, counts on the notation.

@@ -3,7 +3,7 @@ use crate::escape::Escape;
 use crate::fix::plan;
 use crate::formats::Wants;
 use crate::names::{self, Meaning};
-use crate::render::{Case, Landed, Outcome, Render};
+use crate::render::{Case, Landed, Outcome, Render, cases};
 use crate::value::{Kind, Shape};
 use crate::{Finding, Fix, Witness};
 
@@ -70,7 +70,9 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
             new.and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits))
         }
     };
-    finding.fix = fix.map(|fix| Fix { safe: wants_text && landed.is_whole_token(), ..fix });
+    // What is quoted already would be quoted twice.
+    let has_quoted = cases(&landed.placed().hole.value).iter().any(|other| other.steps().any(Escape::brings_quotes));
+    finding.fix = fix.filter(|_| !has_quoted).map(|fix| Fix { safe: wants_text && landed.is_whole_token(), ..fix });
     finding.help = finding.fix.is_none().then(|| "put it in quotes".to_owned());
     Some(finding)
 }

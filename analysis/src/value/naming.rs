@@ -25,6 +25,9 @@ impl Value {
             {
                 value.with(|facts| facts.alphabet = Alphabet::Unknown)
             }
+            Meaning::Nothing | Meaning::Word if value.has_secret() && names::is_identity(name) => {
+                value.each(Self::as_identity)
+            }
             Meaning::Nothing | Meaning::Word => value,
             Meaning::FreeText if value.alternatives().iter().any(Self::is_switch_number_or_path) => value,
             Meaning::FreeText | Meaning::Fragment | Meaning::Secrets => value.with(|facts| facts.meaning = meaning),
@@ -36,6 +39,16 @@ impl Value {
             && (meaning == Meaning::Word || names::ends_in(name, LABELS) || names::is_public_key(name));
         let value = if is_label || declared.is_public { value.with(|facts| facts.secret = None) } else { value };
         if declared.is_safe { value.each(Self::declared_safe) } else { value }
+    }
+
+    /// A user's or host's name stays plain, even where it is kept encrypted.
+    fn as_identity(&self) -> Self {
+        let facts = self.facts();
+        let is_only_marked = matches!(self.shape(), Shape::Unknown(_))
+            && facts.secret.is_some()
+            && facts.meaning == Meaning::Nothing
+            && facts.alphabet == Alphabet::Unknown;
+        if is_only_marked { self.clone().with(|facts| facts.alphabet = Alphabet::Opaque) } else { self.clone() }
     }
 
     /// Text becomes harmless. A plain constant stays, since it may name a file, and so does what is no text.

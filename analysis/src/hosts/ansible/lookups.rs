@@ -43,14 +43,18 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         "sequence" => many(Value::spelled_with(Alphabet::Opaque)),
         "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
         "env" => for_each_term(&|name| {
-            // A role's default that asks for a variable of its own offers it as a setting.
             let file = interpreter.unit.snapshot.file(call.spot.at.file);
             let before = file.text().get(..call.spot.at.span.start as usize).unwrap_or_default();
             let tag = before.rsplit_once("{{").map_or("", |(_, tag)| tag);
             // Without `ansible_user`, Ansible itself logs in as the local user.
             let is_login = ["ansible_user", "ansible_ssh_user"].iter().any(|login| tag.contains(login));
-            let expected = is_login || file.path().contains("/defaults/") && !outside::is_ambient(name);
-            environment(interpreter, name).reading(Read { expected, ..read(Source::Environment) })
+            // A role's default that asks for a variable of its own offers it as a setting, as an inventory would.
+            let is_setting = format!("/{}", file.path()).contains("/defaults/") && !outside::is_ambient(name);
+            let value = match is_setting {
+                true => by_name(interpreter, Value::unknown(Kind::Text), name),
+                false => environment(interpreter, name),
+            };
+            value.reading(Read { expected: is_login || is_setting, ..read(Source::Environment) })
         }),
         "pipe" => for_each_term(&|command| output(command).reading(commands::on_renderer(call, command))),
         "lines" => many(output(&call.subject())).reading(read(Source::Command)),

@@ -25,49 +25,25 @@ fn members(list: &Value) -> Vec<Value> {
     known.flat_map(|item| item.alternatives().to_vec()).collect()
 }
 
-fn pairs(map: &Value) -> Vec<Value> {
-    let pair = |key: Value, value: Value| {
-        let value = key.constant().map_or(value.clone(), |name| value.with(|facts| facts.name = Some(name.clone())));
-        Value::map(vec![("key".into(), key), ("value".into(), value)], None)
-    };
-    let items = map.items();
-    let unknown = items.rest.map(|value| (Value::unknown(Kind::Any).weakened(Standing::Data), value));
-    items.known.into_iter().chain(unknown).map(|(key, value)| pair(key, value)).collect()
-}
-
 impl Context<'_> {
     /// The items of the task's loop, and what their order depends on.
     fn items(&self) -> Option<(Vec<Value>, Reads)> {
         let (plugin, terms) = source(self.frame.holder.as_ref()?)?;
         let spot = Spot::at(terms.at());
         let value = self.data(&terms);
-        let terms_given = || if value.kind() == Kind::List { members(&value) } else { vec![value.clone()] };
+        let looked_up = |terms_value: &Value| {
+            let arguments: Vec<_> = match terms_value.shape() {
+                Shape::List(list) => list.items.iter().chain(&list.rest).map(|term| terms_value.part(term)).collect(),
+                _ => vec![terms_value.clone()],
+            };
+            let (name, style, spots) = ("query".into(), CallStyle::Function, vec![spot; arguments.len()]);
+            let call = Call { name, style, arguments, spots, named: Vec::new(), spot };
+            members(&self.lookup(&mut self.interpreter(terms.file), plugin, &call))
+        };
         let mut items = match plugin {
             "" | "list" => members(&value),
-            "items" => {
-                let flattened = |item: Value| if item.kind() == Kind::List { members(&item) } else { vec![item] };
-                if value.kind() == Kind::Text { terms_given() } else { members(&value) }
-                    .into_iter()
-                    .flat_map(flattened)
-                    .collect()
-            }
-            "dict" => terms_given().iter().flat_map(pairs).collect(),
-            _ => {
-                let arguments = match value.shape() {
-                    Shape::List(list) => list.items.iter().chain(&list.rest).map(|term| value.part(term)).collect(),
-                    _ => vec![value.clone()],
-                };
-                let spots = vec![spot; arguments.len()];
-                let call = Call {
-                    name: "query".into(),
-                    style: CallStyle::Function,
-                    arguments,
-                    spots,
-                    named: Vec::new(),
-                    spot,
-                };
-                members(&self.lookup(&mut self.interpreter(terms.file), plugin, &call))
-            }
+            "items" | "dict" => value.alternatives().iter().flat_map(looked_up).collect(),
+            _ => looked_up(&value),
         };
         let is_written_out = !terms.source(self.run.unit).contains("{{");
         if items.is_empty() && !is_written_out {
