@@ -16,11 +16,12 @@ from typing import Any
 
 Json = dict[str, Any]
 
-SAMPLED_TEMPLATES = 20
+SAMPLED_TEMPLATES = 100
 IDLE_SECONDS = 5
 STARTS = 5
 VARIABLE_DIRECTORIES = {"defaults", "vars", "group_vars"}
 TOP_LEVEL_KEY = re.compile(r"^(\w+):", re.MULTILINE)
+ONE_LINE_ENTRY = re.compile(r"^(\w+): +[^ |>#\n].*\n(?![ \t])", re.MULTILINE)
 
 
 class Server:
@@ -66,11 +67,16 @@ class Server:
         self.settle()
 
     def type_line(self, path: Path, line: int, pattern: str) -> float:
-        """Inserts a line or rewrites it, never with the same text twice, and gives the milliseconds to diagnostics."""
+        """Inserts a line or rewrites it, never with the same text twice."""
+        version = self.sent[path.as_uri()] + 1
+        return self.edit(path, line, int(version > 1), pattern % version)
+
+    def edit(self, path: Path, line: int, replaced_lines: int, text: str) -> float:
+        """Gives the milliseconds to diagnostics."""
         uri = path.as_uri()
         version = self.sent[uri] = self.sent[uri] + 1
-        span = {"start": {"line": line, "character": 0}, "end": {"line": line + (version > 1), "character": 0}}
-        change = {"range": span, "text": pattern % version + "\n"}
+        span = {"start": {"line": line, "character": 0}, "end": {"line": line + replaced_lines, "character": 0}}
+        change = {"range": span, "text": text + "\n"}
         params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]}
         start = time.perf_counter()
         self.send("textDocument/didChange", params)
@@ -112,6 +118,15 @@ def most_used_variables(root: Path, templates: list[Path]) -> Path:
     return max(files, key=lambda path: sum(uses[key] for key in TOP_LEVEL_KEY.findall(read(path)) if "_" in key))
 
 
+def change_values(server: Server, variables: Path) -> list[float]:
+    """Changes the value of each one-line entry in turn, and changes it back. One line was typed above them all."""
+    text, times = read(variables), []
+    for entry in ONE_LINE_ENTRY.finditer(text):
+        line = text.count("\n", 0, entry.start()) + 1
+        times += [server.edit(variables, line, 1, new) for new in (f"{entry[1]}: typed", entry[0].rstrip("\n"))]
+    return times
+
+
 def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str, str]:
     templates = sorted((path for path in root.rglob("*.j2") if path.is_file()), key=lambda p: (p.stat().st_size, p))
     variables = most_used_variables(root, templates)
@@ -139,6 +154,7 @@ def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str
     # Before the first key, so that every definition in the file moves.
     first_key = next(n for n, line in enumerate(read(variables).split("\n")) if TOP_LEVEL_KEY.match(line))
     variable_times = [server.type_line(variables, first_key, "typed: %d") for _ in range(edits)]
+    value_times = change_values(server, variables)
 
     memory = [server.resident_mebibytes()]
     for _ in range(2):
@@ -155,7 +171,8 @@ def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str
         "templates": str(len(templates)),
         f"start to all diagnostics, median of {STARTS} (ms)": f"{statistics.median(starts):.0f}",
         "template edit, median / 95th percentile (ms)": spread(template_times),
-        "variables edit, median / 95th percentile (ms)": spread(variable_times),
+        "new variable, median / 95th percentile (ms)": spread(variable_times),
+        "changed variable, median / 95th percentile (ms)": spread(value_times),
         "the variables file": f"`{variables.relative_to(root)}`",
         f"CPU in {IDLE_SECONDS} idle seconds (ms)": f"{idle:.1f}",
         f"memory before / amid / after {memory_edits:,} edits (MiB)": " / ".join(f"{size:.0f}" for size in memory),
@@ -166,7 +183,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Measures renderlint's language server.")
     parser.add_argument("binary", type=Path)
     parser.add_argument("repositories", type=Path, nargs="+")
-    parser.add_argument("--edits", type=int, default=200, help="timed edits of each kind")
+    parser.add_argument("--edits", type=int, default=500, help="timed edits of each kind")
     parser.add_argument("--memory-edits", type=int, default=10_000, help="edits over which memory is followed")
     arguments = parser.parse_args()
     roots: list[Path] = [root.resolve() for root in arguments.repositories]
