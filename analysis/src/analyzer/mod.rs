@@ -101,9 +101,10 @@ impl Analyzer {
                 let is_stale = |slot: &Option<Results>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
                 let mut stale: Vec<_> = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot)).collect();
                 stale.sort_by_cached_key(|(index, _)| Reverse(project.size(*index, snapshot)));
+                let threads = rayon::current_num_threads() / stale.len().max(1);
                 stale.into_iter().par_bridge().for_each(|(index, slot)| {
                     let run = |unit: &Unit<'_>| project.run(index, unit);
-                    let patched = slot.take().and_then(|results| results.patched(snapshot, &policy, run));
+                    let patched = slot.take().and_then(|results| results.patched(snapshot, &policy, threads, run));
                     *slot = Some(patched.unwrap_or_else(|| Results::of(Unit::new(snapshot, &policy, None), run)));
                 });
             });
@@ -149,7 +150,7 @@ impl Loaded {
         for (new, old) in
             self.projects.iter_mut().zip(old.projects).filter(|(new, old)| new.units.len() == old.units.len())
         {
-            new.units = old.units.into_iter().map(|results| results?.carried_over(&changes, snapshot)).collect();
+            new.units = old.units.into_par_iter().map(|results| results?.carried_over(&changes, snapshot)).collect();
         }
         self
     }

@@ -15,7 +15,6 @@ pub(super) struct Outcome {
     /// In the order of the ids.
     read: Vec<Read>,
     indexed: FxHashSet<FileId>,
-    keys: FxHashSet<Name>,
     searches: Vec<Search>,
     /// Each with the template that nothing may render, if the finding is to count.
     pub candidates: Vec<(Candidate, Option<FileId>)>,
@@ -83,7 +82,6 @@ impl Outcome {
         Self {
             read,
             indexed: record.indexed,
-            keys: record.keys,
             searches: record.searches,
             candidates,
             templates,
@@ -106,7 +104,7 @@ impl Outcome {
         self.read.iter().filter(|read| !read.is_current(snapshot)).map(between).collect()
     }
 
-    /// Makes the outcome what it would be after the change. False when the change touches it.
+    /// Makes the outcome what it would be after the change. False when the change brings an entry that it looks for.
     pub fn carry_over(&mut self, change: &Change, snapshot: &Snapshot) -> bool {
         for read in self.read.iter_mut().filter(|read| read.file == change.file && read.is_partial) {
             *read = Read::of(read.file, true, snapshot);
@@ -119,7 +117,7 @@ impl Outcome {
         let text = snapshot.file(change.file).text();
         let finds =
             |(file, test): &Search| *file == change.file && change.values.iter().any(|it| test(&text[it.range()]));
-        change.keys.is_disjoint(&self.keys) && !self.searches.iter().any(finds)
+        !self.searches.iter().any(finds)
     }
 
     pub fn files_with_comments(&self) -> impl Iterator<Item = FileId> {

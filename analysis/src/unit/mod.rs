@@ -1,6 +1,7 @@
 //! One piece of a host's work, such as a role. It notes each file that it reads, so that an edit redoes only the
 //! units that it can reach.
 
+mod needs;
 mod parts;
 mod record;
 
@@ -8,8 +9,9 @@ use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 use std::sync::Arc;
 
+pub(crate) use needs::{Need, Needs};
 use parts::Parts;
-pub(crate) use parts::{PartKey, Shared};
+pub(crate) use parts::{Part, PartKey, Shared};
 use record::Placed;
 pub(crate) use record::{Record, Search};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
@@ -85,13 +87,13 @@ impl<'a> Unit<'a> {
     }
 
     /// Promises, while loading, that the file is a map whose entries a unit reaches only after `Unit::look_up`. An edit
-    /// to it then redoes only the units that looked up a key that it changed.
+    /// to it then redoes only the work that looked up a key that it changed.
     pub fn index(&self, file: FileId) {
         self.record().indexed.insert(file);
     }
 
     pub fn look_up(&self, key: &Name) {
-        self.record().keys.insert(key.clone());
+        self.parts.needs.borrow_mut().add_key(key);
     }
 
     /// Says that the unit goes through an indexed file for the entries whose source passes a test.

@@ -1,13 +1,14 @@
-//! The parts of a unit: renders that can be run again alone, since an edit to a template reaches few of a role's.
+//! The parts of a unit: renders that can be run again alone, since most edits reach few of a role's.
 //!
-//! A value that the host keeps for several parts is *shared*: what it reads counts for the whole unit. A part is
-//! *entangled* when it uses one that does more than read, or that depends on who asked first. It cannot be run alone.
+//! A value that the host keeps for several parts is *shared*: the files that it reads count for the whole unit, and
+//! its keys for whoever uses it. A part is *entangled* when it uses one that does more than read, or that depends on
+//! who asked first. It cannot be run alone.
 
 use std::cell::{Cell, RefCell, RefMut};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Record, Unit};
+use super::{Need, Needs, Record, Unit};
 use crate::{FileId, Location};
 
 /// A task or resource, and a template that it renders.
@@ -19,6 +20,9 @@ pub(crate) struct Part {
     /// How many steps came before it.
     pub after_steps: usize,
     pub is_entangled: bool,
+    pub needs: Vec<Need>,
+    /// In the steps of `Unit::spend`.
+    pub cost: u64,
 }
 
 #[derive(Default)]
@@ -27,6 +31,7 @@ pub(super) struct Parts {
     rest: RefCell<Record>,
     all: RefCell<Vec<Part>>,
     indices: RefCell<FxHashMap<PartKey, usize>>,
+    pub(super) needs: RefCell<Needs>,
     running: Cell<Option<usize>>,
     /// Of the part or shared value in hand.
     is_entangled: Cell<bool>,
@@ -39,6 +44,7 @@ pub(super) struct Parts {
 #[derive(Clone)]
 pub(crate) struct Shared<T> {
     value: T,
+    need: Need,
     is_entangled: bool,
 }
 
@@ -66,30 +72,44 @@ impl Unit<'_> {
         }
         let index = *parts.indices.borrow_mut().entry(key).or_insert_with(|| {
             let (mut all, after_steps) = (parts.all.borrow_mut(), self.steps.borrow().len());
-            all.push(Part { key, record: Record::default(), after_steps, is_entangled: false });
+            all.push(Part {
+                key,
+                record: Record::default(),
+                after_steps,
+                is_entangled: false,
+                needs: Vec::new(),
+                cost: 0,
+            });
             all.len() - 1
         });
         let outer = (parts.running.replace(Some(index)), parts.is_entangled.take());
+        let (start, spent) = (parts.needs.borrow().start(), self.spent());
         work();
         parts.running.set(outer.0);
-        parts.all.borrow_mut()[index].is_entangled |= parts.is_entangled.replace(outer.1);
+        let part = &mut parts.all.borrow_mut()[index];
+        part.is_entangled |= parts.is_entangled.replace(outer.1);
+        part.needs.push(parts.needs.borrow_mut().finish(start));
+        part.cost += self.spent() - spent;
     }
 
     /// The work does not count as the asker's, whose loops would else go less far when it happens to be the first.
     pub fn share<T>(&self, work: impl FnOnce() -> T) -> Shared<T> {
         let parts = &self.parts;
         let outer = (parts.running.take(), parts.is_sharing.replace(true), parts.is_entangled.take(), self.spent.get());
+        let start = parts.needs.borrow().start();
         let value = work();
+        let need = parts.needs.borrow_mut().finish(start);
         parts.running.set(outer.0);
         parts.is_sharing.set(outer.1);
         self.spent.set(outer.3);
-        Shared { value, is_entangled: parts.is_entangled.replace(outer.2) }
+        Shared { value, need, is_entangled: parts.is_entangled.replace(outer.2) }
     }
 
     pub fn reuse<T: Clone>(&self, shared: &Shared<T>) -> T {
         if shared.is_entangled {
             self.entangle();
         }
+        self.parts.needs.borrow_mut().add(shared.need);
         shared.value.clone()
     }
 
@@ -116,6 +136,13 @@ impl Unit<'_> {
     /// That of all outside the parts.
     pub fn take_record(&self) -> Record {
         self.parts.rest.take()
+    }
+
+    /// With the need of all outside the parts.
+    pub fn take_needs(&self) -> (Needs, Need) {
+        let mut needs = self.parts.needs.take();
+        let rest = needs.finish(0);
+        (needs, rest)
     }
 
     pub fn take_parts(&self) -> Vec<Part> {

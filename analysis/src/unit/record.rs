@@ -16,7 +16,6 @@ pub(crate) struct Record {
     pub used: FxHashSet<FileId>,
     /// See `Unit::index`.
     pub indexed: FxHashSet<FileId>,
-    pub keys: FxHashSet<Name>,
     pub searches: Vec<Search>,
     /// Whether a render site reaches each.
     pub templates: FxHashMap<FileId, (Dialect, bool)>,

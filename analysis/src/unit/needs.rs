@@ -1,0 +1,65 @@
+//! Which keys each piece of a unit's work has looked up, itself or through the shared values that it used.
+
+use renderlint_parser::ast::Name;
+use rustc_hash::FxHashSet;
+
+/// A key, or a finished piece of work.
+#[derive(Clone, Copy)]
+pub(crate) struct Need(u32);
+
+/// Each need comes after all that it rests on.
+#[derive(Default)]
+pub(crate) struct Needs {
+    keys: Vec<(Name, Need)>,
+    /// For each need, where its share of `grounds` ends.
+    ends: Vec<u32>,
+    grounds: Vec<Need>,
+    /// Those of the unfinished pieces, outermost first.
+    open: Vec<Need>,
+}
+
+/// Which needs a change reaches.
+pub(crate) struct Reached(Vec<bool>);
+
+impl Reached {
+    pub fn any(&self, needs: &[Need]) -> bool {
+        needs.iter().any(|need| self.0.get(need.0 as usize) == Some(&true))
+    }
+}
+
+impl Needs {
+    /// The mark to give to `finish`.
+    pub fn start(&self) -> usize {
+        self.open.len()
+    }
+
+    pub fn finish(&mut self, start: usize) -> Need {
+        self.grounds.extend(self.open.drain(start..));
+        self.ends.push(self.grounds.len() as u32);
+        Need(self.ends.len() as u32 - 1)
+    }
+
+    pub fn add(&mut self, need: Need) {
+        self.open.push(need);
+    }
+
+    pub fn add_key(&mut self, key: &Name) {
+        let need = self.finish(self.start());
+        self.keys.push((key.clone(), need));
+        self.add(need);
+    }
+
+    pub fn reached_by(&self, keys: &FxHashSet<Name>) -> Reached {
+        let mut changed = self.keys.iter().filter(|(key, _)| keys.contains(key)).peekable();
+        let mut reached = Reached(Vec::new());
+        if changed.peek().is_some() {
+            reached.0.resize(self.ends.len(), false);
+            changed.for_each(|(_, need)| reached.0[need.0 as usize] = true);
+            let mut start = 0;
+            for (index, end) in self.ends.iter().map(|end| *end as usize).enumerate() {
+                reached.0[index] |= reached.any(&self.grounds[std::mem::replace(&mut start, end)..end]);
+            }
+        }
+        reached
+    }
+}
