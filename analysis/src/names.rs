@@ -170,7 +170,8 @@ pub(crate) fn is_secret(name: &str) -> bool {
 
 /// Whether it names an account or an address. `dbuser` does too.
 pub(crate) fn is_identity(name: &str) -> bool {
-    const IDENTITIES: &[&str] = &["user", "username", "host", "hostname", "port", "domain", "fqdn"];
+    const IDENTITIES: &[&str] =
+        &["user", "username", "account", "email", "host", "hostname", "port", "domain", "fqdn", "url", "bucket"];
     let last = words(name).pop().unwrap_or_default().to_ascii_lowercase();
     IDENTITIES.iter().any(|identity| last.ends_with(identity))
 }

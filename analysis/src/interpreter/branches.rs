@@ -70,7 +70,9 @@ impl Truth {
 /// Text that the template itself has put in quotes is not empty, whatever the data is.
 fn is_quoted_here(value: &Value) -> bool {
     let Shape::Escaped(escaped) = value.shape() else { return false };
-    escaped.escape == Escape::Quoted && escaped.inner.kind() == Kind::Text && value.facts().standing == Standing::Fixed
+    escaped.escape == Escape::Quoted
+        && matches!(escaped.inner.kind(), Kind::Text | Kind::Bool | Kind::Number)
+        && value.facts().standing == Standing::Fixed
 }
 
 /// One way through an `if`.

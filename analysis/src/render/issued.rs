@@ -28,7 +28,7 @@ const KINDS: &[&str] = &[
     "license",
 ];
 /// Before `key`, these name one that is issued or generated. A `secret_key` is as often typed.
-const MADE_KEYS: &[&str] = &["api", "license", "licence", "signing", "encryption", "session", "routing", "totp"];
+const MADE_KEYS: &[&str] = &["api", "signing", "encryption", "session", "routing", "totp"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Maker {
@@ -47,10 +47,19 @@ impl Maker {
             _ if is_credential && words.iter().nth_back(kinds).is_some_and(|word| is_in(word, ISSUERS)) => {
                 Some(Self::KnownIssuer)
             }
+            [.., kind, last] if is_in(last, &["key"]) && is_in(kind, &["license", "licence"]) => {
+                Some(Self::KnownIssuer)
+            }
             [.., last] if is_in(last, &["apikey"]) => Some(Self::Machine),
             [.., kind, last] if is_in(last, &["key"]) && is_in(kind, MADE_KEYS) => Some(Self::Machine),
             _ => None,
         }
+    }
+
+    /// A UUID or a long run of hex digits shows what is expected in its place.
+    pub fn by_example(text: &str) -> Option<Self> {
+        let is_generated = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+        is_generated.then_some(Self::KnownIssuer)
     }
 
     pub fn can_make(self, text: &str) -> bool {
@@ -69,7 +78,7 @@ mod tests {
     fn the_end_of_a_name_tells_the_maker() {
         let table = [
             (Some(Maker::KnownIssuer), "GITHUB_TOKEN aws_secret_access_key NEW_RELIC_LICENSE_KEY app.slackBotToken"),
-            (Some(Maker::KnownIssuer), "hcaptcha_secretkey gh-access-token"),
+            (Some(Maker::KnownIssuer), "hcaptcha_secretkey gh-access-token licenseKey"),
             (Some(Maker::Machine), "api_key apikey tgc.signing.key"),
             (None, "github_password slack_bridge_token vault_token secret_key api_token github_api token"),
         ];

@@ -11,8 +11,6 @@ use crate::formats::{Layer, Role, Wants};
 use crate::names::{self, Meaning};
 use crate::value::{Mark, Piece, Secret, Shape, Standing};
 
-/// A setting with such a name takes no password as it is typed.
-const ENCODED: &[&str] = &["uuid", "pbkdf"];
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
 
 /// The samples that the consumer should read back as they are.
@@ -28,13 +26,13 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
         return Vec::new();
     }
     let takes_no_secret = LazyCell::new(|| role == Role::Key || names_no_secret(&layer.key));
+    let takes_encoded = LazyCell::new(|| takes_encoded(layer));
     // Who escapes such a value expects more of it than we would.
     let maker = LazyCell::new(|| maker(case, layer).filter(|_| case.steps().all(Escape::is_layout) && !is_strict));
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
-            let is_encoded = sample.evidence == Evidence::Secret
-                && (matches!(layer.wants, Wants::Hash | Wants::Base64) || names::ends_in(&layer.key, ENCODED));
+            let is_encoded = sample.evidence == Evidence::Secret && *takes_encoded;
             let is_disproved = secret.why == Secret::BY_NAME && *takes_no_secret;
             let is_too_odd = sample.evidence == Evidence::Secret
                 && sample.source.is(&case.leaf)
@@ -57,12 +55,20 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
     samples
 }
 
-/// By the value's own name, or by the setting's where that says nothing.
+/// Whether the place takes no password as it is typed.
+fn takes_encoded(layer: &Layer) -> bool {
+    matches!(layer.wants, Wants::Hash | Wants::Base64)
+        || names::ends_in(&layer.key, &["uuid"])
+        || layer.token.contains("pbkdf2 ")
+}
+
+/// By the value's own name, or by the setting's and today's value where that says nothing.
 fn maker(case: &Case, layer: &Layer) -> Option<Maker> {
     let facts = case.leaf.facts();
     let name = facts.name.as_deref().unwrap_or_default();
     let is_password = names::ends_in(name, &["password", "passwd", "pass", "passphrase", "pw", "pwd"]);
-    let maker = Maker::of(name).max(Maker::of(&layer.key).filter(|_| !is_password))?;
+    let by_example = case.leaf.constant().and_then(|today| Maker::by_example(&today));
+    let maker = Maker::of(name).max(Maker::of(&layer.key).max(by_example).filter(|_| !is_password))?;
     // One that is kept in a vault under such a name may well be the user's own choice.
     let is_marked = names::is_secret(name) && facts.secret.as_ref().is_some_and(|it| it.why != Secret::BY_NAME);
     (maker == Maker::KnownIssuer || !is_marked).then_some(maker)
