@@ -70,7 +70,7 @@ const WORD: &[&str] = &[
     "version", "release", "path", "dir", "directory", "root", "home", "id", "uid", "gid", "uuid", "ip", "address",
     "port", "host", "hostname", "fqdn", "domain", "arch", "count", "size", "checksum", "digest", "fingerprint", "bin",
     "binary", "cidr", "subnet", "interface", "device", "driver", "type", "name", "namespace", "slug", "user",
-    "username", "region", "zone", "cabundle",
+    "username", "region", "zone", "cabundle", "mb", "gb", "bytes", "seconds",
 ];
 /// They say how a value is stored, and leave the meaning to the word before.
 const QUALIFIERS: &[&str] = &["value", "plain", "plaintext", "clear", "cleartext", "string", "default", "base"];
@@ -135,7 +135,7 @@ fn by_words(name: &str) -> Meaning {
     }
     let Some((&last, earlier)) = words.split_last() else { return Meaning::Nothing };
     let before = earlier.last().copied().unwrap_or("");
-    let secret = match () {
+    let said = match () {
         _ if is_in(last, SECRET) => Meaning::Secret,
         _ if is_in(last, SECRETS) => Meaning::Secrets,
         _ if is_in(last, &["privatekey", "privkey"]) => Meaning::SecretLines,
@@ -147,19 +147,20 @@ fn by_words(name: &str) -> Meaning {
         _ if is_in(last, &["hash", "hashed", "crypted"]) && is_in(before, &["password", "passwd"]) => {
             Meaning::SecretHash
         }
-        _ if is_in(last, FREE_TEXT) => return Meaning::FreeText,
+        _ if is_in(last, FREE_TEXT) => Meaning::FreeText,
         _ if is_in(last, WORD) => return Meaning::Word,
         _ if is_in(last, FRAGMENT) => return Meaning::Fragment,
         _ => return Meaning::Nothing,
     };
     let other_sense = OTHER_SENSE.iter().any(|(word, senses)| is_in(last, &[word]) && is_in(before, senses));
-    let switch = is_in(before, DISOWNING) && !is_in(before, &["store"]);
-    let leading =
-        earlier.first().is_some_and(|word| is_in(word, &["use", "enable", "is", "has", "existing", "automount"]));
+    let switch = said != Meaning::FreeText && is_in(before, DISOWNING) && !is_in(before, &["store"]);
+    let leading = earlier
+        .first()
+        .is_some_and(|word| is_in(word, &["use", "enable", "is", "has", "existing", "automount", "verify"]));
     match () {
         _ if other_sense || switch || leading => Meaning::Nothing,
-        _ if is_in(before, &["hashed", "crypted"]) => Meaning::SecretHash,
-        _ => secret,
+        _ if said != Meaning::FreeText && is_in(before, &["hashed", "crypted"]) => Meaning::SecretHash,
+        _ => said,
     }
 }
 
@@ -205,9 +206,9 @@ mod tests {
             (Secrets, "passwords"),
             (Nothing, "password_file token_ttl existingSecret public_key server_tokens proxy_pass key bypass"),
             (Nothing, "use_password update_password imagePullSecrets automountToken existingSecretPasswordKey"),
-            (Nothing, "nopassword usepassword existingsecret pullsecret"),
+            (Nothing, "nopassword usepassword existingsecret pullsecret verify_signature enable_banner"),
             (Word, "PWD app_version"),
-            (FreeText, "welcomeMessage site_description"),
+            (FreeText, "welcomeMessage site_description log_message"),
             (Fragment, "extra_config java_opts"),
         ];
         for (meaning, names) in table {

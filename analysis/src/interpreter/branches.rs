@@ -67,12 +67,16 @@ impl Truth {
     }
 }
 
-/// Text that the template itself has put in quotes is not empty, whatever the data is.
-fn is_quoted_here(value: &Value) -> bool {
+/// What the template itself has serialised or put in quotes is not empty, whatever the data is.
+fn is_filled_here(value: &Value) -> bool {
     let Shape::Escaped(escaped) = value.shape() else { return false };
-    escaped.escape == Escape::Quoted
-        && matches!(escaped.inner.kind(), Kind::Text | Kind::Bool | Kind::Number)
-        && value.facts().standing == Standing::Fixed
+    let fills = match escaped.escape {
+        Escape::Json(_) | Escape::Yaml { .. } => true,
+        // Sprig's `quote` gives nothing for nil.
+        Escape::Quoted => matches!(escaped.inner.kind(), Kind::Text | Kind::Bool | Kind::Number),
+        _ => false,
+    };
+    fills && value.facts().standing == Standing::Fixed
 }
 
 /// One way through an `if`.
@@ -84,7 +88,7 @@ struct Outcome {
 
 impl Interpreter<'_> {
     pub fn truth(&self, value: &Value) -> Truth {
-        if value.alternatives().iter().all(is_quoted_here) {
+        if value.alternatives().iter().all(is_filled_here) {
             return Truth::Always(true);
         }
         let unless_empty = |is_empty: bool| Some(!(is_empty && self.engine.empty_is_false));

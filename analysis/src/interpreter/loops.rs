@@ -126,7 +126,10 @@ impl Interpreter<'_> {
                 item.clone()
             }
             (None, true, MapItem::Key) => key.clone(),
-            (None, true, MapItem::Pair) => Value::list(vec![key.clone(), item.clone()], None),
+            (None, true, MapItem::Pair) => {
+                let standing = if item.standing() == Standing::Vague { Standing::Vague } else { Standing::Fixed };
+                Value::list(vec![key.clone(), item.clone()], None).weakened(standing)
+            }
             _ => item.clone(),
         };
         self.assign(&each.target, item, true);

@@ -114,6 +114,7 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
     let is_redirection = is_bare_word(layer) && text.trim_start_matches(['1', '2', '&']).starts_with(['<', '>', '|']);
     let is_constant = matches!(known.source.shape(), Shape::Str(_));
     (is_bare_word(layer) && (known.text.contains(char::is_whitespace) || text.contains("\"$") || has_quoted_argument))
+        || (is_redirection && facts.name.is_none())
         || (is_constant && facts.standing == Standing::Fixed && (facts.name.is_none() || is_redirection))
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Candidate, at_secrets, rule};
 use crate::render::Render;
-use crate::site::{FileSink, Mode, Sink, Step};
+use crate::site::{Declared, FileSink, Mode, Sink, Step};
 use crate::{Fix, Level, Related, Rule, paths};
 
 rule!(SECRET_WORLD_READABLE, "secret-world-readable", Secrets);
@@ -16,6 +16,9 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     // A mode that we could not work out is no evidence.
     let Some(mode) = file.mode else { return };
     let path = file.path.clone().unwrap_or_default();
+    if mode.declared == Declared::No && is_for_windows(&path) {
+        return;
+    }
     let mut report = |rule: &'static Rule, level, predicate, later: Option<Related>, fix, when_private| {
         let Some(mut finding) = at_secrets(rule, level, render, &render.flows.secrets, predicate) else { return };
         finding.related.extend(render.written());
@@ -66,6 +69,11 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
             true,
         );
     }
+}
+
+/// There a new file takes its directory's access list, and no default mode.
+fn is_for_windows(path: &str) -> bool {
+    path.contains('\\') || path.get(1..3) == Some(":/")
 }
 
 /// The later step that gives the content a mode which shuts others out.

@@ -29,7 +29,11 @@ impl Value {
                 value.each(Self::as_identity)
             }
             Meaning::Nothing | Meaning::Word => value,
-            Meaning::FreeText if value.alternatives().iter().any(Self::is_switch_number_or_path) => value,
+            Meaning::FreeText
+                if value.alternatives().iter().any(|it| it.is_switch_number_or_path() || it.is_slug()) =>
+            {
+                value
+            }
             Meaning::FreeText | Meaning::Fragment | Meaning::Secrets => value.with(|facts| facts.meaning = meaning),
             Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value.secret_by_name(meaning, used_at),
         };
@@ -39,6 +43,12 @@ impl Value {
             && (meaning == Meaning::Word || names::ends_in(name, LABELS) || names::is_public_key(name));
         let value = if is_label || declared.is_public { value.with(|facts| facts.secret = None) } else { value };
         if declared.is_safe { value.each(Self::declared_safe) } else { value }
+    }
+
+    /// As `site-admin` is.
+    fn is_slug(&self) -> bool {
+        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_');
+        matches!(self.shape(), Shape::Str(text) if text.contains(['-', '_']) && text.chars().all(is_plain))
     }
 
     /// A user's or host's name stays plain, even where it is kept encrypted.

@@ -63,6 +63,6 @@ impl Project for Repository {
     }
 
     fn claims(&self, file: &File) -> bool {
-        self.claimed.contains(&file.id())
+        self.claimed.contains(&file.id()) || file.path().contains("/molecule/")
     }
 }

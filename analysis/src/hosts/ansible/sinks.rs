@@ -8,7 +8,7 @@ use super::functions::ENGINE;
 use super::renders::{Style, Writer};
 use crate::paths::file_name;
 use crate::site::{Diff, FileSink, Setting, Sink, Site};
-use crate::value::{Standing, Value};
+use crate::value::{Source, Standing, Value};
 use crate::{Edit, FileId, Related};
 
 impl Context<'_> {
@@ -37,13 +37,19 @@ impl Context<'_> {
         let has_mark = |encoding: &str| {
             matches!(&*encoding.to_ascii_lowercase().replace(['-', '_'], ""), "utf16" | "utf32" | "utf8sig")
         };
+        // A path that holds the time is another file on each run.
+        let has_fresh_path = || {
+            let is_fresh =
+                |path: Argument| self.evaluate(&path).all_reads().iter().any(|read| read.source == Source::Clock);
+            output.has_reads() && given(&writer.destination).is_some_and(is_fresh)
+        };
         Site {
             at: Some(module.at),
             template,
             validator: given("validate").and_then(|command| self.evaluate(&command).patterns().into_iter().next()),
             owner: self.owner(),
             on_change: self.notified(),
-            keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true)),
+            keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true)) || has_fresh_path(),
             may_stay_on_renderer: self.runs_on_controller(),
             crlf: crlf.map(|(_, given)| setting(given, r#""\n""#)),
             bom: constant("output_encoding")
