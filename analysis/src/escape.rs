@@ -12,8 +12,7 @@ pub(crate) enum Escape {
     /// A YAML serialiser that picks its own quoting, and folds long text.
     Yaml {
         final_newline: bool,
-        /// A collection of scalars is written in brackets.
-        flow: bool,
+        flow: Flow,
     },
     /// A double-quoted string with `\xNN` for control characters: Go's `%q`, or YAML's double-quoted style.
     Quoted,
@@ -64,6 +63,21 @@ pub(crate) struct JsonStyle {
     pub pretty: bool,
 }
 
+/// Which collections a YAML serialiser writes in brackets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Flow {
+    Never,
+    /// Those of scalars.
+    Innermost,
+    Always,
+}
+
+impl Flow {
+    pub fn always_if(holds: bool) -> Self {
+        if holds { Self::Always } else { Self::Never }
+    }
+}
+
 impl Escape {
     /// JSON that keeps all printable text as it is.
     pub const JSON: Self = Self::Json(JsonStyle { ascii: false, also: "", pretty: false });
@@ -99,7 +113,7 @@ impl Escape {
             Self::Json(_) => Some("JSON"),
             Self::Yaml { .. } => Some("YAML"),
             Self::Quoted => Some("a double-quoted string"),
-            Self::Wrap(_) => Some("nothing: it only gains quotes"),
+            Self::Wrap(_) => Some("no format, and only put in quotes"),
             Self::ShellWord | Self::ShellBackslash => Some("a shell word"),
             Self::Xml { .. } => Some("XML"),
             Self::Url { .. } => Some("a URL"),
@@ -260,16 +274,18 @@ fn yaml_scalar(text: &str) -> String {
     }
 }
 
-fn yaml_collection(data: &serde_json::Value, flow: bool) -> String {
+fn yaml_collection(data: &serde_json::Value, flow: Flow) -> String {
     use serde_json::Value::{Array, Object};
     let (brackets, lines): (_, Vec<_>) = match data {
-        Array(items) if flow && !items.iter().any(|item| item.is_object()) => {
+        Array(items)
+            if flow == Flow::Always || flow == Flow::Innermost && !items.iter().any(|item| item.is_object()) =>
+        {
             (Some(('[', ']')), items.iter().map(|item| yaml_collection(item, flow)).collect())
         }
         Array(items) => (None, items.iter().map(|item| format!("- {}", yaml_collection(item, flow))).collect()),
         Object(entries) => {
             let entries = entries.iter().map(|(key, value)| format!("{key}: {}", yaml_collection(value, flow)));
-            (flow.then_some(('{', '}')), entries.collect())
+            ((flow != Flow::Never).then_some(('{', '}')), entries.collect())
         }
         _ => return yaml_scalar(data.as_str().unwrap_or_default()),
     };

@@ -3,7 +3,7 @@
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::Settings;
-use crate::escape::Escape;
+use crate::escape::{Escape, Flow};
 use crate::formats::{self, Format};
 use crate::hosts::HOSTS;
 use crate::names::{self, Meaning};
@@ -93,7 +93,7 @@ impl Policy {
         let (_, effect) = self.settings.functions.iter().find(|(declared, _)| declared == name)?;
         Some(match effect.as_str() {
             "json" => Some(Escape::JSON),
-            "yaml" => Some(Escape::Yaml { final_newline: false, flow: true }),
+            "yaml" => Some(Escape::Yaml { final_newline: false, flow: Flow::Innermost }),
             "shell" => Some(Escape::ShellWord),
             "xml" => Some(Escape::Xml { quotes: true }),
             "url" => Some(Escape::URL),

@@ -13,7 +13,7 @@ const PROBES: &str = "arch blkid dmidecode dpkg dpkg-query findmnt getconf geten
                       mdadm nproc readlink rpm stat uname which whoami";
 const KEYRINGS: &str = "ssh-add gpg gpg2";
 /// Anywhere in a line, these make a key or password, of an alphabet that is fit for use.
-const GENERATORS: &str = "rand secret pwgen uuidgen genkey pubkey keygen";
+const GENERATORS: &str = "rand urandom secret pwgen uuidgen genkey pubkey keygen";
 
 fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
@@ -29,7 +29,7 @@ pub(crate) fn is_restless(line: &str) -> bool {
 }
 
 pub(crate) fn is_generator(line: &str) -> bool {
-    mentions(line, GENERATORS) && !mentions(line, "get read show cat")
+    mentions(line, GENERATORS) && (!mentions(line, "get read show cat") || mentions(line, "urandom"))
 }
 
 /// The lines that a command can be. Of a list of words, only the program counts.

@@ -4,7 +4,7 @@ use renderlint_parser::ast::Operator;
 
 use super::{computed, plain_constant};
 use crate::interpreter::{Call, Interpreter, Truth, operate};
-use crate::value::{Kind, Reads, Shape, Standing, Value};
+use crate::value::{Kind, Reads, Shape, Source, Standing, Value};
 
 /// Whether `holds` is true of the subject.
 pub(crate) fn verdict(call: &Call, holds: impl Fn(&Value) -> Option<bool>) -> Value {
@@ -79,9 +79,20 @@ pub(crate) fn defined_or(value: &Value, fallback: &Value) -> Value {
     value.each(|value| match value.shape() {
         Shape::Undefined if value.standing() == Standing::Fixed => fallback.clone(),
         Shape::Undefined => Value::one_of([value.supposed(), fallback.clone()]),
-        Shape::Unknown(Kind::Any) => Value::one_of([value.clone(), fallback.clone().weakened(Standing::Data)]),
+        Shape::Unknown(Kind::Any) => {
+            Value::one_of([as_stored(value, fallback), fallback.clone().weakened(Standing::Data)])
+        }
         _ => value.clone(),
     })
+}
+
+/// What an earlier run stored was made as this run's fallback is.
+fn as_stored(value: &Value, fallback: &Value) -> Value {
+    let reads = |value: &Value, source| value.facts().reads.iter().any(|read| read.source == source);
+    match reads(value, Source::Stored) && reads(fallback, Source::Random) {
+        true => value.clone().with(|facts| facts.alphabet.clone_from(&fallback.facts().alphabet)),
+        false => value.clone(),
+    }
 }
 
 pub(crate) fn choice(interpreter: &Interpreter<'_>, condition: &Value, yes: &Value, no: &Value) -> Value {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::{Case, cases};
-use crate::escape::{Escape, apply_all};
+use crate::escape::{Escape, Flow, apply_all};
 use crate::value::{Hole, Kind, Piece, Shape, Value};
 
 /// So much of a block shows how it is indented.
@@ -126,10 +126,12 @@ fn sketch(case: &Case) -> Option<(String, usize)> {
         return None;
     }
     let text = match (case.serialiser(), case.leaf.kind(), case.leaf.shape()) {
-        (Some(yaml @ Escape::Yaml { flow: false, .. }), Kind::Map, _) => yaml.serialise(&json!({"a": "b", "c": "d"})),
+        (Some(yaml @ Escape::Yaml { flow: Flow::Never, .. }), Kind::Map, _) => {
+            yaml.serialise(&json!({"a": "b", "c": "d"}))
+        }
         // A list fits in more places, so it stands for what may be either.
-        (Some(yaml @ Escape::Yaml { flow: false, .. }), Kind::List, _) => yaml.serialise(&json!(["a", "b"])),
-        (Some(yaml @ Escape::Yaml { flow: false, .. }), Kind::Any, _)
+        (Some(yaml @ Escape::Yaml { flow: Flow::Never, .. }), Kind::List, _) => yaml.serialise(&json!(["a", "b"])),
+        (Some(yaml @ Escape::Yaml { flow: Flow::Never, .. }), Kind::Any, _)
             if case.escapes.len() > 1 && !case.leaf.has_secret() =>
         {
             yaml.serialise(&json!(["a", "b"]))

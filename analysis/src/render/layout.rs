@@ -253,7 +253,10 @@ impl Planner {
     fn has_syntax(&mut self, pieces: &[Piece]) -> bool {
         pieces.iter().any(|piece| match piece {
             Piece::Literal(text, _) => {
-                !text.trim_ascii().is_empty() && text.trim_matches('\n').contains([' ', '\t', '\n', '"', '\'', '<'])
+                let opens_block = text.starts_with('\n') && text.ends_with(':');
+                opens_block
+                    || !text.trim_ascii().is_empty()
+                        && text.trim_matches('\n').contains([' ', '\t', '\n', '"', '\'', '<'])
             }
             Piece::Hole(hole) => self.opened(&hole.value).is_some(),
             Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_syntax(&arm.pieces)),

@@ -11,6 +11,10 @@ use crate::policy::Policy;
 const LABELS: &[&str] =
     &["user", "username", "login", "name", "email", "server", "region", "bucket", "cert", "certificate", "chain", "ca"];
 
+fn is_plain_word(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_'))
+}
+
 impl Value {
     /// The value as reached by `name`, in the expression at `used_at`.
     pub fn named(self, name: &Name, used_at: Option<Location>, policy: &Policy) -> Self {
@@ -47,8 +51,12 @@ impl Value {
 
     /// As `site-admin` is.
     fn is_slug(&self) -> bool {
-        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_');
-        matches!(self.shape(), Shape::Str(text) if text.contains(['-', '_']) && text.chars().all(is_plain))
+        matches!(self.shape(), Shape::Str(text) if text.contains(['-', '_']) && is_plain_word(text))
+    }
+
+    /// As `shop/prod/key` is.
+    fn is_path_in_store(&self) -> bool {
+        matches!(self.shape(), Shape::Str(text) if text.matches('/').count() > 1 && text.split('/').all(is_plain_word))
     }
 
     /// A user's or host's name stays plain, even where it is kept encrypted.
@@ -73,7 +81,7 @@ impl Value {
 
     fn secret_by_name(self, meaning: Meaning, used_at: Option<Location>) -> Self {
         let is_reference = |value: &Self| value.constant().is_some_and(|text| is_expanded_later(&text));
-        if self.alternatives().iter().any(Self::is_switch_number_or_path)
+        if self.alternatives().iter().any(|value| value.is_switch_number_or_path() || value.is_path_in_store())
             || self.alternatives().iter().all(|value| value.facts().standing != Standing::Data && is_reference(value))
         {
             return self;

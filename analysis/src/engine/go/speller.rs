@@ -3,7 +3,7 @@
 use renderlint_parser::Span;
 
 use crate::engine::{Code, Intent, Part, Speller};
-use crate::escape::Escape;
+use crate::escape::{Escape, Flow};
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
 
@@ -80,7 +80,7 @@ impl GoSpeller {
                 self.piped(code, if is_exact { "toRawJson" } else { "toJson" }, &[])
             }
             Escape::Quoted => self.piped(code, "quote", &[]),
-            Escape::Yaml { final_newline: false, flow: false } => self.piped(code, "toYaml", &[]),
+            Escape::Yaml { final_newline: false, flow: Flow::Never } => self.piped(code, "toYaml", &[]),
             Escape::Wrap('\'') => self.piped(self.filled(code)?, "squote", &[]),
             // systemd reads this form as the shell does, which is not true of `'\''`.
             Escape::ShellWord => self.piped(self.replaced(code, "'", r#"'"'"'"#)?, "squote", &[]),

@@ -4,7 +4,7 @@ use renderlint_parser::ast::{CallStyle, Operator};
 
 use super::{argument, plain, strings, yielded};
 use crate::engine::{Row, filter, function, method, row, test};
-use crate::escape::Escape;
+use crate::escape::{Escape, Flow};
 use crate::interpreter::{Call, Interpreter, Truth, equal};
 use crate::operations::{data, logic, numbers, text};
 use crate::value::{Alphabet, Kind, Reads, Shape, Standing, Value};
@@ -168,7 +168,7 @@ fn inspect(_: &mut Interpreter<'_>, call: &Call) -> Value {
 /// A whole document, so a scalar has `--- ` before it.
 pub(crate) fn to_yaml(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let subject = call.subject();
-    let yaml = data::serialised(call, Escape::Yaml { final_newline: true, flow: false }, false);
+    let yaml = data::serialised(call, Escape::Yaml { final_newline: true, flow: Flow::Never }, false);
     let is_scalar = |value: &Value| match value.kind() {
         Kind::Any => value.facts().secret.is_some(),
         kind => kind == Kind::Text,

@@ -66,6 +66,8 @@ pub fn by_header(content: &str, lines: &[&str]) -> Option<Verdict> {
         _ if content.trim_ascii_start().starts_with("#cloud-config") => &YAML,
         _ if starts("<?php") => &php::PHP,
         _ if starts("<!doctype html") || is_page() => return Some(None),
+        // collectd names its files after the programs that it watches.
+        _ if starts("<Plugin ") => return Some(None),
         _ if starts("<?xml") => &xml::XML,
         "[Unit]" | "[Service]" | "[Timer]" | "[Socket]" | "[Mount]" | "[Install]" => &systemd::SYSTEMD,
         _ => return None,

@@ -112,7 +112,9 @@ fn plain(token: &str, position: Position) -> Read<Value> {
         Err(REFUSES)
     } else if position == Position::Flow && (text.contains([',', '[', ']', '{', '}']) || !comment.is_empty()) {
         Err("ends the item there")
-    } else if text.ends_with(':') || [": ", ":\t", ":\n"].iter().any(|colon| text.contains(colon)) {
+    } else if text.ends_with(':') && !(position == Position::Key && token.ends_with(':'))
+        || [": ", ":\t", ":\n"].iter().any(|colon| text.contains(colon))
+    {
         Err(if position == Position::Flow {
             "reads a map"
         } else {

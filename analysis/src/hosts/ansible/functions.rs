@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use crate::engine::jinja::{self, JinjaSpeller, Recipe};
 use crate::engine::{Engine, MapItem, Notation, Table};
-use crate::escape::Escape;
+use crate::escape::{Escape, Flow};
 
 pub(crate) static ENGINE: Engine = Engine {
     host: "ansible",
@@ -46,12 +46,12 @@ static SPELLER: JinjaSpeller = JinjaSpeller {
             needs_string: true,
         },
         Recipe {
-            escape: Escape::Yaml { final_newline: true, flow: false },
+            escape: Escape::Yaml { final_newline: true, flow: Flow::Never },
             filters: "to_nice_yaml",
             needs_string: false,
         },
         Recipe {
-            escape: Escape::Yaml { final_newline: false, flow: false },
+            escape: Escape::Yaml { final_newline: false, flow: Flow::Never },
             filters: "to_nice_yaml | trim",
             needs_string: false,
         },

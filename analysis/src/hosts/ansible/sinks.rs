@@ -25,6 +25,9 @@ impl Context<'_> {
         let constant = |name| given(name).and_then(|argument| Some((self.evaluate(&argument).constant()?, argument)));
         let (mode, set_mode) = self.written_mode(module, writer);
         let diff = output.has_secret().then(|| self.diff(writer)).flatten();
+        // The next run finds there what this one made.
+        let is_inventory =
+            path.as_ref().is_some_and(|path| ["/group_vars/", "/host_vars/"].iter().any(|it| path.contains(it)));
         let sink = FileSink { path, mode, set_mode, diff, ..FileSink::default() };
         let setting = |argument: Argument, text: &str| {
             let at = argument.at(unit);
@@ -49,7 +52,9 @@ impl Context<'_> {
             validator: given("validate").and_then(|command| self.evaluate(&command).patterns().into_iter().next()),
             owner: self.owner(),
             on_change: self.notified(),
-            keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true)) || has_fresh_path(),
+            keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true))
+                || is_inventory
+                || has_fresh_path(),
             may_stay_on_renderer: self.runs_on_controller(),
             crlf: crlf.map(|(_, given)| setting(given, r#""\n""#)),
             bom: constant("output_encoding")

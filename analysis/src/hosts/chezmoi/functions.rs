@@ -7,7 +7,7 @@ use renderlint_parser::yaml::Schema;
 
 use crate::engine::go::{self, GoSpeller};
 use crate::engine::{Engine, Row, Table, row};
-use crate::escape::{Escape, JsonStyle};
+use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::names::{self, Meaning};
 use crate::operations::stores::{self, Entry};
@@ -29,7 +29,8 @@ pub(super) static ENGINE: Engine = go::engine(
 
 fn helpers() -> Vec<Row> {
     vec![
-        row("toYaml").runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: true, flow: false }, true)),
+        row("toYaml")
+            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: true, flow: Flow::Never }, true)),
         row("toPrettyJson").subject_last().runs(|_, call| {
             data::serialised(call, Escape::Json(JsonStyle { pretty: true, ..JsonStyle::default() }), true)
         }),

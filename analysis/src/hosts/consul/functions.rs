@@ -8,7 +8,7 @@ use renderlint_parser::yaml::Schema;
 
 use crate::engine::go::{self, GoSpeller};
 use crate::engine::{Engine, Row, Table, row};
-use crate::escape::{Escape, JsonStyle};
+use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::names::{self, Meaning};
 use crate::operations::stores::Entry;
@@ -93,7 +93,8 @@ fn queries() -> Vec<Row> {
 fn helpers() -> Vec<Row> {
     vec![
         row("scratch").runs(|_, call| Value::of(Shape::Handle(call.name.clone()))),
-        row("toYAML").runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: false, flow: false }, true)),
+        row("toYAML")
+            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: false, flow: Flow::Never }, true)),
         row("toUnescapedJSONPretty").runs(|_, call| {
             data::serialised(call, Escape::Json(JsonStyle { pretty: true, ..JsonStyle::default() }), true)
         }),

@@ -6,7 +6,7 @@ use renderlint_parser::yaml::Schema;
 
 use crate::engine::go::{self, GoSpeller};
 use crate::engine::{Engine, MapItem, Notation, Row, Table, row};
-use crate::escape::Escape;
+use crate::escape::{Escape, Flow};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::data;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
@@ -27,7 +27,7 @@ pub(super) static ENGINE: Engine = Engine {
 fn rows() -> Vec<Row> {
     vec![
         row("toYaml mustToYaml toYamlPretty")
-            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: false, flow: false }, true)),
+            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: false, flow: Flow::Never }, true)),
         row("fromYaml fromYamlArray fromJsonArray")
             .runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
         row("toToml mustToToml").returns(Kind::Text),

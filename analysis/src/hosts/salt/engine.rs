@@ -6,7 +6,7 @@ use super::{filters, modules};
 use crate::File;
 use crate::engine::jinja::{self, JinjaSpeller, Recipe};
 use crate::engine::{Code, Engine, Intent, MapItem, Notation, Part, Speller, Table};
-use crate::escape::Escape;
+use crate::escape::{Escape, Flow};
 use crate::value::{Kind, Spot};
 
 pub(super) static ENGINE: Engine = Engine {
@@ -27,7 +27,7 @@ static JINJA: JinjaSpeller = JinjaSpeller {
         Recipe { escape: Escape::ASCII_JSON, filters: "tojson", needs_string: false },
         Recipe { escape: Escape::Quoted, filters: "yaml_dquote", needs_string: false },
         Recipe {
-            escape: Escape::Yaml { final_newline: false, flow: false },
+            escape: Escape::Yaml { final_newline: false, flow: Flow::Never },
             filters: "yaml(False)",
             needs_string: false,
         },

@@ -4,7 +4,7 @@ use super::{data, modules};
 use crate::Location;
 use crate::engine::jinja::python;
 use crate::engine::{Row, filter, function, test};
-use crate::escape::{Escape, JsonStyle};
+use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::lists::Flatten;
 use crate::operations::regex::Pattern;
@@ -29,7 +29,7 @@ fn text_rows() -> Vec<Row> {
             operations::data::serialised(call, escape, call.flag(BY_NAME, "sort_keys", false))
         }),
         filter("yaml").runs(|_, call| {
-            call.escaped(Escape::Yaml { final_newline: false, flow: call.flag(1, "flow_style", true) })
+            call.escaped(Escape::Yaml { final_newline: false, flow: Flow::always_if(call.flag(1, "flow_style", true)) })
         }),
         // It quotes a string, and writes any other scalar as JSON does.
         filter("yaml_encode").runs(|_, call| {
@@ -41,7 +41,8 @@ fn text_rows() -> Vec<Row> {
         }),
         filter("dict_to_sls_yaml_params").runs(|interpreter, call| {
             let entry = |key: Value, value| Value::map(vec![(key.constant().unwrap_or_default(), value)], None);
-            let escape = Escape::Yaml { final_newline: false, flow: call.flag(1, "flow_style", false) };
+            let escape =
+                Escape::Yaml { final_newline: false, flow: Flow::always_if(call.flag(1, "flow_style", false)) };
             maps::listed(interpreter, call, entry).escaped(escape, call.spot, call.spot_of(0))
         }),
         filter("quote").escapes(Escape::ShellWord),

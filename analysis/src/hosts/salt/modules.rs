@@ -5,7 +5,7 @@ use renderlint_parser::ast::Name;
 use super::scope::handle;
 use super::{data, grains};
 use crate::engine::{Row, function};
-use crate::escape::{Escape, JsonStyle};
+use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
 use crate::operations::{BY_NAME, commands, logic, outside, paths, text, volatile};
@@ -261,7 +261,9 @@ fn serialize(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let Some(data) = call.argument(1, "obj") else { return call.derived(Kind::Text) };
     let escape = match call.text(0, "serializer", "").as_deref() {
         Some("json") => Escape::Json(JsonStyle { ascii: false, also: "", pretty: call.keyword("indent").is_some() }),
-        Some("yaml") => Escape::Yaml { final_newline: false, flow: call.flag(BY_NAME, "default_flow_style", true) },
+        Some("yaml") => {
+            Escape::Yaml { final_newline: false, flow: Flow::always_if(call.flag(BY_NAME, "default_flow_style", true)) }
+        }
         _ => return call.derived(Kind::Text),
     };
     data.escaped(escape, call.spot, call.spot_of(1))

@@ -9,7 +9,7 @@ use renderlint_parser::yaml::Schema;
 use super::speller::HclSpeller;
 use super::variables::sensitive;
 use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function};
-use crate::escape::{Escape, JsonStyle};
+use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::regex::{self, Insert, Pattern};
 use crate::operations::{Sequence, data, lists, logic, numbers, paths, text, volatile};
@@ -48,7 +48,7 @@ fn text_rows() -> Vec<Row> {
     vec![
         function("jsonencode").runs(|_, call| data::serialised(call, JSON, true)),
         function("yamlencode")
-            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: true, flow: false }, true)),
+            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: true, flow: Flow::Never }, true)),
         function("jsondecode yamldecode").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
         function("urlencode").escapes(Escape::Url { keeps: "", space_as_plus: true }),
         function("urldecode textdecodebase64").runs(text::decoded),

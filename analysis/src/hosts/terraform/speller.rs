@@ -4,7 +4,7 @@ use renderlint_parser::Embedding;
 
 use crate::File;
 use crate::engine::{Code, Intent, Part, Speller};
-use crate::escape::Escape;
+use crate::escape::{Escape, Flow};
 use crate::value::{Binding, Kind, Spot};
 
 pub(crate) struct HclSpeller;
@@ -34,7 +34,7 @@ fn escape(code: Code, escape: &Escape) -> Option<Code> {
         |code, pairs: &[(&str, &str)]| pairs.iter().fold(code, |code, (from, to)| replace(code, from, to));
     Some(match escape {
         &Escape::JSON => within(code, "jsonencode(@)"),
-        Escape::Yaml { final_newline: true, flow: false } => within(code, "yamlencode(@)"),
+        Escape::Yaml { final_newline: true, flow: Flow::Never } => within(code, "yamlencode(@)"),
         Escape::Unwrap => within(code, r#"trimsuffix(trimprefix(@, "\""), "\"")"#),
         // A pattern between slashes is a regular expression.
         Escape::Replace(from, to) if from.len() < 2 || !from.starts_with('/') => replace(code, from, to),

@@ -7,7 +7,7 @@ use renderlint_parser::{Embedding, Span};
 
 use crate::engine::jinja::python;
 use crate::engine::{Row, filter, function};
-use crate::escape::{Escape, JsonStyle};
+use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::lists::Flatten;
 use crate::operations::maps::Merge;
@@ -178,6 +178,7 @@ fn to_yaml(call: &Call, nice: bool) -> Value {
     let is_scalar = call.subject().alternatives().iter().all(|value| !matches!(value.kind(), Kind::List | Kind::Map));
     let is_quoted = is_scalar && call.text(BY_NAME, "default_style", "").is_some_and(|style| style == "\"");
     let flow = call.flag(BY_NAME, "default_flow_style", !nice);
+    let flow = if flow { Flow::Innermost } else { Flow::Never };
     let escape = if is_quoted { Escape::Quoted } else { Escape::Yaml { final_newline: true, flow } };
     data::serialised(call, escape, call.flag(BY_NAME, "sort_keys", true))
 }
