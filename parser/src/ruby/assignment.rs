@@ -92,7 +92,7 @@ impl Lower<'_> {
             attribute => Place::Attribute(node.receiver(), attribute.into()),
         };
         // Chef's `normal_unless[key] = value` keeps what an earlier run has stored.
-        let root = receiver.location().as_slice().split(|byte| *byte == b'[').next().unwrap_or_default();
+        let root = self.code(&receiver.location()).split(|byte| *byte == b'[').next().unwrap_or_default();
         if self.in_chef && root.ends_with(b"_unless") {
             let arguments = vec![self.place(&place, unwritten(span)), value];
             value = Expr { kind: call("set_unless", CallStyle::Function, arguments), span };

@@ -55,7 +55,7 @@ impl Lower<'_> {
         let receiver = self.expression(&written);
         let is_object = matches!(&receiver.kind, ExprKind::Name(object) if CHEF_OBJECTS.contains(&object.as_str()));
         if self.in_chef && is_plain && is_object && written.as_call_node().is_some() {
-            return match written.location().as_slice() == b"node" && is_precedence_level(&method) {
+            return match self.code(&written.location()) == b"node" && is_precedence_level(&method) {
                 true => ExprKind::Name(ATTRIBUTES.into()),
                 false => ExprKind::Field(Box::new(receiver), method),
             };

@@ -54,7 +54,7 @@ impl Lower<'_> {
     }
 
     fn kind(&mut self, node: &Node<'_>, span: Span) -> ExprKind {
-        if let Some(leaf) = leaf(node) {
+        if let Some(leaf) = leaf(node, self.code(&node.location())) {
             return leaf;
         }
         let at = |kind| Expr { kind, span: unwritten(span) };
@@ -84,7 +84,7 @@ impl Lower<'_> {
         } else if let Some(node) = node.as_interpolated_x_string_node() {
             call("%x", CallStyle::Function, vec![at(self.interpolated(&node.parts(), span))])
         } else if let Some(node) = node.as_regular_expression_node() {
-            let flags = ExprKind::Str(text(node.closing_loc().as_slice().get(1..).unwrap_or_default()));
+            let flags = ExprKind::Str(text(self.code(&node.closing_loc()).get(1..).unwrap_or_default()));
             call("Regexp.new", CallStyle::Function, vec![at(ExprKind::Str(text(node.unescaped()))), at(flags)])
         } else if let Some(node) = node.as_range_node() {
             let [start, end] =
@@ -173,8 +173,8 @@ impl Lower<'_> {
 }
 
 /// An expression without parts.
-fn leaf(node: &Node<'_>) -> Option<ExprKind> {
-    let source = || text(node.location().as_slice());
+fn leaf(node: &Node<'_>, code: &[u8]) -> Option<ExprKind> {
+    let source = || text(code);
     Some(match node {
         Node::NilNode { .. } => ExprKind::Null,
         Node::TrueNode { .. } => ExprKind::Bool(true),

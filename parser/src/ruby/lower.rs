@@ -30,7 +30,10 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     }
     let options = Options::default().partial_script(true).encoding_locked(true).build();
     let parsed = ruby_prism::parse_with_options(script.code.as_bytes(), &options);
-    let body = lower.block(parsed.node().as_program_node().map(|program| program.statements().as_node()));
+    // Where a heredoc has no end, prism makes up nodes that end before they start.
+    let is_sound = parsed.errors().all(|error| !error.message().starts_with(b"unterminated heredoc"));
+    let program = parsed.node().as_program_node().filter(|_| is_sound);
+    let body = lower.block(program.map(|program| program.statements().as_node()));
     let errors = lower.refusal.take().or_else(|| lower.first_error(&parsed)).into_iter().collect();
     Template { body, errors, embedding: source.embedding }
 }
@@ -41,7 +44,7 @@ fn has_long_negation(code: &str) -> bool {
     runs.any(|run| run.iter().filter(|byte| b"!n".contains(byte)).count() > MAX_CHAIN)
 }
 
-impl Lower<'_> {
+impl<'s> Lower<'s> {
     /// Later errors mostly follow from the first. One at the very end is better shown where the open block starts.
     fn first_error(&self, parsed: &ParseResult<'_>) -> Option<SyntaxError> {
         let end = self.script.code.trim_end().len().saturating_sub(1);
@@ -59,7 +62,12 @@ impl Lower<'_> {
 
     pub fn span(&self, location: &Location<'_>) -> Span {
         let [start, end] = [location.start(), location.end()].map(|offset| self.script.origin(offset as usize));
-        self.span_of(start..end)
+        self.span_of(start..end.max(start))
+    }
+
+    /// `Location::as_slice` does not check its bounds.
+    pub fn code(&self, location: &Location<'_>) -> &'s [u8] {
+        self.script.code.as_bytes().get(location.start() as usize..location.end() as usize).unwrap_or_default()
     }
 
     /// The place in the file of a range of the template's text.

@@ -177,7 +177,7 @@ impl Lower<'_> {
         let statement = match (node.receiver(), method.as_str()) {
             (None, WRITE) => self.write(node),
             (None, "raise" | "fail") => Some(Stmt::Continue),
-            (Some(buffer), "<<" | "concat") if BUFFERS.contains(&buffer.location().as_slice()) => {
+            (Some(buffer), "<<" | "concat") if BUFFERS.contains(&self.code(&buffer.location())) => {
                 first_argument().map(|value| Stmt::Emit { expr: self.expression(&value), tag: span })
             }
             (Some(_), _) if node.is_attribute_write() => self.attribute_write(node, span),
@@ -202,7 +202,7 @@ impl Lower<'_> {
     fn each(&mut self, node: &CallNode<'_>, span: Span) -> Option<Stmt> {
         let (method, receiver, block) = (name(&node.name()), node.receiver()?, node.block()?.as_block_node()?);
         let is_loop = LOOPS.contains(&method.as_str());
-        if !is_loop && memchr::memmem::find(block.location().as_slice(), WRITE.as_bytes()).is_none() {
+        if !is_loop && memchr::memmem::find(self.code(&block.location()), WRITE.as_bytes()).is_none() {
             return None;
         }
         let mut targets = self.block_targets(block.parameters());

@@ -95,6 +95,15 @@ fn deep_code_is_past_the_limit() {
     assert!(std::thread::Builder::new().stack_size(256 << 20).spawn(check).unwrap().join().unwrap());
 }
 
+#[test]
+fn a_heredoc_without_an_end_is_one_error() {
+    for text in ["<<m\n#{b\"\"{", "a = <<~END\n  #{b"] {
+        let template = parse(Source::file(text));
+        assert_eq!(template.errors.len(), 1, "{text}");
+        assert!(text.get(template.errors[0].span.range()).is_some());
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
