@@ -12,16 +12,24 @@ import subprocess
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
 SAMPLED_TEMPLATES = 100
+OPEN_USERS = 10
 IDLE_SECONDS = 5
 STARTS = 5
 VARIABLE_DIRECTORIES = {"defaults", "vars", "group_vars"}
 TOP_LEVEL_KEY = re.compile(r"^(\w+):", re.MULTILINE)
 ONE_LINE_ENTRY = re.compile(r"^(\w+): +[^ |>#\n].*\n(?![ \t])", re.MULTILINE)
+
+
+class Latency(NamedTuple):
+    """Milliseconds from an edit to diagnostics."""
+
+    open_files: float
+    all_files: float
 
 
 class Server:
@@ -41,17 +49,21 @@ class Server:
         self.input.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.input.flush()
 
+    def receive(self) -> Json:
+        header = self.output.readline()
+        if not header:
+            raise SystemExit("the server has ended")
+        message: Json = json.loads(self.output.read(int(header.split(b":")[1]) + len("\r\n")))
+        if message.get("method") == "textDocument/publishDiagnostics":
+            self.published[message["params"]["uri"]] = message["params"].get("version")
+        elif "result" not in message:
+            raise SystemExit(f"the server reports a problem: {message}")
+        return message
+
     def request(self, method: str, params: Json) -> None:
         self.send(method, params, id=1)
-        while header := self.output.readline():
-            message = json.loads(self.output.read(int(header.split(b":")[1]) + len("\r\n")))
-            if message.get("method") == "textDocument/publishDiagnostics":
-                self.published[message["params"]["uri"]] = message["params"].get("version")
-            elif "result" in message:
-                return
-            else:
-                raise SystemExit(f"the server reports a problem: {message}")
-        raise SystemExit("the server has ended")
+        while "result" not in self.receive():
+            pass
 
     def settle(self) -> None:
         """A request is answered only after every diagnostic that follows from the earlier messages."""
@@ -61,6 +73,8 @@ class Server:
             raise SystemExit("an edit got no diagnostics")
 
     def open(self, path: Path) -> None:
+        if path.as_uri() in self.sent:
+            return
         self.sent[path.as_uri()] = 0
         document = {"uri": path.as_uri(), "languageId": "", "version": 0, "text": read(path)}
         self.send("textDocument/didOpen", {"textDocument": document})
@@ -69,10 +83,9 @@ class Server:
     def type_line(self, path: Path, line: int, pattern: str) -> float:
         """Inserts a line or rewrites it, never with the same text twice."""
         version = self.sent[path.as_uri()] + 1
-        return self.edit(path, line, int(version > 1), pattern % version)
+        return self.edit(path, line, int(version > 1), pattern % version).all_files
 
-    def edit(self, path: Path, line: int, replaced_lines: int, text: str) -> float:
-        """Gives the milliseconds to diagnostics."""
+    def edit(self, path: Path, line: int, replaced_lines: int, text: str) -> Latency:
         uri = path.as_uri()
         version = self.sent[uri] = self.sent[uri] + 1
         span = {"start": {"line": line, "character": 0}, "end": {"line": line + replaced_lines, "character": 0}}
@@ -80,8 +93,11 @@ class Server:
         params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]}
         start = time.perf_counter()
         self.send("textDocument/didChange", params)
+        while self.published.get(uri) != version:
+            self.receive()
+        open_files = since(start)
         self.settle()
-        return since(start)
+        return Latency(open_files, since(start))
 
     def cpu_milliseconds(self) -> float:
         threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
@@ -118,7 +134,12 @@ def most_used_variables(root: Path, templates: list[Path]) -> Path:
     return max(files, key=lambda path: sum(uses[key] for key in TOP_LEVEL_KEY.findall(read(path)) if "_" in key))
 
 
-def change_values(server: Server, variables: Path) -> list[float]:
+def heaviest_users(variables: Path, templates: list[Path]) -> list[Path]:
+    keys = set(TOP_LEVEL_KEY.findall(read(variables)))
+    return sorted(templates, key=lambda path: len(keys.intersection(re.findall(r"\w+", read(path)))))[-OPEN_USERS:]
+
+
+def change_values(server: Server, variables: Path) -> list[Latency]:
     """Changes the value of each one-line entry in turn, and changes it back. One line was typed above them all."""
     text, times = read(variables), []
     for entry in ONE_LINE_ENTRY.finditer(text):
@@ -143,18 +164,21 @@ def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str
         starts.append(since(start))
         if run < STARTS - 1:
             server.stop()
-    for path in [*sample[1:], variables]:
+
+    for path in [*heaviest_users(variables, templates), variables]:
         server.open(path)
+    # Before the first key, so that every definition in the file moves.
+    first_key = next(n for n, line in enumerate(read(variables).split("\n")) if TOP_LEVEL_KEY.match(line))
+    variable_times = [server.type_line(variables, first_key, "typed: %d") for _ in range(edits)]
+    value_times = change_values(server, variables)
 
     def edit_templates(count: int) -> list[float]:
         # The first line may be a header that has to stay first.
         return [server.type_line(sample[n % len(sample)], 1, "a: {{ typed_%d }}") for n in range(count)]
 
+    for path in sample:
+        server.open(path)
     template_times = edit_templates(edits)
-    # Before the first key, so that every definition in the file moves.
-    first_key = next(n for n, line in enumerate(read(variables).split("\n")) if TOP_LEVEL_KEY.match(line))
-    variable_times = [server.type_line(variables, first_key, "typed: %d") for _ in range(edits)]
-    value_times = change_values(server, variables)
 
     memory = [server.resident_mebibytes()]
     for _ in range(2):
@@ -172,7 +196,8 @@ def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str
         f"start to all diagnostics, median of {STARTS} (ms)": f"{statistics.median(starts):.0f}",
         "template edit, median / 95th percentile (ms)": spread(template_times),
         "new variable, median / 95th percentile (ms)": spread(variable_times),
-        "changed variable, median / 95th percentile (ms)": spread(value_times),
+        "changed variable, to the open files (ms)": spread([latency.open_files for latency in value_times]),
+        "changed variable, to all files (ms)": spread([latency.all_files for latency in value_times]),
         "the variables file": f"`{variables.relative_to(root)}`",
         f"CPU in {IDLE_SECONDS} idle seconds (ms)": f"{idle:.1f}",
         f"memory before / amid / after {memory_edits:,} edits (MiB)": " / ".join(f"{size:.0f}" for size in memory),

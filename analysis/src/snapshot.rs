@@ -132,6 +132,13 @@ impl Snapshot {
         self.present.values().map(|&id| self.file(id))
     }
 
+    /// For each id, the file's place in that order. Comparing these is quicker than comparing paths.
+    pub(crate) fn ranks(&self) -> Vec<u32> {
+        let mut ranks = vec![0; self.files.len()];
+        self.present.values().zip(0..).for_each(|(id, rank)| ranks[id.0 as usize] = rank);
+        ranks
+    }
+
     /// The files at any depth below a directory, in the order of the paths.
     pub fn under(&self, directory: &str) -> impl Iterator<Item = &File> + use<'_> {
         let first = [directory, "/"].concat();

@@ -46,8 +46,7 @@ impl Change {
     }
 
     fn only_moves(&self, old: &Node, new: &Node) -> bool {
-        let is_untouched = old.span.end < self.replaced.start || old.span.start > self.replaced.end;
-        is_untouched
+        self.spares(old.span)
             && (self.moved(old.span), &old.tag) == (new.span, &new.tag)
             && match (&old.kind, &new.kind) {
                 (Kind::Scalar(old), Kind::Scalar(new)) => (&old.text, old.style) == (&new.text, new.style),
@@ -63,20 +62,28 @@ impl Change {
             }
     }
 
+    fn spares(&self, span: Span) -> bool {
+        span.end < self.replaced.start || span.start > self.replaced.end
+    }
+
     fn moved(&self, span: Span) -> Span {
         let by = if span.start > self.replaced.end { self.growth } else { 0 };
         Span { start: (i64::from(span.start) + by) as u32, end: (i64::from(span.end) + by) as u32 }
     }
 
-    pub fn shift(&self, at: &mut Location) {
-        if at.file == self.file {
-            at.span = self.moved(at.span);
+    /// False for a place that the edit has touched, which is then lost.
+    pub fn shift(&self, at: &mut Location) -> bool {
+        if at.file != self.file {
+            return true;
         }
+        let is_kept = self.spares(at.span);
+        at.span = self.moved(at.span);
+        is_kept
     }
 
-    pub fn shift_finding(&self, finding: &mut Finding) {
+    pub fn shift_finding(&self, finding: &mut Finding) -> bool {
         let related = finding.related.iter_mut().map(|related| &mut related.at);
         let edits = finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.at);
-        related.chain(edits).chain([&mut finding.at]).for_each(|at| self.shift(at));
+        related.chain(edits).chain([&mut finding.at]).map(|at| self.shift(at)).filter(|is_kept| !is_kept).count() == 0
     }
 }

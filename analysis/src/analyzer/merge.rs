@@ -18,7 +18,8 @@ const MAX_RELATED: usize = 40;
 /// Each group is one project, whose private directories protect each other's files.
 pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcome>]) -> Report {
     let all = || groups.iter().flatten();
-    let order = |at: &Location| (snapshot.file(at.file).path(), at.span);
+    let ranks = snapshot.ranks();
+    let rank = |file: FileId| ranks[file.0 as usize];
     let mut templates: FxHashMap<FileId, TemplateSummary> = FxHashMap::default();
     for &(file, dialect, linked) in all().flat_map(|outcome| &outcome.templates) {
         templates.entry(file).or_insert(TemplateSummary { file, dialect, linked, format: None }).linked |= linked;
@@ -49,8 +50,7 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     let mut comments = Comments::read(commented.into_iter().map(|file| (snapshot.file(file), dialect_of(file))));
     // Before findings merge, so that a comment at one task leaves those of another.
     found.retain(|(_, finding)| !comments.silence(finding));
-    let compare =
-        |a: &Location, b: &Location| if a.file == b.file { a.span.cmp(&b.span) } else { order(a).cmp(&order(b)) };
+    let compare = |a: &Location, b: &Location| (rank(a.file), a.span).cmp(&(rank(b.file), b.span));
     found.sort_by(|(_, a), (_, b)| {
         let mut related = a.related.iter().zip(&b.related).map(|(a, b)| compare(&a.at, &b.at));
         let by_related = || related.find(|order| order.is_ne()).unwrap_or(a.related.len().cmp(&b.related.len()));
@@ -69,9 +69,7 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
         *first = std::cmp::min_by(*first, *at, compare);
     }
     let mut templates: Vec<_> = templates.into_values().collect();
-    // Ids mostly follow the paths, and a sort of what is sorted is quick.
-    templates.sort_unstable_by_key(|template| template.file);
-    templates.sort_by_key(|template| snapshot.file(template.file).path());
+    templates.sort_unstable_by_key(|template| rank(template.file));
     let unknown_functions = unknown_functions.into_iter().map(|(name, at)| (name.to_owned(), at)).collect();
     Report { findings, templates, unknown_functions }
 }

@@ -20,6 +20,9 @@ use crate::policy::Policy;
 use crate::unit::Unit;
 use crate::{File, FileId, Inspection, Report, Settings, Snapshot};
 
+/// Fewer units than this are not worth a second report.
+const MIN_POSTPONED: usize = 4;
+
 /// Keeps results between runs on one snapshot as it changes, and redoes only what a change can reach.
 #[derive(Default)]
 pub struct Analyzer {
@@ -29,6 +32,7 @@ pub struct Analyzer {
     /// In the order of `HOSTS`.
     hosts: Vec<Option<Loaded>>,
     lone: Lone,
+    is_behind: bool,
 }
 
 struct Loaded {
@@ -43,7 +47,23 @@ struct Analysed {
 
 impl Analyzer {
     pub fn analyze(&mut self, snapshot: &Snapshot, settings: &Settings) -> Report {
-        let policy = self.refresh(snapshot, settings);
+        self.report(snapshot, settings, None)
+    }
+
+    /// When a changed variable reaches many units, it redoes only those whose templates or tasks are named in the
+    /// settings. The others keep their findings until the next `analyze`.
+    pub fn analyze_named_first(&mut self, snapshot: &Snapshot, settings: &Settings) -> Report {
+        let named = settings.named.iter().filter_map(|path| snapshot.find(path)).map(File::id).collect();
+        self.report(snapshot, settings, Some(&named))
+    }
+
+    /// Whether the last report left units for later.
+    pub fn is_behind(&self) -> bool {
+        self.is_behind
+    }
+
+    fn report(&mut self, snapshot: &Snapshot, settings: &Settings, urgent: Option<&FxHashSet<FileId>>) -> Report {
+        let policy = self.refresh(snapshot, settings, urgent);
         let mut groups: Vec<Vec<&Outcome>> = Vec::new();
         for loaded in self.hosts.iter().flatten() {
             groups.push(vec![&loaded.outcome]);
@@ -56,7 +76,7 @@ impl Analyzer {
     }
 
     pub fn inspect(&mut self, snapshot: &Snapshot, settings: &Settings, file: FileId) -> Inspection {
-        let policy = self.refresh(snapshot, settings);
+        let policy = self.refresh(snapshot, settings, None);
         let mut templates = projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
         let is_linked = templates.any(|&(id, _, linked)| id == file && linked);
         let inspect =
@@ -79,7 +99,7 @@ impl Analyzer {
     }
 
     /// Brings every result up to date. The policy is out of `self` meanwhile, so that a panic leaves nothing to trust.
-    fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings) -> Policy {
+    fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings, urgent: Option<&FxHashSet<FileId>>) -> Policy {
         let unnamed = Settings { named: Default::default(), ..settings.clone() };
         let earlier = self.snapshot.replace(snapshot.clone());
         let earlier = earlier.filter(|earlier| earlier.listing_revision == snapshot.listing_revision);
@@ -90,25 +110,16 @@ impl Analyzer {
             Policy::new(&unnamed)
         });
         self.hosts.resize_with(HOSTS.len(), || None);
-        self.hosts.par_iter_mut().zip(HOSTS).for_each(|(slot, host)| {
+        let postponed = self.hosts.par_iter_mut().zip(HOSTS).map(|(slot, host)| {
             let loaded = match slot.take().zip(earlier.as_ref()) {
                 Some((loaded, _)) if loaded.outcome.is_current(snapshot) => loaded,
                 Some((loaded, earlier)) => load(host, snapshot, &policy).keeping(loaded, earlier, snapshot),
                 None => load(host, snapshot, &policy),
             };
-            let loaded = slot.insert(loaded);
-            loaded.projects.par_iter_mut().for_each(|Analysed { project, units }| {
-                let is_stale = |slot: &Option<Results>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
-                let mut stale: Vec<_> = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot)).collect();
-                stale.sort_by_cached_key(|(index, _)| Reverse(project.size(*index, snapshot)));
-                let threads = rayon::current_num_threads() / stale.len().max(1);
-                stale.into_iter().par_bridge().for_each(|(index, slot)| {
-                    let run = |unit: &Unit<'_>| project.run(index, unit);
-                    let patched = slot.take().and_then(|results| results.patched(snapshot, &policy, threads, run));
-                    *slot = Some(patched.unwrap_or_else(|| Results::of(Unit::new(snapshot, &policy, None), run)));
-                });
-            });
+            let projects = slot.insert(loaded).projects.par_iter_mut();
+            projects.map(|analysed| analysed.refresh(snapshot, &policy, urgent)).sum::<usize>()
         });
+        self.is_behind = postponed.sum::<usize>() > 0;
         self.refresh_lone(snapshot, settings, &policy);
         policy
     }
@@ -130,6 +141,28 @@ fn projects(hosts: &[Option<Loaded>]) -> impl Iterator<Item = &Analysed> {
 }
 
 impl Analysed {
+    /// Gives how many units it has left for later.
+    fn refresh(&mut self, snapshot: &Snapshot, policy: &Policy, urgent: Option<&FxHashSet<FileId>>) -> usize {
+        let Self { project, units } = self;
+        let is_stale = |slot: &Option<Results>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
+        let can_wait = |slot: &Option<Results>| {
+            slot.as_ref().zip(urgent).is_some_and(|(it, urgent)| it.outcomes().all(|it| it.can_wait(snapshot, urgent)))
+        };
+        let stale = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot));
+        let (mut later, mut now): (Vec<_>, Vec<_>) = stale.partition(|(_, slot)| can_wait(slot));
+        if later.len() < MIN_POSTPONED {
+            now.append(&mut later);
+        }
+        now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index, snapshot)));
+        let threads = rayon::current_num_threads() / now.len().max(1);
+        now.into_iter().par_bridge().for_each(|(index, slot)| {
+            let run = |unit: &Unit<'_>| project.run(index, unit);
+            let patched = slot.take().and_then(|results| results.patched(snapshot, policy, threads, run));
+            *slot = Some(patched.unwrap_or_else(|| Results::of(Unit::new(snapshot, policy, None), run)));
+        });
+        later.len()
+    }
+
     fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
         self.units.iter().flatten().flat_map(Results::outcomes)
     }
@@ -150,7 +183,8 @@ impl Loaded {
         for (new, old) in
             self.projects.iter_mut().zip(old.projects).filter(|(new, old)| new.units.len() == old.units.len())
         {
-            new.units = old.units.into_par_iter().map(|results| results?.carried_over(&changes, snapshot)).collect();
+            new.units =
+                old.units.into_par_iter().map(|results| Some(results?.carried_over(&changes, snapshot))).collect();
         }
         self
     }

@@ -24,6 +24,8 @@ pub(super) struct Outcome {
     pub private_directories: Vec<String>,
     pub unknown_functions: Vec<(Name, Location)>,
     skipped: Vec<(FileId, String)>,
+    /// An edit has overwritten a place that it points at.
+    has_lost_place: bool,
 }
 
 struct Read {
@@ -89,6 +91,7 @@ impl Outcome {
             private_directories: Vec::new(),
             unknown_functions: record.unknown_functions.into_iter().collect(),
             skipped: record.skipped,
+            has_lost_place: false,
         }
     }
 
@@ -111,13 +114,22 @@ impl Outcome {
         }
         for (candidate, _) in &mut self.candidates {
             change.shift(&mut candidate.cause);
-            change.shift_finding(&mut candidate.finding);
+            self.has_lost_place |= !change.shift_finding(&mut candidate.finding);
         }
-        self.unknown_functions.iter_mut().for_each(|(_, at)| change.shift(at));
+        for (_, at) in &mut self.unknown_functions {
+            self.has_lost_place |= !change.shift(at);
+        }
         let text = snapshot.file(change.file).text();
         let finds =
             |(file, test): &Search| *file == change.file && change.values.iter().any(|it| test(&text[it.range()]));
         !self.searches.iter().any(finds)
+    }
+
+    /// Whether it can be shown a little longer though a variable has changed: it points at nothing that is gone, and
+    /// comes from no urgent template or task.
+    pub fn can_wait(&self, snapshot: &Snapshot, urgent: &FxHashSet<FileId>) -> bool {
+        let can_wait = |read: &Read| read.is_current(snapshot) && (read.is_partial || !urgent.contains(&read.file));
+        !self.has_lost_place && self.read.iter().all(can_wait)
     }
 
     pub fn files_with_comments(&self) -> impl Iterator<Item = FileId> {

@@ -21,6 +21,8 @@ pub(super) struct Results {
     /// Of all that is outside the parts.
     rest: Outcome,
     needs: (Arc<Needs>, Need),
+    /// A key that the rest needs has changed.
+    is_reached: bool,
     parts: Vec<Kept>,
     steps: Vec<Step>,
 }
@@ -98,7 +100,7 @@ impl Results {
         let (needs, own) = unit.take_needs();
         let needs = Arc::new(needs);
         let parts = unit.take_parts().into_iter().map(|part| Kept::judged(&unit, part, &needs, &steps, &mut judged));
-        Self { parts: parts.collect(), rest, needs: (needs, own), steps }
+        Self { parts: parts.collect(), rest, needs: (needs, own), is_reached: false, steps }
     }
 
     /// Runs only the parts that a change has reached. `None` when that would not give what a whole run gives.
@@ -110,7 +112,7 @@ impl Results {
         run: impl Fn(&Unit<'_>) + Sync,
     ) -> Option<Self> {
         let stale: Vec<&mut Kept> = self.parts.iter_mut().filter(|kept| !kept.is_current(snapshot)).collect();
-        if !self.rest.is_current(snapshot) || stale.iter().any(|kept| kept.is_entangled) {
+        if self.is_reached || !self.rest.is_current(snapshot) || stale.iter().any(|kept| kept.is_entangled) {
             return None;
         }
         let redone = |group| redo(group, Unit::new(snapshot, policy, None), &self.steps, &run);
@@ -123,15 +125,15 @@ impl Results {
     }
 
     pub fn is_current(&self, snapshot: &Snapshot) -> bool {
-        self.rest.is_current(snapshot) && self.parts.iter().all(|kept| kept.is_current(snapshot))
+        !self.is_reached && self.rest.is_current(snapshot) && self.parts.iter().all(|kept| kept.is_current(snapshot))
     }
 
     pub fn has_read(&self, file: FileId) -> bool {
         self.outcomes().any(|outcome| outcome.has_read(file))
     }
 
-    /// The results as they would be after the changes, unless those reach more than some parts.
-    pub fn carried_over(mut self, changes: &[Change], snapshot: &Snapshot) -> Option<Self> {
+    /// Moves the results along with the changes, and marks what those reach.
+    pub fn carried_over(mut self, changes: &[Change], snapshot: &Snapshot) -> Self {
         for change in changes {
             for step in &mut self.steps {
                 if let Step::Chmod { mode, .. } | Step::Copy { mode, .. } = step {
@@ -142,14 +144,12 @@ impl Results {
             let mut is_reached = |needs: &Arc<Needs>, own: &[Need]| {
                 reached.entry(Arc::as_ptr(needs)).or_insert_with(|| needs.reached_by(&change.keys)).any(own)
             };
-            if is_reached(&self.needs.0, &[self.needs.1]) || !self.rest.carry_over(change, snapshot) {
-                return None;
-            }
+            self.is_reached |= is_reached(&self.needs.0, &[self.needs.1]) | !self.rest.carry_over(change, snapshot);
             for kept in &mut self.parts {
                 kept.is_reached |=
                     is_reached(&kept.needs.0, &kept.needs.1) | !kept.outcome.carry_over(change, snapshot);
             }
         }
-        Some(self)
+        self
     }
 }

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use renderlint_parser::ast::{self, Conditional, Expr, Stmt};
+use renderlint_parser::ast::{self, Conditional, Expr, ExprKind, Stmt};
 use rustc_hash::FxHasher;
 
 use super::locals::{Changes, Refinement};
@@ -112,6 +112,8 @@ impl Interpreter<'_> {
         let mut key = FxHasher::default();
         let mut last = otherwise;
         let mut is_taken_today = false;
+        let is_only_text = |block: &[Stmt]| block.iter().all(|statement| matches!(statement, Stmt::Text { .. }));
+        let needs_narrowing = arms.len() > 1 || !is_only_text(&first.body) || !is_only_text(otherwise);
         for arm in arms {
             let condition = self.expression(&arm.condition);
             reads.extend(&condition.truth_reads());
@@ -125,7 +127,8 @@ impl Interpreter<'_> {
                 _ => {}
             }
             self.unit.snapshot.file(self.file).text().get(arm.condition.span.range()).hash(&mut key);
-            let (when_true, when_false) = self.refine(&arm.condition);
+            let (when_true, when_false) =
+                if needs_narrowing { self.refine(&arm.condition) } else { Default::default() };
             let dormant = is_taken_today || truth == Truth::Today(false);
             outcomes.push(self.outcome(dormant, refinements, when_true, &arm.body));
             self.locals.refinements.extend(when_false);
@@ -185,7 +188,12 @@ impl Interpreter<'_> {
         if let Truth::Always(holds) = truth {
             return side(self, holds).depending_on(&condition.truth_reads());
         }
-        let (when_true, when_false) = self.refine(&conditional.condition);
+        let needs_narrowing = [&conditional.then]
+            .into_iter()
+            .chain(&conditional.otherwise)
+            .any(|side| !matches!(side.kind, ExprKind::Str(_)));
+        let (when_true, when_false) =
+            if needs_narrowing { self.refine(&conditional.condition) } else { Default::default() };
         let values = [(true, when_true), (false, when_false)].map(|(holds, refinements)| {
             self.assuming(refinements, |this| side(this, holds)).weakened(truth.standing_when(holds))
         });

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use renderlint_analysis::{Analyzer, Dialect, FileId, Finding, Location, Report, Snapshot, TemplateSummary};
+use renderlint_analysis::{Analyzer, Dialect, FileId, Finding, Location, Report, Settings, Snapshot, TemplateSummary};
 
 use crate::baseline::Baseline;
 use crate::config::Config;
@@ -46,8 +46,12 @@ impl Run {
 
     /// The part of the project's report that was asked for.
     pub fn report(&mut self) -> Report {
+        self.report_by(Analyzer::analyze)
+    }
+
+    pub fn report_by(&mut self, analyze: fn(&mut Analyzer, &Snapshot, &Settings) -> Report) -> Report {
         let Self { project, snapshot, config, scope, .. } = self;
-        let mut report = self.analyzer.analyze(snapshot, &config.settings);
+        let mut report = analyze(&mut self.analyzer, snapshot, &config.settings);
         self.dialects = report.templates.iter().map(|template| (template.file, template.dialect)).collect();
         scope.keep_findings(project, snapshot, config, &mut report.findings);
         scope.keep_templates(project, snapshot, &mut report.templates);

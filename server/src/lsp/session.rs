@@ -110,12 +110,21 @@ impl Session {
         }
     }
 
+    /// Whether the last analysis left files that are not open for the next.
+    pub fn is_behind(&self) -> bool {
+        self.run.analyzer.is_behind()
+    }
+
     /// Gives the files that changed since the last analysis, or `None` if there was nothing to do.
     pub fn analyze(&mut self) -> Option<BTreeSet<FileId>> {
-        let changed = self.changed.take()?;
+        let (changed, analyze): (_, fn(&mut _, &_, &_) -> _) = match self.changed.take() {
+            Some(changed) => (changed, Analyzer::analyze_named_first),
+            None if self.is_behind() => (BTreeSet::new(), Analyzer::analyze),
+            None => return None,
+        };
         self.run.config.settings.named = self.open.keys().cloned().collect();
         self.run.scope.files = self.open.keys().map(|path| self.real_path(path).to_owned()).collect();
-        let report = self.guarded(Run::report);
+        let report = self.guarded(|run| run.report_by(analyze));
         self.has_failed = report.is_none();
         self.findings.clear();
         for finding in report.unwrap_or_default().findings {

@@ -15,6 +15,8 @@ use super::workspace::Workspace;
 const DISK_PAUSE: Duration = Duration::from_millis(50);
 /// or this long after the first, if they go on.
 const DISK_PATIENCE: Duration = Duration::from_secs(1);
+/// Files that are not open catch up with a widely used variable after this pause.
+const TYPING_PAUSE: Duration = Duration::from_millis(250);
 
 pub enum Event {
     /// Something has changed that `Workspace::refresh` finds by itself, such as a document.
@@ -42,9 +44,11 @@ impl Burst {
 pub fn spawn(mut workspace: Workspace, events: Receiver<Event>, pool: Arc<ThreadPool>) {
     std::thread::spawn(move || {
         let mut burst: Option<Burst> = None;
+        let mut is_behind = false;
         loop {
-            let first = match &burst {
-                Some(burst) => events.recv_timeout(burst.time_left()).ok(),
+            let pauses = burst.as_ref().map(Burst::time_left).into_iter().chain(is_behind.then_some(TYPING_PAUSE));
+            let first = match pauses.min() {
+                Some(pause) => events.recv_timeout(pause).ok(),
                 None => events.recv().ok(),
             };
             let mut requests = Vec::new();
@@ -63,13 +67,21 @@ pub fn spawn(mut workspace: Workspace, events: Receiver<Event>, pool: Arc<Thread
             }
             let disk = burst.take_if(|burst| burst.time_left().is_zero()).map(|burst| burst.changes);
             pool.install(|| {
-                survive(|| workspace.refresh(&disk.unwrap_or_default()));
+                is_behind = refresh(&mut workspace, &disk.unwrap_or_default());
+                if is_behind && !requests.is_empty() {
+                    is_behind = refresh(&mut workspace, &BTreeMap::new());
+                }
                 for request in requests {
                     survive(|| request(&mut workspace));
                 }
             });
         }
     });
+}
+
+/// Whether there is more to publish.
+fn refresh(workspace: &mut Workspace, disk: &BTreeMap<String, Change>) -> bool {
+    survive(|| workspace.refresh(disk)).is_some() && workspace.is_behind()
 }
 
 /// `None` after a panic, whose message has gone to stderr: the editor's log.

@@ -70,6 +70,11 @@ impl Workspace {
         }
     }
 
+    /// Whether another `refresh` has more to publish, even if nothing changes.
+    pub fn is_behind(&self) -> bool {
+        self.projects.values().any(|project| project.session.is_behind())
+    }
+
     fn refresh_projects(&mut self, disk: &BTreeMap<String, Change>) {
         let documents: BTreeMap<String, Document> =
             self.documents.iter().map(|entry| (entry.key().clone(), entry.value().clone())).collect();

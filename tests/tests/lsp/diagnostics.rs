@@ -138,3 +138,26 @@ fn folders_come_and_go() {
     client.notify("workspace/didChangeWorkspaceFolders", json!({"event": event}));
     assert_eq!(counts(&mut client), [0, 1, 1]);
 }
+
+#[test]
+fn open_templates_follow_a_widely_used_variable_first_and_the_others_unasked() {
+    let template = |n| format!("roles/r{n}/templates/a.json.j2");
+    let role = |n| {
+        let task = "- template: { src: a.json.j2, dest: /a.json }";
+        format!("--- roles/r{n}/tasks/main.yml\n{task}\n--- {}\n{{\"a\": {{{{ v }}}}}}\n", template(n))
+    };
+    let roles: String = (0..6).map(role).collect();
+    let project = Project::new(&format!("--- group_vars/all.yml\nv: 1\n{roles}"));
+    let mut client = Client::start(&project);
+    client.open("group_vars/all.yml");
+    client.open(&template(5));
+    client.settle();
+
+    client.replace("group_vars/all.yml", "1", "true");
+    client.await_faults(&template(5), &["1 boolean-spelling"]);
+    assert!(!client.diagnostics.contains_key(&client.uri(&template(0))), "it comes first in the order of the paths");
+    client.await_faults(&template(0), &["1 boolean-spelling"]);
+
+    client.replace("group_vars/all.yml", "true", "2");
+    assert!(client.faults(&template(0)).is_empty(), "a request waits for every file");
+}

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::Verdict;
-use super::pattern::Pattern;
+use super::pattern::{Pattern, tail};
 use crate::formats::lex::base_name;
 use crate::formats::{
     Format, JSON, SHELL, YAML, apache, crontab, env, haproxy, hcl, ini, logrotate, nginx, php, postgresql, properties,
@@ -117,7 +117,8 @@ fn patterns(rows: Rows) -> Vec<Pattern> {
 
 pub fn find(table: &Table, path: &str) -> Option<Verdict> {
     let name = Some(base_name(path)).filter(|name| !name.is_empty())?;
-    table.iter().find(|pattern| pattern.may_match(name) && pattern.matches(path, name)).map(|pattern| pattern.verdict)
+    let tail = tail(path.as_bytes());
+    table.iter().find(|pattern| pattern.may_match(tail) && pattern.matches(path, name)).map(|pattern| pattern.verdict)
 }
 
 pub fn by_validator(command: &str) -> Option<&'static Format> {
