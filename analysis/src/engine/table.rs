@@ -32,6 +32,7 @@ pub(crate) struct Row {
     pub subject_last: bool,
     pub mutates: bool,
     pub is_switch: bool,
+    pub names_type: bool,
 }
 
 /// A function in any style but a test. `names` are its aliases, with spaces between.
@@ -49,6 +50,7 @@ pub(crate) fn row(names: &'static str) -> Row {
         subject_last: false,
         mutates: false,
         is_switch: false,
+        names_type: false,
     }
 }
 
@@ -116,6 +118,11 @@ impl Row {
     /// The result also replaces the variable that the subject came from.
     pub fn mutates(self) -> Self {
         Self { mutates: true, ..self }
+    }
+
+    /// It gives its subject's type, so a condition on the result is one on the subject.
+    pub fn naming_type(self) -> Self {
+        Self { names_type: true, ..self }
     }
 
     /// It declares its subject a switch, so a condition on it shows nothing more, and narrowing can be saved.

@@ -32,7 +32,7 @@ pub(super) struct Locals {
     /// Earlier values, so that a branch's changes can be undone.
     trail: Vec<(usize, Value)>,
     pub refinements: Vec<Refinement>,
-    /// The places on the stack of each running loop's key, with the name of its value.
+    /// The place on the stack of a loop's key or of a type's name, with the name of the value that it is about.
     pairs: Vec<(usize, Name)>,
 }
 
@@ -78,7 +78,7 @@ impl Locals {
         }
     }
 
-    /// Notes that two variables of the innermost scope are the halves of one entry.
+    /// Notes that where `key` is another, so is `value`.
     pub fn pair(&mut self, key: &Name, value: &Name) {
         let index = self.stack.iter().rposition(|local| local.name == *key);
         self.pairs.extend(index.map(|index| (index, value.clone())));
@@ -114,6 +114,7 @@ impl Locals {
             }
         }
         self.refinements.truncate(to.refinements);
+        self.pairs.retain(|(index, _)| *index < to.stack);
         Changes { changed, added, narrowed: Vec::new() }
     }
 

@@ -198,7 +198,7 @@ impl Interpreter<'_> {
                     };
                     let is_another = kept.is_empty();
                     narrowed = Some(if is_another { other() } else { Value::one_of(kept) });
-                    // Another key has another value.
+                    // Another key, or another type, has another value.
                     refinements.extend(partner.as_ref().filter(|_| is_another).map(Refinement::of_anything));
                 }
                 if of_awkward == Some(excluded) {

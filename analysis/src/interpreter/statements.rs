@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use renderlint_parser::ast::{Expr, ExprKind, Function, Stmt, Target};
+use renderlint_parser::ast::{Expr, ExprKind, Function, Name, Stmt, Target};
 
 use super::locals::Local;
 use super::{Flow, Interpreter};
@@ -45,9 +45,12 @@ impl Interpreter<'_> {
             Stmt::For(each) => self.repeat(each),
             Stmt::Break => return Flow::Break,
             Stmt::Continue => return Flow::Continue,
-            Stmt::Assign { target, value, declares } => {
-                let value = self.expression(value);
+            Stmt::Assign { target, value: source, declares } => {
+                let value = self.expression(source);
                 self.assign(target, value.clone(), *declares);
+                if let (Target::Name(name, _), Some(typed)) = (target, self.whose_type(source)) {
+                    self.locals.pair(name, typed);
+                }
                 return Flow::Done(Some(value));
             }
             Stmt::Do(expr) => return Flow::Done(Some(self.expression(expr))),
@@ -62,6 +65,13 @@ impl Interpreter<'_> {
             Stmt::Overridable(function) => self.overridable(function),
         }
         Flow::Done(None)
+    }
+
+    /// The variable whose type the expression gives.
+    fn whose_type<'e>(&self, expr: &'e Expr) -> Option<&'e Name> {
+        let ExprKind::Call(call) = &expr.kind else { return None };
+        let [Expr { kind: ExprKind::Name(name), .. }] = &call.arguments[..] else { return None };
+        self.engine.functions.find(&call.name, call.style)?.names_type.then_some(name)
     }
 
     pub(super) fn closure(&self, function: &Arc<Function>) -> Closure {

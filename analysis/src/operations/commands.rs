@@ -11,6 +11,10 @@ const FILTERS: &str = "printf echo cut tr rev base64 md5sum sha1sum sha256sum sh
 /// Programs that tell how a machine is built or set up, as its facts do.
 const PROBES: &str = "arch blkid dmidecode dpkg dpkg-query findmnt getconf getent id lsb_release lsblk lscpu lspci \
                       mdadm nproc readlink rpm stat uname which whoami";
+/// Programs that print a plain name, path, number or date.
+const PLAIN: &str = "arch date getconf hostname id logname lsb_release nproc pwd stat uname uuid uuidgen which whoami";
+/// At the end of a pipeline, these pick a field, count or encode.
+const PLAIN_STAGES: &str = "awk cut wc base64";
 const KEYRINGS: &str = "ssh-add gpg gpg2";
 /// Anywhere in a line, these make a key or password, of an alphabet that is fit for use.
 const GENERATORS: &str = "rand urandom secret pwgen uuidgen genkey pubkey keygen";
@@ -30,6 +34,12 @@ pub(crate) fn is_restless(line: &str) -> bool {
 
 pub(crate) fn is_generator(line: &str) -> bool {
     mentions(line, GENERATORS) && (!mentions(line, "get read show cat") || mentions(line, "urandom"))
+}
+
+pub(crate) fn prints_a_word(line: &str) -> bool {
+    let runs =
+        |stage: &str, list| stage.split_whitespace().next().is_some_and(|first| is_among(file_name(first), list));
+    runs(line, PLAIN) || line.rsplit_once('|').is_some_and(|(_, last)| runs(last, PLAIN_STAGES))
 }
 
 /// The lines that a command can be. Of a list of words, only the program counts.

@@ -2,28 +2,13 @@
 
 use smol_str::SmolStr;
 
+use super::commands;
 use crate::interpreter::{Call, Interpreter};
 use crate::names::{self, Meaning};
 use crate::paths::{file_name, has_extension};
 use crate::value::{Alphabet, Secret, Value};
 
-/// Commands and variables whose text is a plain name, path, number or date.
-const PLAIN_COMMANDS: &[&str] = &[
-    "arch",
-    "date",
-    "getconf",
-    "hostname",
-    "id",
-    "logname",
-    "lsb_release",
-    "nproc",
-    "pwd",
-    "stat",
-    "uname",
-    "uuidgen",
-    "which",
-    "whoami",
-];
+/// Their text is a plain name or path.
 const PLAIN_VARIABLES: &[&str] = &["HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "SUDO_USER", "USER"];
 
 /// The first word of what a term is known to say.
@@ -39,8 +24,7 @@ pub(crate) fn by_name(interpreter: &Interpreter<'_>, value: Value, term: &Value)
     }
 }
 
-fn outside_text(term: &Value, plain: &[&str], why: &'static str) -> Value {
-    let is_plain = first_word(term).is_some_and(|word| plain.contains(&file_name(&word)));
+fn outside_text(is_plain: bool, why: &'static str) -> Value {
     Value::spelled_with(if is_plain { Alphabet::Unknown } else { Alphabet::Any { why, lines: false } })
 }
 
@@ -50,14 +34,18 @@ pub(crate) fn is_ambient(name: &Value) -> bool {
 }
 
 pub(crate) fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value {
-    by_name(interpreter, outside_text(name, PLAIN_VARIABLES, "an environment variable can hold any character"), name)
+    by_name(interpreter, outside_text(is_ambient(name), "an environment variable can hold any character"), name)
 }
 
 pub(crate) fn output(command: &Value) -> Value {
-    if command.patterns().iter().any(|line| super::commands::is_generator(line)) {
+    let lines = command.patterns();
+    if lines.iter().any(|line| commands::is_generator(line)) {
         return Value::spelled_with(Alphabet::Opaque);
     }
-    outside_text(command, PLAIN_COMMANDS, "a command's output can hold any character")
+    outside_text(
+        lines.first().is_some_and(|line| commands::prints_a_word(line)),
+        "a command's output can hold any character",
+    )
 }
 
 /// What a file's name says of its contents.

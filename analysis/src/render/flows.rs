@@ -183,7 +183,7 @@ pub(crate) fn is_disproved(secret: &Secret, setting: &str) -> bool {
 }
 
 pub(super) fn names_no_secret(setting: &str) -> bool {
-    const REFERENCES: &[&str] = &["file", "keyfile", "path", "dir", "name", "secretname", "ref"];
+    const REFERENCES: &[&str] = &["file", "keyfile", "path", "dir", "name", "secretname", "ref", "source"];
     let line = setting.rsplit('\n').next().unwrap_or_default();
     names::ends_in(line, REFERENCES) || names::is_public_key(line) || line.ends_with("certificate_key ")
 }

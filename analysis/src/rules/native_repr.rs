@@ -18,6 +18,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     match case.leaf.kind() {
         _ if is_rewritten || matches!(render.site.sink, Sink::Data) => None,
         Kind::Null => null(render, landed, case, layer),
+        Kind::Map if is_blank_to_fill_in(case) => None,
         Kind::List | Kind::Map if is_doubtful(landed, case) || is_taken_apart(landed) => None,
         Kind::List | Kind::Map => collection(render, landed, case, layer),
         _ => None,
@@ -34,6 +35,11 @@ fn is_doubtful(landed: &Landed, case: &Case) -> bool {
         && !landed.is_whole_token()
         && landed.layers.last().is_some_and(|layer| layer.context.role != Role::Statement))
         || cases(&placed.hole.value).iter().any(|other| is_computed(other) || is_instead(other))
+}
+
+/// Charts write `{}` for any value that is not set, and one that is quoted will be a string.
+fn is_blank_to_fill_in(case: &Case) -> bool {
+    case.steps().any(|step| *step == Escape::Quoted) && case.leaf.example("") == json!({})
 }
 
 /// A script that strips the brackets, as with `tr -d '[]'`, counts on the notation.

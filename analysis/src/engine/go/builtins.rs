@@ -51,7 +51,7 @@ pub(super) fn sprig_logic() -> Vec<Row> {
         row("deepEqual").runs(equal),
         row("fail").runs(|_, _| Value::str("")),
         row("kindIs typeIs typeIsLike").subject_last().runs(is_of_type),
-        row("kindOf typeOf").runs(type_name),
+        row("kindOf typeOf").runs(type_name).naming_type(),
         row("int int64 atoi").runs(integer),
         row("float64").runs(numbers::float),
         row("add").runs(|_, call| folded(call, Operator::Add)),

@@ -21,7 +21,7 @@ pub(super) fn rows() -> Vec<Row> {
             when(interpreter, &Call::within(call, "when", CallStyle::Test, swapped))
         }),
         method("respond_to?").runs(responds),
-        method("class").runs(class),
+        method("class").runs(class).naming_type(),
         method("eql? equal?").runs(|_, call| logic::compared(call, Operator::Equal, [0, 1])),
         method("to_s to_str to_sym intern").runs(to_s),
         method("inspect").runs(inspect),

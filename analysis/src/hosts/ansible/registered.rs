@@ -5,6 +5,7 @@ use smol_str::format_smolstr;
 
 use super::arguments::{Argument, Module};
 use super::frame::Context;
+use crate::names::Meaning;
 use crate::operations::commands;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
 use crate::{Edit, Location, names};
@@ -36,7 +37,7 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
     let expected = |source| Read { expected: true, ..read(source) };
     let output = |read| {
         let why = "a command's output can hold any character";
-        let is_any = kind == "command" && !names::is_public_key(variable);
+        let is_any = kind == "command" && !names::is_public_key(variable) && names::meaning(variable) != Meaning::Word;
         let alphabet = if is_any { Alphabet::Any { why, lines: false } } else { Alphabet::Opaque };
         let text = Value::spelled_with(alphabet).weakened(Standing::Data).reading(read);
         if key == "stdout" { text } else { Value::list(Vec::new(), Some(text)) }
@@ -46,7 +47,7 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
             Vec::new(),
             Some(Value::of(Shape::Handle(format_smolstr!("{PREFIX}{}", &handle[LOOPED.len()..])))),
         ),
-        ("command" | "generator", "stdout" | "stdout_lines") => output(expected(Source::Command)),
+        ("command" | "word", "stdout" | "stdout_lines") => output(expected(Source::Command)),
         ("clock", "stdout" | "stdout_lines") => output(read(Source::Clock)),
         ("random", "stdout" | "stdout_lines") => output(read(Source::Random)),
         ("slurp", "content") => Value::spelled_with(Alphabet::BASE64),
@@ -72,8 +73,9 @@ impl Context<'_> {
         let kind = match module.name() {
             "command" | "shell" | "raw" | "script" | "win_command" | "win_shell" => {
                 let line = module.argument("cmd").map_or_else(|| module.holders[0].clone(), |given| given.datum);
-                let generates = line.text().is_some_and(commands::is_generator);
-                self.volatility(module).unwrap_or(if generates { "generator" } else { "command" })
+                let is_plain =
+                    line.text().is_some_and(|line| commands::is_generator(line) || commands::prints_a_word(line));
+                self.volatility(module).unwrap_or(if is_plain { "word" } else { "command" })
             }
             name @ ("slurp" | "uri" | "find") => name,
             _ => return unknown().defined_at(module.at),

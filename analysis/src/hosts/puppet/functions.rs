@@ -58,7 +58,7 @@ fn language() -> Vec<Row> {
         row("end_with").runs(logic::ends_with),
         row("pick pick_default").runs(pick),
         row("versioncmp compare count abs ceiling floor round bool2num to_bytes").returns(Kind::Number).ends_order(),
-        row("type type_of").runs(|_, call| types::of(&call.subject())),
+        row("type type_of").runs(|_, call| types::of(&call.subject())).naming_type(),
         row("index").runs(strings::index),
     ]
 }
