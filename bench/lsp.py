@@ -17,6 +17,8 @@ from typing import Any, NamedTuple
 Json = dict[str, Any]
 
 SAMPLED_TEMPLATES = 100
+# The first line may be a header that has to stay first.
+TYPED_IN_TEMPLATE = (1, "a: {{ typed_%d }}")
 OPEN_USERS = 10
 IDLE_SECONDS = 5
 STARTS = 5
@@ -78,6 +80,11 @@ class Server:
         self.sent[path.as_uri()] = 0
         document = {"uri": path.as_uri(), "languageId": "", "version": 0, "text": read(path)}
         self.send("textDocument/didOpen", {"textDocument": document})
+        self.settle()
+
+    def close(self, path: Path) -> None:
+        del self.sent[path.as_uri()]
+        self.send("textDocument/didClose", {"textDocument": {"uri": path.as_uri()}})
         self.settle()
 
     def type_line(self, path: Path, line: int, pattern: str) -> float:
@@ -172,17 +179,18 @@ def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str
     variable_times = [server.type_line(variables, first_key, "typed: %d") for _ in range(edits)]
     value_times = change_values(server, variables)
 
-    def edit_templates(count: int) -> list[float]:
-        # The first line may be a header that has to stay first.
-        return [server.type_line(sample[n % len(sample)], 1, "a: {{ typed_%d }}") for n in range(count)]
+    template_times = []
+    for path in templates:
+        server.open(path)
+        template_times.append(server.type_line(path, *TYPED_IN_TEMPLATE))
+        server.close(path)
 
     for path in sample:
         server.open(path)
-    template_times = edit_templates(edits)
-
     memory = [server.resident_mebibytes()]
     for _ in range(2):
-        edit_templates(memory_edits // 2)
+        for n in range(memory_edits // 2):
+            server.type_line(sample[n % len(sample)], *TYPED_IN_TEMPLATE)
         memory.append(server.resident_mebibytes())
 
     # Threads spin for an instant before they sleep.
@@ -208,7 +216,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Measures renderlint's language server.")
     parser.add_argument("binary", type=Path)
     parser.add_argument("repositories", type=Path, nargs="+")
-    parser.add_argument("--edits", type=int, default=500, help="timed edits of each kind")
+    parser.add_argument("--edits", type=int, default=200, help="how often a new variable is typed")
     parser.add_argument("--memory-edits", type=int, default=10_000, help="edits over which memory is followed")
     arguments = parser.parse_args()
     roots: list[Path] = [root.resolve() for root in arguments.repositories]
