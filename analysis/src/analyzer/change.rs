@@ -84,6 +84,6 @@ impl Change {
     pub fn shift_finding(&self, finding: &mut Finding) -> bool {
         let related = finding.related.iter_mut().map(|related| &mut related.at);
         let edits = finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.at);
-        related.chain(edits).chain([&mut finding.at]).map(|at| self.shift(at)).filter(|is_kept| !is_kept).count() == 0
+        related.chain(edits).chain([&mut finding.at]).fold(true, |are_kept, at| self.shift(at) & are_kept)
     }
 }

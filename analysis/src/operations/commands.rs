@@ -23,6 +23,11 @@ fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+/// Whether one stage of a pipeline starts a listed program.
+fn runs(stage: &str, list: &str) -> bool {
+    stage.split_whitespace().next().is_some_and(|program| is_among(file_name(program), list))
+}
+
 fn mentions(line: &str, list: &str) -> bool {
     let is_word = |listed| line.split(|c: char| !c.is_alphanumeric()).any(|word| word == listed);
     list.split(' ').any(|listed| line.contains(listed) && is_word(listed))
@@ -37,8 +42,6 @@ pub(crate) fn is_generator(line: &str) -> bool {
 }
 
 pub(crate) fn prints_a_word(line: &str) -> bool {
-    let runs =
-        |stage: &str, list| stage.split_whitespace().next().is_some_and(|first| is_among(file_name(first), list));
     runs(line, PLAIN) || line.rsplit_once('|').is_some_and(|(_, last)| runs(last, PLAIN_STAGES))
 }
 
@@ -52,10 +55,7 @@ fn lines(command: &Value) -> Vec<String> {
 }
 
 fn runs_only(command: &Value, lists: &[&str]) -> bool {
-    let is_listed = |stage: &str| {
-        let program = stage.split_whitespace().next().map(file_name);
-        program.is_some_and(|program| lists.iter().any(|list| is_among(program, list)))
-    };
+    let is_listed = |stage: &str| lists.iter().any(|list| runs(stage, list));
     let is_steady = |line: &String| !line.contains(['$', '`', '<', '*']) && line.split(['|', ';', '&']).all(is_listed);
     let lines = lines(command);
     !lines.is_empty() && lines.iter().all(is_steady)

@@ -80,16 +80,17 @@ pub(crate) fn defined_or(value: &Value, fallback: &Value) -> Value {
         Shape::Undefined if value.standing() == Standing::Fixed => fallback.clone(),
         Shape::Undefined => Value::one_of([value.supposed(), fallback.clone()]),
         Shape::Unknown(Kind::Any) => {
-            Value::one_of([as_stored(value, fallback), fallback.clone().weakened(Standing::Data)])
+            let is_stored = value.facts().reads.has(Source::Stored);
+            let value = if is_stored { stored_like(value, fallback) } else { value.clone() };
+            Value::one_of([value, fallback.clone().weakened(Standing::Data)])
         }
         _ => value.clone(),
     })
 }
 
-/// What an earlier run stored was made as this run's fallback is.
-fn as_stored(value: &Value, fallback: &Value) -> Value {
-    let reads = |value: &Value, source| value.facts().reads.iter().any(|read| read.source == source);
-    match reads(value, Source::Stored) && reads(fallback, Source::Random) {
+/// A value that an earlier run stored was made as this run's fallback is, if that is generated.
+pub(crate) fn stored_like(value: &Value, fallback: &Value) -> Value {
+    match fallback.facts().reads.has(Source::Random) {
         true => value.clone().with(|facts| facts.alphabet.clone_from(&fallback.facts().alphabet)),
         false => value.clone(),
     }

@@ -77,7 +77,7 @@ impl Flows {
                 }
                 Piece::Hole(hole) => self.visit_value(hole, &hole.value, std::mem::take(&mut before), around),
                 Piece::Branch(branch) => {
-                    let first_run_only = around.first_run_only || has_stored(&branch.reads);
+                    let first_run_only = around.first_run_only || branch.reads.has(Source::Stored);
                     self.add_reads(&branch.reads, branch.at, false, around);
                     for arm in &branch.arms {
                         self.visit(
@@ -102,7 +102,8 @@ impl Flows {
         if !value.has_secret() && !value.has_reads() {
             return;
         }
-        let around = Around { first_run_only: around.first_run_only || has_stored(&value.all_reads()), ..around };
+        let around =
+            Around { first_run_only: around.first_run_only || value.all_reads().has(Source::Stored), ..around };
         for value in value.alternatives() {
             let around = Around { dormant: around.dormant || value.facts().standing == Standing::Supposed, ..around };
             let is_plain = value.facts().secret.is_none();
@@ -186,10 +187,6 @@ pub(super) fn names_no_secret(setting: &str) -> bool {
     const REFERENCES: &[&str] = &["file", "keyfile", "path", "dir", "name", "secretname", "ref", "source"];
     let line = setting.rsplit('\n').next().unwrap_or_default();
     names::ends_in(line, REFERENCES) || names::is_public_key(line) || line.ends_with("certificate_key ")
-}
-
-fn has_stored(reads: &Reads) -> bool {
-    reads.iter().any(|read| read.source == Source::Stored)
 }
 
 /// Output of several lines is judged inside. A shorter one is a value, and its caller chose where it goes.

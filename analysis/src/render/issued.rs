@@ -11,22 +11,10 @@ const ISSUERS: &[&str] = &[
     "tailscale", "openai",
 ];
 const TOKEN_PUNCTUATION: &str = "-._~+/=";
-/// What may stand between an issuer and the end of its credential's name.
-const KINDS: &[&str] = &[
-    "token",
-    "key",
-    "secret",
-    "apikey",
-    "secretkey",
-    "api",
-    "access",
-    "auth",
-    "bot",
-    "personal",
-    "oauth",
-    "client",
-    "license",
-];
+/// The last word of a credential's name,
+const CREDENTIALS: &[&str] = &["token", "key", "secret", "apikey", "secretkey"];
+/// and what else may stand between its issuer and that.
+const KINDS: &[&str] = &["api", "access", "auth", "bot", "personal", "oauth", "client", "license"];
 /// Before `key`, these name one that is issued or generated. A `secret_key` is as often typed.
 const MADE_KEYS: &[&str] = &["api", "signing", "encryption", "session", "routing", "totp"];
 
@@ -41,8 +29,8 @@ impl Maker {
     /// By the name of a variable or setting.
     pub fn of(name: &str) -> Option<Self> {
         let words = words(name);
-        let kinds = words.iter().rev().take_while(|word| is_in(word, KINDS)).count();
-        let is_credential = words.last().is_some_and(|last| is_in(last, &KINDS[..5]));
+        let kinds = words.iter().rev().take_while(|word| is_in(word, CREDENTIALS) || is_in(word, KINDS)).count();
+        let is_credential = words.last().is_some_and(|last| is_in(last, CREDENTIALS));
         match words[..] {
             _ if is_credential && words.iter().nth_back(kinds).is_some_and(|word| is_in(word, ISSUERS)) => {
                 Some(Self::KnownIssuer)

@@ -13,7 +13,7 @@ use crate::{Finding, Fix, Level, Witness};
 pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Option<Finding> {
     let layer = landed.layers.first().filter(|_| landed.is_whole_token())?;
     let times = |case: &Case| {
-        let is_stored = case.leaf.facts().reads.iter().any(|read| read.source == Source::Stored);
+        let is_stored = case.leaf.facts().reads.has(Source::Stored);
         case.steps().filter(|step| **step == Escape::Base64).count()
             + usize::from(
                 case.leaf.facts().alphabet == Alphabet::BASE64
@@ -54,7 +54,7 @@ fn is_said_to_be_encoded(render: &Render<'_>, value: &Value) -> bool {
 }
 
 fn is_random(value: &Value) -> bool {
-    value.facts().reads.iter().any(|read| read.source == Source::Random)
+    value.facts().reads.has(Source::Random)
 }
 
 fn is_base64(text: &str) -> bool {

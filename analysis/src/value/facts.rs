@@ -158,6 +158,10 @@ impl Reads {
         self.0.is_none()
     }
 
+    pub fn has(&self, source: Source) -> bool {
+        self.iter().any(|read| read.source == source)
+    }
+
     pub fn add(&mut self, read: Rc<Read>) {
         let is_new = self.iter().all(|known| (known.source, known.spot.at) != (read.source, read.spot.at));
         if is_new && self.iter().count() < Self::LIMIT {

@@ -49,7 +49,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
             // Without `ansible_user`, Ansible itself logs in as the local user.
             let is_login = ["ansible_user", "ansible_ssh_user"].iter().any(|login| tag.contains(login));
             // A role's default that asks for a variable of its own offers it as a setting, as an inventory would.
-            let is_setting = format!("/{}", file.path()).contains("/defaults/") && !outside::is_ambient(name);
+            let is_setting = file.path().contains("/defaults/") && !outside::is_ambient(name);
             let value = match is_setting {
                 true => by_name(interpreter, Value::unknown(Kind::Text), name),
                 false => environment(interpreter, name),

@@ -42,8 +42,7 @@ impl Context<'_> {
         };
         // A path that holds the time is another file on each run.
         let has_fresh_path = || {
-            let is_fresh =
-                |path: Argument| self.evaluate(&path).all_reads().iter().any(|read| read.source == Source::Clock);
+            let is_fresh = |path: Argument| self.evaluate(&path).all_reads().has(Source::Clock);
             output.has_reads() && given(&writer.destination).is_some_and(is_fresh)
         };
         Site {

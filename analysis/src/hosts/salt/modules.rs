@@ -188,11 +188,8 @@ fn get(interpreter: &mut Interpreter<'_>, call: &Call, store: &'static str) -> V
     match default.kind() {
         Kind::Map if merges => deep(false).apply(interpreter, call, default, &found).weakened(Standing::Data),
         Kind::List if merges => default.chained(&found),
-        // Such a key stores what an earlier run generated: else the file would change on every run.
-        Kind::Text if default.facts().reads.iter().any(|read| read.source == Source::Random) => {
-            let stored = found.clone().with(|facts| facts.alphabet.clone_from(&default.facts().alphabet));
-            or_named_default(interpreter, call, &stored, default)
-        }
+        // A key with a generated default stores an earlier run's: else the file would change on every run.
+        Kind::Text => or_named_default(interpreter, call, &logic::stored_like(&found, default), default),
         _ => or_named_default(interpreter, call, &found, default),
     }
 }
