@@ -111,11 +111,9 @@ impl Analyzer {
         });
         self.hosts.resize_with(HOSTS.len(), || None);
         let postponed = self.hosts.par_iter_mut().zip(HOSTS).map(|(slot, host)| {
-            let loaded = match slot.take().zip(earlier.as_ref()) {
-                Some((loaded, _)) if loaded.outcome.is_current(snapshot) => loaded,
-                Some((loaded, earlier)) => load(host, snapshot, &policy).keeping(loaded, earlier, snapshot),
-                None => load(host, snapshot, &policy),
-            };
+            let kept = slot.take().zip(earlier.as_ref());
+            let kept = kept.and_then(|(loaded, earlier)| loaded.carried_over(earlier, snapshot, &policy));
+            let loaded = kept.unwrap_or_else(|| load(host, snapshot, &policy));
             let projects = slot.insert(loaded).projects.par_iter_mut();
             projects.map(|analysed| analysed.refresh(snapshot, &policy, urgent)).sum::<usize>()
         });
@@ -177,15 +175,15 @@ fn load(host: &Host, snapshot: &Snapshot, policy: &Policy) -> Loaded {
 }
 
 impl Loaded {
-    /// Takes over the results of an earlier loading that the changes since then do not touch.
-    fn keeping(mut self, old: Self, earlier: &Snapshot, snapshot: &Snapshot) -> Self {
-        let Some(changes) = old.outcome.changes(earlier, snapshot) else { return self };
-        for (new, old) in
-            self.projects.iter_mut().zip(old.projects).filter(|(new, old)| new.units.len() == old.units.len())
-        {
-            new.units =
-                old.units.into_par_iter().map(|results| Some(results?.carried_over(&changes, snapshot))).collect();
+    /// Follows the edits since `earlier`. `None` when they call for a new loading.
+    fn carried_over(mut self, earlier: &Snapshot, snapshot: &Snapshot, policy: &Policy) -> Option<Self> {
+        for change in self.outcome.changes(earlier, snapshot)? {
+            self.outcome.mark_read(change.file, snapshot);
+            for Analysed { project, units } in &mut self.projects {
+                project.reindex(change.file, &Unit::new(snapshot, policy, None));
+                units.par_iter_mut().flatten().for_each(|results| results.carry_over(&change, snapshot));
+            }
         }
-        self
+        Some(self)
     }
 }

@@ -107,10 +107,17 @@ impl Outcome {
         self.read.iter().filter(|read| !read.is_current(snapshot)).map(between).collect()
     }
 
+    /// Says that the outcome holds for the file's present text.
+    pub fn mark_read(&mut self, file: FileId, snapshot: &Snapshot) {
+        for read in self.read.iter_mut().filter(|read| read.file == file) {
+            *read = Read::of(file, read.is_partial, snapshot);
+        }
+    }
+
     /// Makes the outcome what it would be after the change. False when the change brings an entry that it looks for.
     pub fn carry_over(&mut self, change: &Change, snapshot: &Snapshot) -> bool {
-        for read in self.read.iter_mut().filter(|read| read.file == change.file && read.is_partial) {
-            *read = Read::of(read.file, true, snapshot);
+        if self.read_of(change.file).is_some_and(|read| read.is_partial) {
+            self.mark_read(change.file, snapshot);
         }
         for (candidate, _) in &mut self.candidates {
             change.shift(&mut candidate.cause);
@@ -137,7 +144,11 @@ impl Outcome {
     }
 
     pub fn has_read(&self, file: FileId) -> bool {
-        self.read.binary_search_by_key(&file, |read| read.file).is_ok()
+        self.read_of(file).is_some()
+    }
+
+    fn read_of(&self, file: FileId) -> Option<&Read> {
+        self.read.binary_search_by_key(&file, |read| read.file).ok().map(|at| &self.read[at])
     }
 
     pub fn skipped(&self, file: FileId) -> Option<String> {

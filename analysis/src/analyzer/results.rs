@@ -132,24 +132,20 @@ impl Results {
         self.outcomes().any(|outcome| outcome.has_read(file))
     }
 
-    /// Moves the results along with the changes, and marks what those reach.
-    pub fn carried_over(mut self, changes: &[Change], snapshot: &Snapshot) -> Self {
-        for change in changes {
-            for step in &mut self.steps {
-                if let Step::Chmod { mode, .. } | Step::Copy { mode, .. } = step {
-                    change.shift(&mut mode.at);
-                }
-            }
-            let mut reached = FxHashMap::default();
-            let mut is_reached = |needs: &Arc<Needs>, own: &[Need]| {
-                reached.entry(Arc::as_ptr(needs)).or_insert_with(|| needs.reached_by(&change.keys)).any(own)
-            };
-            self.is_reached |= is_reached(&self.needs.0, &[self.needs.1]) | !self.rest.carry_over(change, snapshot);
-            for kept in &mut self.parts {
-                kept.is_reached |=
-                    is_reached(&kept.needs.0, &kept.needs.1) | !kept.outcome.carry_over(change, snapshot);
+    /// Moves the results along with the change, and marks what it reaches.
+    pub fn carry_over(&mut self, change: &Change, snapshot: &Snapshot) {
+        for step in &mut self.steps {
+            if let Step::Chmod { mode, .. } | Step::Copy { mode, .. } = step {
+                change.shift(&mut mode.at);
             }
         }
-        self
+        let mut reached = FxHashMap::default();
+        let mut is_reached = |needs: &Arc<Needs>, own: &[Need]| {
+            reached.entry(Arc::as_ptr(needs)).or_insert_with(|| needs.reached_by(&change.keys)).any(own)
+        };
+        self.is_reached |= is_reached(&self.needs.0, &[self.needs.1]) | !self.rest.carry_over(change, snapshot);
+        for kept in &mut self.parts {
+            kept.is_reached |= is_reached(&kept.needs.0, &kept.needs.1) | !kept.outcome.carry_over(change, snapshot);
+        }
     }
 }

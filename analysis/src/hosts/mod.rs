@@ -36,6 +36,9 @@ pub(crate) trait Project: Send + Sync {
 
     fn run(&self, index: usize, unit: &Unit<'_>);
 
+    /// Takes in the new entries of a file that the loading gave to `Unit::index`, in place of a new loading.
+    fn reindex(&mut self, _file: FileId, _: &Unit<'_>) {}
+
     /// Whether the file is the project's own, as a template or otherwise, so that it is never analysed alone.
     fn claims(&self, file: &File) -> bool;
 }

@@ -87,7 +87,7 @@ impl<'a> Unit<'a> {
     }
 
     /// Promises, while loading, that the file is a map whose entries a unit reaches only after `Unit::look_up`. An edit
-    /// to it then redoes only the work that looked up a key that it changed.
+    /// to it then goes to `Project::reindex`, and redoes only the work that looked up a key that it changed.
     pub fn index(&self, file: FileId) {
         self.record().indexed.insert(file);
     }

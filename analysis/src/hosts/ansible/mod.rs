@@ -7,6 +7,7 @@ mod alone;
 mod arguments;
 mod config;
 mod datum;
+mod definitions;
 mod edits;
 mod facts;
 mod frame;
@@ -31,7 +32,8 @@ mod walk;
 
 use super::{Host, Project};
 use crate::unit::Unit;
-use crate::{File, Snapshot};
+use crate::{File, FileId, Snapshot};
+use datum::Datum;
 use frame::{Run, Subject};
 use repository::Repository;
 
@@ -60,6 +62,10 @@ impl Project for Repository {
             None => Run::new(unit, self, Subject::Role(index)).walk_role(index),
             Some(playbook) => Run::new(unit, self, Subject::Playbook(playbook)).walk_playbook(playbook),
         }
+    }
+
+    fn reindex(&mut self, file: FileId, unit: &Unit<'_>) {
+        Datum::try_read(unit, file).iter().for_each(|variables| self.replace_variables(variables));
     }
 
     fn claims(&self, file: &File) -> bool {

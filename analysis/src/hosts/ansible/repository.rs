@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::arguments::{Module, is_keyword};
 use super::config::Config;
 use super::datum::{Datum, is_encrypted};
+use super::definitions::{Definitions, Owner};
 use super::layout::{self, Layout, ancestors, is_data, is_yaml, test_directory};
 use super::{inventory, search};
 use crate::paths::{below, file_name, is_within, parent};
@@ -23,7 +24,7 @@ pub(super) struct Repository {
     pub uses: Vec<Use>,
     pub inventories: Vec<Inventory>,
     pub configs: Vec<Config>,
-    pub definitions: FxHashMap<Name, Vec<Definition>>,
+    pub definitions: Definitions,
     /// The owners of files that are encrypted as a whole.
     pub vaults: Vec<Owner>,
     pub claimed: FxHashSet<FileId>,
@@ -66,24 +67,6 @@ pub(super) struct Inventory {
     pub home: String,
     /// It is in effect on every run, since it lies beside the playbooks or has no rival.
     pub is_universal: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Owner {
-    Defaults(usize),
-    RoleVars(usize),
-    Spec(usize),
-    Inventory(usize),
-    Play(usize),
-    Prompt(usize),
-    Parameter(usize),
-}
-
-pub(super) struct Definition {
-    pub owner: Owner,
-    /// The inventory group that it is for.
-    pub group: Option<Name>,
-    pub value: Datum,
 }
 
 impl Role {
@@ -150,12 +133,11 @@ impl Repository {
         candidates.iter().copied().max_by_key(shared)
     }
 
-    fn define(&mut self, owner: Owner, group: Option<Name>, name: &str, value: Datum) {
-        self.definitions.entry(name.into()).or_default().push(Definition { owner, group, value });
-    }
-
-    fn define_all(&mut self, owner: Owner, group: Option<&str>, variables: &Datum) {
-        variables.entries().for_each(|(name, value)| self.define(owner, group.map(Name::from), name, value));
+    /// Takes in an edit to a file that `read_variables` has read.
+    pub fn replace_variables(&mut self, variables: &Datum) {
+        self.definitions.replace_file(variables);
+        let of_roles = self.roles.iter_mut().flat_map(|role| &mut role.variables);
+        of_roles.filter(|known| known.file == variables.file).for_each(|known| known.clone_from(variables));
     }
 
     fn read_variables(&mut self, unit: &Unit<'_>, file: &File, owner: Owner, group: Option<&str>) -> Option<Datum> {
@@ -166,7 +148,7 @@ impl Repository {
         let variables =
             if is_data(file.path()) { Datum::read(unit, file.id()) } else { Datum::try_read(unit, file.id()) }?;
         unit.index(file.id());
-        self.define_all(owner, group, &variables);
+        self.definitions.add_file(owner, group, &variables);
         Some(variables)
     }
 
@@ -182,7 +164,7 @@ impl Repository {
         let files = main_files(unit, &directory, "meta").into_iter().chain(specs.into_iter().flatten());
         for meta in files.filter_map(|file| Datum::read(unit, file.id())) {
             for (_, entry_point) in meta.get("argument_specs").iter().flat_map(Datum::entries) {
-                entry_point.get("options").iter().for_each(|options| self.define_all(Owner::Spec(role), None, options));
+                entry_point.get("options").iter().for_each(|all| self.definitions.add_map(Owner::Spec(role), all));
             }
             for entry in meta.list("dependencies") {
                 let dependency = self.use_entry(unit, Use { play: None, user: Some(role), entry });
@@ -197,7 +179,7 @@ impl Repository {
         let name = entry.get("role").or_else(|| entry.get("name")).unwrap_or_else(|| entry.clone());
         let (role, owner) = self.use_role(unit, name.text()?, mention)?;
         for (name, value) in entry.entries().filter(|(key, _)| !is_keyword(key) && *key != "role") {
-            self.define(owner, None, name, value);
+            self.definitions.add(owner, None, name, value);
         }
         Some(role)
     }
@@ -209,7 +191,7 @@ impl Repository {
             return None;
         }
         let owner = Owner::Parameter(self.uses.len());
-        mention.entry.get("vars").iter().for_each(|variables| self.define_all(owner, None, variables));
+        mention.entry.get("vars").iter().for_each(|variables| self.definitions.add_map(owner, variables));
         let is_private = Module::of(&mention.entry).is_some_and(|module| {
             module.name() == "include_role" && module.argument("public").is_none_or(|public| public.text() == "false")
         });
@@ -226,7 +208,7 @@ impl Repository {
         for datum in document.listed().into_iter().filter(|play| play.node.get("hosts").is_some()) {
             let play = self.plays.len();
             self.plays.push(Play { playbook, datum: datum.clone(), roles: Vec::new() });
-            datum.list("vars").iter().for_each(|variables| self.define_all(Owner::Play(play), None, variables));
+            datum.list("vars").iter().for_each(|variables| self.definitions.add_map(Owner::Play(play), variables));
             for name in datum.list("vars_files").iter().flat_map(Datum::listed) {
                 for found in search::variable_files(unit.snapshot, directory, name.text().unwrap_or_default()) {
                     self.read_variables(unit, found, Owner::Play(play), None);
@@ -234,7 +216,7 @@ impl Repository {
             }
             for prompt in datum.list("vars_prompt") {
                 let name = prompt.node.get("name").and_then(|name| name.text()).unwrap_or_default();
-                self.define(Owner::Prompt(play), None, name, prompt.clone());
+                self.definitions.add(Owner::Prompt(play), None, name, prompt.clone());
             }
             for entry in datum.list("roles") {
                 self.use_entry(unit, Use { play: Some(play), user: None, entry });
@@ -285,7 +267,9 @@ impl Repository {
             let assignments = inventory::read(unit, file.id());
             if !assignments.is_empty() {
                 let owner = self.inventory(parent(path), path);
-                assignments.into_iter().for_each(|found| self.define(owner, found.group, &found.name, found.value));
+                assignments
+                    .into_iter()
+                    .for_each(|found| self.definitions.add(owner, found.group, &found.name, found.value));
             }
         }
         for index in 0..self.inventories.len() {

@@ -3,8 +3,8 @@
 use renderlint_parser::ast::Name;
 
 use super::datum::Datum;
+use super::definitions::{Definition, Owner};
 use super::frame::Context;
-use super::repository::{Definition, Owner};
 use super::{config, specs};
 use crate::value::{Kind, Secret, Shape, Standing, Value};
 
@@ -24,7 +24,7 @@ impl Context<'_> {
 
     fn resolve(&self, name: &Name) -> Option<Value> {
         self.run.unit.look_up(name);
-        let all = self.run.repository.definitions.get(name).map_or(&[][..], Vec::as_slice);
+        let all = self.run.repository.definitions.of(name);
         let value = self.bound(name).or_else(|| self.with_facts(name, || self.declared(name, all)));
         let is_spec =
             |found: &&Definition| matches!(found.owner, Owner::Spec(role) if self.roles().any(|own| own == role));
