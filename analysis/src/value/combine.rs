@@ -64,7 +64,7 @@ impl Value {
             && mine.standing.max(Standing::Data) == theirs.standing.max(Standing::Data)
             && (mine.secret.is_some(), mine.meaning, &mine.alphabet)
                 == (theirs.secret.is_some(), theirs.meaning, &theirs.alphabet)
-            && theirs.reads.is_empty()
+            && mine.reads.covers(&theirs.reads)
     }
 
     /// A variable after a branch that may have changed it. A collection that only grew stays one collection, or a
@@ -91,6 +91,8 @@ impl Value {
                 let items = a.items[..shared].iter().cloned().chain(added).collect();
                 Shape::List(Rc::new(List { items, rest: either(&a.rest, &b.rest) }))
             }
+            (Shape::OneOf(_), Shape::List(_)) => return other.continuing(self),
+            (Shape::List(_), Shape::OneOf(_)) => return self.continuing(other),
             (Shape::Map(a), Shape::Map(b)) => {
                 let mut entries = a.entries.clone();
                 for (index, (key, value)) in b.entries.iter().enumerate() {
@@ -106,6 +108,18 @@ impl Value {
         };
         let standing = other.facts().standing.max(Standing::Data);
         Some(self.reshaped(shape).weakened(standing).depending_on(&other.facts().reads))
+    }
+
+    /// This list in the place of all `lists`, if it starts with their items, as it does after an append to them.
+    fn continuing(&self, lists: &Self) -> Option<Self> {
+        let Shape::List(own) = self.shape() else { return None };
+        let mut items = own.items.iter();
+        lists.alternatives().iter().try_fold(self.clone().weakened(Standing::Data), |whole, value| {
+            let Shape::List(list) = value.shape() else { return None };
+            let is_held = (list.rest.is_none() || own.rest.is_some())
+                && list.items.iter().all(|item| items.next().is_some_and(|next| next.repeats(&value.part(item))));
+            is_held.then(|| whole.depending_on(&value.facts().reads))
+        })
     }
 
     /// One string of data. It is a constant when all of its parts are plain constants.
@@ -198,4 +212,40 @@ impl Value {
 impl List {
     /// A list that a template builds keeps this many items apart.
     const MAX_ITEMS: usize = 256;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::{Read, Source, Spot};
+    use crate::{FileId, Location, Span};
+
+    fn list(items: &[&str]) -> Value {
+        Value::list(items.iter().map(|item| Value::str(*item)).collect(), None)
+    }
+
+    #[test]
+    fn a_list_that_grows_in_any_of_several_arms_becomes_one_list() {
+        let mut grown = list(&[]);
+        for pass in 0..4 {
+            let arms = ["a", "b", "c"].map(|arm| grown.chained(&list(&[&format!("{arm}{pass}")])));
+            grown = Value::merged(arms.into_iter().chain([grown]).collect());
+        }
+        assert_eq!((grown.alternatives().len(), grown.items().known.len()), (1, 12));
+
+        let either = Value::one_of([list(&["a"]), list(&["b"])]);
+        assert_eq!(Value::merged(vec![either, list(&["a", "c"])]).alternatives().len(), 3);
+    }
+
+    #[test]
+    fn an_alternative_is_kept_only_for_a_read_that_is_new() {
+        let reading = |start, expected| {
+            let spot = Spot::at(Location { file: FileId(0), span: Span::new(start, 9) });
+            Value::str("a").reading(Read { expected, ..Read::new(Source::Clock, "now", spot) })
+        };
+        let count = |a, b| Value::one_of([a, b]).alternatives().len();
+        assert_eq!(count(reading(0, false), reading(0, false)), 1);
+        assert_eq!(count(reading(0, false), reading(1, false)), 2);
+        assert_eq!(count(reading(0, true), reading(0, false)), 2);
+    }
 }

@@ -141,6 +141,10 @@ impl Read {
     pub fn new(source: Source, what: &str, spot: Spot) -> Self {
         Self { source, what: what.into(), spot, expected: false, cure: None }
     }
+
+    fn is_like(&self, other: &Self) -> bool {
+        (self.source, self.spot.at) == (other.source, other.spot.at)
+    }
 }
 
 /// A small set of reads.
@@ -162,9 +166,13 @@ impl Reads {
         self.iter().any(|read| read.source == source)
     }
 
+    /// Whether `other` tells nothing more. A read that is expected does not stand for one that is not.
+    pub fn covers(&self, other: &Self) -> bool {
+        other.iter().all(|read| self.iter().any(|known| known.is_like(read) && known.expected <= read.expected))
+    }
+
     pub fn add(&mut self, read: Rc<Read>) {
-        let is_new = self.iter().all(|known| (known.source, known.spot.at) != (read.source, read.spot.at));
-        if is_new && self.iter().count() < Self::LIMIT {
+        if !self.iter().any(|known| known.is_like(&read)) && self.iter().count() < Self::LIMIT {
             Rc::make_mut(self.0.get_or_insert_default()).push(read);
         }
     }
@@ -172,11 +180,15 @@ impl Reads {
     pub fn extend(&mut self, other: &Self) {
         match self.0 {
             None => self.0.clone_from(&other.0),
+            Some(ref own) if other.0.as_ref().is_none_or(|other| Rc::ptr_eq(own, other)) => {}
             Some(_) => other.iter().for_each(|read| self.add(read.clone())),
         }
     }
 
     pub fn filtered(&self, keep: impl Fn(Source) -> bool) -> Self {
+        if self.iter().all(|read| keep(read.source)) {
+            return self.clone();
+        }
         let mut kept = Self::default();
         self.iter().filter(|read| keep(read.source)).for_each(|read| kept.add(read.clone()));
         kept
