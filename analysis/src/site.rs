@@ -107,7 +107,7 @@ pub(crate) struct FileSink {
     pub backup: Option<Setting>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Mode {
     pub bits: u32,
     /// The mode as declared, or the resource when it is the tool's default.
@@ -187,7 +187,7 @@ pub(crate) struct Diff {
 }
 
 /// Something else that a host does to the target's files. Paths are as `Value::patterns` gives them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
     Directory {
         path: String,

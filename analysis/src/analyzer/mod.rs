@@ -5,6 +5,7 @@ mod inspect;
 mod lone;
 mod merge;
 mod outcome;
+mod rerun;
 mod results;
 
 use std::cmp::Reverse;
@@ -12,6 +13,7 @@ use std::cmp::Reverse;
 use lone::Lone;
 use outcome::Outcome;
 use rayon::prelude::*;
+use rerun::Rerun;
 use results::Results;
 use rustc_hash::FxHashSet;
 
@@ -151,12 +153,17 @@ impl Analysed {
         if later.len() < MIN_POSTPONED {
             now.append(&mut later);
         }
-        now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index, snapshot)));
-        let threads = rayon::current_num_threads() / now.len().max(1);
-        now.into_iter().par_bridge().for_each(|(index, slot)| {
-            let run = |unit: &Unit<'_>| project.run(index, unit);
-            let patched = slot.take().and_then(|results| results.patched(snapshot, policy, threads, run));
-            *slot = Some(patched.unwrap_or_else(|| Results::of(Unit::new(snapshot, policy, None), run)));
+        let cost = |index, slot: &Option<Results>| match slot {
+            Some(results) => rerun::cost(results, snapshot),
+            None => project.size(index, snapshot) as u64,
+        };
+        let mut now: Vec<_> = now.into_iter().map(|(index, slot)| (cost(index, slot), index, slot)).collect();
+        now.sort_by_key(|(cost, ..)| Reverse(*cost));
+        let total: u64 = now.iter().map(|(cost, ..)| cost).sum();
+        now.into_iter().par_bridge().for_each(|(cost, index, slot)| {
+            let threads = (rayon::current_num_threads() as f64 * cost as f64 / total.max(1) as f64).round() as usize;
+            let rerun = Rerun { snapshot, policy, threads, run: &|unit| project.run(index, unit) };
+            *slot = Some(rerun.results(slot.take()));
         });
         later.len()
     }

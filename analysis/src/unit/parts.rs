@@ -38,6 +38,9 @@ pub(super) struct Parts {
     is_sharing: Cell<bool>,
     /// Set when only these are run.
     only: Option<FxHashSet<PartKey>>,
+    /// Those that another thread runs, each with the templates that it is taken to meet.
+    elsewhere: FxHashMap<PartKey, Vec<FileId>>,
+    shared_cost: Cell<u64>,
 }
 
 /// A value for several parts. Each use must go through `Unit::reuse`.
@@ -51,6 +54,12 @@ pub(crate) struct Shared<T> {
 impl Unit<'_> {
     pub fn only(mut self, parts: FxHashSet<PartKey>) -> Self {
         self.parts.only = Some(parts);
+        self
+    }
+
+    /// These parts are left empty.
+    pub fn except(mut self, parts: FxHashMap<PartKey, Vec<FileId>>) -> Self {
+        self.parts.elsewhere = parts;
         self
     }
 
@@ -82,6 +91,9 @@ impl Unit<'_> {
             });
             all.len() - 1
         });
+        if let Some(templates) = parts.elsewhere.get(&key) {
+            return self.met.borrow_mut().extend(templates);
+        }
         let outer = (parts.running.replace(Some(index)), parts.is_entangled.take());
         let (start, spent) = (parts.needs.borrow().start(), self.spent());
         work();
@@ -101,7 +113,7 @@ impl Unit<'_> {
         let need = parts.needs.borrow_mut().finish(start);
         parts.running.set(outer.0);
         parts.is_sharing.set(outer.1);
-        self.spent.set(outer.3);
+        parts.shared_cost.update(|cost| cost + self.spent.replace(outer.3) - outer.3);
         Shared { value, need, is_entangled: parts.is_entangled.replace(outer.2) }
     }
 
@@ -143,6 +155,11 @@ impl Unit<'_> {
         let mut needs = self.parts.needs.take();
         let rest = needs.finish(0);
         (needs, rest)
+    }
+
+    /// With that of the shared values.
+    pub fn cost_of_rest(&self) -> u64 {
+        self.spent() + self.parts.shared_cost.get() - self.parts.all.borrow().iter().map(|part| part.cost).sum::<u64>()
     }
 
     pub fn take_parts(&self) -> Vec<Part> {
