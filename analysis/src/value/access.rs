@@ -23,6 +23,14 @@ const MAX_PATTERNS: usize = 48;
 /// Longer text is taken as unknown, since a chain of escapes or joins can double it at each step.
 const MAX_TEXT: usize = 1 << 16;
 
+/// Few callers look at an item's index, so the usual ones are made once.
+fn position(index: usize) -> Value {
+    thread_local! {
+        static FIRST: Vec<Value> = (0..256).map(Value::int).collect();
+    }
+    FIRST.with(|first| first.get(index).cloned()).unwrap_or_else(|| Value::int(index as i64))
+}
+
 impl Value {
     /// `part` as it is when taken out of this collection, whose standing, secrecy and reads it shares.
     pub fn part(&self, part: &Self) -> Self {
@@ -126,8 +134,8 @@ impl Value {
             items.standing = items.standing.max(value.facts().standing);
             match value.shape() {
                 Shape::List(list) => {
-                    let numbered = list.items.iter().zip(0..);
-                    items.known.extend(numbered.map(|(item, index)| (Self::int(index), value.part(item))));
+                    let numbered = list.items.iter().enumerate();
+                    items.known.extend(numbered.map(|(index, item)| (position(index), value.part(item))));
                     rest.extend(list.rest.iter().map(|item| value.part(item)));
                 }
                 Shape::Map(map) => {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
 
-use super::{Facts, Items, Kind, List, Map, Piece, Shape, Standing, Text, Value};
+use super::{Facts, Kind, List, Map, Piece, Shape, Standing, Text, Value};
 use crate::names::Meaning;
 
 /// Past this many, alternatives with no secret and no read are dropped.
@@ -184,23 +184,8 @@ impl Value {
 
     /// The items of both lists, one after the other.
     pub fn chained(&self, other: &Self) -> Self {
-        // A loop appends to one list again and again, so that list's items are not numbered each time.
-        let contents = |value: &Self| match value.shape() {
-            Shape::List(list) => {
-                let Facts { reads, standing, .. } = value.facts().clone();
-                let rest = list.rest.as_ref().map(|item| value.part(item));
-                (
-                    list.items.iter().map(|item| value.part(item)).collect(),
-                    Items { known: Vec::new(), rest, reads, standing },
-                )
-            }
-            _ => {
-                let mut items = value.items();
-                (items.known.drain(..).map(|(_, item)| item).collect::<Vec<_>>(), items)
-            }
-        };
-        let ((mut known, first), (more, second)) = (contents(self), contents(other));
-        known.extend(more);
+        let (first, second) = (self.items(), other.items());
+        let mut known: Vec<_> = first.known.into_iter().chain(second.known).map(|(_, item)| item).collect();
         let excess = known.split_off(known.len().min(List::MAX_ITEMS));
         let rest: Vec<_> = excess.into_iter().chain(first.rest).chain(second.rest).collect();
         let rest = (!rest.is_empty()).then(|| Self::one_of(rest));
