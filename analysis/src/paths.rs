@@ -29,10 +29,19 @@ pub(crate) fn is_within(path: &str, directory: &str) -> bool {
     path == directory || below(path, directory).is_some()
 }
 
+/// As `C:/a` has.
+pub(crate) fn has_drive(path: &str) -> bool {
+    path.get(1..3) == Some(":/")
+}
+
+pub(crate) fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || has_drive(path)
+}
+
 /// `path` as seen from `directory`, with no `.`, `..` or doubled `/`.
 pub(crate) fn join(directory: &str, path: &str) -> String {
-    let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
-    let whole = if is_absolute || directory.is_empty() { path.to_owned() } else { [directory, "/", path].concat() };
+    let whole =
+        if is_absolute(path) || directory.is_empty() { path.to_owned() } else { [directory, "/", path].concat() };
     let is_normal = |part: &[u8]| !matches!(part, b"" | b"." | b"..");
     if whole.strip_prefix('/').unwrap_or(&whole).as_bytes().split(|&byte| byte == b'/').all(is_normal) {
         return whole;

@@ -109,14 +109,14 @@ impl Outcome {
 
     /// Says that the outcome holds for the file's present text.
     pub fn mark_read(&mut self, file: FileId, snapshot: &Snapshot) {
-        for read in self.read.iter_mut().filter(|read| read.file == file) {
-            *read = Read::of(file, read.is_partial, snapshot);
+        if let Some(at) = self.index_of(file) {
+            self.read[at] = Read::of(file, self.read[at].is_partial, snapshot);
         }
     }
 
     /// Makes the outcome what it would be after the change. False when the change brings an entry that it looks for.
     pub fn carry_over(&mut self, change: &Change, snapshot: &Snapshot) -> bool {
-        if self.read_of(change.file).is_some_and(|read| read.is_partial) {
+        if self.index_of(change.file).is_some_and(|at| self.read[at].is_partial) {
             self.mark_read(change.file, snapshot);
         }
         for (candidate, _) in &mut self.candidates {
@@ -144,11 +144,11 @@ impl Outcome {
     }
 
     pub fn has_read(&self, file: FileId) -> bool {
-        self.read_of(file).is_some()
+        self.index_of(file).is_some()
     }
 
-    fn read_of(&self, file: FileId) -> Option<&Read> {
-        self.read.binary_search_by_key(&file, |read| read.file).ok().map(|at| &self.read[at])
+    fn index_of(&self, file: FileId) -> Option<usize> {
+        self.read.binary_search_by_key(&file, |read| read.file).ok()
     }
 
     pub fn skipped(&self, file: FileId) -> Option<String> {

@@ -29,7 +29,8 @@ pub(crate) trait Project: Send + Sync {
     /// How many pieces its work has. They run in parallel, in any order.
     fn units(&self) -> usize;
 
-    /// A guess at a unit's work. The largest start first, so that none is left to run alone at the end.
+    /// A guess at the work of a unit that has not run yet. The largest start first, so that none is left to run alone
+    /// at the end.
     fn size(&self, _index: usize, _: &Snapshot) -> usize {
         0
     }

@@ -81,7 +81,7 @@ fn is_temporary(render: &Render<'_>, path: &str) -> bool {
 
 /// There a new file takes its directory's access list, and no default mode.
 fn is_for_windows(path: &str) -> bool {
-    path.contains('\\') || path.get(1..3) == Some(":/")
+    path.contains('\\') || paths::has_drive(path)
 }
 
 /// The later step that gives the content a mode which shuts others out.

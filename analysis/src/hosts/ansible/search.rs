@@ -4,7 +4,7 @@ use super::alone::{has_jinja_name, may_be_template};
 use super::frame::Context;
 use super::layout::is_data;
 use crate::interpreter::Call;
-use crate::paths::{below, file_name, fits, join, parent};
+use crate::paths::{below, file_name, fits, is_absolute, join, parent};
 use crate::value::{Kind, Shape, Standing, Value};
 use crate::{File, FileId, Snapshot};
 
@@ -13,13 +13,9 @@ pub(super) fn is_open(pattern: &str) -> bool {
     pattern.contains('{')
 }
 
-fn is_rooted(pattern: &str) -> bool {
-    pattern.starts_with('/') || pattern.get(1..3) == Some(":/")
-}
-
 /// The files below `directory` that a name with unknown parts can mean.
 fn matching<'s>(snapshot: &'s Snapshot, directory: &str, pattern: &str) -> Vec<&'s File> {
-    let is_rooted = is_rooted(pattern);
+    let is_rooted = is_absolute(pattern);
     let whole = if is_rooted { join("", pattern) } else { String::new() };
     let end = pattern.rsplit_once('}').map_or("", |(_, end)| file_name(end));
     let fitting = |file: &&File| match is_rooted {
@@ -73,7 +69,7 @@ impl Context<'_> {
     /// The first file of this name, or all that fit one with unknown parts. `kind` is the directory for its sort.
     pub fn find(&self, kind: &str, name: &str) -> Vec<FileId> {
         let snapshot = self.run.unit.snapshot;
-        if is_rooted(name) {
+        if is_absolute(name) {
             let whole = join("", name);
             match whole.find('{') {
                 None => return snapshot.find(&whole).map(File::id).into_iter().collect(),
