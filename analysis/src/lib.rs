@@ -10,6 +10,7 @@ mod fix;
 mod formats;
 mod hosts;
 mod interpreter;
+mod limits;
 mod mask;
 mod names;
 mod operations;

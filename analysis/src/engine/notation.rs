@@ -1,6 +1,7 @@
 //! How an engine prints a value that is no string.
 
 use crate::escape::Escape;
+use crate::limits;
 use crate::value::{Kind, Shape, Value};
 
 pub(crate) struct Notation {
@@ -35,10 +36,6 @@ pub(crate) struct Floats {
     /// A whole number keeps `.0`.
     pub keeps_point: bool,
 }
-
-/// Only so many items and levels of a collection are printed. The rest would show nothing new.
-const MAX_ITEMS: usize = 12;
-const MAX_DEPTH: usize = 3;
 
 impl Notation {
     pub const PYTHON: Self = Self {
@@ -118,7 +115,7 @@ impl Value {
         let value =
             self.alternatives().iter().find(|value| value.kind() != Kind::Any).unwrap_or(&self.alternatives()[0]);
         let inner = |part: &Self| value.part(part).example_at(depth + 1, secret);
-        let limit = if depth < MAX_DEPTH { MAX_ITEMS } else { 0 };
+        let limit = if depth < limits::PRINTED_DEPTH { limits::PRINTED_ITEMS } else { 0 };
         match value.shape() {
             Shape::List(list) => list.items.iter().chain(&list.rest).take(limit).map(inner).collect(),
             Shape::Map(map) => {

@@ -6,9 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Format, Reading, Role, Scan, URL, Wants};
-
-/// Formats nested deeper than this are not looked into.
-const DEPTH_LIMIT: usize = 4;
+use crate::limits;
 
 /// A hole's place in one of the formats around it. The fields are those of `Landing`.
 pub(crate) struct Layer {
@@ -55,7 +53,7 @@ fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<
             exposure: landing.exposure,
         });
     }
-    if depth < DEPTH_LIMIT {
+    if depth < limits::NESTED_FORMATS {
         scan.nested.iter().for_each(|(text, format)| descend(format, text, depth + 1, layers));
     }
 }

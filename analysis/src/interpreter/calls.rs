@@ -9,10 +9,8 @@ use super::locals::Local;
 use super::{Flow, Interpreter, unfinished};
 use crate::engine::{Effect, Row};
 use crate::escape::Escape;
+use crate::limits;
 use crate::value::{Closure, Kind, Read, Secret, Shape, Spot, Standing, Value};
-
-/// How often a macro or template may be running at once. A recursive one shows all of its text by then.
-pub(super) const MAX_RECURSION: usize = 2;
 
 /// A call whose arguments are evaluated.
 #[derive(Clone)]
@@ -199,7 +197,7 @@ impl Interpreter<'_> {
     pub fn invoke(&mut self, closure: &Closure, arguments: &[Value], named: &[(Name, Value)]) -> Value {
         let function = &closure.function;
         let address = Arc::as_ptr(function).addr();
-        if self.active.iter().filter(|running| **running == address).count() >= MAX_RECURSION {
+        if self.active.iter().filter(|running| **running == address).count() >= limits::RECURSION {
             return unfinished();
         }
         self.unit.file(closure.file);

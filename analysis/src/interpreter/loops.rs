@@ -7,14 +7,8 @@ use renderlint_parser::ast::{Loop, Stmt, Target};
 use super::locals::Changes;
 use super::{Flow, Interpreter, Truth};
 use crate::engine::MapItem;
+use crate::limits;
 use crate::value::{Arm, Branch, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value};
-
-/// How many passes nested loops may make in all over known items.
-pub(super) const UNROLL: usize = 96;
-/// How many steps a loop may spend on them. A long body shows little that is new after its first passes.
-const LOOP_STEPS: u64 = 2500;
-/// Past either limit, so many items that hold a secret or a volatile read still get a pass.
-const LATE_PASSES: usize = 4;
 
 fn is_tainted(item: &Value) -> bool {
     item.has_secret()
@@ -74,14 +68,14 @@ impl Interpreter<'_> {
         let (pieces, ()) = self.capture(|this| {
             let mut late_passes = 0;
             for (index, (key, item)) in known.iter().enumerate() {
-                let is_late = index < items && (index >= outer || this.unit.spent() - start > LOOP_STEPS);
-                if is_late && (late_passes >= LATE_PASSES || !is_tainted(item)) {
+                let is_late = index < items && (index >= outer || this.unit.spent() - start > limits::LOOP_STEPS);
+                if is_late && (late_passes >= limits::LATE_PASSES || !is_tainted(item)) {
                     continue;
                 }
                 late_passes += usize::from(is_late);
                 let before = this.locals.checkpoint();
                 let flow = this.scoped(|this| this.pass(each, is_map, key, item)).0;
-                if !is_certain || items > outer || this.unit.spent() - start > LOOP_STEPS {
+                if !is_certain || items > outer || this.unit.spent() - start > limits::LOOP_STEPS {
                     let changes = this.locals.undo(&before);
                     this.locals.merge(&[changes, Changes::default()]);
                 } else if matches!(flow, Flow::Break) {

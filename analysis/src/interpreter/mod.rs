@@ -22,7 +22,7 @@ use renderlint_parser::{Embedding, Span};
 use crate::engine::Engine;
 use crate::unit::{Program, Unit};
 use crate::value::{Closure, Kind, Piece, Spot, Standing, Value};
-use crate::{FileId, Location};
+use crate::{FileId, Location, limits};
 
 /// The host's side of a render. `None` always means "I do not know that".
 pub(crate) trait Scope {
@@ -96,7 +96,7 @@ impl<'a> Interpreter<'a> {
     /// It is cheap. `file` is the file of any syntax that is given to it without a `Program`.
     pub fn new(unit: &'a Unit<'a>, engine: &'static Engine, scope: &'a dyn Scope, file: FileId) -> Self {
         let (embedding, locals, output, active, overrides, parent, trial, changed_subject) = Default::default();
-        let unroll = loops::UNROLL;
+        let unroll = limits::UNROLL;
         Self {
             unit,
             engine,

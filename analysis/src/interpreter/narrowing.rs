@@ -11,11 +11,10 @@ use rustc_hash::FxHasher;
 use super::locals::Refinement;
 use super::{Interpreter, Truth};
 use crate::engine::Table;
+use crate::limits;
 use crate::unit::Program;
 use crate::value::{Alphabet, Kind, Shape, Standing, Value};
 
-/// How many variables of one condition are narrowed.
-const MAX_PLACES: usize = 4;
 /// An arm that this cannot reach is for an empty, a checked or another kind of secret, not for any password.
 const AWKWARD_SECRET: &str = "Aa0 !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~z";
 
@@ -49,7 +48,7 @@ fn path(expr: &Expr) -> Option<(&Name, u64)> {
 
 fn collect_places<'e>(expr: &'e Expr, functions: &Table, places: &mut Vec<(&'e Expr, &'e Name, u64)>) {
     if let Some((root, hash)) = path(expr) {
-        if places.len() < MAX_PLACES && places.iter().all(|(_, _, known)| *known != hash) {
+        if places.len() < limits::NARROWED_PLACES && places.iter().all(|(_, _, known)| *known != hash) {
             places.push((expr, root, hash));
         }
         return;

@@ -6,12 +6,11 @@ use std::sync::Arc;
 use renderlint_parser::Span;
 use renderlint_parser::ast::{Expr, Function, Import, Name};
 
-use super::calls::MAX_RECURSION;
 use super::{Interpreter, unfinished};
-use crate::Location;
 use crate::rules::syntax;
 use crate::unit::{MAX_DEPTH, Program};
 use crate::value::{Arm, Branch, Closure, Kind, Map, Piece, Reads, Shape, Spot, Value};
+use crate::{Location, limits};
 
 impl Interpreter<'_> {
     /// What the program writes. The names that it binds stay bound.
@@ -19,7 +18,7 @@ impl Interpreter<'_> {
         let start = Location { file: program.file, span: Span::default() };
         let cut_short = || vec![Piece::operand(unfinished(), Spot::at(start))];
         let address = Arc::as_ptr(&program.template).addr();
-        if self.active.iter().filter(|running| **running == address).count() >= MAX_RECURSION {
+        if self.active.iter().filter(|running| **running == address).count() >= limits::RECURSION {
             return cut_short();
         }
         let unit = self.unit;

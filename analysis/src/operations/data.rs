@@ -5,10 +5,8 @@ use renderlint_parser::yaml::{self, Node, Schema, Typed};
 use super::{plain_constant, text};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
+use crate::limits;
 use crate::value::{Alphabet, Kind, Shape, Standing, Value};
-
-/// A constant with more values than this is read as unknown data.
-const MAX_NODES: u32 = 2000;
 
 /// The subject through a serialiser. One that `sorts_keys` does not depend on the order of a map.
 pub(crate) fn serialised(call: &Call, escape: Escape, sorts_keys: bool) -> Value {
@@ -47,7 +45,7 @@ fn written(value: &Value) -> Option<Value> {
 
 fn read(interpreter: &Interpreter<'_>, call: &Call, value: &Value, schema: Schema) -> Option<Value> {
     let text = plain_constant(value).filter(|text| interpreter.unit.spend(text.len() as u32 / 8, call.spot.at))?;
-    let mut reader = Reader { interpreter, schema, fuel: MAX_NODES };
+    let mut reader = Reader { interpreter, schema, fuel: limits::PARSED_NODES };
     let data = reader.value(yaml::parse(&text).ok()?.first()?)?;
     Some(data.weakened(value.standing()).defined_at(value.subject().facts().origin.unwrap_or(call.spot.at)))
 }

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::sequence::MAX_ITEMS;
 use super::{Sequence, can_be, plain_constant};
 use crate::interpreter::{Call, Interpreter, Truth};
+use crate::limits;
 use crate::value::{Kind, Piece, Reads, Shape, Standing, Value};
 
 pub(crate) fn list(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -220,7 +220,7 @@ pub(crate) fn product(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let mut rows = vec![Vec::new()];
     for list in &lists {
         let longer = rows.iter().flat_map(|row| list.all().map(move |item| [row, std::slice::from_ref(item)].concat()));
-        rows = longer.take(MAX_ITEMS + 1).collect();
+        rows = longer.take(limits::LIST_ITEMS + 1).collect();
     }
     rows.into_iter().for_each(|row| product.push(Value::list(row, None)));
     if lists.iter().any(|list| list.rest.is_some()) {

@@ -2,10 +2,8 @@
 
 use super::{computed, plain_constant};
 use crate::interpreter::{Call, Interpreter};
+use crate::limits;
 use crate::value::{Kind, Shape, Standing, Value};
-
-/// A longer range has this many known items, and a rest.
-const MAX_RANGE: usize = 16;
 
 fn whole(value: i64) -> Shape {
     Shape::Int { value, octal: false }
@@ -65,6 +63,6 @@ pub(crate) fn range(call: &Call, start: Option<i64>, end: Option<i64>, step: Opt
     };
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     let mut numbers = numbers.take_while(|number| if step > 0 { *number < end } else { *number > end });
-    let items = numbers.by_ref().take(MAX_RANGE).map(Value::int).collect();
+    let items = numbers.by_ref().take(limits::RANGE_ITEMS).map(Value::int).collect();
     computed(Value::list(items, numbers.next().map(|_| Value::unknown(Kind::Number))).shape().clone(), &unknown)
 }

@@ -8,10 +8,8 @@ use smol_str::SmolStr;
 use super::{logic, text};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
+use crate::limits;
 use crate::value::{Kind, Shape, Value};
-
-/// Finding all matches takes quadratic time at worst.
-const MAX_TEXT: usize = 1024;
 
 pub(crate) struct Pattern {
     pub source: SmolStr,
@@ -35,7 +33,7 @@ impl Pattern {
 
     /// Engines differ on `\w` beyond ASCII, and on `$` before a final newline.
     fn is_reliable_on(&self, text: &str) -> bool {
-        text.len() <= MAX_TEXT && text.is_ascii() && !(text.ends_with('\n') && self.source.contains('$'))
+        text.len() <= limits::REGEX_BYTES && text.is_ascii() && !(text.ends_with('\n') && self.source.contains('$'))
     }
 
     /// The one string that it matches.
@@ -98,7 +96,8 @@ fn substituted(regex: &Regex, text: &str, replacement: &[Insert], count: usize) 
         let Some(found) = (start <= text.len()).then(|| regex.captures_at(text, start)).flatten() else { break };
         let whole = found.get(0)?;
         result += &text[copied..whole.start()];
-        result += &expanded(replacement, Some(&found)).filter(|more| result.len() + more.len() < 16 * MAX_TEXT)?;
+        result +=
+            &expanded(replacement, Some(&found)).filter(|more| result.len() + more.len() < 16 * limits::REGEX_BYTES)?;
         (copied, start) = (whole.end(), whole.end() + usize::from(whole.is_empty()));
     }
     Some(result + &text[copied..])

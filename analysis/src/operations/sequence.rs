@@ -5,10 +5,8 @@ use std::rc::Rc;
 use super::text;
 use crate::engine::MapItem;
 use crate::interpreter::{Call, Interpreter};
+use crate::limits;
 use crate::value::{Facts, Kind, List, Shape, Standing, Value};
-
-/// Further items are not kept apart.
-pub(super) const MAX_ITEMS: usize = 256;
 
 /// The items have taken in the facts of the collection that they came from.
 #[derive(Clone, Default)]
@@ -107,7 +105,7 @@ impl Sequence {
     }
 
     pub fn push(&mut self, item: Value) {
-        if self.items.len() < MAX_ITEMS {
+        if self.items.len() < limits::LIST_ITEMS {
             self.items.push(item);
         } else if self.rest.is_none() || item.has_secret() || item.has_reads() {
             self.add_to_rest(item);

@@ -7,12 +7,8 @@ use smol_str::SmolStr;
 use super::{computed, plain_constant};
 use crate::escape::Escape;
 use crate::interpreter::{self, Call, Interpreter};
+use crate::limits;
 use crate::value::{Alphabet, Facts, Hole, Kind, Piece, Shape, Spot, Standing, Value};
-
-/// Longer constants are taken as unknown text.
-const MAX_TEXT: usize = 1 << 14;
-/// A longer replacement or indentation is no escape, and a chain of them could fill the memory.
-const MAX_INSERTED: usize = 128;
 
 /// The value inside a string that holds nothing else.
 pub(super) fn unwrapped(value: &Value) -> Option<Value> {
@@ -37,7 +33,8 @@ pub(crate) fn on_constants(
     otherwise: impl Fn(&Value) -> Value,
 ) -> Value {
     let result = |source: &Value, text: &str| {
-        let is_affordable = text.len() <= MAX_TEXT && interpreter.unit.spend(text.len() as u32 / 8, call.spot.at);
+        let is_affordable =
+            text.len() <= limits::CONSTANT_BYTES && interpreter.unit.spend(text.len() as u32 / 8, call.spot.at);
         Some(taken_from(source, &is_affordable.then(|| compute(text))??))
     };
     call.qualified(call.subject().each(|value| {
@@ -61,7 +58,12 @@ pub(crate) fn transformed(
     change: impl Fn(&str) -> Option<String>,
 ) -> Value {
     let unknown = |value: &Value| Value::derived(Kind::Text, std::iter::once(value).chain(call.after(1)));
-    on_constants(interpreter, call, |text| change(text).filter(|text| text.len() <= MAX_TEXT).map(Value::str), unknown)
+    on_constants(
+        interpreter,
+        call,
+        |text| change(text).filter(|text| text.len() <= limits::CONSTANT_BYTES).map(Value::str),
+        unknown,
+    )
 }
 
 /// Takes a part of a string.
@@ -119,7 +121,7 @@ impl Recase<'_> {
             match value.shape() {
                 Shape::Bool(holds) => changed(if *holds { self.booleans.0 } else { self.booleans.1 })
                     .with(|facts| facts.alphabet = Alphabet::ALPHANUMERIC),
-                Shape::Str(text) if text.len() <= MAX_TEXT => changed(text),
+                Shape::Str(text) if text.len() <= limits::CONSTANT_BYTES => changed(text),
                 Shape::Int { .. } | Shape::Float(_) => value.clone(),
                 Shape::Escaped(escaped) if escaped.escape.serialises() => value.clone(),
                 _ if self.fuel == 0 => same_alphabet(value),
@@ -185,8 +187,8 @@ pub(crate) fn string(_: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// Replaces every `from`. It is one escape over the whole subject, so that a fix finds the call.
 pub(crate) fn replaced(interpreter: &Interpreter<'_>, call: &Call, from: &str, to: &str) -> Value {
-    if from.is_empty() || to.len() > MAX_INSERTED {
-        let fits = |text: &str| (text.matches(from).count() + 1) * to.len() <= MAX_TEXT;
+    if from.is_empty() || to.len() > limits::INSERTED_BYTES {
+        let fits = |text: &str| (text.matches(from).count() + 1) * to.len() <= limits::CONSTANT_BYTES;
         return transformed(interpreter, call, |text| fits(text).then(|| text.replace(from, to)));
     }
     call.qualified(call.escaped(Escape::Replace(from.to_owned().into(), to.to_owned().into())))
@@ -222,14 +224,14 @@ pub(crate) fn trim(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 }
 
 pub(crate) fn indented(call: &Call, width: Option<i64>, first: bool, newline: bool) -> Value {
-    match width.and_then(|width| usize::try_from(width).ok()).filter(|width| *width <= MAX_INSERTED) {
+    match width.and_then(|width| usize::try_from(width).ok()).filter(|width| *width <= limits::INSERTED_BYTES) {
         Some(width) => call.escaped(Escape::Indent { width, first, newline }),
         None => call.derived(Kind::Text),
     }
 }
 
 pub(crate) fn prefixed(call: &Call, prefix: Option<SmolStr>) -> Value {
-    match prefix.filter(|prefix| prefix.len() <= MAX_INSERTED) {
+    match prefix.filter(|prefix| prefix.len() <= limits::INSERTED_BYTES) {
         Some(prefix) => call.escaped(Escape::Prefix(prefix.to_string().into())),
         None => call.derived(Kind::Text),
     }

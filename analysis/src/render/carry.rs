@@ -4,10 +4,8 @@ use std::rc::Rc;
 
 use super::memo::{Around, Memo, remembered};
 use crate::formats::{Context, HoleId, Layer, Reading, Role};
-use crate::mask_secrets;
+use crate::{limits, mask_secrets};
 
-/// A token longer than this is not read: each of its holes would read all of it.
-const MAX_TOKEN: usize = 4096;
 const MAX_REMEMBERED_BYTES: usize = 512;
 
 /// What the consumer makes of a hole's text.
@@ -66,7 +64,7 @@ pub(crate) fn carry(context: &'static Context, token: &str, indent: usize, mark:
     thread_local!(static KNOWN: Memo<Rc<[Outcome]>> = Memo::default());
     let read = || read_in(context, token, indent, mark, text);
     match token.len() {
-        length if length > MAX_TOKEN => Rc::new([Outcome::Unsure]),
+        length if length > limits::TOKEN_BYTES => Rc::new([Outcome::Unsure]),
         length if length + text.len() > MAX_REMEMBERED_BYTES => read(),
         _ => remembered(&KNOWN, (Around { context, token, indent, mark }, text), read),
     }

@@ -4,10 +4,9 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use crate::escape::Escape;
+use crate::limits;
 use crate::names::Meaning;
 use crate::value::{Alphabet, Escaped, Facts, Piece, Shape, Standing, Value};
-
-const MAX_CASES: usize = 48;
 
 #[derive(Clone)]
 pub(crate) struct Case {
@@ -32,7 +31,7 @@ impl Case {
 
 pub(crate) fn cases(value: &Value) -> Vec<Case> {
     let mut cases = Vec::new();
-    collect(value, &Facts::default(), &mut Vec::new(), false, &mut cases, &mut (8 * MAX_CASES));
+    collect(value, &Facts::default(), &mut Vec::new(), false, &mut cases, &mut (8 * limits::CASES));
     // Where the project generates a secret, a constant beside it is a placeholder that is not meant to be used.
     let is_generated = |case: &Case| case.leaf.has_secret() && matches!(case.leaf.facts().alphabet, Alphabet::Only(_));
     if cases.len() > 1 && cases.iter().any(is_generated) {
@@ -54,7 +53,7 @@ fn collect(
     fuel: &mut usize,
 ) {
     for value in value.alternatives() {
-        if cases.len() >= MAX_CASES || *fuel == 0 {
+        if cases.len() >= limits::CASES || *fuel == 0 {
             return;
         }
         *fuel -= 1;

@@ -12,12 +12,7 @@ use crate::escape::Escape;
 use crate::formats::HoleId;
 use crate::names::Meaning;
 use crate::value::{Alphabet, Arm, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
-use crate::{FileId, Location, Span};
-
-/// A chain of more arms than this, each with a hole to judge, is not laid out to its end.
-const MAX_DOCUMENTS: usize = 32;
-/// Output that is shared can be far longer than its source.
-const MAX_BYTES: usize = 2 * crate::MAX_FILE_BYTES;
+use crate::{FileId, Location, Span, limits};
 
 #[derive(Default)]
 pub(crate) struct Layout {
@@ -80,12 +75,12 @@ impl Iterator for Planner {
 
     fn next(&mut self) -> Option<Layout> {
         let root = std::mem::take(&mut self.root);
-        let is_done = self.documents >= MAX_DOCUMENTS || (self.documents > 0 && !self.has_uncovered(&root));
+        let is_done = self.documents >= limits::DOCUMENTS || (self.documents > 0 && !self.has_uncovered(&root));
         let layout = (!is_done).then(|| {
             let mut layout = Layout::default();
             self.choices.clear();
             self.write(&root, Around::default(), &mut layout);
-            self.documents = if layout.cut_at.is_some() { MAX_DOCUMENTS } else { self.documents + 1 };
+            self.documents = if layout.cut_at.is_some() { limits::DOCUMENTS } else { self.documents + 1 };
             layout
         });
         self.root = root;
@@ -189,7 +184,9 @@ impl Planner {
     }
 
     fn write_hole(&mut self, hole: &Rc<Hole>, around: Around, layout: &mut Layout) {
-        if layout.holes.len() >= HoleId::LIMIT || layout.text.len().max(self.visits / MAX_DOCUMENTS) > MAX_BYTES {
+        if layout.holes.len() >= HoleId::LIMIT
+            || layout.text.len().max(self.visits / limits::DOCUMENTS) > limits::OUTPUT_BYTES
+        {
             layout.cut_at = Some(hole.tag);
         } else if self.opened(&hole.value).is_some() {
             self.write_opened(&hole.value, Around { caller: around.caller.or(Some(hole.tag)), ..around }, layout);

@@ -3,13 +3,11 @@
 use serde_json::json;
 
 use super::{Case, cases, probes};
-use crate::Settings;
 use crate::engine::Notation;
 use crate::escape::{Escape, apply_all};
 use crate::names::Meaning;
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
-
-const MAX_SAMPLES: usize = 128;
+use crate::{Settings, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Evidence {
@@ -144,7 +142,7 @@ impl<'s> Sampler<'s> {
             };
             let range = plain.len()..plain.len() + text.len();
             plain.push_str(&text);
-            let room = MAX_SAMPLES.saturating_sub(found.len());
+            let room = limits::SAMPLES.saturating_sub(found.len());
             found.extend(samples.into_iter().take(room).map(|sample| (range.clone(), sample)));
         }
         // A secret in a URL's user part is judged as that, once, and not again wherever the URL is written.

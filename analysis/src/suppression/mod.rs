@@ -14,10 +14,9 @@ use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rules::syntax::{self, UNUSED_SUPPRESSION};
-use crate::{Dialect, Family, File, FileId, Finding, Level, Location, RULES, Rule, Span};
+use crate::{Dialect, Family, File, FileId, Finding, Level, Location, RULES, Rule, Span, limits};
 
 const MARK: &str = "renderlint:";
-const MAX_COMMENTS: usize = 1000;
 const MAX_NAMES_BYTES: usize = 1000;
 const CLOSERS: [&str; 6] = ["#}", "#]", "#>", "#)", "*/", "%>"];
 
@@ -66,8 +65,8 @@ impl<'a> Comments<'a> {
         let broken: FxHashSet<FileId> = broken.map(|finding| finding.at.file).collect();
         let mut unused = Vec::new();
         for (file, comments) in self.files.values().filter(|(file, _)| !broken.contains(&file.id())) {
-            if let Some(last) = comments.get(MAX_COMMENTS) {
-                let cause = format!("it has more than the limit of {MAX_COMMENTS} suppression comments");
+            if let Some(last) = comments.get(limits::SUPPRESSIONS) {
+                let cause = format!("it has more than the limit of {} suppression comments", limits::SUPPRESSIONS);
                 unused.push(syntax::unreadable(file.at(last.span), &cause));
                 continue;
             }
@@ -110,7 +109,7 @@ pub(crate) fn may_have_comments(file: &File) -> bool {
 fn comments(file: &File, dialect: Option<Dialect>) -> Vec<Comment> {
     let text = file.text();
     let found = memmem::find_iter(text.as_bytes(), MARK).filter_map(|start| read(text, start));
-    let mut comments: Vec<Comment> = found.take(MAX_COMMENTS + 1).collect();
+    let mut comments: Vec<Comment> = found.take(limits::SUPPRESSIONS + 1).collect();
     if comments.is_empty() {
         return comments;
     }

@@ -21,12 +21,10 @@ use rustc_hash::FxHashSet;
 use crate::policy::Policy;
 use crate::rules::syntax;
 use crate::site::{Site, Step};
-use crate::{Dialect, File, FileId, Finding, Link, Location, Snapshot};
+use crate::{Dialect, File, FileId, Finding, Link, Location, Snapshot, limits};
 
 /// How deep includes, macro calls and variables defined by other variables may nest.
 pub const MAX_DEPTH: u32 = 64;
-/// How many expressions one render may evaluate.
-const FUEL: u32 = 3_000_000;
 
 /// A parsed template, which is a whole file or a string in one.
 #[derive(Clone)]
@@ -62,7 +60,19 @@ pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError>
 impl<'a> Unit<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
         let (unlinked, depth, spent, is_lone, met, steps, parts) = Default::default();
-        Self { snapshot, policy, inspected, unlinked, depth, fuel: Cell::new(FUEL), spent, is_lone, met, steps, parts }
+        Self {
+            snapshot,
+            policy,
+            inspected,
+            unlinked,
+            depth,
+            fuel: Cell::new(limits::STEPS),
+            spent,
+            is_lone,
+            met,
+            steps,
+            parts,
+        }
     }
 
     /// For a template that no project claims.
@@ -232,7 +242,7 @@ impl<'a> Unit<'a> {
     pub fn nested<T>(&self, inner: impl FnOnce() -> T) -> Option<T> {
         let depth = self.depth.get();
         if depth == 0 {
-            self.fuel.set(FUEL);
+            self.fuel.set(limits::STEPS);
         }
         if depth >= MAX_DEPTH {
             self.entangle();
@@ -255,7 +265,10 @@ impl<'a> Unit<'a> {
         let fuel = self.fuel.get();
         self.fuel.set(fuel.saturating_sub(cost));
         if fuel > 0 && fuel <= cost {
-            let cause = format!("one render takes more than the limit of {FUEL} steps, so the rest of it is left out");
+            let cause = format!(
+                "one render takes more than the limit of {} steps, so the rest of it is left out",
+                limits::STEPS
+            );
             self.report(syntax::unreadable(at, &cause));
         }
         fuel > cost

@@ -4,6 +4,7 @@ use renderlint_parser::ast::Name;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::{Alphabet, Facts, Kind, Mark, Piece, Reads, Secret, Shape, Standing, Value};
+use crate::limits;
 use crate::names::Meaning;
 
 /// The contents of a list or map, over all of its alternatives.
@@ -17,11 +18,6 @@ pub(crate) struct Items {
     pub reads: Reads,
     pub standing: Standing,
 }
-
-/// How many spellings `Value::patterns` gives at most.
-const MAX_PATTERNS: usize = 48;
-/// Longer text is taken as unknown, since a chain of escapes or joins can double it at each step.
-const MAX_TEXT: usize = 1 << 16;
 
 /// Few callers look at an item's index, so the usual ones are made once.
 fn position(index: usize) -> Value {
@@ -170,9 +166,12 @@ impl Value {
             Shape::Int { value, .. } => Some(value.to_smolstr()),
             Shape::Escaped(escaped) => match escaped.inner.shape() {
                 Shape::Int { value, .. } if escaped.escape.serialises() => Some(value.to_smolstr()),
-                _ => {
-                    Some(escaped.escape.apply(&escaped.inner.constant().filter(|text| text.len() <= MAX_TEXT)?).into())
-                }
+                _ => Some(
+                    escaped
+                        .escape
+                        .apply(&escaped.inner.constant().filter(|text| text.len() <= limits::ESCAPED_BYTES)?)
+                        .into(),
+                ),
             },
             Shape::Text(text) => match text.pieces.as_slice() {
                 [] => Some(SmolStr::default()),
@@ -214,8 +213,8 @@ impl Value {
                 _ => vec![value.placeholder()],
             };
             for pattern in more {
-                let pattern = if pattern.len() <= MAX_TEXT { pattern } else { value.placeholder() };
-                if patterns.len() < MAX_PATTERNS && !patterns.contains(&pattern) {
+                let pattern = if pattern.len() <= limits::ESCAPED_BYTES { pattern } else { value.placeholder() };
+                if patterns.len() < limits::PATTERNS && !patterns.contains(&pattern) {
                     patterns.push(pattern);
                 }
             }
@@ -237,6 +236,6 @@ fn joined_patterns(pieces: &[Piece], fuel: &mut u32) -> Vec<String> {
             Piece::Loop(_) => vec!["{items}".to_owned()],
         };
         let joined = starts.iter().flat_map(|start| ends.iter().map(move |end| [start.as_str(), end].concat()));
-        joined.take(MAX_PATTERNS).collect()
+        joined.take(limits::PATTERNS).collect()
     })
 }

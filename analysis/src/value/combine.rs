@@ -5,12 +5,8 @@ use std::rc::Rc;
 use renderlint_parser::ast::Name;
 
 use super::{Facts, Kind, List, Map, Piece, Shape, Standing, Text, Value};
+use crate::limits;
 use crate::names::Meaning;
-
-/// Past this many, alternatives with no secret and no read are dropped.
-const MAX_ALTERNATIVES: usize = 24;
-/// Longer strings are not joined into a constant, since a loop could double one without end.
-const MAX_CONSTANT: usize = 1 << 14;
 
 impl Value {
     /// Any one of `values`. Undefined when there is none.
@@ -26,8 +22,11 @@ impl Value {
         let mut dropped = false;
         for value in values {
             for value in value.alternatives() {
-                let room =
-                    if value.has_secret() || value.has_reads() { 2 * MAX_ALTERNATIVES } else { MAX_ALTERNATIVES };
+                let room = if value.has_secret() || value.has_reads() {
+                    2 * limits::ALTERNATIVES
+                } else {
+                    limits::ALTERNATIVES
+                };
                 if kept.len() >= room {
                     dropped = true;
                 } else if let Some(twin) = kept.iter_mut().find(|known| known.repeats(value)) {
@@ -138,7 +137,9 @@ impl Value {
                     && !value.has_reads()
                     && value.subject().facts().meaning != Meaning::FreeText
                     && matches!(value.shape(), Shape::Str(_) | Shape::Int { octal: false, .. } | Shape::OneOf(_));
-                is_plain && text.len() < MAX_CONSTANT && value.constant().inspect(|part| text.push_str(part)).is_some()
+                is_plain
+                    && text.len() < limits::CONSTANT_BYTES
+                    && value.constant().inspect(|part| text.push_str(part)).is_some()
             }
             Piece::Branch(_) | Piece::Loop(_) => false,
         });
@@ -186,17 +187,12 @@ impl Value {
     pub fn chained(&self, other: &Self) -> Self {
         let (first, second) = (self.items(), other.items());
         let mut known: Vec<_> = first.known.into_iter().chain(second.known).map(|(_, item)| item).collect();
-        let excess = known.split_off(known.len().min(List::MAX_ITEMS));
+        let excess = known.split_off(known.len().min(limits::LIST_ITEMS));
         let rest: Vec<_> = excess.into_iter().chain(first.rest).chain(second.rest).collect();
         let rest = (!rest.is_empty()).then(|| Self::one_of(rest));
         let list = Self::list(known, rest).weakened(first.standing.max(second.standing).min(Standing::Data));
         list.depending_on(&first.reads).depending_on(&second.reads)
     }
-}
-
-impl List {
-    /// A list that a template builds keeps this many items apart.
-    const MAX_ITEMS: usize = 256;
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::Spot;
 use crate::names::Meaning;
-use crate::{Edit, Location};
+use crate::{Edit, Location, limits};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Facts {
@@ -152,8 +152,6 @@ impl Read {
 pub(crate) struct Reads(Option<Rc<Vec<Rc<Read>>>>);
 
 impl Reads {
-    const LIMIT: usize = 12;
-
     pub fn iter(&self) -> impl Iterator<Item = &Rc<Read>> {
         self.0.iter().flat_map(|reads| reads.iter())
     }
@@ -172,7 +170,7 @@ impl Reads {
     }
 
     pub fn add(&mut self, read: Rc<Read>) {
-        if !self.iter().any(|known| known.is_like(&read)) && self.iter().count() < Self::LIMIT {
+        if !self.iter().any(|known| known.is_like(&read)) && self.iter().count() < limits::READS {
             Rc::make_mut(self.0.get_or_insert_default()).push(read);
         }
     }

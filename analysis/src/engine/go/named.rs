@@ -8,14 +8,11 @@ use renderlint_parser::ast::Name;
 use renderlint_parser::go;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::Location;
 use crate::interpreter::{Call, Interpreter};
 use crate::unit::Program;
 use crate::value::{Closure, Facts, Kind, Piece, Shape, Standing, Value};
+use crate::{Location, limits};
 
-/// How often one template may be running at once. A recursive one shows all of its text by then, and one that expands
-/// its argument may be called again from inside it.
-const MAX_RECURSION: usize = 3;
 /// A larger list or map is compared by its identity, since no call builds it anew.
 const MAX_COMPARED: usize = 12;
 
@@ -81,7 +78,7 @@ impl Named {
             return Some(output.clone());
         }
         let body = self.bodies.get(name)?;
-        if self.running.borrow().iter().filter(|running| *running == name).count() >= MAX_RECURSION {
+        if self.running.borrow().iter().filter(|running| *running == name).count() >= limits::GO_RECURSION {
             return None;
         }
         self.running.borrow_mut().push(name.clone());

@@ -5,8 +5,7 @@ use serde_json::{Map, Value};
 use super::code::Code;
 use super::{ENDS_EARLY, REFUSES, Read, is_name_char, only_marks, run_len};
 use crate::formats::Reading;
-
-const DEPTH_LIMIT: usize = 32;
+use crate::limits;
 
 pub struct Literals {
     pub code: &'static Code,
@@ -44,7 +43,7 @@ impl Literals {
             return string.fault.map_or(Ok(string.text.into()), Err);
         }
         match rest.chars().next() {
-            Some(_) if depth > DEPTH_LIMIT => Err(REFUSES),
+            Some(_) if depth > limits::LITERAL_DEPTH => Err(REFUSES),
             Some('[') => self.collection(rest, ']', depth),
             Some('{') => self.collection(rest, '}', depth),
             Some('(') if self.expressions => self.collection(rest, ')', depth),

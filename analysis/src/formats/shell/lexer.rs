@@ -10,9 +10,8 @@ use crate::formats::lex::{
 };
 use crate::formats::place::Place;
 use crate::formats::{Format, Reading, Scan, detect, sql};
+use crate::limits;
 
-/// Substitutions nested deeper than this are not looked into.
-const DEPTH_LIMIT: usize = 16;
 /// Words after which another command starts.
 const KEYWORDS: [&str; 10] = ["if", "then", "else", "elif", "do", "while", "until", "!", "{", "time"];
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "readonly", "typeset"];
@@ -186,7 +185,7 @@ impl<'a> Lexer<'a> {
             [b'`', ..] => Some((1, b'`')),
             _ => None,
         };
-        if let Some((length, closer)) = substitution.filter(|_| self.depth < DEPTH_LIMIT) {
+        if let Some((length, closer)) = substitution.filter(|_| self.depth < limits::SUBSTITUTION_DEPTH) {
             self.at += length;
             self.depth += 1;
             self.commands(Some(closer));

@@ -13,10 +13,7 @@ use super::layout::is_yaml;
 use crate::interpreter::Truth;
 use crate::unit::Shared;
 use crate::value::{Kind, Standing, Value};
-use crate::{FileId, Location};
-
-/// How many of the tasks that may have set a name are looked at, from the last one back.
-const MAX_SETTERS: usize = 16;
+use crate::{FileId, Location, limits};
 
 /// They are evaluated only when something uses them.
 #[derive(Default)]
@@ -99,7 +96,7 @@ impl Context<'_> {
     /// What the tasks so far may have left in `name`, which was `earlier` before them.
     pub fn with_facts(&self, name: &Name, earlier: impl FnOnce() -> Option<Value>) -> Option<Value> {
         let latest =
-            |all: &Vec<Rc<Fact>>| all[..self.facts_seen(name)].iter().rev().take(MAX_SETTERS).cloned().collect();
+            |all: &Vec<Rc<Fact>>| all[..self.facts_seen(name)].iter().rev().take(limits::SETTERS).cloned().collect();
         let setters: Vec<Rc<Fact>> = self.run.facts.by_name.borrow().get(name).map_or_else(Vec::new, latest);
         let mut values = Vec::new();
         let is_hidden = setters.iter().any(|fact| {

@@ -5,10 +5,8 @@ use renderlint_parser::ast::{CallStyle, Name};
 use super::datum::Datum;
 use super::frame::{Context, Frame, Pass};
 use crate::interpreter::Call;
+use crate::limits;
 use crate::value::{Kind, Reads, Shape, Spot, Standing, Value};
-
-/// How many items of one loop are taken.
-const MAX_PASSES: usize = 200;
 
 /// The lookup plugin that a task loops with, which is empty for `loop`, and its terms.
 pub(super) fn source(task: &Datum) -> Option<(&str, Datum)> {
@@ -49,7 +47,7 @@ impl Context<'_> {
         if items.is_empty() && !is_written_out {
             items.push(Value::unknown(Kind::Any).weakened(Standing::Supposed));
         }
-        items.truncate(MAX_PASSES);
+        items.truncate(limits::TASK_PASSES);
         Some((items, value.items().reads))
     }
 

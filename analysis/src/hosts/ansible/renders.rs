@@ -16,12 +16,7 @@ use crate::policy::Policy;
 use crate::site::{Sink, Site};
 use crate::unit::Program;
 use crate::value::{Arm, Branch, Hole, Kind, Piece, Reads, Shape, Spot, Value};
-use crate::{Dialect, File, FileId, Location};
-
-/// How often one task renders one template. Later passes count only if their item holds a secret.
-const MAX_RENDERS: usize = 12;
-/// The same for their work in all. A long template shows little that is new after its first passes.
-const MAX_STEPS: u64 = 12_000;
+use crate::{Dialect, File, FileId, Location, limits};
 
 /// They have a `src` and a `dest`, and render nothing.
 const COPIERS: &[&str] =
@@ -197,7 +192,7 @@ impl Context<'_> {
         };
         let has_secret = self.frame.pass.as_ref().is_some_and(|pass| pass.item.has_secret());
         let factor = if has_secret { 2 } else { 1 };
-        if count >= factor * MAX_RENDERS || steps >= factor as u64 * MAX_STEPS {
+        if count >= factor * limits::TASK_RENDERS || steps >= factor as u64 * limits::TASK_STEPS {
             return;
         }
         let start = unit.spent();

@@ -6,10 +6,8 @@ use super::datum::Datum;
 use super::definitions::{Definition, Owner};
 use super::frame::Context;
 use super::{config, specs};
+use crate::limits;
 use crate::value::{Kind, Secret, Shape, Standing, Value};
-
-/// How many definitions of one name are evaluated.
-const MAX_DEFINITIONS: usize = 32;
 
 fn is_placeholder(value: &Value) -> bool {
     matches!(value.shape(), Shape::Null) || matches!(value.shape(), Shape::Str(text) if text.is_empty())
@@ -91,9 +89,9 @@ impl Context<'_> {
         };
         let is_superseded = self.covers_every_run(&stronger);
         let mut values: Vec<Value> =
-            stronger.iter().take(MAX_DEFINITIONS).map(|found| self.definition(found)).collect();
+            stronger.iter().take(limits::DEFINITIONS).map(|found| self.definition(found)).collect();
         let is_overridden = !values.is_empty();
-        for found in weakest.iter().take(MAX_DEFINITIONS) {
+        for found in weakest.iter().take(limits::DEFINITIONS) {
             let value = self.definition(found);
             let set_later = match found.owner {
                 Owner::Defaults(role) if is_placeholder(&value) => self.set_by_role(role, name),

@@ -14,13 +14,9 @@ use super::search::is_open;
 use super::{alone, loops};
 use crate::paths::{file_name, is_within, join};
 use crate::rules::syntax;
-use crate::{File, FileId, Location, MAX_DEPTH};
+use crate::{File, FileId, Location, MAX_DEPTH, limits};
 
 pub(super) const BLOCKS: [&str; 3] = ["block", "rescue", "always"];
-/// How many tasks one role or playbook may lead to, with each include counted anew.
-const MAX_TASKS: usize = 100_000;
-/// Under how many sets of variables one task file is walked.
-const MAX_WALKS: usize = 64;
 
 fn mentions_template_lookup(source: &str) -> bool {
     static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("template"));
@@ -104,7 +100,7 @@ impl Context<'_> {
                 let cause = format!("it is included more than the limit of {MAX_DEPTH} levels deep");
                 return self.run.unit.report(syntax::unreadable(Location { file, span: Span::default() }, &cause));
             }
-            if is_running || earlier.contains(&self.frame.bindings) || earlier.len() >= MAX_WALKS {
+            if is_running || earlier.contains(&self.frame.bindings) || earlier.len() >= limits::WALKS {
                 return;
             }
             earlier.push(self.frame.bindings);
@@ -117,10 +113,10 @@ impl Context<'_> {
     fn walk(&self, tasks: &[Datum]) {
         for task in tasks {
             let walked = self.run.tasks_walked.replace(self.run.tasks_walked.get() + 1);
-            if walked >= MAX_TASKS {
-                if walked == MAX_TASKS {
+            if walked >= limits::TASKS {
+                if walked == limits::TASKS {
                     let cause =
-                        format!("it leads to more than the limit of {MAX_TASKS} tasks, so the rest are left out");
+                        format!("it leads to more than the limit of {} tasks, so the rest are left out", limits::TASKS);
                     self.run.unit.report(syntax::unreadable(task.at(), &cause));
                 }
                 return;

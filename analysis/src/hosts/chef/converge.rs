@@ -11,11 +11,7 @@ use crate::interpreter::Truth;
 use crate::paths::file_name;
 use crate::site::{Declared, Diff, FileSink, Mode, Setting, Sink, Site};
 use crate::value::{Kind, Piece, Shape, Value};
-use crate::{FileId, Location, Related};
-
-/// How often one declaration renders a template, for a loop's items or a custom resource's callers. Past that, only
-/// a render with a secret or a volatile read is likely to show something new.
-const MAX_RENDERS: usize = 24;
+use crate::{FileId, Location, Related, limits};
 
 fn is_windows_path(path: &str) -> bool {
     path.get(1..2) == Some(":") || path.contains('\\')
@@ -69,7 +65,7 @@ impl Run<'_> {
             for file in self.find_templates(source, cookbook.as_ref(), resource.at.file) {
                 let count = renders.entry((resource.at, file)).or_default();
                 *count += 1;
-                if *count > MAX_RENDERS && !variables.has_secret() && !variables.has_reads() {
+                if *count > limits::CHEF_RENDERS && !variables.has_secret() && !variables.has_reads() {
                     continue;
                 }
                 for call in resource.settings("source") {

@@ -9,12 +9,9 @@ use super::run::{Run, methods};
 use crate::interpreter::{Call, Interpreter, Truth};
 use crate::paths::{file_name, join, parent};
 use crate::value::{Closure, Kind, Secret, Shape, Standing, Value};
-use crate::{FileId, Location};
+use crate::{FileId, Location, limits};
 
 const NEW_RESOURCE: &str = "new_resource";
-
-/// How many files one resource may be put together from.
-const MAX_PARTS: usize = 16;
 
 /// A custom resource whose actions are running.
 pub(super) struct Instance {
@@ -138,7 +135,7 @@ impl Run<'_> {
         let mut files: Vec<_> =
             [file].into_iter().chain(self.unit.snapshot.find(&provider).map(|it| it.id())).collect();
         let mut parts = Vec::new();
-        while let Some(&file) = files.get(parts.len()).filter(|_| parts.len() < MAX_PARTS) {
+        while let Some(&file) = files.get(parts.len()).filter(|_| parts.len() < limits::RESOURCE_PARTIALS) {
             let script = self.script(file);
             for partial in calls(&script, &["use"]).filter_map(|call| literal(call.arguments.first())) {
                 let path = join(parent(self.unit.snapshot.file(file).path()), partial.trim_end_matches(".rb"));

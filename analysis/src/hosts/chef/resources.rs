@@ -6,7 +6,7 @@ use super::run::Run;
 use crate::engine::ruby;
 use crate::interpreter::{Call, Interpreter};
 use crate::value::{Closure, Kind, Shape, Standing, Value};
-use crate::{FileId, Location};
+use crate::{FileId, Location, limits};
 
 /// Those of Chef's own resources that write files or decide who can read them.
 const BUILT_IN: [&str; 10] = [
@@ -29,9 +29,6 @@ const PROPERTIES: &[&str] = &[
     "not_if", "notifies", "only_if", "owner", "path", "rights", "sensitive", "source", "subscribes", "template", "user",
     "variables", "verify",
 ];
-
-/// How many resources one recipe may declare. Loops within loops could make millions.
-const MAX_RESOURCES: usize = 5000;
 
 #[derive(Clone)]
 pub(super) struct Resource {
@@ -121,7 +118,7 @@ impl Run<'_> {
         }
         // Without a name, it is a variable of a block around it that we do not model.
         let name = name.cloned().or_else(|| ruby::block(call).map(|_| Value::str("")))?;
-        if !interpreter.is_trial() && self.collection.borrow().len() < MAX_RESOURCES {
+        if !interpreter.is_trial() && self.collection.borrow().len() < limits::RESOURCES {
             let resource = self.declare(interpreter, call, kind, name, definition);
             match definition {
                 Some(file) => {

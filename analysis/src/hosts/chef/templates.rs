@@ -11,13 +11,10 @@ use crate::interpreter::{Call, Interpreter};
 use crate::paths::{below, fits};
 use crate::site::{Setting, Sink, Site};
 use crate::value::{Closure, Kind, Shape, Standing, Value};
-use crate::{Dialect, Encoding, FileId, Location, Span};
+use crate::{Dialect, Encoding, FileId, Location, Span, limits};
 
 /// The local that holds a template's instance variables. No Ruby can name it.
 pub(super) const VARIABLES: &str = "(variables)";
-
-/// How often a partial may be running at once. A recursive one shows all of its text by then.
-const MAX_RECURSION: usize = 2;
 
 /// Whether a `Value::patterns` string has any text of its own that tells templates apart.
 fn is_telling(pattern: &str) -> bool {
@@ -50,7 +47,7 @@ impl Run<'_> {
     pub fn render(&self, file: FileId, variables: &Value, helpers: &[(Name, Closure)]) -> Option<Value> {
         let program =
             self.unit.program(file, Dialect::Erb, Flavor::Erubis, |text| ruby::parse_erb(text, Flavor::Erubis))?;
-        if self.rendering.borrow().iter().filter(|running| **running == file).count() >= MAX_RECURSION {
+        if self.rendering.borrow().iter().filter(|running| **running == file).count() >= limits::RECURSION {
             return None;
         }
         let mut interpreter = self.interpreter(file);

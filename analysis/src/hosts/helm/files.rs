@@ -7,10 +7,7 @@ use crate::interpreter::Call;
 use crate::paths::{below, join};
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Standing, Value};
-use crate::{File, Location, Span};
-
-/// How many of the files that a pattern matches are read.
-const MAX_MATCHES: usize = 8;
+use crate::{File, Location, Span, limits};
 
 pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) -> Value {
     let path = call.subject().constant();
@@ -27,7 +24,7 @@ pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) ->
                 let path = below(file.path(), &chart.directory).filter(|path| !path.starts_with("templates/"))?;
                 matcher.as_ref()?.is_match(path).then(|| (path.into(), text(unit, file)))
             };
-            let entries = unit.snapshot.under(&chart.directory).filter_map(entry).take(MAX_MATCHES);
+            let entries = unit.snapshot.under(&chart.directory).filter_map(entry).take(limits::GLOB_MATCHES);
             // The rest also stands for `AsConfig` and `AsSecrets`.
             Value::map(entries.collect(), Some(any_text()))
         }

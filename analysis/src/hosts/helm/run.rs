@@ -19,10 +19,7 @@ use crate::paths::{below, file_name};
 use crate::site::{Sink, Site};
 use crate::unit::{Program, Unit};
 use crate::value::{Hole, Kind, Piece, Shape, Spot, Standing, Value};
-use crate::{Dialect, FileId, Location, Related};
-
-/// How far `tpl` looks into a value for strings with actions.
-const MAX_TPL_DEPTH: usize = 8;
+use crate::{Dialect, FileId, Location, Related, limits};
 
 pub(super) struct Run<'a> {
     unit: &'a Unit<'a>,
@@ -137,7 +134,8 @@ impl<'a> Run<'a> {
 
     /// The value with each string that holds actions rendered. `None` when it has no such string.
     fn expanded(&self, interpreter: &Interpreter<'_>, value: &Value, dot: &Value, depth: usize) -> Option<Value> {
-        if depth > MAX_TPL_DEPTH || !self.unit.spend(1, Location { file: interpreter.file(), span: Default::default() })
+        if depth > limits::TPL_DEPTH
+            || !self.unit.spend(1, Location { file: interpreter.file(), span: Default::default() })
         {
             return None;
         }

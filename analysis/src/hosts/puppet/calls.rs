@@ -8,11 +8,9 @@ use super::frame::Frame;
 use super::resources::Attribute;
 use super::{facts, types};
 use crate::interpreter::{Call, Interpreter, Truth, equal};
+use crate::limits;
 use crate::operations::{lists, regex};
 use crate::value::{Kind, Shape, Standing, Value};
-
-/// How deep functions written in Puppet are followed into each other.
-const MAX_CALLS: usize = 2;
 
 impl Frame<'_> {
     pub fn function(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
@@ -118,8 +116,10 @@ impl Frame<'_> {
     }
 
     fn written_function(&self, call: &Call) -> Option<Value> {
-        let defined =
-            self.catalog.definition(&call.name, DefinitionKind::Function).filter(|_| self.calls < MAX_CALLS)?;
+        let defined = self
+            .catalog
+            .definition(&call.name, DefinitionKind::Function)
+            .filter(|_| self.calls < limits::PUPPET_CALLS)?;
         self.catalog.unit.link(call.spot.at, defined.at());
         let argument = |(parameter, value): (&renderlint_parser::puppet::TypedParameter, &Value)| {
             Attribute::unplaced(&parameter.name[1..], value.clone())

@@ -13,12 +13,7 @@ use super::sensitive;
 use crate::paths::{self, below, file_name, has_extension, parent};
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Piece, Secret, Spot, Standing, Value, from_yaml};
-use crate::{FileId, Location};
-
-/// How many of a key's values are looked at.
-const MAX_VALUES: usize = 12;
-/// How many keys may lead to each other by interpolation.
-const MAX_ALIASES: usize = 3;
+use crate::{FileId, Location, limits};
 
 #[derive(Default)]
 pub(super) struct Hiera {
@@ -99,7 +94,7 @@ fn data_directories(unit: &Unit<'_>, root: &str) -> Vec<String> {
 
 impl Catalog<'_> {
     pub fn lookup(&self, key: &str) -> Option<Found> {
-        self.lookup_within(key, MAX_ALIASES)
+        self.lookup_within(key, limits::HIERA_ALIASES)
     }
 
     fn lookup_within(&self, path: &str, aliases: usize) -> Option<Found> {
@@ -110,7 +105,7 @@ impl Catalog<'_> {
             let (root, module) = &hiera.owners[&entry.file];
             *root == self.part.root || below(&self.part.root, root).is_some() || key.split("::").next() == Some(module)
         };
-        let entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).take(MAX_VALUES).collect();
+        let entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).take(limits::HIERA_VALUES).collect();
         let is_common = is_common(self.unit.snapshot.file(entries.first()?.file).path());
         let values = entries.iter().map(|Entry { file, node }| {
             self.unit.file(*file);

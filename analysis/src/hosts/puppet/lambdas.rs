@@ -2,16 +2,14 @@
 
 use crate::engine::ruby::block;
 use crate::interpreter::{Call, Interpreter};
+use crate::limits;
 use crate::operations::{Sequence, lists, maps};
 use crate::value::{Kind, Shape, Standing, Value};
-
-/// How many items a block is run on.
-const MAX_ITEMS: usize = 16;
 
 /// The subject's items. An empty collection of data has the one that a user may add.
 fn items(interpreter: &Interpreter<'_>, call: &Call) -> Sequence {
     let mut list = Sequence::of(interpreter, call, &call.subject());
-    for item in list.items.split_off(list.items.len().min(MAX_ITEMS)) {
+    for item in list.items.split_off(list.items.len().min(limits::LAMBDA_ITEMS)) {
         if list.rest.is_none() || item.has_secret() {
             list.add_to_rest(item);
         }

@@ -10,15 +10,10 @@ use super::frame::Frame;
 use super::types;
 use crate::interpreter::{Call, Interpreter};
 use crate::value::{Kind, Shape, Value};
-use crate::{Location, Span};
+use crate::{Location, Span, limits};
 
 /// The types that write a file.
 const WRITERS: &[&str] = &["file", "concat", "concat::fragment", "concat_file", "concat_fragment"];
-/// How many declarations deep a value is followed.
-const MAX_VIA: usize = 4;
-/// How many of a definition's declarations one unit follows: of all, and of those with a template or secret.
-const MAX_PLAIN: usize = 2;
-const MAX_TELLING: usize = 64;
 
 #[derive(Clone)]
 pub(super) struct Attribute {
@@ -245,7 +240,7 @@ impl Frame<'_> {
             true => !catalog.classes.borrow().contains_key(&(self.world, defined.name.clone())),
             false => self.is_worth_following(defined, arguments),
         };
-        if !is_wanted || self.via.len() >= MAX_VIA {
+        if !is_wanted || self.via.len() >= limits::DECLARATION_DEPTH {
             return;
         }
         if is_class && !shares_world {
@@ -273,8 +268,8 @@ impl Frame<'_> {
         };
         let text = self.catalog.unit.file(defined.file).text();
         let limit = match arguments {
-            _ if arguments.iter().any(is_telling) => MAX_TELLING,
-            [_, _, ..] if text.contains("template(") || text.contains("epp(") => MAX_PLAIN,
+            _ if arguments.iter().any(is_telling) => limits::DECLARATIONS,
+            [_, _, ..] if text.contains("template(") || text.contains("epp(") => limits::PLAIN_DECLARATIONS,
             _ => return false,
         };
         let mut followed = self.catalog.followed.borrow_mut();

@@ -20,11 +20,7 @@ use crate::rules::syntax;
 use crate::site::{Sink, Site};
 use crate::unit::Program;
 use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
-use crate::{Dialect, Encoding, FileId, Location};
-
-/// How many templates one name may stand for, and how deep they may render each other.
-const MAX_CANDIDATES: usize = 32;
-const MAX_NESTED: usize = 3;
+use crate::{Dialect, Encoding, FileId, Location, limits};
 
 /// A template's output, which a resource may come to hold.
 #[derive(Clone)]
@@ -143,7 +139,7 @@ impl Inside<'_> {
         let inside = Inside { frame: self.frame, variables, arguments, depth: self.depth + 1 };
         let render = |name: &Value| {
             let programs: Vec<_> = match is_inline {
-                _ if self.depth >= MAX_NESTED => Vec::new(),
+                _ if self.depth >= limits::PUPPET_NESTING => Vec::new(),
                 true => name.alternatives().iter().filter_map(|text| catalog.inline(text, dialect)).collect(),
                 false => {
                     self.named(name, dialect).into_iter().filter_map(|file| catalog.program(file, dialect)).collect()
@@ -184,7 +180,7 @@ impl Inside<'_> {
                 .templates(unit.snapshot, &name, &part.root)
                 .into_iter()
                 .filter(|file| has_extension(file.path(), &[own]) || is_exact && !has_extension(file.path(), &[other]));
-            files.extend(fitting.map(|file| file.id()).take(MAX_CANDIDATES));
+            files.extend(fitting.map(|file| file.id()).take(limits::TEMPLATE_CANDIDATES));
         }
         files
     }

@@ -5,14 +5,12 @@ use renderlint_parser::hcl::{FOR_GROUPS, FOR_LIST, FOR_MAP, SPLAT, SPREAD};
 use super::run::vague;
 use crate::engine::{Row, function};
 use crate::interpreter::{Call, Interpreter};
+use crate::limits;
 use crate::operations::lists::{self, Flatten};
 use crate::operations::maps::{self, Merge};
 use crate::operations::sets::{Operation, ordered};
 use crate::operations::{Sequence, logic, numbers};
 use crate::value::{Kind, Shape, Standing, Value};
-
-/// A `for` takes this many items one by one, and one more pass stands for the others.
-const MAX_PASSES: usize = 64;
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
@@ -125,7 +123,8 @@ fn comprehension(
     let pair = |key, item| Value::list(vec![key, item], None);
     call.subject().each(|collection| {
         let (mut pairs, mut items) = (Sequence::like(collection), collection.items());
-        let excess = items.known.split_off(items.known.len().min(MAX_PASSES)).into_iter().map(|(_, item)| item);
+        let excess =
+            items.known.split_off(items.known.len().min(limits::TERRAFORM_FOR)).into_iter().map(|(_, item)| item);
         // A user may fill an empty collection.
         let is_open = items.known.is_empty() && items.rest.is_none() && items.standing > Standing::Fixed;
         let rest: Vec<_> = excess.chain(items.rest).chain(is_open.then(|| collection.any_item())).collect();

@@ -16,14 +16,7 @@ use crate::interpreter::{Interpreter, Truth};
 use crate::rules::syntax;
 use crate::unit::Unit;
 use crate::value::{Kind, Reads, Shape, Standing, Value};
-use crate::{FileId, Location, paths};
-
-/// How many items of a `for_each` are taken one by one. One more pass stands for the others.
-const MAX_EACH: usize = 12;
-/// Inside this many loops, one pass stands for all items.
-const MAX_LOOPS: usize = 2;
-/// Calls multiply, since each module may call the next one many times.
-const MAX_INSTANCES: usize = 2000;
+use crate::{FileId, Location, limits, paths};
 
 pub(super) struct Run<'a> {
     pub unit: &'a Unit<'a>,
@@ -87,7 +80,7 @@ pub(super) fn each_pair(collection: &Value, outer: usize) -> Vec<(Value, Value)>
     let items = collection.each(|value| if is_known(value) { settled(value) } else { value.clone() }).items();
     let plain = |value: Value| if value.constant().is_some() { settled(&value) } else { value };
     let mut pairs: Vec<_> = items.known.into_iter().map(|(key, item)| (key, plain(item))).collect();
-    let room = if outer < MAX_LOOPS { MAX_EACH } else { 0 };
+    let room = if outer < limits::TERRAFORM_LOOPS { limits::TERRAFORM_EACH } else { 0 };
     let excess = pairs.split_off(pairs.len().min(room)).into_iter().map(|(_, item)| item);
     let others: Vec<_> = excess.chain(items.rest).collect();
     if !others.is_empty() || pairs.is_empty() {
@@ -216,8 +209,8 @@ impl<'a> Run<'a> {
             if std::iter::successors(Some(caller.clone()), outer).any(|outer| std::ptr::eq(outer.module, module)) {
                 return None;
             }
-            if self.instances.borrow().len() >= MAX_INSTANCES {
-                let cause = format!("one root makes more than the limit of {MAX_INSTANCES} module calls");
+            if self.instances.borrow().len() >= limits::MODULE_CALLS {
+                let cause = format!("one root makes more than the limit of {} module calls", limits::MODULE_CALLS);
                 self.unit.report(syntax::unreadable(object.head(), &cause));
                 return None;
             }

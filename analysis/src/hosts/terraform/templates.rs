@@ -15,10 +15,7 @@ use crate::operations::text;
 use crate::render::document::{Node, read_yaml};
 use crate::unit::Program;
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
-use crate::{Dialect, File, FileId, Location, paths};
-
-/// A longer file is unknown text.
-const MAX_FILE_TEXT: usize = 1 << 16;
+use crate::{Dialect, File, FileId, Location, limits, paths};
 
 impl<'a> Run<'a> {
     /// The functions that need the repository's files, or that take a document further.
@@ -79,7 +76,8 @@ impl<'a> Run<'a> {
         let files = self.files_named(instance, &path, call.spot_of(0).at);
         let known = |file: &&File| {
             let text = self.unit.file(file.id()).text();
-            let value = if text.len() <= MAX_FILE_TEXT { Value::str(text) } else { Value::unknown(Kind::Text) };
+            let value =
+                if text.len() <= limits::FILE_TEXT_BYTES { Value::str(text) } else { Value::unknown(Kind::Text) };
             value.weakened(Standing::Data).defined_at(file.at(Span::new(0, text.len())))
         };
         let name = path.patterns().concat();

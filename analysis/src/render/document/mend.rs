@@ -6,9 +6,7 @@ use renderlint_parser::yaml;
 use rustc_hash::FxHashMap;
 
 use crate::formats::HoleId;
-
-/// How many lines of one top-level entry may be left out before the whole entry is.
-const MAX_BLANKED: usize = 8;
+use crate::limits;
 
 struct Line<'t> {
     start: usize,
@@ -116,7 +114,7 @@ pub(super) fn parse(text: &str) -> Vec<(usize, yaml::Node)> {
 }
 
 fn without_refused_lines(mut text: String) -> Vec<yaml::Node> {
-    for _ in 0..=MAX_BLANKED {
+    for _ in 0..=limits::BLANKED_LINES {
         let at = match yaml::parse_with_repeats(&text) {
             Ok(documents) => return documents,
             Err(error) => error.span.start as usize,
