@@ -49,7 +49,7 @@ pub struct Arguments {
     /// Apply the safe fixes, and report what is left
     #[arg(long, help_heading = "Fixes")]
     pub fix: bool,
-    /// Apply all fixes, also those that can change what the consumer reads
+    /// Also apply the fixes that can change what the consumer reads. For a note, select its rule
     #[arg(long, help_heading = "Fixes")]
     pub unsafe_fixes: bool,
     /// Print what the fixes would change, and write nothing

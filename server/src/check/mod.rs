@@ -38,6 +38,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, String> {
 
     let mut outcome = Outcome::new(&directory, checked.iter().map(|(report, run)| (report, &run.snapshot)));
     outcome.accepted = baseline.map(|left| accepted - left.len());
+    outcome.withheld_fixes = checked.iter().map(|(report, run)| run.withheld_fixes(report)).sum();
     let is_for_people = arguments.format == Format::Text && !arguments.diff && arguments.write_baseline.is_none();
     if !is_for_people && outcome.is_blank() && arguments.stdin_filename.is_none() {
         terminal::tell("warning: no template file was found");

@@ -69,6 +69,12 @@ impl Run {
         self.project.inner_roots.iter().filter(|path| self.scope.holds(&self.project, path))
     }
 
+    /// How many of the report's unsafe fixes `--unsafe-fixes` leaves alone.
+    pub fn withheld_fixes(&self, report: &Report) -> usize {
+        let path = |finding: &Finding| self.snapshot.file(finding.at.file).path();
+        report.findings.iter().filter(|finding| self.config.selection.withholds_fix(finding, path(finding))).count()
+    }
+
     /// It leaves alone what the baseline holds.
     pub fn fixer<'a>(&'a mut self, is_unsafe: bool, baseline: Option<&'a Baseline>) -> Fixer<'a, Fixing<'a>> {
         let Self { project, snapshot, config, analyzer, scope, .. } = self;
@@ -97,6 +103,7 @@ impl Analysis for Fixing<'_> {
             findings.retain(|finding| !baseline.take(finding, self.project, snapshot));
         }
         findings.retain(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe || self.is_unsafe));
+        findings.retain(|finding| !self.config.selection.withholds_fix(finding, snapshot.file(finding.at.file).path()));
         findings
     }
 }

@@ -51,9 +51,23 @@ impl Selection {
     /// Sets the finding's level, and tells whether it is reported.
     pub fn apply(&self, finding: &mut Finding, path: &str) -> bool {
         let rule = finding.rule;
-        let overrides = self.overrides.iter().filter(|layer| layer.paths.as_ref().is_none_or(|it| it.is_match(path)));
-        let last_first = || overrides.clone().rev().chain([&self.flags, &self.top]);
+        let last_first = || self.last_first(path);
         finding.level = last_first().find_map(|layer| layer.level(rule)).unwrap_or(finding.level);
         self.flags.reports(rule) != Some(false) && last_first().find_map(|layer| layer.reports(rule)) != Some(false)
+    }
+
+    /// A note is often intended, so its unsafe fix waits until its rule is selected. A family in the file does not
+    /// count: that says what is reported on every run.
+    pub fn withholds_fix(&self, finding: &Finding, path: &str) -> bool {
+        let selected = |layer: &Layer| closeness(layer.select.iter().flatten(), finding.rule);
+        finding.level == Level::Note
+            && finding.fix.as_ref().is_some_and(|fix| !fix.safe)
+            && selected(&self.flags) == 0
+            && self.last_first(path).all(|layer| selected(layer) < 2)
+    }
+
+    fn last_first(&self, path: &str) -> impl Iterator<Item = &Layer> {
+        let applies = move |layer: &&Layer| layer.paths.as_ref().is_none_or(|it| it.is_match(path));
+        self.overrides.iter().rev().filter(applies).chain([&self.flags, &self.top])
     }
 }

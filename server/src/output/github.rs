@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use renderlint_analysis::Level;
 
 use super::terminal::{Page, inert};
-use super::{Outcome, text};
+use super::{Outcome, summary, text};
 
 /// The worst come first, since GitHub shows only the first few of a step.
 pub fn render(outcome: &Outcome) -> String {
@@ -29,7 +29,7 @@ pub fn render(outcome: &Outcome) -> String {
         commands += &format!(",title=renderlint ({})::{}\n", finding.rule.name, message.join("%0A"));
     }
     let mut page = Page::default();
-    text::summary(&mut page, outcome);
+    summary::write(&mut page, outcome);
     commands + &page.into_text()
 }
 

@@ -8,6 +8,7 @@ pub mod json;
 pub mod overview;
 mod places;
 pub mod sarif;
+mod summary;
 pub mod terminal;
 pub mod text;
 
@@ -30,6 +31,8 @@ pub struct Outcome<'a> {
     summary: Summary,
     /// How many more findings the baseline holds, if there is one.
     pub accepted: Option<usize>,
+    /// How many of the findings have an unsafe fix that `--unsafe-fixes` does not apply.
+    pub withheld_fixes: usize,
 }
 
 #[derive(Clone, Copy, Default, serde::Serialize)]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use renderlint_analysis::TemplateSummary;
 
 use super::terminal::{Page, Style};
-use super::{Outcome, text};
+use super::{Outcome, summary};
 
 pub fn statistics(outcome: &Outcome, mut page: Page) -> String {
     let mut counts = BTreeMap::new();
@@ -18,7 +18,7 @@ pub fn statistics(outcome: &Outcome, mut page: Page) -> String {
     for ((level, rule), count) in counts {
         page.line(format_args!("{count:>6} {:<7} {rule}", level.name()));
     }
-    text::summary(&mut page, outcome);
+    summary::write(&mut page, outcome);
     page.into_text()
 }
 
@@ -42,6 +42,6 @@ pub fn coverage(outcome: &Outcome, mut page: Page) -> String {
         lines.iter().for_each(|line| page.line(format_args!("  {line}")));
         page.line("");
     }
-    text::summary(&mut page, outcome);
+    summary::write(&mut page, outcome);
     page.into_text()
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use ariadne::Color;
-use renderlint_analysis::{ANY_PUNCTUATION, Family, Finding, Level};
+use renderlint_analysis::{Family, Finding, Level};
 
 use super::terminal::{Page, Style};
-use super::{Outcome, Placed, Places, count, excerpt};
+use super::{Outcome, Placed, Places, count, excerpt, summary};
 
 /// More notes than this are only counted.
 const MAX_NOTES: usize = 20;
@@ -14,8 +14,6 @@ const MAX_NOTES: usize = 20;
 const MAX_TRAIL: usize = 6;
 /// How many warnings that differ only in their subject are told in full.
 const MAX_ALIKE: usize = 3;
-/// Past this many warnings that rest on one assumption, the summary says how to drop it.
-const MANY_ASSUMED: usize = 20;
 
 pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> String {
     let of_level = |level| outcome.findings.iter().filter(move |(finding, _)| finding.level == level);
@@ -47,7 +45,7 @@ pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> Strin
         }
         page.line("");
     }
-    summary(&mut page, outcome);
+    summary::write(&mut page, outcome);
     page.into_text()
 }
 
@@ -152,42 +150,6 @@ pub(super) fn advice(finding: &Finding) -> Vec<String> {
         format!("{}: {}{effect}", if fix.safe { "fix" } else { "unsafe fix" }, fix.title)
     });
     witness.into_iter().chain(finding.help.as_ref().map(|help| format!("help: {help}"))).chain(fix).collect()
-}
-
-pub(super) fn summary(page: &mut Page, outcome: &Outcome) {
-    let findings = || outcome.findings.iter().map(|(finding, _)| finding);
-    let levels = [Level::Error, Level::Warning, Level::Note]
-        .map(|level| (findings().filter(|finding| finding.level == level).count(), level.name()));
-    let found: Vec<String> = levels.into_iter().filter(|&(n, _)| n > 0).map(|(n, level)| count(n, level)).collect();
-    let summary = outcome.summary;
-    let checked = match summary.templates {
-        0 => "No template file was found".to_owned(),
-        templates => format!(
-            "Checked {} ({} with a render site, {} with a known format)",
-            count(templates, "template"),
-            summary.linked,
-            summary.format_known
-        ),
-    };
-    let accepted = outcome.accepted.map(|accepted| format!(", besides {accepted} in the baseline")).unwrap_or_default();
-    page.line(match () {
-        _ if !found.is_empty() => format!("{checked}: {}{accepted}.", found.join(", ")),
-        _ if summary.templates > 0 || outcome.accepted > Some(0) => format!("{checked}: no findings{accepted}."),
-        _ => format!("{checked}. Name one, or list it under `templates` in renderlint.toml."),
-    });
-    let assumed = findings().filter(|it| it.level == Level::Warning && it.label == ANY_PUNCTUATION).count();
-    if assumed > MANY_ASSUMED {
-        page.line(format_args!(
-            "{assumed} assume that {ANY_PUNCTUATION}. If yours cannot, set `secrets.punctuation` in renderlint.toml."
-        ));
-    }
-    let fixes = |safe| findings().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count();
-    match (fixes(true), fixes(false)) {
-        (0, 0) => {}
-        (safe, 0) => page.line(format_args!("`--fix` fixes {safe}.")),
-        (0, others) => page.line(format_args!("`--unsafe-fixes` fixes {others}; add `--diff` to see how.")),
-        (safe, others) => page.line(format_args!("`--fix` fixes {safe}, and `--unsafe-fixes` {others} more.")),
-    }
 }
 
 #[cfg(test)]

@@ -25,6 +25,26 @@ fn unsafe_fixes_reach_other_files_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn the_unsafe_fix_of_a_note_waits_until_its_rule_is_selected() {
+    let table: [(&str, &[&str], bool); 6] = [
+        ("", &[], false),
+        ("select = ['secrets']", &[], false),
+        ("[[overrides]]\npaths = ['other']\nselect = ['secret-world-readable']", &[], false),
+        ("select = ['secret-world-readable']", &[], true),
+        ("", &["--select", "secret-world-readable"], true),
+        ("", &["--select", "secrets"], true),
+    ];
+    for (config, flags, is_fixed) in table {
+        let project = open_role();
+        project.write("renderlint.toml", format!("levels.secrets = 'note'\n{config}"));
+        let offer = project.run(&[&["check"], flags].concat()).stdout;
+        assert_eq!(offer.contains("--unsafe-fixes"), is_fixed, "{offer}");
+        project.run(&[&["check", "--unsafe-fixes"], flags].concat());
+        assert_eq!(!project.read(TASKS).contains("0644"), is_fixed, "{config} {flags:?}");
+    }
+}
+
+#[test]
 fn diff_prints_and_writes_nothing() {
     let project = open_role();
     let before = [TASKS, TEMPLATE].map(|path| project.read(path));
