@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use renderlint_analysis::{Content, Finding, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use crate::project::{Project, cause};
-use crate::{fingerprint, paths};
+use crate::{fingerprint, overwrite, paths};
 
 const VERSION: u64 = 1;
 
@@ -88,17 +87,13 @@ impl Baseline {
         };
         let lines = self.counts.iter().map(line).collect::<Vec<_>>().join(",");
         let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{lines}\n  ]\n}}\n");
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let replace = || {
-            let mut builder = tempfile::Builder::new();
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-            fs::metadata(&self.directory)?;
-            let mut file = builder.tempfile_in(std::path::absolute(&target)?.parent().unwrap_or(&target))?;
-            file.write_all(text.as_bytes())?;
-            file.persist(&target).map(drop).map_err(|error| error.error)
+            if !path.exists() {
+                fs::File::create(path)?;
+            }
+            overwrite::replace(path, &fs::read(path)?, text.as_bytes())
         };
-        replace().map_err(|error| failed(cause(&error)))
+        overwrite::uninterrupted(replace).map_err(|error| failed(cause(&error)))
     }
 }
 

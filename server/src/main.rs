@@ -12,6 +12,7 @@ mod inspect;
 mod lines;
 mod lsp;
 mod output;
+mod overwrite;
 mod paths;
 mod project;
 mod suggest;

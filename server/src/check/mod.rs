@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, String> {
         for (path, cause) in run.unlisted() {
             terminal::tell(format_args!("warning: cannot list {}: {cause}", paths::relative(path, &directory)));
         }
-        let mut report = fixes.make(&mut run, arguments, baseline.as_ref(), &directory)?;
+        let mut report = fixes.make(&mut run, arguments, baseline.as_ref(), &directory);
         if let Some(baseline) = &mut baseline {
             report.findings.retain(|finding| !baseline.take(finding, &run.project, &run.snapshot));
         }
@@ -106,20 +106,14 @@ struct Fixes {
 
 impl Fixes {
     /// Makes those that the flags ask for, and gives the report of the files as they then are on disk.
-    fn make(
-        &mut self,
-        run: &mut Run,
-        arguments: &Arguments,
-        baseline: Option<&Baseline>,
-        directory: &str,
-    ) -> Result<Report, String> {
+    fn make(&mut self, run: &mut Run, arguments: &Arguments, baseline: Option<&Baseline>, directory: &str) -> Report {
         let progress = Progress::start();
         if !(arguments.diff || arguments.fix || arguments.unsafe_fixes) {
-            return Ok(run.report());
+            return run.report();
         }
         let unfixed = arguments.diff.then(|| run.report());
         let mut fixer = run.fixer(arguments.unsafe_fixes, baseline);
-        let fixed = if arguments.diff { fixer.plan() } else { fixer.write()? };
+        let fixed = if arguments.diff { fixer.plan() } else { fixer.write() };
         drop(progress);
         tell_dropped(&fixed, &Places::new(&run.snapshot, directory));
         for change in fixed.changes.iter().filter(|_| arguments.diff) {
@@ -127,7 +121,7 @@ impl Fixes {
         }
         self.applied += fixed.applied;
         self.files += fixed.changes.len();
-        Ok(unfixed.unwrap_or_else(|| run.report()))
+        unfixed.unwrap_or_else(|| run.report())
     }
 }
 

@@ -46,8 +46,7 @@ pub struct Fixer<'a, A> {
     original: Snapshot,
     /// Real paths whose text may differ from the original.
     touched: BTreeSet<String>,
-    /// By real path, with the cause.
-    unwritable: BTreeMap<String, String>,
+    unwritable: write::Refusals,
     /// Rules whose fixes never come to an end in a file.
     endless: BTreeSet<(FileId, &'static str)>,
 }
@@ -69,21 +68,12 @@ impl<'a, A: Analysis> Fixer<'a, A> {
     }
 
     /// Fixes the files too. A fix that spans several is applied to all of them or to none.
-    pub fn write(&mut self) -> Result<Fixed, String> {
+    pub fn write(&mut self) -> Fixed {
         loop {
             let fixed = self.plan();
-            let mut staged = Vec::new();
-            for change in &fixed.changes {
-                match write::Staged::new(change) {
-                    Ok(file) => staged.push((file, &change.path)),
-                    Err(cause) => drop(self.unwritable.insert(change.path.clone(), cause)),
-                }
-            }
-            if staged.len() == fixed.changes.len() {
-                for (file, path) in staged {
-                    file.commit().map_err(|cause| format!("cannot fix {path}: {cause}"))?;
-                }
-                return Ok(fixed);
+            match write::all(&fixed.changes) {
+                Ok(()) => return fixed,
+                Err(refusals) => self.unwritable.extend(refusals),
             }
         }
     }

@@ -40,7 +40,7 @@ fn fix(files: &[&[u8]], analysis: Replace, meanwhile: impl Fn(&str)) -> (Vec<Vec
     let mut snapshot = project.snapshot(std::sync::Arc::new(crate::project::read));
     assert!(snapshot.files().all(|file| file.content().is_ok()));
     meanwhile(&project.files[0]);
-    let fixed = Fixer::new(analysis, &project, &mut snapshot).write().unwrap();
+    let fixed = Fixer::new(analysis, &project, &mut snapshot).write();
     let after = Project::list(&root, [], &<_>::default()).files.iter().map(|path| fs::read(path).unwrap()).collect();
     (after, fixed.dropped.into_iter().map(|(_, cause)| cause).collect())
 }

@@ -1,59 +1,72 @@
-//! Replaces files so that each is at all times either wholly old or wholly new.
+//! Writes the changes of one project: all of them, or none.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-
-use tempfile::TempPath;
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
 
 use super::Change;
-use crate::project;
+use crate::{overwrite, project};
 
-/// The new file, next to the old one. Dropping it leaves no trace.
-pub struct Staged {
-    temporary: TempPath,
-    target: PathBuf,
+const CHANGED: &str = "the file changed while it was being checked";
+
+/// By real path, what completes "the fix was not applied: ...".
+pub type Refusals = BTreeMap<String, String>;
+
+struct Rewrite<'a> {
+    path: &'a str,
+    old: Vec<u8>,
+    new: Vec<u8>,
 }
 
-impl Staged {
-    /// The error completes "the fix was not applied: ...".
-    pub fn new(change: &Change) -> Result<Self, String> {
-        if project::read(&change.path).ok() != change.encoding.encode(&change.old) {
-            return Err("the file changed while it was being checked".to_owned());
+pub fn all(changes: &[Change]) -> Result<(), Refusals> {
+    let (mut files, mut refusals) = (Vec::new(), Refusals::new());
+    for change in changes {
+        match Rewrite::of(change) {
+            Ok(file) => files.push(file),
+            Err(cause) => drop(refusals.insert(change.path.clone(), cause)),
         }
-        let bytes = change.encoding.encode(&change.new).ok_or("the file's encoding lacks a character of it")?;
-        Self::write(Path::new(&change.path), &bytes).map_err(|error| cannot_write(&error))
+    }
+    if !refusals.is_empty() {
+        return Err(refusals);
+    }
+    overwrite::uninterrupted(|| {
+        let mut written = Vec::new();
+        files.iter().try_for_each(|file| file.write(&mut written)).inspect_err(|_| {
+            written.iter().for_each(|file| drop(overwrite::replace(Path::new(file.path), &file.new, &file.old)));
+        })
+    })
+}
+
+impl<'a> Rewrite<'a> {
+    fn of(change: &'a Change) -> Result<Self, String> {
+        let old =
+            project::read(&change.path).ok().filter(|old| change.encoding.encode(&change.old).as_ref() == Some(old));
+        let old = old.ok_or(CHANGED)?;
+        let new = change.encoding.encode(&change.new).ok_or("the file's encoding lacks a character of it")?;
+        overwrite::open(Path::new(&change.path)).map_err(|error| cannot_write(&error))?;
+        Ok(Self { path: &change.path, old, new })
     }
 
-    fn write(path: &Path, bytes: &[u8]) -> io::Result<Self> {
-        // Renaming over a symbolic link would replace the link.
-        let target = path.canonicalize()?;
-        let metadata = target.metadata()?;
-        // Only its owner can read it until it has the old file's mode.
-        let mut file =
-            tempfile::Builder::new().prefix(".renderlint").tempfile_in(target.parent().unwrap_or(&target))?;
-        file.write_all(bytes)?;
-        keep_owner(file.as_file(), &metadata);
-        file.as_file().set_permissions(metadata.permissions())?;
-        file.as_file().sync_all()?;
-        Ok(Self { temporary: file.into_temp_path(), target })
-    }
-
-    pub fn commit(self) -> Result<(), String> {
-        self.temporary.persist(&self.target).map_err(|error| cannot_write(&error.error))
+    fn write(&'a self, written: &mut Vec<&'a Self>) -> Result<(), Refusals> {
+        let refusal = |path: &str, cause: &str| (path.to_owned(), cause.to_owned());
+        let now = project::read(self.path).unwrap_or_default();
+        if now == self.old {
+            overwrite::replace(Path::new(self.path), &self.old, &self.new)
+                .map_err(|error| [refusal(self.path, &cannot_write(&error))])?;
+            written.push(self);
+        } else if now != self.new {
+            // Writing one name of a file has changed its other names too.
+            return Err(match written.iter().find(|other| other.old == self.old && other.new == now) {
+                Some(other) => [self.path, other.path]
+                    .map(|path| refusal(path, "a hard link to the file needs another fix"))
+                    .into(),
+                None => [refusal(self.path, CHANGED)].into(),
+            });
+        }
+        Ok(())
     }
 }
 
 fn cannot_write(error: &io::Error) -> String {
-    format!("the file cannot be written ({})", error.kind())
+    format!("the file cannot be written ({})", project::cause(error))
 }
-
-/// Only root can give a file away, but its owner may still be able to keep its group.
-#[cfg(unix)]
-fn keep_owner(file: &fs::File, old: &fs::Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-    fchown(file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(file, None, Some(old.gid()))).ok();
-}
-
-#[cfg(not(unix))]
-fn keep_owner(_: &fs::File, _: &fs::Metadata) {}

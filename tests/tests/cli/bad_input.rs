@@ -73,7 +73,7 @@ mod linux {
     fn missing_permissions_are_reported() {
         let project = role(&format!("{BAD_ROLE}--- {BAD_TEMPLATE}\n--- closed/a\n"));
         let before = project.read(TEMPLATE);
-        let modes = [(BAD_TEMPLATE, 0), ("closed", 0), ("roles/app/templates", 0o555)];
+        let modes = [(BAD_TEMPLATE, 0), ("closed", 0), (TEMPLATE, 0o446)];
         modes.iter().for_each(|&(path, mode)| set_mode(&project, path, mode));
         let output = run_unprivileged(&project, &["check", "--fix"]);
         modes.iter().for_each(|&(path, _)| set_mode(&project, path, 0o755));

@@ -11,6 +11,8 @@ mod limits;
 mod ordinary_files;
 mod output;
 mod suppression;
+#[cfg(target_os = "linux")]
+mod writing;
 
 use renderlint_tests::Project;
 
