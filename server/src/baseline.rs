@@ -1,22 +1,25 @@
 //! Findings that a team has accepted for now. Users keep these files, so a change of meaning needs a new version.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use renderlint_analysis::{Content, Finding, Snapshot};
+use renderlint_analysis::{Content, Finding, Level, Snapshot};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use crate::config::LevelName;
 use crate::project::{Project, cause};
 use crate::{fingerprint, overwrite, paths};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Clone)]
 pub struct Baseline {
     /// Where the file lies. Its paths start from there.
     directory: String,
-    counts: BTreeMap<Key, usize>,
+    counts: BTreeMap<(Key, Level), usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,9 +30,10 @@ struct Key {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct Entry<L> {
     #[serde(flatten)]
     key: Key,
+    level: L,
     count: usize,
 }
 
@@ -44,21 +48,33 @@ impl Baseline {
     pub fn read(path: &Path) -> Result<Self, String> {
         let mut baseline = Self::empty(path)?;
         let failed = |cause| format!("cannot use the baseline {}: {cause}", path.display());
-        for Entry { key, count } in entries(path).map_err(failed)? {
-            let total = baseline.counts.entry(key).or_default();
+        for Entry { key, level, count } in entries(path).map_err(failed)? {
+            let total = baseline.counts.entry((key, level.0)).or_default();
             *total = total.saturating_add(count);
         }
         Ok(baseline)
     }
 
     pub fn add(&mut self, finding: &Finding, project: &Project, snapshot: &Snapshot) {
-        *self.counts.entry(self.key(finding, project, snapshot)).or_default() += 1;
+        *self.counts.entry((self.key(finding, project, snapshot), finding.level)).or_default() += 1;
     }
 
-    /// Whether the finding is known. Each entry answers for as many findings as it counts.
-    pub fn take(&mut self, finding: &Finding, project: &Project, snapshot: &Snapshot) -> bool {
-        let key = self.key(finding, project, snapshot);
-        self.counts.get_mut(&key).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    /// Drops the known findings. An entry answers for as many as it counts, at its own level or a lower one.
+    pub fn take(&mut self, findings: &mut Vec<Finding>, project: &Project, snapshot: &Snapshot) {
+        // The worst choose first, or a new warning could use up the entry of an old error.
+        let mut order = Vec::from_iter(findings.iter().enumerate());
+        order.sort_by_key(|(_, finding)| Reverse(finding.level));
+        let mut is_new = vec![true; findings.len()];
+        for (index, finding) in order {
+            let key = self.key(finding, project, snapshot);
+            let entries = self.counts.range_mut((key.clone(), finding.level)..=(key, Level::Error));
+            if let Some(count) = entries.map(|(_, count)| count).find(|count| **count > 0) {
+                *count -= 1;
+                is_new[index] = false;
+            }
+        }
+        let mut is_new = is_new.into_iter();
+        findings.retain(|_| is_new.next() == Some(true));
     }
 
     pub fn len(&self) -> usize {
@@ -79,11 +95,9 @@ impl Baseline {
         if path.metadata().is_ok_and(|metadata| metadata.len() > 0 || !metadata.is_file()) {
             entries(path).map_err(|cause| failed(format!("{cause}. Remove it to replace it")))?;
         }
-        let line = |(key, &count): (&Key, &usize)| {
-            format!(
-                "\n    {}",
-                serde_json::to_string(&Entry { key: key.clone(), count }).expect("every key is a string")
-            )
+        let line = |((key, level), &count): (&(Key, Level), &usize)| {
+            let entry = Entry { key: key.clone(), level: level.name(), count };
+            format!("\n    {}", serde_json::to_string(&entry).expect("every key is a string"))
         };
         let lines = self.counts.iter().map(line).collect::<Vec<_>>().join(",");
         let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{lines}\n  ]\n}}\n");
@@ -98,19 +112,25 @@ impl Baseline {
 }
 
 /// No error quotes the file, which may be any file.
-fn entries(path: &Path) -> Result<Vec<Entry>, String> {
+fn entries(path: &Path) -> Result<Vec<Entry<LevelName>>, String> {
     #[derive(Deserialize)]
     struct Head {
         version: u64,
     }
     #[derive(Deserialize)]
-    struct Body {
-        findings: Vec<Entry>,
+    struct Body<L> {
+        findings: Vec<Entry<L>>,
     }
     let text = crate::project::read(&path.to_string_lossy()).and_then(Content::decode)?.text;
     let malformed = |error: serde_json::Error| format!("it is no baseline (line {})", error.line());
     match serde_json::from_str::<Head>(&text).map_err(malformed)?.version {
-        VERSION => Ok(serde_json::from_str::<Body>(&text).map_err(malformed)?.findings),
-        other => Err(format!("it has version {other}, and this release reads version {VERSION}: upgrade renderlint")),
+        // It has no levels, and what it accepted stays accepted at any.
+        1 => {
+            let entries = serde_json::from_str::<Body<Option<IgnoredAny>>>(&text).map_err(malformed)?.findings;
+            let at_any_level = |Entry { key, count, .. }| Entry { key, level: LevelName(Level::Error), count };
+            Ok(entries.into_iter().map(at_any_level).collect())
+        }
+        VERSION => Ok(serde_json::from_str::<Body<_>>(&text).map_err(malformed)?.findings),
+        other => Err(format!("it has version {other}, and this release reads up to {VERSION}: upgrade renderlint")),
     }
 }

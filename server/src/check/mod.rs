@@ -31,7 +31,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, String> {
         }
         let mut report = fixes.make(&mut run, arguments, baseline.as_ref(), &directory);
         if let Some(baseline) = &mut baseline {
-            report.findings.retain(|finding| !baseline.take(finding, &run.project, &run.snapshot));
+            baseline.take(&mut report.findings, &run.project, &run.snapshot);
         }
         checked.push((report, run));
     }

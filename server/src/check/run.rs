@@ -100,7 +100,7 @@ impl Analysis for Fixing<'_> {
         let mut findings = report.findings.clone();
         self.scope.keep_findings(self.project, snapshot, self.config, &mut findings);
         if let Some(mut baseline) = self.baseline.cloned() {
-            findings.retain(|finding| !baseline.take(finding, self.project, snapshot));
+            baseline.take(&mut findings, self.project, snapshot);
         }
         findings.retain(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe || self.is_unsafe));
         findings.retain(|finding| !self.config.selection.withholds_fix(finding, snapshot.file(finding.at.file).path()));

@@ -2,7 +2,7 @@ use std::process::Command;
 
 use renderlint_tests::{Output, binary};
 
-use crate::{NO_FAULTS, TEMPLATE, open_role, role};
+use crate::{FAULT, NO_FAULTS, TEMPLATE, open_role, role};
 
 const WRITE: &[&str] = &["check", "--write-baseline", "baseline.json"];
 const USE: &[&str] = &["--baseline", "baseline.json"];
@@ -37,7 +37,8 @@ fn what_the_baseline_holds_is_not_fixed() {
 #[test]
 fn a_file_that_is_no_baseline_of_ours_is_refused_and_kept() {
     let table = [
-        (r#"{"version": 2, "other": []}"#, "it has version 2, and this release reads version 1"),
+        (r#"{"version": 3, "other": []}"#, "it has version 3, and this release reads up to 2"),
+        (r#"{"version": 2, "findings": [{"file": "a", "rule": "b", "fingerprint": "c", "count": 1}]}"#, "no baseline"),
         ("<<<<<<< hunter2", "it is no baseline (line 1)"),
         (r#"{"version": 1, "findings": "hunter2"}"#, "it is no baseline"),
     ];
@@ -53,13 +54,45 @@ fn a_file_that_is_no_baseline_of_ours_is_refused_and_kept() {
     }
 }
 
-/// `stored/` holds a configuration, a baseline and comments as release 0.1 took them. Never change those files.
+/// `stored/` holds a configuration, baselines of each version and comments as users keep them. Never change them.
 #[test]
 fn what_users_have_stored_keeps_its_meaning() {
-    let mut command = Command::new(binary());
-    command.args(["check", "--fail-on", "note"]).args(USE);
-    let output = Output::of(command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/stored")));
-    assert!(output.code == 0 && output.stdout.contains("no findings, besides 6 in the baseline"), "{output:?}");
+    for baseline in ["baseline.json", "baseline-2.json"] {
+        let mut command = Command::new(binary());
+        command.args(["check", "--fail-on", "note", "--baseline", baseline]);
+        let output = Output::of(command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/stored")));
+        assert!(output.code == 0 && output.stdout.contains("no findings, besides 6 in the baseline"), "{output:?}");
+    }
+}
+
+#[test]
+fn a_finding_that_has_become_worse_is_new() {
+    const DEFAULTS: &str = "roles/app/defaults/main.yml";
+    let project = role("");
+    project.run(WRITE);
+    let of_warning = project.read("baseline.json");
+    project.write(DEFAULTS, "db_password: 'a: b'\n");
+    assert_eq!(project.faults(USE), [FAULT]);
+    assert_eq!(project.check(USE)["findings"][0]["level"], "error");
+
+    let levels = [r#""level":"warning","#, r#""level":"note","#];
+    let version_1 = levels.iter().fold(of_warning.replace(": 2,", ": 1,"), |text, level| text.replace(level, ""));
+    project.write("baseline.json", version_1);
+    assert_eq!(project.faults(USE), NO_FAULTS);
+
+    project.run(WRITE);
+    project.write(DEFAULTS, "");
+    assert_eq!(project.faults(USE), NO_FAULTS, "an accepted error may become a warning");
+}
+
+#[test]
+fn a_new_warning_does_not_use_up_the_entry_of_an_error() {
+    let project = role("--- roles/app/defaults/main.yml\ndb_password: 'a: b'\n");
+    project.run(WRITE);
+    project.write(TEMPLATE, format!("a:\n  password: \"{{{{ db_password }}}}\"\n{}", project.read(TEMPLATE)));
+    let report = project.check(USE);
+    assert_eq!(project.faults(USE).len(), 1, "{report}");
+    assert_eq!(report["findings"][0]["level"], "warning", "{report}");
 }
 
 #[test]
@@ -68,7 +101,7 @@ fn the_file_is_sorted_and_has_one_entry_a_line() {
     project.run(WRITE);
     let text = project.read("baseline.json");
     let entries: Vec<&str> = text.lines().filter(|line| line.contains("fingerprint")).collect();
-    assert!(text.starts_with("{\n  \"version\": 1,\n") && entries.len() == 3 && entries.is_sorted(), "{text}");
+    assert!(text.starts_with("{\n  \"version\": 2,\n") && entries.len() == 3 && entries.is_sorted(), "{text}");
     project.write(TEMPLATE, format!("\n{}", project.read(TEMPLATE)));
     assert_eq!((project.run(WRITE).code, project.read("baseline.json")), (0, text));
 }
