@@ -14,11 +14,13 @@ pub enum Encoding {
     Utf16Be,
 }
 
-/// Decoded text. It keeps its line endings, and has no byte order mark.
+/// Decoded text. It keeps its LFs and CRLFs, and has no byte order mark.
 #[derive(Debug)]
 pub struct Content {
     pub text: String,
     pub encoding: Encoding,
+    /// Most lines ended in a lone CR. The text has LFs there, since few parsers would see the lines otherwise.
+    pub(crate) has_cr_endings: bool,
 }
 
 const BOM: char = '\u{feff}';
@@ -44,7 +46,20 @@ impl Content {
         if memchr::memchr(0, text.as_bytes()).is_some() {
             return Err(BINARY.to_owned());
         }
-        Ok(Self { text, encoding })
+        let lone_crs =
+            memchr::memchr_iter(b'\r', text.as_bytes()).filter(|&at| !text[at..].starts_with("\r\n")).count();
+        let has_cr_endings = lone_crs > 0 && lone_crs > text.matches('\n').count();
+        let text = if has_cr_endings {
+            text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n")
+        } else {
+            text
+        };
+        Ok(Self { text, encoding, has_cr_endings })
+    }
+
+    /// The bytes of another text in this file. `None` when it has a character that the encoding lacks.
+    pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        if self.has_cr_endings { self.encoding.encode(&text.replace('\n', "\r")) } else { self.encoding.encode(text) }
     }
 }
 

@@ -27,7 +27,6 @@ pub struct Change {
     pub path: String,
     pub old: String,
     pub new: String,
-    encoding: Encoding,
 }
 
 #[derive(Debug, Default)]
@@ -180,8 +179,8 @@ impl<'a, A: Analysis> Fixer<'a, A> {
 
     fn changes(&self) -> Vec<Change> {
         let changes = self.touched.iter().filter_map(|path| {
-            let ((old, encoding), (new, _)) = (self.content(&self.original, path), self.content(self.snapshot, path));
-            (old != new).then(|| Change { path: path.clone(), old: old.to_owned(), new: new.to_owned(), encoding })
+            let ((old, _), (new, _)) = (self.content(&self.original, path), self.content(self.snapshot, path));
+            (old != new).then(|| Change { path: path.clone(), old: old.to_owned(), new: new.to_owned() })
         });
         changes.collect()
     }

@@ -71,6 +71,13 @@ fn a_file_that_changed_meanwhile_is_left_alone() {
 }
 
 #[test]
+fn lone_crs_are_kept_unless_other_line_endings_are_among_them() {
+    let (files, dropped) = fix(&[b"a\rb\r", b"a\rb\rc\n"], Replace(&[("a", "x\ny")]), |_| ());
+    assert_eq!(files, [&b"x\ry\rb\r"[..], b"a\rb\rc\n"]);
+    assert_eq!(dropped, ["the file mixes lone CRs with other line endings"]);
+}
+
+#[test]
 fn a_fix_that_the_encoding_cannot_hold_is_dropped() {
     let (files, dropped) = fix(&[b"\xe9 a", b"a"], Replace(&[("a", "→")]), |_| ());
     assert_eq!(files, [b"\xe9 a", "→".as_bytes()]);

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
+use renderlint_analysis::Content;
+
 use super::Change;
 use crate::{overwrite, project};
 
@@ -39,10 +41,12 @@ pub fn all(changes: &[Change]) -> Result<(), Refusals> {
 
 impl<'a> Rewrite<'a> {
     fn of(change: &'a Change) -> Result<Self, String> {
-        let old =
-            project::read(&change.path).ok().filter(|old| change.encoding.encode(&change.old).as_ref() == Some(old));
-        let old = old.ok_or(CHANGED)?;
-        let new = change.encoding.encode(&change.new).ok_or("the file's encoding lacks a character of it")?;
+        let old = project::read(&change.path).map_err(|_| CHANGED)?;
+        let content = Content::decode(old.clone()).ok().filter(|content| content.text == change.old).ok_or(CHANGED)?;
+        if content.encode(&change.old).as_ref() != Some(&old) {
+            return Err("the file mixes lone CRs with other line endings".to_owned());
+        }
+        let new = content.encode(&change.new).ok_or("the file's encoding lacks a character of it")?;
         overwrite::open(Path::new(&change.path)).map_err(|error| cannot_write(&error))?;
         Ok(Self { path: &change.path, old, new })
     }

@@ -24,9 +24,10 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[test]
 fn encodings_line_endings_and_blanks_change_nothing() {
     type Save = fn(&str) -> Vec<u8>;
-    let table: [(&str, Save); 8] = [
+    let table: [(&str, Save); 9] = [
         ("clean", |text| text.into()),
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
+        ("CR", |text| text.replace('\n', "\r").into()),
         ("BOM", |text| format!("\u{feff}{text}").into()),
         ("Latin-1", |text| text.chars().map(|c| c as u8).collect()),
         ("UTF-16LE", |text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes)),
@@ -61,5 +62,38 @@ fn names_and_the_forms_of_yaml_change_nothing() {
         let project = Project::new("");
         FILES.iter().for_each(|(path, text)| project.write(&path.replace(old, new), text.replace(old, new)));
         assert_eq!(findings(&project), FINDINGS, "{new}");
+    }
+}
+
+#[test]
+fn lone_crs_hide_nothing_in_a_hosts_own_files() {
+    let table = [
+        (
+            "hosts",
+            "# a\n[web]\na\n[web:vars]\nregion=a: b\n",
+            "--- site.yml\n- hosts: all\n  tasks: [template: {src: a.j2, dest: /a.yml}]\n--- a.j2\na: {{ region }}\n",
+        ),
+        (
+            "app/manifests/init.pp",
+            "# a\nclass app ($password) {\n  file { '/a.yml': content => template('app/a.erb'), mode => '0644' }\n}\n",
+            "--- app/templates/a.erb\na: <%= @password %>\n",
+        ),
+        (
+            "app.nomad",
+            "# a\njob \"a\" {\n group \"a\" {\n  task \"a\" {\n   template {\n    destination = \"local/a\"\n    \
+             data = <<EOF\n{{ timestamp }}\nEOF\n   }\n  }\n }\n}\n",
+            "",
+        ),
+    ];
+    for (path, text, others) in table {
+        let found = |text: &str| {
+            let project = Project::new(others);
+            project.write(path, text);
+            project.faults(&[])
+        };
+        let (clean, with_crs) = (found(text), text.replace('\n', "\r"));
+        assert!(!clean.is_empty(), "{path}");
+        assert_eq!(found(&with_crs), clean, "{path}");
+        assert_eq!(found(&(with_crs + "\n")), clean, "{path}");
     }
 }
