@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-/// The path of `renderlint`, built from the sources as they are now.
+/// The path of `renderlint`, built from the sources of this checkout as they are now.
 pub fn binary() -> &'static Path {
     static BINARY: LazyLock<PathBuf> = LazyLock::new(build);
     &BINARY

@@ -52,7 +52,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
             let related = Related { at: later.at, message: format!("only the final copy has {later}") };
             (&SECRET_STAGED, "is staged in a copy that every user can read", Some(related), later.bits)
         }
-        None if is_temporary(render, &path) => {
+        None if is_temporary(&path) => {
             (&SECRET_STAGED, "lands in a temporary file that every user can read", None, mode.tightened())
         }
         None => (&SECRET_WORLD_READABLE, "lands in a file that every user can read", None, mode.tightened()),
@@ -71,12 +71,8 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     }
 }
 
-/// A path in the project is not, wherever that is checked out.
-fn is_temporary(render: &Render<'_>, path: &str) -> bool {
-    SHARED_DIRECTORIES.iter().any(|shared| {
-        let first = paths::below(path, shared).map(|rest| rest.split('/').next().unwrap_or(rest));
-        first.is_some_and(|first| render.unit.snapshot.under(&paths::join(shared, first)).next().is_none())
-    })
+fn is_temporary(path: &str) -> bool {
+    SHARED_DIRECTORIES.iter().any(|shared| paths::below(path, shared).is_some())
 }
 
 /// There a new file takes its directory's access list, and no default mode.

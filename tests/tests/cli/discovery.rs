@@ -83,6 +83,33 @@ fn ignored_and_foreign_files_are_checked_only_when_named() {
     assert_eq!(project.faults(&[".gitignore"]), NO_FAULTS);
 }
 
+#[test]
+fn the_place_of_a_checkout_changes_no_output() {
+    const FILES: [(&str, &str); 5] = [
+        (".git/HEAD", ""),
+        (
+            "site.yml",
+            "- hosts: all\n  roles: [app]\n  tasks: [template: {src: a.j2, dest: '{{ playbook_dir }}/a.yml'}]",
+        ),
+        ("a.j2", "password: {{ db_password }}\n"),
+        (TASKS, "- template: {src: '{{ role_path }}/templates/app.yml.j2', dest: '{{ role_path }}/../b.yml'}"),
+        (TEMPLATE, "home: {{ role_path }}\npassword: {{ db_password }}\n"),
+    ];
+    let outputs = |place: &str| {
+        let project = Project::new("");
+        FILES.iter().for_each(|(path, text)| project.write(&format!("{place}/{path}"), text));
+        let commands: [&[&str]; 3] = [&["check"], &["check", "--format", "sarif"], &["inspect", TEMPLATE]];
+        commands.map(|arguments| Output::of(project.command(arguments).current_dir(project.path(place))).stdout)
+    };
+    let plain = outputs("a");
+    for path in ["{project}/a.yml", "{project}/roles/app/../b.yml"] {
+        assert!(plain[0].contains(&format!("written to {path} with")), "{}", plain[0]);
+    }
+    for place in ["a #b/c", "molecule/templates/b", "tests/pillar"] {
+        assert_eq!(outputs(place), plain, "{place}");
+    }
+}
+
 #[cfg(unix)]
 mod links {
     use std::os::unix::fs::symlink;

@@ -94,8 +94,9 @@ impl<'s> Layout<'s> {
     pub fn of(snapshot: &'s Snapshot) -> Self {
         let is_chart = |file: &&File| file.path().ends_with("/Chart.yaml");
         let charts: BTreeSet<&str> = snapshot.files().filter(is_chart).map(|file| parent(file.path())).collect();
+        let top = super::checkout::top(snapshot, std::iter::empty());
         let is_foreign = |path: &str| {
-            ancestors(path).any(|directory| {
+            ancestors(path).take_while(|directory| directory.len() > top.len()).any(|directory| {
                 let name = file_name(directory);
                 FOREIGN.contains(&name) && file_name(parent(directory)) != "roles"
                     || matches!(name, "templates" | "crds" | "ci") && charts.contains(parent(directory))

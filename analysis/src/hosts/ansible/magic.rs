@@ -84,7 +84,7 @@ impl Context<'_> {
     pub fn magic(&self, name: &str, spot: Spot) -> Option<Value> {
         let (run, roles) = (self.run, &self.run.repository.roles);
         let reading = |value: Value, source| value.reading(Read::new(source, name, spot));
-        let local_path = |path: &str| reading(Value::str(path), Source::HostPath);
+        let local_path = |path: &str| reading(Value::str(run.repository.checkout.value(path)), Source::HostPath);
         let callers = || self.roles().skip(1).map(|role| &roles[role]);
         let role = self.roles().next().map(|role| &roles[role]);
         Some(match name {

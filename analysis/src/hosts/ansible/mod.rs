@@ -5,6 +5,7 @@
 
 mod alone;
 mod arguments;
+mod checkout;
 mod config;
 mod datum;
 mod definitions;
@@ -69,6 +70,6 @@ impl Project for Repository {
     }
 
     fn claims(&self, file: &File) -> bool {
-        self.claimed.contains(&file.id()) || file.path().contains("/molecule/")
+        self.claimed.contains(&file.id()) || self.checkout.own_part(file.path()).contains("/molecule/")
     }
 }

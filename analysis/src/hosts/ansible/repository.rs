@@ -5,6 +5,7 @@ use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments::{Module, is_keyword};
+use super::checkout::{self, Checkout};
 use super::config::Config;
 use super::datum::{Datum, is_encrypted};
 use super::definitions::{Definitions, Owner};
@@ -18,6 +19,7 @@ use crate::{File, FileId};
 pub(super) struct Repository {
     /// Of all files, without their directories. Empty outside a project.
     pub file_names: FxHashSet<Name>,
+    pub checkout: Checkout,
     pub roles: Vec<Role>,
     pub playbooks: Vec<Playbook>,
     pub plays: Vec<Play>,
@@ -98,8 +100,10 @@ fn main_files<'u>(unit: &Unit<'u>, role: &str, part: &str) -> Vec<&'u File> {
 impl Repository {
     pub fn load(unit: &Unit<'_>) -> Self {
         let layout = Layout::of(unit.snapshot);
-        let mut this = Self::default();
-        let is_outside_templates = |path| !ancestors(path).take(3).any(|above| file_name(above) == "templates");
+        let top = checkout::top(unit.snapshot, layout.roles.iter().copied());
+        let mut this = Self { checkout: Checkout::new(top, layout.roles.contains(top)), ..Self::default() };
+        let is_outside_templates =
+            |path: &str| !ancestors(&path[top.len()..]).take(3).any(|above| file_name(above) == "templates");
         let candidates =
             || layout.loose.iter().filter(|file| is_yaml(file.path()) && is_outside_templates(file.path()));
         preload(unit, candidates().copied(), layout::looks_like_playbook);
@@ -260,7 +264,7 @@ impl Repository {
                 self.configs.iter().flat_map(|config| &config.inventories).any(|named| is_within(path, named));
             let is_beside_variables = with_variables.contains(parent(path)) && layout::may_be_inventory(path);
             if self.claimed.contains(&file.id())
-                || !(is_configured || is_beside_variables || layout::is_inventory_name(path))
+                || !(is_configured || is_beside_variables || layout::is_inventory_name(self.checkout.own_part(path)))
             {
                 continue;
             }

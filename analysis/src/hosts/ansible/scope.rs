@@ -218,8 +218,12 @@ impl Scope for Context<'_> {
             // A role's name does not depend on where the repository is checked out.
             (CallStyle::Filter, "basename" | "ansible.builtin.basename") => {
                 let path = call.subject().constant().filter(|_| call.subject().has_reads())?;
-                let is_role = self.roles().any(|role| self.run.repository.roles[role].directory == path);
-                is_role.then(|| Value::str(file_name(&path)))
+                let (checkout, roles) = (&self.run.repository.checkout, &self.run.repository.roles);
+                let path = checkout.real(&path);
+                if self.roles().any(|role| roles[role].directory == path) {
+                    return Some(Value::str(file_name(&path)));
+                }
+                checkout.own_part(&path).is_empty().then(|| Value::derived(Kind::Text, [&call.subject()]))
             }
             _ => None,
         }

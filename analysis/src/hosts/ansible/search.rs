@@ -68,7 +68,7 @@ impl Context<'_> {
 
     /// The first file of this name, or all that fit one with unknown parts. `kind` is the directory for its sort.
     pub fn find(&self, kind: &str, name: &str) -> Vec<FileId> {
-        let snapshot = self.run.unit.snapshot;
+        let (snapshot, name) = (self.run.unit.snapshot, &*self.run.repository.checkout.real(name));
         if is_absolute(name) {
             let whole = join("", name);
             match whole.find('{') {
@@ -150,16 +150,17 @@ impl Context<'_> {
 
     /// The repository's own files that `fileglob` gives, and any others.
     pub fn file_glob(&self, call: &Call) -> Value {
-        let snapshot = self.run.unit.snapshot;
+        let (snapshot, checkout) = (self.run.unit.snapshot, &self.run.repository.checkout);
         let mut paths = Vec::new();
         for pattern in call.arguments.iter().flat_map(flattened).filter(|pattern| !is_open(parent(pattern))) {
-            let pattern = pattern.replace('*', "{any}");
+            let pattern = checkout.real(&pattern).replace('*', "{any}");
             let of_directory = |directory: &str| {
                 let whole = join(directory, &pattern);
                 let fitting = snapshot
                     .under(parent(&whole))
                     .filter(|file| parent(file.path()) == parent(&whole) && fits(&whole, file.path()));
-                Some(fitting.map(|file| Value::str(file.path())).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+                Some(fitting.map(|file| Value::str(checkout.value(file.path()))).collect::<Vec<_>>())
+                    .filter(|found| !found.is_empty())
             };
             let first = self
                 .search_path()

@@ -85,7 +85,7 @@ impl Context<'_> {
     pub fn paths(&self, argument: &Argument) -> Vec<String> {
         let mut alternatives = self.evaluate(argument).alternatives().to_vec();
         alternatives.sort_by_key(|path| path.standing().max(Standing::Data));
-        alternatives.iter().flat_map(Value::patterns).collect()
+        alternatives.iter().flat_map(Value::patterns).map(|path| self.run.repository.checkout.shown(&path)).collect()
     }
 
     fn runs_on_controller(&self) -> bool {
