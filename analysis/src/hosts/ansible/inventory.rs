@@ -28,7 +28,7 @@ pub(super) struct Line<'t> {
 /// The lines of an INI file that are no headers or comments, trimmed.
 pub(super) fn ini_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let (mut section, mut next) = ("", 0);
-    text.split_inclusive('\n').filter_map(move |line| {
+    text.split_inclusive(['\n', '\r']).filter_map(move |line| {
         let start = next + line.len() - line.trim_start().len();
         next += line.len();
         let text = line.trim();
@@ -40,11 +40,43 @@ pub(super) fn ini_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     })
 }
 
+/// Whether the text alone shows an inventory that sets variables. Ansible takes one of any name after `-i`.
+pub(super) fn is_shown_by_text(unit: &Unit<'_>, file: FileId) -> bool {
+    let text = unit.file(file).text();
+    let is_group = |group: &Datum| {
+        group.entries().all(|(key, part)| {
+            matches!(key, "hosts" | "vars" | "children") && (part.is_map() || part.text().is_some_and(str::is_empty))
+        })
+    };
+    if (text.contains("hosts:") || text.contains("children:") || text.contains("\"hosts\""))
+        && let Some(groups) = yaml_groups(unit, file)
+    {
+        return groups
+            .entries()
+            .all(|(_, group)| group.text().map_or(group.is_map() && is_group(&group), str::is_empty));
+    }
+    // Other INI files have `key = value` where an inventory has `host key=value`.
+    let is_valid = |line: Line<'_>| {
+        let mut words = words(line.text).into_iter().take_while(|word| !line.text[word.start..].starts_with('#'));
+        let is_host = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "._-:[]".contains(c));
+        if line.section.ends_with(":vars") {
+            return line.text.contains('=');
+        }
+        words.next().is_some_and(|word| is_host(&line.text[word])) && words.all(|word| pair(line.text, word).is_some())
+    };
+    text.contains('=') && ini_lines(text).all(is_valid)
+}
+
+/// An INI line with `: ` in it reads as a YAML map too, but not as one of maps.
+fn yaml_groups(unit: &Unit<'_>, file: FileId) -> Option<Datum> {
+    Datum::try_read(unit, file).filter(|groups| groups.entries().any(|(_, group)| group.is_map()))
+}
+
 /// Nothing for a file that is no inventory.
 pub(super) fn read(unit: &Unit<'_>, file: FileId) -> Vec<Assignment> {
     let mut assignments = Vec::new();
     let (path, text) = (unit.file(file).path(), unit.file(file).text());
-    match Datum::try_read(unit, file).filter(Datum::is_map) {
+    match yaml_groups(unit, file) {
         Some(groups) => groups.entries().for_each(|(name, group)| read_group(name, &group, &mut assignments)),
         None if has_extension(path, &["yml", "yaml", "json"]) || text.starts_with("#!") => {}
         None => ini_lines(text).for_each(|line| read_line(&line, file, &mut assignments)),

@@ -263,10 +263,21 @@ impl Repository {
             let is_configured =
                 self.configs.iter().flat_map(|config| &config.inventories).any(|named| is_within(path, named));
             let is_beside_variables = with_variables.contains(parent(path)) && layout::may_be_inventory(path);
-            if self.claimed.contains(&file.id())
-                || !(is_configured || is_beside_variables || layout::is_inventory_name(self.checkout.own_part(path)))
-            {
+            if self.claimed.contains(&file.id()) {
                 continue;
+            }
+            let own_part = self.checkout.own_part(path);
+            let is_payload = || ancestors(own_part).any(|above| matches!(file_name(above), "templates" | "files"));
+            let is_shown =
+                || layout::may_be_inventory(path) && !is_payload() && inventory::is_shown_by_text(unit, file.id());
+            if !(is_configured || is_beside_variables || layout::is_inventory_name(own_part) || is_shown()) {
+                continue;
+            }
+            // Only of these is it certain that Ansible tries them.
+            if is_configured && is_yaml(path) {
+                Datum::read(unit, file.id());
+            } else if is_configured && layout::may_be_inventory(path) {
+                unit.text(file.id());
             }
             let assignments = inventory::read(unit, file.id());
             if !assignments.is_empty() {
