@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 
 use super::flows::names_no_secret;
 use super::issued::Maker;
-use super::{Case, Evidence, Sample};
+use super::{Case, Evidence, Landed, Outcome, Sample, carry_through};
 use crate::FileId;
-use crate::escape::Escape;
+use crate::escape::{Escape, apply_all};
 use crate::formats::{Layer, Role, Wants};
 use crate::names::{self, Meaning};
 use crate::value::{Mark, Piece, Secret, Shape, Standing};
@@ -14,16 +14,26 @@ use crate::value::{Mark, Piece, Secret, Shape, Standing};
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
 
 /// The samples that the consumer should read back as they are.
-pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Layer, is_strict: bool) -> Vec<Sample> {
+pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, landed: &Landed, is_strict: bool) -> Vec<Sample> {
+    let Some((layer, outer)) = landed.layers.split_last() else { return samples };
     let role = layer.context.role;
-    if role == Role::Statement || (case.leaf.facts().meaning == Meaning::Fragment && case.serialiser().is_none()) {
-        let is_indented = layer.indent > 0 && matches!(role, Role::Statement | Role::Lines);
-        samples.retain(|sample| is_indented && sample.text.trim().contains('\n'));
-        return samples;
-    }
     let is_own = |sample: &&Sample| sample.evidence == Evidence::Known && sample.source.is(&case.leaf);
-    if samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer)) {
-        return Vec::new();
+    let shows_syntax = samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer));
+    let is_raw =
+        role == Role::Statement || (case.leaf.facts().meaning == Meaning::Fragment && case.serialiser().is_none());
+    if is_raw || shows_syntax {
+        let is_indented = is_raw && layer.indent > 0 && matches!(role, Role::Statement | Role::Lines);
+        // Where only a name says that it is syntax, it has to fit the innermost place too.
+        let is_free = shows_syntax || role == Role::Statement || is_bare_word(layer);
+        let around = if is_free { outer } else { &landed.layers };
+        samples.retain_mut(|sample| {
+            if is_indented && sample.text.trim().contains('\n') {
+                return true;
+            }
+            sample.text = without_syntax(&sample.text, false);
+            sample.evidence == Evidence::Known && breaks_out(&sample.text, case, landed, around)
+        });
+        return samples;
     }
     let takes_no_secret = LazyCell::new(|| role == Role::Key || names_no_secret(&layer.key));
     let takes_encoded = LazyCell::new(|| takes_encoded(layer));
@@ -33,7 +43,7 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
             let is_encoded = sample.evidence == Evidence::Secret && *takes_encoded;
-            let is_disproved = secret.why == Secret::BY_NAME && *takes_no_secret;
+            let is_disproved = secret.why == Secret::BY_NAME && sample.evidence != Evidence::Known && *takes_no_secret;
             let is_too_odd = sample.evidence == Evidence::Secret
                 && sample.source.is(&case.leaf)
                 && maker.is_some_and(|maker| !maker.can_make(&sample.text));
@@ -53,6 +63,13 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, layer: &Lay
         true
     });
     samples
+}
+
+/// Whether raw text is refused in one of the layers, or changes how the text around it is read.
+fn breaks_out(text: &str, case: &Case, landed: &Landed, layers: &[Layer]) -> bool {
+    let written = landed.indented(&apply_all(&landed.escapes(case), text));
+    let outcomes = carry_through(layers, landed.mark(), &written);
+    outcomes.iter().all(|(_, outcome)| matches!(outcome, Outcome::Fault(_) | Outcome::Spills(_)))
 }
 
 /// Whether the place takes no password as it is typed.

@@ -40,7 +40,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     for case in cases.iter().filter(|case| !is_written_as_syntax(case, cases, template)) {
         let (samples, applied) = sampler.of(case, innermost.context.role == Role::Statement);
         let escapes = landed.escapes(case).split_off(applied);
-        for sample in meant_literally(samples, case, innermost, is_strict) {
+        for sample in meant_literally(samples, case, landed, is_strict) {
             let broken_in = OnceCell::new();
             trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken_in });
         }
