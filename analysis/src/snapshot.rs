@@ -1,11 +1,11 @@
 //! The files under analysis, with unsaved text laid over them. Each is read and parsed once, when first needed.
 
 use std::any::{Any, TypeId};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash};
 use std::ops::Bound;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use renderlint_parser::Span;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -88,14 +88,16 @@ pub struct Snapshot {
     files: Vec<Arc<File>>,
     present: Arc<BTreeMap<Arc<str>, FileId>>,
     removed: FxHashMap<Arc<str>, FileId>,
+    /// See `want`.
+    wanted: Arc<Mutex<BTreeSet<String>>>,
     /// Changes whenever a file comes or goes.
     pub(crate) listing_revision: u64,
 }
 
 impl Snapshot {
     pub fn new(loader: Loader) -> Self {
-        let (present, removed) = Default::default();
-        Self { loader, files: Vec::new(), present, removed, listing_revision: 0 }
+        let (present, removed, wanted) = Default::default();
+        Self { loader, files: Vec::new(), present, removed, wanted, listing_revision: 0 }
     }
 
     /// Adds a file that the loader can read, or forgets what was read of it, unsaved text included.
@@ -125,6 +127,30 @@ impl Snapshot {
 
     pub fn find(&self, path: &str) -> Option<&File> {
         self.present.get(path).map(|&id| self.file(id))
+    }
+
+    /// The first of the places where a template is looked for that has one. If none has, all are wanted.
+    pub(crate) fn find_template(&self, paths: impl IntoIterator<Item = String>) -> Option<&File> {
+        let mut missing = Vec::new();
+        for path in paths {
+            match self.find(&path) {
+                None => missing.push(path),
+                found => return found,
+            }
+        }
+        missing.into_iter().for_each(|path| self.want(path));
+        None
+    }
+
+    /// Notes that a host would render this file, in case the caller has left it out. With a final `/`, the path stands
+    /// for all below it.
+    pub(crate) fn want(&self, path: String) {
+        self.wanted.lock().unwrap_or_else(PoisonError::into_inner).insert(path);
+    }
+
+    /// The files and directories where the hosts have missed templates since the last call.
+    pub fn take_wanted(&self) -> BTreeSet<String> {
+        std::mem::take(&mut self.wanted.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Every file, in the order of the paths.

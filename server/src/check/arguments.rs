@@ -42,7 +42,7 @@ pub struct Arguments {
     /// Print only how many findings each rule has
     #[arg(long, conflicts_with_all = ["format", "diff"], help_heading = "Output")]
     pub statistics: bool,
-    /// List the templates with no render site or no known format, and the unknown functions
+    /// List the templates that were not checked, or have no render site or known format, and the unknown functions
     #[arg(long, conflicts_with_all = ["format", "diff", "statistics"], help_heading = "Output")]
     pub coverage: bool,
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod progress;
 mod run;
+mod unchecked;
 
 use std::io::{self, Read};
 
@@ -24,12 +25,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit, String> {
     let mut baseline = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
     let accepted = baseline.as_ref().map_or(0, Baseline::len);
     let mut fixes = Fixes { diff: Page::for_stdout(), applied: 0, files: 0 };
-    let mut checked = Vec::new();
+    let (mut checked, mut left_out) = (Vec::new(), Vec::new());
     for mut run in runs(arguments, &directory)? {
-        for (path, cause) in run.unlisted() {
-            terminal::tell(format_args!("warning: cannot list {}: {cause}", paths::relative(path, &directory)));
-        }
         let mut report = fixes.make(&mut run, arguments, baseline.as_ref(), &directory);
+        left_out.extend(unchecked::templates(&run, &mut report).iter().map(|path| paths::relative(path, &directory)));
+        report.findings.extend(unchecked::directories(&mut run));
         if let Some(baseline) = &mut baseline {
             baseline.take(&mut report.findings, &run.project, &run.snapshot);
         }
@@ -37,6 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, String> {
     }
 
     let mut outcome = Outcome::new(&directory, checked.iter().map(|(report, run)| (report, &run.snapshot)));
+    outcome.set_unchecked(left_out);
     outcome.accepted = baseline.map(|left| accepted - left.len());
     outcome.withheld_fixes = checked.iter().map(|(report, run)| run.withheld_fixes(report)).sum();
     let is_for_people = arguments.format == Format::Text && !arguments.diff && arguments.write_baseline.is_none();
@@ -108,10 +109,10 @@ impl Fixes {
     /// Makes those that the flags ask for, and gives the report of the files as they then are on disk.
     fn make(&mut self, run: &mut Run, arguments: &Arguments, baseline: Option<&Baseline>, directory: &str) -> Report {
         let progress = Progress::start();
+        let unfixed = run.report();
         if !(arguments.diff || arguments.fix || arguments.unsafe_fixes) {
-            return run.report();
+            return unfixed;
         }
-        let unfixed = arguments.diff.then(|| run.report());
         let mut fixer = run.fixer(arguments.unsafe_fixes, baseline);
         let fixed = if arguments.diff { fixer.plan() } else { fixer.write() };
         drop(progress);
@@ -121,7 +122,7 @@ impl Fixes {
         }
         self.applied += fixed.applied;
         self.files += fixed.changes.len();
-        unfixed.unwrap_or_else(|| run.report())
+        if arguments.diff { unfixed } else { run.report() }
     }
 }
 

@@ -50,8 +50,11 @@ impl Run {
     }
 
     pub fn report_by(&mut self, analyze: fn(&mut Analyzer, &Snapshot, &Settings) -> Report) -> Report {
+        let mut report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
+        while self.add_wanted() {
+            report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
+        }
         let Self { project, snapshot, config, scope, .. } = self;
-        let mut report = analyze(&mut self.analyzer, snapshot, &config.settings);
         self.dialects = report.templates.iter().map(|template| (template.file, template.dialect)).collect();
         scope.keep_findings(project, snapshot, config, &mut report.findings);
         scope.keep_templates(project, snapshot, &mut report.templates);
@@ -59,9 +62,17 @@ impl Run {
         report
     }
 
-    /// The directories that were asked for but could not be listed, each with the cause.
-    pub fn unlisted(&self) -> impl Iterator<Item = &(String, String)> {
-        self.project.unlisted.iter().filter(|(path, _)| self.scope.holds(&self.project, path))
+    /// Loads the templates that the hosts have missed because git ignores them. False if there are none.
+    fn add_wanted(&mut self) -> bool {
+        let wanted = self.snapshot.take_wanted();
+        let has_more = self.project.add_ignored(&wanted, &self.config.excluded);
+        self.project.note_dangling(&wanted);
+        for path in self.project.files.iter().filter(|_| has_more) {
+            if self.snapshot.find(path).is_none() {
+                self.snapshot.load(path);
+            }
+        }
+        has_more
     }
 
     /// The directories that were asked for but have a configuration, and so need a run, of their own.
@@ -116,7 +127,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    fn holds(&self, project: &Project, path: &str) -> bool {
+    pub(super) fn holds(&self, project: &Project, path: &str) -> bool {
         self.directories.iter().any(|directory| is_within(path, directory))
             || self.files.contains(project.real_path(path))
     }

@@ -29,6 +29,8 @@ pub struct Outcome<'a> {
     findings: Vec<Placed<'a>>,
     projects: Vec<(&'a Report, Rc<Places<'a>>)>,
     summary: Summary,
+    /// The files that look like templates and were not checked.
+    unchecked: Vec<String>,
     /// How many more findings the baseline holds, if there is one.
     pub accepted: Option<usize>,
     /// How many of the findings have an unsafe fix that `--unsafe-fixes` does not apply.
@@ -40,6 +42,7 @@ struct Summary {
     templates: usize,
     linked: usize,
     format_known: usize,
+    unchecked: usize,
 }
 
 impl<'a> Outcome<'a> {
@@ -54,6 +57,10 @@ impl<'a> Outcome<'a> {
             outcome.summary.format_known += templates.iter().filter(|template| template.format.is_some()).count();
         }
         outcome
+    }
+
+    pub fn set_unchecked(&mut self, paths: Vec<String>) {
+        (self.summary.unchecked, self.unchecked) = (paths.len(), paths);
     }
 
     pub fn reaches(&self, level: Level) -> bool {

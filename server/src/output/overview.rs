@@ -33,6 +33,7 @@ pub fn coverage(outcome: &Outcome, mut page: Page) -> String {
         report.unknown_functions.iter().map(|(name, at)| format!("{name}, first at {}", places.of(*at)))
     });
     let sections = [
+        ("Not checked", "faults in them are unknown", outcome.unchecked.clone()),
         ("No render site", "modes, diffs and most variables are unknown", templates(|it| !it.linked)),
         ("No known format", "escaping is checked loosely or not at all", templates(|it| it.format.is_none())),
         ("Unknown functions", "what they give is no evidence", functions.collect()),

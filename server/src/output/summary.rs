@@ -15,6 +15,7 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
     let found: Vec<String> = levels.into_iter().filter(|&(n, _)| n > 0).map(|(n, level)| count(n, level)).collect();
     let summary = outcome.summary;
     let checked = match summary.templates {
+        0 if summary.unchecked > 0 => "No template was checked".to_owned(),
         0 => "No template file was found".to_owned(),
         templates => format!(
             "Checked {} ({} with a render site, {} with a known format)",
@@ -29,6 +30,13 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
         _ if summary.templates > 0 || outcome.accepted > Some(0) => format!("{checked}: no findings{accepted}."),
         _ => format!("{checked}. Name one, or list it under `templates` in renderlint.toml."),
     });
+    match summary.unchecked {
+        0 => {}
+        1 => page.line("1 file looks like a template and was not checked; `--coverage` names it."),
+        files => {
+            page.line(format_args!("{files} files look like templates and were not checked; `--coverage` names them."))
+        }
+    }
     let assumed = findings().filter(|it| it.level == Level::Warning && it.label == ANY_PUNCTUATION).count();
     if assumed > MANY_ASSUMED {
         page.line(format_args!(

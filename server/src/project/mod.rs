@@ -16,6 +16,8 @@ pub use root::find_root;
 
 use crate::{config, paths};
 
+const DANGLING: &str = "it is a symbolic link that leads nowhere";
+
 /// For the line that shows progress.
 pub static FILES_READ: AtomicUsize = AtomicUsize::new(0);
 
@@ -28,6 +30,12 @@ pub struct Project {
     pub unlisted: Vec<(String, String)>,
     /// Directories with a configuration of their own. Their files are left to their own projects.
     pub inner_roots: Vec<String>,
+    /// The topmost files and directories that git ignores.
+    pub ignored: BTreeSet<String>,
+    /// Symbolic links that lead nowhere. They are among the files, so that a host which needs one reports it.
+    dangling: BTreeSet<String>,
+    pub root: String,
+    named: BTreeSet<String>,
     /// From a file that is reached through a symbolic link to the file itself.
     links: BTreeMap<String, String>,
 }
@@ -35,11 +43,12 @@ pub struct Project {
 impl Project {
     /// Lists `root`, which `find_root` gave, and the `named` files and directories even if git ignores them.
     pub fn list<'a>(root: &'a str, named: impl IntoIterator<Item = &'a str>, excluded: &GlobSet) -> Self {
+        let named: BTreeSet<String> = named.into_iter().map(str::to_owned).collect();
         let mut walk = walk::Walk::new(root);
-        for path in std::iter::once(root).chain(named) {
-            walk.add(path);
-        }
-        let mut project = walk.finish();
+        walk.add(root);
+        named.iter().for_each(|path| walk.add(path));
+        let mut project = Self { root: root.to_owned(), named, ..walk.finish() };
+        project.ignored.retain(|path| !excluded.is_match(path));
         project.files.retain(|path| !excluded.is_match(path));
         project.unlisted.retain(|(path, _)| !excluded.is_match(path));
         let configured =
@@ -47,6 +56,33 @@ impl Project {
         project.inner_roots = configured.filter(|path| *path != root).map(str::to_owned).collect();
         project.files.retain(|path| !project.inner_roots.iter().any(|inner| paths::is_within(path, inner)));
         project
+    }
+
+    /// Adds what git ignores of the paths that `Snapshot::take_wanted` gave. False if there is nothing to add.
+    pub fn add_ignored(&mut self, wanted: &BTreeSet<String>, excluded: &GlobSet) -> bool {
+        let mut more = Vec::new();
+        for wanted in wanted {
+            let (path, is_directory) = (wanted.trim_end_matches('/'), wanted.ends_with('/'));
+            let mut above = Path::new(path).ancestors().filter_map(Path::to_str);
+            let exists = || Path::new(path).symlink_metadata().is_ok() && Path::new(path).is_dir() == is_directory;
+            if above.any(|above| self.ignored.contains(above)) && exists() {
+                more.push(path);
+            } else if is_directory {
+                more.extend(below(&self.ignored, path));
+            }
+        }
+        more.retain(|path| !self.named.contains(*path));
+        if more.is_empty() {
+            return false;
+        }
+        *self = Self::list(&self.root, self.named.iter().map(String::as_str).chain(more), excluded);
+        true
+    }
+
+    /// Takes each link that leads nowhere for a directory that cannot be listed, if templates are wanted from below it.
+    pub fn note_dangling(&mut self, wanted: &BTreeSet<String>) {
+        let links = self.dangling.extract_if(.., |link| below(wanted, link).next().is_some());
+        self.unlisted.extend(links.map(|link| (link, DANGLING.to_owned())));
     }
 
     pub fn snapshot(&self, loader: Loader) -> Snapshot {
@@ -88,6 +124,11 @@ impl Project {
     }
 }
 
+fn below<'a>(paths: &'a BTreeSet<String>, directory: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    // `0` is the character after `/`.
+    paths.range(format!("{directory}/")..format!("{directory}0")).map(String::as_str)
+}
+
 /// Groups absolute paths by the root of their projects. A project that lies inside another joins that one, unless it
 /// has a configuration of its own.
 pub fn group_by_root(targets: BTreeSet<String>) -> BTreeMap<String, Vec<String>> {
@@ -111,6 +152,7 @@ pub fn group_by_root(targets: BTreeSet<String>) -> BTreeMap<String, Vec<String>>
 pub fn read(path: &str) -> Result<Vec<u8>, String> {
     let failed = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound if path.contains(char::REPLACEMENT_CHARACTER) => "its name is not UTF-8".to_owned(),
+        io::ErrorKind::NotFound if Path::new(path).is_symlink() => DANGLING.to_owned(),
         _ => format!("it cannot be read ({})", cause(&error)),
     };
     FILES_READ.fetch_add(1, Ordering::Relaxed);

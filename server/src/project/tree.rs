@@ -23,6 +23,8 @@ const VIRTUALENV_MARK: &str = "pyvenv.cfg";
 pub(super) enum Found {
     File(String),
     Link(String),
+    /// A file or directory that a `.gitignore` covers.
+    Ignored(String),
     /// A directory, and the cause.
     Unlisted(String, String),
 }
@@ -61,10 +63,12 @@ impl Tree<'_> {
             let mut verdicts = rules.iter().rev().map(|rules| rules.matched(&path, kind.is_dir()));
             let is_ignored = verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore());
             let is_skipped = || SKIPPED.iter().chain(&RELEASE_NOTES).any(|end| path.ends_with(end));
-            if is_ignored || !kind.is_file() && is_skipped() {
+            if !kind.is_file() && is_skipped() {
                 continue;
             }
-            if kind.is_dir() {
+            if is_ignored {
+                found.push(Found::Ignored(paths::spell(path)));
+            } else if kind.is_dir() {
                 let rules = rules.clone();
                 scope.spawn(move |scope| self.visit(scope, path, rules));
             } else if kind.is_file() {

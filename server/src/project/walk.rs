@@ -44,6 +44,7 @@ impl<'a> Walk<'a> {
     pub(super) fn finish(mut self) -> Project {
         self.project.files.dedup();
         self.project.unlisted.sort();
+        self.project.unlisted.dedup();
         self.project
     }
 
@@ -54,7 +55,7 @@ impl<'a> Walk<'a> {
     }
 
     fn follow(&mut self, link: &str, real_link: String) {
-        let Some(real) = self.resolve(link) else { return };
+        let Some(real) = self.resolve(link) else { return self.list(link, link) };
         if Path::new(&real).is_dir() {
             let is_loop = [link, &real_link, &self.real_root].iter().any(|path| is_within(path, &real));
             if is_loop || self.count_below(&real) > MAX_FILES_LISTED_TWICE || !self.followed.insert(real_link) {
@@ -76,6 +77,11 @@ impl<'a> Walk<'a> {
         let found = match Path::new(path).metadata() {
             Ok(metadata) if metadata.is_dir() => tree::list(path),
             Ok(metadata) if metadata.is_file() => vec![Found::File(path.to_owned())],
+            // Emacs marks a file that is being edited with such a link.
+            Err(_) if Path::new(path).is_symlink() && !path.contains("/.#") => {
+                self.project.dangling.insert(path.to_owned());
+                vec![Found::File(path.to_owned())]
+            }
             _ => return,
         };
         let real_of = |below: &str| format!("{real}{}", &below[path.len()..]);
@@ -89,6 +95,7 @@ impl<'a> Walk<'a> {
                     self.project.files.push(file);
                 }
                 Found::Link(link) => links.push((link.clone(), real_of(&link))),
+                Found::Ignored(path) => drop(self.project.ignored.insert(path)),
                 Found::Unlisted(directory, cause) => self.project.unlisted.push((directory, cause)),
             }
         }

@@ -79,12 +79,12 @@ mod linux {
         modes.iter().for_each(|&(path, _)| set_mode(&project, path, 0o755));
 
         assert_eq!(output.code, 1, "{output:?}");
-        for expected in ["[unreadable-file]", "permission denied", "[unescaped-value]"] {
+        for expected in
+            ["be read (permission denied)", "be listed (permission denied)\n  closed:1:1", "[unescaped-value]"]
+        {
             assert_eq!(output.stdout.matches(expected).count(), 1, "{output:?}");
         }
-        for expected in ["cannot list closed: permission denied", "was not applied: the file cannot be written"] {
-            assert!(output.stderr.contains(expected), "{output:?}");
-        }
+        assert!(output.stderr.contains("was not applied: the file cannot be written"), "{output:?}");
         assert_eq!(project.read(TEMPLATE), before);
     }
 

@@ -84,6 +84,53 @@ fn ignored_and_foreign_files_are_checked_only_when_named() {
 }
 
 #[test]
+fn an_ignored_template_is_checked_if_something_renders_it() {
+    let table = [
+        (
+            "roles/a/tasks/main.yml",
+            "- template: {src: out/a.conf, dest: /a}",
+            "roles/a/templates/out/a.conf",
+            "{{ a b }}",
+        ),
+        ("roles/a/tasks/main.yml", "- template: {src: '{{ b }}.j2', dest: /a}", "roles/a/templates/a.j2", "{{ a b }}"),
+        ("a/Chart.yaml", "name: a", "a/templates/out/a.yaml", "{{ end }}"),
+        (
+            "a/manifests/init.pp",
+            "class a { file { '/a': content => template('a/a.erb') } }",
+            "a/templates/a.erb",
+            "<%= ) %>",
+        ),
+        ("main.tf", "output \"a\" { value = templatefile(\"out/a\", {}) }", "out/a", "${ a b }"),
+        ("a/init.sls", "/a:\n  file.managed: [source: 'salt://a/out/a', template: jinja]", "a/out/a", "{{ a b }}"),
+    ];
+    for (host, text, template, broken) in table {
+        let project = Project::new("--- .git/HEAD\n--- .gitignore\nout/\n*.j2\n*.erb\n--- out/spare.j2\n{{ a b }}");
+        project.write(host, text);
+        project.write(template, broken);
+        assert_eq!(project.faults(&[]), [format!("{template}:1 syntax-error")]);
+    }
+    let project = role("--- .gitignore\ntemplates/");
+    assert_eq!(project.faults(&["--fix"]), NO_FAULTS);
+    assert!(project.read(TEMPLATE).contains("to_json"));
+}
+
+#[test]
+fn files_that_look_like_templates_and_were_not_checked_are_counted_and_named() {
+    let project = role("--- .gitignore\nspare.j2\n--- renderlint.toml\nexclude = ['old']\n");
+    let unchecked = ["a/templates/b.conf", "other.tmpl", "roles/app/templates/binary.j2", "spare.j2"];
+    for path in unchecked.into_iter().chain(["old/a.tmpl", "notes.txt"]) {
+        project.write(path, if path.contains("binary") { "\0" } else { "{{ .a }}" });
+    }
+    project.write("a/templates/plain.conf", "a");
+    let summary = &project.check(&[])["summary"];
+    assert_eq!([&summary["templates"], &summary["unchecked"]], [1, 4]);
+    assert_eq!(project.check(&["a"])["summary"]["unchecked"], 1);
+    assert!(project.run(&["check"]).stdout.contains("\n4 files look like templates and were not checked"));
+    let coverage = project.run(&["check", "--coverage"]).stdout;
+    assert!(coverage.contains(&format!(":\n  {}\n\n", unchecked.join("\n  "))), "{coverage}");
+}
+
+#[test]
 fn the_place_of_a_checkout_changes_no_output() {
     const FILES: [(&str, &str); 5] = [
         (".git/HEAD", ""),
@@ -125,14 +172,31 @@ mod links {
             ("/", "everything"),
             ("app", "roles/alias"),
             ("app.yml.j2", "roles/app/templates/again.yml.j2"),
-            ("loop.j2", "roles/app/templates/loop.j2"),
-            ("nowhere", "roles/app/templates/dangling.j2"),
+            ("me@host.1234", "roles/app/templates/.#app.yml.j2"),
+            ("nowhere", "build"),
         ];
         for (target, link) in links {
             symlink(target, project.path(link)).unwrap();
         }
         assert_eq!(project.faults(&[]), [FAULT]);
         assert_eq!(project.check(&[])["summary"]["templates"], 1);
+    }
+
+    #[test]
+    fn a_link_that_leads_nowhere_is_reported_where_a_template_is_expected() {
+        let table = [
+            ("nowhere", "roles/b/templates/app.conf", "leads nowhere"),
+            ("nowhere", "roles/b/templates/spare.j2", "leads nowhere"),
+            ("app.conf", "roles/b/templates/app.conf", "symbolic links"),
+            ("nowhere", "roles/b/templates", "the directory was not checked"),
+        ];
+        for (target, link, cause) in table {
+            let project = role("--- roles/b/tasks/main.yml\n- template: {src: app.conf, dest: /a}");
+            std::fs::create_dir_all(project.path(link).parent().unwrap()).unwrap();
+            symlink(target, project.path(link)).unwrap();
+            assert_eq!(project.faults(&[]), [FAULT, &format!("{link}:1 unreadable-file")]);
+            assert!(project.run(&["check"]).stdout.contains(cause), "{link}");
+        }
     }
 
     #[test]

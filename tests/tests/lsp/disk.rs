@@ -64,15 +64,20 @@ fn a_file_appears_in_a_directory_that_was_empty() {
 }
 
 #[test]
-fn an_ignored_file_is_checked_only_while_it_is_open() {
+fn an_ignored_file_is_checked_only_while_it_is_open_or_rendered() {
+    const SPARE: &str = "roles/app/templates/spare.yml.j2";
     let project = Project::new(&format!("{ROLE}--- .gitignore\n"));
+    project.write(SPARE, project.read(TEMPLATE));
     let mut client = started(&project);
     project.write(".gitignore", "*.j2\n");
-    client.await_faults(TEMPLATE, &[]);
-    client.open(TEMPLATE);
+    client.await_faults(SPARE, &[]);
     assert_eq!(client.faults(TEMPLATE), [UNESCAPED]);
-    client.close(TEMPLATE);
-    assert_eq!(client.faults(TEMPLATE), NONE);
+    client.open(SPARE);
+    assert_eq!(client.faults(SPARE), [UNESCAPED]);
+    client.close(SPARE);
+    assert_eq!(client.faults(SPARE), NONE);
+    project.write(TEMPLATE, CLEAN);
+    client.await_faults(TEMPLATE, &[]);
 }
 
 #[test]

@@ -101,11 +101,30 @@ impl Context<'_> {
 
     pub fn find_templates(&self, name: &str) -> Vec<FileId> {
         let mut found = self.find("templates", name);
+        if found.is_empty() {
+            self.want_templates(&self.run.repository.checkout.real(name));
+        }
         if is_open(name) {
             let unit = self.run.unit;
             found.retain(|&file| has_jinja_name(unit.snapshot.file(file).path()) || may_be_template(unit.file(file)));
         }
         found
+    }
+
+    /// Of a name with unknown parts, all in `templates` that may fit is wanted.
+    fn want_templates(&self, name: &str) {
+        let snapshot = self.run.unit.snapshot;
+        for directory in self.search_path() {
+            let own = format!("{directory}/templates");
+            match name.split_once('{') {
+                None => [&own, directory].iter().for_each(|base| snapshot.want(join(base, name))),
+                Some(("", _)) if name.ends_with('}') => {}
+                Some((start, _)) if !is_absolute(start) && !start.starts_with("..") => {
+                    snapshot.want(join(&own, parent(start)) + "/")
+                }
+                Some(_) => {}
+            }
+        }
     }
 
     /// What Jinja's `include` and `import` mean in the file `from`.

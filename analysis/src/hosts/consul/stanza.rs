@@ -98,8 +98,11 @@ pub(crate) fn find(unit: &Unit<'_>, from: FileId, path: &str) -> Option<FileId> 
         let namesakes = unit.snapshot.under(directory).filter(|file| file_name(file.path()) == file_name(path));
         namesakes.max_by_key(shared).filter(|file| !is_for_another_engine(unit.file(file.id()).text()))
     };
-    let file =
-        unit.snapshot.find(&join(directory, path)).or_else(|| below(directory)).or_else(|| below(parent(directory)));
+    let file = unit
+        .snapshot
+        .find_template([join(directory, path)])
+        .or_else(|| below(directory))
+        .or_else(|| below(parent(directory)));
     file.map(File::id)
 }
 

@@ -48,6 +48,7 @@ impl Chart {
         let beside = unit.snapshot.under(directory).filter(|file| parent(file.path()) == directory);
         let mut values: Vec<_> = beside.filter(|file| is_values(file_name(file.path()))).collect();
         values.sort_by_key(|file| file_name(file.path()) != "values.yaml");
+        unit.snapshot.want(format!("{directory}/templates/"));
         let templates = unit.snapshot.under(&format!("{directory}/templates"));
         Self {
             directory: directory.to_owned(),

@@ -109,7 +109,7 @@ impl Layout {
         let directory = format!("{root}/templates");
         if !pattern.contains('{') {
             let path = paths::join(&directory, pattern.trim_start_matches('/'));
-            return snapshot.find(&path).or_else(|| snapshot.find(&format!("{path}.epp"))).into_iter().collect();
+            return snapshot.find_template([path.clone(), path + ".epp"]).into_iter().collect();
         }
         let fits = |file: &&File| below(file.path(), &directory).is_some_and(|path| paths::fits(pattern, path));
         snapshot.under(&directory).filter(fits).collect()

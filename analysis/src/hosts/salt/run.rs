@@ -121,7 +121,7 @@ impl<'a> Run<'a> {
         let snapshot = self.unit.snapshot;
         let pattern = pattern.trim_start_matches('/');
         let Some((start, _)) = pattern.split_once('{') else {
-            return self.roots(from).find_map(|root| snapshot.find(&join(root, pattern))).into_iter().collect();
+            return snapshot.find_template(self.roots(from).map(|root| join(root, pattern))).into_iter().collect();
         };
         // A name that is wholly unknown reaches nothing.
         let name = file_name(pattern);

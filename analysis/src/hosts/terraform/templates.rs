@@ -24,7 +24,7 @@ impl<'a> Run<'a> {
         let variables = || call.after(1).first().cloned().unwrap_or_else(vague);
         Some(match call.name.as_str() {
             "templatefile" => {
-                let files = self.files_named(instance, &subject, call.spot_of(0).at);
+                let files = self.files_named(instance, &subject, call.spot_of(0).at, true);
                 let is_certain = files.len() == 1 && subject.constant().is_some();
                 let programs = files.iter().filter_map(|file| self.program(file.id()));
                 let texts: Vec<_> = programs.map(|p| self.render(instance, &p, variables(), is_certain, at)).collect();
@@ -50,12 +50,13 @@ impl<'a> Run<'a> {
     }
 
     /// A relative path starts at the root module, where the tool runs.
-    fn files_named(&self, instance: &Instance<'a>, path: &Value, at: Location) -> Vec<&'a File> {
+    fn files_named(&self, instance: &Instance<'a>, path: &Value, at: Location, is_rendered: bool) -> Vec<&'a File> {
         let (snapshot, mut files) = (self.unit.snapshot, Vec::new());
         for pattern in path.patterns().iter().filter(|pattern| !pattern.ends_with('}')) {
             let [from_root, from_module] =
                 [self.root, instance.module].map(|base| paths::join(&base.directory, pattern));
             match from_root.split_once('{') {
+                None if is_rendered => files.extend(snapshot.find_template([from_root, from_module])),
                 None => files.extend(snapshot.find(&from_root).or_else(|| snapshot.find(&from_module))),
                 Some(_) if pattern.starts_with('{') => {}
                 Some((start, _)) => {
@@ -73,7 +74,7 @@ impl<'a> Run<'a> {
 
     fn file_text(&self, instance: &Instance<'a>, call: &Call) -> Value {
         let path = call.subject();
-        let files = self.files_named(instance, &path, call.spot_of(0).at);
+        let files = self.files_named(instance, &path, call.spot_of(0).at, false);
         let known = |file: &&File| {
             let text = self.unit.file(file.id()).text();
             let value =
