@@ -24,7 +24,8 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, landed: &La
     if is_raw || shows_syntax {
         let is_indented = is_raw && layer.indent > 0 && matches!(role, Role::Statement | Role::Lines);
         // Where only a name says that it is syntax, it has to fit the innermost place too.
-        let is_free = shows_syntax || role == Role::Statement || is_bare_word(layer);
+        let is_free =
+            shows_syntax || case.leaf.facts().name.is_none() || role == Role::Statement || is_bare_word(layer);
         let around = if is_free { outer } else { &landed.layers };
         samples.retain_mut(|sample| {
             if is_indented && sample.text.trim().contains('\n') {
