@@ -1,5 +1,6 @@
 //! What an analysis gives back. No text here holds a secret's value.
 
+pub use crate::fix::Effect;
 use crate::snapshot::{FileId, Location};
 
 #[derive(Clone, Debug, Default)]
@@ -114,15 +115,17 @@ impl std::fmt::Display for Witness {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,
-    /// The consumer reads the same as before, for every value that worked before.
+    /// The consumer reads the same as before, for every value that worked before. A rule only proposes this: the guard
+    /// has the last word.
     pub safe: bool,
     /// Today's rendered bytes change, so a service may restart once.
     pub changes_output: bool,
     /// They do not overlap, and may lie in several files. Two fixes may share an identical edit, which is made once.
     pub edits: Vec<Edit>,
+    pub effect: Effect,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -35,5 +35,5 @@ pub fn finding(at: Location) -> Finding {
 
 pub fn fix(edits: &[(Location, &str)]) -> Fix {
     let edits = edits.iter().map(|&(at, text)| Edit { at, text: text.into() }).collect();
-    Fix { title: "mend it".into(), safe: true, changes_output: false, edits }
+    Fix { title: "mend it".into(), safe: true, edits, ..Fix::default() }
 }

@@ -83,7 +83,10 @@ impl Change {
 
     pub fn shift_finding(&self, finding: &mut Finding) -> bool {
         let related = finding.related.iter_mut().map(|related| &mut related.at);
-        let edits = finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.at);
+        let edits = finding
+            .fix
+            .iter_mut()
+            .flat_map(|fix| fix.edits.iter_mut().map(|edit| &mut edit.at).chain(fix.effect.places_mut()));
         related.chain(edits).chain([&mut finding.at]).fold(true, |are_kept, at| self.shift(at) & are_kept)
     }
 }

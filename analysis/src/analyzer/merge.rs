@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::outcome::Outcome;
 use crate::policy::Policy;
 use crate::suppression::Comments;
-use crate::{FileId, Finding, Location, Report, Snapshot, TemplateSummary};
+use crate::{FileId, Finding, Fix, Location, Report, Snapshot, TemplateSummary, fix};
 
 /// Closed to others on every common system.
 const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
@@ -30,6 +30,7 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
         }
     }
 
+    let is_linked = |file: FileId| templates.get(&file).is_some_and(|template| template.linked);
     let mut found: Vec<(Location, &Finding)> = Vec::new();
     for group in groups {
         let declared =
@@ -38,8 +39,7 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
             declared.map(|path| path.trim_end_matches('/')).chain(PRIVATE_DIRECTORIES).collect();
         let is_private = |path: &str| path.match_indices('/').any(|(at, _)| at > 0 && private.contains(&path[..at]));
         for (candidate, unless_linked) in group.iter().flat_map(|outcome| &outcome.candidates) {
-            let is_overruled =
-                unless_linked.is_some_and(|file| templates.get(&file).is_some_and(|template| template.linked));
+            let is_overruled = unless_linked.is_some_and(is_linked);
             if !is_overruled && candidate.privacy.as_ref().is_none_or(|(path, wanted)| is_private(path) == *wanted) {
                 found.push((candidate.cause, &candidate.finding));
             }
@@ -60,6 +60,9 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     found.dedup();
     let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, finding.clone())));
     let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, finding)));
+    let usages =
+        all().flat_map(|outcome| &outcome.usages).filter(|(.., unless_linked)| !unless_linked.is_some_and(is_linked));
+    fix::review(&mut findings, usages.map(|(tag, usage, _)| (*tag, usage.as_ref())));
     findings.extend(comments.unused(&findings));
     findings.sort_by(|a, b| compare(&a.at, &b.at).then(a.rule.name.cmp(b.rule.name)));
 
@@ -105,7 +108,11 @@ fn absorb(kept: &mut Finding, mut other: Finding) {
     let (Some(mine), Some(theirs)) = (&mut kept.fix, other.fix) else { return };
     mine.safe &= theirs.safe;
     mine.changes_output |= theirs.changes_output;
-    if mine.edits == theirs.edits {
+    if mine.edits == theirs.edits || mine.effect.covers(&theirs.effect) {
+        return;
+    }
+    if theirs.effect.covers(&mine.effect) {
+        *mine = Fix { safe: mine.safe, changes_output: mine.changes_output, ..theirs };
         return;
     }
     let touches =
@@ -113,8 +120,7 @@ fn absorb(kept: &mut Finding, mut other: Finding) {
     let new: Vec<_> = theirs.edits.into_iter().filter(|edit| !mine.edits.contains(edit)).collect();
     if new.iter().any(|edit| mine.edits.iter().any(|known| touches(known.at, edit.at))) {
         kept.fix = None;
-        kept.help =
-            Some("the places that use this text need different fixes: escape the value in each of them".to_owned());
+        kept.help = Some(fix::DIFFERENT_FIXES.to_owned());
     } else {
         mine.safe = false;
         mine.edits.extend(new);

@@ -1,9 +1,12 @@
 //! What a unit, or one part of it, found, in a form that outlives its values.
 
+use std::sync::Arc;
+
 use renderlint_parser::ast::Name;
 use rustc_hash::FxHashSet;
 
 use super::change::Change;
+use crate::fix::{Usage, unjudged_tags};
 use crate::policy::Policy;
 use crate::render::Render;
 use crate::rules::{self, Candidate, Judged};
@@ -18,6 +21,8 @@ pub(super) struct Outcome {
     searches: Vec<Search>,
     /// Each with the template that nothing may render, if the finding is to count.
     pub candidates: Vec<(Candidate, Option<FileId>)>,
+    /// Each tag with what it is given, where that was judged, and with the template that nothing may render.
+    pub usages: Vec<(Location, Option<Arc<Usage>>, Option<FileId>)>,
     /// Each with whether a render site reaches it, in the order of the ids.
     pub templates: Vec<(FileId, Dialect, bool)>,
     pub formats: Vec<(FileId, &'static str)>,
@@ -56,10 +61,13 @@ impl Outcome {
 
     /// `steps` are those of the whole unit.
     pub fn judged(unit: &Unit<'_>, mut record: Record, steps: &[Step], judged: &mut Judged) -> Self {
-        let (mut candidates, mut formats) = (Vec::new(), Vec::new());
+        let (mut candidates, mut formats, mut usages) = (Vec::new(), Vec::new(), Vec::new());
         for placed in &record.sites {
             let render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
-            for mut candidate in rules::check(&render, judged) {
+            let (found, judged) = rules::check(&render, judged);
+            usages.extend(judged.into_iter().map(|(tag, usage)| (tag, Some(usage), placed.unless_linked)));
+            usages.extend(unjudged_tags(&render).into_iter().map(|tag| (tag, None, placed.unless_linked)));
+            for mut candidate in found {
                 if let Some(fix) = candidate.finding.fix.as_mut().filter(|_| unit.is_lone()) {
                     fix.title = format!("{}, as {} spells it", fix.title, placed.site.engine.title);
                 }
@@ -69,6 +77,10 @@ impl Outcome {
                 formats.extend(placed.site.template.iter().chain(&render.files).map(|&file| (file, format.id)));
             }
         }
+        let mut seen = FxHashSet::default();
+        usages
+            .retain(|(tag, usage, unless_linked)| seen.insert((*tag, usage.as_ref().map(Arc::as_ptr), *unless_linked)));
+        usages.shrink_to_fit();
         formats.sort_unstable();
         formats.dedup();
         // Judging reports the limits that it meets.
@@ -86,6 +98,7 @@ impl Outcome {
             indexed: record.indexed,
             searches: record.searches,
             candidates,
+            usages,
             templates,
             formats,
             private_directories: Vec::new(),
@@ -122,6 +135,9 @@ impl Outcome {
         for (candidate, _) in &mut self.candidates {
             change.shift(&mut candidate.cause);
             self.has_lost_place |= !change.shift_finding(&mut candidate.finding);
+        }
+        for (tag, ..) in &mut self.usages {
+            change.shift(tag);
         }
         for (_, at) in &mut self.unknown_functions {
             self.has_lost_place |= !change.shift(at);

@@ -10,7 +10,7 @@ mod table;
 use std::sync::LazyLock;
 
 pub(crate) use notation::{Floats, Notation, Strings};
-pub(crate) use spelling::{Code, Intent, Part, Speller};
+pub(crate) use spelling::{Code, Intent, NullBecomes, Part, Speller};
 pub(crate) use table::{Effect, Row, Table, filter, function, method, row, test};
 
 pub(crate) struct Engine {

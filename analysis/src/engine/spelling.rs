@@ -10,8 +10,7 @@ use crate::{Edit, File};
 pub(crate) struct Code {
     pub text: String,
     pub binding: Binding,
-    /// What it gives, where that is known. A step that needs a string may have to convert first. `Null` also
-    /// stands for what may be null or undefined.
+    /// What it gives, where that is known. A step that needs a string converts all else first.
     pub kind: Kind,
     /// It carries the data layer's mark, which a step may have to take off and put back.
     pub marked: bool,
@@ -35,6 +34,10 @@ impl Code {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Intent<'e> {
     Escape(&'e Escape),
+    /// The string that the tag would write for a value of any type, null included.
+    Print,
+    /// Nothing in place of a serialised empty string, as a tag without quotes wrote before.
+    BlankIfEmpty,
     Sort,
     /// Sorts the entries of a map that a loop takes.
     SortMap,
@@ -54,6 +57,16 @@ pub(crate) enum Intent<'e> {
     Base64,
 }
 
+/// What a function that takes a string makes of null.
+pub(crate) enum NullBecomes {
+    /// The same as of an empty string.
+    Empty,
+    /// It writes nothing, not even its quotes.
+    Nothing,
+    /// The same as of the language's word for null.
+    Word,
+}
+
 pub(crate) enum Part {
     Literal(String),
     Code(Code),
@@ -63,12 +76,17 @@ pub(crate) enum Part {
 pub(crate) trait Speller: Sync {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code>;
 
+    /// For an escape that is no serialiser.
+    fn null_through(&self, _escape: &Escape) -> NullBecomes {
+        NullBecomes::Empty
+    }
+
     /// The escape that the host's users write where several would do.
     fn idiom(&self) -> Option<&'static Escape> {
         None
     }
 
-    /// The printed forms of the parts, as one string.
+    /// The parts as one string, each as `Intent::Print` gives it.
     fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code>;
 
     /// The code as it stands in the end, and any edits elsewhere that it needs.

@@ -1,19 +1,32 @@
 //! Fixes: which escapes carry a value through its layers, and the edits that write them.
 
+mod effect;
+mod guard;
 mod remedy;
 mod rewrite;
+mod simulate;
+mod spell;
 mod token;
+mod usage;
 
+pub(crate) use effect::Change;
+pub use effect::Effect;
+pub(crate) use guard::review;
 pub(crate) use remedy::plan;
 pub(crate) use rewrite::{rewrite, rewrite_part};
+pub(crate) use spell::with_intent;
+pub(crate) use usage::{Usage, unjudged_tags};
 
 use crate::mask::{holds_secret, mask_excerpt};
 use crate::{Edit, Fix};
 
+pub(crate) const DIFFERENT_FIXES: &str =
+    "the places that use this text need different fixes: escape the value in each of them";
+
 impl Fix {
     /// A fix that needs a person's look, such as one that changes a mode or an order.
     pub(crate) fn unsafe_(title: impl Into<String>, changes_output: bool, edits: Vec<Edit>) -> Option<Self> {
-        (!edits.is_empty()).then(|| Self { title: title.into(), safe: false, changes_output, edits })
+        (!edits.is_empty()).then(|| Self { title: title.into(), changes_output, edits, ..Self::default() })
     }
 
     /// Each edit's text, fit to be shown. What a fix writes is our own, but for text that it moves.

@@ -3,32 +3,32 @@
 use std::hash::Hash;
 use std::rc::Rc;
 
-use super::rewrite::{self, Rewrite, embedded, stand_in};
+use super::rewrite::{self, stand_in};
+use super::spell;
 use super::token::Token;
-use crate::engine::{Intent, Part};
+use crate::Fix;
+use crate::engine::Intent;
 use crate::escape::{Escape, apply_all};
-use crate::formats::{Layer, Quotes, Reading, Remedy, Role};
+use crate::formats::{Booleans, Layer, Quotes, Reading, Remedy, Role, Wants};
 use crate::render::memo::{Around, Memo, remembered};
-use crate::render::{ALL_PROBES, Landed, Outcome, Render, carry, carry_through, cases};
+use crate::render::{Landed, Outcome, Render, carry, cases};
 use crate::value::{Hole, Shape, Spot, Value};
-use crate::{Edit, Fix, Span};
 
 /// What can be done for a hole.
 pub(crate) struct Plan {
     /// For each of the texts, whether the best remedies carry it.
     pub carried: Vec<bool>,
-    /// `safe` here means only that no value which worked stops working.
     pub fix: Option<Fix>,
 }
 
 /// A hole's expression without the escapes at its end, which a fix replaces.
-struct Bare<'v> {
-    spot: Spot,
-    value: &'v Value,
+pub(super) struct Bare<'v> {
+    pub spot: Spot,
+    pub value: &'v Value,
     /// In the order in which they apply.
-    dropped: Vec<Escape>,
-    /// Those of them that are no escapes, and that the fix writes again.
-    restored: Vec<Escape>,
+    pub dropped: Vec<Escape>,
+    /// What the fix writes in their place before any remedy: a `trim` among them, or another serialiser.
+    pub restored: Vec<Escape>,
 }
 
 impl<'v> Bare<'v> {
@@ -64,10 +64,10 @@ fn around(layer: &Layer, mark: char) -> Around<'_> {
 }
 
 /// One layer's remedy, ready to try.
-struct Step {
-    escapes: Vec<Escape>,
-    quotes: Quotes,
-    token: Option<Token>,
+pub(super) struct Step {
+    pub escapes: Vec<Escape>,
+    pub quotes: Quotes,
+    pub token: Option<Token>,
 }
 
 impl Step {
@@ -144,9 +144,15 @@ impl Step {
 /// last ones. With `keeps_serialiser` they are serialised data, so a serialiser is no wrong escape.
 pub(crate) fn plan(render: &Render<'_>, landed: &Landed, texts: &[(&str, &[Escape])], keeps_serialiser: bool) -> Plan {
     let hole = &landed.placed().hole;
-    let bare = Bare::of(hole, keeps_serialiser);
+    // Quotes around serialised data would make a string of it. JSON is the same data on one line.
+    let as_json = (keeps_serialiser && takes_data(landed))
+        .then(|| Bare { restored: vec![Escape::JSON], ..Bare::of(hole, false) })
+        .filter(|bare| matches!(bare.dropped.first(), Some(Escape::Yaml { .. })));
+    let is_json = as_json.is_some();
+    let bare = as_json.unwrap_or_else(|| Bare::of(hole, keeps_serialiser));
     let before_dropped = |(text, escapes): &(&str, &[Escape])| {
-        apply_all(&escapes[..escapes.len().saturating_sub(bare.dropped.len())], text)
+        let kept = &escapes[..escapes.len().saturating_sub(bare.dropped.len())];
+        if is_json { r#"{"a":"b"}"#.to_owned() } else { apply_all(kept, text) }
     };
     let mut texts: Vec<String> = texts.iter().map(before_dropped).collect();
     let mut carried = vec![true; texts.len()];
@@ -169,8 +175,14 @@ pub(crate) fn plan(render: &Render<'_>, landed: &Landed, texts: &[(&str, &[Escap
         }
         steps.push((layer, step));
     }
-    let fix = can_be_written.then(|| write(render, landed, &bare, &steps)).flatten();
+    let fix = can_be_written.then(|| spell::with_steps(render, landed, &bare, &steps)).flatten();
     Plan { carried, fix }
+}
+
+/// Whether the hole is a whole value whose type the consumer takes from its text.
+fn takes_data(landed: &Landed) -> bool {
+    let is_typed = |layer: &Layer| layer.context.booleans == Booleans::Typed && layer.wants == Wants::Anything;
+    landed.is_whole_token() && landed.layers.last().is_some_and(|layer| is_typed(layer) && layer.quoted.is_none())
 }
 
 /// Which texts the layer's best remedy carries, and the first way to carry those that the host can spell.
@@ -204,7 +216,8 @@ fn choose(
         steps.filter(|step| (may_requote || step.token.is_none()) && step.keeps_literals(layer, mark))
     };
     let mut remedies: Vec<_> = layer.context.remedies.iter().collect();
-    let idiom = render.site.engine.speller.idiom();
+    // The idiom makes a string, and would change the type of a number.
+    let idiom = render.site.engine.speller.idiom().filter(|_| !takes_data(landed));
     remedies.sort_by_key(|remedy| idiom.is_none_or(|idiom| remedy.escapes != std::slice::from_ref(idiom)));
     let nothing = || Step { escapes: Vec::new(), quotes: Quotes::Keep, token: None };
     let mut all = std::iter::once(nothing()).chain(remedies.iter().copied().flat_map(steps_of));
@@ -234,128 +247,4 @@ fn choose(
         }
     }
     (best, chosen)
-}
-
-fn write(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer, Option<Step>)]) -> Option<Fix> {
-    let hole = &landed.placed().hole;
-    let file = render.file(hole.tag.file);
-    let restored: Vec<_> = bare.restored.iter().map(Intent::Escape).collect();
-    let (mut spot, mut kept, mut quote_edits) = (hole.spot, vec![bare.spot.at.span], Vec::new());
-    let requoted =
-        steps.iter().filter_map(|(_, step)| step.as_ref()).find_map(|step| Some((step.quotes, step.token.as_ref()?)));
-    let position = requoted
-        .filter(|(quotes, _)| *quotes == Quotes::Own)
-        .and_then(|(_, token)| token.holes.iter().position(|(mark, _)| *mark == landed.mark()));
-    let mut code =
-        rewrite::apply(render, stand_in(position.unwrap_or(0), &bare.spot, Some(bare.value)), &spot, &restored)?;
-    for (depth, step) in steps.iter().enumerate().filter_map(|(depth, (_, step))| Some((depth, step.as_ref()?))) {
-        match (&step.token, step.quotes) {
-            (Some(token), Quotes::Add(quote)) => {
-                // The new quotes must get through the outer layers too.
-                let outer = steps[depth + 1..].iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes);
-                let quote = apply_all(outer, &quote.to_string());
-                let (first, last) = (&token.literals[0], &token.literals[token.holes.len()]);
-                let texts = [(token.before, format!("{quote}{first}")), (token.after, format!("{last}{quote}"))];
-                for (at, text) in texts {
-                    quote_edits.push(Edit { at, text: embedded(&text, spot.embedding)? });
-                }
-            }
-            (Some(token), _) => {
-                quote_edits.extend(
-                    [token.before, token.after]
-                        .into_iter()
-                        .filter(|at| at.span.start < at.span.end)
-                        .map(|at| Edit { at, text: String::new() }),
-                );
-                let mut parts = Vec::new();
-                for (index, literal) in token.literals.iter().enumerate() {
-                    parts.extend((!literal.is_empty()).then(|| Part::Literal(literal.clone())));
-                    parts.extend(token.holes.get(index).map(|(_, other)| {
-                        Part::Code(if position == Some(index) {
-                            code.clone()
-                        } else {
-                            stand_in(index, &other.spot, Some(&other.value))
-                        })
-                    }));
-                }
-                kept = token
-                    .holes
-                    .iter()
-                    .enumerate()
-                    .map(
-                        |(index, (_, other))| {
-                            if position == Some(index) { bare.spot.at.span } else { other.spot.at.span }
-                        },
-                    )
-                    .collect();
-                spot.at.span = token.holes.iter().map(|(_, other)| other.spot.at.span).reduce(Span::to)?;
-                if parts.len() > 1 {
-                    code = render.site.engine.speller.concat(parts, &spot, file)?;
-                }
-            }
-            (None, _) => {}
-        }
-        let intents: Vec<_> = step.escapes.iter().map(Intent::Escape).collect();
-        code = rewrite::apply(render, code, &spot, &intents)?;
-    }
-    // Padding that the dropped escape put before the value was part of the document.
-    if landed.placed().lead_is_written
-        && let Some(indent @ Escape::Indent { .. }) = bare.dropped.last()
-    {
-        if steps
-            .iter()
-            .flat_map(|(_, step)| step)
-            .flat_map(|step| &step.escapes)
-            .any(|escape| matches!(escape, Escape::Indent { .. }))
-        {
-            return None;
-        }
-        code = rewrite::apply(render, code, &spot, &[Intent::Escape(indent)])?;
-    }
-    let taken_in: Vec<Span> = quote_edits.iter().map(|edit| edit.at.span).collect();
-    let Rewrite { mut edits, preview } = rewrite::write(render, code, &spot, &kept, &taken_in)?;
-    edits.extend(quote_edits);
-    edits.sort_by_key(|edit| edit.at);
-    let title = match requoted {
-        Some((Quotes::Add(quote), _)) => format!("Write `{preview}`, between {quote} quotes"),
-        Some((_, token)) if token.quote.is_some() => format!("Write `{preview}`, without the quotes around it"),
-        _ => format!("Write `{preview}`"),
-    };
-    let escapes: Vec<&Escape> = steps.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes).collect();
-    let quotes_before = requoted.and_then(|(_, token)| token.quote).map_or(String::new(), String::from);
-    let quotes_after = if let Some((Quotes::Add(quote), _)) = requoted { quote.to_string() } else { String::new() };
-    let today = cases(bare.value)
-        .iter()
-        .find_map(|case| case.leaf.constant().filter(|text| !text.is_empty() && !case.leaf.has_secret()))
-        .unwrap_or("text".into());
-    let changes_output = format!("{quotes_before}{}{quotes_before}", apply_all(&bare.dropped, &today))
-        != format!("{quotes_after}{}{quotes_after}", apply_all(escapes, &today));
-    (!edits.is_empty()).then(|| Fix { title, safe: loses_nothing(landed, bare, steps), changes_output, edits })
-}
-
-/// Whether each made-up value that comes through today still does, in every dialect that may read it.
-fn loses_nothing(landed: &Landed, bare: &Bare<'_>, steps: &[(&Layer, Option<Step>)]) -> bool {
-    let mark = landed.mark();
-    let survives = |probe: &&str| {
-        let worked = || {
-            let outcomes = carry_through(&landed.layers, mark, &apply_all(&bare.dropped, probe));
-            outcomes.iter().any(|(_, outcome)| outcome.reads(probe))
-        };
-        let mut text = (*probe).to_owned();
-        let works = steps.iter().all(|(layer, step)| match step {
-            None => {
-                carry(layer.context, &layer.token, layer.indent, mark, &text).iter().any(|outcome| outcome.reads(&text))
-            }
-            Some(step) => {
-                let works = step.outcomes(layer, mark, &text).iter().all(|outcome| outcome.reads(&text));
-                text = apply_all(&step.escapes, &text);
-                works
-            }
-        });
-        works || !worked()
-    };
-    thread_local!(static KNOWN: Memo<bool> = Memo::default());
-    let keys = steps.iter().map(|(layer, step)| (around(layer, mark), step.as_ref().map(|step| step.key(layer, mark))));
-    let key = (keys.collect::<Vec<_>>(), &bare.dropped);
-    remembered(&KNOWN, key, || ALL_PROBES.iter().copied().flatten().all(survives))
 }

@@ -2,11 +2,12 @@
 
 use renderlint_parser::Embedding;
 
+use super::usage::is_built_string;
 use crate::engine::{Code, Intent};
 use crate::formats::HoleId;
 use crate::mask::holds_secret;
 use crate::render::Render;
-use crate::value::{Kind, Mark, Shape, Spot, Value};
+use crate::value::{Kind, Mark, Spot, Value};
 use crate::{Edit, Span, mask_excerpt};
 
 pub(crate) struct Rewrite {
@@ -18,16 +19,18 @@ pub(crate) struct Rewrite {
 /// The stand-in for the `index`th of the user's expressions.
 pub(super) fn stand_in(index: usize, spot: &Spot, value: Option<&Value>) -> Code {
     let secret = value.and_then(|value| value.facts().secret.as_ref().or(value.subject().facts().secret.as_ref()));
-    let is_nothing = |value: &Value| matches!(value.shape(), Shape::Null | Shape::Undefined);
     Code {
         text: HoleId(index as u32).mark().into(),
         binding: spot.binding,
-        kind: value.map_or(Kind::Any, |value| {
-            if value.alternatives().iter().any(is_nothing) { Kind::Null } else { value.kind() }
-        }),
+        kind: value.filter(|value| value.kind() != Kind::Text || is_built_string(value)).map_or(Kind::Any, Value::kind),
         marked: secret.is_some_and(|secret| matches!(secret.mark, Mark::Kept | Mark::Placeholder(_))),
         requires: Vec::new(),
     }
+}
+
+/// Code that was built around the first of the user's expressions, for the `index`th.
+pub(super) fn renumbered(code: Code, index: usize) -> Code {
+    Code { text: code.text.replace(HoleId(0).mark(), &HoleId(index as u32).mark().to_string()), ..code }
 }
 
 /// Applies `intents` to the expression at `spot`.
@@ -41,7 +44,7 @@ pub(crate) fn rewrite(
     write(render, code, spot, &[spot.at.span], &[])
 }
 
-/// Replaces the expression at `spot` with its part `kept`, after `intents`.
+/// Replaces the expression at `spot` with its part `kept`, after `intents`. What it drops took that part for a string.
 pub(crate) fn rewrite_part(
     render: &Render<'_>,
     spot: &Spot,
@@ -49,7 +52,9 @@ pub(crate) fn rewrite_part(
     value: &Value,
     intents: &[Intent<'_>],
 ) -> Option<Rewrite> {
-    let code = apply(render, stand_in(0, kept, Some(value)), spot, intents).filter(|_| kept.at.file == spot.at.file)?;
+    let code = stand_in(0, kept, Some(value));
+    let code = if kept.at == spot.at { code } else { Code { kind: Kind::Text, ..code } };
+    let code = apply(render, code, spot, intents).filter(|_| kept.at.file == spot.at.file)?;
     write(render, code, spot, &[kept.at.span], &[])
 }
 

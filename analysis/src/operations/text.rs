@@ -38,6 +38,10 @@ pub(crate) fn on_constants(
         Some(taken_from(source, &is_affordable.then(|| compute(text))??))
     };
     call.qualified(call.subject().each(|value| {
+        // A secret's default stands for any secret, and a constant would forget that it is escaped.
+        if value.has_secret() && matches!(value.shape(), Shape::Escaped(escaped) if escaped.escape.brings_quotes()) {
+            return otherwise(value);
+        }
         if let Some(text) = value.constant() {
             return result(value, &text).unwrap_or_else(|| otherwise(value));
         }

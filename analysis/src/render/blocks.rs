@@ -37,8 +37,51 @@ pub(crate) struct Block {
 
 pub(crate) fn misfits(output: &Value) -> Vec<Block> {
     let mut walk = Walk::default();
-    walk.value(output, false);
+    if let Shape::Text(text) = output.shape() {
+        walk.pieces(&text.pieces, ["", ""], &After::End, false);
+    } else {
+        walk.value(output, false);
+    }
     walk.found
+}
+
+/// What follows a piece in the output.
+enum After<'a> {
+    Pieces(&'a [Piece], &'a After<'a>),
+    End,
+    Unknown,
+}
+
+impl After<'_> {
+    /// The column of the next line, the deepest where a branch gives a choice.
+    fn column(&self) -> Option<usize> {
+        match self {
+            Self::Pieces(pieces, then) => next_column(pieces).unwrap_or_else(|least| Some(then.column()?.max(least))),
+            Self::End => Some(0),
+            Self::Unknown => None,
+        }
+    }
+}
+
+/// An error when the pieces may write no line, with the deepest column of one that they may write.
+fn next_column(pieces: &[Piece]) -> Result<Option<usize>, usize> {
+    let mut deepest = 0;
+    for piece in pieces {
+        let optional: Vec<&[Piece]> = match piece {
+            Piece::Literal(text, _) => match significant(text.split_once('\n').map_or("", |(_, rest)| rest)).next() {
+                Some(line) => return Ok(Some(column(line).max(deepest))),
+                None => continue,
+            },
+            Piece::Hole(_) => return Ok(None),
+            Piece::Branch(branch) => branch.arms.iter().map(|arm| &arm.pieces[..]).collect(),
+            Piece::Loop(repeat) => vec![&repeat.pieces],
+        };
+        for pieces in optional {
+            let Some(column) = next_column(pieces).unwrap_or_else(Some) else { return Ok(None) };
+            deepest = deepest.max(column);
+        }
+    }
+    Err(deepest)
 }
 
 #[derive(Default)]
@@ -52,15 +95,16 @@ impl Walk {
         match value.shape() {
             Shape::Escaped(escaped) if escaped.escape.is_layout() => self.value(&escaped.inner, dormant),
             Shape::Text(text) if text.is_output && self.seen.insert(value.identity()) => {
-                self.pieces(&text.pieces, ["", ""], dormant);
+                self.pieces(&text.pieces, ["", ""], &After::Unknown, dormant);
             }
             _ => {}
         }
     }
 
     /// `before` is the last two literals, as far as they surely come right before the pieces.
-    fn pieces<'p>(&mut self, pieces: &'p [Piece], mut before: [&'p str; 2], dormant: bool) {
-        for piece in pieces {
+    fn pieces<'p>(&mut self, pieces: &'p [Piece], mut before: [&'p str; 2], after: &After<'_>, dormant: bool) {
+        for (index, piece) in pieces.iter().enumerate() {
+            let after = &After::Pieces(&pieces[index + 1..], after);
             match piece {
                 Piece::Literal(text, _) => {
                     before = [before[1], text];
@@ -68,25 +112,25 @@ impl Walk {
                 }
                 Piece::Hole(hole) => {
                     if before[1].contains(['\n', ':']) {
-                        self.judge(hole, before, dormant);
+                        self.judge(hole, before, after, dormant);
                     }
                     self.value(&hole.value, dormant);
                 }
                 Piece::Branch(branch) => {
-                    branch.arms.iter().for_each(|arm| self.pieces(&arm.pieces, before, dormant || arm.dormant));
+                    branch.arms.iter().for_each(|arm| self.pieces(&arm.pieces, before, after, dormant || arm.dormant));
                 }
-                Piece::Loop(repeat) => self.pieces(&repeat.pieces, before, dormant || repeat.dormant),
+                Piece::Loop(repeat) => self.pieces(&repeat.pieces, before, after, dormant || repeat.dormant),
             }
             before = ["", ""];
         }
     }
 
-    fn judge(&mut self, hole: &Rc<Hole>, before: [&str; 2], dormant: bool) {
+    fn judge(&mut self, hole: &Rc<Hole>, before: [&str; 2], after: &After<'_>, dormant: bool) {
         if !matches!(hole.value.shape(), Shape::Escaped(_) | Shape::Text(_)) {
             return;
         }
         let found = cases(&hole.value).into_iter().find_map(|case| {
-            let (misfit, width) = fit(&case, &[last_lines(before[0]), last_lines(before[1])].concat())?;
+            let (misfit, width) = fit(&case, &[last_lines(before[0]), last_lines(before[1])].concat(), after)?;
             Some(Block { hole: hole.clone(), case, misfit, width, dormant })
         });
         self.found.extend(found);
@@ -113,6 +157,10 @@ fn value_of(line: &str) -> Option<&str> {
     let line = line[key_column(line)..].trim_end();
     let (key, value) = line.split_once(": ").or_else(|| Some((line.strip_suffix(':')?, "")))?;
     (!key.contains([' ', '#', '{', '['])).then_some(value.trim_start())
+}
+
+fn is_scalar_start(c: char) -> bool {
+    c.is_alphanumeric() || c == '"'
 }
 
 fn significant(text: &str) -> impl Iterator<Item = &str> {
@@ -173,7 +221,7 @@ fn write_start(pieces: &[Piece], out: &mut String) -> bool {
     })
 }
 
-fn fit(case: &Case, before: &str) -> Option<(Misfit, Option<usize>)> {
+fn fit(case: &Case, before: &str, after: &After<'_>) -> Option<(Misfit, Option<usize>)> {
     let (own, applied) = sketch(case)?;
     let own_first = significant(&own).next()?;
     let is_list = own_first.trim_start().starts_with("- ");
@@ -187,23 +235,33 @@ fn fit(case: &Case, before: &str) -> Option<(Misfit, Option<usize>)> {
     let (earlier, lead) = before.rsplit_once('\n')?;
     let starts_line = written.trim_start_matches(' ').starts_with(['\n', '\r']);
     let first = significant(&written).next()?;
+    // The entries that follow under the same key set the column.
+    let under = |key: usize| after.column().map(|next| if next > key { next } else { key + 2 });
     if !starts_line && key_column(lead) < lead.len() {
         let follows_key = value_of(lead) == Some("") && (applied > 0 || significant(&own).nth(1).is_some());
-        return sized(Misfit::AfterKey, key_column(lead) + 2).filter(|_| follows_key);
+        let key = key_column(lead);
+        return follows_key.then(|| sized(Misfit::AfterKey, under(key).unwrap_or(key + 2)))?;
     }
     let at = column(first) + if starts_line { 0 } else { lead.len() };
-    if significant(&written).skip(1).any(|line| column(line) < at) {
-        return sized(Misfit::Ragged, lead.len());
-    }
     let above = match lead.trim().is_empty() {
-        true => earlier.split_once('\n')?.1.lines().rfind(|line| !line.trim().is_empty())?,
-        false => Some(lead).filter(|_| starts_line)?,
+        true => earlier.split_once('\n').and_then(|(_, lines)| significant(lines).last()),
+        false => Some(lead).filter(|_| starts_line),
     };
+    if significant(&written).skip(1).any(|line| column(line) < at) {
+        // A block of one line works today, and must stay under the parent that it has.
+        let width = match above.and_then(|line| Some((key_column(line), value_of(line)?))) {
+            Some((key, "")) if at > key => under(key).map_or(at, |width| width.min(at)),
+            Some((key, value)) if at > key && value.starts_with(is_scalar_start) => key,
+            _ => at,
+        };
+        return sized(Misfit::Ragged, width);
+    }
+    let above = above?;
     let key = key_column(above);
     match value_of(above)? {
-        "" if at < key || at == key && !is_list => sized(Misfit::Outside, key + 2),
+        "" if at < key || at == key && !is_list => sized(Misfit::Outside, under(key).unwrap_or(key + 2)),
         header if header.starts_with(['|', '>']) => sized(Misfit::Outside, key + 2).filter(|_| at <= key),
-        value if at > key && value.starts_with(|c: char| c.is_alphanumeric() || c == '"') => {
+        value if at > key && value.starts_with(is_scalar_start) => {
             Some((Misfit::UnderValue, (column(own_first) == 0 && !is_list).then_some(key)))
         }
         _ => None,

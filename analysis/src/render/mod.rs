@@ -11,6 +11,7 @@ mod layout;
 mod meant_raw;
 pub(crate) mod memo;
 mod probes;
+mod sampled;
 mod samples;
 mod summary;
 
@@ -22,9 +23,9 @@ pub(crate) use cases::{Case, cases};
 pub(crate) use flows::{Flows, ReadUse, SecretUse, is_disproved};
 pub(crate) use landed::Landed;
 pub(crate) use layout::{Layout, Placed, Planner};
-pub(crate) use meant_raw::{is_written_as_syntax, meant_literally};
 pub(crate) use probes::{ALL_PROBES, made_up};
-pub(crate) use samples::{Evidence, Sample, Sampler};
+pub(crate) use sampled::{Sampled, sampled};
+pub(crate) use samples::{Evidence, Sample};
 
 use crate::escape::Escape;
 use crate::formats::{self, Clues, Detected, Format, Wants};

@@ -6,7 +6,7 @@ use super::Candidate;
 use super::escaping::BROKEN_INDENT;
 use crate::engine::Intent;
 use crate::escape::Escape;
-use crate::fix::rewrite_part;
+use crate::fix::{Change, Effect, rewrite_part};
 use crate::formats::{KUBERNETES, YAML};
 use crate::render::{Block, Misfit, Render, misfits};
 use crate::value::{Shape, Standing};
@@ -69,5 +69,6 @@ fn fix(render: &Render<'_>, block: &Block) -> Option<Fix> {
     let new = rewrite_part(render, &hole.spot, &kept, value, &[Intent::Escape(&indent)])?;
     // One line of serialised data, which is all that could work before, is read the same on the next line.
     let safe = matches!(block.misfit, Misfit::AfterKey | Misfit::Ragged) && block.case.serialiser().is_some();
-    Some(Fix { title: format!("Write `{}`", new.preview), safe, changes_output: true, edits: new.edits })
+    let effect = Effect::on(hole.tag, Change::Column);
+    Some(Fix { title: format!("Write `{}`", new.preview), safe, changes_output: true, edits: new.edits, effect })
 }

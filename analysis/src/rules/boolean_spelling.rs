@@ -1,7 +1,7 @@
 use super::{at_hole, level_of, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
-use crate::fix::rewrite;
+use crate::fix::with_intent;
 use crate::formats::{Booleans, Role};
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::{Kind, Shape};
@@ -59,13 +59,8 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     };
     // A user who had worked around it by supplying the word itself would get another result.
     let safe = is_always_boolean && yes == "true";
-    let spelled = intent.and_then(|intent| rewrite(render, &hole.spot, Some(&hole.value), &[intent]));
-    finding.fix = spelled.map(|new| Fix {
-        title: format!("Write `{}`", new.preview),
-        safe,
-        changes_output: true,
-        edits: new.edits,
-    });
+    let fix = intent.and_then(|intent| with_intent(render, landed, intent));
+    finding.fix = fix.map(|fix| Fix { safe: fix.safe && safe, changes_output: true, ..fix });
     finding.help = finding.fix.is_none().then(|| format!("write `{yes}` or `{no}` when the value is a boolean"));
     Some(finding)
 }

@@ -6,10 +6,7 @@ use super::{at_hole, level_of, rule};
 use crate::escape::{Escape, apply_all};
 use crate::fix::plan;
 use crate::formats::{Layer, Role};
-use crate::render::{
-    Case, Evidence, Landed, Outcome, Render, Sample, Sampler, carry_through, is_written_as_syntax, made_up,
-    meant_literally,
-};
+use crate::render::{Evidence, Landed, Outcome, Render, Sample, Sampled, carry_through, made_up};
 use crate::{Finding, Level, Witness};
 
 rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
@@ -32,15 +29,11 @@ impl Trial {
     }
 }
 
-pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Option<Finding> {
-    let innermost = landed.layers.last()?;
-    let mut sampler = Sampler::new(render.site.engine.notation, &render.unit.policy.settings);
+pub(super) fn check(render: &Render<'_>, landed: &Landed, sampled: Vec<Sampled<'_>>) -> Option<Finding> {
     let mut trials = Vec::new();
-    let (is_strict, template) = (render.unit.policy.settings.strict, landed.placed().hole.tag.file);
-    for case in cases.iter().filter(|case| !is_written_as_syntax(case, cases, template)) {
-        let (samples, applied) = sampler.of(case, innermost.context.role == Role::Statement);
+    for Sampled { case, literal, applied, .. } in sampled {
         let escapes = landed.escapes(case).split_off(applied);
-        for sample in meant_literally(samples, case, landed, is_strict) {
+        for sample in literal {
             let broken_in = OnceCell::new();
             trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken_in });
         }
@@ -82,10 +75,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     finding.label = trial.sample.evidence.label().to_owned();
     finding.witness = witness(landed, trial, &trials);
     let may_split = layer.context.role == Role::Word && layer.quoted.is_none() && !trial.sample.source.has_secret();
-    finding.fix = plan
-        .fix
-        .filter(|_| is_carried)
-        .map(|fix| crate::Fix { safe: fix.safe && !may_split && landed.placed().caller.is_none(), ..fix });
+    finding.fix = plan.fix.filter(|_| is_carried).map(|fix| crate::Fix { safe: fix.safe && !may_split, ..fix });
     let advice = landed.layers.iter().rev().map(|layer| layer.context.advice).find(|advice| !advice.is_empty());
     finding.help = match (plan.carried.contains(&false), advice) {
         (true, Some(advice)) => Some(format!("no escape carries every value here: {advice}")),

@@ -17,10 +17,12 @@ pub(crate) mod syntax;
 mod volatile;
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::render::{Case, Landed, Render, SecretUse, cases};
+use crate::fix::Usage;
+use crate::render::{Case, Landed, Render, SecretUse, cases, sampled};
 use crate::value::Standing;
 use crate::{Finding, Level, Location, Related, Rule};
 
@@ -103,34 +105,36 @@ impl From<Finding> for Candidate {
 
 /// What each hole gave before. Many sites render one template, and most of its holes get the same values each time.
 #[derive(Default)]
-pub(crate) struct Judged(FxHashMap<u64, Vec<Finding>>);
+pub(crate) struct Judged(FxHashMap<u64, (Vec<Finding>, Arc<Usage>)>);
 
-pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> Vec<Candidate> {
-    let mut found = Vec::new();
+/// Gives the findings, and each tag that was judged with its usage.
+pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>, Vec<(Location, Arc<Usage>)>) {
+    let (mut found, mut usages) = (Vec::new(), Vec::new());
     RENDER_CHECKS.iter().for_each(|check| check(render, &mut found));
     for landed in &render.landed {
         let cases = cases(&landed.placed().hole.value);
         let mut key = FxHasher::default();
         landed.hash_place(&mut key);
         (&cases, std::mem::discriminant(&render.site.sink)).hash(&mut key);
-        for finding in judged.0.entry(key.finish()).or_insert_with(|| check_hole(render, landed, &cases)) {
+        let (findings, usage) = judged.0.entry(key.finish()).or_insert_with(|| check_hole(render, landed, &cases));
+        usages.push((landed.placed().hole.tag, usage.clone()));
+        for finding in findings {
             let mut finding = finding.clone();
             finding.related.extend(render.written());
             found.push(finding.into());
         }
     }
     blocks::check(render, &mut found);
-    found
+    (found, usages)
 }
 
-fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Vec<Finding> {
+fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Finding>, Arc<Usage>) {
+    let sampled = sampled(render, landed, cases);
+    let usage = Arc::new(Usage::of(render, landed, &sampled));
     let trusted = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague);
     let of_types = CASE_CHECKS.iter().filter_map(|check| trusted().find_map(|case| check(render, landed, case)));
-    encoding::check(render, landed, cases)
-        .or_else(|| escaping::check(render, landed, cases))
-        .into_iter()
-        .chain(of_types)
-        .collect()
+    let of_text = encoding::check(render, landed, cases).or_else(|| escaping::check(render, landed, sampled));
+    (of_text.into_iter().chain(of_types).collect(), usage)
 }
 
 /// An error when today's data gets this value here, and else a warning.

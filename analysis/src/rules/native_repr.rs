@@ -3,7 +3,7 @@ use serde_json::{Value as Json, json};
 use super::{at_hole, level_of, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
-use crate::fix::rewrite;
+use crate::fix::with_intent;
 use crate::formats::{self, Booleans, HoleId, Layer, Role};
 use crate::render::{Case, Landed, Outcome, Render, carry, cases};
 use crate::site::Sink;
@@ -149,10 +149,8 @@ fn value_layer(statement: &Layer) -> Option<Layer> {
 }
 
 fn offer(render: &Render<'_>, landed: &Landed, intent: Intent<'_>, safe: bool, finding: &mut Finding) {
-    let hole = &landed.placed().hole;
-    let new = rewrite(render, &hole.spot, Some(&hole.value), &[intent])
-        .filter(|_| !matches!(hole.value.shape(), Shape::Escaped(_)));
-    finding.fix =
-        new.map(|new| Fix { title: format!("Write `{}`", new.preview), safe, changes_output: true, edits: new.edits });
+    let is_escaped = matches!(landed.placed().hole.value.shape(), Shape::Escaped(_));
+    let fix = if is_escaped { None } else { with_intent(render, landed, intent) };
+    finding.fix = fix.map(|fix| Fix { safe: fix.safe && safe, changes_output: true, ..fix });
     finding.help = finding.fix.is_none().then(|| "serialise it first".to_owned());
 }

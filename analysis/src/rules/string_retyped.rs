@@ -1,6 +1,7 @@
 use super::{at_hole, level_of, rule};
+use crate::engine::Intent;
 use crate::escape::Escape;
-use crate::fix::plan;
+use crate::fix::{plan, with_intent};
 use crate::formats::Wants;
 use crate::names::{self, Meaning};
 use crate::render::{Case, Landed, Outcome, Render, cases};
@@ -56,23 +57,15 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     };
     let mut finding = at_hole(&STRING_RETYPED, level_of(landed, facts.standing), landed, facts.origin, message);
     finding.witness = Some(Witness { value: text.clone(), outcome: outcome.describe(consumer) });
-    // Unsafe: the consumer gets another type than today.
     let fix = match case.leaf.kind() {
         Kind::Text => plan(render, landed, &[(&text, &landed.escapes(case))], false).fix,
-        _ => {
-            let hole = &landed.placed().hole;
-            let new = crate::fix::rewrite(
-                render,
-                &hole.spot,
-                Some(&hole.value),
-                &[crate::engine::Intent::Escape(&Escape::Quoted)],
-            );
-            new.and_then(|new| Fix::unsafe_(format!("Write `{}`", new.preview), true, new.edits))
-        }
+        _ => with_intent(render, landed, Intent::Escape(&Escape::Quoted)),
     };
     // What is quoted already would be quoted twice.
     let has_quoted = cases(&landed.placed().hole.value).iter().any(|other| other.steps().any(Escape::brings_quotes));
-    finding.fix = fix.filter(|_| !has_quoted).map(|fix| Fix { safe: wants_text && landed.is_whole_token(), ..fix });
+    // Unless it is refused today, the consumer gets another type than before.
+    let safe = wants_text && landed.is_whole_token();
+    finding.fix = fix.filter(|_| !has_quoted).map(|fix| Fix { safe: fix.safe && safe, changes_output: true, ..fix });
     finding.help = finding.fix.is_none().then(|| "put it in quotes".to_owned());
     Some(finding)
 }

@@ -2,7 +2,7 @@
 
 use renderlint_parser::Span;
 
-use crate::engine::{Code, Intent, Part, Speller};
+use crate::engine::{Code, Intent, NullBecomes, Part, Speller};
 use crate::escape::{Escape, Flow};
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
@@ -50,16 +50,9 @@ impl GoSpeller {
         Some(code.wrapped(text, Binding::Pipeline))
     }
 
-    /// Null is written as nothing, and most functions would make `<nil>` of it.
-    fn filled(&self, code: Code) -> Option<Code> {
-        match code.kind {
-            Kind::Null => Some(Code { kind: Kind::Any, ..self.piped(code, "default", &[literal("")])? }),
-            _ => Some(code),
-        }
-    }
-
+    /// `cat` leaves out nil, where `toString` writes `<nil>` and `default ""` loses 0 and false.
     fn stringified(&self, code: Code) -> Option<Code> {
-        if code.kind == Kind::Text { Some(code) } else { self.piped(self.filled(code)?, "toString", &[]) }
+        if code.kind == Kind::Text { Some(code) } else { self.piped(code, "cat", &[]) }
     }
 
     fn replaced(&self, code: Code, from: &str, to: &str) -> Option<Code> {
@@ -67,12 +60,7 @@ impl GoSpeller {
     }
 
     fn escape(&self, code: Code, escape: &Escape, spot: &Spot, file: &File) -> Option<Code> {
-        let was_quoted = || before_action(spot, file).is_some_and(|(before, _)| before.ends_with(['"', '\'']));
         match escape {
-            // Between quotes, null was an empty string.
-            Escape::Json(_) | Escape::Quoted if code.kind == Kind::Null && was_quoted() => {
-                self.escape(self.filled(code)?, escape, spot, file)
-            }
             // `toJson` writes `<`, `>` and `&` as escapes, which only a real JSON reader undoes.
             Escape::Json(style) if !style.ascii => {
                 let has_raw = self.name("toJson") == Some("toJson") || self.name("toRawJson") != Some("toRawJson");
@@ -81,12 +69,12 @@ impl GoSpeller {
             }
             Escape::Quoted => self.piped(code, "quote", &[]),
             Escape::Yaml { final_newline: false, flow: Flow::Never } => self.piped(code, "toYaml", &[]),
-            Escape::Wrap('\'') => self.piped(self.filled(code)?, "squote", &[]),
+            Escape::Wrap('\'') => self.piped(code, "squote", &[]),
             // systemd reads this form as the shell does, which is not true of `'\''`.
             Escape::ShellWord => self.piped(self.replaced(code, "'", r#"'"'"'"#)?, "squote", &[]),
-            Escape::Xml { .. } => self.piped(self.filled(code)?, "html", &[]),
+            Escape::Xml { .. } => self.piped(code, "html", &[]),
             Escape::Url { space_as_plus, .. } => {
-                let code = self.piped(self.filled(code)?, "urlquery", &[])?;
+                let code = self.piped(self.stringified(code)?, "urlquery", &[])?;
                 if *space_as_plus { Some(code) } else { self.replaced(code, "+", "%20") }
             }
             Escape::Replace(from, to) => self.replaced(code, from, to),
@@ -120,13 +108,26 @@ impl Speller for GoSpeller {
         }
         match intent {
             Intent::Escape(escape) => self.escape(code, escape, spot, file),
+            Intent::Print | Intent::OrEmpty => self.stringified(code),
+            Intent::BlankIfEmpty => self.piped(code, "trimPrefix", &[literal("\"\"")]),
             Intent::Sort => Some(Code { kind: Kind::List, ..self.piped(code, "sortAlpha", &[])? }),
-            Intent::Boolean { yes, no } => self.piped(code, "ternary", &[literal(yes), literal(no)]),
+            // `ternary` refuses all that is no boolean.
+            Intent::Boolean { yes, no } => {
+                let holds = self.piped(self.stringified(code)?, "eq", &[literal("true")])?;
+                self.piped(holds, "ternary", &[literal(yes), literal(no)])
+            }
             Intent::Integer => Some(Code { kind: Kind::Number, ..self.piped(code, "int64", &[])? }),
             Intent::Join(separator) => self.piped(code, "join", &[literal(separator)]),
-            Intent::OrEmpty => self.filled(Code { kind: Kind::Null, ..code }),
             Intent::Base64 => self.escape(code, &Escape::Base64, spot, file),
             Intent::SortMap | Intent::Reveal => None,
+        }
+    }
+
+    fn null_through(&self, escape: &Escape) -> NullBecomes {
+        match escape {
+            Escape::Quoted | Escape::Wrap(_) => NullBecomes::Nothing,
+            Escape::Xml { .. } => NullBecomes::Word,
+            _ => NullBecomes::Empty,
         }
     }
 
@@ -135,18 +136,14 @@ impl Speller for GoSpeller {
     }
 
     fn concat(&self, parts: Vec<Part>, _: &Spot, _: &File) -> Option<Code> {
-        let (mut format, mut arguments) = (String::new(), String::new());
-        for part in parts {
-            match part {
-                Part::Literal(text) => format.push_str(&text.replace('%', "%%")),
-                Part::Code(code) => {
-                    format.push_str(if code.kind == Kind::Text { "%s" } else { "%v" });
-                    arguments = format!("{arguments} {}", self.filled(code)?.operand(Binding::Atom));
-                }
-            }
-        }
-        let text = format!("printf {}{arguments}", literal(&format));
-        Some(Code { text, binding: Binding::Call, kind: Kind::Text, marked: false, requires: Vec::new() })
+        // `join` leaves out nil and takes any type, where `printf` writes `<nil>` or `%!s(int64=1)`.
+        let item = |part: &Part| match part {
+            Part::Literal(text) => literal(text),
+            Part::Code(code) => code.operand(Binding::Atom),
+        };
+        let text = format!("{} {}", self.name("list")?, parts.iter().map(item).collect::<Vec<_>>().join(" "));
+        let list = Code { text, binding: Binding::Call, kind: Kind::List, marked: false, requires: Vec::new() };
+        self.piped(list, "join", &[literal("")])
     }
 
     fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {

@@ -2,7 +2,7 @@
 
 use renderlint_parser::Embedding;
 
-use crate::engine::{Code, Intent, Part, Speller};
+use crate::engine::{Code, Intent, NullBecomes, Part, Speller};
 use crate::escape::Escape;
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
@@ -12,6 +12,8 @@ pub(crate) struct JinjaSpeller {
     pub base64: &'static str,
     /// The host has the filters `bool` and `ternary`.
     pub has_ternary: bool,
+    /// A tag writes nothing for null, though filters make `None` of it.
+    pub prints_null_as_nothing: bool,
     /// In the host's own files, a backslash in a string inside `{{ }}` stands for itself. Such a host must have the
     /// filter `regex_replace`.
     pub literal_backslashes: bool,
@@ -108,14 +110,31 @@ impl JinjaSpeller {
                 joined(vec![quote(), Part::Code(code), quote()], literals)
             }
             Escape::Xml { .. } => piped(code, "e"),
-            Escape::Url { keeps: "/", space_as_plus: false } => piped(code, "urlencode"),
-            Escape::Url { keeps: "", space_as_plus: false } => piped(code, "urlencode | replace('/', '%2F')"),
+            // `urlencode` takes what it can iterate for pairs, as it does an encrypted string before ansible-core 2.19.
+            Escape::Url { keeps: "/", space_as_plus: false } => piped(stringified(code), "urlencode"),
+            Escape::Url { keeps: "", space_as_plus: false } => {
+                piped(stringified(code), "urlencode | replace('/', '%2F')")
+            }
             Escape::Trim => piped(code, "trim"),
             Escape::Indent { width, first, newline: false } => {
-                piped(code, &format!("indent({width}{})", if *first { ", first=true" } else { "" }))
+                piped(stringified(code), &format!("indent({width}{})", if *first { ", first=true" } else { "" }))
             }
             _ => return None,
         })
+    }
+
+    /// `default('', true)` would lose 0 and false, and a conditional would repeat the expression.
+    fn printed(&self, parts: Vec<Part>, literals: Literals) -> Code {
+        let may_be_null = |part: &Part| matches!(part, Part::Code(code) if code.kind != Kind::Text);
+        if !self.prints_null_as_nothing || !parts.iter().any(may_be_null) {
+            return joined(parts, literals);
+        }
+        let item = |part: &Part| match part {
+            Part::Literal(text) => literals.write(text),
+            Part::Code(code) => code.text.clone(),
+        };
+        let text = format!("[{}] | reject('none') | join", parts.iter().map(item).collect::<Vec<_>>().join(", "));
+        Code { text, binding: Binding::Pipeline, kind: Kind::Text, marked: false, requires: Vec::new() }
     }
 
     fn boolean(&self, code: Code, yes: &str, no: &str, literals: Literals) -> Code {
@@ -150,6 +169,8 @@ impl Speller for JinjaSpeller {
         let literals = self.literals(spot, file);
         Some(match intent {
             Intent::Escape(escape) => self.escape(code, escape, literals)?,
+            Intent::Print => self.printed(vec![Part::Code(code)], literals),
+            Intent::BlankIfEmpty if self.literal_backslashes => piped(code, r#"regex_replace('^""$', '')"#),
             // A loop takes a map's keys, and `dictsort` would give pairs.
             Intent::Sort | Intent::SortMap => Code { kind: Kind::List, ..piped(code, "sort") },
             Intent::Boolean { yes, no } => self.boolean(code, yes, no, literals),
@@ -157,12 +178,17 @@ impl Speller for JinjaSpeller {
             Intent::Join(separator) => piped(code, &format!("join({})", literals.write(separator))),
             Intent::OrEmpty => Code { kind: Kind::Any, ..piped(code, "default('', true)") },
             Intent::Base64 => piped(code, self.base64),
-            Intent::Reveal => return None,
+            Intent::Reveal | Intent::BlankIfEmpty => return None,
         })
     }
 
     fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code> {
-        (!parts.is_empty()).then(|| joined(parts, self.literals(spot, file)))
+        (!parts.is_empty()).then(|| self.printed(parts, self.literals(spot, file)))
+    }
+
+    /// Of Ansible's filters, only `quote` provides for null.
+    fn null_through(&self, escape: &Escape) -> NullBecomes {
+        if self.prints_null_as_nothing && *escape == Escape::ShellWord { NullBecomes::Empty } else { NullBecomes::Word }
     }
 
     /// A filter binds tighter than any operator, so only a field, index or call after it needs parentheses.

@@ -131,11 +131,7 @@ fn sorts_to_pairs(spot: &Spot, file: &File) -> bool {
 impl Speller for RubySpeller {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         let was_marked = code.marked;
-        let mut code = prepared(code, spot, file);
-        // What is a string here may be nil or a number in another render, where a string's methods would raise.
-        if code.kind == Kind::Text && code.text.chars().count() == 1 {
-            code.kind = Kind::Any;
-        }
+        let code = prepared(code, spot, file);
         let code = match intent {
             Intent::Escape(escape) => escaped(code, escape)?,
             Intent::SortMap if !sorts_to_pairs(spot, file) => Code { kind: Kind::Map, ..sent(code, ".sort.to_h") },
@@ -149,7 +145,8 @@ impl Speller for RubySpeller {
             Intent::Base64 => needing(passed(stringified(code), "Base64.strict_encode64", ""), "base64"),
             Intent::Reveal if was_marked => code,
             Intent::Reveal => sent(code, ".unwrap"),
-            Intent::OrEmpty => stringified(code),
+            Intent::OrEmpty | Intent::Print => stringified(code),
+            Intent::BlankIfEmpty => sent(code, r#".delete_prefix('""')"#),
         };
         // It would end the tag.
         (!code.text.contains("%>")).then_some(code)

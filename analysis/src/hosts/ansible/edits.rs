@@ -4,7 +4,7 @@ use renderlint_parser::Span;
 use renderlint_parser::yaml::{Kind, Style};
 
 use super::arguments::{Argument, words};
-use super::datum::Datum;
+use super::datum::{Datum, has_tags};
 use crate::site::ModeEdit;
 use crate::unit::Unit;
 use crate::{Edit, Location};
@@ -54,10 +54,11 @@ fn gap(unit: &Unit<'_>, map: &Datum, is_outer: bool) -> Option<Gap> {
     }
 }
 
-/// Gives a task's keyword a value. Empty when that cannot be done.
+/// Gives a task's keyword a value. Empty when that cannot be done, or would replace an expression.
 pub(super) fn set_keyword(unit: &Unit<'_>, task: &Datum, key: &str, value: &str) -> Vec<Edit> {
     let edit = match task.get(key).filter(|given| task.node.span.contains(given.node.span)) {
-        Some(given) => is_one_line(&given).then(|| Edit { at: given.at(), text: value.to_owned() }),
+        Some(given) => (is_one_line(&given) && !given.text().is_some_and(has_tags))
+            .then(|| Edit { at: given.at(), text: value.to_owned() }),
         None => gap(unit, task, true)
             .map(|Gap { at, before, after }| Edit { at, text: format!("{before}{key}: {value}{after}") }),
     };
@@ -66,6 +67,7 @@ pub(super) fn set_keyword(unit: &Unit<'_>, task: &Datum, key: &str, value: &str)
 
 pub(super) fn replace_mode(unit: &Unit<'_>, given: &Argument) -> Option<ModeEdit> {
     let quote = match given.datum.source(unit).chars().next() {
+        _ if has_tags(given.text()) => return None,
         _ if given.part.is_some() => "",
         _ if !is_one_line(&given.datum) => return None,
         Some('\'') => "'",

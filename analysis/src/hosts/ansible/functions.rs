@@ -59,5 +59,6 @@ static SPELLER: JinjaSpeller = JinjaSpeller {
     ],
     base64: "b64encode",
     has_ternary: true,
+    prints_null_as_nothing: true,
     literal_backslashes: true,
 };

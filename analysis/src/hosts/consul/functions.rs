@@ -22,10 +22,12 @@ pub(crate) static ENGINE: Engine =
 pub(crate) static SPELLER: GoSpeller = GoSpeller {
     renamed: &[
         ("b64enc", "base64Encode"),
+        ("cat", "sprig_cat"),
         ("default", "sprig_default"),
         ("int", "sprig_int"),
         ("int64", "sprig_int64"),
         ("join", "sprig_join"),
+        ("list", "sprig_list"),
         ("nindent", "sprig_nindent"),
         ("quote", "sprig_quote"),
         ("replace", "replaceAll"),
@@ -33,7 +35,6 @@ pub(crate) static SPELLER: GoSpeller = GoSpeller {
         ("squote", "sprig_squote"),
         ("ternary", "sprig_ternary"),
         ("toJson", "toJSON"),
-        ("toString", "sprig_toString"),
         ("toYaml", "toYAML"),
         ("trim", "trimSpace"),
     ],

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use renderlint_parser::Embedding;
 
 use crate::engine::go::{self, GoSpeller};
-use crate::engine::{Code, Engine, Intent, Part, Speller, Table, row};
+use crate::engine::{Code, Engine, Intent, NullBecomes, Part, Speller, Table, row};
 use crate::escape::Escape;
 use crate::hosts::consul::functions::{SPELLER, looked_up, table};
 use crate::hosts::terraform::speller::HclSpeller;
@@ -54,6 +54,10 @@ impl Layered {
 impl Speller for Layered {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         self.at(spot).apply(code, intent, spot, file)
+    }
+
+    fn null_through(&self, escape: &Escape) -> NullBecomes {
+        SPELLER.null_through(escape)
     }
 
     /// The parts may be of both languages.

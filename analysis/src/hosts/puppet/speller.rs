@@ -101,8 +101,9 @@ fn sent(code: Code, message: &str) -> Code {
     code.wrapped(text, Binding::Atom)
 }
 
+/// `String` would write 1.5 as 1.500000.
 fn stringified(code: Code) -> Code {
-    if code.kind == Kind::Text { code } else { passed(code, "String", "") }
+    if code.kind == Kind::Text { code } else { joined(vec![Part::Code(code)]) }
 }
 
 /// The user's own code loses its wrapping for the steps that follow, and `finish` puts that back.
@@ -180,9 +181,9 @@ impl Speller for Language {
             Intent::Join(separator) => sent(code, &format!(".join({})", literal(separator))),
             Intent::Reveal => Code { marked: false, ..code },
             Intent::Base64 => passed(passed(stringified(code), "Binary", ", '%s'"), "String", ""),
-            Intent::OrEmpty => joined(vec![Part::Code(code)]),
+            Intent::OrEmpty | Intent::Print => stringified(code),
             // Puppet's `sort` takes no hash, and no pairs.
-            Intent::SortMap | Intent::Boolean { .. } => return None,
+            Intent::SortMap | Intent::Boolean { .. } | Intent::BlankIfEmpty => return None,
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::{filters, modules};
 use crate::File;
 use crate::engine::jinja::{self, JinjaSpeller, Recipe};
-use crate::engine::{Code, Engine, Intent, MapItem, Notation, Part, Speller, Table};
+use crate::engine::{Code, Engine, Intent, MapItem, Notation, NullBecomes, Part, Speller, Table};
 use crate::escape::{Escape, Flow};
 use crate::value::{Kind, Spot};
 
@@ -35,6 +35,7 @@ static JINJA: JinjaSpeller = JinjaSpeller {
     ],
     base64: "base64_encode",
     has_ternary: false,
+    prints_null_as_nothing: false,
     literal_backslashes: false,
 };
 
@@ -49,6 +50,10 @@ impl Speller for SaltSpeller {
             code.text.push_str("(sort_keys=False)");
         }
         Some(code)
+    }
+
+    fn null_through(&self, escape: &Escape) -> NullBecomes {
+        JINJA.null_through(escape)
     }
 
     fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code> {

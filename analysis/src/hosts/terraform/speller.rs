@@ -58,6 +58,9 @@ impl Speller for HclSpeller {
     fn apply(&self, code: Code, intent: Intent<'_>, _: &Spot, _: &File) -> Option<Code> {
         Some(match intent {
             Intent::Escape(wanted) => escape(code, wanted)?,
+            Intent::Print if code.kind == Kind::Text => code,
+            Intent::Print => within(code, "tostring(@)"),
+            Intent::BlankIfEmpty => within(code, r#"trimprefix(@, "\"\"")"#),
             Intent::Sort => Code { kind: Kind::List, ..within(code, "sort(@)") },
             Intent::Boolean { yes, no } => {
                 let text = format!("{} ? \"{yes}\" : \"{no}\"", code.operand(Binding::Call));

@@ -18,7 +18,13 @@ static ENGINE: Engine = Engine {
     map_item: MapItem::Key,
     sorts_maps: false,
     loop_variable: None,
-    speller: &JinjaSpeller { recipes: &[], base64: "", has_ternary: false, literal_backslashes: false },
+    speller: &JinjaSpeller {
+        recipes: &[],
+        base64: "",
+        has_ternary: false,
+        prints_null_as_nothing: false,
+        literal_backslashes: false,
+    },
 };
 
 struct Empty;
