@@ -10,7 +10,7 @@ use crate::policy::Policy;
 use crate::suppression::Comments;
 use crate::{FileId, Finding, Fix, Location, Report, Snapshot, TemplateSummary, fix};
 
-/// Closed to others on every common system.
+/// Closed to others on every common system, unless the project sets their mode.
 const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
 /// A helper with thousands of callers names only the first.
 const MAX_RELATED: usize = 40;
@@ -33,10 +33,7 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     let is_linked = |file: FileId| templates.get(&file).is_some_and(|template| template.linked);
     let mut found: Vec<(Location, &Finding)> = Vec::new();
     for group in groups {
-        let declared =
-            group.iter().flat_map(|outcome| &outcome.private_directories).chain(&policy.settings.private_directories);
-        let private: FxHashSet<&str> =
-            declared.map(|path| path.trim_end_matches('/')).chain(PRIVATE_DIRECTORIES).collect();
+        let private = private_directories(group, policy);
         let is_private = |path: &str| path.match_indices('/').any(|(at, _)| at > 0 && private.contains(&path[..at]));
         for (candidate, unless_linked) in group.iter().flat_map(|outcome| &outcome.candidates) {
             let is_overruled = unless_linked.is_some_and(is_linked);
@@ -75,6 +72,13 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     templates.sort_unstable_by_key(|template| rank(template.file));
     let unknown_functions = unknown_functions.into_iter().map(|(name, at)| (name.to_owned(), at)).collect();
     Report { findings, templates, unknown_functions }
+}
+
+fn private_directories<'a>(project: &[&'a Outcome], policy: &'a Policy) -> FxHashSet<&'a str> {
+    let with_mode = || project.iter().flat_map(|outcome| &outcome.directories);
+    let assumed = PRIVATE_DIRECTORIES.into_iter().filter(|usual| with_mode().all(|(path, _)| path != usual));
+    let closed = with_mode().filter(|(_, is_private)| *is_private).map(|(path, _)| path);
+    closed.chain(&policy.settings.private_directories).map(|path| path.trim_end_matches('/')).chain(assumed).collect()
 }
 
 /// One finding for each rule and key, in the order in which they first come.

@@ -26,7 +26,8 @@ pub(super) struct Outcome {
     /// Each with whether a render site reaches it, in the order of the ids.
     pub templates: Vec<(FileId, Dialect, bool)>,
     pub formats: Vec<(FileId, &'static str)>,
-    pub private_directories: Vec<String>,
+    /// Those on the target whose mode it sets, each with whether that shuts others out.
+    pub directories: Vec<(String, bool)>,
     pub unknown_functions: Vec<(Name, Location)>,
     skipped: Vec<(FileId, String)>,
     /// An edit has overwritten a place that it points at.
@@ -101,7 +102,7 @@ impl Outcome {
             usages,
             templates,
             formats,
-            private_directories: Vec::new(),
+            directories: Vec::new(),
             unknown_functions: record.unknown_functions.into_iter().collect(),
             skipped: record.skipped,
             has_lost_place: false,

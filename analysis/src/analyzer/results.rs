@@ -57,8 +57,13 @@ impl Results {
         run(&unit);
         let (steps, mut judged) = (unit.take_steps(), Judged::default());
         let mut outcome = Outcome::judged(&unit, unit.take_record(), &steps, &mut judged);
-        outcome.private_directories.extend(steps.iter().filter_map(|step| match step {
-            Step::Directory { path, bits } if bits & 0o001 == 0 => Some(path.clone()),
+        // A `chmod` of a path that has files below it is of a directory too. Its symbols were applied to a file's
+        // bits, though, so only a right to search that they give is certain.
+        outcome.directories.extend(steps.iter().filter_map(|step| match step {
+            Step::Directory { path, bits } => Some((path.clone(), bits & 0o001 == 0)),
+            Step::Chmod { path, mode } if mode.bits & 0o001 != 0 => {
+                Some((path.trim_end_matches('/').to_owned(), false))
+            }
             _ => None,
         }));
         let (graph, need) = unit.take_needs();
