@@ -9,6 +9,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The template files analysed, in the order of their paths.
     pub templates: Vec<TemplateSummary>,
+    /// The tasks and resources that write text of their own, each with whether its format is known.
+    pub inline_templates: Vec<(Location, bool)>,
     /// Functions that are in no table, each with its first use, in the order of their names.
     pub unknown_functions: Vec<(String, Location)>,
 }

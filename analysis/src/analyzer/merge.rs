@@ -68,10 +68,19 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
         let first = unknown_functions.entry(name).or_insert(*at);
         *first = std::cmp::min_by(*first, *at, compare);
     }
+    let mut inline: BTreeMap<Location, bool> = BTreeMap::new();
+    for site in all().flat_map(|outcome| &outcome.inline) {
+        // Text that a template file gives is counted with that file.
+        if !site.files.iter().any(|file| *file != site.at.file && templates.contains_key(file)) {
+            *inline.entry(site.at).or_default() |= site.has_format;
+        }
+    }
+    let mut inline_templates = Vec::from_iter(inline);
+    inline_templates.sort_by(|(a, _), (b, _)| compare(a, b));
     let mut templates: Vec<_> = templates.into_values().collect();
     templates.sort_unstable_by_key(|template| rank(template.file));
     let unknown_functions = unknown_functions.into_iter().map(|(name, at)| (name.to_owned(), at)).collect();
-    Report { findings, templates, unknown_functions }
+    Report { findings, templates, inline_templates, unknown_functions }
 }
 
 fn private_directories<'a>(project: &[&'a Outcome], policy: &'a Policy) -> FxHashSet<&'a str> {

@@ -10,7 +10,7 @@ use crate::fix::{Usage, unjudged_tags};
 use crate::policy::Policy;
 use crate::render::Render;
 use crate::rules::{self, Candidate, Judged};
-use crate::site::Step;
+use crate::site::{Sink, Site, Step};
 use crate::unit::{Record, Search, Unit};
 use crate::{Dialect, FileId, Location, Snapshot, suppression};
 
@@ -26,12 +26,22 @@ pub(super) struct Outcome {
     /// Each with whether a render site reaches it, in the order of the ids.
     pub templates: Vec<(FileId, Dialect, bool)>,
     pub formats: Vec<(FileId, &'static str)>,
+    pub inline: Vec<Inline>,
     /// Those on the target whose mode it sets, each with whether that shuts others out.
     pub directories: Vec<(String, bool)>,
     pub unknown_functions: Vec<(Name, Location)>,
     skipped: Vec<(FileId, String)>,
     /// An edit has overwritten a place that it points at.
     has_lost_place: bool,
+}
+
+/// A site that names no template file.
+#[derive(PartialEq)]
+pub(super) struct Inline {
+    pub at: Location,
+    pub has_format: bool,
+    /// Those whose text is in the output.
+    pub files: Vec<FileId>,
 }
 
 struct Read {
@@ -63,6 +73,7 @@ impl Outcome {
     /// `steps` are those of the whole unit.
     pub fn judged(unit: &Unit<'_>, mut record: Record, steps: &[Step], judged: &mut Judged) -> Self {
         let (mut candidates, mut formats, mut usages) = (Vec::new(), Vec::new(), Vec::new());
+        let mut inline = Vec::new();
         for placed in &record.sites {
             let render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
             let (found, judged) = rules::check(&render, judged);
@@ -74,7 +85,13 @@ impl Outcome {
                 }
                 candidates.push((candidate, placed.unless_linked));
             }
-            if let Some(format) = render.format().filter(|format| !format.generic) {
+            let format = render.format().filter(|format| !format.generic);
+            if let Site { at: Some(at), template: None, sink, .. } = &placed.site
+                && !matches!(sink, Sink::Data)
+            {
+                inline.push(Inline { at: *at, has_format: format.is_some(), files: render.files.clone() });
+            }
+            if let Some(format) = format {
                 formats.extend(placed.site.template.iter().chain(&render.files).map(|&file| (file, format.id)));
             }
         }
@@ -82,6 +99,7 @@ impl Outcome {
         usages
             .retain(|(tag, usage, unless_linked)| seen.insert((*tag, usage.as_ref().map(Arc::as_ptr), *unless_linked)));
         usages.shrink_to_fit();
+        inline.dedup();
         formats.sort_unstable();
         formats.dedup();
         // Judging reports the limits that it meets.
@@ -102,6 +120,7 @@ impl Outcome {
             usages,
             templates,
             formats,
+            inline,
             directories: Vec::new(),
             unknown_functions: record.unknown_functions.into_iter().collect(),
             skipped: record.skipped,
@@ -139,6 +158,9 @@ impl Outcome {
         }
         for (tag, ..) in &mut self.usages {
             change.shift(tag);
+        }
+        for inline in &mut self.inline {
+            change.shift(&mut inline.at);
         }
         for (_, at) in &mut self.unknown_functions {
             self.has_lost_place |= !change.shift(at);

@@ -58,7 +58,12 @@ impl Run {
         self.dialects = report.templates.iter().map(|template| (template.file, template.dialect)).collect();
         scope.keep_findings(project, snapshot, config, &mut report.findings);
         scope.keep_templates(project, snapshot, &mut report.templates);
-        report.unknown_functions.retain(|(_, at)| scope.holds(project, snapshot.file(at.file).path()));
+        let path = |at: &Location| snapshot.file(at.file).path();
+        let mut seen = BTreeSet::new();
+        report
+            .inline_templates
+            .retain(|(at, _)| scope.holds(project, path(at)) && seen.insert((project.real_path(path(at)), at.span)));
+        report.unknown_functions.retain(|(_, at)| scope.holds(project, path(at)));
         report
     }
 

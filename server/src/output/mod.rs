@@ -42,19 +42,24 @@ struct Summary {
     templates: usize,
     linked: usize,
     format_known: usize,
+    inline: usize,
     unchecked: usize,
 }
 
 impl<'a> Outcome<'a> {
     pub fn new(directory: &'a str, reports: impl IntoIterator<Item = (&'a Report, &'a Snapshot)>) -> Self {
         let mut outcome = Self::default();
-        for (report @ Report { findings, templates, .. }, snapshot) in reports {
+        for (report @ Report { findings, templates, inline_templates, .. }, snapshot) in reports {
             let places = Rc::new(Places::new(snapshot, directory));
             outcome.findings.extend(findings.iter().map(|finding| (finding, places.clone())));
             outcome.projects.push((report, places));
             outcome.summary.templates += templates.len();
             outcome.summary.linked += templates.iter().filter(|template| template.linked).count();
             outcome.summary.format_known += templates.iter().filter(|template| template.format.is_some()).count();
+            outcome.summary.inline += inline_templates.len();
+            outcome.summary.templates += inline_templates.len();
+            outcome.summary.linked += inline_templates.len();
+            outcome.summary.format_known += inline_templates.iter().filter(|(_, has_format)| *has_format).count();
         }
         outcome
     }

@@ -32,10 +32,14 @@ pub fn coverage(outcome: &Outcome, mut page: Page) -> String {
     let functions = outcome.projects.iter().flat_map(|(report, places)| {
         report.unknown_functions.iter().map(|(name, at)| format!("{name}, first at {}", places.of(*at)))
     });
+    let inline = outcome.projects.iter().flat_map(|(report, places)| {
+        report.inline_templates.iter().filter(|(_, has_format)| !has_format).map(|(at, _)| places.of(*at).to_string())
+    });
+    let formatless = templates(|it| it.format.is_none()).into_iter().chain(inline).collect();
     let sections = [
         ("Not checked", "faults in them are unknown", outcome.unchecked.clone()),
         ("No render site", "modes, diffs and most variables are unknown", templates(|it| !it.linked)),
-        ("No known format", "escaping is checked loosely or not at all", templates(|it| it.format.is_none())),
+        ("No known format", "escaping is checked loosely or not at all", formatless),
         ("Unknown functions", "what they give is no evidence", functions.collect()),
     ];
     for (heading, effect, lines) in sections.iter().filter(|(.., lines)| !lines.is_empty()) {

@@ -14,11 +14,12 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
         .map(|level| (findings().filter(|finding| finding.level == level).count(), level.name()));
     let found: Vec<String> = levels.into_iter().filter(|&(n, _)| n > 0).map(|(n, level)| count(n, level)).collect();
     let summary = outcome.summary;
+    let inline = if summary.inline > 0 { format!("{} inline, ", summary.inline) } else { String::new() };
     let checked = match summary.templates {
         0 if summary.unchecked > 0 => "No template was checked".to_owned(),
         0 => "No template file was found".to_owned(),
         templates => format!(
-            "Checked {} ({} with a render site, {} with a known format)",
+            "Checked {} ({inline}{} with a render site, {} with a known format)",
             count(templates, "template"),
             summary.linked,
             summary.format_known

@@ -115,6 +115,25 @@ fn an_ignored_template_is_checked_if_something_renders_it() {
 }
 
 #[test]
+fn each_inline_template_is_counted_once() {
+    let project = role("");
+    let more = [
+        "- {copy: {content: 'a: {{ item }}', dest: '/{{ item }}.yml'}, loop: [a, b]}",
+        "- lineinfile: {line: '{{ a }}', path: /b}",
+        "- copy: {content: \"{{ lookup('template', 'app.yml.j2') }}\", dest: /c.yml, mode: '0600'}",
+        "- copy: {content: plain, dest: /d}",
+    ];
+    project.write(TASKS, project.read(TASKS) + &more.join("\n"));
+    let text = project.run(&["check", "--coverage"]).stdout;
+    assert!(text.contains("Checked 3 templates (2 inline, 3 with a render site, 2 with a known format)"), "{text}");
+    assert!(text.contains(&format!(":\n  {TASKS}:6:3\n\n")), "{text}");
+
+    let job = "job \"a\" {\n group \"a\" {\n task \"a\" {\n template {\n data = \"{{ env `A` }}\"\n }\n }\n }\n}";
+    let output = Project::new(&format!("--- a.nomad\n{job}")).run(&["check", "--format", "json"]);
+    assert_eq!((&output.json()["summary"]["templates"], output.stderr.as_str()), (&1.into(), ""));
+}
+
+#[test]
 fn files_that_look_like_templates_and_were_not_checked_are_counted_and_named() {
     let project = role("--- .gitignore\nspare.j2\n--- renderlint.toml\nexclude = ['old']\n");
     let unchecked = ["a/templates/b.conf", "other.tmpl", "roles/app/templates/binary.j2", "spare.j2"];

@@ -9,7 +9,7 @@ use crate::{NO_FAULTS, TASKS, TEMPLATE, open_role, role};
 fn json_keeps_the_contract() {
     let report = role("").check(&[]);
     assert_eq!(report["version"], 1);
-    assert_eq!(report["summary"], json!({"templates": 1, "linked": 1, "format_known": 1, "unchecked": 0}));
+    assert_eq!(report["summary"], json!({"templates": 1, "linked": 1, "format_known": 1, "inline": 0, "unchecked": 0}));
     let findings = report["findings"].as_array().unwrap();
     let finding = findings.iter().find(|finding| finding["level"] == "warning").unwrap();
     let expected = json!({
