@@ -93,6 +93,13 @@ fn an_ignored_template_is_checked_if_something_renders_it() {
             "{{ a b }}",
         ),
         ("roles/a/tasks/main.yml", "- template: {src: '{{ b }}.j2', dest: /a}", "roles/a/templates/a.j2", "{{ a b }}"),
+        (
+            "a/metadata.rb",
+            "name 'a'\n--- a/recipes/default.rb\ntemplate('/a') { source 'a.erb' }",
+            "a/templates/a.erb",
+            "<%= ) %>",
+        ),
+        ("a/metadata.hcl", "", "a/templates/out/a.nomad.tpl", "[[ end ]]"),
         ("a/Chart.yaml", "name: a", "a/templates/out/a.yaml", "{{ end }}"),
         (
             "a/manifests/init.pp",
@@ -104,8 +111,8 @@ fn an_ignored_template_is_checked_if_something_renders_it() {
         ("a/init.sls", "/a:\n  file.managed: [source: 'salt://a/out/a', template: jinja]", "a/out/a", "{{ a b }}"),
     ];
     for (host, text, template, broken) in table {
-        let project = Project::new("--- .git/HEAD\n--- .gitignore\nout/\n*.j2\n*.erb\n--- out/spare.j2\n{{ a b }}");
-        project.write(host, text);
+        let others = "--- .git/HEAD\n--- .gitignore\nout/\n*.j2\n*.erb\n--- out/spare.j2\n{{ a b }}";
+        let project = Project::new(&format!("{others}\n--- {host}\n{text}"));
         project.write(template, broken);
         assert_eq!(project.faults(&[]), [format!("{template}:1 syntax-error")]);
     }

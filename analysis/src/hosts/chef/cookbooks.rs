@@ -64,6 +64,7 @@ fn root_shown_by<'f>(unit: &Unit<'_>, file: &'f File) -> Option<&'f str> {
 
 impl Cookbook {
     fn read(unit: &Unit<'_>, root: &str) -> Self {
+        unit.snapshot.want(format!("{root}/templates/"));
         let text = |name| unit.snapshot.find(&format!("{root}/{name}")).map(|file| unit.file(file.id()).text());
         let (name, depends) = match (text("metadata.rb"), text("metadata.json")) {
             (Some(ruby), _) => (

@@ -28,7 +28,8 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let files = || unit.snapshot.files();
     let jobs = files().filter(|file| has_extension(file.path(), &["nomad", "hcl", "job"])).map(File::id).collect();
     let packs = files().filter(|file| file_name(file.path()) == "metadata.hcl");
-    let packs = packs.map(|file| Pack::at(unit.snapshot, parent(file.path()))).collect();
+    let packs = packs.map(|file| parent(file.path())).inspect(|pack| unit.snapshot.want(format!("{pack}/templates/")));
+    let packs = packs.map(|pack| Pack::at(unit.snapshot, pack)).collect();
     vec![Box::new(Specifications { jobs, packs })]
 }
 
