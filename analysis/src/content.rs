@@ -1,7 +1,6 @@
 //! A file's bytes as text, and back.
 
-/// Larger files are refused unread.
-pub const MAX_FILE_BYTES: usize = 8 << 20;
+use crate::limits::MAX_FILE_BYTES;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {

@@ -180,6 +180,15 @@ pub(crate) fn apply_all<'e>(escapes: impl IntoIterator<Item = &'e Escape>, text:
     escapes.into_iter().fold(text.to_owned(), |text, escape| escape.apply(&text))
 }
 
+/// As `apply_all`, unless the text gets far longer on the way, as it does when each escape doubles it.
+pub(crate) fn apply_within_limit<'e>(escapes: impl IntoIterator<Item = &'e Escape>, text: &str) -> Option<String> {
+    // No one escape of an engine takes more than six bytes for one.
+    let most = (crate::limits::ESCAPED_GROWTH.most + 6 * text.len()).min(crate::limits::OUTPUT_BYTES.most);
+    escapes
+        .into_iter()
+        .try_fold(text.to_owned(), |text, escape| Some(escape.apply(&text)).filter(|it| it.len() <= most))
+}
+
 fn is_word_or(c: char, others: &str) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || others.contains(c)
 }

@@ -27,9 +27,10 @@ mod unit;
 mod value;
 
 pub use analyzer::Analyzer;
-pub use content::{Content, Encoding, MAX_FILE_BYTES};
+pub use content::{Content, Encoding};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use formats::exercise::exercise_format;
+pub use limits::{MAX_DEPTH, MAX_FILE_BYTES};
 pub use mask::{mask_excerpt, mask_secrets};
 pub use policy::{ESCAPE_NAMES, format_ids, host_ids};
 pub use renderlint_parser::Span;
@@ -38,7 +39,6 @@ pub use rules::RULES;
 pub use settings::{Settings, TemplateModule};
 pub use snapshot::{File, FileId, Loader, Location, Snapshot};
 pub use suppression::{Suppression, suppressions};
-pub use unit::MAX_DEPTH;
 
 /// The stack that each thread of the caller's rayon pool needs, and the thread that calls `Analyzer`.
 pub const STACK_BYTES: usize = 256 << 20;

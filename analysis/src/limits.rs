@@ -1,106 +1,143 @@
-//! The bounds on the analysis, which keep its time and memory finite.
+//! Every bound on the analysis, in three groups by what becomes of the work past it.
 
-pub(crate) const READS: usize = 12;
-/// Past this many, alternatives with no secret and no read are dropped.
-pub(crate) const ALTERNATIVES: usize = 24;
-/// Longer strings are not joined into a constant, since a loop could double one without end.
-pub(crate) const CONSTANT_BYTES: usize = 1 << 14;
-/// A list that a template builds keeps this many items apart.
-pub(crate) const LIST_ITEMS: usize = 256;
-/// How many spellings `Value::patterns` gives at most.
-pub(crate) const PATTERNS: usize = 48;
-/// Longer text is taken as unknown, since a chain of escapes or joins can double it at each step.
-pub(crate) const ESCAPED_BYTES: usize = 1 << 16;
-pub(crate) const SUPPRESSIONS: usize = 1000;
-/// Only so many items and levels of a collection are printed. The rest would show nothing new.
-pub(crate) const PRINTED_ITEMS: usize = 12;
-pub(crate) const PRINTED_DEPTH: usize = 3;
-/// How often one template may be running at once. A recursive one shows all of its text by then, and one that expands
-/// its argument may be called again from inside it.
-pub(crate) const GO_RECURSION: usize = 3;
-/// How many expressions one render may evaluate.
-pub(crate) const STEPS: u32 = 3_000_000;
-pub(crate) const SAMPLES: usize = 128;
+#[cfg(test)]
+use renderlint_parser::{MAX_CHAIN, MAX_HCL_ENTRIES, MAX_NESTING, MAX_TOKENS, yaml};
+
+/// Larger files are refused unread.
+pub const MAX_FILE_BYTES: usize = 8 << 20;
+/// How deep includes, macro calls and variables defined by other variables may nest.
+pub const MAX_DEPTH: u32 = 64;
+
+/// A bound that can hide a finding. Whoever meets one reports it, with `Unit::past` or `Value::past`.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Limit {
+    pub most: usize,
+    /// What it counts. It follows the number in a message.
+    pub what: &'static str,
+}
+
+macro_rules! reported {
+    ($($name:ident = $most:expr, $what:literal;)* @elsewhere $($other:expr, $other_what:literal;)*) => {
+        $(pub(crate) const $name: &Limit = &Limit { most: $most, what: $what };)*
+        #[cfg(test)]
+        const REPORTED: &[&Limit] = &[$(&Limit { most: $other, what: $other_what },)* $($name),*];
+    };
+}
+
+// Reported: the work past these is left out. `docs/cli.md` lists them.
+reported! {
+    DEPTH = MAX_DEPTH as usize, "levels of includes, calls and definitions";
+    STEPS = 3_000_000, "steps in one render";
+    VALUE_DEPTH = 600, "levels in one value";
+    KINDS = 256, "kinds of value in one expression";
+    READS = 64, "volatile reads in one value";
+    STRING_PARTS = 20_000, "parts in one string";
+    ESCAPED_GROWTH = 64 << 10, "bytes that a chain of escapes makes of a short text";
+    SAMPLE_BYTES = 64 << 20, "bytes of the texts that are tried in one hole";
+    HOLES = 0xFFFD, "holes in one render";
+    OUTPUT_BYTES = 4 * MAX_FILE_BYTES, "bytes of output from one render, over all of its branches";
+    DOCUMENTS = 1000, "arms that exclude each other in one render";
+    TOKEN_BYTES = 64 << 10, "bytes of one token on the lines around a hole";
+    NESTED_FORMATS = 16, "formats or shell substitutions inside each other";
+    BLANKED_LINES = 64, "malformed lines in one entry of YAML that is rendered and then read";
+    RENDERS = 1000, "different renders of one template by one task or resource";
+    TASKS = 100_000, "tasks that one role or playbook leads to";
+    WALKS = 1000, "includes of one task file";
+    SETTERS = 256, "conditional tasks that set one variable";
+    RESOURCES = 5000, "resources in one Chef recipe";
+    DECLARATIONS = 1000, "different declarations of one Puppet class or type";
+    TITLES = 1000, "titles or names in one Puppet list";
+    MODULE_CALLS = 2000, "module calls of one Terraform root";
+    SUPPRESSIONS = 1000, "suppression comments in a file";
+    // The readers of files word these themselves.
+    @elsewhere
+    MAX_FILE_BYTES, "bytes in a file";
+    MAX_NESTING, "levels of tags, brackets or YAML collections";
+    MAX_CHAIN, "operators, fields and filters in one expression";
+    MAX_TOKENS, "tokens of code in a file";
+    yaml::MAX_NODES, "nodes in a YAML or JSON file";
+    yaml::MAX_EXPANDED_NODES, "nodes that a YAML file's aliases stand for";
+    MAX_HCL_ENTRIES, "entries of one HCL object";
+}
+
+// Grouped: so many are taken one by one. Past that, one stands for all that behave alike: see `Value::behaviour`.
+
+/// The alternatives of one value.
+pub(crate) const ALTERNATIVES: usize = 48;
+/// The things that one hole can hold, through its escapes.
 pub(crate) const CASES: usize = 48;
-/// How many lines of one top-level entry may be left out before the whole entry is.
-pub(crate) const BLANKED_LINES: usize = 8;
-/// A chain of more arms than this, each with a hole to judge, is not laid out to its end.
-pub(crate) const DOCUMENTS: usize = 32;
-/// Output that is shared can be far longer than its source.
-pub(crate) const OUTPUT_BYTES: usize = 2 * crate::MAX_FILE_BYTES;
-/// A token longer than this is not read: each of its holes would read all of it.
-pub(crate) const TOKEN_BYTES: usize = 4096;
-/// Formats nested deeper than this are not looked into.
-pub(crate) const NESTED_FORMATS: usize = 4;
-pub(crate) const LITERAL_DEPTH: usize = 32;
-/// Substitutions nested deeper than this are not looked into.
-pub(crate) const SUBSTITUTION_DEPTH: usize = 16;
-/// A longer file is unknown text.
-pub(crate) const FILE_TEXT_BYTES: usize = 1 << 16;
-/// A `for` takes this many items one by one, and one more pass stands for the others.
-pub(crate) const TERRAFORM_FOR: usize = 64;
-/// How many items of a `for_each` are taken one by one. One more pass stands for the others.
-pub(crate) const TERRAFORM_EACH: usize = 12;
-/// Inside this many loops, one pass stands for all items.
-pub(crate) const TERRAFORM_LOOPS: usize = 2;
-/// Calls multiply, since each module may call the next one many times.
-pub(crate) const MODULE_CALLS: usize = 2000;
-/// How many definitions of one name are evaluated.
-pub(crate) const DEFINITIONS: usize = 32;
-/// How often one task renders one template. Later passes count only if their item holds a secret.
-pub(crate) const TASK_RENDERS: usize = 12;
-/// The same for their work in all. A long template shows little that is new after its first passes.
-pub(crate) const TASK_STEPS: u64 = 12_000;
-/// How many of the tasks that may have set a name are looked at, from the last one back.
-pub(crate) const SETTERS: usize = 16;
-/// How many tasks one role or playbook may lead to, with each include counted anew.
-pub(crate) const TASKS: usize = 100_000;
-/// Under how many sets of variables one task file is walked.
-pub(crate) const WALKS: usize = 64;
-/// How many items of one loop are taken.
-pub(crate) const TASK_PASSES: usize = 200;
-/// How often one declaration renders a template, for a loop's items or a custom resource's callers. Past that, only
-/// a render with a secret or a volatile read is likely to show something new.
-pub(crate) const CHEF_RENDERS: usize = 24;
-/// How many files one resource may be put together from.
-pub(crate) const RESOURCE_PARTIALS: usize = 16;
-/// How many resources one recipe may declare. Loops within loops could make millions.
-pub(crate) const RESOURCES: usize = 5000;
-/// How many templates one name may stand for, and how deep they may render each other.
-pub(crate) const TEMPLATE_CANDIDATES: usize = 32;
-pub(crate) const PUPPET_NESTING: usize = 3;
-/// How many items a block is run on.
-pub(crate) const LAMBDA_ITEMS: usize = 16;
-/// How deep functions written in Puppet are followed into each other.
-pub(crate) const PUPPET_CALLS: usize = 2;
-/// How many of a key's values are looked at.
-pub(crate) const HIERA_VALUES: usize = 12;
-/// How many keys may lead to each other by interpolation.
-pub(crate) const HIERA_ALIASES: usize = 3;
-/// How many declarations deep a value is followed.
-pub(crate) const DECLARATION_DEPTH: usize = 4;
-/// How many of a definition's declarations one unit follows: of all, and of those with a template or secret.
-pub(crate) const PLAIN_DECLARATIONS: usize = 2;
-pub(crate) const DECLARATIONS: usize = 64;
-/// How many of the files that a pattern matches are read.
-pub(crate) const GLOB_MATCHES: usize = 8;
-/// How far `tpl` looks into a value for strings with actions.
-pub(crate) const TPL_DEPTH: usize = 8;
-/// A longer range has this many known items, and a rest.
-pub(crate) const RANGE_ITEMS: usize = 16;
-/// A constant with more values than this is read as unknown data.
-pub(crate) const PARSED_NODES: u32 = 2000;
-/// A longer replacement or indentation is no escape, and a chain of them could fill the memory.
-pub(crate) const INSERTED_BYTES: usize = 128;
-/// Finding all matches takes quadratic time at worst.
-pub(crate) const REGEX_BYTES: usize = 1024;
-/// How often a macro or template may be running at once. A recursive one shows all of its text by then.
-pub(crate) const RECURSION: usize = 2;
-/// How many variables of one condition are narrowed.
-pub(crate) const NARROWED_PLACES: usize = 4;
-/// How many passes nested loops may make in all over known items.
-pub(crate) const UNROLL: usize = 96;
-/// How many steps a loop may spend on them. A long body shows little that is new after its first passes.
+/// The documents that one render is laid out as.
+pub(crate) const FIRST_DOCUMENTS: usize = 8;
+/// The texts that are tried for a string of several parts, if it is short.
+pub(crate) const SAMPLES: usize = 128;
+pub(crate) const SAMPLED_BYTES: usize = 1024;
+/// The items of a list that a template builds. The others are alternatives of its rest.
+pub(crate) const LIST_ITEMS: usize = 256;
+/// The items of a collection that is printed.
+pub(crate) const PRINTED_ITEMS: usize = 12;
+/// The passes of nested loops in all, and the steps that one loop spends on them.
+pub(crate) const UNROLL: usize = 128;
 pub(crate) const LOOP_STEPS: u64 = 2500;
-/// Past either limit, so many items that hold a secret or a volatile read still get a pass.
-pub(crate) const LATE_PASSES: usize = 4;
+/// The renders of one template by one task or resource, and the steps that they take in all.
+pub(crate) const TASK_RENDERS: usize = 64;
+pub(crate) const TASK_STEPS: u64 = 30_000;
+/// The items of an Ansible loop.
+pub(crate) const TASK_PASSES: usize = 1000;
+/// The items that a Puppet block is run on.
+pub(crate) const LAMBDA_ITEMS: usize = 64;
+/// The declarations of one Puppet class or type: of those with a template or secret, and of the others.
+pub(crate) const TELLING_DECLARATIONS: usize = 64;
+pub(crate) const PLAIN_DECLARATIONS: usize = 2;
+/// The items of a Terraform `for`, and of a `for_each`.
+pub(crate) const TERRAFORM_FOR: usize = 64;
+pub(crate) const TERRAFORM_EACH: usize = 12;
+/// The `for_each` loops around each other. Inside them, one pass has all items as its alternatives.
+pub(crate) const TERRAFORM_LOOPS: usize = 2;
+/// The calls of one macro or template inside each other. A further one runs if it goes deeper into known data.
+pub(crate) const RECURSION: usize = 2;
+/// The same in Go, where a template that expands its argument may be called again from inside it.
+pub(crate) const GO_RECURSION: usize = 3;
+
+// Widened: the result past these is unknown, and keeps its secrecy and its reads.
+
+/// A string that is joined or computed, since a loop could double one without end.
+pub(crate) const CONSTANT_BYTES: usize = 1 << 14;
+/// A string that is escaped, since a chain of escapes can double it at each step.
+pub(crate) const ESCAPED_BYTES: usize = 1 << 16;
+/// A replacement or an indentation that counts as an escape.
+pub(crate) const INSERTED_BYTES: usize = 128;
+/// A string that a regular expression is run on. Finding all matches takes quadratic time at worst.
+pub(crate) const REGEX_BYTES: usize = 1024;
+/// A file that Terraform reads as a string.
+pub(crate) const FILE_TEXT_BYTES: usize = 1 << 16;
+/// The values in a string that is parsed as data.
+pub(crate) const PARSED_NODES: u32 = 2000;
+/// The values in a collection that is printed.
+pub(crate) const PRINTED_NODES: usize = 2000;
+/// The numbers of a range.
+pub(crate) const RANGE_ITEMS: usize = 16;
+/// The spellings of a path, and the steps to find them. Past either, it has an unknown part.
+pub(crate) const PATTERNS: usize = 48;
+pub(crate) const PATTERN_STEPS: u32 = 2000;
+/// The variables that one condition narrows. The others keep all of their values in both arms.
+pub(crate) const NARROWED_PLACES: usize = 4;
+/// The calls of functions written in Puppet inside each other. A further one is as a function that we do not know.
+pub(crate) const PUPPET_CALLS: usize = 2;
+/// The levels of a literal in a program's source that are read as data. The consumer is taken to refuse more.
+pub(crate) const LITERAL_DEPTH: usize = 32;
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_docs_list_the_reported_limits() {
+        let section = include_str!("../../docs/cli.md").split("\n## ").find(|it| it.starts_with("Limits")).unwrap();
+        let row = |line: &'static str| {
+            let (most, what) = line.strip_prefix("| ")?.strip_suffix(" |")?.split_once(" | ")?;
+            let (number, unit) = most.split_once(' ').unwrap_or((most, ""));
+            let shift = 10 * ["", "Ki", "Mi"].iter().position(|known| *known == unit)?;
+            Some((number.replace(',', "").parse::<usize>().ok()? << shift, what))
+        };
+        let documented: Vec<_> = section.lines().filter_map(row).collect();
+        assert_eq!(documented, super::REPORTED.iter().map(|limit| (limit.most, limit.what)).collect::<Vec<_>>());
+    }
+}

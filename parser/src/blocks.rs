@@ -48,7 +48,9 @@ impl<H: Head> Blocks<H> {
     }
 
     pub(crate) fn report(&mut self, error: SyntaxError) {
-        if self.errors.len() < MAX_ERRORS {
+        if error.is_too_large() {
+            self.stop(error);
+        } else if self.errors.len() < MAX_ERRORS {
             self.errors.push(error);
         } else {
             self.stop(SyntaxError::past_limit(error.span, format!("more than {MAX_ERRORS} tags are broken")));

@@ -1,8 +1,10 @@
 //! How an engine prints a value that is no string.
 
 use crate::escape::Escape;
+use std::cell::Cell;
+
 use crate::limits;
-use crate::value::{Kind, Shape, Value};
+use crate::value::{Kind, Shape, Value, representatives};
 
 pub(crate) struct Notation {
     /// Whose notation it is: "Python".
@@ -107,24 +109,26 @@ impl Notation {
 impl Value {
     /// A constant that the value can be. Unknown parts get harmless stand-ins, and a secret is what `secret` says.
     pub fn example(&self, secret: &str) -> serde_json::Value {
-        self.example_at(0, secret)
+        self.example_within(&Cell::new(limits::PRINTED_NODES), secret)
     }
 
-    fn example_at(&self, depth: usize, secret: &str) -> serde_json::Value {
+    fn example_within(&self, room: &Cell<usize>, secret: &str) -> serde_json::Value {
         use serde_json::json;
         let value =
             self.alternatives().iter().find(|value| value.kind() != Kind::Any).unwrap_or(&self.alternatives()[0]);
-        let inner = |part: &Self| value.part(part).example_at(depth + 1, secret);
-        let limit = if depth < limits::PRINTED_DEPTH { limits::PRINTED_ITEMS } else { 0 };
+        let inner = |part: &Self| value.part(part).example_within(room, secret);
+        let has_room = || room.replace(room.get().saturating_sub(1)) > 0;
         match value.shape() {
-            Shape::List(list) => list.items.iter().chain(&list.rest).take(limit).map(inner).collect(),
+            Shape::List(list) => {
+                let items = list.items.iter().chain(&list.rest).collect();
+                let (shown, _) = representatives(items, limits::PRINTED_ITEMS, |item| item.behaviour());
+                shown.into_iter().take_while(|_| has_room()).map(inner).collect()
+            }
             Shape::Map(map) => {
                 let entries = map.entries.iter().map(|(key, part)| (key.as_str(), part));
-                let entries = entries.chain(map.rest.iter().map(|part| ("key", part)));
-                // A secret or a null can be printed wrongly wherever it stands.
-                let shows_more = |part: &Self| part.has_secret() || part.kind() == Kind::Null;
-                let shown = entries.enumerate().filter(|(index, (_, part))| *index < limit || shows_more(part));
-                shown.take(2 * limit).map(|(_, (key, part))| (key, inner(part))).collect()
+                let entries = entries.chain(map.rest.iter().map(|part| ("key", part))).collect();
+                let (shown, _) = representatives(entries, limits::PRINTED_ITEMS, |(_, part)| part.behaviour());
+                shown.into_iter().take_while(|_| has_room()).map(|(key, part)| (key, inner(part))).collect()
             }
             Shape::Unknown(Kind::List) => json!(["a", "b"]),
             Shape::Unknown(Kind::Map) => json!({"a": "b"}),

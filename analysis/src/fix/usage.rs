@@ -6,12 +6,12 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 use smol_str::SmolStr;
 
+use crate::Location;
 use crate::engine::Engine;
 use crate::escape::Escape;
 use crate::formats::{Context, Format, HoleId, Layer, Wants};
-use crate::render::{Evidence, Landed, Render, Sampled};
+use crate::render::{Evidence, Landed, Render, Sampled, excerpt};
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
-use crate::{Location, limits};
 
 /// In a `Place`, the hole itself and any other.
 pub(super) const OWN: char = '\u{F0000}';
@@ -81,8 +81,7 @@ impl Usage {
                 Some(_) => OTHER,
                 None => c,
             };
-            // Each hole of a long token would keep a copy, and none of them can be read.
-            let token = if layer.token.len() > limits::TOKEN_BYTES { "" } else { &layer.token };
+            let token = excerpt(&layer.token, landed.mark()).unwrap_or_default();
             let Layer { format, context, indent, wants, .. } = *layer;
             let (token, is_quoted) = (token.chars().map(renumbered).collect(), layer.quoted.is_some());
             Place { format, context, token, is_quoted, indent, wants }

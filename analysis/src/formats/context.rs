@@ -12,11 +12,9 @@ pub(crate) struct HoleId(pub u32);
 
 impl HoleId {
     const FIRST: u32 = 0xF_0000;
-    /// How many holes one document can have.
-    pub const LIMIT: usize = 0xFFFD;
 
     pub fn of(c: char) -> Option<Self> {
-        u32::from(c).checked_sub(Self::FIRST).filter(|&index| (index as usize) < Self::LIMIT).map(Self)
+        u32::from(c).checked_sub(Self::FIRST).filter(|&index| (index as usize) < crate::limits::HOLES.most).map(Self)
     }
 
     pub fn mark(self) -> char {
@@ -143,6 +141,8 @@ pub(crate) struct Scan {
     pub landings: Vec<Landing>,
     /// Decoded text with holes that is read again in another format, such as a script in a block scalar.
     pub nested: Vec<(String, &'static Format)>,
+    /// It met `limits::NESTED_FORMATS`.
+    pub is_too_deep: bool,
 }
 
 impl Scan {

@@ -23,16 +23,20 @@ pub(crate) struct Layer {
 
 /// For each hole, by its id, its layers from the outermost in. A hole that the format cannot place has none.
 pub(crate) fn locate(format: &'static Format, document: &str, holes: usize) -> Vec<Vec<Layer>> {
-    let mut layers: Vec<Vec<Layer>> = std::iter::repeat_with(Vec::new).take(holes).collect();
-    if holes > 0 {
-        descend(format, document, 0, &mut layers);
-        add_urls(&mut layers);
-    }
-    layers
+    locate_within_limit(format, document, holes).0
 }
 
-/// Adds a layer to each hole that has exactly `depth` of them, so that none is skipped or added twice.
-fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<Layer>]) {
+/// With whether all of the document was within `limits::NESTED_FORMATS`.
+pub(crate) fn locate_within_limit(format: &'static Format, document: &str, holes: usize) -> (Vec<Vec<Layer>>, bool) {
+    let mut layers: Vec<Vec<Layer>> = std::iter::repeat_with(Vec::new).take(holes).collect();
+    let is_whole = holes == 0 || descend(format, document, 0, &mut layers);
+    add_urls(&mut layers);
+    (layers, is_whole)
+}
+
+/// Adds a layer to each hole that has exactly `depth` of them, so that none is skipped or added twice. False
+/// when a part lies too deep.
+fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<Layer>]) -> bool {
     let mut scan = Scan::default();
     (format.scan)(text, &mut scan);
     let mut tokens: FxHashMap<Range<usize>, Rc<str>> = FxHashMap::default();
@@ -53,9 +57,11 @@ fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<
             exposure: landing.exposure,
         });
     }
-    if depth < limits::NESTED_FORMATS {
-        scan.nested.iter().for_each(|(text, format)| descend(format, text, depth + 1, layers));
+    let mut is_whole = !scan.is_too_deep;
+    for (text, format) in &scan.nested {
+        is_whole &= depth + 1 < limits::NESTED_FORMATS.most && descend(format, text, depth + 1, layers);
     }
+    is_whole
 }
 
 fn add_urls(layers: &mut [Vec<Layer>]) {

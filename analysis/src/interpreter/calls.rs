@@ -130,6 +130,9 @@ impl Interpreter<'_> {
     fn dispatch(&mut self, mut call: Call) -> (Value, Option<&'static Row>) {
         let scope = self.scope;
         if let Some(value) = scope.call(self, &call) {
+            if call.arguments.iter().flat_map(Value::alternatives).any(Value::is_computed_name) {
+                self.unit.note_lookup();
+            }
             return (value, None);
         }
         if let Some(declared) = self.unit.policy.function(&call.name) {
@@ -197,11 +200,11 @@ impl Interpreter<'_> {
     pub fn invoke(&mut self, closure: &Closure, arguments: &[Value], named: &[(Name, Value)]) -> Value {
         let function = &closure.function;
         let address = Arc::as_ptr(function).addr();
-        if self.active.iter().filter(|running| **running == address).count() >= limits::RECURSION {
+        let given = || arguments.iter().chain(named.iter().map(|(_, value)| value)).cloned().collect();
+        if !self.active.enter(address, limits::RECURSION, given) {
             return unfinished();
         }
         self.unit.file(closure.file);
-        self.active.push(address);
         let module = closure.module.clone().map(|module| (self.locals.len(), module)).or(self.locals.module.clone());
         let outer_module = std::mem::replace(&mut self.locals.module, module);
         let outer = (
@@ -209,10 +212,11 @@ impl Interpreter<'_> {
             std::mem::replace(&mut self.embedding, closure.embedding),
         );
         let unit = self.unit;
-        let result = unit.nested(|| self.scoped(|this| this.run_body(function, arguments, named)).0);
+        let result =
+            unit.nested(self.at(function.span), || self.scoped(|this| this.run_body(function, arguments, named)).0);
         (self.file, self.embedding) = outer;
         self.locals.module = outer_module;
-        self.active.pop();
+        self.active.leave();
         result.unwrap_or_else(unfinished)
     }
 

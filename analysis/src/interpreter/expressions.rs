@@ -151,6 +151,13 @@ impl Interpreter<'_> {
     }
 
     pub fn index(&mut self, whole: &Value, key: &Value, spot: Spot) -> Value {
+        let has_entries = |whole: &Value| match whole.shape() {
+            Shape::Handle(_) => true,
+            _ => whole.nesting() > 0 && whole.facts().standing < Standing::Vague,
+        };
+        if key.alternatives().iter().any(Value::is_computed_name) && whole.alternatives().iter().any(has_entries) {
+            self.unit.note_lookup();
+        }
         let found = key.each(|key| match (key.integer(), key.constant(), whole.shape()) {
             (Some(index), ..) => whole.item(index).weakened(key.standing()),
             (_, Some(name), _) => self.field(whole, &name, spot).weakened(key.standing()),

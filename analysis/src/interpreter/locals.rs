@@ -1,12 +1,17 @@
 //! The variables that a template binds, and what conditions have shown about them.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
+use rustc_hash::FxHashMap;
 
 use super::Interpreter;
 use crate::Location;
 use crate::value::{Map, Value};
+
+/// So many variables are found faster without an index.
+const SCANNED: usize = 64;
 
 #[derive(Clone)]
 pub(super) struct Local {
@@ -26,11 +31,15 @@ pub(super) struct Refinement {
 #[derive(Default)]
 pub(super) struct Locals {
     stack: Vec<Local>,
+    /// The places on the stack from `SCANNED` on, by name.
+    later: FxHashMap<Name, Vec<usize>>,
     scope_start: usize,
     /// Where the running macro's own names start, and the names of its module, which hide all earlier ones.
     pub module: Option<(usize, Rc<Map>)>,
     /// Earlier values, so that a branch's changes can be undone.
     trail: Vec<(usize, Value)>,
+    /// How long the trail was at the latest checkpoint.
+    checked: Cell<usize>,
     pub refinements: Vec<Refinement>,
     /// The place on the stack of a loop's key or of a type's name, with the name of the value that it is about.
     pairs: Vec<(usize, Name)>,
@@ -56,11 +65,30 @@ impl Locals {
         self.stack.len()
     }
 
+    fn position(&self, name: &str) -> Option<usize> {
+        let later = if self.stack.len() > SCANNED { self.later.get(name).and_then(|all| all.last()) } else { None };
+        later.copied().or_else(|| self.stack.iter().take(SCANNED).rposition(|local| local.name == name))
+    }
+
+    fn push(&mut self, local: Local) {
+        if self.stack.len() >= SCANNED {
+            self.later.entry(local.name.clone()).or_default().push(self.stack.len());
+        }
+        self.stack.push(local);
+    }
+
+    fn split_off(&mut self, start: usize) -> Vec<Local> {
+        for local in self.stack.iter().skip(start.max(SCANNED)) {
+            self.later.get_mut(&local.name).and_then(Vec::pop);
+        }
+        self.stack.split_off(start)
+    }
+
     pub fn find(&self, name: &str) -> Option<(&Value, Option<Location>)> {
-        let index = self.stack.iter().rposition(|local| local.name == name);
+        let index = self.position(name);
         if let Some((start, module)) = &self.module
             && index.is_none_or(|index| index < *start)
-            && let Some((_, value)) = module.entries.iter().rev().find(|(exported, _)| exported == name)
+            && let Some(value) = module.get(name)
         {
             return Some((value, None));
         }
@@ -69,29 +97,33 @@ impl Locals {
 
     pub fn bind(&mut self, local: Local, declares: bool) {
         let start = if declares { self.scope_start } else { 0 };
-        match self.stack[start..].iter().rposition(|known| known.name == local.name) {
-            Some(index) => self.set(start + index, local.value),
+        match self.position(&local.name).filter(|&index| index >= start) {
+            Some(index) => self.set(index, local.value),
             None => {
                 self.void_refinements(&local.name);
-                self.stack.push(local);
+                self.push(local);
             }
         }
     }
 
     /// Notes that where `key` is another, so is `value`.
     pub fn pair(&mut self, key: &Name, value: &Name) {
-        let index = self.stack.iter().rposition(|local| local.name == *key);
+        let index = self.position(key);
         self.pairs.extend(index.map(|index| (index, value.clone())));
     }
 
     pub fn value_of_key(&self, key: &Name) -> Option<&Name> {
-        let index = self.stack.iter().rposition(|local| local.name == *key)?;
+        let index = self.position(key)?;
         self.pairs.iter().rfind(|(own, _)| *own == index).map(|(_, value)| value)
     }
 
     fn set(&mut self, index: usize, value: Value) {
         self.void_refinements(&self.stack[index].name.clone());
-        self.trail.push((index, std::mem::replace(&mut self.stack[index].value, value)));
+        let old = std::mem::replace(&mut self.stack[index].value, value);
+        // Nothing goes back to a value from between two changes, and a map that is filled key by key has many.
+        if !self.trail.iter().skip(self.checked.get()).rev().take(SCANNED).any(|(known, _)| *known == index) {
+            self.trail.push((index, old));
+        }
     }
 
     fn void_refinements(&mut self, root: &Name) {
@@ -101,11 +133,12 @@ impl Locals {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
+        self.checked.set(self.trail.len());
         Checkpoint { stack: self.stack.len(), trail: self.trail.len(), refinements: self.refinements.len() }
     }
 
     pub fn undo(&mut self, to: &Checkpoint) -> Changes {
-        let added = self.stack.split_off(to.stack);
+        let added = self.split_off(to.stack);
         let mut changed: Vec<(usize, Value)> = Vec::new();
         for (index, old) in self.trail.drain(to.trail..).rev().filter(|(index, _)| *index < to.stack) {
             let newer = std::mem::replace(&mut self.stack[index].value, old);
@@ -113,6 +146,7 @@ impl Locals {
                 changed.push((index, newer));
             }
         }
+        self.checked.set(self.trail.len());
         self.refinements.truncate(to.refinements);
         self.pairs.retain(|(index, _)| *index < to.stack);
         Changes { changed, added, narrowed: Vec::new() }
@@ -135,7 +169,7 @@ impl Locals {
         }
         let first_new = self.stack.len();
         for local in arms.iter().flat_map(|arm| &arm.added) {
-            if self.stack[first_new..].iter().any(|known| known.name == local.name) {
+            if self.position(&local.name).is_some_and(|index| index >= first_new) {
                 continue;
             }
             let hidden = self.find(&local.name).map(|(value, _)| value.clone()).unwrap_or_else(Value::absent);
@@ -145,7 +179,7 @@ impl Locals {
             };
             let value = Value::merged(arms.iter().map(left_by).collect());
             self.void_refinements(&local.name);
-            self.stack.push(Local { value, ..local.clone() });
+            self.push(Local { value, ..local.clone() });
         }
     }
 }
@@ -172,7 +206,7 @@ impl Interpreter<'_> {
         let result = inner(self);
         let locals = &mut self.locals;
         locals.scope_start = outer;
-        let declared = locals.stack.drain(entry.stack..).map(|local| (local.name, local.value)).collect();
+        let declared = locals.split_off(entry.stack).into_iter().map(|local| (local.name, local.value)).collect();
         locals.refinements.truncate(entry.refinements);
         locals.pairs.retain(|(index, _)| *index < entry.stack);
         let mut kept = locals.trail.split_off(entry.trail);

@@ -1,22 +1,16 @@
-//! Loops. Known items are taken one by one, and one more pass stands for all unknown ones.
+//! Loops. Known items are taken one by one, or past a budget one of each behaviour. One more pass stands for all
+//! unknown ones.
 
 use std::rc::Rc;
 
 use renderlint_parser::ast::{Loop, Stmt, Target};
+use rustc_hash::FxHashSet;
 
 use super::locals::Changes;
 use super::{Flow, Interpreter, Truth};
 use crate::engine::MapItem;
 use crate::limits;
 use crate::value::{Arm, Branch, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value};
-
-fn is_tainted(item: &Value) -> bool {
-    item.has_secret()
-        || item
-            .all_reads()
-            .iter()
-            .any(|read| !matches!(read.source, Source::Stored | Source::MapOrder | Source::TargetIdentity))
-}
 
 fn position() -> Value {
     let numbers = ["index", "index0", "revindex", "revindex0", "length", "depth"].map(|name| (name, Kind::Number));
@@ -63,19 +57,29 @@ impl Interpreter<'_> {
             known.push((key, rest.unwrap_or_else(|| iterable.any_item())));
         }
 
-        let (outer, start) = (self.unroll, self.unit.spent());
+        let (outer, start, lookups) = (self.unroll, self.unit.spent(), self.unit.lookups());
         self.unroll = (outer / known.len().max(1)).max(1);
         let (pieces, ()) = self.capture(|this| {
-            let mut late_passes = 0;
-            for (index, (key, item)) in known.iter().enumerate() {
-                let is_late = index < items && (index >= outer || this.unit.spent() - start > limits::LOOP_STEPS);
-                if is_late && (late_passes >= limits::LATE_PASSES || !is_tainted(item)) {
-                    continue;
+            let (mut seen, mut noted, mut by_words) = (FxHashSet::default(), 0, false);
+            let is_spent = |this: &Self| this.unit.spent() - start > limits::LOOP_STEPS;
+            for (index, pair @ (key, item)) in known.iter().enumerate() {
+                if index < items && (index >= outer || is_spent(this)) {
+                    if !by_words && this.unit.lookups() != lookups {
+                        (by_words, noted) = (true, 0);
+                    }
+                    let of = |value: &Value| (value.behaviour(), by_words.then(|| value.words()));
+                    let group = |(key, item): &(Value, Value)| (is_map.then(|| of(key)), of(item));
+                    seen.extend(known[std::mem::replace(&mut noted, index + 1)..index].iter().map(group));
+                    if !seen.insert(group(pair)) {
+                        continue;
+                    }
                 }
-                late_passes += usize::from(is_late);
+                if !this.unit.spend(1, this.at(each.tag)) {
+                    break;
+                }
                 let before = this.locals.checkpoint();
                 let flow = this.scoped(|this| this.pass(each, is_map, key, item)).0;
-                if !is_certain || items > outer || this.unit.spent() - start > limits::LOOP_STEPS {
+                if !is_certain || items > outer || is_spent(this) {
                     let changes = this.locals.undo(&before);
                     this.locals.merge(&[changes, Changes::default()]);
                 } else if matches!(flow, Flow::Break) {

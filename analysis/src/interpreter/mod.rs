@@ -7,6 +7,7 @@ mod locals;
 mod loops;
 mod narrowing;
 mod operators;
+mod recursion;
 mod statements;
 mod templates;
 
@@ -16,6 +17,7 @@ pub(crate) use branches::Truth;
 pub(crate) use calls::Call;
 use locals::Locals;
 pub(crate) use operators::{apply as operate, equal, printf};
+pub(crate) use recursion::Calls;
 use renderlint_parser::ast::{Expr, Name, Stmt};
 use renderlint_parser::{Embedding, Span};
 
@@ -71,7 +73,7 @@ pub(crate) struct Interpreter<'a> {
     locals: Locals,
     output: Vec<Piece>,
     /// The templates and macros that are running, by address.
-    active: Vec<usize>,
+    active: Calls<usize>,
     /// Blocks of the templates that extend the running one, outermost first.
     overrides: Vec<Closure>,
     /// The template that the running one extends.
@@ -126,7 +128,7 @@ impl<'a> Interpreter<'a> {
 
     /// Runs code of the current file, such as a host's manifest, and keeps what it binds. Gives its last value.
     pub fn execute(&mut self, block: &[Stmt]) -> Option<Value> {
-        match self.unit.nested(|| self.block(block))? {
+        match self.unit.nested(self.at(Span::default()), || self.block(block))? {
             Flow::Done(value) => value,
             Flow::Break | Flow::Continue => None,
         }

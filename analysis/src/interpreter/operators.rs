@@ -145,7 +145,7 @@ fn is_in(needle: &Value, whole: &Value) -> Option<bool> {
         }
         Shape::Map(map) => {
             let key = needle.constant()?;
-            let found = map.entries.iter().any(|(name, _)| *name == key);
+            let found = map.get(&key).is_some();
             (found || map.rest.is_none()).then_some(found)
         }
         _ => Some(whole.constant()?.contains(needle.constant()?.as_str())),

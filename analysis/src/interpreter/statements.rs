@@ -99,6 +99,12 @@ impl Interpreter<'_> {
 
     /// Changes the variable or field that an expression names. Anything else is a temporary, and nothing changes.
     pub(super) fn store(&mut self, place: &Expr, value: Value) {
+        // Each change copies the map.
+        if let Shape::Map(map) = value.shape()
+            && !self.unit.spend(map.entries.len() as u32 / 64, self.at(place.span))
+        {
+            return;
+        }
         let (whole, key) = match &place.kind {
             ExprKind::Name(name) => return self.locals.bind(Local { name: name.clone(), value, at: None }, false),
             ExprKind::Group(inner) => return self.store(inner, value),

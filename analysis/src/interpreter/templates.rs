@@ -1,5 +1,6 @@
 //! Whole templates, and those that they include, import or extend.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,8 +8,7 @@ use renderlint_parser::Span;
 use renderlint_parser::ast::{Expr, Function, Import, Name};
 
 use super::{Interpreter, unfinished};
-use crate::rules::syntax;
-use crate::unit::{MAX_DEPTH, Program};
+use crate::unit::Program;
 use crate::value::{Arm, Branch, Closure, Kind, Map, Piece, Reads, Shape, Spot, Value};
 use crate::{Location, limits};
 
@@ -18,33 +18,33 @@ impl Interpreter<'_> {
         let start = Location { file: program.file, span: Span::default() };
         let cut_short = || vec![Piece::operand(unfinished(), Spot::at(start))];
         let address = Arc::as_ptr(&program.template).addr();
-        if self.active.iter().filter(|running| **running == address).count() >= limits::RECURSION {
+        let mut active = std::mem::take(&mut self.active);
+        let visible = || self.bindings().into_iter().collect::<BTreeMap<_, _>>().into_values().collect();
+        let is_followed = active.enter(address, limits::RECURSION, visible);
+        self.active = active;
+        if !is_followed {
             return cut_short();
         }
         let unit = self.unit;
         unit.enter(program);
-        self.active.push(address);
         let outer = (self.file, self.embedding, self.parent.take(), self.overrides.len());
         (self.file, self.embedding) = (program.file, program.template.embedding);
-        let pieces = unit.nested(|| {
+        let pieces = unit.nested(start, || {
             let (own, _) = self.capture(|this| this.block(&program.template.body));
             self.parent.take().map_or(own, |parent| self.run_program(&parent))
         });
         self.overrides.truncate(outer.3);
         (self.file, self.embedding, self.parent) = (outer.0, outer.1, outer.2);
-        self.active.pop();
-        if pieces.is_none() && program.dialect.is_some() {
-            unit.report(syntax::unreadable(
-                start,
-                &format!("it is included more than the limit of {MAX_DEPTH} levels deep"),
-            ));
-        }
+        self.active.leave();
         pieces.unwrap_or_else(cut_short)
     }
 
     /// The templates that a name, or the first of a list of names, can mean.
     pub(super) fn find_templates(&mut self, name: &Expr) -> Vec<Program> {
         let value = self.expression(name);
+        if value.is_computed_name() {
+            self.unit.note_lookup();
+        }
         let names = if value.kind() == Kind::List { value.any_item() } else { value };
         let scope = self.scope;
         let programs: Vec<_> = names.patterns().iter().flat_map(|name| scope.templates(self, name)).collect();
@@ -87,7 +87,7 @@ impl Interpreter<'_> {
     /// The names that a template binds, as a map. Its macros keep sight of them.
     pub fn module(&mut self, program: &Program) -> Value {
         let (_, entries) = self.scoped(|this| this.run_program(program));
-        let module = Rc::new(Map { entries, rest: None });
+        let module = Rc::new(Map::new(entries, None));
         let exported = module.entries.iter().map(|(name, value)| match value.shape() {
             Shape::Function(closure) if closure.file == program.file => {
                 let closure = Closure { module: Some(module.clone()), ..Closure::clone(closure) };
@@ -120,7 +120,7 @@ impl Interpreter<'_> {
         let overriding = self.overrides.iter().rev().filter(|block| block.function.name == function.name).cloned();
         let chosen = overriding.fold(own, |inherited, block| {
             let inherited = Value::of(Shape::Function(Rc::new(inherited)));
-            let module = Map { entries: vec![(Name::new_static("super"), inherited)], rest: None };
+            let module = Map::new(vec![(Name::new_static("super"), inherited)], None);
             Closure { module: Some(Rc::new(module)), ..block }
         });
         if let Shape::Text(text) = self.invoke(&chosen, &[], &[]).shape() {

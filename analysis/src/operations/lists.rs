@@ -220,11 +220,15 @@ pub(crate) fn product(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let mut rows = vec![Vec::new()];
     for list in &lists {
         let longer = rows.iter().flat_map(|row| list.all().map(move |item| [row, std::slice::from_ref(item)].concat()));
-        rows = longer.take(limits::LIST_ITEMS + 1).collect();
+        rows = longer.take(limits::LIST_ITEMS).collect();
     }
     rows.into_iter().for_each(|row| product.push(Value::list(row, None)));
     if lists.iter().any(|list| list.rest.is_some()) {
         product.rest = product.items.pop();
+    }
+    if lists.iter().map(|list| list.all().count()).fold(1, usize::saturating_mul) > limits::LIST_ITEMS {
+        let any_row = lists.iter().map(|list| Value::one_of(list.all().cloned()).weakened(Standing::Data));
+        product.add_to_rest(Value::list(any_row.collect(), None));
     }
     product.into_value()
 }

@@ -64,7 +64,7 @@ pub(crate) fn without(map: &Value, key: &Value) -> Value {
     map.each(|whole| match (whole.shape(), key.constant()) {
         (Shape::Map(map), Some(name)) => {
             let entries = map.entries.iter().filter(|(own, _)| *own != name).cloned().collect();
-            let smaller = Map { entries, rest: map.rest.clone() };
+            let smaller = Map::new(entries, map.rest.clone());
             whole.reshaped(Shape::Map(Rc::new(smaller))).weakened(key.standing().min(Standing::Data))
         }
         _ => whole.clone().weakened(Standing::Data),
@@ -108,7 +108,7 @@ impl Merge {
         whole.append(later.whole);
         whole.facts.standing = whole.facts.standing.min(Standing::Data);
         let entries = known.into_iter().map(|entry| (entry.key, entry.value)).collect();
-        Value::new(Shape::Map(Rc::new(Map { entries, rest: whole.rest })), whole.facts)
+        Value::new(Shape::Map(Rc::new(Map::new(entries, whole.rest))), whole.facts)
     }
 }
 

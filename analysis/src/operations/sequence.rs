@@ -98,8 +98,10 @@ impl Sequence {
     }
 
     pub fn append(&mut self, other: Self) {
-        other.items.into_iter().for_each(|item| self.push(item));
-        other.rest.into_iter().for_each(|item| self.add_to_rest(item));
+        let mut items = other.items.into_iter();
+        self.items.extend(items.by_ref().take(limits::LIST_ITEMS.saturating_sub(self.items.len())));
+        let rest: Vec<_> = self.rest.take().into_iter().chain(items).chain(other.rest).collect();
+        self.rest = (!rest.is_empty()).then(|| Value::one_of(rest));
         self.weaken(other.facts.standing.min(Standing::Data));
         self.facts.reads.extend(&other.facts.reads);
     }
@@ -107,7 +109,7 @@ impl Sequence {
     pub fn push(&mut self, item: Value) {
         if self.items.len() < limits::LIST_ITEMS {
             self.items.push(item);
-        } else if self.rest.is_none() || item.has_secret() || item.has_reads() {
+        } else {
             self.add_to_rest(item);
         }
     }

@@ -1,5 +1,6 @@
 //! Puts a text in a hole's place, and asks the consumer what it reads there.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::memo::{Around, Memo, remembered};
@@ -59,12 +60,30 @@ impl Outcome {
     }
 }
 
+/// As much of a token as tells how the hole is read: of a long one, the lines at its ends and around the hole.
+pub(crate) fn excerpt(token: &str, mark: char) -> Option<Cow<'_, str>> {
+    const REACH: usize = 1024;
+    if token.len() <= 4 * REACH {
+        return Some(token.into());
+    }
+    let bytes = token.as_bytes();
+    let line_start = |at: usize| memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |found| found + 1);
+    let line_end = |at: usize| memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |found| at + found + 1);
+    let hole = memchr::memmem::find(bytes, mark.encode_utf8(&mut [0; 4]).as_bytes()).unwrap_or(0);
+    let head = line_end(REACH);
+    let start = line_start(hole.saturating_sub(REACH)).max(head);
+    let end = line_end((hole + REACH).min(bytes.len())).max(start);
+    let parts = [&token[..head], &token[start..end], &token[line_start(bytes.len() - REACH).max(end)..]];
+    (parts.iter().map(|part| part.len()).sum::<usize>() <= limits::TOKEN_BYTES.most).then(|| parts.concat().into())
+}
+
 /// One outcome for each dialect that may read the token.
 pub(crate) fn carry(context: &'static Context, token: &str, indent: usize, mark: char, text: &str) -> Rc<[Outcome]> {
     thread_local!(static KNOWN: Memo<Rc<[Outcome]>> = Memo::default());
+    let Some(token) = excerpt(token, mark) else { return Rc::new([Outcome::Unsure]) };
+    let token = &*token;
     let read = || read_in(context, token, indent, mark, text);
     match token.len() {
-        length if length > limits::TOKEN_BYTES => Rc::new([Outcome::Unsure]),
         length if length + text.len() > MAX_REMEMBERED_BYTES => read(),
         _ => remembered(&KNOWN, (Around { context, token, indent, mark }, text), read),
     }

@@ -1,10 +1,13 @@
 //! Each thing that a hole can hold, with the escapes that it then goes through.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use crate::escape::Escape;
-use crate::limits;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use smol_str::SmolStr;
+
+use crate::escape::{Escape, apply_within_limit};
+use crate::limits::{self, Limit};
 use crate::names::Meaning;
 use crate::value::{Alphabet, Escaped, Facts, Piece, Shape, Standing, Value};
 
@@ -19,6 +22,17 @@ pub(crate) struct Case {
 }
 
 impl Case {
+    fn past(limit: &'static Limit) -> Self {
+        Self { leaf: Value::past(limit), escapes: Vec::new(), is_printed: false }
+    }
+
+    /// Whether its escapes would fill the memory. All that judges a case can then apply them freely.
+    fn outgrows_limit(&self) -> bool {
+        let texts =
+            || [(b'\n'..=b'~').map(char::from).collect::<String>().into()].into_iter().chain(self.leaf.constant());
+        self.escapes.len() > 2 && texts().any(|text: SmolStr| apply_within_limit(self.steps(), &text).is_none())
+    }
+
     pub fn steps(&self) -> impl Iterator<Item = &Escape> {
         self.escapes.iter().map(|escaped| &escaped.escape)
     }
@@ -30,8 +44,14 @@ impl Case {
 }
 
 pub(crate) fn cases(value: &Value) -> Vec<Case> {
-    let mut cases = Vec::new();
-    collect(value, &Facts::default(), &mut Vec::new(), false, &mut cases, &mut (8 * limits::CASES));
+    let mut all = Collector { cases: Vec::new(), escapes: Vec::new(), visits: 0, seen: FxHashSet::default() };
+    all.collect(value, &Facts::default(), false);
+    let mut cases = all.cases;
+    if all.visits > limits::STRING_PARTS.most || cases.len() > limits::CASES + limits::KINDS.most {
+        let limit = if all.visits > limits::STRING_PARTS.most { limits::STRING_PARTS } else { limits::KINDS };
+        cases.truncate(limits::CASES + limits::KINDS.most);
+        cases.push(Case::past(limit));
+    }
     // Where the project generates a secret, a constant beside it is a placeholder that is not meant to be used.
     let is_generated = |case: &Case| case.leaf.has_secret() && matches!(case.leaf.facts().alphabet, Alphabet::Only(_));
     if cases.len() > 1 && cases.iter().any(is_generated) {
@@ -44,33 +64,47 @@ pub(crate) fn cases(value: &Value) -> Vec<Case> {
     cases
 }
 
-fn collect(
-    value: &Value,
-    outer: &Facts,
-    escapes: &mut Vec<Rc<Escaped>>,
-    is_printed: bool,
-    cases: &mut Vec<Case>,
-    fuel: &mut usize,
-) {
-    for value in value.alternatives() {
-        if cases.len() >= limits::CASES || *fuel == 0 {
-            return;
-        }
-        *fuel -= 1;
-        let value = inheriting(value, outer);
-        match value.shape() {
-            Shape::Escaped(escaped) => {
-                escapes.push(escaped.clone());
-                collect(&escaped.inner, value.facts(), escapes, false, cases, fuel);
-                escapes.pop();
+struct Collector {
+    cases: Vec<Case>,
+    /// Around the value in hand, outermost first.
+    escapes: Vec<Rc<Escaped>>,
+    visits: usize,
+    /// The behaviour of each value, with its escapes, since `limits::CASES` was reached.
+    seen: FxHashSet<u64>,
+}
+
+impl Collector {
+    fn collect(&mut self, value: &Value, outer: &Facts, is_printed: bool) {
+        for value in value.alternatives() {
+            self.visits += 1;
+            if self.visits > limits::STRING_PARTS.most {
+                return;
             }
-            Shape::Text(text) if let Some(held) = only_holes(&text.pieces) => {
-                for (inner, dormant) in held {
-                    let inner = inner.clone().weakened(if dormant { Standing::Supposed } else { Standing::Fixed });
-                    collect(&inner, value.facts(), escapes, true, cases, fuel);
+            let value = inheriting(value, outer);
+            if self.visits > limits::CASES {
+                let escapes: Vec<_> = self.escapes.iter().map(|escaped| &escaped.escape).collect();
+                if !self.seen.insert(FxBuildHasher.hash_one((value.behaviour(), is_printed, escapes))) {
+                    continue;
                 }
             }
-            _ => cases.push(Case { leaf: value, escapes: escapes.iter().rev().cloned().collect(), is_printed }),
+            match value.shape() {
+                Shape::Escaped(escaped) => {
+                    self.escapes.push(escaped.clone());
+                    self.collect(&escaped.inner, value.facts(), false);
+                    self.escapes.pop();
+                }
+                Shape::Text(text) if let Some(held) = only_holes(&text.pieces) => {
+                    for (inner, dormant) in held {
+                        let inner = inner.clone().weakened(if dormant { Standing::Supposed } else { Standing::Fixed });
+                        self.collect(&inner, value.facts(), true);
+                    }
+                }
+                _ => {
+                    let escapes = self.escapes.iter().rev().cloned().collect();
+                    let case = Case { leaf: value, escapes, is_printed };
+                    self.cases.push(if case.outgrows_limit() { Case::past(limits::ESCAPED_GROWTH) } else { case });
+                }
+            }
         }
     }
 }

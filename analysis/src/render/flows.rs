@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::Location;
+use crate::limits::Limit;
 use crate::names;
 use crate::value::{Hole, Piece, Read, Reads, Repeat, Secret, Shape, Source, Spot, Standing, Value};
 
@@ -18,6 +19,8 @@ pub(crate) struct Flows {
     pub comma_loops: Vec<Location>,
     /// The first literal text with a CRLF.
     pub crlf: Option<Location>,
+    /// The limits that left out a part of what is written, each with the hole, loop or condition.
+    pub limits: Vec<(&'static Limit, Location)>,
     seen: FxHashSet<usize>,
 }
 
@@ -133,7 +136,7 @@ impl Flows {
                 }
             }
             let Some(part) = value.secret_part() else { continue };
-            self.find_urls(value, 0);
+            self.find_urls(value);
             let secret = part.facts().secret.clone().filter(|secret| !is_disproved(secret, before));
             self.secrets.extend(secret.map(|secret| SecretUse {
                 hole: hole.clone(),
@@ -145,8 +148,9 @@ impl Flows {
     }
 
     fn add_reads(&mut self, reads: &Reads, at: Location, gives_secret: bool, around: Around) {
+        self.limits.extend(reads.limits().map(|limit| (limit, at)));
         let counts = |source| match source {
-            Source::Stored => false,
+            Source::Stored | Source::Past(_) => false,
             Source::Random | Source::Clock | Source::Command => !around.first_run_only,
             _ => true,
         };
@@ -161,17 +165,19 @@ impl Flows {
         }
     }
 
-    fn find_urls(&mut self, value: &Value, depth: usize) {
-        for value in value.alternatives().iter().filter(|value| value.has_secret() && depth < 12) {
+    fn find_urls(&mut self, value: &Value) {
+        for value in value.alternatives().iter().filter(|value| value.has_secret()) {
             if !self.seen.insert(value.identity() + 1) {
                 continue;
             }
             match value.shape() {
-                Shape::Escaped(escaped) => self.find_urls(&escaped.inner, depth + 1),
-                Shape::List(list) => list.items.iter().for_each(|item| self.find_urls(item, depth + 1)),
-                Shape::Map(map) => map.entries.iter().for_each(|(_, item)| self.find_urls(item, depth + 1)),
+                Shape::Escaped(escaped) => self.find_urls(&escaped.inner),
+                Shape::List(list) => list.items.iter().chain(&list.rest).for_each(|item| self.find_urls(item)),
+                Shape::Map(map) => {
+                    map.entries.iter().map(|(_, item)| item).chain(&map.rest).for_each(|item| self.find_urls(item))
+                }
                 Shape::Text(text) if has_url(&text.pieces) => self.urls.push(value.clone()),
-                Shape::Text(text) => each_hole(&text.pieces, &mut |hole| self.find_urls(&hole.value, depth + 1)),
+                Shape::Text(text) => each_hole(&text.pieces, &mut |hole| self.find_urls(&hole.value)),
                 _ => {}
             }
         }

@@ -10,7 +10,9 @@ use smol_str::SmolStr;
 use super::cases::only_holes;
 use crate::escape::Escape;
 use crate::formats::HoleId;
+use crate::limits::Limit;
 use crate::names::Meaning;
+use crate::unit::Unit;
 use crate::value::{Alphabet, Arm, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
 use crate::{FileId, Location, Span, limits};
 
@@ -20,10 +22,16 @@ pub(crate) struct Layout {
     /// By `HoleId`.
     pub holes: Vec<Placed>,
     pub files: Vec<FileId>,
-    /// The first hole that there was no room for.
-    pub cut_at: Option<Location>,
+    /// It is the last, since a limit left no room for what is at this place.
+    pub past: Option<(&'static Limit, Location)>,
     /// The literal text in order, if it is to be read back.
     pub runs: Vec<Run>,
+}
+
+impl Layout {
+    pub fn report_limit(&self, unit: &Unit<'_>) {
+        self.past.inspect(|(limit, at)| unit.past(limit, *at));
+    }
 }
 
 /// The document has this text, with other white space perhaps.
@@ -62,12 +70,19 @@ pub(crate) struct Planner {
     /// Every arm is covered, with or without a hole, and the runs are noted.
     reads_back: bool,
     covered: FxHashSet<usize>,
+    /// The holes of the first documents, until they are needed in `alike`.
+    landed: Vec<Rc<Hole>>,
+    /// Each tag that is covered, with the behaviour of its value. It is empty until there are many documents.
+    alike: FxHashSet<(Location, u64)>,
     /// Texts, arms and loops that hold nothing more to cover.
     exhausted: FxHashSet<usize>,
     structural: FxHashMap<usize, bool>,
     choices: FxHashMap<u64, usize>,
     documents: usize,
-    visits: usize,
+    /// The bytes of all earlier documents, and one for each piece.
+    written: usize,
+    /// The last branch that an arm was chosen of for what it holds.
+    last_branch: Option<Location>,
 }
 
 impl Iterator for Planner {
@@ -75,12 +90,23 @@ impl Iterator for Planner {
 
     fn next(&mut self) -> Option<Layout> {
         let root = std::mem::take(&mut self.root);
-        let is_done = self.documents >= limits::DOCUMENTS || (self.documents > 0 && !self.has_uncovered(&root));
+        let is_done = self.documents >= limits::DOCUMENTS.most || (self.documents > 0 && !self.has_uncovered(&root));
         let layout = (!is_done).then(|| {
             let mut layout = Layout::default();
             self.choices.clear();
             self.write(&root, Around::default(), &mut layout);
-            self.documents = if layout.cut_at.is_some() { limits::DOCUMENTS } else { self.documents + 1 };
+            self.written += layout.text.len();
+            self.documents += 1;
+            self.landed.extend(layout.holes.iter().filter(|placed| placed.is_new).map(|placed| placed.hole.clone()));
+            if self.documents >= limits::FIRST_DOCUMENTS && !self.reads_back {
+                self.alike.extend(self.landed.drain(..).map(|hole| (hole.tag, hole.value.behaviour())));
+            }
+            if self.documents == limits::DOCUMENTS.most && self.has_uncovered(&root) {
+                layout.past = layout.past.or(self.last_branch.map(|at| (limits::DOCUMENTS, at)));
+            }
+            if layout.past.is_some() {
+                self.documents = limits::DOCUMENTS.most;
+            }
             layout
         });
         self.root = root;
@@ -99,13 +125,29 @@ impl Planner {
                 Spot::at(output.subject().facts().used_at.or(at).unwrap_or(nowhere)),
             )],
         };
-        let (opens_data, reads_back, covered, exhausted, structural, choices, documents, visits) = Default::default();
-        Self { root, every_hole, opens_data, reads_back, covered, exhausted, structural, choices, documents, visits }
+        let (opens_data, reads_back, covered, exhausted, structural, choices, documents, written, last_branch) =
+            Default::default();
+        let (landed, alike) = Default::default();
+        Self {
+            landed,
+            alike,
+            root,
+            every_hole,
+            opens_data,
+            reads_back,
+            covered,
+            exhausted,
+            structural,
+            choices,
+            documents,
+            written,
+            last_branch,
+        }
     }
 
     /// For output that a host reads as data.
-    pub fn to_read_back(output: &Value) -> Self {
-        Self { reads_back: true, ..Self::new(output, None, true) }
+    pub fn to_read_back(unit: &Unit<'_>, output: &Value) -> impl Iterator<Item = Layout> {
+        Self { reads_back: true, ..Self::new(output, None, true) }.inspect(|layout| layout.report_limit(unit))
     }
 
     /// For one string that is built from parts.
@@ -115,8 +157,8 @@ impl Planner {
 
     fn write(&mut self, pieces: &[Piece], around: Around, layout: &mut Layout) {
         for piece in pieces {
-            self.visits += 1;
-            if layout.cut_at.is_some() {
+            self.written += 1;
+            if layout.past.is_some() {
                 return;
             }
             match piece {
@@ -164,6 +206,7 @@ impl Planner {
 
     fn choose(&mut self, branch: &Branch) -> usize {
         let uncovered = branch.arms.iter().position(|arm| self.is_uncovered(arm));
+        self.last_branch = uncovered.map(|_| branch.at).or(self.last_branch);
         let as_before = self.choices.get(&branch.key).copied().filter(|&index| index < branch.arms.len());
         let choice =
             uncovered.or(as_before).or_else(|| branch.arms.iter().position(|arm| !arm.pieces.is_empty())).unwrap_or(0);
@@ -176,7 +219,11 @@ impl Planner {
             Piece::Literal(..) => false,
             Piece::Hole(hole) => match self.opened(&hole.value) {
                 Some(text) => self.has_more(Rc::as_ptr(text).addr(), &text.pieces),
-                None => !self.covered.contains(&Rc::as_ptr(hole).addr()) && self.is_worth_judging(&hole.value),
+                None => {
+                    !self.covered.contains(&Rc::as_ptr(hole).addr())
+                        && self.is_worth_judging(&hole.value)
+                        && (self.alike.is_empty() || !self.alike.contains(&(hole.tag, hole.value.behaviour())))
+                }
             },
             Piece::Branch(branch) => branch.arms.iter().any(|arm| self.is_uncovered(arm)),
             Piece::Loop(repeat) => self.has_more(Rc::as_ptr(repeat).addr(), &repeat.pieces),
@@ -184,10 +231,10 @@ impl Planner {
     }
 
     fn write_hole(&mut self, hole: &Rc<Hole>, around: Around, layout: &mut Layout) {
-        if layout.holes.len() >= HoleId::LIMIT
-            || layout.text.len().max(self.visits / limits::DOCUMENTS) > limits::OUTPUT_BYTES
-        {
-            layout.cut_at = Some(hole.tag);
+        if layout.holes.len() >= limits::HOLES.most {
+            layout.past = Some((limits::HOLES, hole.tag));
+        } else if self.written + layout.text.len() > limits::OUTPUT_BYTES.most {
+            layout.past = Some((limits::OUTPUT_BYTES, hole.tag));
         } else if self.opened(&hole.value).is_some() {
             self.write_opened(&hole.value, Around { caller: around.caller.or(Some(hole.tag)), ..around }, layout);
         } else if let Some(text) = self.as_literal(&hole.value) {
@@ -219,6 +266,11 @@ impl Planner {
                 let width = if let Escape::Indent { width, .. } = escaped.escape { width } else { 0 };
                 let start = layout.text.len();
                 self.write_opened(&escaped.inner, Around { indent: around.indent + width, ..around }, layout);
+                let padding = width * layout.text[start..].lines().count();
+                if self.written + layout.text.len() + padding > limits::OUTPUT_BYTES.most {
+                    layout.past = Some((limits::OUTPUT_BYTES, escaped.call.at));
+                    return;
+                }
                 let inner = layout.text.split_off(start);
                 layout.text.push_str(&escaped.escape.apply(&inner));
             }

@@ -18,7 +18,7 @@ mod summary;
 use std::rc::Rc;
 
 pub(crate) use blocks::{Block, Misfit, misfits};
-pub(crate) use carry::{Outcome, carry, carry_through};
+pub(crate) use carry::{Outcome, carry, carry_through, excerpt};
 pub(crate) use cases::{Case, cases};
 pub(crate) use flows::{Flows, ReadUse, SecretUse, is_disproved};
 pub(crate) use landed::Landed;
@@ -32,7 +32,7 @@ use crate::formats::{self, Clues, Detected, Format, Wants};
 use crate::site::{Sink, Site, Step};
 use crate::unit::Unit;
 use crate::value::{Shape, Value};
-use crate::{File, FileId, Location, Related, mask_secrets};
+use crate::{File, FileId, Location, Related, limits, mask_secrets};
 
 pub(crate) struct Render<'r> {
     pub unit: &'r Unit<'r>,
@@ -68,6 +68,7 @@ impl<'r> Render<'r> {
                 render.land(layout, format);
             }
         }
+        render.flows.limits.iter().for_each(|(limit, at)| unit.past(limit, *at));
         // A URL that a variable builds is read as a URL whatever it is written into.
         for url in std::mem::take(&mut render.flows.urls) {
             Planner::of_string(&url).for_each(|layout| render.land(layout, Some(&formats::URL)));
@@ -76,19 +77,23 @@ impl<'r> Render<'r> {
     }
 
     fn land(&mut self, layout: Layout, format: Option<&'static Format>) {
-        if let Some(at) = layout.cut_at {
-            let cause = format!("one render has more than the limit of {} holes", formats::HoleId::LIMIT);
-            self.unit.report(crate::rules::syntax::unreadable(at, &cause));
-        }
+        layout.report_limit(self.unit);
         if !layout.holes.iter().any(|placed| placed.is_new) {
             return;
         }
-        let mut layers =
-            format.map(|format| formats::locate(format, &layout.text, layout.holes.len())).unwrap_or_default();
+        let locate = |format| formats::locate_within_limit(format, &layout.text, layout.holes.len());
+        let (mut layers, is_whole) = format.map_or((Vec::new(), true), locate);
+        if !is_whole {
+            self.unit.past(limits::NESTED_FORMATS, layout.holes[0].hole.tag);
+        }
         let layout = Rc::new(layout);
         for index in (0..layout.holes.len()).filter(|&index| layout.holes[index].is_new) {
             let layers = layers.get_mut(index).map(std::mem::take).unwrap_or_default();
-            self.landed.push(Landed { layout: layout.clone(), index, layers });
+            let landed = Landed { layout: layout.clone(), index, layers };
+            if landed.layers.iter().any(|layer| excerpt(&layer.token, landed.mark()).is_none()) {
+                self.unit.past(limits::TOKEN_BYTES, landed.placed().hole.tag);
+            }
+            self.landed.push(landed);
         }
     }
 

@@ -29,5 +29,9 @@ pub(crate) fn sampled<'c>(render: &Render<'_>, landed: &Landed, cases: &'c [Case
         let literal = if is_judged { meant_literally(samples, case, landed, settings.strict) } else { Vec::new() };
         Sampled { case, literal, applied, known }
     };
-    cases.iter().map(of_case).collect()
+    let all = cases.iter().map(of_case).collect();
+    for limit in cases.iter().flat_map(|case| case.leaf.facts().reads.limits()).chain(sampler.past) {
+        render.unit.past(limit, landed.placed().hole.tag);
+    }
+    all
 }

@@ -1,12 +1,16 @@
 //! The texts that a value will plausibly be, each with the evidence for it. A value with no evidence has none.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::json;
 
 use super::{Case, cases, probes};
 use crate::engine::Notation;
-use crate::escape::{Escape, apply_all};
+use crate::escape::{Escape, apply_all, apply_within_limit};
+use crate::limits::Limit;
 use crate::names::Meaning;
-use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
+use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value, representatives};
 use crate::{Settings, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,17 +54,31 @@ pub(crate) struct Sample {
     pub evidence: Evidence,
     /// The value that the evidence is about.
     pub source: Value,
+    /// A hash of the escapes that it has been through inside a longer string.
+    route: u64,
 }
 
 pub(crate) struct Sampler<'s> {
     notation: &'static Notation,
     settings: &'s Settings,
     fuel: usize,
+    bytes: usize,
+    /// A recursive macro shares one text among many.
+    texts: FxHashMap<(usize, bool), (String, Vec<Sample>)>,
+    /// A limit that has left out samples.
+    pub past: Option<&'static Limit>,
 }
 
 impl<'s> Sampler<'s> {
     pub fn new(notation: &'static Notation, settings: &'s Settings) -> Self {
-        Self { notation, settings, fuel: 400 }
+        Self {
+            notation,
+            settings,
+            fuel: limits::STRING_PARTS.most,
+            bytes: limits::SAMPLE_BYTES.most,
+            texts: FxHashMap::default(),
+            past: None,
+        }
     }
 
     /// The samples, and how many of the case's escapes they have been through already.
@@ -75,8 +93,18 @@ impl<'s> Sampler<'s> {
         }
     }
 
+    /// Pays for text. A string that is made a part of the next, or escaped again, can double each time.
+    fn spend(&mut self, bytes: usize) -> bool {
+        self.bytes = self.bytes.saturating_sub(bytes);
+        if self.bytes == 0 {
+            self.past = Some(limits::SAMPLE_BYTES);
+        }
+        self.bytes > 0
+    }
+
     fn of_leaf(&mut self, leaf: &Value) -> Vec<Sample> {
-        let known = |text: String| Sample { text, probe: None, evidence: Evidence::Known, source: leaf.clone() };
+        let known =
+            |text: String| Sample { text, probe: None, evidence: Evidence::Known, source: leaf.clone(), route: 0 };
         match leaf.shape() {
             Shape::Str(text) => {
                 let mut samples = if leaf.facts().standing > Standing::Fixed { self.assumed(leaf) } else { Vec::new() };
@@ -87,7 +115,17 @@ impl<'s> Sampler<'s> {
                 samples
             }
             Shape::Text(text) => {
-                let (plain, mut samples) = self.of_pieces(&text.pieces, leaf);
+                let key = (leaf.identity(), leaf.facts().secret.is_some());
+                let (plain, mut samples) = match self.texts.get(&key) {
+                    Some(_) if self.bytes == 0 => return Vec::new(),
+                    Some(known) => {
+                        let known = known.clone();
+                        self.spend(known.1.iter().map(|sample| sample.text.len()).sum());
+                        known
+                    }
+                    None => self.of_pieces(&text.pieces, leaf),
+                };
+                self.texts.entry(key).or_insert_with(|| (plain.clone(), samples.clone()));
                 samples.extend((!plain.trim().is_empty()).then(|| known(plain)));
                 samples
             }
@@ -117,7 +155,7 @@ impl<'s> Sampler<'s> {
         };
         texts
             .into_iter()
-            .map(|text| Sample { probe: Some(text.clone()), text, evidence, source: leaf.clone() })
+            .map(|text| Sample { probe: Some(text.clone()), text, evidence, source: leaf.clone(), route: 0 })
             .collect()
     }
 
@@ -129,7 +167,10 @@ impl<'s> Sampler<'s> {
             self.fuel = self.fuel.saturating_sub(1);
             let (text, samples) = match piece {
                 Piece::Literal(text, _) => (text.to_string(), Vec::new()),
-                _ if self.fuel == 0 => ("x".to_owned(), Vec::new()),
+                _ if self.fuel == 0 => {
+                    self.past = Some(limits::STRING_PARTS);
+                    ("x".to_owned(), Vec::new())
+                }
                 Piece::Hole(hole) => self.of_part(&hole.value, whole),
                 Piece::Loop(repeat) => self.of_pieces(&repeat.pieces, whole),
                 Piece::Branch(branch) => {
@@ -140,15 +181,22 @@ impl<'s> Sampler<'s> {
                     (text, arms.into_iter().flat_map(|(_, (_, samples))| samples).collect())
                 }
             };
+            let text = if self.spend(text.len()) { text } else { "x".to_owned() };
             let range = plain.len()..plain.len() + text.len();
             plain.push_str(&text);
-            let room = limits::SAMPLES.saturating_sub(found.len());
-            found.extend(samples.into_iter().take(room).map(|sample| (range.clone(), sample)));
+            found.extend(samples.into_iter().map(|sample| (range.clone(), sample)));
         }
+        let behaviour = |(_, sample): &(_, Sample)| {
+            FxBuildHasher.hash_one((&sample.probe, sample.source.behaviour(), sample.route))
+        };
+        // Each sample has a copy of the whole text.
+        let exact = if plain.len() > limits::SAMPLED_BYTES { 0 } else { limits::SAMPLES };
+        let mut found = representatives(found, exact, behaviour).0;
         // A secret in a URL's user part is judged as that, once, and not again wherever the URL is written.
         let is_in_url =
             |range: &std::ops::Range<usize>| plain[..range.start].contains("://") && plain[range.start..].contains('@');
         found.retain(|(range, sample)| !(sample.source.has_secret() && is_in_url(range)));
+        found.retain(|(_, sample)| self.spend(plain.len() + sample.text.len()));
         let placed = found.into_iter().map(|(range, sample)| Sample {
             text: format!("{}{}{}", &plain[..range.start], sample.text, &plain[range.end..]),
             ..sample
@@ -166,7 +214,16 @@ impl<'s> Sampler<'s> {
                 case.leaf = case.leaf.with(|facts| facts.secret.clone_from(&whole.facts().secret));
             }
             let (mut samples, applied) = self.of(&case, false);
-            samples.iter_mut().for_each(|sample| sample.text = apply_all(case.steps().skip(applied), &sample.text));
+            self.past = self.past.or(case.leaf.facts().reads.limits().next());
+            if !case.escapes.is_empty() {
+                samples.retain_mut(|sample| {
+                    let text = apply_within_limit(case.steps().skip(applied), &sample.text);
+                    sample.route = case.steps().fold(sample.route, |route, step| FxBuildHasher.hash_one((route, step)));
+                    let bytes = text.as_ref().map_or(usize::MAX, String::len);
+                    sample.text = text.unwrap_or_default();
+                    self.spend(bytes)
+                });
+            }
             if plain.is_none() {
                 let own = samples
                     .iter()
@@ -198,6 +255,7 @@ fn serialised(leaf: &Value, serialiser: &Escape) -> Vec<Sample> {
         probe: probe.map(str::to_owned),
         evidence,
         source: leaf.secret_part().filter(|_| probe.is_some()).unwrap_or(leaf).clone(),
+        route: 0,
     };
     let has_maps =
         matches!(leaf.example("x"), serde_json::Value::Array(items) if items.iter().any(|item| item.is_object()));

@@ -2,6 +2,7 @@
 
 use renderlint_parser::ast::SyntaxError;
 
+use crate::limits::Limit;
 use crate::{FileId, Finding, Level, Location};
 
 super::rule!(SYNTAX_ERROR, "syntax-error", Syntax);
@@ -14,6 +15,11 @@ pub(crate) fn refused(file: FileId, error: &SyntaxError) -> Finding {
         true => unreadable(at, &error.message),
         false => Finding::new(&SYNTAX_ERROR, Level::Error, at, error.message.clone()),
     }
+}
+
+pub(crate) fn past(limit: &Limit, at: Location) -> Finding {
+    let message = format!("the file was not checked in full: it is past the limit of {} {}", limit.most, limit.what);
+    Finding::new(&UNREADABLE_FILE, Level::Warning, at, message)
 }
 
 /// `cause` is a clause: "it is binary".

@@ -65,8 +65,8 @@ impl<'a> Comments<'a> {
         let broken: FxHashSet<FileId> = broken.map(|finding| finding.at.file).collect();
         let mut unused = Vec::new();
         for (file, comments) in self.files.values().filter(|(file, _)| !broken.contains(&file.id())) {
-            if let Some(last) = comments.get(limits::SUPPRESSIONS) {
-                let cause = format!("it has more than the limit of {} suppression comments", limits::SUPPRESSIONS);
+            if let Some(last) = comments.get(limits::SUPPRESSIONS.most) {
+                let cause = format!("it has more than the limit of {} suppression comments", limits::SUPPRESSIONS.most);
                 unused.push(syntax::unreadable(file.at(last.span), &cause));
                 continue;
             }
@@ -109,7 +109,7 @@ pub(crate) fn may_have_comments(file: &File) -> bool {
 fn comments(file: &File, dialect: Option<Dialect>) -> Vec<Comment> {
     let text = file.text();
     let found = memmem::find_iter(text.as_bytes(), MARK).filter_map(|start| read(text, start));
-    let mut comments: Vec<Comment> = found.take(limits::SUPPRESSIONS + 1).collect();
+    let mut comments: Vec<Comment> = found.take(limits::SUPPRESSIONS.most + 1).collect();
     if comments.is_empty() {
         return comments;
     }

@@ -18,13 +18,11 @@ use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, Span, yaml};
 use rustc_hash::FxHashSet;
 
+use crate::limits::Limit;
 use crate::policy::Policy;
 use crate::rules::syntax;
 use crate::site::{Site, Step};
 use crate::{Dialect, File, FileId, Finding, Link, Location, Snapshot, limits};
-
-/// How deep includes, macro calls and variables defined by other variables may nest.
-pub const MAX_DEPTH: u32 = 64;
 
 /// A parsed template, which is a whole file or a string in one.
 #[derive(Clone)]
@@ -45,6 +43,7 @@ pub(crate) struct Unit<'a> {
     depth: Cell<u32>,
     fuel: Cell<u32>,
     spent: Cell<u64>,
+    lookups: Cell<u64>,
     /// Its host is a guess, so each fix says whose spelling it assumes.
     is_lone: bool,
     /// The templates that it has analysed.
@@ -59,20 +58,9 @@ pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError>
 
 impl<'a> Unit<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
-        let (unlinked, depth, spent, is_lone, met, steps, parts) = Default::default();
-        Self {
-            snapshot,
-            policy,
-            inspected,
-            unlinked,
-            depth,
-            fuel: Cell::new(limits::STEPS),
-            spent,
-            is_lone,
-            met,
-            steps,
-            parts,
-        }
+        let (unlinked, depth, spent, lookups, is_lone, met, steps, parts) = Default::default();
+        let fuel = Cell::new(limits::STEPS.most as u32);
+        Self { snapshot, policy, inspected, unlinked, depth, fuel, spent, lookups, is_lone, met, steps, parts }
     }
 
     /// For a template that no project claims.
@@ -217,6 +205,11 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// Reports that work at a place is left out.
+    pub fn past(&self, limit: &Limit, at: Location) {
+        self.report(syntax::past(limit, at));
+    }
+
     /// Says why a file that looks like the host's is left alone. `inspect` shows it.
     pub fn skip(&self, file: FileId, why: String) {
         self.file(file);
@@ -238,14 +231,15 @@ impl<'a> Unit<'a> {
         self.record().unknown_functions.entry(name.clone()).or_insert(at);
     }
 
-    /// Runs `inner` one level deeper, unless that is past the limit. Each outermost call has fresh fuel.
-    pub fn nested<T>(&self, inner: impl FnOnce() -> T) -> Option<T> {
+    /// Runs `inner` one level deeper, unless that is past the limit, which is reported. Each outermost call has fresh fuel.
+    pub fn nested<T>(&self, at: Location, inner: impl FnOnce() -> T) -> Option<T> {
         let depth = self.depth.get();
         if depth == 0 {
-            self.fuel.set(limits::STEPS);
+            self.fuel.set(limits::STEPS.most as u32);
         }
-        if depth >= MAX_DEPTH {
+        if depth >= limits::MAX_DEPTH {
             self.entangle();
+            self.past(limits::DEPTH, at);
             return None;
         }
         self.depth.set(depth + 1);
@@ -259,17 +253,23 @@ impl<'a> Unit<'a> {
         self.spent.get()
     }
 
+    /// Notes that a computed name picks a key, a variable or a template, so that two plain words may not behave alike.
+    pub fn note_lookup(&self) {
+        self.lookups.update(|count| count + 1);
+    }
+
+    /// How often that has been so far.
+    pub fn lookups(&self) -> u64 {
+        self.lookups.get()
+    }
+
     /// Pays for work at a place. False once the render has done too much, which is reported.
     pub fn spend(&self, cost: u32, at: Location) -> bool {
         self.spent.set(self.spent.get() + u64::from(cost));
         let fuel = self.fuel.get();
         self.fuel.set(fuel.saturating_sub(cost));
         if fuel > 0 && fuel <= cost {
-            let cause = format!(
-                "one render takes more than the limit of {} steps, so the rest of it is left out",
-                limits::STEPS
-            );
-            self.report(syntax::unreadable(at, &cause));
+            self.past(limits::STEPS, at);
         }
         fuel > cost
     }

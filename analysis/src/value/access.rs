@@ -67,8 +67,8 @@ impl Value {
     /// The value under a key. It does not take in what the key's name says: see `Value::named`.
     pub fn field(&self, key: &str) -> Self {
         self.each(|value| match value.shape() {
-            Shape::Map(map) => match map.entries.iter().rev().find(|(name, _)| name == key) {
-                Some((_, found)) => value.part(found),
+            Shape::Map(map) => match map.get(key) {
+                Some(found) => value.part(found),
                 None => value.named_part(map.rest.as_ref().unwrap_or(&Self::of(Shape::Undefined))),
             },
             Shape::Unknown(Kind::Any | Kind::Map) | Shape::Handle(_) => value.named_part(&value.any_part()),
@@ -196,7 +196,7 @@ impl Value {
 
     /// The strings that the value can be, for use as paths. A part that is unknown or secret is written `{name}`.
     pub fn patterns(&self) -> Vec<String> {
-        self.patterns_within(&mut 2000)
+        self.patterns_within(&mut { limits::PATTERN_STEPS })
     }
 
     fn patterns_within(&self, fuel: &mut u32) -> Vec<String> {
@@ -214,8 +214,8 @@ impl Value {
             };
             for pattern in more {
                 let pattern = if pattern.len() <= limits::ESCAPED_BYTES { pattern } else { value.placeholder() };
-                if patterns.len() < limits::PATTERNS && !patterns.contains(&pattern) {
-                    patterns.push(pattern);
+                if patterns.len() <= limits::PATTERNS && !patterns.contains(&pattern) {
+                    patterns.push(if patterns.len() < limits::PATTERNS { pattern } else { value.placeholder() });
                 }
             }
         }
@@ -227,6 +227,14 @@ impl Value {
     }
 }
 
+/// One pattern that fits them all.
+fn common_start(patterns: &[String]) -> String {
+    let [first, _, ..] = patterns else { return patterns.concat() };
+    let known = first.split('{').next().unwrap_or_default();
+    let shared = |other: &String| known.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    format!("{}{{value}}", &known[..known.floor_char_boundary(patterns.iter().map(shared).min().unwrap_or(0))])
+}
+
 fn joined_patterns(pieces: &[Piece], fuel: &mut u32) -> Vec<String> {
     pieces.iter().fold(vec![String::new()], |starts, piece| {
         let ends = match piece {
@@ -236,6 +244,11 @@ fn joined_patterns(pieces: &[Piece], fuel: &mut u32) -> Vec<String> {
             Piece::Loop(_) => vec!["{items}".to_owned()],
         };
         let joined = starts.iter().flat_map(|start| ends.iter().map(move |end| [start.as_str(), end].concat()));
-        joined.take(limits::PATTERNS).collect()
+        let mut joined: Vec<_> = joined.take(limits::PATTERNS).collect();
+        // The last stands for all that there is no room for.
+        if starts.len() * ends.len() > limits::PATTERNS {
+            joined[limits::PATTERNS - 1] = [common_start(&starts), common_start(&ends)].concat();
+        }
+        joined
     })
 }

@@ -1,15 +1,17 @@
 //! Values made from several others.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
+use rustc_hash::FxHashSet;
 
-use super::{Facts, Kind, List, Map, Piece, Shape, Standing, Text, Value};
+use super::{Facts, Kind, List, Map, Piece, Reads, Shape, Standing, Text, Value};
 use crate::limits;
 use crate::names::Meaning;
 
 impl Value {
-    /// Any one of `values`. Undefined when there is none.
+    /// Any one of `values`. Undefined when there is none. Of very many, one stands for all that behave alike.
     pub fn one_of(values: impl IntoIterator<Item = Self>) -> Self {
         let mut values = values.into_iter().peekable();
         let Some(first) = values.next() else { return Self::of(Shape::Undefined) };
@@ -17,18 +19,20 @@ impl Value {
             return first;
         }
         // The alternatives of one value are apart already.
-        let mut kept: Vec<Self> = Vec::with_capacity(first.alternatives().len() + 3);
-        kept.extend_from_slice(first.alternatives());
-        let mut dropped = false;
-        for value in values {
+        let (own, more) = first.alternatives().split_at(first.alternatives().len().min(limits::KINDS.most));
+        let mut kept: Vec<Self> = Vec::with_capacity(own.len() + 3);
+        kept.extend_from_slice(own);
+        let (mut behaviours, mut has_alike, mut excess) = (FxHashSet::default(), false, Vec::new());
+        for value in more.iter().cloned().chain(values) {
             for value in value.alternatives() {
-                let room = if value.has_secret() || value.has_reads() {
-                    2 * limits::ALTERNATIVES
-                } else {
-                    limits::ALTERNATIVES
-                };
-                if kept.len() >= room {
-                    dropped = true;
+                let is_crowded = kept.len() >= limits::ALTERNATIVES;
+                if is_crowded && behaviours.is_empty() {
+                    behaviours.extend(kept.iter().map(Self::behaviour));
+                }
+                if is_crowded && !behaviours.insert(value.behaviour()) {
+                    has_alike = has_alike || !kept.iter().any(|known| known.repeats(value));
+                } else if kept.len() >= limits::KINDS.most {
+                    excess.push(value.clone());
                 } else if let Some(twin) = kept.iter_mut().find(|known| known.repeats(value)) {
                     *twin = twin.clone().weakened(value.facts().standing.min(Standing::Data));
                 } else {
@@ -36,12 +40,46 @@ impl Value {
                 }
             }
         }
-        let others = dropped.then(|| Self::unknown(Kind::Any).weakened(Standing::Supposed));
-        kept.extend(others.filter(|others| !kept.iter().any(|known| known.repeats(others))));
+        let is_lost = |value: &Self| match value.shape() {
+            Shape::List(_) | Shape::Map(_) => false,
+            Shape::Unknown(_) | Shape::Undefined => value.has_secret() || value.has_reads(),
+            _ => true,
+        };
+        let is_past = excess.iter().any(is_lost);
+        if !excess.is_empty() {
+            kept.extend(Self::pooled(&excess));
+        }
+        // A test for one of the words that were left out must still be able to hold.
+        let others = (has_alike || !excess.is_empty()).then(|| Self::unknown(Kind::Any).weakened(Standing::Supposed));
+        for others in others.into_iter().chain(is_past.then(|| Self::past(limits::KINDS))) {
+            kept.extend((!kept.iter().any(|known| known.repeats(&others))).then_some(others));
+        }
         match kept.len() {
             1 => kept.swap_remove(0),
             _ => Self::of(Shape::OneOf(kept.into())),
         }
+    }
+
+    /// One map with the entries of all maps among `values`, and one list with the items of all lists.
+    fn pooled(values: &[Self]) -> impl Iterator<Item = Self> {
+        [Kind::Map, Kind::List].into_iter().filter_map(|kind| {
+            let wholes: Vec<_> = values.iter().filter(|value| value.kind() == kind).collect();
+            let (mut parts, mut rest, mut reads) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Reads::default());
+            for items in wholes.iter().map(|whole| whole.items()) {
+                for (key, item) in items.known {
+                    parts.entry((key.integer(), key.constant()?)).or_default().push(item);
+                }
+                rest.extend(items.rest);
+                reads.extend(&items.reads);
+            }
+            let parts = parts.into_iter().map(|((_, key), items)| (key, Self::one_of(items)));
+            let rest = (!rest.is_empty()).then(|| Self::one_of(rest));
+            let pool = match kind {
+                Kind::Map => Self::map(parts.collect(), rest),
+                _ => Self::list(parts.map(|(_, item)| item).collect(), rest),
+            };
+            (!wholes.is_empty()).then(|| pool.weakened(Standing::Data).depending_on(&reads))
+        })
     }
 
     /// Whether `other` adds nothing to this value.
@@ -96,12 +134,12 @@ impl Value {
                 let mut entries = a.entries.clone();
                 for (index, (key, value)) in b.entries.iter().enumerate() {
                     let aligned = entries.get(index).filter(|(name, _)| name == key).map(|_| index);
-                    match aligned.or_else(|| entries.iter().position(|(name, _)| name == key)) {
+                    match aligned.or_else(|| a.position(key)) {
                         Some(at) => entries[at].1 = Self::merged(vec![entries[at].1.clone(), value.clone()]),
                         None => entries.push((key.clone(), value.clone())),
                     }
                 }
-                Shape::Map(Rc::new(Map { entries, rest: either(&a.rest, &b.rest) }))
+                Shape::Map(Rc::new(Map::new(entries, either(&a.rest, &b.rest))))
             }
             _ => return None,
         };
@@ -167,10 +205,8 @@ impl Value {
     pub fn with_field(&self, key: Option<&Name>, value: &Self) -> Self {
         self.each(|whole| {
             let mut map = match whole.shape() {
-                Shape::Map(map) => Map::clone(map),
-                Shape::Unknown(Kind::Any | Kind::Map) => {
-                    Map { entries: Vec::new(), rest: Some(Self::unknown(Kind::Any)) }
-                }
+                Shape::Map(map) => Map::new(map.entries.clone(), map.rest.clone()),
+                Shape::Unknown(Kind::Any | Kind::Map) => Map::new(Vec::new(), Some(Self::unknown(Kind::Any))),
                 Shape::Undefined => Map::default(),
                 _ => return whole.clone(),
             };

@@ -6,8 +6,9 @@ use renderlint_parser::ast::Name;
 use smol_str::SmolStr;
 
 use super::Spot;
+use crate::limits::Limit;
 use crate::names::Meaning;
-use crate::{Edit, Location, limits};
+use crate::{Edit, FileId, Location, limits};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Facts {
@@ -117,6 +118,8 @@ pub(crate) enum Source {
     Live,
     /// What an earlier run stored. A random or clock value beside it is only the first run's.
     Stored,
+    /// No read: a limit left out a part of the value. It goes where a read would.
+    Past(&'static Limit),
 }
 
 impl Source {
@@ -142,6 +145,10 @@ impl Read {
         Self { source, what: what.into(), spot, expected: false, cure: None }
     }
 
+    pub fn past(limit: &'static Limit) -> Self {
+        Self::new(Source::Past(limit), "", Spot::at(Location { file: FileId(0), span: Default::default() }))
+    }
+
     fn is_like(&self, other: &Self) -> bool {
         (self.source, self.spot.at) == (other.source, other.spot.at)
     }
@@ -164,13 +171,26 @@ impl Reads {
         self.iter().any(|read| read.source == source)
     }
 
+    /// The limits that left out a part of the value.
+    pub fn limits(&self) -> impl Iterator<Item = &'static Limit> {
+        self.iter().filter_map(|read| if let Source::Past(limit) = read.source { Some(limit) } else { None })
+    }
+
     /// Whether `other` tells nothing more. A read that is expected does not stand for one that is not.
     pub fn covers(&self, other: &Self) -> bool {
         other.iter().all(|read| self.iter().any(|known| known.is_like(read) && known.expected <= read.expected))
     }
 
     pub fn add(&mut self, read: Rc<Read>) {
-        if !self.iter().any(|known| known.is_like(&read)) && self.iter().count() < limits::READS {
+        let has_room = self.iter().count() < limits::READS.most;
+        let read = if has_room {
+            read
+        } else if self.iter().any(|known| known.is_like(&read)) {
+            return;
+        } else {
+            Rc::new(Read::past(limits::READS))
+        };
+        if !self.iter().any(|known| known.is_like(&read)) {
             Rc::make_mut(self.0.get_or_insert_default()).push(read);
         }
     }

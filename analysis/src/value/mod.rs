@@ -1,19 +1,25 @@
 //! Abstract values: all that a variable or expression can be, with the facts that rules judge.
 
 mod access;
+mod alike;
 mod combine;
 mod data;
 mod facts;
+mod map;
 mod naming;
 mod taint;
 mod text;
 
+use std::cell::Cell;
+use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use access::Items;
+pub(crate) use alike::representatives;
 pub(crate) use data::from_yaml;
 pub(crate) use facts::{Alphabet, Facts, Mark, Read, Reads, Secret, Source, Standing};
+pub(crate) use map::Map;
 use renderlint_parser::Embedding;
 use renderlint_parser::ast::{self, Name};
 use smol_str::SmolStr;
@@ -21,6 +27,7 @@ use taint::Summary;
 pub(crate) use text::{Arm, Binding, Branch, Escaped, Hole, Piece, Repeat, Spot, Text};
 
 use crate::escape::Escape;
+use crate::limits::{self, Limit};
 use crate::{FileId, Location};
 
 /// Immutable, and cheap to clone.
@@ -33,6 +40,8 @@ struct Node {
     facts: Facts,
     /// Of the shape's parts alone.
     inside: Summary,
+    /// Of the shape alone, once it has been asked for.
+    behaviour: Cell<Option<NonZeroU32>>,
 }
 
 #[derive(Clone, Debug)]
@@ -78,13 +87,6 @@ pub(crate) struct List {
     pub rest: Option<Value>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Map {
-    pub entries: Vec<(Name, Value)>,
-    /// Stands for the values of any further keys.
-    pub rest: Option<Value>,
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Closure {
     pub function: Arc<ast::Function>,
@@ -120,10 +122,14 @@ impl Value {
         let inside = Summary::of(&shape);
         // A loop can wrap a value without end, and every walk over values recurses.
         if inside.is_too_deep() {
-            let facts = Facts { standing: Standing::Vague, ..facts };
-            return Self(Rc::new(Node { shape: Shape::Unknown(Kind::Any), facts, inside: Summary::default() }));
+            return Self::past(limits::VALUE_DEPTH);
         }
-        Self(Rc::new(Node { shape, facts, inside }))
+        Self(Rc::new(Node { shape, facts, inside, behaviour: Cell::new(None) }))
+    }
+
+    /// Stands for what a limit left out. The limit is reported where this reaches an output.
+    pub fn past(limit: &'static Limit) -> Self {
+        Self::unknown(Kind::Any).weakened(Standing::Vague).reading(Read::past(limit))
     }
 
     pub fn of(shape: Shape) -> Self {
@@ -157,7 +163,7 @@ impl Value {
     }
 
     pub fn map(entries: Vec<(Name, Self)>, rest: Option<Self>) -> Self {
-        Self::of(Shape::Map(Rc::new(Map { entries, rest })))
+        Self::of(Shape::Map(Rc::new(Map::new(entries, rest))))
     }
 
     /// What a template or macro wrote.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::{Alphabet, Facts, Kind, Piece, Read, Reads, Shape, Source, Standing, Value};
+use crate::limits;
 
 /// Kept on each value, so that a walk enters only the parts that matter.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +40,7 @@ impl Summary {
     }
 
     pub fn is_too_deep(self) -> bool {
-        self.depth > 600
+        usize::from(self.depth) > limits::VALUE_DEPTH.most
     }
 }
 
@@ -84,6 +85,12 @@ impl Value {
 
     pub fn has_reads(&self) -> bool {
         self.0.inside.reads || !self.facts().reads.is_empty()
+    }
+
+    /// How many levels of lists and maps it is known to have.
+    pub fn nesting(&self) -> usize {
+        let collections = self.alternatives().iter().filter(|value| matches!(value.kind(), Kind::List | Kind::Map));
+        collections.map(|value| usize::from(value.0.inside.depth)).max().unwrap_or(0)
     }
 
     /// The first part that is itself a secret.

@@ -65,6 +65,8 @@ pub(super) struct Lexer<'s> {
     pub right: &'s str,
     /// Of the last action, as far as it could be read.
     pub tokens: Vec<Token>,
+    /// How many all earlier actions had, with their delimiters.
+    pub earlier: usize,
 }
 
 /// Where an action ends, and whether it has a trim marker there.
@@ -74,6 +76,7 @@ impl Lexer<'_> {
     /// Reads the action whose opening delimiter is at `start`.
     pub fn action(&mut self, start: usize) -> Action {
         let text = self.source.text;
+        self.earlier += self.tokens.len() + 2;
         self.tokens.clear();
         let inside = start + self.left.len();
         let trims_before = text[inside..].strip_prefix('-').is_some_and(|rest| rest.starts_with(SPACES));
@@ -134,6 +137,9 @@ impl Lexer<'_> {
             let Some(Ok(kind)) = lexer.next() else { return self.stray(start, *at) };
             let token = Token { kind, start: *at, end: *at + lexer.span().end, spaced: std::mem::take(&mut spaced) };
             let span = self.source.span(token.start..token.end);
+            if self.earlier + self.tokens.len() > crate::MAX_TOKENS {
+                return Err(SyntaxError::too_large(span));
+            }
             if token.spaced {
                 depth.step(Step::Beside, span)?;
             }

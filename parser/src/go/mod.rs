@@ -34,7 +34,7 @@ pub struct Options {
 pub fn parse(source: Source<'_>, options: &Options) -> Template {
     let left = if options.left.is_empty() { "{{" } else { &options.left };
     let right = if options.right.is_empty() { "}}" } else { &options.right };
-    let mut lexer = lex::Lexer { source, left, right, tokens: Vec::new() };
+    let mut lexer = lex::Lexer { source, left, right, tokens: Vec::new(), earlier: 0 };
     let mut builder = structure::Builder::new(source);
     let (text, finder) = (source.text, Finder::new(left));
     let (mut at, mut trims_start) = (0, false);

@@ -11,7 +11,7 @@ use super::{Attribute, Block, Body, FOR_GROUPS, FOR_LIST, FOR_MAP, SPLAT, SPREAD
 use crate::ast::{
     Call, CallStyle, Conditional, Expr, ExprKind, Function, Name, Operator, Parameter, Stmt, SyntaxError,
 };
-use crate::{MAX_CHAIN, MAX_ERRORS, Source, Span};
+use crate::{MAX_CHAIN, MAX_ERRORS, MAX_TOKENS, Source, Span, size};
 
 /// Each repeated key costs one more pass.
 const MAX_REPEATED_KEYS: usize = 50;
@@ -25,15 +25,19 @@ pub(super) struct Lowering<'s> {
     errors: Vec<SyntaxError>,
     /// Where the text that hcl-edit was last given starts.
     base: usize,
+    /// How many hcl-edit has been given in all.
+    tokens: usize,
 }
 
 impl<'s> Lowering<'s> {
     pub fn new(source: Source<'s>) -> Self {
-        Self { source, depth: 0, errors: Vec::new(), base: 0 }
+        Self { source, depth: 0, errors: Vec::new(), base: 0, tokens: 0 }
     }
 
     pub fn report(&mut self, errors: impl IntoIterator<Item = SyntaxError>) {
-        self.errors.extend(errors.into_iter().take((MAX_ERRORS + 1).saturating_sub(self.errors.len())));
+        if !self.errors.last().is_some_and(SyntaxError::is_too_large) {
+            self.errors.extend(errors.into_iter().take((MAX_ERRORS + 1).saturating_sub(self.errors.len())));
+        }
     }
 
     pub fn errors(mut self) -> Vec<SyntaxError> {
@@ -60,11 +64,16 @@ impl<'s> Lowering<'s> {
 
     /// HCL lets an object repeat a key, and hcl-edit does not. It is shown another, since we read keys from the source.
     fn parsed<T>(
-        &self,
+        &mut self,
         mut code: Vec<u8>,
         base: usize,
         parse: fn(&str) -> Result<T, parser::Error>,
     ) -> Result<T, SyntaxError> {
+        self.tokens +=
+            2 + code.split(|&byte| byte == b'"').step_by(2).map(|code| size::tokens(code) + 1).sum::<usize>();
+        if self.tokens > MAX_TOKENS {
+            return Err(SyntaxError::too_large(self.source.span(base..base)));
+        }
         let mut repeats = 0;
         loop {
             let error = match parse(&String::from_utf8_lossy(&code)) {

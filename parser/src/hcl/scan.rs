@@ -7,10 +7,7 @@ use std::ops::Range;
 
 use super::text::Form;
 use crate::ast::SyntaxError;
-use crate::{MAX_NESTING, Source};
-
-/// hcl-edit compares each key of an object with all before it.
-const MAX_ENTRIES: usize = 5000;
+use crate::{MAX_HCL_ENTRIES, MAX_NESTING, Source};
 
 pub(super) struct Quotation {
     pub inside: Range<usize>,
@@ -146,8 +143,8 @@ pub(super) fn blanked(source: Source<'_>, range: Range<usize>, joins_lines: bool
             b'f' if starts_loop(&bytes[at..]) && out.trim_ascii_end().ends_with(b"{") => bracket.joins_lines = true,
             _ => {}
         }
-        if bracket.entries > MAX_ENTRIES {
-            let message = format!("one object has more than {MAX_ENTRIES} entries");
+        if bracket.entries > MAX_HCL_ENTRIES {
+            let message = format!("one object has more than {MAX_HCL_ENTRIES} entries");
             return Err(SyntaxError::past_limit(source.span(at..at + 1), message));
         }
         out.push(if byte == b'\r' || (byte == b'\n' && bracket.joins_lines) { b' ' } else { byte });

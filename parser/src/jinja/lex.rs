@@ -93,6 +93,9 @@ impl Lexer<'_> {
                 return Err(SyntaxError::new(self.source.span(at..text.ceil_char_boundary(at + 1)), message));
             };
             let span = self.source.span(at..end);
+            if tokens.total > crate::MAX_TOKENS {
+                return Err(SyntaxError::too_large(span));
+            }
             brackets.extend(token.closer());
             if matches!(token, Token::CloseParen | Token::CloseBracket | Token::CloseBrace) {
                 match brackets.pop() {

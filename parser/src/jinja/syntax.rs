@@ -34,6 +34,8 @@ pub(super) struct Tokens {
     /// How many tokens lie up to the last bracket that a parser went into.
     entered: usize,
     refusal: Option<SyntaxError>,
+    /// Of all tags so far, with their delimiters.
+    pub total: usize,
 }
 
 impl Tokens {
@@ -41,9 +43,11 @@ impl Tokens {
         self.kinds.clear();
         self.values.clear();
         self.holds_opener = false;
+        self.total += 2;
     }
 
     pub(super) fn push(&mut self, token: Token, span: Span, value: SmolStr) {
+        self.total += 1;
         self.kinds.push(token);
         self.values.push((span, value));
     }

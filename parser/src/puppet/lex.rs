@@ -63,7 +63,10 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn push(&mut self, token: Token, range: Range<usize>, value: impl Into<SmolStr>) {
-        self.lexemes.push(Lexeme { token, span: self.source.span(range), value: value.into(), tag: self.tag });
+        // One past the limit shows that the file is too large.
+        if self.lexemes.len() <= crate::MAX_TOKENS {
+            self.lexemes.push(Lexeme { token, span: self.source.span(range), value: value.into(), tag: self.tag });
+        }
     }
 
     pub fn broken(&mut self, Fault(range, message): Fault) {

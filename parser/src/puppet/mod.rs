@@ -16,7 +16,7 @@ mod tests;
 mod token;
 
 use crate::ast::{Block, Expr, Name, SyntaxError, Template};
-use crate::{Embedding, Source, Span};
+use crate::{Embedding, MAX_TOKENS, Source, Span};
 
 /// The names of the calls that stand for syntax. No function can have one.
 pub mod construct {
@@ -105,14 +105,22 @@ impl Literal {
 }
 
 pub fn parse_manifest(text: &str) -> Manifest {
-    match statement::manifest(lex::Lexer::new(Source::file(text)).manifest()) {
+    let lexemes = lex::Lexer::new(Source::file(text)).manifest();
+    if let Some(last) = lexemes.get(MAX_TOKENS) {
+        return Manifest { error: Some(SyntaxError::too_large(last.span)), ..Manifest::default() };
+    }
+    match statement::manifest(lexemes) {
         Ok((body, definitions)) => Manifest { body, definitions, error: None },
         Err(failure) => Manifest { error: Some(failure.error), ..Manifest::default() },
     }
 }
 
 pub fn parse_epp(source: Source<'_>) -> Template {
-    let (body, error) = recover::template(lex::Lexer::new(source).template());
+    let lexemes = lex::Lexer::new(source).template();
+    let (body, error) = match lexemes.get(MAX_TOKENS) {
+        Some(last) => (Block::new(), Some(SyntaxError::too_large(last.span))),
+        None => recover::template(lexemes),
+    };
     Template { body, errors: error.into_iter().collect(), embedding: source.embedding }
 }
 

@@ -24,8 +24,9 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     let budget = 8 * script.code.len() + 1000;
     let mut lower =
         Lower { source, script, in_chef, shares_scope: false, nesting: 0, height: 0, budget, refusal: None };
-    if has_long_negation(&script.code) {
-        let errors = vec![SyntaxError::too_deep(source.span(0..0))];
+    let too_deep = || has_long_negation(&script.code).then(|| SyntaxError::too_deep(source.span(0..0)));
+    if let Some(error) = crate::check_size(&script.code).err().or_else(too_deep) {
+        let errors = vec![error];
         return Template { body: Vec::new(), errors, embedding: source.embedding };
     }
     let options = Options::default().partial_script(true).encoding_locked(true).build();

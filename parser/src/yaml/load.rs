@@ -14,12 +14,17 @@ use crate::{MAX_NESTING, Span};
 /// A file whose aliases stand for more nodes than this, all told, is refused.
 pub const MAX_EXPANDED_NODES: usize = 1_000_000;
 
+/// So is one with more nodes of its own, since their values would not fit in memory.
+pub const MAX_NODES: usize = 1_750_000;
+
 /// Each of these costs one more pass over the file.
 const MAX_MISSING_SPACES: usize = 100;
 
 /// One node for each document.
 pub fn parse(text: &str) -> Result<Vec<Node>, SyntaxError> {
-    simple::parse(text).map_or_else(|| parse_in_full(text), |document| Ok(vec![document]))
+    // The fast path counts no nodes.
+    let is_small = text.len() <= 2 * MAX_NODES;
+    is_small.then(|| simple::parse(text)).flatten().map_or_else(|| parse_in_full(text), |document| Ok(vec![document]))
 }
 
 /// As `parse`, without the fast path.
@@ -101,6 +106,7 @@ struct Loader<'a> {
     finished: Vec<Node>,
     open: Vec<Collection>,
     anchored: FxHashMap<usize, (Node, Extent)>,
+    nodes: usize,
     aliased_nodes: usize,
     /// Where the last thing written ends.
     end: u32,
@@ -124,6 +130,9 @@ struct Extent {
 
 impl Loader<'_> {
     fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), SyntaxError> {
+        if self.nodes > MAX_NODES {
+            return Err(SyntaxError::past_limit(span, format!("it has more than {MAX_NODES} nodes")));
+        }
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let (scalar, span) = self.scalar(&value, style, span);
@@ -220,6 +229,7 @@ impl Loader<'_> {
             parent.extent.nodes += extent.nodes;
             parent.extent.depth = parent.extent.depth.max(extent.depth + 1);
         }
+        self.nodes += 1;
         self.finished.push(node);
     }
 }

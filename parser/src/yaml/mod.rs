@@ -13,7 +13,7 @@ use smol_str::SmolStr;
 
 use crate::ast::Name;
 use crate::{Embedding, Source, Span};
-pub use load::{MAX_EXPANDED_NODES, parse, parse_in_full, parse_with_repeats};
+pub use load::{MAX_EXPANDED_NODES, MAX_NODES, parse, parse_in_full, parse_with_repeats};
 pub use schema::{Schema, Typed, resolve};
 
 /// An alias is the node that it names, with that node's span.

@@ -69,7 +69,43 @@ fn all_limits_can_be_approached_at_once() {
         let value = format!("{{{{ {}{} }}}}", nested("(", "a", ")", 2), " | trim".repeat(490));
         nested("{% if a %}{% filter trim %}", &format!("{value}{include}"), "{% endfilter %}{% endif %}", 31)
     };
-    assert_eq!(refusals(&includes(60, deep)), [""; 0]);
+    // Together they build a value that is past its own limit.
+    let past = refusals(&includes(60, deep));
+    assert!(past.len() == 1 && past[0].contains("600 levels in one value"), "{past:?}");
     let refusals = refusals(&with_big_role(BIG_TEMPLATE, &"name = value, and more of it\n".repeat(280_000)));
     assert_eq!(refusals, [""; 0]);
+}
+
+#[test]
+fn a_dense_file_just_under_the_size_limit_is_refused_and_does_not_fill_the_memory() {
+    let table = [
+        (BIG_TEMPLATE, "{{ [", "1,", "] }}"),
+        (BIG_DATA, "a: [", "a,", "]"),
+        ("roles/big/chart/templates/a.yaml", "{{ list ", "1 ", "}}"),
+        ("roles/big/cookbook/attributes/default.rb", "a = [", "1,", "]"),
+        ("roles/big/modules/m/manifests/init.pp", "$a = [", "1,", "]"),
+        ("roles/big/terraform/main.tf", "locals {\n  a = [", "1,", "]\n}\n# templatefile\n"),
+    ];
+    for (path, open, item, close) in table {
+        let project = with_big_role(path, &format!("{open}{}{close}", item.repeat((4 << 20) - 100)));
+        project.write("roles/big/chart/Chart.yaml", "name: big\n");
+        project.write("roles/big/cookbook/metadata.rb", "name 'big'\n");
+        let refusals = refusals(&project);
+        assert!(
+            refusals.iter().any(|line| line.starts_with(path) && line.contains("more than")),
+            "{path}: {refusals:?}"
+        );
+    }
+}
+
+#[test]
+fn escapes_that_double_a_text_do_not_fill_the_memory() {
+    let chained = format!("{{{{ password{} }}}}", " | to_json".repeat(40));
+    let nested = format!("{}{{{{ a }}}}", "{% set a = (a ~ '\"' ~ password) | to_json %}".repeat(40));
+    for template in [chained, nested] {
+        let project = with_big_role(BIG_TEMPLATE, &format!("a: {template}"));
+        project.write("roles/big/tasks/main.yml", "- template: {src: 0.j2, dest: /big.yml}");
+        let refusals = refusals(&project);
+        assert!(refusals.iter().any(|line| line.contains("past the limit")), "{refusals:?}");
+    }
 }

@@ -8,7 +8,7 @@ use renderlint_parser::ast::Name;
 use renderlint_parser::go;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::interpreter::{Call, Interpreter};
+use crate::interpreter::{Call, Calls, Interpreter};
 use crate::unit::Program;
 use crate::value::{Closure, Facts, Kind, Piece, Shape, Standing, Value};
 use crate::{Location, limits};
@@ -27,7 +27,7 @@ pub(crate) struct Named {
     bodies: FxHashMap<Name, Body>,
     /// Each keeps its dot alive, whose address is in the key.
     outputs: RefCell<FxHashMap<(Name, u64), (Value, Value)>>,
-    running: RefCell<Vec<Name>>,
+    running: RefCell<Calls<Name>>,
 }
 
 /// What a program writes for this dot. It sees none of the caller's variables.
@@ -78,10 +78,14 @@ impl Named {
             return Some(output.clone());
         }
         let body = self.bodies.get(name)?;
-        if self.running.borrow().iter().filter(|running| *running == name).count() >= limits::GO_RECURSION {
+        // Several arguments come in a list or map that the call builds.
+        let arguments = || match dot.standing() {
+            Standing::Fixed => dot.items().known.into_iter().map(|(_, argument)| argument).collect(),
+            _ => vec![dot.clone()],
+        };
+        if !self.running.borrow_mut().enter(name.clone(), limits::GO_RECURSION, arguments) {
             return None;
         }
-        self.running.borrow_mut().push(name.clone());
         let output = match body {
             Body::Defined(closure) => Interpreter::new(outer.unit, outer.engine, outer.scope, closure.file).invoke(
                 closure,
@@ -90,7 +94,7 @@ impl Named {
             ),
             Body::File(program) => render(outer, program, dot),
         };
-        self.running.borrow_mut().pop();
+        self.running.borrow_mut().leave();
         self.outputs.borrow_mut().insert(key, (dot.clone(), output.clone()));
         Some(output)
     }

@@ -185,7 +185,9 @@ impl<'a> Lexer<'a> {
             [b'`', ..] => Some((1, b'`')),
             _ => None,
         };
-        if let Some((length, closer)) = substitution.filter(|_| self.depth < limits::SUBSTITUTION_DEPTH) {
+        let has_room = self.depth < limits::NESTED_FORMATS.most;
+        self.scan.is_too_deep |= substitution.is_some() && !has_room;
+        if let Some((length, closer)) = substitution.filter(|_| has_room) {
             self.at += length;
             self.depth += 1;
             self.commands(Some(closer));

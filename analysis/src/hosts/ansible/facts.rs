@@ -95,8 +95,9 @@ impl Context<'_> {
 
     /// What the tasks so far may have left in `name`, which was `earlier` before them.
     pub fn with_facts(&self, name: &Name, earlier: impl FnOnce() -> Option<Value>) -> Option<Value> {
-        let latest =
-            |all: &Vec<Rc<Fact>>| all[..self.facts_seen(name)].iter().rev().take(limits::SETTERS).cloned().collect();
+        let latest = |all: &Vec<Rc<Fact>>| {
+            all[..self.facts_seen(name)].iter().rev().take(limits::SETTERS.most).cloned().collect()
+        };
         let setters: Vec<Rc<Fact>> = self.run.facts.by_name.borrow().get(name).map_or_else(Vec::new, latest);
         let mut values = Vec::new();
         let is_hidden = setters.iter().any(|fact| {
@@ -104,6 +105,7 @@ impl Context<'_> {
             fact.is_certain
         });
         if !is_hidden {
+            values.extend((self.facts_seen(name) > setters.len()).then(|| Value::past(limits::SETTERS)));
             // A task that sets a variable under a condition most often fills in one that is missing.
             let is_empty = |value: &Value| matches!(value.kind(), Kind::Null) && !values.is_empty();
             let earlier = earlier().map(|all| {

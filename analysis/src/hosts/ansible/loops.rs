@@ -6,7 +6,7 @@ use super::datum::Datum;
 use super::frame::{Context, Frame, Pass};
 use crate::interpreter::Call;
 use crate::limits;
-use crate::value::{Kind, Reads, Shape, Spot, Standing, Value};
+use crate::value::{Kind, Reads, Shape, Spot, Standing, Value, representatives};
 
 /// The lookup plugin that a task loops with, which is empty for `loop`, and its terms.
 pub(super) fn source(task: &Datum) -> Option<(&str, Datum)> {
@@ -47,7 +47,6 @@ impl Context<'_> {
         if items.is_empty() && !is_written_out {
             items.push(Value::unknown(Kind::Any).weakened(Standing::Supposed));
         }
-        items.truncate(limits::TASK_PASSES);
         Some((items, value.items().reads))
     }
 
@@ -63,6 +62,7 @@ impl Context<'_> {
     pub fn passes(&self) -> Vec<Self> {
         let Some((items, _)) = self.items() else { return vec![self.clone()] };
         let has_siblings = items.len() > 1;
+        let (items, _) = representatives(items, limits::TASK_PASSES, Value::behaviour);
         items.into_iter().map(|item| self.pass(item, has_siblings)).collect()
     }
 

@@ -1,11 +1,13 @@
 //! Tasks that write a template or inline text to a file.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use renderlint_parser::jinja::{self, Options};
+use rustc_hash::FxHasher;
 
 use super::arguments::{Argument, Module};
-use super::datum::has_tags;
+use super::datum::{Datum, has_tags};
 use super::frame::{Context, Frame};
 use super::functions::ENGINE;
 use super::memory::Basis;
@@ -54,6 +56,8 @@ pub(super) struct Guess {
 pub(super) struct Rendered {
     /// `None` when even the same output has to be judged again.
     basis: Option<Basis>,
+    /// That of its frame, unless it looked something up by a name.
+    behaviour: Option<u64>,
     file_name: Option<String>,
     steps: u64,
 }
@@ -174,6 +178,16 @@ impl Context<'_> {
         self.run.unit.part((module.at, file), || self.render_once(file, module, writer));
     }
 
+    /// Equal for frames that bind the same variables to values which behave alike.
+    fn behaviour(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        for frame in self.frames() {
+            (frame.vars.as_ref().map(Datum::at), frame.role).hash(&mut hasher);
+            frame.values.iter().for_each(|(name, value)| (name, value.behaviour()).hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+
     /// Unless an earlier pass gave the same.
     fn render_once(&self, file: FileId, module: &Module, writer: &Writer) {
         let unit = self.run.unit;
@@ -185,17 +199,22 @@ impl Context<'_> {
         let repeats = |earlier: &Rendered| {
             earlier.file_name == file_name && earlier.basis.as_ref().is_some_and(|basis| self.shares(basis))
         };
-        let (count, steps) = match self.run.rendered.borrow().get(&(file, module.at)) {
-            Some(earlier) if earlier.iter().any(repeats) => return,
-            Some(earlier) => (earlier.len(), earlier.iter().map(|rendered| rendered.steps).sum()),
-            None => (0, 0),
-        };
-        let has_secret = self.frame.pass.as_ref().is_some_and(|pass| pass.item.has_secret());
-        let factor = if has_secret { 2 } else { 1 };
-        if count >= factor * limits::TASK_RENDERS || steps >= factor as u64 * limits::TASK_STEPS {
-            return;
+        let behaviour = self.behaviour();
+        if let Some(earlier) = self.run.rendered.borrow().get(&(file, module.at)) {
+            let steps: u64 = earlier.iter().map(|rendered| rendered.steps).sum();
+            let is_spent = earlier.len() >= limits::TASK_RENDERS || steps >= limits::TASK_STEPS;
+            let is_alike = |earlier: &Rendered| earlier.behaviour == Some(behaviour);
+            if earlier.iter().any(repeats) || is_spent && earlier.iter().any(is_alike) {
+                return;
+            }
+            if earlier.len() >= limits::RENDERS.most || steps >= limits::STEPS.most as u64 {
+                return unit.past(
+                    if earlier.len() >= limits::RENDERS.most { limits::RENDERS } else { limits::STEPS },
+                    module.at,
+                );
+            }
         }
-        let start = unit.spent();
+        let (start, lookups) = (unit.spent(), unit.lookups());
         let options = options(|name| module.argument(name).map(|given| self.evaluate(&given)));
         let Some(program) = self.program(file, &options) else { return };
         let inside = self.within(Frame { file: Some(file), options: Some(Box::new(options)), ..Frame::default() });
@@ -210,7 +229,8 @@ impl Context<'_> {
         if let Some((truth, output)) = output {
             let basis =
                 basis.filter(|_| truth != Truth::Today(false) && module.argument("force newline_sequence").is_none());
-            let rendered = Rendered { basis, file_name, steps: unit.spent() - start };
+            let behaviour = (unit.lookups() == lookups).then_some(behaviour);
+            let rendered = Rendered { basis, behaviour, file_name, steps: unit.spent() - start };
             self.run.rendered.borrow_mut().entry((file, module.at)).or_default().push(rendered);
             unit.add_site(self.site(module, writer, output, Some(file), destination));
         }

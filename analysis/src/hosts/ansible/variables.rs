@@ -6,7 +6,6 @@ use super::datum::Datum;
 use super::definitions::{Definition, Owner};
 use super::frame::Context;
 use super::{config, specs};
-use crate::limits;
 use crate::value::{Kind, Secret, Shape, Standing, Value};
 
 fn is_placeholder(value: &Value) -> bool {
@@ -88,10 +87,9 @@ impl Context<'_> {
             }
         };
         let is_superseded = self.covers_every_run(&stronger);
-        let mut values: Vec<Value> =
-            stronger.iter().take(limits::DEFINITIONS).map(|found| self.definition(found)).collect();
+        let mut values: Vec<Value> = stronger.iter().map(|found| self.definition(found)).collect();
         let is_overridden = !values.is_empty();
-        for found in weakest.iter().take(limits::DEFINITIONS) {
+        for found in weakest {
             let value = self.definition(found);
             let set_later = match found.owner {
                 Owner::Defaults(role) if is_placeholder(&value) => self.set_by_role(role, name),

@@ -13,8 +13,7 @@ use super::layout::{is_data, is_yaml};
 use super::search::is_open;
 use super::{alone, loops};
 use crate::paths::{file_name, is_within, join};
-use crate::rules::syntax;
-use crate::{File, FileId, Location, MAX_DEPTH, limits};
+use crate::{File, FileId, Location, limits};
 
 pub(super) const BLOCKS: [&str; 3] = ["block", "rescue", "always"];
 
@@ -95,13 +94,16 @@ impl Context<'_> {
         {
             let mut walked = self.run.walked.borrow_mut();
             let earlier = walked.entry(file).or_default();
+            let start = Location { file, span: Span::default() };
             let is_running = self.frames().any(|frame| frame.file == Some(file));
-            if self.frames().filter(|frame| frame.file.is_some()).count() > MAX_DEPTH as usize {
-                let cause = format!("it is included more than the limit of {MAX_DEPTH} levels deep");
-                return self.run.unit.report(syntax::unreadable(Location { file, span: Span::default() }, &cause));
+            if self.frames().filter(|frame| frame.file.is_some()).count() > limits::DEPTH.most {
+                return self.run.unit.past(limits::DEPTH, start);
             }
-            if is_running || earlier.contains(&self.frame.bindings) || earlier.len() >= limits::WALKS {
+            if is_running || earlier.contains(&self.frame.bindings) {
                 return;
+            }
+            if earlier.len() >= limits::WALKS.most {
+                return self.run.unit.past(limits::WALKS, start);
             }
             earlier.push(self.frame.bindings);
         }
@@ -113,11 +115,9 @@ impl Context<'_> {
     fn walk(&self, tasks: &[Datum]) {
         for task in tasks {
             let walked = self.run.tasks_walked.replace(self.run.tasks_walked.get() + 1);
-            if walked >= limits::TASKS {
-                if walked == limits::TASKS {
-                    let cause =
-                        format!("it leads to more than the limit of {} tasks, so the rest are left out", limits::TASKS);
-                    self.run.unit.report(syntax::unreadable(task.at(), &cause));
+            if walked >= limits::TASKS.most {
+                if walked == limits::TASKS.most {
+                    self.run.unit.past(limits::TASKS, task.at());
                 }
                 return;
             }

@@ -75,7 +75,9 @@ impl Run<'_> {
             },
             _ => None,
         });
-        levels.filter_map(|level| self.unit.nested(|| interpreter.expression(level))).collect()
+        levels
+            .filter_map(|level| self.unit.nested(interpreter.spot(level).at, || interpreter.expression(level)))
+            .collect()
     }
 
     pub fn json(&self, file: FileId) -> Option<Value> {

@@ -13,6 +13,9 @@ use crate::site::{Declared, Diff, FileSink, Mode, Setting, Sink, Site};
 use crate::value::{Kind, Piece, Shape, Value};
 use crate::{FileId, Location, Related, limits};
 
+/// The behaviour of the variables, and the mode, of each render of a template by a declaration.
+type Renders = FxHashMap<(Location, FileId), Vec<(u64, Option<Vec<String>>)>>;
+
 fn is_windows_path(path: &str) -> bool {
     path.get(1..2) == Some(":") || path.contains('\\')
 }
@@ -47,7 +50,7 @@ impl Run<'_> {
     }
 
     /// A resource that we do not know may name a template too.
-    fn write_templates(&self, resource: &Resource, renders: &mut FxHashMap<(Location, FileId), usize>) {
+    fn write_templates(&self, resource: &Resource, renders: &mut Renders) {
         let paths = resource.paths();
         let listed = |value: &Value| if value.kind() == Kind::List { value.any_item() } else { value.clone() };
         let given = ["template", "source"].into_iter().find_map(|name| resource.get(name));
@@ -63,11 +66,15 @@ impl Run<'_> {
         let cookbook = resource.get("cookbook");
         for (index, source) in sources.iter().enumerate() {
             for file in self.find_templates(source, cookbook.as_ref(), resource.at.file) {
-                let count = renders.entry((resource.at, file)).or_default();
-                *count += 1;
-                if *count > limits::CHEF_RENDERS && !variables.has_secret() && !variables.has_reads() {
+                let earlier = renders.entry((resource.at, file)).or_default();
+                let behaviour = (variables.behaviour(), resource.get("mode").map(|mode| mode.patterns()));
+                if earlier.len() >= limits::TASK_RENDERS && earlier.contains(&behaviour) {
                     continue;
                 }
+                if earlier.len() >= limits::RENDERS.most {
+                    return self.unit.past(limits::RENDERS, resource.at);
+                }
+                earlier.push(behaviour);
                 for call in resource.settings("source") {
                     self.unit.link(call.spot_of(0).at, Location { file, span: Default::default() });
                 }

@@ -9,7 +9,7 @@ use super::run::{Run, methods};
 use crate::interpreter::{Call, Interpreter, Truth};
 use crate::paths::{file_name, join, parent};
 use crate::value::{Closure, Kind, Secret, Shape, Standing, Value};
-use crate::{FileId, Location, limits};
+use crate::{FileId, Location};
 
 const NEW_RESOURCE: &str = "new_resource";
 
@@ -135,12 +135,13 @@ impl Run<'_> {
         let mut files: Vec<_> =
             [file].into_iter().chain(self.unit.snapshot.find(&provider).map(|it| it.id())).collect();
         let mut parts = Vec::new();
-        while let Some(&file) = files.get(parts.len()).filter(|_| parts.len() < limits::RESOURCE_PARTIALS) {
+        while let Some(&file) = files.get(parts.len()) {
             let script = self.script(file);
             for partial in calls(&script, &["use"]).filter_map(|call| literal(call.arguments.first())) {
                 let path = join(parent(self.unit.snapshot.file(file).path()), partial.trim_end_matches(".rb"));
                 let path = format!("{}/_{}.rb", parent(&path), file_name(&path).trim_start_matches('_'));
-                files.extend(self.unit.snapshot.find(&path).map(|partial| partial.id()));
+                let partial = self.unit.snapshot.find(&path).map(|partial| partial.id());
+                files.extend(partial.filter(|partial| !files.contains(partial)));
             }
             parts.push((file, script));
         }
@@ -167,7 +168,7 @@ impl Run<'_> {
         };
         self.instances.borrow_mut().push(instance);
         let outer = self.open.take();
-        self.unit.nested(|| {
+        self.unit.nested(self.unit.snapshot.file(file).at(Default::default()), || {
             let new_resource = self.new_resource(&definition, caller);
             let wanted = caller.map(|caller| self.wanted_actions(&definition, caller));
             for (file, action) in definition.calls(&["action"]) {

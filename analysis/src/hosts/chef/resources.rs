@@ -118,7 +118,9 @@ impl Run<'_> {
         }
         // Without a name, it is a variable of a block around it that we do not model.
         let name = name.cloned().or_else(|| ruby::block(call).map(|_| Value::str("")))?;
-        if !interpreter.is_trial() && self.collection.borrow().len() < limits::RESOURCES {
+        if self.collection.borrow().len() >= limits::RESOURCES.most {
+            self.unit.past(limits::RESOURCES, call.spot.at);
+        } else if !interpreter.is_trial() {
             let resource = self.declare(interpreter, call, kind, name, definition);
             match definition {
                 Some(file) => {

@@ -13,7 +13,7 @@ use super::custom::Instance;
 use super::functions::ENGINE;
 use super::resources::Resource;
 use crate::FileId;
-use crate::interpreter::Interpreter;
+use crate::interpreter::{Calls, Interpreter};
 use crate::unit::Unit;
 use crate::value::{Closure, Standing, Value};
 
@@ -31,7 +31,7 @@ pub(super) struct Run<'r> {
     /// What is left to converge.
     pub collection: RefCell<Vec<Resource>>,
     /// The templates that are being rendered.
-    pub rendering: RefCell<Vec<FileId>>,
+    pub rendering: RefCell<Calls<FileId>>,
     included: RefCell<FxHashSet<FileId>>,
     libraries: OnceCell<FxHashMap<Name, Vec<Closure>>>,
 }

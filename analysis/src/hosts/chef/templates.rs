@@ -47,7 +47,8 @@ impl Run<'_> {
     pub fn render(&self, file: FileId, variables: &Value, helpers: &[(Name, Closure)]) -> Option<Value> {
         let program =
             self.unit.program(file, Dialect::Erb, Flavor::Erubis, |text| ruby::parse_erb(text, Flavor::Erubis))?;
-        if self.rendering.borrow().iter().filter(|running| **running == file).count() >= limits::RECURSION {
+        let arguments = || variables.items().known.into_iter().map(|(_, value)| value).collect();
+        if !self.rendering.borrow_mut().enter(file, limits::RECURSION, arguments) {
             return None;
         }
         let mut interpreter = self.interpreter(file);
@@ -55,9 +56,8 @@ impl Run<'_> {
         for (name, helper) in helpers {
             interpreter.bind(name.clone(), Value::of(Shape::Function(Rc::new(helper.clone()))));
         }
-        self.rendering.borrow_mut().push(file);
         let output = interpreter.render(&program);
-        self.rendering.borrow_mut().pop();
+        self.rendering.borrow_mut().leave();
         Some(output)
     }
 

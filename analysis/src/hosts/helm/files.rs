@@ -7,7 +7,7 @@ use crate::interpreter::Call;
 use crate::paths::{below, join};
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Standing, Value};
-use crate::{File, Location, Span, limits};
+use crate::{File, Location, Span};
 
 pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) -> Value {
     let path = call.subject().constant();
@@ -24,7 +24,7 @@ pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) ->
                 let path = below(file.path(), &chart.directory).filter(|path| !path.starts_with("templates/"))?;
                 matcher.as_ref()?.is_match(path).then(|| (path.into(), text(unit, file)))
             };
-            let entries = unit.snapshot.under(&chart.directory).filter_map(entry).take(limits::GLOB_MATCHES);
+            let entries = unit.snapshot.under(&chart.directory).filter_map(entry);
             // The rest also stands for `AsConfig` and `AsSecrets`.
             Value::map(entries.collect(), Some(any_text()))
         }

@@ -19,7 +19,7 @@ use crate::paths::{below, file_name};
 use crate::site::{Sink, Site};
 use crate::unit::{Program, Unit};
 use crate::value::{Hole, Kind, Piece, Shape, Spot, Standing, Value};
-use crate::{Dialect, FileId, Location, Related, limits};
+use crate::{Dialect, FileId, Location, Related};
 
 pub(super) struct Run<'a> {
     unit: &'a Unit<'a>,
@@ -133,13 +133,11 @@ impl<'a> Run<'a> {
     }
 
     /// The value with each string that holds actions rendered. `None` when it has no such string.
-    fn expanded(&self, interpreter: &Interpreter<'_>, value: &Value, dot: &Value, depth: usize) -> Option<Value> {
-        if depth > limits::TPL_DEPTH
-            || !self.unit.spend(1, Location { file: interpreter.file(), span: Default::default() })
-        {
+    fn expanded(&self, interpreter: &Interpreter<'_>, value: &Value, dot: &Value) -> Option<Value> {
+        if !self.unit.spend(1, Location { file: interpreter.file(), span: Default::default() }) {
             return None;
         }
-        let inner = |part: &Value| self.expanded(interpreter, part, dot, depth + 1);
+        let inner = |part: &Value| self.expanded(interpreter, part, dot);
         let all = |parts: &mut dyn Iterator<Item = &Value>| {
             let parts: Vec<_> = parts.map(|part| (part, inner(part))).collect();
             let is_changed = parts.iter().any(|(_, new)| new.is_some());
@@ -213,7 +211,7 @@ impl Scope for Run<'_> {
                     return Some(Value::derived(Kind::Text, [text]));
                 }
                 let text = Value::one_of(strings);
-                Some(self.expanded(interpreter, &text, dot, 0).unwrap_or(text))
+                Some(self.expanded(interpreter, &text, dot).unwrap_or(text))
             }
             (name, _) => Some(files::call(self.unit, self.chart, name.strip_prefix("Files.")?, call)),
         }

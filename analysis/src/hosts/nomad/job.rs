@@ -84,7 +84,7 @@ impl Job<'_> {
             if let Some(program) = layers::program_of(unit, text, &options) {
                 add(whole(program));
             } else if matches!(text.shape(), Shape::Text(_)) {
-                let layouts: Vec<_> = Planner::to_read_back(text).collect();
+                let layouts: Vec<_> = Planner::to_read_back(unit, text).collect();
                 let is_quoted = unit.file(file).text()[data.span.range()].starts_with('"');
                 let embedding = if is_quoted { Embedding::Backslashed('"') } else { Embedding::Block };
                 for layout in &layouts {

@@ -79,7 +79,7 @@ impl Pack {
                 _ => site(Sink::Unknown),
             });
             let mut seen = FxHashSet::default();
-            Planner::to_read_back(&output).for_each(|layout| add_blocks(unit, &layout, &mut seen));
+            Planner::to_read_back(unit, &output).for_each(|layout| add_blocks(unit, &layout, &mut seen));
         }
     }
 

@@ -35,7 +35,9 @@ impl<'a> Variables<'a> {
     }
 
     pub fn evaluate(&self, expr: &Expr) -> Value {
-        let value = self.unit.nested(|| Interpreter::new(self.unit, &ENGINE, self, self.file).expression(expr));
+        let value = self.unit.nested(Location { file: self.file, span: expr.span }, || {
+            Interpreter::new(self.unit, &ENGINE, self, self.file).expression(expr)
+        });
         value.unwrap_or_else(|| Value::unknown(Kind::Any))
     }
 

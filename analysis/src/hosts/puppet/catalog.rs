@@ -12,6 +12,7 @@ use super::frame::{Frame, Variables};
 use super::layout::{Layout, Part};
 use super::resources::Declared;
 use super::templates::Rendered;
+use crate::interpreter::Calls;
 use crate::unit::Unit;
 use crate::value::{Kind, Value};
 use crate::{FileId, Location};
@@ -24,8 +25,10 @@ pub(super) struct Catalog<'a> {
     pub classes: RefCell<FxHashMap<(u32, Name), Rc<Variables>>>,
     /// A class that is declared with arguments starts a new world, in which its module's classes run again.
     pub worlds: Cell<u32>,
-    /// How many declarations of each definition have been followed into it.
-    pub followed: RefCell<FxHashMap<Name, usize>>,
+    /// The behaviour of each declaration that has been followed into a definition.
+    pub followed: RefCell<FxHashMap<Name, Vec<u64>>>,
+    /// The calls that are rendering a template.
+    pub rendering: RefCell<Calls<Location>>,
     pub declared: RefCell<Declared>,
     pub rendered: RefCell<Vec<Rendered>>,
     definitions: RefCell<FxHashMap<(Name, u8), Option<Defined>>>,
@@ -56,8 +59,8 @@ impl Defined {
 
 impl<'a> Catalog<'a> {
     pub fn new(unit: &'a Unit<'a>, layout: &'a Layout, part: &'a Part) -> Self {
-        let (classes, worlds, followed, declared, rendered, definitions, aliases) = Default::default();
-        Self { unit, layout, part, classes, worlds, followed, declared, rendered, definitions, aliases }
+        let (classes, worlds, followed, rendering, declared, rendered, definitions, aliases) = Default::default();
+        Self { unit, layout, part, classes, worlds, followed, rendering, declared, rendered, definitions, aliases }
     }
 
     pub fn compile(&self) {
@@ -117,7 +120,7 @@ impl<'a> Catalog<'a> {
         self.aliases.borrow_mut().insert(name.clone(), Value::unknown(Kind::Any));
         let aliased = self.definition(name, DefinitionKind::TypeAlias).and_then(|alias| {
             let declared = Frame::new(self, alias.file).run(&alias.body)?;
-            self.unit.nested(|| self.sample(&declared))
+            self.unit.nested(alias.at(), || self.sample(&declared))
         });
         let sample = aliased.unwrap_or_else(|| Value::unknown(Kind::Any));
         self.aliases.borrow_mut().insert(name.clone(), sample.clone());

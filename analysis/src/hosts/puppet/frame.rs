@@ -73,7 +73,7 @@ impl<'a> Frame<'a> {
         let (defined, catalog) = (self.defined.as_ref()?, self.catalog);
         let mut interpreter = self.interpreter();
         self.publish(&interpreter);
-        catalog.unit.nested(|| {
+        catalog.unit.nested(defined.at(), || {
             if let Some(parent) =
                 defined.parent.as_ref().and_then(|name| catalog.definition(name, DefinitionKind::Class))
             {

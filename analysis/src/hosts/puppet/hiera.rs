@@ -13,7 +13,7 @@ use super::sensitive;
 use crate::paths::{self, below, file_name, has_extension, parent};
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Piece, Secret, Spot, Standing, Value, from_yaml};
-use crate::{FileId, Location, limits};
+use crate::{FileId, Location};
 
 #[derive(Default)]
 pub(super) struct Hiera {
@@ -94,18 +94,20 @@ fn data_directories(unit: &Unit<'_>, root: &str) -> Vec<String> {
 
 impl Catalog<'_> {
     pub fn lookup(&self, key: &str) -> Option<Found> {
-        self.lookup_within(key, limits::HIERA_ALIASES)
+        self.lookup_within(key, &[])
     }
 
-    fn lookup_within(&self, path: &str, aliases: usize) -> Option<Found> {
+    /// `outer` are the keys whose values led to this one.
+    fn lookup_within(&self, path: &str, outer: &[&str]) -> Option<Found> {
         let hiera = &self.layout.hiera;
         let mut steps = path.trim_start_matches("::").split('.');
-        let key = steps.next()?;
+        let key = steps.next().filter(|key| !outer.contains(key))?;
+        let aliases = &[outer, &[key]].concat();
         let is_visible = |entry: &&Entry| {
             let (root, module) = &hiera.owners[&entry.file];
             *root == self.part.root || below(&self.part.root, root).is_some() || key.split("::").next() == Some(module)
         };
-        let entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).take(limits::HIERA_VALUES).collect();
+        let entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).collect();
         let is_common = is_common(self.unit.snapshot.file(entries.first()?.file).path());
         let values = entries.iter().map(|Entry { file, node }| {
             self.unit.file(*file);
@@ -117,7 +119,7 @@ impl Catalog<'_> {
     }
 
     /// An encrypted or interpolated string.
-    fn special(&self, node: &yaml::Node, file: FileId, aliases: usize) -> Option<Value> {
+    fn special(&self, node: &yaml::Node, file: FileId, aliases: &[&str]) -> Option<Value> {
         let (text, at) = (node.text()?, Location { file, span: node.span });
         if text.contains("ENC[") && text.contains(',') {
             return Some(Value::unknown(Kind::Text).secret(&Secret::new("it is encrypted with eyaml", Some(at))));
@@ -130,7 +132,10 @@ impl Catalog<'_> {
             let value = match inside.split_once('(') {
                 Some(("literal", _)) => Some(Value::str(argument)),
                 Some(("lookup" | "hiera" | "alias", _)) => {
-                    let found = aliases.checked_sub(1).and_then(|left| self.lookup_within(argument, left));
+                    let found = self
+                        .unit
+                        .nested(at, || self.unit.spend(1, at).then(|| self.lookup_within(argument, aliases))?)
+                        .flatten();
                     let value = found.map_or_else(|| Value::unknown(Kind::Any), |found| found.value);
                     Some(value.named(&argument.into(), None, self.unit.policy))
                 }

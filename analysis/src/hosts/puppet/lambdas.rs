@@ -4,16 +4,15 @@ use crate::engine::ruby::block;
 use crate::interpreter::{Call, Interpreter};
 use crate::limits;
 use crate::operations::{Sequence, lists, maps};
-use crate::value::{Kind, Shape, Standing, Value};
+use crate::value::{Kind, Shape, Standing, Value, representatives};
 
 /// The subject's items. An empty collection of data has the one that a user may add.
 fn items(interpreter: &Interpreter<'_>, call: &Call) -> Sequence {
     let mut list = Sequence::of(interpreter, call, &call.subject());
-    for item in list.items.split_off(list.items.len().min(limits::LAMBDA_ITEMS)) {
-        if list.rest.is_none() || item.has_secret() {
-            list.add_to_rest(item);
-        }
-    }
+    let alike;
+    (list.items, alike) = representatives(list.items, limits::LAMBDA_ITEMS, Value::behaviour);
+    // One of them leaves the length unknown.
+    list.rest = list.rest.or(alike.into_iter().next());
     if list.all().next().is_none() && list.facts.standing > Standing::Fixed {
         list.rest = Some(call.subject().any_item());
     }

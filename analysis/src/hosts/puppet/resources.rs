@@ -1,8 +1,11 @@
 //! Declarations. Files are noted for later, since a default or an override may follow them. A class or defined type
 //! is run with its arguments, where that can tell something new.
 
+use std::hash::BuildHasher;
+
 use renderlint_parser::ast::Name;
 use renderlint_parser::puppet::{DefinitionKind, canonical, construct};
+use rustc_hash::FxBuildHasher;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::Defined;
@@ -127,15 +130,19 @@ fn spread(hash: &Value) -> Vec<Attribute> {
     attributes
 }
 
-/// A value, or the items of a list.
+/// A value, or the items of a list, with one more than the limit if it is past that.
 pub(super) fn flattened(value: &Value) -> Vec<Value> {
     match value.shape() {
         Shape::OneOf(values) if values.iter().any(|value| value.kind() == Kind::List) => {
-            values.iter().flat_map(flattened).take(32).collect()
+            values.iter().flat_map(flattened).take(limits::TITLES.most + 1).collect()
         }
-        Shape::List(list) => {
-            list.items.iter().chain(&list.rest).flat_map(|item| flattened(&value.part(item))).take(32).collect()
-        }
+        Shape::List(list) => list
+            .items
+            .iter()
+            .chain(&list.rest)
+            .flat_map(|item| flattened(&value.part(item)))
+            .take(limits::TITLES.most + 1)
+            .collect(),
         _ => vec![value.clone()],
     }
 }
@@ -190,7 +197,11 @@ impl Frame<'_> {
     fn declare(&self, interpreter: &Interpreter<'_>, kind: &Name, titles: &Value, own: Vec<Attribute>, at: Location) {
         let catalog = self.catalog;
         self.subscribe(&own, at);
-        for title in flattened(titles) {
+        let titles = flattened(titles);
+        if titles.len() > limits::TITLES.most {
+            catalog.unit.past(limits::TITLES, at);
+        }
+        for title in titles {
             if WRITERS.contains(&kind.as_str()) {
                 let (kind, attributes, via) = (kind.clone(), own.clone(), self.via.clone());
                 let keys = own.iter().filter_map(|attribute| Some(attribute.places?.0.span));
@@ -238,9 +249,9 @@ impl Frame<'_> {
         let shares_world = is_class && self.world > 0 && defined.name.starts_with(&format!("{}::", self.name()));
         let is_wanted = match shares_world {
             true => !catalog.classes.borrow().contains_key(&(self.world, defined.name.clone())),
-            false => self.is_worth_following(defined, arguments),
+            false => self.is_worth_following(defined, arguments, at),
         };
-        if !is_wanted || self.via.len() >= limits::DECLARATION_DEPTH {
+        if !is_wanted || self.via.contains(&at) {
             return;
         }
         if is_class && !shares_world {
@@ -255,10 +266,10 @@ impl Frame<'_> {
         self.defined.as_ref().map_or("", |own| &own.name)
     }
 
-    fn is_worth_following(&self, defined: &Defined, arguments: &[Attribute]) -> bool {
+    fn is_worth_following(&self, defined: &Defined, arguments: &[Attribute], at: Location) -> bool {
+        let names_template =
+            |name: &Value| name.constant().is_some_and(|name| name.ends_with(".erb") || name.ends_with(".epp"));
         let is_telling = |Attribute { key, value, .. }: &Attribute| {
-            let names_template =
-                |name: &Value| name.constant().is_some_and(|name| name.ends_with(".erb") || name.ends_with(".epp"));
             value.has_secret()
                 || key == "mode" && value.constant().is_some_and(|mode| mode.ends_with('0'))
                 || value
@@ -268,14 +279,26 @@ impl Frame<'_> {
         };
         let text = self.catalog.unit.file(defined.file).text();
         let limit = match arguments {
-            _ if arguments.iter().any(is_telling) => limits::DECLARATIONS,
+            _ if arguments.iter().any(is_telling) => limits::TELLING_DECLARATIONS,
             [_, _, ..] if text.contains("template(") || text.contains("epp(") => limits::PLAIN_DECLARATIONS,
             _ => return false,
         };
         let mut followed = self.catalog.followed.borrow_mut();
-        let count = followed.entry(defined.name.clone()).or_default();
-        *count += 1;
-        *count <= limit
+        let earlier = followed.entry(defined.name.clone()).or_default();
+        let of_argument = |Attribute { key, value, .. }: &Attribute| {
+            let names_file = key == "mode" || value.alternatives().iter().any(names_template);
+            FxBuildHasher.hash_one((key, value.behaviour(), names_file.then(|| value.patterns())))
+        };
+        let behaviour = arguments.iter().map(of_argument).fold(0, u64::wrapping_add);
+        if earlier.len() >= limit && earlier.contains(&behaviour) {
+            return false;
+        }
+        if earlier.len() >= limits::DECLARATIONS.most {
+            self.catalog.unit.past(limits::DECLARATIONS, at);
+            return false;
+        }
+        earlier.push(behaviour);
+        true
     }
 
     fn amend(&self, _: &Interpreter<'_>, call: &Call) {

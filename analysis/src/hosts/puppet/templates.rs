@@ -40,7 +40,6 @@ struct Inside<'a> {
     variables: Rc<Variables>,
     /// The hash that an EPP template was given.
     arguments: Option<Value>,
-    depth: usize,
 }
 
 fn parse(dialect: Dialect, text: Text<'_>) -> Template {
@@ -88,8 +87,7 @@ impl Catalog<'_> {
         self.unit.if_unlinked(file, || {
             let Some(program) = self.program(file, dialect) else { return };
             let frame = Frame::new(self, file);
-            let output =
-                Inside { frame: &frame, variables: Rc::default(), arguments: None, depth: 0 }.render(&program, dialect);
+            let output = Inside { frame: &frame, variables: Rc::default(), arguments: None }.render(&program, dialect);
             let site = Site::new(engine_of(dialect), sensitive::accepted(&output), Sink::Unknown);
             self.unit.add_site(Site { template: Some(file), owner: self.owner(), ..site });
         });
@@ -105,7 +103,7 @@ impl Frame<'_> {
             return Some(Value::unknown(Kind::Text).weakened(Standing::Vague));
         }
         self.publish(interpreter);
-        Inside { frame: self, variables: self.variables(interpreter), arguments: None, depth: 0 }.call_template(call)
+        Inside { frame: self, variables: self.variables(interpreter), arguments: None }.call_template(call)
     }
 }
 
@@ -136,17 +134,22 @@ impl Inside<'_> {
         // EPP sees its caller's variables only when it is inline, and is given none.
         let sees_caller = dialect == Dialect::Erb || is_inline && arguments.is_none();
         let variables = if sees_caller { self.variables.clone() } else { Rc::default() };
-        let inside = Inside { frame: self.frame, variables, arguments, depth: self.depth + 1 };
+        let inside = Inside { frame: self.frame, variables, arguments };
         let render = |name: &Value| {
             let programs: Vec<_> = match is_inline {
-                _ if self.depth >= limits::PUPPET_NESTING => Vec::new(),
                 true => name.alternatives().iter().filter_map(|text| catalog.inline(text, dialect)).collect(),
                 false => {
                     self.named(name, dialect).into_iter().filter_map(|file| catalog.program(file, dialect)).collect()
                 }
             };
             let outputs = programs.iter().map(|program| {
+                let given =
+                    || inside.arguments.iter().flat_map(|all| all.items().known).map(|(_, value)| value).collect();
+                if !catalog.rendering.borrow_mut().enter(call.spot.at, limits::RECURSION, given) {
+                    return Value::unknown(Kind::Text).weakened(Standing::Vague);
+                }
                 let (output, template) = (inside.render(program, dialect), (!is_inline).then_some(program.file));
+                catalog.rendering.borrow_mut().leave();
                 let (engine, depth) = (engine_of(dialect), self.frame.via.len());
                 template
                     .iter()
@@ -180,7 +183,7 @@ impl Inside<'_> {
                 .templates(unit.snapshot, &name, &part.root)
                 .into_iter()
                 .filter(|file| has_extension(file.path(), &[own]) || is_exact && !has_extension(file.path(), &[other]));
-            files.extend(fitting.map(|file| file.id()).take(limits::TEMPLATE_CANDIDATES));
+            files.extend(fitting.map(|file| file.id()));
         }
         files
     }

@@ -192,14 +192,14 @@ pub(super) fn conform(value: &Value, sample: &Value) -> Value {
             }
             (Shape::Map(map), Some(Shape::Map(own))) => {
                 let entry = |(key, known): &(Name, Value)| {
-                    let field = own.entries.iter().find(|(name, _)| name == key).map(|(_, field)| field);
+                    let field = own.get(key);
                     (key.clone(), field.or(own.rest.as_ref()).map_or(known.clone(), |field| conform(known, field)))
                 };
                 let rest = match &own.rest {
                     Some(item) => further(map.rest.as_ref(), item, map.entries.is_empty(), value),
                     None => map.rest.clone(),
                 };
-                let map = Map { entries: map.entries.iter().map(entry).collect(), rest };
+                let map = Map::new(map.entries.iter().map(entry).collect(), rest);
                 marked(value.reshaped(Shape::Map(Rc::new(map))), only)
             }
             _ => marked(value.clone(), only.or(fitting().find(|own| own.facts().secret.is_some()))),

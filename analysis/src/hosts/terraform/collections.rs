@@ -10,7 +10,7 @@ use crate::operations::lists::{self, Flatten};
 use crate::operations::maps::{self, Merge};
 use crate::operations::sets::{Operation, ordered};
 use crate::operations::{Sequence, logic, numbers};
-use crate::value::{Kind, Shape, Standing, Value};
+use crate::value::{Kind, Shape, Standing, Value, representatives};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
@@ -123,8 +123,9 @@ fn comprehension(
     let pair = |key, item| Value::list(vec![key, item], None);
     call.subject().each(|collection| {
         let (mut pairs, mut items) = (Sequence::like(collection), collection.items());
-        let excess =
-            items.known.split_off(items.known.len().min(limits::TERRAFORM_FOR)).into_iter().map(|(_, item)| item);
+        let excess;
+        (items.known, excess) = representatives(items.known, limits::TERRAFORM_FOR, super::run::pair_behaviour);
+        let excess = excess.into_iter().map(|(_, item)| item);
         // A user may fill an empty collection.
         let is_open = items.known.is_empty() && items.rest.is_none() && items.standing > Standing::Fixed;
         let rest: Vec<_> = excess.chain(items.rest).chain(is_open.then(|| collection.any_item())).collect();

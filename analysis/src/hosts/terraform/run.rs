@@ -13,9 +13,8 @@ use super::functions::ENGINE;
 use super::modules::{self, Module, Repository};
 use super::scope::InModule;
 use crate::interpreter::{Interpreter, Truth};
-use crate::rules::syntax;
 use crate::unit::Unit;
-use crate::value::{Kind, Reads, Shape, Standing, Value};
+use crate::value::{Kind, Reads, Shape, Standing, Value, representatives};
 use crate::{FileId, Location, limits, paths};
 
 pub(super) struct Run<'a> {
@@ -72,6 +71,10 @@ pub(super) fn vague() -> Value {
     Value::unknown(Kind::Any).weakened(Standing::Vague)
 }
 
+pub(super) fn pair_behaviour((key, item): &(Value, Value)) -> u64 {
+    key.behaviour().rotate_left(1) ^ item.behaviour()
+}
+
 /// What `for_each` takes: each known key and value, and then a pair for any others. `outer` loops lie around it.
 pub(super) fn each_pair(collection: &Value, outer: usize) -> Vec<(Value, Value)> {
     // What decides whether an item is there says nothing of its content.
@@ -79,13 +82,17 @@ pub(super) fn each_pair(collection: &Value, outer: usize) -> Vec<(Value, Value)>
     let settled = |value: &Value| value.clone().with(|facts| facts.reads = Reads::default());
     let items = collection.each(|value| if is_known(value) { settled(value) } else { value.clone() }).items();
     let plain = |value: Value| if value.constant().is_some() { settled(&value) } else { value };
-    let mut pairs: Vec<_> = items.known.into_iter().map(|(key, item)| (key, plain(item))).collect();
-    let room = if outer < limits::TERRAFORM_LOOPS { limits::TERRAFORM_EACH } else { 0 };
-    let excess = pairs.split_off(pairs.len().min(room)).into_iter().map(|(_, item)| item);
-    let others: Vec<_> = excess.chain(items.rest).collect();
+    let pairs: Vec<_> = items.known.into_iter().map(|(key, item)| (key, plain(item))).collect();
+    let (mut pairs, excess) = match outer < limits::TERRAFORM_LOOPS {
+        true => representatives(pairs, limits::TERRAFORM_EACH, pair_behaviour),
+        false => (Vec::new(), pairs),
+    };
+    let (keys, others): (Vec<_>, Vec<_>) = excess.into_iter().unzip();
+    let others: Vec<_> = others.into_iter().chain(items.rest).collect();
     if !others.is_empty() || pairs.is_empty() {
         let item = if others.is_empty() { collection.any_item() } else { Value::one_of(others) };
-        pairs.push((Value::unknown(Kind::Text).weakened(Standing::Data), item));
+        let keys = keys.into_iter().filter(|key| key.kind() == Kind::Text);
+        pairs.push((Value::one_of(keys.chain([Value::unknown(Kind::Text)])).weakened(Standing::Data), item));
     }
     pairs
 }
@@ -137,7 +144,7 @@ impl<'a> Run<'a> {
         let scope = InModule { run: self, instance };
         let mut interpreter = Interpreter::new(self.unit, &ENGINE, &scope, file);
         names.iter().for_each(|(name, value)| interpreter.bind(name.clone(), value.clone()));
-        self.unit.nested(|| interpreter.expression(expr)).unwrap_or_else(vague)
+        self.unit.nested(interpreter.spot(expr).at, || interpreter.expression(expr)).unwrap_or_else(vague)
     }
 
     pub fn local(&self, instance: &Rc<Instance<'a>>, name: &str) -> Value {
@@ -209,9 +216,8 @@ impl<'a> Run<'a> {
             if std::iter::successors(Some(caller.clone()), outer).any(|outer| std::ptr::eq(outer.module, module)) {
                 return None;
             }
-            if self.instances.borrow().len() >= limits::MODULE_CALLS {
-                let cause = format!("one root makes more than the limit of {} module calls", limits::MODULE_CALLS);
-                self.unit.report(syntax::unreadable(object.head(), &cause));
+            if self.instances.borrow().len() >= limits::MODULE_CALLS.most {
+                self.unit.past(limits::MODULE_CALLS, object.head());
                 return None;
             }
             let path = paths::join(&caller.path, &self.argument(object, "source")?.constant()?);

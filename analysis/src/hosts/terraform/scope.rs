@@ -69,7 +69,7 @@ impl Scope for InTemplate<'_, '_> {
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         let value = self.variables.field(name);
         let lacks_it = |map: &Value| match map.shape() {
-            Shape::Map(map) => map.rest.is_none() && map.entries.iter().all(|(key, _)| key != name),
+            Shape::Map(map) => map.rest.is_none() && map.get(name).is_none(),
             _ => false,
         };
         if self.is_certain && self.variables.standing() == Standing::Fixed && lacks_it(&self.variables) {

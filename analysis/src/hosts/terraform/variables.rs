@@ -32,7 +32,7 @@ fn marked(value: &Value, secret: &Rc<Secret>, levels: u32) -> Value {
                 (key.clone(), if names::ends_in(key, PUBLIC_FIELDS) { part.clone() } else { inner(part) })
             };
             let entries = map.entries.iter().map(entry).collect();
-            value.reshaped(Shape::Map(Rc::new(Map { entries, rest: map.rest.as_ref().map(inner) })))
+            value.reshaped(Shape::Map(Rc::new(Map::new(entries, map.rest.as_ref().map(inner)))))
         }
         Shape::List(list) if levels > 0 => {
             let items = list.items.iter().map(inner).collect();
@@ -138,18 +138,18 @@ fn conformed(value: &Value, declared: &Expr, constant: &dyn Fn(&Expr) -> Value) 
                 rest: list.rest.as_ref().map(inner),
             })),
             ("list" | "set", Shape::Unknown(_), _) => Shape::List(Rc::new(List { items: Vec::new(), rest: any() })),
-            ("map", Shape::Map(map), _) => Shape::Map(Rc::new(Map {
-                entries: map.entries.iter().map(|(key, part)| (key.clone(), inner(part))).collect(),
-                rest: map.rest.as_ref().map(inner),
-            })),
-            ("map", Shape::Unknown(_), _) => Shape::Map(Rc::new(Map { entries: Vec::new(), rest: any() })),
+            ("map", Shape::Map(map), _) => Shape::Map(Rc::new(Map::new(
+                map.entries.iter().map(|(key, part)| (key.clone(), inner(part))).collect(),
+                map.rest.as_ref().map(inner),
+            ))),
+            ("map", Shape::Unknown(_), _) => Shape::Map(Rc::new(Map::new(Vec::new(), any()))),
             ("object", Shape::Map(_) | Shape::Unknown(_), Some(ExprKind::Map(fields))) => {
                 let field = |(key, declared): &(Expr, Expr)| {
                     let key = constant(key).constant()?;
                     let part = conformed(&value.field(&key), declared, constant);
                     Some((key, part))
                 };
-                Shape::Map(Rc::new(Map { entries: fields.iter().filter_map(field).collect(), rest: None }))
+                Shape::Map(Rc::new(Map::new(fields.iter().filter_map(field).collect(), None)))
             }
             _ => return value.clone(),
         })

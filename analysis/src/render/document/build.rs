@@ -21,7 +21,8 @@ pub(super) fn documents(unit: &Unit<'_>, layout: &Layout, schema: Schema, seen: 
     let places = Places::new(unit, layout);
     let mut builder = Builder { unit, layout, schema, places, spread, seen, fresh: Vec::new(), base: 0 };
     let mut documents = Vec::new();
-    for (base, document) in mend::parse(&text) {
+    let give_up = || layout.runs.iter().take(1).for_each(|run| unit.past(crate::limits::BLANKED_LINES, run.at));
+    for (base, document) in mend::parse(&text, give_up) {
         builder.base = base;
         documents.push(builder.node(&document));
     }

@@ -99,8 +99,8 @@ pub(super) fn with_stand_ins(layout: &str) -> (String, FxHashMap<usize, HoleId>)
 }
 
 /// The documents, each with the offset that its spans count from. If YAML refuses the text, each top-level entry is a
-/// document of its own.
-pub(super) fn parse(text: &str) -> Vec<(usize, yaml::Node)> {
+/// document of its own. `give_up` is told of one that has too many such lines.
+pub(super) fn parse(text: &str, give_up: impl Fn()) -> Vec<(usize, yaml::Node)> {
     if let Ok(documents) = yaml::parse_with_repeats(text) {
         return documents.into_iter().map(|document| (0, document)).collect();
     }
@@ -108,19 +108,28 @@ pub(super) fn parse(text: &str) -> Vec<(usize, yaml::Node)> {
     let bounds: Vec<_> = [0].into_iter().chain(tops).chain([text.len()]).collect();
     let entry = |bounds: &[usize]| {
         let start = bounds[0];
-        without_refused_lines(text[start..bounds[1]].to_owned()).into_iter().map(move |document| (start, document))
+        let documents = without_refused_lines(text[start..bounds[1]].to_owned());
+        documents
+            .unwrap_or_else(|| {
+                give_up();
+                Vec::new()
+            })
+            .into_iter()
+            .map(move |document| (start, document))
     };
     bounds.windows(2).flat_map(entry).collect()
 }
 
-fn without_refused_lines(mut text: String) -> Vec<yaml::Node> {
-    for _ in 0..=limits::BLANKED_LINES {
+fn without_refused_lines(mut text: String) -> Option<Vec<yaml::Node>> {
+    for _ in 0..=limits::BLANKED_LINES.most {
         let at = match yaml::parse_with_repeats(&text) {
-            Ok(documents) => return documents,
+            Ok(documents) => return Some(documents),
             Err(error) => error.span.start as usize,
         };
         let line = lines(&text).iter().rfind(|line| line.start - line.indent <= at).map(Line::range);
-        overwrite(&mut text, line.unwrap_or_default(), "");
+        // With no line left to blame, there is nothing to read.
+        let Some(line) = line else { return Some(Vec::new()) };
+        overwrite(&mut text, line, "");
     }
-    Vec::new()
+    None
 }

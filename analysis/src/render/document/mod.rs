@@ -1,6 +1,6 @@
 //! Reads rendered output back as YAML data, for hosts whose further sites exist only there.
 //!
-//! It reports nothing: a layout is only one way through the template, so a line that YAML refuses is just left out.
+//! It reports only limits: a layout is only one way through the template, so a line that YAML refuses is just left out.
 
 mod build;
 mod mend;
@@ -22,7 +22,7 @@ use crate::value::{Kind, Value};
 /// branches is in each of them: `Node::is_new` tells.
 pub(crate) fn read_yaml(unit: &Unit<'_>, output: &Value, schema: Schema) -> Vec<Node> {
     let mut seen = Default::default();
-    Planner::to_read_back(output).flat_map(|layout| build::documents(unit, &layout, schema, &mut seen)).collect()
+    Planner::to_read_back(unit, output).flat_map(|layout| build::documents(unit, &layout, schema, &mut seen)).collect()
 }
 
 /// Cheap to clone.
