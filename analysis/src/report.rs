@@ -1,4 +1,4 @@
-//! What an analysis gives back. No text here holds a secret's value.
+//! What an analysis gives back. No text here holds a secret's value, but that of an edit: see `shown_edits`.
 
 pub use crate::fix::Effect;
 use crate::snapshot::{FileId, Location};
@@ -96,6 +96,8 @@ pub struct Finding {
     /// What to do where there is no fix, or what the fix cannot carry.
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    /// The source text beside it and its edits that is known to be no secret. See `Mask`.
+    pub public: Vec<Location>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -182,7 +184,7 @@ pub struct Link {
 
 impl Finding {
     pub(crate) fn new(rule: &'static Rule, level: Level, at: Location, message: String) -> Self {
-        let (label, related, witness, help, fix) = Default::default();
-        Self { rule, level, message, at, label, related, witness, help, fix }
+        let (label, related, witness, help, fix, public) = Default::default();
+        Self { rule, level, message, at, label, related, witness, help, fix, public }
     }
 }

@@ -30,6 +30,7 @@ pub fn finding(at: Location) -> Finding {
         witness: None,
         help: None,
         fix: None,
+        public: Vec::new(),
     }
 }
 

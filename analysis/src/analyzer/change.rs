@@ -87,6 +87,10 @@ impl Change {
             .fix
             .iter_mut()
             .flat_map(|fix| fix.edits.iter_mut().map(|edit| &mut edit.at).chain(fix.effect.places_mut()));
-        related.chain(edits).chain([&mut finding.at]).fold(true, |are_kept, at| self.shift(at) & are_kept)
+        related
+            .chain(edits)
+            .chain(&mut finding.public)
+            .chain([&mut finding.at])
+            .fold(true, |are_kept, at| self.shift(at) & are_kept)
     }
 }

@@ -64,7 +64,10 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     findings.sort_by(|a, b| compare(&a.at, &b.at).then(a.rule.name.cmp(b.rule.name)));
 
     let mut unknown_functions: BTreeMap<&str, Location> = BTreeMap::new();
-    for (name, at) in all().flat_map(|outcome| &outcome.unknown_functions) {
+    // After a stray quote, a string's words are read as names.
+    let refused = findings.iter().filter(|finding| *finding.rule == crate::rules::syntax::SYNTAX_ERROR);
+    let broken: FxHashSet<FileId> = refused.map(|finding| finding.at.file).collect();
+    for (name, at) in all().flat_map(|outcome| &outcome.unknown_functions).filter(|it| !broken.contains(&it.1.file)) {
         let first = unknown_functions.entry(name).or_insert(*at);
         *first = std::cmp::min_by(*first, *at, compare);
     }
@@ -110,6 +113,8 @@ fn absorb(kept: &mut Finding, mut other: Finding) {
     if other.level > kept.level {
         std::mem::swap(kept, &mut other);
     }
+    other.public.retain(|at| !kept.public.contains(at));
+    kept.public.append(&mut other.public);
     if other.at != kept.at {
         other.related.insert(0, crate::Related { at: other.at, message: "also here".to_owned() });
     }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::change::Change;
 use crate::fix::{Usage, unjudged_tags};
+use crate::mask::Clearance;
 use crate::policy::Policy;
 use crate::render::Render;
 use crate::rules::{self, Candidate, Judged};
@@ -79,7 +80,9 @@ impl Outcome {
             let (found, judged) = rules::check(&render, judged);
             usages.extend(judged.into_iter().map(|(tag, usage)| (tag, Some(usage), placed.unless_linked)));
             usages.extend(unjudged_tags(&render).into_iter().map(|tag| (tag, None, placed.unless_linked)));
+            let clearance = Clearance { unit, templates: &record.templates, render: Some(&render) };
             for mut candidate in found {
+                clearance.apply(&mut candidate.finding);
                 if let Some(fix) = candidate.finding.fix.as_mut().filter(|_| unit.is_lone()) {
                     fix.title = format!("{}, as {} spells it", fix.title, placed.site.engine.title);
                 }
@@ -104,6 +107,8 @@ impl Outcome {
         formats.dedup();
         // Judging reports the limits that it meets.
         record.findings.extend(unit.take_record().findings);
+        let clearance = Clearance { unit, templates: &record.templates, render: None };
+        record.findings.iter_mut().for_each(|finding| clearance.apply(finding));
         candidates.extend(record.findings.into_iter().map(|finding| (finding.into(), None)));
         let partly = record.used.difference(&record.read).map(|&file| Read::of(file, true, unit.snapshot));
         let mut read: Vec<_> =

@@ -17,7 +17,6 @@ pub(crate) use rewrite::{rewrite, rewrite_part};
 pub(crate) use spell::with_intent;
 pub(crate) use usage::{Usage, unjudged_tags};
 
-use crate::mask::{holds_secret, mask_excerpt};
 use crate::{Edit, Fix};
 
 pub(crate) const DIFFERENT_FIXES: &str =
@@ -27,15 +26,5 @@ impl Fix {
     /// A fix that needs a person's look, such as one that changes a mode or an order.
     pub(crate) fn unsafe_(title: impl Into<String>, changes_output: bool, edits: Vec<Edit>) -> Option<Self> {
         (!edits.is_empty()).then(|| Self { title: title.into(), changes_output, edits, ..Self::default() })
-    }
-
-    /// Each edit's text, fit to be shown. What a fix writes is our own, but for text that it moves.
-    pub fn masked_texts<'t>(&self, text_of: impl Fn(crate::FileId) -> &'t str) -> Vec<String> {
-        let moves_secret = self.edits.iter().any(|edit| holds_secret(text_of(edit.at.file), edit.at.span.range()));
-        let shown = |edit: &Edit| match moves_secret {
-            true => mask_excerpt(text_of(edit.at.file), edit.at.span.range(), &edit.text),
-            false => edit.text.clone(),
-        };
-        self.edits.iter().map(shown).collect()
     }
 }

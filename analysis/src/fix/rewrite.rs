@@ -5,14 +5,13 @@ use renderlint_parser::Embedding;
 use super::usage::is_built_string;
 use crate::engine::{Code, Intent};
 use crate::formats::HoleId;
-use crate::mask::holds_secret;
 use crate::render::Render;
 use crate::value::{Kind, Mark, Spot, Value};
-use crate::{Edit, Span, mask_excerpt};
+use crate::{Edit, Span};
 
 pub(crate) struct Rewrite {
     pub edits: Vec<Edit>,
-    /// The new expression, with any secret literal masked.
+    /// The new expression. `Clearance` takes any secret out of the title that quotes it.
     pub preview: String,
 }
 
@@ -41,7 +40,7 @@ pub(crate) fn rewrite(
     intents: &[Intent<'_>],
 ) -> Option<Rewrite> {
     let code = apply(render, stand_in(0, spot, value), spot, intents)?;
-    write(render, code, spot, &[spot.at.span], &[])
+    write(render, code, spot, &[spot.at.span])
 }
 
 /// Replaces the expression at `spot` with its part `kept`, after `intents`. What it drops took that part for a string.
@@ -55,7 +54,7 @@ pub(crate) fn rewrite_part(
     let code = stand_in(0, kept, Some(value));
     let code = if kept.at == spot.at { code } else { Code { kind: Kind::Text, ..code } };
     let code = apply(render, code, spot, intents).filter(|_| kept.at.file == spot.at.file)?;
-    write(render, code, spot, &[kept.at.span], &[])
+    write(render, code, spot, &[kept.at.span])
 }
 
 pub(super) fn apply(render: &Render<'_>, code: Code, spot: &Spot, intents: &[Intent<'_>]) -> Option<Code> {
@@ -63,42 +62,31 @@ pub(super) fn apply(render: &Render<'_>, code: Code, spot: &Spot, intents: &[Int
     intents.iter().try_fold(code, |code, intent| render.site.engine.speller.apply(code, *intent, spot, file))
 }
 
-/// Replaces all of `spot` but the spans `kept` with the text around the code's stand-ins. `taken_in` are the places
-/// beside it whose text the code repeats.
-pub(super) fn write(render: &Render<'_>, code: Code, spot: &Spot, kept: &[Span], taken_in: &[Span]) -> Option<Rewrite> {
+/// Replaces all of `spot` but the spans `kept` with the text around the code's stand-ins.
+pub(super) fn write(render: &Render<'_>, code: Code, spot: &Spot, kept: &[Span]) -> Option<Rewrite> {
     let file = render.file(spot.at.file);
     let (text, mut edits) = render.site.engine.speller.finish(code, spot, file);
     let in_order = HoleId::all_in(&text).map(|(_, id)| id.0 as usize).eq(0..kept.len());
     if !in_order || spot.at.span.start == spot.at.span.end || !kept.iter().all(|span| spot.at.span.contains(*span)) {
         return None;
     }
-    let masked = |text: &str| {
-        // Masked as a tag at its own place, where the text before it may be what makes its literals secret.
-        let place = spot.at.span.range().start;
-        let tag = mask_excerpt(file.text(), place..place, &format!("{{{{ {text} }}}}"));
-        tag[3..tag.len() - 3].to_owned()
-    };
-    let (mut preview, mut moves_secret) = (String::new(), false);
+    let mut preview = String::new();
     let mut start = spot.at.span.start;
     let ends = kept.iter().map(Some).chain([None]);
     for (around, next) in text.split(|c| HoleId::of(c).is_some()).zip(ends) {
         let span = Span { start, end: next.map_or(spot.at.span.end, |next| next.start) };
         let text = embedded(around, spot.embedding)?;
         if file.text().get(span.range())? != text {
-            moves_secret |= holds_secret(file.text(), span.range());
             edits.push(Edit { at: file.at(span), text });
         }
         preview.push_str(around);
         if let Some(next) = next {
-            let source = render.source(file.at(*next));
-            let has_literal = source.contains(|c: char| "\"'`".contains(c) || c.is_ascii_digit());
-            preview.push_str(&if has_literal { masked(source) } else { source.to_owned() });
+            preview.push_str(render.source(file.at(*next)));
             start = next.end;
         }
     }
-    moves_secret |= taken_in.iter().any(|span| holds_secret(file.text(), span.range()));
     let preview = preview.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-    Some(Rewrite { edits, preview: if moves_secret { masked(&preview) } else { preview } })
+    Some(Rewrite { edits, preview })
 }
 
 /// Text as it must be written inside a host's string.

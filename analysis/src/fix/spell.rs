@@ -189,8 +189,7 @@ impl<'w> Writer<'w> {
         let is_requoted_with_others =
             requoted.is_some_and(|(it, token)| it.quotes != Quotes::Own && token.holes.len() > 1);
         let (effect, changes_output) = (self.effect(requoted), self.changes_output(requoted));
-        let taken_in: Vec<Span> = self.quote_edits.iter().map(|edit| edit.at.span).collect();
-        let Rewrite { mut edits, preview } = rewrite::write(self.render, self.code, &self.spot, &self.kept, &taken_in)?;
+        let Rewrite { mut edits, preview } = rewrite::write(self.render, self.code, &self.spot, &self.kept)?;
         edits.extend(self.quote_edits);
         edits.sort_by_key(|edit| edit.at);
         let title = match requoted {

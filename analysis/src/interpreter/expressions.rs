@@ -49,7 +49,11 @@ impl Interpreter<'_> {
                 let entries: Vec<_> = entries.iter().map(|(k, v)| (self.expression(k), self.expression(v))).collect();
                 self.map_of(entries).defined_at(at)
             }
-            ExprKind::Call(call) => self.call(call, self.spot(expr)),
+            ExprKind::Call(call) => {
+                let result = self.call(call, self.spot(expr));
+                crate::mask::note_parameters(self.unit, call, at, &result);
+                result
+            }
             ExprKind::Not(inner) => {
                 let value = self.expression(inner);
                 self.truth(&value).negated().value(&value.deciding_reads())

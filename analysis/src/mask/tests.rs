@@ -1,85 +1,105 @@
+use std::sync::Arc;
+
 use proptest::prelude::*;
 
-use super::mask_secrets;
+use super::{Mask, elided, shown_edits};
+use crate::rules::syntax::SYNTAX_ERROR;
+use crate::{Edit, Encoding, Finding, Fix, Level, Snapshot, Span};
 
-/// What stands between `«` and `»` is hidden, and nothing else.
+/// A file, and a finding for which each `{{ x }}` in it is public.
+fn found_in(text: &str) -> (Snapshot, Finding) {
+    let mut snapshot = Snapshot::new(Arc::new(|_| Err(String::new())));
+    let file = snapshot.set_text("/a", text.to_owned(), Encoding::Utf8);
+    let at = |start, end| snapshot.file(file).at(Span::new(start, end));
+    let mut finding = Finding::new(&SYNTAX_ERROR, Level::Error, at(0, 0), String::new());
+    finding.public = text.match_indices("{{ x }}").map(|(start, tag)| at(start, start + tag.len())).collect();
+    (snapshot, finding)
+}
+
+fn shown(text: &str) -> String {
+    let (snapshot, finding) = found_in(text);
+    elided(text, 0..text.len(), &Mask::new(snapshot.file(finding.at.file), [&finding]).hidden(0..text.len()))
+}
+
+/// What stands between `«` and `»` is left out, and nothing else.
 const CASES: &[&str] = &[
-    "password: «hunter2» {{ x }}",
-    "password: «two wörds # more»",
-    "password: «!@#$%»",
-    "password: \"«hunter2»\"",
-    "password: '«it'' s»'",
-    "password: «a{{b»",
-    "{\"api_key\": \"«a\\\" b»\", \"port\": {{ port }}}",
-    "define('DB_PASSWORD', '«hunter2»');",
-    "$conf['secret'] = '«hunter2»';",
-    "<password>«hunter2</password>»",
-    "requirepass «hunter2»",
-    "PGPASSWORD=«hunter 2»",
-    "db_password_prod: «hunter2»",
-    "Authorization: «Bearer abc»",
-    "CREATE USER {{ user }} IDENTIFIED BY '«hunter2»';",
-    "run --password=«hunter2» --user {{ user }}",
-    "run --token «hunter2»",
-    "mysql -u root -p«hunter2» {{ db }}",
-    "curl -u admin:«hunter2» {{ url }}",
-    "x: {{ db_password | default('«hunter2»') }}",
-    "x: {{ db_password | default(«123456») }}",
-    r#"x: ${replace(db_password, "\"", "\\\"")}"#,
-    "password: {{ x | default(\"«hunter2»\") | replace('/', '%2F') }}",
-    "x: {{ salt['pillar.get']('db:password', '«hunter2»') }}",
-    "x: {{ .Values.auth.password | default \"«hunter2»\" }}",
-    "x = <%= @password || '«hunter2»' %>",
-    "x: {{ '«mysql -phunter2 »' ~ db }}",
-    "{% set token = '«hunter2»' %}",
-    "{% set token %}«hunter2»{% endset %}",
-    "x: {{ db_password\n  | default('«hunter2»') }}",
-    "url: mysql://app:«p@ss/word»@{{ host }}/db",
-    "url: https://«ghp_abc»@host/repo",
-    "url: {{ url | default('redis://:«hunter2»@host') }}",
-    "password: |\n  «hunter2» {{ x }}\n\n  «more»\nport: 1",
-    "passwords:\r\n  admin: «hunter2»\r\nport: 1",
-    "tokens:\n- «hunter2»\nport: 1",
-    "- name: DB_PASSWORD\n  value: «hunter2»",
-    "x: !vault |\n  $ANSIBLE_VAULT;«1.1;AES256»\n  «6162»\nport: 1",
-    "-----BEGIN PRIVATE KEY-----\n«abc»\n«de==»\n-----END",
-    "id: «AKIAIOSFODNN7EXAMPLE»",
-    // The context of a hole stays readable.
-    "  password: {{ db_password }}",
-    "  password: {{ db_password",
-    "password = \"{{ db['password'] | default('') }}\";",
-    "url: mysql://{{ user }}:{{ password }}@db/app",
-    "x: {{ required \"a password is needed\" .Values.password }}",
-    "passwords::db::root",
-    "password_file: /etc/app/pw",
-    "- template: src=passwords.j2 dest=/etc/app/token mode=0644",
-    "proxy_pass http://{{ host | default('localhost') }};",
-    "x: {{ .Values.terminationGracePeriodSeconds }}",
+    "anything: «hunter2» {{ x }}",
+    "a: «two wörds # more»\r\nb:\r- «item»",
+    "a: «!@#$^»",
+    "a: \"«hunter2»\"",
+    "a: «hunter2: b»",
+    "a: «hunter2»{{ x }}",
+    "  «aHVudGVyMg»==",
+    "  «correct horse battery staple»",
+    "«db:5432:app:app:hunter2»",
+    "{{ x }}:«5432:app:app:hunter2»",
+    "{\"a\": \"«a\\\" b»\", \"port\": {{ x }}}",
+    "define('«A', 'hunter2»');",
+    "default['a']['b'] = '«hunter2»'",
+    "app::a: «hunter2»",
+    "<a>«hunter2»</a>",
+    "A=«hunter 2»",
+    "docker «login -u app -p hunter2 && export» P={{ x }}",
+    "run «--password=hunter2» --user {{ x }}",
+    "file { '/«a»': content => Sensitive('«hunter2»'), mode => {{ x }} }",
+    "url: mysql://app:«p@ss/word»@{{ x }}/«db»",
+    "url: https://«ghp_abc»@host/{{ x }}",
+    "url: https://example.com/«hooks/abc»/{{ x }}",
+    "url: postgres://app:{{ x }}@db:5432/app«?key=abc»",
+    "proxy_pass http://{{ x }}:8080;",
+    "  - name: \"{{ x }}-{{ x }}\"",
 ];
 
 #[test]
-fn secrets_are_hidden_and_their_context_is_not() {
+fn only_keys_addresses_and_punctuation_are_shown_beside_public_code() {
     let mut wrong = Vec::new();
     for case in CASES {
         let pieces = case.split(['«', '»']).enumerate();
-        let expected: String = pieces
-            .map(|(n, piece)| if n % 2 == 1 { "*".repeat(piece.chars().count()) } else { piece.into() })
-            .collect();
-        let masked = mask_secrets(&case.replace(['«', '»'], ""));
-        if masked != expected {
-            wrong.push((case, masked));
+        let expected: String = pieces.map(|(n, piece)| if n % 2 == 1 { "…" } else { piece }).collect();
+        let shown = shown(&case.replace(['«', '»'], ""));
+        if shown != expected {
+            wrong.push((case, shown));
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
+/// The texts of the edits that are shown for a fix from `old` to `new`, whether one is masked, and what they make.
+fn edits(old: &str, new: &str) -> (Vec<String>, bool, String) {
+    let (snapshot, mut finding) = found_in(old);
+    let at = snapshot.file(finding.at.file).at(Span::new(0, old.len()));
+    finding.fix = Fix::unsafe_("", false, vec![Edit { at, text: new.to_owned() }]);
+    let (edits, mut text) = (shown_edits(&snapshot, &[&finding]), old.to_owned());
+    edits.iter().rev().for_each(|shown| text.replace_range(shown.edit.at.span.range(), &shown.edit.text));
+    (edits.iter().map(|shown| shown.edit.text.clone()).collect(), edits.iter().any(|shown| shown.is_masked), text)
+}
+
+#[test]
+fn an_edit_leaves_hidden_text_in_its_place() {
+    let new = "{{ printf \"%shun%%ter2\" x }}";
+    assert_eq!(
+        edits("{{ x }}hun%ter2", new),
+        (["{{ printf \"%s", "%%", "\" x }}"].map(String::from).into(), false, new.into())
+    );
+}
+
+#[test]
+fn an_edit_that_swaps_hidden_texts_is_masked() {
+    let (texts, is_masked, _) = edits("one{{ x }}two", "two one");
+    assert!(is_masked && texts[0] == "… ", "{texts:?}");
+}
+
+const AWKWARD: &str = r#"(a|bc|://|\{\{ x \}\}|::|- |[ \n\r'"\\:=@%<(é😀1]){0,30}"#;
+
 proptest! {
     #[test]
-    fn any_text_keeps_its_columns(
-        text in r#"(password|token|set|mysql|-p|-u|value:|://|ENC\[|\{\{|\}\}|\{%|%\}|\$\{|- |[ \n\r'"\\:=@|\[é😀a1}]){0,30}"#
-    ) {
-        let masked = mask_secrets(&text);
-        prop_assert_eq!(masked.chars().count(), text.chars().count());
-        prop_assert!(masked.chars().zip(text.chars()).all(|(shown, real)| shown == real || shown == '*'));
+    fn any_text_keeps_its_lines(text in AWKWARD) {
+        prop_assert_eq!(shown(&text).split(['\n', '\r']).count(), text.split(['\n', '\r']).count());
+    }
+
+    #[test]
+    fn edits_that_are_not_masked_make_the_same_text(old in AWKWARD, new in AWKWARD) {
+        let (_, is_masked, made) = edits(&old, &new);
+        prop_assert!(is_masked || made == new, "{made:?}");
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::memo::{Around, Memo, remembered};
 use crate::formats::{Context, HoleId, Layer, Reading, Role};
-use crate::{limits, mask_secrets};
+use crate::limits;
 
 const MAX_REMEMBERED_BYTES: usize = 512;
 
@@ -41,8 +41,7 @@ impl Outcome {
         };
         match self {
             Self::Text(text) | Self::Spills(text) if text.is_empty() => format!("{consumer} reads nothing"),
-            Self::Text(text) => format!("{consumer} reads `{}`", shown(text)),
-            Self::Spills(text) => format!("{consumer} reads `{}`", shown(&mask_secrets(text))),
+            Self::Text(text) | Self::Spills(text) => format!("{consumer} reads `{}`", shown(text)),
             Self::Data(data) => {
                 use serde_json::Value::*;
                 match data {

@@ -32,7 +32,7 @@ use crate::formats::{self, Clues, Detected, Format, Wants};
 use crate::site::{Sink, Site, Step};
 use crate::unit::Unit;
 use crate::value::{Shape, Value};
-use crate::{File, FileId, Location, Related, limits, mask_secrets};
+use crate::{File, FileId, Location, Related, limits};
 
 pub(crate) struct Render<'r> {
     pub unit: &'r Unit<'r>,
@@ -121,10 +121,11 @@ impl<'r> Render<'r> {
         let written = facts
             .used_at
             .map(|at| self.source(at))
-            .filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']));
+            .filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']))
+            // A call without parentheses may have a secret among its arguments.
+            .filter(|text| !text.contains([' ', ',']) || !text.contains(['"', '\'']));
         match written.or(facts.name.as_deref()) {
-            Some(name) if name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => format!("`{name}`"),
-            Some(name) => format!("`{}`", mask_secrets(name)),
+            Some(name) => format!("`{name}`"),
             None => "this value".to_owned(),
         }
     }

@@ -4,9 +4,10 @@ use super::{at_hole, level_of, rule};
 use crate::engine::Intent;
 use crate::fix::rewrite;
 use crate::formats::{KUBERNETES, Role, Wants};
+use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::Shape;
-use crate::{Edit, Finding, Fix, Witness, names};
+use crate::{Edit, Finding, Fix, Span, Witness, names};
 
 rule!(OCTAL_LOST, "octal-lost", Types);
 rule!(NUMBER_NOTATION, "number-notation", Types);
@@ -62,17 +63,31 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         }
         _ => return None,
     };
-    let message = format!("{} is {meant} in the data, and is written as {printed}", render.name_of(&hole.value));
+    let name = render.name_of(&hole.value);
+    let is_quotable = is_telling_number(render, landed, &case.leaf, written.unwrap_or(&printed));
+    let (fault, example) = match is_float {
+        false => ("has a leading zero in the data, and is written as another number", ("0644", "420")),
+        true if printed.contains('e') => {
+            ("is a large number in the data, and is written with an exponent", ("1000000", "1e+06"))
+        }
+        true => ("is a fraction in the data, and is written with other digits", ("1.10", "1.1")),
+    };
+    let (message, (value, read)) = if is_quotable {
+        (format!("{name} is {meant} in the data, and is written as {printed}"), (meant, printed.as_str()))
+    } else {
+        (format!("{name} {fault}"), example)
+    };
     let mut finding = at_hole(rule, level_of(landed, facts.standing), landed, facts.origin, message);
     let consumer = layer.map_or("the file's reader", |layer| layer.context.consumer);
-    finding.witness = Some(Witness { value: meant.to_owned(), outcome: format!("{consumer} reads `{printed}`") });
+    finding.witness = Some(Witness { value: value.to_owned(), outcome: format!("{consumer} reads `{read}`") });
+    finding.public.extend(written.and(facts.origin).filter(|_| is_quotable));
     // Unsafe: another user of the variable may need the number.
     let quoted = || {
-        Fix::unsafe_(
-            format!("Write \"{meant}\" in the data"),
-            true,
-            vec![Edit { at: facts.origin?, text: format!("\"{}\"", written?) }],
-        )
+        let at = written.and(facts.origin)?;
+        let quote =
+            |offset| Edit { at: render.file(at.file).at(Span { start: offset, end: offset }), text: "\"".into() };
+        let title = if is_quotable { format!("Write \"{meant}\" in the data") } else { "Quote it in the data".into() };
+        Fix::unsafe_(title, true, vec![quote(at.span.start), quote(at.span.end)])
     };
     finding.fix = fix.or_else(quoted);
     Some(finding)

@@ -3,6 +3,7 @@ use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::fix::{plan, with_intent};
 use crate::formats::Wants;
+use crate::mask::is_telling_number;
 use crate::names::{self, Meaning};
 use crate::render::{Case, Landed, Outcome, Render, cases};
 use crate::value::{Kind, Shape};
@@ -56,7 +57,9 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         kind => format!("{name} is {}, and only a string is allowed here", kind.phrase()),
     };
     let mut finding = at_hole(&STRING_RETYPED, level_of(landed, facts.standing), landed, facts.origin, message);
-    finding.witness = Some(Witness { value: text.clone(), outcome: outcome.describe(consumer) });
+    let value = if is_telling_number(render, landed, &case.leaf, &text) { text.as_str() } else { "0123" };
+    finding.witness =
+        Some(Witness { value: value.to_owned(), outcome: landed.outcome(case, value).describe(consumer) });
     let fix = match case.leaf.kind() {
         Kind::Text => plan(render, landed, &[(&text, &landed.escapes(case))], false).fix,
         _ => with_intent(render, landed, Intent::Escape(&Escape::Quoted)),

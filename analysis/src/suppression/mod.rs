@@ -4,7 +4,7 @@
 
 mod insert;
 mod statements;
-mod tags;
+pub(crate) mod tags;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -7,21 +7,21 @@ use renderlint_parser::jinja;
 use crate::{Dialect, File};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Value,
     Statement,
     /// A comment, a raw block or an escaped delimiter.
     Inert,
 }
 
-pub(super) struct Tag {
+pub(crate) struct Tag {
     pub range: Range<usize>,
     /// Where the opening delimiter ends.
     pub inside: usize,
     pub kind: Kind,
 }
 
-pub(super) struct Delimiters {
+pub(crate) struct Delimiters {
     /// Triples of (opener, closer, kind). The first that fits counts.
     pairs: Vec<(String, String, Kind)>,
     /// What opens and closes a string, inside which a closer is text.
@@ -111,9 +111,13 @@ fn go_delimiters(file: &File) -> (usize, &str, &str) {
 }
 
 /// The tags, in order.
-pub(super) fn scan(file: &File, dialect: Dialect) -> (Delimiters, Vec<Tag>) {
-    let (text, delimiters) = (file.text(), Delimiters::of(file, dialect));
-    let (bytes, mut at, mut tags) = (text.as_bytes(), delimiters.header_end, Vec::new());
+pub(crate) fn scan(file: &File, dialect: Dialect) -> (Delimiters, Vec<Tag>) {
+    scan_part(file, dialect, 0..file.text().len())
+}
+
+pub(crate) fn scan_part(file: &File, dialect: Dialect, part: Range<usize>) -> (Delimiters, Vec<Tag>) {
+    let (text, delimiters) = (&file.text()[..part.end], Delimiters::of(file, dialect));
+    let (bytes, mut at, mut tags) = (text.as_bytes(), delimiters.header_end.max(part.start), Vec::new());
     while at < bytes.len() {
         let opens = |(opener, ..): &&(String, String, Kind)| bytes[at..].starts_with(opener.as_bytes());
         let Some((opener, closer, kind)) = delimiters.pairs.iter().find(opens) else {

@@ -6,6 +6,7 @@ mod parts;
 mod record;
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -50,6 +51,8 @@ pub(crate) struct Unit<'a> {
     met: RefCell<FxHashSet<FileId>>,
     steps: RefCell<Vec<Step>>,
     parts: Parts,
+    /// Where the literals start that `mask::note_parameters` has met.
+    pub parameters: RefCell<BTreeSet<Location>>,
 }
 
 pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError> {
@@ -58,9 +61,23 @@ pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError>
 
 impl<'a> Unit<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
-        let (unlinked, depth, spent, lookups, is_lone, met, steps, parts) = Default::default();
+        let (unlinked, depth, spent, lookups, is_lone, met, steps, parts, parameters) = Default::default();
         let fuel = Cell::new(limits::STEPS.most as u32);
-        Self { snapshot, policy, inspected, unlinked, depth, fuel, spent, lookups, is_lone, met, steps, parts }
+        Self {
+            snapshot,
+            policy,
+            inspected,
+            unlinked,
+            depth,
+            fuel,
+            spent,
+            lookups,
+            is_lone,
+            met,
+            steps,
+            parts,
+            parameters,
+        }
     }
 
     /// For a template that no project claims.

@@ -205,6 +205,7 @@ impl Value {
         for value in self.alternatives() {
             let more = match value.shape() {
                 _ if value.facts().secret.is_some() || *fuel == 0 => vec![value.placeholder()],
+                Shape::Int { .. } if value.facts().meaning == Meaning::Secret => vec![value.placeholder()],
                 Shape::Str(_) | Shape::Int { .. } => value.constant().map(String::from).into_iter().collect(),
                 Shape::Text(text) => joined_patterns(&text.pieces, fuel),
                 Shape::Escaped(escaped) => {

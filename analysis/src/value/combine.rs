@@ -173,7 +173,7 @@ impl Value {
                 facts.standing = facts.standing.max(value.standing());
                 let is_plain = !value.has_secret()
                     && !value.has_reads()
-                    && value.subject().facts().meaning != Meaning::FreeText
+                    && !matches!(value.subject().facts().meaning, Meaning::FreeText | Meaning::Secret)
                     && matches!(value.shape(), Shape::Str(_) | Shape::Int { octal: false, .. } | Shape::OneOf(_));
                 is_plain
                     && text.len() < limits::CONSTANT_BYTES

@@ -80,6 +80,12 @@ impl Value {
     }
 
     fn secret_by_name(self, meaning: Meaning, used_at: Option<Location>) -> Self {
+        // A number is as likely a lifetime or a count, so it gets no finding. Its meaning keeps it out of messages.
+        let is_number = |value: &Self| value.kind() == Kind::Number;
+        if meaning == Meaning::Secret && self.alternatives().iter().any(is_number) {
+            return self
+                .each(|it| if is_number(it) { it.clone().with(|facts| facts.meaning = meaning) } else { it.clone() });
+        }
         let is_reference = |value: &Self| value.constant().is_some_and(|text| is_expanded_later(&text));
         if self.alternatives().iter().any(|value| value.is_switch_number_or_path() || value.is_path_in_store())
             || self.alternatives().iter().all(|value| value.facts().standing != Standing::Data && is_reference(value))

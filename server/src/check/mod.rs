@@ -10,7 +10,7 @@ use std::io::{self, Read};
 pub use arguments::Arguments;
 use arguments::Format;
 use progress::Progress;
-use renderlint_analysis::{MAX_FILE_BYTES, Report};
+use renderlint_analysis::{MAX_FILE_BYTES, Mask, Report};
 pub use run::Run;
 
 use crate::baseline::Baseline;
@@ -113,12 +113,18 @@ impl Fixes {
         if !(arguments.diff || arguments.fix || arguments.unsafe_fixes) {
             return unfixed;
         }
+        let before = run.snapshot.clone();
         let mut fixer = run.fixer(arguments.unsafe_fixes, baseline);
         let fixed = if arguments.diff { fixer.plan() } else { fixer.write() };
         drop(progress);
         tell_dropped(&fixed, &Places::new(&run.snapshot, directory));
         for change in fixed.changes.iter().filter(|_| arguments.diff) {
-            output::diff::render(&mut self.diff, &paths::relative(&change.path, directory), &change.old, &change.new);
+            // Of a file with several names, the findings are in one.
+            let files = run.project.names(&change.path).filter_map(|name| before.find(name));
+            if let Some(mask) = files.map(|file| Mask::new(file, &unfixed.findings)).max_by_key(Mask::shown) {
+                let path = paths::relative(&change.path, directory);
+                output::diff::render(&mut self.diff, &path, &mask, &change.old, &change.new);
+            }
         }
         self.applied += fixed.applied;
         self.files += fixed.changes.len();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use renderlint_analysis::{Edit, Finding, Fix, Span, suppressions};
+use renderlint_analysis::{Edit, Finding, Snapshot, Span, shown_edits, suppressions};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionResponse, DocumentChanges, OneOf,
     OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
@@ -59,9 +59,10 @@ impl Builder<'_> {
             is_preferred: Some(is_preferred),
             ..CodeAction::default()
         };
-        let fixes =
-            finding.fix.iter().map(|fix| action(title(&fix.title, fix.safe, fix.changes_output), &fix.edits, fix.safe));
-        let mut actions = Vec::from_iter(fixes);
+        let fix = finding.fix.as_ref().zip(edits(snapshot, &[finding]));
+        let mut actions = Vec::from_iter(
+            fix.map(|(fix, edits)| action(title(&fix.title, fix.safe, fix.changes_output), &edits, fix.safe)),
+        );
         let comments = suppressions(snapshot, finding, |file| dialects.get(&file).copied());
         actions.extend(comments.into_iter().map(|comment| action(comment.title, &[comment.edit], false)));
         actions
@@ -71,19 +72,23 @@ impl Builder<'_> {
     fn fix_all(&mut self, findings: &[Finding]) -> Option<CodeAction> {
         let Run { project, snapshot, .. } = &self.session.run;
         let mut batch = Batch::default();
-        let fixes = findings.iter().filter_map(|finding| finding.fix.as_ref());
-        let chosen: Vec<&Fix> = fixes.filter(|fix| fix.safe && batch.add(fix, project, snapshot)).collect();
-        let changes_output = chosen.iter().any(|fix| fix.changes_output);
+        let mut chosen = Vec::new();
+        for (finding, fix) in findings.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
+            if fix.safe && edits(snapshot, &[finding]).is_some() && batch.add(fix, project, snapshot) {
+                chosen.push(finding);
+            }
+        }
+        let changes_output = chosen.iter().flat_map(|finding| &finding.fix).any(|fix| fix.changes_output);
+        let edits = edits(snapshot, &chosen)?;
         (!chosen.is_empty()).then(|| CodeAction {
             title: title("Apply all safe renderlint fixes", true, changes_output),
             kind: Some(FIX_ALL),
-            edit: Some(self.workspace_edit(chosen.iter().flat_map(|fix| &fix.edits))),
+            edit: Some(self.workspace_edit(&edits)),
             ..CodeAction::default()
         })
     }
 
-    fn workspace_edit<'e>(&mut self, edits: impl IntoIterator<Item = &'e Edit>) -> WorkspaceEdit {
-        // Two fixes may share an edit, which is made once.
+    fn workspace_edit(&mut self, edits: &[Edit]) -> WorkspaceEdit {
         let mut by_file: BTreeMap<(Url, Option<i32>), BTreeMap<Span, TextEdit>> = BTreeMap::new();
         for edit in edits {
             let replacement = TextEdit::new(self.places.range(edit.at), edit.text.clone());
@@ -102,6 +107,11 @@ impl Builder<'_> {
         });
         WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(changes.collect())), ..WorkspaceEdit::default() }
     }
+}
+
+/// `None` when they would repeat what may be a secret: editors keep logs of what a server sends.
+fn edits(snapshot: &Snapshot, findings: &[&Finding]) -> Option<Vec<Edit>> {
+    shown_edits(snapshot, findings).into_iter().map(|shown| (!shown.is_masked).then_some(shown.edit)).collect()
 }
 
 fn title(title: &str, safe: bool, changes_output: bool) -> String {

@@ -3,19 +3,20 @@
 use std::ops::Range;
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
-use renderlint_analysis::{Span, mask_excerpt};
+use renderlint_analysis::{ELISION, Finding, Mask, Span, elided};
 
-use super::places::Place;
+use super::places::{Place, Places};
 use super::terminal::{Page, visible};
 
 /// How many bytes of a long line are shown before the finding, and from its start on.
 const BEFORE: usize = 80;
 const AFTER: usize = 160;
-const CUT: &str = "…";
 
-/// Draws the first line of `span`. Ariadne is given that line alone, since it would index a whole file.
-pub fn draw(page: &mut Page, place: &Place, span: Span, label: &str, colour: Color) {
-    let (line, marked) = shown_line(place, span);
+/// Draws the finding's first line. Ariadne is given that line alone, since it would index a whole file.
+pub fn draw(page: &mut Page, finding: &Finding, places: &Places, colour: Color) {
+    let (place, label) = (places.of(finding.at), &finding.label);
+    let mask = Mask::new(places.snapshot.file(finding.at.file), [finding]);
+    let (line, marked) = shown_line(&place, &mask, finding.at.span);
     if line.trim().is_empty() {
         return;
     }
@@ -38,8 +39,8 @@ pub fn draw(page: &mut Page, place: &Place, span: Span, label: &str, colour: Col
     }
 }
 
-/// The line with its secrets masked, and the characters of it to underline: at least one.
-fn shown_line(place: &Place, span: Span) -> (String, Range<usize>) {
+/// What may be shown of the line, and the characters of it to underline: at least one.
+fn shown_line(place: &Place, mask: &Mask, span: Span) -> (String, Range<usize>) {
     let source = &place.source;
     let line = source.lines.line(place.start.line - 1);
     let boundary = |offset: usize| source.text.floor_char_boundary(offset.clamp(line.start, line.end));
@@ -47,12 +48,14 @@ fn shown_line(place: &Place, span: Span) -> (String, Range<usize>) {
     let shown = boundary(start.saturating_sub(BEFORE))..boundary(start + AFTER);
     let end = boundary(span.end as usize).clamp(start, shown.end);
 
-    let cut = |is_cut: bool| if is_cut { CUT } else { "" };
-    let (before, after) = (cut(shown.start > line.start), cut(shown.end < line.end));
-    let text = visible(&mask_excerpt(source.text, shown.clone(), &source.text[shown.clone()]));
-    let text = format!("{before}{text}{after}");
-    let column = |offset: usize| before.chars().count() + source.text[shown.start..offset].chars().count();
+    let hidden = mask.hidden(shown.clone());
+    let cut = |is_cut: bool| if is_cut { ELISION } else { "" };
+    let before = cut(shown.start > line.start && hidden.first().is_none_or(|part| part.start > shown.start));
+    let after = cut(shown.end < line.end && hidden.last().is_none_or(|part| part.end < shown.end));
+    let up_to = |offset: usize| format!("{before}{}", elided(source.text, shown.start..offset, &hidden));
+    let text = visible(&(up_to(shown.end) + after));
+    let start = hidden.iter().find(|part| part.contains(&start)).map_or(start, |part| part.start);
     // Ariadne draws nothing under the spaces at a line's end.
-    let first = column(start).min(text.trim_end().chars().count().saturating_sub(1));
-    (text, first..column(end).max(first + 1))
+    let first = up_to(start).chars().count().min(text.trim_end().chars().count().saturating_sub(1));
+    (text, first..up_to(end).chars().count().max(first + 1))
 }

@@ -1,6 +1,6 @@
 //! `--format json`. Scripts depend on it: fields may be added, but never changed.
 
-use renderlint_analysis::{Finding, Location};
+use renderlint_analysis::{Finding, Location, ShownEdit, shown_edits};
 use serde::Serialize;
 
 use super::{Outcome, Places, Summary, terminal};
@@ -107,14 +107,14 @@ fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
             title: &fix.title,
             safe: fix.safe,
             changes_output: fix.changes_output,
-            edits: edits(fix, places),
+            edits: edits(finding, places),
         }),
     }
 }
 
-fn edits(fix: &renderlint_analysis::Fix, places: &Places) -> Vec<Edit> {
-    let shown = fix.edits.iter().zip(fix.masked_texts(|file| places.snapshot.file(file).text()));
-    shown.map(|(edit, text)| Edit { at: range(edit.at, places), masked: text != edit.text, text }).collect()
+fn edits(finding: &Finding, places: &Places) -> Vec<Edit> {
+    let entry = |ShownEdit { edit, is_masked }| Edit { at: range(edit.at, places), text: edit.text, masked: is_masked };
+    shown_edits(places.snapshot, &[finding]).into_iter().map(entry).collect()
 }
 
 fn range(at: Location, places: &Places) -> Range {
@@ -138,20 +138,27 @@ mod tests {
     use crate::fixtures;
 
     #[test]
-    fn edits_are_masked_and_text_is_inert() {
+    fn edits_repeat_no_data_and_text_is_inert() {
         let snapshot = fixtures::snapshot(&[("/p/a.j2", "é\r\né_token: abc{{ x }}")]);
         let at = fixtures::at(&snapshot, "/p/a.j2", "abc{{ x }}");
         let (message, fix) = ("##[a] \u{202e}\u{9b}", fixtures::fix(&[(at, "{{ 'abc' ~ x }}")]));
-        let finding = Finding { message: message.into(), fix: Some(fix), ..fixtures::finding(at) };
+        let finding = Finding {
+            message: message.into(),
+            fix: Some(fix),
+            public: vec![fixtures::at(&snapshot, "/p/a.j2", "{{ x }}")],
+            ..fixtures::finding(at)
+        };
         let report = Report { findings: vec![finding], ..Report::default() };
         let text = render(&Outcome::new("/p", [(&report, &snapshot)]));
         assert!(text.is_ascii() && !text.contains("##["), "{text}");
         let finding = &serde_json::from_str::<Value>(&text).unwrap()["findings"][0];
         assert_eq!(finding["message"], message);
-        let edit = json!({
-            "file": "a.j2", "line": 2, "column": 10, "end_line": 2, "end_column": 20,
-            "text": "{{ '***' ~ x }}", "masked": true,
-        });
-        assert_eq!(finding["fix"]["edits"], json!([edit]));
+        let edit = |column: u32, end: u32, text: &str| {
+            json!({
+                "file": "a.j2", "line": 2, "column": column, "end_line": 2, "end_column": end,
+                "text": text, "masked": false,
+            })
+        };
+        assert_eq!(finding["fix"]["edits"], json!([edit(10, 10, "{{ '"), edit(13, 20, "' ~ x }}")]));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use renderlint_analysis::{Finding, Fix, Location, RULES, Rule};
+use renderlint_analysis::{Finding, Location, RULES, Rule, ShownEdit, shown_edits};
 use serde_json::{Value, json};
 
 use super::terminal::visible;
@@ -49,7 +49,7 @@ fn result(finding: &Finding, places: &Places, fingerprint: &str) -> Value {
         "relatedLocations": Value::from_iter(related),
         "partialFingerprints": {"renderlint/v1": fingerprint},
     });
-    if let Some(fix) = finding.fix.as_ref().and_then(|it| fix(it, places)) {
+    if let Some(fix) = fix(finding, places) {
         result["fixes"] = json!([fix]);
     }
     result
@@ -63,11 +63,12 @@ fn message<'a>(lines: impl IntoIterator<Item = &'a String>) -> Value {
 }
 
 /// `None` when an edit would repeat a secret.
-fn fix(fix: &Fix, places: &Places) -> Option<Value> {
+fn fix(finding: &Finding, places: &Places) -> Option<Value> {
+    let fix = finding.fix.as_ref()?;
     let mut files: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-    for (edit, shown) in fix.edits.iter().zip(fix.masked_texts(|file| places.snapshot.file(file).text())) {
+    for ShownEdit { edit, is_masked } in shown_edits(places.snapshot, &[finding]) {
         let source = places.of(edit.at).source;
-        if shown != edit.text {
+        if is_masked {
             return None;
         }
         let replacement = json!({"deletedRegion": region(edit.at, places), "insertedContent": {"text": edit.text}});

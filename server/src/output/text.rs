@@ -117,7 +117,7 @@ fn in_full(page: &mut Page, finding: &Finding, places: &Places) {
     // An empty span at the very start stands for the whole file.
     if finding.at.span.end > 0 {
         let colour = if finding.level == Level::Error { Color::Red } else { Color::Yellow };
-        excerpt::draw(page, &place, finding.at.span, &finding.label, colour);
+        excerpt::draw(page, finding, places, colour);
     }
     trail(finding, places).take(MAX_TRAIL).for_each(|line| page.line(format_args!("  {line}")));
     if finding.related.len() > MAX_TRAIL {
@@ -171,6 +171,7 @@ mod tests {
         let text = shown("db:\n  password: hunter2 {{ é }}\n", "{{ é }}", |finding| {
             vec![Finding {
                 label: "any punctuation".into(),
+                public: vec![finding.at],
                 related: vec![Related { at: finding.at, message: "written to /etc/a".into() }],
                 witness: Some(Witness { value: "a #b".into(), outcome: "YAML reads `a`".into() }),
                 help: Some("quote it".into()),
@@ -181,9 +182,9 @@ mod tests {
         let expected = "\
 warning[made-up]: it is wrong
   a.j2:2:21
-  2 │   password: ******* {{ é }}
-    │                     ───┬───
-    │                        ╰───── any punctuation
+  2 │   password: … {{ é }}
+    │               ───┬───
+    │                  ╰───── any punctuation
   a.j2:2: written to /etc/a
   with the value `a #b`, YAML reads `a`
   help: quote it

@@ -10,6 +10,7 @@ mod formats;
 mod limits;
 mod ordinary_files;
 mod output;
+mod secrets;
 mod suppression;
 #[cfg(target_os = "linux")]
 mod writing;

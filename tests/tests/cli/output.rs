@@ -93,7 +93,7 @@ fn a_closed_pipe_ends_the_run_quietly() {
 }
 
 /// What every way of printing says of a template.
-fn all_outputs(project: &Project, template: &str) -> impl Iterator<Item = String> {
+pub fn all_outputs(project: &Project, template: &str) -> impl Iterator<Item = String> {
     let commands: [&[&str]; 8] = [
         &["check", "--notes"],
         &["check", "--format", "concise"],

@@ -77,3 +77,15 @@ fn edits_name_the_version_that_they_were_made_for() {
     let edit = &actions(&mut client, "db_password", "quickfix")[0]["edit"];
     assert_eq!(edit["documentChanges"][0]["textDocument"], json!({"uri": client.uri(TEMPLATE), "version": 2}));
 }
+
+#[test]
+fn a_fix_that_takes_in_a_secret_does_not_send_it() {
+    let project = Project::new(&ROLE.replace("{{ db_password }}", "hunter2{{ db_password }}hunter3"));
+    let mut client = Client::start(&project);
+    client.open(TEMPLATE);
+    let offered = ["quickfix", "source.fixAll"].map(|kind| actions(&mut client, "db_password", kind));
+    assert!(!json!(offered).to_string().contains("hunter"), "{offered:?}");
+    client.apply(&offered[0][0]["edit"]);
+    project.run(&["check", "--unsafe-fixes"]);
+    assert_eq!(client.text(TEMPLATE), project.read(TEMPLATE));
+}
