@@ -58,13 +58,22 @@ pub(crate) struct Sample {
     route: u64,
 }
 
+/// A text with harmless values, and its samples.
+type Texts = (String, Vec<Sample>);
+
+fn size((plain, samples): &Texts) -> usize {
+    plain.len() + samples.iter().map(|sample| sample.text.len()).sum::<usize>()
+}
+
 pub(crate) struct Sampler<'s> {
     notation: &'static Notation,
     settings: &'s Settings,
     fuel: usize,
-    bytes: usize,
-    /// A recursive macro shares one text among many.
-    texts: FxHashMap<(usize, bool), (String, Vec<Sample>)>,
+    /// The bytes of the texts in hand, and of those in `texts`.
+    held: usize,
+    kept: usize,
+    /// A recursive macro shares one text among many. Each is kept from its second visit on.
+    texts: FxHashMap<(usize, bool), Option<Texts>>,
     /// A limit that has left out samples.
     pub past: Option<&'static Limit>,
 }
@@ -75,7 +84,8 @@ impl<'s> Sampler<'s> {
             notation,
             settings,
             fuel: limits::STRING_PARTS.most,
-            bytes: limits::SAMPLE_BYTES.most,
+            held: 0,
+            kept: 0,
             texts: FxHashMap::default(),
             past: None,
         }
@@ -95,11 +105,17 @@ impl<'s> Sampler<'s> {
 
     /// Pays for text. A string that is made a part of the next, or escaped again, can double each time.
     fn spend(&mut self, bytes: usize) -> bool {
-        self.bytes = self.bytes.saturating_sub(bytes);
-        if self.bytes == 0 {
-            self.past = Some(limits::SAMPLE_BYTES);
+        self.held = self.held.saturating_add(bytes);
+        self.fuel = self.fuel.saturating_sub(bytes >> 16);
+        if self.held.saturating_add(self.kept) > limits::SAMPLE_BYTES.most {
+            (self.past, self.fuel) = (Some(limits::SAMPLE_BYTES), 0);
         }
-        self.bytes > 0
+        !self.is_spent()
+    }
+
+    fn is_spent(&mut self) -> bool {
+        self.past = self.past.or((self.fuel == 0).then_some(limits::STRING_PARTS));
+        self.fuel == 0
     }
 
     fn of_leaf(&mut self, leaf: &Value) -> Vec<Sample> {
@@ -116,16 +132,22 @@ impl<'s> Sampler<'s> {
             }
             Shape::Text(text) => {
                 let key = (leaf.identity(), leaf.facts().secret.is_some());
-                let (plain, mut samples) = match self.texts.get(&key) {
-                    Some(_) if self.bytes == 0 => return Vec::new(),
-                    Some(known) => {
-                        let known = known.clone();
-                        self.spend(known.1.iter().map(|sample| sample.text.len()).sum());
+                let (plain, mut samples) = match self.texts.get(&key).cloned() {
+                    Some(Some(known)) => {
+                        self.spend(size(&known));
                         known
                     }
-                    None => self.of_pieces(&text.pieces, leaf),
+                    visited => {
+                        let fresh = self.of_pieces(&text.pieces, leaf);
+                        self.kept += visited.as_ref().map_or(0, |_| size(&fresh));
+                        self.texts.insert(key, visited.map(|_| fresh.clone()));
+                        fresh
+                    }
                 };
-                self.texts.entry(key).or_insert_with(|| (plain.clone(), samples.clone()));
+                // A text with parts left out is none that the template writes.
+                if self.is_spent() {
+                    return Vec::new();
+                }
                 samples.extend((!plain.trim().is_empty()).then(|| known(plain)));
                 samples
             }
@@ -160,17 +182,14 @@ impl<'s> Sampler<'s> {
     }
 
     /// The text with a harmless value in each hole, and with each sample of one hole at a time.
-    fn of_pieces(&mut self, pieces: &[Piece], whole: &Value) -> (String, Vec<Sample>) {
-        let mut plain = String::new();
+    fn of_pieces(&mut self, pieces: &[Piece], whole: &Value) -> Texts {
+        let (mut plain, held) = (String::new(), self.held);
         let mut found: Vec<(std::ops::Range<usize>, Sample)> = Vec::new();
         for piece in pieces {
             self.fuel = self.fuel.saturating_sub(1);
             let (text, samples) = match piece {
                 Piece::Literal(text, _) => (text.to_string(), Vec::new()),
-                _ if self.fuel == 0 => {
-                    self.past = Some(limits::STRING_PARTS);
-                    ("x".to_owned(), Vec::new())
-                }
+                _ if self.is_spent() => break,
                 Piece::Hole(hole) => self.of_part(&hole.value, whole),
                 Piece::Loop(repeat) => self.of_pieces(&repeat.pieces, whole),
                 Piece::Branch(branch) => {
@@ -181,7 +200,7 @@ impl<'s> Sampler<'s> {
                     (text, arms.into_iter().flat_map(|(_, (_, samples))| samples).collect())
                 }
             };
-            let text = if self.spend(text.len()) { text } else { "x".to_owned() };
+            self.spend(text.len());
             let range = plain.len()..plain.len() + text.len();
             plain.push_str(&text);
             found.extend(samples.into_iter().map(|sample| (range.clone(), sample)));
@@ -202,10 +221,12 @@ impl<'s> Sampler<'s> {
             ..sample
         });
         let samples = placed.collect();
-        (plain, samples)
+        let whole = (plain, samples);
+        self.held = held.saturating_add(size(&whole));
+        whole
     }
 
-    fn of_part(&mut self, part: &Value, whole: &Value) -> (String, Vec<Sample>) {
+    fn of_part(&mut self, part: &Value, whole: &Value) -> Texts {
         let mut plain = None;
         let mut all = Vec::new();
         for mut case in cases(part) {

@@ -107,6 +107,7 @@ impl Value {
     fn words_within(&self, depth: usize) -> u64 {
         let inner = |part: &Self| part.words_within(depth - 1);
         match self.shape() {
+            _ if self.facts().standing == Standing::Vague => 0,
             Shape::List(list) if depth > 0 => set_of(list.items.iter().map(inner)),
             Shape::Map(map) if depth > 0 => set_of(map.entries.iter().map(|(key, part)| hash((key, inner(part))))),
             Shape::OneOf(values) => set_of(values.iter().map(|value| value.words_within(depth))),
