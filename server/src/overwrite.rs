@@ -37,9 +37,12 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Opens a file for writing, and changes nothing. The mode is asked first, since it does not stop root.
+/// Opens a file for writing, and changes nothing. A mode does not stop root, so a file that is marked read-only is
+/// refused here. Where its directory is read-only too, as in a copy from a read-only medium, the mode marks no one
+/// file, and the system decides.
 pub fn open(path: &Path) -> io::Result<File> {
-    if fs::metadata(path)?.permissions().readonly() {
+    let is_read_only = |path: &Path| fs::metadata(path).is_ok_and(|it| it.permissions().readonly());
+    if is_read_only(path) && !path.parent().is_some_and(is_read_only) {
         return Err(io::Error::other("it is read-only"));
     }
     File::options().write(true).open(path)

@@ -54,6 +54,19 @@ fn a_read_only_file_is_left_alone_and_others_are_fixed() {
 }
 
 #[test]
+fn in_a_read_only_directory_the_system_decides() {
+    let project = open_role();
+    let (before, template) = (project.read(TEMPLATE), project.path(TEMPLATE));
+    let set_mode = |path: &std::path::Path, bits| fs::set_permissions(path, Permissions::from_mode(bits)).unwrap();
+    set_mode(&template, 0o444);
+    set_mode(template.parent().unwrap(), 0o555);
+    let is_allowed = fs::File::options().write(true).open(&template).is_ok();
+    project.run(&["check", "--fix"]);
+    set_mode(template.parent().unwrap(), 0o755);
+    assert_eq!(project.read(TEMPLATE) != before, is_allowed);
+}
+
+#[test]
 fn a_write_that_fails_halfway_leaves_every_file_as_it_was() {
     let project = open_role();
     // The limit is in blocks of 512 bytes or more. The tasks are written first, and fit.
