@@ -69,6 +69,7 @@ fn an_ignored_file_is_checked_only_while_it_is_open_or_rendered() {
     let project = Project::new(&format!("{ROLE}--- .gitignore\n"));
     project.write(SPARE, project.read(TEMPLATE));
     let mut client = started(&project);
+    assert_eq!(client.faults(SPARE), [UNESCAPED]);
     project.write(".gitignore", "*.j2\n");
     client.await_faults(SPARE, &[]);
     assert_eq!(client.faults(TEMPLATE), [UNESCAPED]);
