@@ -88,6 +88,8 @@ pub struct Snapshot {
     files: Vec<Arc<File>>,
     present: Arc<BTreeMap<Arc<str>, FileId>>,
     removed: FxHashMap<Arc<str>, FileId>,
+    /// From a file that is reached through a symbolic link to the file itself.
+    pub links: Arc<BTreeMap<String, String>>,
     /// See `want`.
     wanted: Arc<Mutex<BTreeSet<String>>>,
     /// Changes whenever a file comes or goes.
@@ -96,8 +98,8 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn new(loader: Loader) -> Self {
-        let (present, removed, wanted) = Default::default();
-        Self { loader, files: Vec::new(), present, removed, wanted, listing_revision: 0 }
+        let (present, removed, links, wanted) = Default::default();
+        Self { loader, files: Vec::new(), present, removed, links, wanted, listing_revision: 0 }
     }
 
     /// Adds a file that the loader can read, or forgets what was read of it, unsaved text included.
@@ -123,6 +125,12 @@ impl Snapshot {
 
     pub fn file(&self, id: FileId) -> &File {
         &self.files[id.0 as usize]
+    }
+
+    /// The same for every name of one file.
+    pub(crate) fn real_path(&self, id: FileId) -> &str {
+        let path = self.file(id).path();
+        self.links.get(path).map_or(path, String::as_str)
     }
 
     pub fn find(&self, path: &str) -> Option<&File> {

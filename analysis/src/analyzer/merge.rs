@@ -57,9 +57,8 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     found.dedup();
     let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, finding.clone())));
     let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, finding)));
-    let usages =
-        all().flat_map(|outcome| &outcome.usages).filter(|(.., unless_linked)| !unless_linked.is_some_and(is_linked));
-    fix::review(&mut findings, usages.map(|(tag, usage, _)| (*tag, usage.as_ref())));
+    let usages = all().flat_map(|outcome| &outcome.usages);
+    fix::review(&mut findings, snapshot, usages.filter(|tag| !tag.unless_linked.is_some_and(is_linked)));
     findings.extend(comments.unused(&findings));
     findings.sort_by(|a, b| compare(&a.at, &b.at).then(a.rule.name.cmp(b.rule.name)));
 

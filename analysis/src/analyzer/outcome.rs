@@ -6,7 +6,7 @@ use renderlint_parser::ast::Name;
 use rustc_hash::FxHashSet;
 
 use super::change::Change;
-use crate::fix::{Usage, unjudged_tags};
+use crate::fix::{UsedTag, unjudged_tags};
 use crate::mask::Clearance;
 use crate::policy::Policy;
 use crate::render::Render;
@@ -22,8 +22,7 @@ pub(super) struct Outcome {
     searches: Vec<Search>,
     /// Each with the template that nothing may render, if the finding is to count.
     pub candidates: Vec<(Candidate, Option<FileId>)>,
-    /// Each tag with what it is given, where that was judged, and with the template that nothing may render.
-    pub usages: Vec<(Location, Option<Arc<Usage>>, Option<FileId>)>,
+    pub usages: Vec<UsedTag>,
     /// Each with whether a render site reaches it, in the order of the ids.
     pub templates: Vec<(FileId, Dialect, bool)>,
     pub formats: Vec<(FileId, &'static str)>,
@@ -78,8 +77,9 @@ impl Outcome {
         for placed in &record.sites {
             let render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
             let (found, judged) = rules::check(&render, judged);
-            usages.extend(judged.into_iter().map(|(tag, usage)| (tag, Some(usage), placed.unless_linked)));
-            usages.extend(unjudged_tags(&render).into_iter().map(|tag| (tag, None, placed.unless_linked)));
+            let judged = judged.into_iter().map(|(at, usage)| (at, Some(usage)));
+            let tags = judged.chain(unjudged_tags(&render).into_iter().map(|at| (at, None)));
+            usages.extend(tags.map(|(at, usage)| UsedTag { at, usage, unless_linked: placed.unless_linked }));
             let clearance = Clearance { unit, templates: &record.templates, render: Some(&render) };
             for mut candidate in found {
                 clearance.apply(&mut candidate.finding);
@@ -99,8 +99,7 @@ impl Outcome {
             }
         }
         let mut seen = FxHashSet::default();
-        usages
-            .retain(|(tag, usage, unless_linked)| seen.insert((*tag, usage.as_ref().map(Arc::as_ptr), *unless_linked)));
+        usages.retain(|tag| seen.insert((tag.at, tag.usage.as_ref().map(Arc::as_ptr), tag.unless_linked)));
         usages.shrink_to_fit();
         inline.dedup();
         formats.sort_unstable();
@@ -161,8 +160,8 @@ impl Outcome {
             change.shift(&mut candidate.cause);
             self.has_lost_place |= !change.shift_finding(&mut candidate.finding);
         }
-        for (tag, ..) in &mut self.usages {
-            change.shift(tag);
+        for tag in &mut self.usages {
+            change.shift(&mut tag.at);
         }
         for inline in &mut self.inline {
             change.shift(&mut inline.at);

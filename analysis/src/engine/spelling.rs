@@ -76,6 +76,11 @@ pub(crate) enum Part {
 pub(crate) trait Speller: Sync {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code>;
 
+    /// False where we do not know how the engine is set up, so that no fix is safe.
+    fn is_certain(&self) -> bool {
+        true
+    }
+
     /// For an escape that is no serialiser.
     fn null_through(&self, _escape: &Escape) -> NullBecomes {
         NullBecomes::Empty

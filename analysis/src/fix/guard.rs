@@ -2,26 +2,26 @@
 //! for every loop item, with each known value and each kind of value that can arrive unseen.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
 use super::effect::{Change, Operation, Rewriting};
 use super::simulate::{Datum, read, written};
-use super::usage::{Input, Known, Unseen, Usage};
+use super::usage::{Input, Known, Unseen, Usage, UsedTag};
 use crate::escape::Escape;
 use crate::formats::{Booleans, KUBERNETES, Role, YAML};
 use crate::render::memo::{Memo, remembered};
 use crate::render::{ALL_PROBES, Outcome};
-use crate::{Finding, Location};
+use crate::{Finding, Location, Snapshot, Span};
 
 /// From the least to the worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Harm {
     #[default]
     None,
-    /// Only a value that the project does not hold would be read differently: a null, or text encoded by hand.
+    /// Only a value that the project does not hold would be read differently: a null, a boolean, or text encoded
+    /// by hand.
     Unlikely,
     /// A value that works is read differently, or we cannot tell.
     Changes,
@@ -46,23 +46,25 @@ impl Verdict {
     }
 }
 
-/// Takes the word "safe" from each fix that has not earned it, and drops one that breaks a file. A tag's usage is
-/// `None` where nothing is known of its value.
-pub(crate) fn review<'u>(findings: &mut [Finding], usages: impl Iterator<Item = (Location, Option<&'u Arc<Usage>>)>) {
+/// Takes the word "safe" from each fix that has not earned it, and drops one that breaks a file.
+pub(crate) fn review<'u>(findings: &mut [Finding], snapshot: &Snapshot, used: impl Iterator<Item = &'u UsedTag>) {
     let edited = findings.iter().flat_map(|finding| &finding.fix).flat_map(|fix| &fix.effect.tags);
-    let mut by_tag: FxHashMap<Location, Vec<Option<&Usage>>> = edited.map(|(tag, _)| (*tag, Vec::new())).collect();
-    if !by_tag.is_empty() {
-        for (tag, usage) in usages {
-            by_tag.get_mut(&tag).into_iter().for_each(|all| all.push(usage.map(Arc::as_ref)));
-        }
-    }
+    let mut by_span: FxHashMap<Span, Vec<&UsedTag>> = edited.map(|(tag, _)| (tag.span, Vec::new())).collect();
+    used.for_each(|tag| by_span.get_mut(&tag.at.span).into_iter().for_each(|all| all.push(tag)));
+    // A file that symbolic links lead to is rendered under each of its names.
+    let usages = |tag: Location| {
+        let is_same = move |it: &&&UsedTag| {
+            it.at == tag || it.unless_linked.is_none() && snapshot.real_path(it.at.file) == snapshot.real_path(tag.file)
+        };
+        by_span[&tag.span].iter().filter(is_same).map(|it| it.usage.as_deref())
+    };
     for finding in findings {
         let Some(fix) = &mut finding.fix else { continue };
-        let own = fix.effect.tags.first().map_or(&[][..], |(tag, _)| &by_tag[tag]);
+        let own: Vec<_> = fix.effect.tags.first().into_iter().flat_map(|(tag, _)| usages(*tag)).collect();
         // An unknown value beside the finding's may be meant as the consumer's syntax, or land in another format.
         let is_seen = !own.is_empty() && own.iter().all(Option::is_some);
         let verdicts = fix.effect.tags.iter().flat_map(|(tag, change)| {
-            by_tag[tag].iter().flatten().map(move |usage| match change {
+            usages(*tag).flatten().map(move |usage| match change {
                 Change::Expression(rewriting) => judge(rewriting, usage),
                 Change::Column => Verdict::of(if is_read_as_yaml(usage) { Harm::None } else { Harm::Changes }),
             })
@@ -95,7 +97,10 @@ pub(super) fn judge(rewriting: &Rewriting, usage: &Usage) -> Verdict {
         if usage.places.last().is_some_and(|place| place.context.role == Role::Comment) {
             return Verdict::default();
         }
-        if !fits_quotes || usage.inputs.iter().any(|input| input.escapes.len() < rewriting.dropped) {
+        if !fits_quotes
+            || !usage.engine.speller.is_certain()
+            || usage.inputs.iter().any(|input| input.escapes.len() < rewriting.dropped)
+        {
             return Verdict::of(Harm::Changes);
         }
         let trials = usage.inputs.iter().map(|input| Trial::new(rewriting, usage, input).verdict());
@@ -165,9 +170,9 @@ impl<'t> Trial<'t> {
         let harm = |data: Json| self.compare(&Some(data), MayChange::IfMisread).harm;
         let strings = || ALL_PROBES.iter().copied().flatten().map(|probe| harm(json!(probe))).max().unwrap_or_default();
         let scalars = || {
-            let others = [json!(123_456), json!(0), json!(true), json!(false)].map(harm);
-            let null = Some(harm(Json::Null)).filter(|harm| *harm != Harm::Changes).unwrap_or(Harm::Unlikely);
-            others.into_iter().fold(null, Harm::max)
+            let unlikely = |harm| if harm == Harm::Changes { Harm::Unlikely } else { harm };
+            let others = [json!(true), json!(false), Json::Null].map(harm).map(unlikely);
+            [json!(123_456), json!(0)].map(harm).into_iter().chain(others).max().unwrap_or_default()
         };
         let encodes_url =
             self.rewriting.operations.iter().any(|it| matches!(it, Operation::Escape(Escape::Url { .. })));
@@ -191,6 +196,11 @@ impl<'t> Trial<'t> {
             return Verdict::default();
         }
         let (before, after) = (read(usage, &old, None), read(usage, &new, requote));
+        // Where only a string is allowed, null stands for the empty one.
+        let wants_string = usage.places.last().is_some_and(|place| place.wants.is_string());
+        if wants_string && before == [Outcome::Data(Json::Null)] && after == [Outcome::Text(String::new())] {
+            return Verdict { harm: Harm::None, changes_output: true };
+        }
         let is_known = may_change != MayChange::IfMisread;
         let is_understood = |outcome: &Outcome| match outcome {
             // Readings have no white space at their ends, which quotes would keep.
@@ -238,6 +248,7 @@ impl<'t> Trial<'t> {
                 let is = |word: &&str| text == word || (ignore_case && text.eq_ignore_ascii_case(word));
                 pairs.iter().any(|(yes, no)| is(yes) || is(no))
             }
+            (Json::Bool(holds), Outcome::Text(text)) => text.eq_ignore_ascii_case(&holds.to_string()),
             // What the template's own escapes make of the value may be meant to last, as base64 is.
             (_, Outcome::Text(text)) => (0..=self.before.len() - self.rewriting.dropped)
                 .filter_map(|done| written(self.usage, value.clone(), &self.before[..done], None))

@@ -155,13 +155,14 @@ pub(crate) fn plan(render: &Render<'_>, landed: &Landed, texts: &[(&str, &[Escap
         if is_json { r#"{"a":"b"}"#.to_owned() } else { apply_all(kept, text) }
     };
     let mut texts: Vec<String> = texts.iter().map(before_dropped).collect();
+    let keeps_type = takes_data(landed) && !bare.dropped.iter().any(Escape::brings_quotes);
     let mut carried = vec![true; texts.len()];
     let mut steps: Vec<(&Layer, Option<Step>)> = Vec::new();
     let mut can_be_written = true;
     // The innermost layer's escape is applied first, and each outer one must carry the result.
     for (depth, layer) in landed.layers.iter().enumerate().rev() {
         let may_requote = steps.iter().all(|(_, step)| step.as_ref().is_none_or(|step| step.token.is_none()));
-        let (best, step) = choose(render, landed, layer, &texts, may_requote);
+        let (best, step) = choose(render, landed, layer, &texts, may_requote, keeps_type);
         carried.iter_mut().zip(&best).for_each(|(all, here)| *all &= here);
         can_be_written &= step.is_some();
         let step = step.filter(|step| !step.escapes.is_empty() || step.token.is_some());
@@ -192,6 +193,7 @@ fn choose(
     layer: &Layer,
     texts: &[String],
     may_requote: bool,
+    keeps_type: bool,
 ) -> (Vec<bool>, Option<Step>) {
     let (mark, spot) = (landed.mark(), &landed.placed().hole.spot);
     let carries = |step: &Step, text: &str| {
@@ -217,7 +219,7 @@ fn choose(
     };
     let mut remedies: Vec<_> = layer.context.remedies.iter().collect();
     // The idiom makes a string, and would change the type of a number.
-    let idiom = render.site.engine.speller.idiom().filter(|_| !takes_data(landed));
+    let idiom = render.site.engine.speller.idiom().filter(|_| !keeps_type);
     remedies.sort_by_key(|remedy| idiom.is_none_or(|idiom| remedy.escapes != std::slice::from_ref(idiom)));
     let nothing = || Step { escapes: Vec::new(), quotes: Quotes::Keep, token: None };
     let mut all = std::iter::once(nothing()).chain(remedies.iter().copied().flat_map(steps_of));

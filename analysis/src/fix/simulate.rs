@@ -6,7 +6,7 @@ use super::effect::{Operation, Requote};
 use super::usage::{OTHER, OWN, Place, Usage};
 use crate::engine::NullBecomes;
 use crate::escape::Escape;
-use crate::formats::{Layer, Quotes, Wants};
+use crate::formats::{Layer, Quotes};
 use crate::render::{Outcome, carry_through};
 
 /// `None` is Jinja's omitted value, which prints as nothing and which serialisers refuse.
@@ -84,16 +84,12 @@ pub(super) fn read(usage: &Usage, text: &str, requote: Option<Requote>) -> Vec<O
 }
 
 fn through(layers: &[Layer], text: &str) -> Vec<Outcome> {
-    let as_taken = |(depth, outcome): (usize, Outcome)| {
-        let wants = layers.get(depth).map_or(Wants::Anything, |layer| layer.wants);
-        match outcome {
-            Outcome::Data(data) if matches!(wants, Wants::Text | Wants::Unencoded | Wants::Base64) => match data {
-                Json::Null => Outcome::Text(String::new()),
-                _ => Outcome::Fault("refuses what is no string"),
-            },
-            Outcome::Text(text) => Outcome::Text(text.trim().to_owned()),
-            other => other,
+    let as_taken = |(depth, outcome): (usize, Outcome)| match outcome {
+        Outcome::Data(data) if !data.is_null() && layers[depth].wants.is_string() => {
+            Outcome::Fault("refuses what is no string")
         }
+        Outcome::Text(text) => Outcome::Text(text.trim().to_owned()),
+        other => other,
     };
     carry_through(layers, OWN, text).into_iter().map(as_taken).collect()
 }

@@ -27,17 +27,15 @@ enum Precaution {
 /// The fix that takes each layer's step.
 pub(super) fn with_steps(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &Steps<'_>) -> Option<Fix> {
     let escapes = || steps.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes);
-    // No precaution makes such a fix safe, so a null that the project does not hold is not worth one.
-    let tolerated =
-        if escapes().any(|escape| matches!(escape, Escape::Url { .. })) { Harm::Unlikely } else { Harm::None };
-    least_harmful(render, landed, tolerated, |precaution| Writer::new(render, landed, bare, precaution)?.write(steps))
+    let encodes_url = escapes().any(|escape| matches!(escape, Escape::Url { .. }));
+    least_harmful(render, landed, encodes_url, |precaution| Writer::new(render, landed, bare, precaution)?.write(steps))
 }
 
 /// The fix that applies one intent to a hole's whole expression.
 pub(crate) fn with_intent(render: &Render<'_>, landed: &Landed, intent: Intent<'_>) -> Option<Fix> {
     let hole = &landed.placed().hole;
     let bare = Bare { spot: hole.spot, value: &hole.value, dropped: Vec::new(), restored: Vec::new() };
-    least_harmful(render, landed, Harm::None, |precaution| {
+    least_harmful(render, landed, false, |precaution| {
         let mut writer = Writer::new(render, landed, &bare, precaution)?;
         writer.apply(intent)?;
         writer.finish(None)
@@ -47,18 +45,19 @@ pub(crate) fn with_intent(render: &Render<'_>, landed: &Landed, intent: Intent<'
 fn least_harmful(
     render: &Render<'_>,
     landed: &Landed,
-    tolerated: Harm,
+    encodes_url: bool,
     write: impl Fn(Precaution) -> Option<Fix>,
 ) -> Option<Fix> {
     let usage = Usage::of(render, landed, &sampled(render, landed, &cases(&landed.placed().hole.value)));
     let harm = |fix: &Fix| match fix.effect.tags.first() {
-        Some((_, Change::Expression(rewriting))) => judge(rewriting, &usage).harm.max(tolerated),
+        Some((_, Change::Expression(rewriting))) => judge(rewriting, &usage).harm,
         _ => Harm::Changes,
     };
     let mut best: Option<(Harm, Fix)> = None;
     for fix in [Precaution::None, Precaution::Print, Precaution::BlankIfEmpty].into_iter().filter_map(write) {
         let harm = harm(&fix);
-        if harm == tolerated {
+        // Where no precaution makes the fix safe, a null that the project does not hold is not worth one.
+        if harm == Harm::None || (harm == Harm::Unlikely && (encodes_url || !fix.safe)) {
             return Some(fix);
         } else if harm < best.as_ref().map_or(Harm::Breaks, |(least, _)| *least) {
             best = Some((harm, fix));

@@ -1,21 +1,30 @@
 //! What each tag is given and where it lands, kept for the guard. A fix edits a tag once, for all of its uses.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 use smol_str::SmolStr;
 
-use crate::Location;
 use crate::engine::Engine;
 use crate::escape::Escape;
 use crate::formats::{Context, Format, HoleId, Layer, Wants};
 use crate::render::{Evidence, Landed, Render, Sampled, excerpt};
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
+use crate::{FileId, Location};
 
 /// In a `Place`, the hole itself and any other.
 pub(super) const OWN: char = '\u{F0000}';
 pub(super) const OTHER: char = '\u{F0001}';
+
+pub(crate) struct UsedTag {
+    pub at: Location,
+    /// `None` where nothing is known of its value.
+    pub usage: Option<Arc<Usage>>,
+    /// The template that nothing may render, if this use is to count.
+    pub unless_linked: Option<FileId>,
+}
 
 /// One use of a tag. Unlike a value, it outlives its render.
 pub(crate) struct Usage {
@@ -121,7 +130,7 @@ impl Input {
         known.extend(match case.leaf.shape() {
             _ if facts.standing == Standing::Vague => None,
             Shape::Str(blank) if blank.trim().is_empty() => Some(Known::Syntax(blank.clone())),
-            Shape::Undefined if facts.name.is_none() => Some(Known::Omitted),
+            Shape::Undefined if facts.is_omitted => Some(Known::Omitted),
             Shape::Null | Shape::Bool(_) | Shape::Int { .. } | Shape::Float(_) => {
                 Some(Known::Scalar(Box::new(scalar(case.leaf.shape()))))
             }

@@ -117,6 +117,12 @@ pub(crate) enum Wants {
     Unencoded,
 }
 
+impl Wants {
+    pub fn is_string(self) -> bool {
+        matches!(self, Self::Text | Self::Unencoded | Self::Base64)
+    }
+}
+
 /// Where one hole lies in the text given to `Format::scan`.
 pub(crate) struct Landing {
     pub hole: HoleId,

@@ -183,7 +183,7 @@ impl Interpreter<'_> {
         let side = |this: &mut Self, holds: bool| match (holds, &conditional.otherwise) {
             (true, _) => this.expression(&conditional.then),
             (false, Some(otherwise)) => this.expression(otherwise),
-            (false, None) => Value::of(Shape::Undefined),
+            (false, None) => Value::of(Shape::Undefined).with(|facts| facts.is_omitted = true),
         };
         if let Truth::Always(holds) = truth {
             return side(self, holds).depending_on(&condition.truth_reads());

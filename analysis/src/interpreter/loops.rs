@@ -3,13 +3,15 @@
 
 use std::rc::Rc;
 
-use renderlint_parser::ast::{Loop, Stmt, Target};
+use renderlint_parser::ast::{Expr, ExprKind, Loop, Stmt, Target};
+use renderlint_parser::walk::has_expression;
 use rustc_hash::FxHashSet;
 
 use super::locals::Changes;
 use super::{Flow, Interpreter, Truth};
 use crate::engine::MapItem;
 use crate::limits;
+use crate::operations::order;
 use crate::value::{Arm, Branch, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value};
 
 fn position() -> Value {
@@ -19,6 +21,19 @@ fn position() -> Value {
         fields.map(|(name, kind)| (name.into(), Value::unknown(kind))).collect(),
         Some(Value::unknown(Kind::Any)),
     )
+}
+
+/// Whether the loop reads fields of its items, which shows that they are maps.
+fn takes_records(each: &Loop) -> bool {
+    let (Target::Name(item, _), None) = (&each.target, &each.key) else { return false };
+    has_expression(&each.body, &|expr: &Expr| {
+        let whole = match &expr.kind {
+            ExprKind::Field(whole, _) => whole,
+            ExprKind::Index(whole, key) if matches!(key.kind, ExprKind::Str(_)) => whole,
+            _ => return false,
+        };
+        matches!(&whole.kind, ExprKind::Name(name) if name == item)
+    })
 }
 
 thread_local! {
@@ -33,6 +48,9 @@ impl Interpreter<'_> {
         if is_data && !self.engine.sorts_maps && !map.subject().facts().is_ordered {
             let name = map.subject().facts().name.clone().unwrap_or_default();
             reads.add(Rc::new(Read::new(Source::MapOrder, &name, spot)));
+            if order::has_mixed_keys(map) {
+                return order::unsortable(&reads);
+            }
         }
         reads
     }
@@ -48,6 +66,9 @@ impl Interpreter<'_> {
         let Items { mut known, rest, mut reads, standing } = iterable.items();
         if is_map {
             reads.extend(&self.map_order(&iterable, Spot { nested: false, ..self.spot(&each.iterable) }));
+        }
+        if reads.iter().any(|read| read.source.is_order()) && takes_records(each) {
+            reads = order::unsortable(&reads);
         }
         let is_certain = standing == Standing::Fixed && rest.is_none();
         let dormant = known.is_empty() && rest.as_ref().is_none_or(|rest| rest.standing() == Standing::Supposed);

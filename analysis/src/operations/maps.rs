@@ -5,7 +5,7 @@ use std::rc::Rc;
 use renderlint_parser::ast::Name;
 use rustc_hash::FxHashMap;
 
-use super::{Sequence, lists, logic};
+use super::{Sequence, lists, logic, order};
 use crate::interpreter::{Call, Interpreter};
 use crate::value::{Kind, Map, Shape, Standing, Value};
 
@@ -28,7 +28,10 @@ pub(crate) fn keys(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 }
 
 pub(crate) fn values(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    listed(interpreter, call, |_, value| value)
+    let values = listed(interpreter, call, |_, value| value);
+    // A sort at the map itself compares its keys.
+    let can_sort = call.spot == call.spot_of(0) || order::are_all(&values, &[Kind::Text, Kind::Number]);
+    order::sortable_if(values, can_sort)
 }
 
 /// A map with one entry for each item.

@@ -8,6 +8,7 @@ pub(crate) mod lists;
 pub(crate) mod logic;
 pub(crate) mod maps;
 pub(crate) mod numbers;
+pub(crate) mod order;
 pub(crate) mod outside;
 pub(crate) mod paths;
 pub(crate) mod regex;

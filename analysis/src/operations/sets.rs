@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::lists::{distinct, key_of};
-use super::{Sequence, can_be};
+use super::{Sequence, can_be, order};
 use crate::interpreter::{Call, Interpreter};
 use crate::value::{Kind, Read, Source, Standing, Value};
 
@@ -90,5 +90,7 @@ pub(crate) fn hashed(interpreter: &Interpreter<'_>, call: &Call, operation: Oper
     if is_stable || most <= 1 {
         return list.into_value();
     }
-    list.without_order().into_value().reading(Read::new(Source::SetOrder, &call.name, call.spot))
+    let list = list.without_order().into_value().reading(Read::new(Source::SetOrder, &call.name, call.spot));
+    let can_sort = !order::has_mixed_items(&list);
+    order::sortable_if(list, can_sort)
 }

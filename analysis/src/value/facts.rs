@@ -25,6 +25,8 @@ pub(crate) struct Facts {
     pub reads: Reads,
     /// A map that the template has built in an order of its own choice.
     pub is_ordered: bool,
+    /// What Jinja's `a if b` gives when `b` is false. Unlike other undefined values, it prints as nothing.
+    pub is_omitted: bool,
 }
 
 /// How far a value's shape can be trusted. A value made from others has the weakest standing among them.

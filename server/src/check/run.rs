@@ -50,6 +50,7 @@ impl Run {
     }
 
     pub fn report_by(&mut self, analyze: fn(&mut Analyzer, &Snapshot, &Settings) -> Report) -> Report {
+        self.snapshot.links = self.project.links.clone();
         let mut report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
         while self.add_wanted() {
             report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
@@ -72,6 +73,7 @@ impl Run {
         let wanted = self.snapshot.take_wanted();
         let has_more = self.project.add_ignored(&wanted, &self.config.excluded);
         self.project.note_dangling(&wanted);
+        self.snapshot.links = self.project.links.clone();
         for path in self.project.files.iter().filter(|_| has_more) {
             if self.snapshot.find(path).is_none() {
                 self.snapshot.load(path);

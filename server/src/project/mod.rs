@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use globset::GlobSet;
@@ -37,7 +38,7 @@ pub struct Project {
     pub root: String,
     named: BTreeSet<String>,
     /// From a file that is reached through a symbolic link to the file itself.
-    links: BTreeMap<String, String>,
+    pub links: Arc<BTreeMap<String, String>>,
 }
 
 impl Project {
@@ -87,6 +88,7 @@ impl Project {
 
     pub fn snapshot(&self, loader: Loader) -> Snapshot {
         let mut snapshot = Snapshot::new(loader);
+        snapshot.links = self.links.clone();
         for path in &self.files {
             snapshot.load(path);
         }
@@ -120,7 +122,14 @@ impl Project {
                 *entry = (rank(finding), finding.at.file);
             }
         }
+        let safe =
+            findings.iter().filter_map(|finding| Some((key(finding), finding.fix.clone().filter(|fix| fix.safe)?)));
+        let safe_fixes: BTreeMap<_, _> = safe.collect();
         findings.retain(|finding| best[&key(finding)].1 == finding.at.file);
+        // The name that a task renders may be known to have a better fix.
+        for finding in findings.iter_mut().filter(|finding| !finding.fix.as_ref().is_some_and(|fix| fix.safe)) {
+            finding.fix = safe_fixes.get(&key(finding)).cloned().or(finding.fix.take());
+        }
     }
 }
 

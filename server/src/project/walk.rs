@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Project;
 use super::tree::{self, Found};
@@ -90,7 +91,7 @@ impl<'a> Walk<'a> {
             match entry {
                 Found::File(file) => {
                     if path != real {
-                        self.project.links.insert(file.clone(), real_of(&file));
+                        Arc::make_mut(&mut self.project.links).insert(file.clone(), real_of(&file));
                     }
                     self.project.files.push(file);
                 }

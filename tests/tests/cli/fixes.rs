@@ -107,3 +107,15 @@ fn a_link_stays_a_link_and_its_file_keeps_its_mode_and_owner() {
     assert_eq!(identity(), before);
     assert_eq!(fs::read_dir(project.path("shared")).unwrap().count(), 2);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_fix_is_held_against_each_name_of_a_linked_template() {
+    for (destination, is_fixed) in [("b.yml", true), ("docker.env", false)] {
+        let task = format!("- template: {{src: b.j2, dest: /etc/{destination}, mode: '0600'}}");
+        let project = role(&format!("--- roles/b/tasks/main.yml\n{task}\n--- roles/b/templates/other\n"));
+        std::os::unix::fs::symlink(project.path(TEMPLATE), project.path("roles/b/templates/b.j2")).unwrap();
+        project.run(&["check", "--fix"]);
+        assert_eq!(project.read(TEMPLATE).contains("to_json"), is_fixed, "{destination}");
+    }
+}

@@ -5,7 +5,7 @@ use renderlint_parser::ast::Operator;
 use crate::engine::{Row, row};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
-use crate::operations::{Sequence, lists, logic, maps};
+use crate::operations::{Sequence, lists, logic, maps, order};
 use crate::value::{Kind, Read, Shape, Source, Standing, Value};
 
 pub(super) fn lists() -> Vec<Row> {
@@ -66,7 +66,12 @@ pub(super) fn maps() -> Vec<Row> {
         row("merge mustMerge").mutates().runs(|interpreter, call| merged(interpreter, call, false)),
         row("mergeOverwrite mustMergeOverwrite").mutates().runs(|interpreter, call| merged(interpreter, call, true)),
         row("keys").runs(|interpreter, call| unordered(call, maps::keys(interpreter, call))),
-        row("values").runs(|interpreter, call| unordered(call, maps::values(interpreter, call))),
+        row("values").runs(|interpreter, call| {
+            let values = unordered(call, maps::values(interpreter, call));
+            // `sortAlpha` makes a string of each item.
+            let can_sort = order::are_all(&values, &[Kind::Text]);
+            order::sortable_if(values, can_sort)
+        }),
     ]
 }
 

@@ -6,7 +6,7 @@ use super::python;
 use crate::engine::{Row, filter, function};
 use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::{BY_NAME, Sequence, data, lists, logic, maps, numbers, text, volatile};
+use crate::operations::{BY_NAME, Sequence, data, lists, logic, maps, numbers, order, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Value};
 
 const XML: Escape = Escape::Xml { quotes: true };
@@ -101,10 +101,16 @@ fn urlencode(_: &mut Interpreter<'_>, call: &Call) -> Value {
     }
 }
 
+/// Items that have attributes are maps, which a plain sort cannot compare.
+fn of_records(mut list: Sequence) -> Sequence {
+    list.facts.reads = order::unsortable(&list.facts.reads);
+    list
+}
+
 /// The items, or their attribute if the call names one.
 fn attributes(interpreter: &mut Interpreter<'_>, call: &Call, list: Sequence, position: usize) -> Sequence {
     match call.given(position, "attribute") {
-        Some(path) => list.map(|item| lists::attribute(interpreter, call, &item, path)),
+        Some(path) => of_records(list).map(|item| lists::attribute(interpreter, call, &item, path)),
         None => list,
     }
 }
@@ -164,7 +170,9 @@ fn select(interpreter: &mut Interpreter<'_>, call: &Call, by_attribute: bool, wa
             false => tested,
         }
     };
-    Sequence::each(interpreter, call, |interpreter, list| lists::selected(interpreter, list, wanted, test).into_value())
+    Sequence::each(interpreter, call, |interpreter, list| {
+        lists::selected(interpreter, if by_attribute { of_records(list) } else { list }, wanted, test).into_value()
+    })
 }
 
 fn sort(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {

@@ -9,7 +9,7 @@ use crate::{Edit, File};
 
 pub(crate) struct JinjaSpeller {
     pub recipes: &'static [Recipe],
-    pub base64: &'static str,
+    pub base64: Option<&'static str>,
     /// The host has the filters `bool` and `ternary`.
     pub has_ternary: bool,
     /// A tag writes nothing for null, though filters make `None` of it.
@@ -17,6 +17,7 @@ pub(crate) struct JinjaSpeller {
     /// In the host's own files, a backslash in a string inside `{{ }}` stands for itself. Such a host must have the
     /// filter `regex_replace`.
     pub literal_backslashes: bool,
+    pub is_certain: bool,
 }
 
 /// The host's own filters for an escape.
@@ -177,13 +178,17 @@ impl Speller for JinjaSpeller {
             Intent::Integer => Code { kind: Kind::Number, ..piped(code, "int") },
             Intent::Join(separator) => piped(code, &format!("join({})", literals.write(separator))),
             Intent::OrEmpty => Code { kind: Kind::Any, ..piped(code, "default('', true)") },
-            Intent::Base64 => piped(code, self.base64),
+            Intent::Base64 => piped(code, self.base64?),
             Intent::Reveal | Intent::BlankIfEmpty => return None,
         })
     }
 
     fn concat(&self, parts: Vec<Part>, spot: &Spot, file: &File) -> Option<Code> {
         (!parts.is_empty()).then(|| self.printed(parts, self.literals(spot, file)))
+    }
+
+    fn is_certain(&self) -> bool {
+        self.is_certain
     }
 
     /// Of Ansible's filters, only `quote` provides for null.

@@ -1,9 +1,13 @@
 //! Jinja templates outside any project.
 
+use renderlint_parser::ast::{Expr, ExprKind};
+use renderlint_parser::walk::has_expression;
+
 use super::frame::{Run, Subject};
+use super::functions::{ENGINE, PLAIN_JINJA};
 use super::repository::Repository;
 use crate::paths::{file_name, has_extension};
-use crate::unit::Unit;
+use crate::unit::{Program, Unit};
 use crate::{File, FileId};
 
 const JINJA: &[&str] = &["j2", "jinja", "jinja2"];
@@ -74,6 +78,22 @@ pub(super) fn recognises(file: &File, named: bool) -> Option<u8> {
     }
     let is_other = has_extension(path, OTHER) || path.contains("/.github/");
     (named && !is_other && looks_like_jinja(file.text())).then_some(30)
+}
+
+/// Whether nothing shows that Ansible renders the template: no project, setting, variable or filter of its own.
+pub(super) fn may_be_plain(unit: &Unit<'_>, program: &Program) -> bool {
+    let is_ansibles = |expr: &Expr| match &expr.kind {
+        ExprKind::Name(name) => name.starts_with("ansible_") || name == "inventory_hostname" || name == "hostvars",
+        ExprKind::Call(call) => {
+            let [is_own, is_plain] =
+                [&ENGINE, &PLAIN_JINJA].map(|it| it.functions.find(&call.name, call.style).is_some());
+            is_own && !is_plain
+        }
+        _ => false,
+    };
+    unit.is_lone()
+        && unit.policy.host_of(unit.snapshot.file(program.file).path()).is_none()
+        && !has_expression(&program.template.body, &is_ansibles)
 }
 
 pub(super) fn analyse(unit: &Unit<'_>, file: FileId) {

@@ -33,6 +33,27 @@ pub(crate) static ENGINE: Engine = Engine {
     speller: &SPELLER,
 };
 
+/// For the fixes of a template that any program may render.
+pub(super) static PLAIN_JINJA: Engine = Engine {
+    host: "ansible",
+    title: "Jinja",
+    functions: LazyLock::new(|| Table::new(jinja::rows(), &[])),
+    notation: ENGINE.notation,
+    empty_is_false: true,
+    map_item: MapItem::Key,
+    sorts_maps: false,
+    loop_variable: Some("loop"),
+    speller: &JinjaSpeller {
+        // `tojson` refuses an undefined value, which plain Jinja prints as nothing.
+        recipes: &[Recipe { escape: Escape::JSON, filters: "tojson", needs_string: true }],
+        base64: None,
+        has_ternary: false,
+        prints_null_as_nothing: false,
+        literal_backslashes: false,
+        is_certain: false,
+    },
+};
+
 const PREFIXES: &[&str] =
     &["ansible.builtin.", "ansible.legacy.", "ansible.utils.", "ansible.netcommon.", "community.general."];
 
@@ -57,8 +78,9 @@ static SPELLER: JinjaSpeller = JinjaSpeller {
         },
         Recipe { escape: Escape::ShellWord, filters: "quote", needs_string: false },
     ],
-    base64: "b64encode",
+    base64: Some("b64encode"),
     has_ternary: true,
     prints_null_as_nothing: true,
     literal_backslashes: true,
+    is_certain: true,
 };

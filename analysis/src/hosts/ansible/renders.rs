@@ -6,10 +6,11 @@ use std::rc::Rc;
 use renderlint_parser::jinja::{self, Options};
 use rustc_hash::FxHasher;
 
+use super::alone;
 use super::arguments::{Argument, Module};
 use super::datum::{Datum, has_tags};
 use super::frame::{Context, Frame};
-use super::functions::ENGINE;
+use super::functions::{ENGINE, PLAIN_JINJA};
 use super::memory::Basis;
 use super::search::is_open;
 use crate::escape::Escape;
@@ -276,7 +277,8 @@ impl Context<'_> {
     pub fn analyse_unlinked(&self, file: FileId) {
         let Some(program) = self.program(file, &Options::ansible()) else { return };
         let inside = self.within(Frame { file: Some(file), ..Frame::default() });
-        let site = Site::new(&ENGINE, inside.interpreter(file).render(&program), Sink::Unknown);
+        let engine = if alone::may_be_plain(self.run.unit, &program) { &PLAIN_JINJA } else { &ENGINE };
+        let site = Site::new(engine, inside.interpreter(file).render(&program), Sink::Unknown);
         let owner = self.owner();
         self.run.unit.add_site(Site { template: Some(file), may_stay_on_renderer: owner.is_some(), owner, ..site });
     }

@@ -33,10 +33,11 @@ static JINJA: JinjaSpeller = JinjaSpeller {
         },
         Recipe { escape: Escape::ShellWord, filters: "quote", needs_string: true },
     ],
-    base64: "base64_encode",
+    base64: Some("base64_encode"),
     has_ternary: false,
     prints_null_as_nothing: false,
     literal_backslashes: false,
+    is_certain: true,
 };
 
 struct SaltSpeller;

@@ -20,10 +20,11 @@ static ENGINE: Engine = Engine {
     loop_variable: None,
     speller: &JinjaSpeller {
         recipes: &[],
-        base64: "",
+        base64: None,
         has_ternary: false,
         prints_null_as_nothing: false,
         literal_backslashes: false,
+        is_certain: true,
     },
 };
 
