@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 from oracle.claims import Claims
@@ -42,7 +43,7 @@ def main() -> int:
             (reader, document)
             for trial in trials
             for reader in trial.context.readers
-            for document in [*trial.before.values(), *trial.after.values()]
+            for document in [*trial.before.values(), *trial.after.values(), *chain(*trial.by_kind.values())]
         )
         readings = Readings(wanted, pool)
     if not trials:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from oracle.consumers import Null
 from oracle.contexts import HOLE
-from oracle.limits import LOST, MISSED, OVERSTATED
+from oracle.limits import LOST, MISSED, OVERSTATED, matches
 from oracle.readings import Readings
 from oracle.trials import Trial
-from oracle.values import VALUES
+from oracle.values import KINDS, SECRET, VALUES, Special, Value
 
 
 class Claims:
@@ -15,7 +16,7 @@ class Claims:
         self.trial, self.readings = trial, readings
 
     def faults(self) -> list[str]:
-        return [*self.findings(), *self.witnesses(), *self.known_values(), *self.fix(), *self.safety()]
+        return [*self.findings(), *self.witnesses(), *self.known_values(), *self.fix(), *self.safety(), *self.kinds()]
 
     def read(self, document: str) -> list[object]:
         return [self.readings.of(reader, document) for reader in self.trial.context.readers]
@@ -86,20 +87,44 @@ class Claims:
             if finding["level"] != "note":
                 yield f"left after the fix: {finding['message']}"
         documented = LOST.values(trial.context.name, trial.host.name)
-        yield from self.differences("are lost after the fix", self.broken(trial.after), documented, trial.after)
+        lost = self.broken(trial.after)
+        # The table is of the plain tag's fix, and another tag may get a better one.
+        if trial.hole not in (trial.host.hole, trial.host.key_hole):
+            documented &= lost
+        yield from self.differences("are lost after the fix", lost, documented, trial.after)
 
     def safety(self) -> Iterator[str]:
         trial = self.trial
-        if not any(finding["fix"] and finding["fix"]["safe"] for finding in trial.findings):
+        if not trial.is_safe():
+            if trial.hole == trial.host.hole and matches(trial.context.name, trial.host.safe):
+                yield "there is no safe fix"
             return
         if lost := self.broken(trial.after) - self.broken(trial.before):
             yield f"the fix is called safe, but loses {self.shown(lost, trial.after)}"
+
+    def kinds(self) -> Iterator[str]:
+        """A value that is no string, and that worked, is still read, and after a safe fix as the very same."""
+        for kind, (old, new) in self.trial.by_kind.items():
+            meant = [repr(reading) for reading in readings_of(KINDS[kind], self.trial.context.meant)]
+            for before, after in zip(self.read(old), self.read(new), strict=True):
+                is_lost = repr(after) != repr(before) if self.trial.is_safe() else after is None
+                if repr(before) in meant and is_lost:
+                    yield f"with `{kind}` it read {before!r}, and after the fix it reads {after!r}"
 
     def differences(self, what: str, real: set[str], documented: set[str], documents: dict[str, str]) -> Iterator[str]:
         if real - documented:
             yield f"these {what}, and docs/fixes.md does not say so: {self.shown(real - documented, documents)}"
         if documented - real:
             yield f"docs/fixes.md says that these {what}, which is not so: {', '.join(sorted(documented - real))}"
+
+
+def readings_of(value: Value, meant: str) -> list[object]:
+    """Each way for a consumer to read the value rightly."""
+    if value is Special.ENCRYPTED:
+        return [meant.replace(HOLE, SECRET)]
+    if value is None or value is Special.UNDEFINED:
+        return [Null.NULL, meant.replace(HOLE, "")]
+    return [value, meant.replace(HOLE, str(value)), meant.replace(HOLE, str(value).lower())]
 
 
 def is_printable(value: str) -> bool:

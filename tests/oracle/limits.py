@@ -11,7 +11,7 @@ PAGE = Path(__file__).parents[2] / "docs/fixes.md"
 
 
 class Table:
-    """The rows under a heading: patterns of contexts, names of values, and any hosts that it is limited to."""
+    """The rows under a heading: patterns of contexts, names of values, and patterns of any hosts."""
 
     def __init__(self, heading: str) -> None:
         section = PAGE.read_text().split(f"# {heading}\n")[1].split("\n#")[0]
@@ -22,7 +22,7 @@ class Table:
         return {
             value
             for contexts, values, hosts, *_ in self.rows
-            if matches(context, contexts) and (not hosts or host in hosts)
+            if matches(context, contexts) and (not hosts or matches(host, hosts))
             for value in values
         }
 

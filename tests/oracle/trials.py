@@ -11,9 +11,10 @@ from oracle.contexts import HOLE, Context
 from oracle.hosts import Host
 from oracle.limits import matches
 from oracle.system import attempt, read, write
-from oracle.values import VALUES
+from oracle.values import KINDS, VALUES
 
 Finding = dict[str, Any]
+FAMILIES = ("escaping", "types", "syntax")
 
 
 @dataclass
@@ -31,11 +32,16 @@ class Trial:
     # Rendered documents, by value.
     before: dict[str, str] = field(default_factory=dict)
     after: dict[str, str] = field(default_factory=dict)
+    # The documents before and after the fix, by the name of a kind of value.
+    by_kind: dict[str, tuple[str, str]] = field(default_factory=dict)
     # By the name of a value, whether a project that holds it gets an error.
     is_error: dict[str, bool] = field(default_factory=dict)
 
     def project(self) -> dict[str, str]:
         return dict(self.host.project(self.context.template.replace(HOLE, self.hole), self.context.destination))
+
+    def is_safe(self) -> bool:
+        return any(finding["fix"] and finding["fix"]["safe"] for finding in self.findings)
 
     def witnesses(self) -> list[Finding]:
         return [finding["witness"] for finding in self.findings if finding["witness"]]
@@ -48,7 +54,7 @@ def check(binary: Path, root: Path, *flags: str) -> dict[str, list[Finding]]:
         raise RuntimeError(f"renderlint exited with {done.returncode}:\n{done.stderr}")
     findings = defaultdict(list)
     for finding in json.loads(done.stdout)["findings"]:
-        if finding["family"] in ("escaping", "types", "syntax"):
+        if finding["family"] in FAMILIES:
             findings[finding["file"].split("/")[0]].append(finding)
     return findings
 
@@ -63,6 +69,7 @@ def run_host(binary: Path, host: Host, contexts: Sequence[Context], directory: P
     if trials:
         fix(binary, trials, directory / "projects")
         render(host, trials, directory / "engine")
+        render_kinds(host, trials, directory / "kinds")
     return trials
 
 
@@ -90,9 +97,11 @@ def fix(binary: Path, trials: Sequence[Trial], root: Path) -> None:
         return {name: template(name, trial.host) for name, trial in projects.items()}
 
     findings, original = check(binary, root), templates()
-    check(binary, root, "--fix", "--unsafe-fixes")
+    # The unsafe fix of a note is applied only when its rule is selected.
+    flags = ("--fix", "--unsafe-fixes", "--select", ",".join(FAMILIES))
+    check(binary, root, *flags)
     fixed = templates()
-    left, fixed_twice = check(binary, root, "--fix", "--unsafe-fixes"), templates()
+    left, fixed_twice = check(binary, root, *flags), templates()
     for name, trial in projects.items():
         trial.findings, trial.left = findings[name], left[name]
         trial.template, trial.fixed, trial.fixed_twice = original[name], fixed[name], fixed_twice[name]
@@ -109,3 +118,13 @@ def render(host: Host, trials: Sequence[Trial], directory: Path) -> None:
         own = [*VALUES.values(), *(witness["value"] for witness in trial.witnesses())]
         trial.before = {value: documents[trial.template, value] for value in own}
         trial.after = {value: documents[trial.fixed, value] for value in VALUES.values()}
+
+
+def render_kinds(host: Host, trials: Sequence[Trial], directory: Path) -> None:
+    trials = [trial for trial in trials if host.escapes_any_kind or trial.hole in (host.hole, host.key_hole)]
+    templates = list(dict.fromkeys(text for trial in trials for text in (trial.template, trial.fixed)))
+    directory.mkdir(parents=True)
+    rendered = host.render(templates, [KINDS[kind] for kind in host.kinds], directory)
+    documents = dict(zip(((template, kind) for template in templates for kind in host.kinds), rendered, strict=True))
+    for trial in trials:
+        trial.by_kind = {kind: (documents[trial.template, kind], documents[trial.fixed, kind]) for kind in host.kinds}

@@ -1,4 +1,28 @@
-"""Awkward strings. Real shells and interpreters run them, so none may do harm as code."""
+"""Awkward values. Real shells and interpreters run them, so none may do harm as code."""
+
+from enum import Enum
+
+
+class Special(Enum):
+    UNDEFINED = "undefined"
+    # Ansible's inline `!vault`, which holds `SECRET`.
+    ENCRYPTED = "encrypted"
+
+
+Value = str | int | bool | None | Special
+
+SECRET = "Tr0ub4dor"
+# What can arrive in place of a string.
+KINDS: dict[str, Value] = {
+    "digits": 123456,
+    "zero": 0,
+    "true": True,
+    "false": False,
+    "null": None,
+    "undefined": Special.UNDEFINED,
+    "encrypted": Special.ENCRYPTED,
+}
+SCALARS = ("digits", "zero", "true", "false")
 
 VALUES = {
     "plain": "Tr0ub4dor",

@@ -7,9 +7,16 @@ refuses the document or finds another shape. Most documents end with a setting `
 import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
 from pathlib import Path
 
 Consumer = Callable[[Sequence[str], Path], Sequence[object]]
+
+
+class Null(Enum):
+    """A setting that is null, where `None` is a refusal."""
+
+    NULL = "null"
 
 
 def each(read: Callable[[str, Path], object]) -> Consumer:
@@ -23,8 +30,9 @@ def each(read: Callable[[str, Path], object]) -> Consumer:
 
 
 def setting(settings: object) -> object:
-    is_whole = isinstance(settings, Mapping) and set(settings) == {"k", "z"} and settings["z"] == "end"
-    return settings["k"] if isinstance(settings, Mapping) and is_whole else None
+    if not isinstance(settings, Mapping) or set(settings) != {"k", "z"} or settings["z"] != "end":
+        return None
+    return Null.NULL if settings["k"] is None else settings["k"]
 
 
 def found(pattern: str, output: str) -> str | None:

@@ -109,6 +109,12 @@ def cron(documents: Sequence[str], directory: Path) -> list[object]:
         states = attempt(["ps", "--format=state=", f"--pid={process}", f"--ppid={process}"], directory).stdout
         return states.replace("Z", "").split() == ["S"]
 
+    def is_done(process: int) -> bool:
+        """On a busy machine, cron can look idle between two jobs."""
+        written = sum(output.exists() for output in outputs)
+        time.sleep(1)
+        return outputs[-1].exists() and is_idle(process) and written == sum(output.exists() for output in outputs)
+
     with started(["unshare", "--mount", "sh", "-c", CRON], directory) as server:
-        comes_to(lambda: outputs[-1].exists() and is_idle(server.pid), server)
+        comes_to(lambda: is_done(server.pid), server)
     return [read(output) if output.exists() else None for output in outputs[:-1]]

@@ -6,8 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oracle.values import SCALARS, Value
+
 # Put before each render, so that one output can hold them all.
 SEPARATOR = "=====next-render====="
+
+# Where a password must keep a safe fix in the main hosts.
+COMMON = ("yaml-plain*", "yaml-single", "yaml-double*", "json-*", "toml-single", "toml-double", "shell-word")
 
 
 @dataclass(frozen=True)
@@ -21,15 +26,21 @@ class Host:
     template_file: str
     # (templates, values, an empty directory) -> each template with each value, values varying fastest.
     # One run of the real engine.
-    render: Callable[[Sequence[str], Sequence[str], Path], Sequence[str]]
+    render: Callable[[Sequence[str], Sequence[Value], Path], Sequence[str]]
     # That file's text -> the template to render, where the file holds more.
     template_in: Callable[[str], str] = str
-    # (context, tag): escapes that are wrong there, and that the fix must replace.
+    # (context, tag): other tags to try there, most with a wrong escape that the fix must replace.
     wrong_escapes: Sequence[tuple[str, str]] = ()
     # Context -> why the host has no way to write its fix. A fix that is offered there fails the suite.
     unfixable: Mapping[str, str] = field(default_factory=dict)
     # Patterns of the contexts that the host can write.
     contexts: Sequence[str] = ("*",)
+    # The kinds of value, besides strings, that the engine prints without failing.
+    kinds: Sequence[str] = (*SCALARS, "null")
+    # Its wrong escapes take all of those kinds too.
+    escapes_any_kind: bool = False
+    # Patterns of the contexts where the plain hole must get a safe fix.
+    safe: Sequence[str] = ()
     # The tag that prints a private key, for the contexts that hold one.
     key_hole: str | None = None
     # value -> more files, which give the secret that value. This tests the formats, so one host is enough.

@@ -4,12 +4,15 @@ import json
 import os
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import yaml
 
-from oracle.hosts import SEPARATOR, Host, split
+from oracle.hosts import COMMON, SEPARATOR, Host, split
 from oracle.system import read, run, write
+from oracle.values import SCALARS, SECRET, Special, Value
 
 TASKS = "roles/app/tasks/main.yml"
 TEMPLATE = "roles/app/templates/config.j2"
@@ -17,6 +20,9 @@ VARIABLES = {
     "ansible_python_interpreter": "{{ ansible_playbook_python }}",
     "awkward": "{{ lookup('file', 'values.json') | from_json }}",
 }
+VALUES = "{% set values = awkward + ([encrypted] if has_encrypted else []) %}"
+# An inline `if` with no `else` gives the one undefined value that prints.
+OMITTED = "{{ db_password if db_password is not none }}"
 OUTPUT = "{{ playbook_dir }}/output"
 
 
@@ -36,46 +42,61 @@ def known_value(value: str) -> dict[str, str]:
 
 def in_loops(templates: Sequence[str]) -> str:
     opening = "{% for db_password in values %}{% set tls_private_key = db_password %}" + SEPARATOR
-    return "{% set values = awkward %}" + "".join(opening + template + "{% endfor %}" for template in templates)
+    return VALUES + "".join(opening + template + "{% endfor %}" for template in templates)
 
 
-def play(task: dict[str, object], values: Sequence[str], directory: Path) -> list[str]:
-    playbook = [{"hosts": "localhost", "gather_facts": False, "vars": VARIABLES, "tasks": [task]}]
-    write(directory, {"site.yml": json.dumps(playbook), "values.json": json.dumps(values)})
+def play(program: str, task: dict[str, object], values: Sequence[Value], directory: Path) -> list[str]:
+    plain = [value for value in values if not isinstance(value, Special)]
+    assert values[len(plain) :] in ([], [Special.ENCRYPTED])
+    variables = VARIABLES | {"has_encrypted": len(plain) < len(values)}
+    playbook = [{"hosts": "localhost", "gather_facts": False, "vars": variables, "tasks": [task]}]
+    write(directory, {"site.yml": json.dumps(playbook), "values.json": json.dumps(plain), "key": "made-up"})
     env = os.environ | {"ANSIBLE_HOME": str(directory), "ANSIBLE_REMOTE_TMP": str(directory), "LC_ALL": "C.UTF-8"}
-    run(["ansible-playbook", "--inventory=localhost,", "--connection=local", "site.yml"], directory, env=env)
+    env["ANSIBLE_VAULT_PASSWORD_FILE"] = str(directory / "key")
+    vault = run(["ansible-vault", "encrypt_string", "--name=encrypted", SECRET], directory, env=env)
+    write(directory, {"group_vars/all.yml": vault})
+    run([program, "--inventory=localhost,", "--connection=local", "site.yml"], directory, env=env)
     return split(read(directory / "output"))
 
 
-def render(templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
+def render(program: str, templates: Sequence[str], values: Sequence[Value], directory: Path) -> list[str]:
     write(directory, {"all.j2": in_loops(templates)})
-    return play({"template": {"src": "all.j2", "dest": OUTPUT}}, values, directory)
+    return play(program, {"template": {"src": "all.j2", "dest": OUTPUT}}, values, directory)
 
 
-def render_inline(templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
-    return play({"copy": {"content": in_loops(templates), "dest": OUTPUT}}, values, directory)
+def render_inline(templates: Sequence[str], values: Sequence[Value], directory: Path) -> list[str]:
+    return play("ansible-playbook", {"copy": {"content": in_loops(templates), "dest": OUTPUT}}, values, directory)
 
 
+KINDS = (*SCALARS, "null", "encrypted")
+ANSIBLE = Host(
+    name="ansible",
+    hole="{{ db_password }}",
+    project=project,
+    template_file=TEMPLATE,
+    render=partial(render, "ansible-playbook"),
+    wrong_escapes=[
+        ("yaml-plain", "{{ db_password | quote }}"),
+        ("yaml-double", "{{ db_password | to_json }}"),
+        ("json-string", "{{ db_password | to_json }}"),
+        ("shell-double", "{{ db_password | quote }}"),
+        ("shell-single", "{{ db_password | quote }}"),
+        ("shell-word", "{{ db_password | to_json }}"),
+        ("systemd-environment", "{{ db_password | quote }}"),
+        ("url-password", "{{ db_password | string | urlencode }}"),
+        ("yaml-plain", OMITTED),
+        ("yaml-double", OMITTED),
+        ("shell-word", OMITTED),
+    ],
+    key_hole="{{ tls_private_key }}",
+    known_value=known_value,
+    kinds=KINDS,
+    escapes_any_kind=True,
+    safe=COMMON,
+)
 HOSTS = [
-    Host(
-        name="ansible",
-        hole="{{ db_password }}",
-        project=project,
-        template_file=TEMPLATE,
-        render=render,
-        wrong_escapes=[
-            ("yaml-plain", "{{ db_password | quote }}"),
-            ("yaml-double", "{{ db_password | to_json }}"),
-            ("json-string", "{{ db_password | to_json }}"),
-            ("shell-double", "{{ db_password | quote }}"),
-            ("shell-single", "{{ db_password | quote }}"),
-            ("shell-word", "{{ db_password | to_json }}"),
-            ("systemd-environment", "{{ db_password | quote }}"),
-            ("url-password", "{{ db_password | urlencode }}"),
-        ],
-        key_hole="{{ tls_private_key }}",
-        known_value=known_value,
-    ),
+    ANSIBLE,
+    replace(ANSIBLE, name="ansible-2.15", render=partial(render, "ansible-playbook-2.15"), known_value=None),
     Host(
         name="ansible-task",
         hole="{{ db_password }}",
@@ -83,6 +104,8 @@ HOSTS = [
         template_file=TASKS,
         template_in=lambda text: yaml.safe_load(text)[0]["copy"]["content"],
         render=render_inline,
+        kinds=KINDS,
+        safe=COMMON,
         key_hole="{{ tls_private_key }}",
     ),
 ]

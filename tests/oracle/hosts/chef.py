@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oracle.hosts import Host
 from oracle.system import run
+from oracle.values import Value
 
 # It loads only the libraries that Chef has loaded by the time that it renders.
 RENDER = """
@@ -32,7 +33,7 @@ end
     return {"metadata.rb": "name 'app'\n", "recipes/default.rb": recipe, "templates/config.erb": template}
 
 
-def render(templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
+def render(templates: Sequence[str], values: Sequence[Value], directory: Path) -> list[str]:
     env = os.environ | {"LC_ALL": "C.UTF-8"}
     documents: list[str] = json.loads(run(["ruby", "-e", RENDER], directory, json.dumps([templates, values]), env))
     return documents

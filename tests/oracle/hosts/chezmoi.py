@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oracle.hosts import SEPARATOR, Host, split
 from oracle.system import read, run, write
+from oracle.values import Value
 
 
 def project(template: str, destination: str) -> dict[str, str]:
@@ -16,7 +17,7 @@ def project(template: str, destination: str) -> dict[str, str]:
     }
 
 
-def render(templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
+def render(templates: Sequence[str], values: Sequence[Value], directory: Path) -> list[str]:
     text = "".join("{{ range $rows }}" + SEPARATOR + template + "{{ end }}" for template in templates)
     files = {
         "source/rows.json": json.dumps([{"db_password": value} for value in values]),

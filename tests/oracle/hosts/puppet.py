@@ -1,5 +1,6 @@
 """Puppet's `template` and `epp`, the latter also with a `Sensitive` value."""
 
+import json
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from oracle.hosts import SEPARATOR, Host, split
 from oracle.system import read, run, write
+from oracle.values import Value
 
 STDLIB = Path("/usr/share/puppet/modules.available/puppetlabs-stdlib")
 URLS = ("url-password", "url-query", "url-in-yaml", "url-in-shell", "url-in-configparser")
@@ -22,11 +24,13 @@ def project(kind: str, declared: str, template: str, destination: str) -> dict[s
     }
 
 
-def literal(value: str) -> str:
+def literal(value: Value) -> str:
+    if not isinstance(value, str):
+        return "undef" if value is None else json.dumps(value)
     return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def render(kind: str, wrap: str, templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
+def render(kind: str, wrap: str, templates: Sequence[str], values: Sequence[Value], directory: Path) -> list[str]:
     manifest = f"""
         $values = [{", ".join(map(literal, values))}]
         $renders = Integer[0, {len(templates) - 1}].map |$number| {{
@@ -52,7 +56,7 @@ def host(name: str, kind: str, is_sensitive: bool, wrong_escapes: Sequence[tuple
         hole="<%= @db_password %>" if kind == "erb" else "<%= $db_password %>",
         project=partial(project, kind, "Sensitive[String]" if is_sensitive else "String"),
         template_file=f"modules/app/templates/config.{kind}",
-        render=partial(render, kind, "Sensitive" if is_sensitive else "String"),
+        render=partial(render, kind, "Sensitive" if is_sensitive else ""),
         wrong_escapes=wrong_escapes,
         unfixable=dict.fromkeys(URLS if kind == "epp" else (), "Puppet and stdlib have no percent-encoding"),
     )

@@ -8,6 +8,7 @@ import yaml
 
 from oracle.hosts import SEPARATOR, Host, split
 from oracle.system import read, run, write
+from oracle.values import Value
 
 
 def state(source: str, destination: str) -> str:
@@ -19,7 +20,7 @@ def project(template: str, destination: str) -> dict[str, str]:
     return {"salt/app/init.sls": state("app/config.jinja", destination), "salt/app/config.jinja": template}
 
 
-def render(templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
+def render(templates: Sequence[str], values: Sequence[Value], directory: Path) -> list[str]:
     opening = "{% for db_password in values %}{% set tls_private_key = db_password %}" + SEPARATOR
     loops = (opening + template + "{% endfor %}" for template in templates)
     minion = {

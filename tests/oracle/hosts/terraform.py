@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oracle.hosts import Host
 from oracle.system import read, run, write
+from oracle.values import SCALARS, Value
 
 TEMPLATE = "config.tftpl"
 PROJECT = """
@@ -32,7 +33,7 @@ def project(template: str, destination: str) -> dict[str, str]:
     return {"main.tf": PROJECT.replace("DESTINATION", destination), TEMPLATE: template}
 
 
-def render(templates: Sequence[str], values: Sequence[str], directory: Path) -> list[str]:
+def render(templates: Sequence[str], values: Sequence[Value], directory: Path) -> list[str]:
     files = {f"{index}.tftpl": template for index, template in enumerate(templates)}
     variables = json.dumps({"values": values, "templates": list(files)})
     write(directory, files | {"main.tf": RENDERER, "terraform.tfvars.json": variables, "empty.tfrc": ""})
@@ -55,6 +56,7 @@ HOSTS = [
             ("shell-word", "${jsonencode(db_password)}"),
             ("url-password", "${urlencode(db_password)}"),
         ],
+        kinds=SCALARS,
         key_hole="${tls_private_key}",
     ),
 ]
