@@ -48,7 +48,9 @@ impl Clearance<'_> {
     pub fn apply(&self, finding: &mut Finding) {
         let edits = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.at);
         let file = self.unit.snapshot.file(finding.at.file);
-        let touched = Vec::from_iter(edits.clone().chain([finding.at]).filter(|at| at.file == file.id()));
+        // A title quotes what lies between the edits too. A whole new line is an import, which may be far away.
+        let own = finding.fix.iter().flat_map(|fix| &fix.edits).filter(|edit| edit.at.file == file.id());
+        let quoted = own.filter(|edit| !edit.text.ends_with('\n')).fold(finding.at.span, |all, it| all.to(it.at.span));
         let code_beside = |at: Location| self.code_beside(at, finding).into_iter().map(move |code| (at.file, code));
         let is_mode = |at: &Location| {
             let replaced = self.unit.snapshot.file(at.file).text().get(at.span.range()).unwrap_or_default();
@@ -68,7 +70,7 @@ impl Clearance<'_> {
         if let Some(fix) = &mut finding.fix
             && let Some((start, end)) = fix.title.find('`').zip(fix.title.rfind('`'))
         {
-            let hidden = touched.iter().flat_map(|at| mask.hidden(at.span.range()));
+            let hidden = mask.hidden(quoted.range()).into_iter();
             let mut copies = copies(&fix.title, hidden.map(|part| &text[part]));
             copies.retain(|copy| start < copy.start && copy.end <= end);
             fix.title = elided(&fix.title, 0..fix.title.len(), &copies);

@@ -44,6 +44,7 @@ fn a_literal_is_left_out_where_it_can_be_a_secret() {
     let templates = [
         "a: {{ db_password | default('hunter') }}",
         "a: {{ db_password or 73947394 }}",
+        "a: {{ motd_message }}-{{ db_password | default('hunter') }}-{{ site_title }}",
         "a: {{ db_dsn | default('hunter') }}",
         "a: {{ motd_message if db_password == 'hunter' }}",
         "password: {{ motd_message | default('hunter') }}",
