@@ -18,6 +18,7 @@ mod paths;
 mod policy;
 mod render;
 mod report;
+mod resources;
 mod rules;
 mod settings;
 mod site;

@@ -98,7 +98,7 @@ pub(crate) struct FileSink {
     pub path: Option<String>,
     /// `None` when we cannot work it out, which is no evidence.
     pub mode: Option<Mode>,
-    pub set_mode: Option<ModeEdit>,
+    pub set_mode: Option<Slot>,
     /// `None` when the change report is turned off.
     pub diff: Option<Diff>,
     /// The tool itself creates the file with its default mode, and applies the declared one after.
@@ -133,16 +133,10 @@ impl std::fmt::Display for Mode {
     }
 }
 
-/// Modes that people write in decimal on purpose.
-const MEANT_AS_DECIMAL: [u32; 14] =
-    [0o400, 0o440, 0o444, 0o500, 0o550, 0o555, 0o640, 0o644, 0o660, 0o664, 0o666, 0o770, 0o775, 0o777];
-
 impl Mode {
-    /// The bits of a mode that is given as a number, which with `octal` was written with a leading zero.
-    pub fn of_integer(value: i64, octal: bool) -> Option<(u32, Declared)> {
-        let bits = u32::try_from(value).ok().filter(|bits| *bits <= 0o7777)?;
-        let is_slip = !octal && u32::from_str_radix(&bits.to_string(), 8).is_ok() && !MEANT_AS_DECIMAL.contains(&bits);
-        Some((bits, if is_slip { Declared::AsDecimal(bits) } else { Declared::Yes }))
+    /// What the tool gives a file whose declaration at `at` has no mode.
+    pub fn by_default(bits: u32, at: Location) -> Self {
+        Self { bits, at, declared: Declared::No }
     }
 
     pub fn others_can_read(self) -> bool {
@@ -160,17 +154,25 @@ impl Mode {
     }
 }
 
-/// Replaces `at` with `before`, four octal digits and `after`.
+/// Where an attribute's value goes: `at` is replaced with `before`, the value and `after`.
 #[derive(Clone)]
-pub(crate) struct ModeEdit {
+pub(crate) struct Slot {
     pub at: Location,
     pub before: String,
     pub after: String,
 }
 
-impl ModeEdit {
-    pub fn to(&self, bits: u32) -> Edit {
-        Edit { at: self.at, text: format!("{}{bits:04o}{}", self.before, self.after) }
+impl Slot {
+    pub fn replacing(at: Location) -> Self {
+        Self { at, before: String::new(), after: String::new() }
+    }
+
+    pub fn quoted(self, quote: &str) -> Self {
+        Self { at: self.at, before: self.before + quote, after: format!("{quote}{}", self.after) }
+    }
+
+    pub fn filled(&self, value: &str) -> Edit {
+        Edit { at: self.at, text: format!("{}{value}{}", self.before, self.after) }
     }
 }
 
@@ -193,65 +195,33 @@ pub(crate) enum Step {
         path: String,
         bits: u32,
     },
+    /// The file gets the bits of `mode`, and keeps those of its own that are in `keeps`. In the path, `*` stands for
+    /// part of a name, and `**` for all that is below a directory.
     Chmod {
         path: String,
         mode: Mode,
+        keeps: u32,
     },
-    /// A copy of a file or directory on the target, and the mode that it gets.
+    /// A copy of a file or directory on the target. It gets `mode`, and the original's bits that are in `keeps`.
     Copy {
         from: String,
+        to: String,
         mode: Mode,
+        keeps: u32,
     },
 }
 
-/// Applies a mode as `chmod` takes it, in octal digits or symbols, to the bits that a file has.
-pub(crate) fn chmod(bits: u32, mode: &str) -> Option<u32> {
-    if let Ok(octal) = u32::from_str_radix(mode.trim_start_matches("0o"), 8) {
-        return (octal <= 0o7777).then_some(octal);
+impl Step {
+    pub fn directory(path: &str, bits: u32) -> Self {
+        Self::Directory { path: path.trim_end_matches('/').to_owned(), bits }
     }
-    mode.split(',').try_fold(bits, |bits, clause| {
-        let (who, mut actions) = clause.split_at(clause.find(['+', '-', '='])?);
-        let class = |c| "ogua".find(c).map(|index| if index == 3 { 0o777 } else { 0o7 << (3 * index) });
-        let mask = if who.is_empty() { 0o777 } else { who.chars().try_fold(0, |mask, c| Some(mask | class(c)?))? };
-        let mut bits = bits;
-        while let Some(operator) = actions.chars().next() {
-            let end = actions[1..].find(['+', '-', '=']).map_or(actions.len(), |at| at + 1);
-            let permission = |c| match c {
-                'r' => Some(0o444),
-                'w' => Some(0o222),
-                'x' => Some(0o111),
-                'X' => Some(if bits & 0o111 == 0 { 0 } else { 0o111 }),
-                's' | 't' => Some(0),
-                _ => None,
-            };
-            let given = mask & actions[1..end].chars().try_fold(0, |all, c| Some(all | permission(c)?))?;
-            bits = match operator {
-                '+' => bits | given,
-                '-' => bits & !given,
-                _ => bits & !mask | given,
-            };
-            actions = &actions[end..];
-        }
-        Some(bits)
-    })
-}
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn modes_apply_as_chmod_applies_them() {
-        let table = [
-            ("0640", Some(0o640)),
-            ("600", Some(0o600)),
-            ("u=rw,g=r", Some(0o644)),
-            ("u=rw,g=r,o=", Some(0o640)),
-            ("go-rwx", Some(0o600)),
-            ("a+x", Some(0o755)),
-            ("u+x-w", Some(0o544)),
-            ("preserve", None),
-        ];
-        for (mode, bits) in table {
-            assert_eq!(super::chmod(0o644, mode), bits, "{mode}");
-        }
+    pub fn set_mode(path: String, mode: Mode) -> Self {
+        Self::Chmod { path, mode, keeps: 0 }
+    }
+
+    /// `to` holds each path that the copy may have, today's first.
+    pub fn copy(from: &str, to: &[String], mode: Mode) -> Option<Self> {
+        Some(Self::Copy { from: from.to_owned(), to: to.first()?.clone(), mode, keeps: 0 })
     }
 }

@@ -61,7 +61,7 @@ impl Results {
         // bits, though, so only a right to search that they give is certain.
         outcome.directories.extend(steps.iter().filter_map(|step| match step {
             Step::Directory { path, bits } => Some((path.clone(), bits & 0o001 == 0)),
-            Step::Chmod { path, mode } if mode.bits & 0o001 != 0 => {
+            Step::Chmod { path, mode, .. } if mode.bits & 0o001 != 0 => {
                 Some((path.trim_end_matches('/').to_owned(), false))
             }
             _ => None,

@@ -46,7 +46,7 @@ pub(crate) use json::JSON;
 pub(crate) use kubernetes::KUBERNETES;
 pub(crate) use locate::{Layer, locate, locate_within_limit};
 pub(crate) use nomad_env::NOMAD_ENV;
-pub(crate) use shell::SHELL;
+pub(crate) use shell::{SHELL, simple_commands};
 pub(crate) use url::URL;
 pub(crate) use yaml::YAML;
 

@@ -169,8 +169,8 @@ impl Interpreter<'_> {
             branch.arms.push(outcome.arm);
         }
         self.locals.merge(&changes);
-        let value =
-            (!values.is_empty()).then(|| Value::one_of(values).weakened(Standing::Data).depending_on(&branch.reads));
+        let value = (!values.is_empty())
+            .then(|| Value::by_condition(values).weakened(Standing::Data).depending_on(&branch.reads));
         if branch.arms.iter().any(|arm| !arm.pieces.is_empty()) {
             self.output.push(Piece::Branch(Rc::new(branch)));
         }
@@ -197,7 +197,7 @@ impl Interpreter<'_> {
         let values = [(true, when_true), (false, when_false)].map(|(holds, refinements)| {
             self.assuming(refinements, |this| side(this, holds)).weakened(truth.standing_when(holds))
         });
-        Value::one_of(values).depending_on(&condition.truth_reads())
+        Value::by_condition(values).depending_on(&condition.truth_reads())
     }
 
     /// `left and right` when `stops_at` is false, `left or right` when it is true.

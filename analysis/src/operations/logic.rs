@@ -99,7 +99,7 @@ pub(crate) fn stored_like(value: &Value, fallback: &Value) -> Value {
 pub(crate) fn choice(interpreter: &Interpreter<'_>, condition: &Value, yes: &Value, no: &Value) -> Value {
     let chosen = match interpreter.truth(condition) {
         Truth::Always(holds) => if holds { yes } else { no }.clone(),
-        truth => Value::one_of(
+        truth => Value::by_condition(
             [(true, yes), (false, no)].map(|(side, value)| value.clone().weakened(truth.standing_when(side))),
         ),
     };

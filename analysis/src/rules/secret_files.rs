@@ -2,7 +2,8 @@
 
 use super::{Candidate, at_secrets, rule};
 use crate::render::Render;
-use crate::site::{Declared, FileSink, Mode, Sink, Step};
+use crate::resources::history::History;
+use crate::site::{Declared, FileSink, Sink};
 use crate::{Fix, Level, Related, Rule, paths};
 
 rule!(SECRET_WORLD_READABLE, "secret-world-readable", Secrets);
@@ -19,6 +20,8 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     if mode.declared == Declared::No && is_for_windows(&path) {
         return;
     }
+    let history = History::of(&path, mode, render.later_steps);
+    let opened = history.readable().filter(|_| !mode.others_can_read());
     let mut report = |rule: &'static Rule, level, predicate, later: Option<Related>, fix, when_private| {
         let Some(mut finding) = at_secrets(rule, level, render, &render.flows.secrets, predicate) else { return };
         finding.related.extend(render.written());
@@ -29,8 +32,16 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
             let usual = "take away access for others, from the file or from a directory above it";
             finding.help = render.site.secret_help.clone().or_else(|| Some(usual.to_owned()));
         }
-        found.push(Candidate { privacy: Some((path.clone(), when_private)), ..finding.into() });
+        found.push(Candidate {
+            privacy: Some((opened.as_ref().map_or(&path, |(path, _)| path).clone(), when_private)),
+            ..finding.into()
+        });
     };
+    if let Some((_, later)) = opened {
+        let related = Related { at: later.at, message: format!("this leaves it with {later}") };
+        let predicate = "lands in a file that a later step lets every user read";
+        return report(&SECRET_WORLD_READABLE, Level::Warning, predicate, Some(related), None, false);
+    }
     if !mode.others_can_read() {
         if file.writes_before_mode {
             let predicate = "is readable for a moment: the tool creates the file, and applies its mode after";
@@ -38,8 +49,8 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         }
         return;
     }
-    let (rule, predicate, later, bits) = match protected_later(render, &path) {
-        Some((Step::Chmod { .. }, later)) => {
+    let (rule, predicate, later, bits) = match (history.last_mode(), history.private_copy()) {
+        (later, _) if !later.others_can_read() => {
             let related = Related { at: later.at, message: format!("restricted to {later} only here") };
             (
                 &SECRET_MODE_WINDOW,
@@ -48,14 +59,14 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
                 later.bits,
             )
         }
-        Some((_, later)) => {
+        (_, Some(later)) => {
             let related = Related { at: later.at, message: format!("only the final copy has {later}") };
             (&SECRET_STAGED, "is staged in a copy that every user can read", Some(related), later.bits)
         }
-        None if is_temporary(&path) => {
+        _ if is_temporary(&path) => {
             (&SECRET_STAGED, "lands in a temporary file that every user can read", None, mode.tightened())
         }
-        None => (&SECRET_WORLD_READABLE, "lands in a file that every user can read", None, mode.tightened()),
+        _ => (&SECRET_WORLD_READABLE, "lands in a file that every user can read", None, mode.tightened()),
     };
     report(rule, Level::Warning, predicate, later, set_mode(file, bits), false);
     if let Some(backup) = &file.backup {
@@ -80,16 +91,11 @@ fn is_for_windows(path: &str) -> bool {
     path.contains('\\') || paths::has_drive(path)
 }
 
-/// The later step that gives the content a mode which shuts others out.
-fn protected_later<'r>(render: &Render<'r>, written: &str) -> Option<(&'r Step, Mode)> {
-    render.later_steps.iter().find_map(|step| match step {
-        Step::Chmod { path, mode } if path == written && !mode.others_can_read() => Some((step, *mode)),
-        Step::Copy { from, mode } if paths::is_within(written, from) && !mode.others_can_read() => Some((step, *mode)),
-        _ => None,
-    })
-}
-
 /// Unsafe: the service may read the file as another user.
 fn set_mode(file: &FileSink, bits: u32) -> Option<Fix> {
-    Fix::unsafe_(format!("Write the file with mode {bits:04o}"), false, vec![file.set_mode.as_ref()?.to(bits)])
+    Fix::unsafe_(
+        format!("Write the file with mode {bits:04o}"),
+        false,
+        vec![file.set_mode.as_ref()?.filled(&format!("{bits:04o}"))],
+    )
 }

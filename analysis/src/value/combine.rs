@@ -60,6 +60,20 @@ impl Value {
         }
     }
 
+    /// The one of `values` that a condition picks.
+    pub fn by_condition(values: impl IntoIterator<Item = Self>) -> Self {
+        let all = Self::one_of(values);
+        let is_unmarked =
+            |value: &Self| matches!(value.shape(), Shape::Str(_) | Shape::Int { .. }) && !value.facts().is_conditional;
+        if all.alternatives().len() == 1 || !all.alternatives().iter().any(is_unmarked) {
+            return all;
+        }
+        let marked = |value: &Self| {
+            if is_unmarked(value) { value.clone().with(|it| it.is_conditional = true) } else { value.clone() }
+        };
+        Self::of(Shape::OneOf(all.alternatives().iter().map(marked).collect()))
+    }
+
     /// One map with the entries of all maps among `values`, and one list with the items of all lists.
     fn pooled(values: &[Self]) -> impl Iterator<Item = Self> {
         [Kind::Map, Kind::List].into_iter().filter_map(|kind| {
@@ -108,7 +122,7 @@ impl Value {
     /// run of conditional appends would multiply its alternatives.
     pub fn merged(values: Vec<Self>) -> Self {
         let grown = values.iter().cloned().map(Some).reduce(|a, b| a?.grown_with(&b?)).flatten();
-        grown.unwrap_or_else(|| Self::one_of(values))
+        grown.unwrap_or_else(|| Self::by_condition(values))
     }
 
     fn grown_with(&self, other: &Self) -> Option<Self> {
@@ -195,7 +209,7 @@ impl Value {
                 let standing = |dormant| if dormant { Standing::Supposed } else { Standing::Data };
                 let arms =
                     branch.arms.iter().map(|arm| Self::collapsed(arm.pieces.clone()).weakened(standing(arm.dormant)));
-                Self::one_of(arms).depending_on(&branch.reads)
+                Self::by_condition(arms).depending_on(&branch.reads)
             }
             _ => Self::concat(pieces),
         }

@@ -27,6 +27,8 @@ pub(crate) struct Facts {
     pub is_ordered: bool,
     /// What Jinja's `a if b` gives when `b` is false. Unlike other undefined values, it prints as nothing.
     pub is_omitted: bool,
+    /// A condition picks this string or number from among others.
+    pub is_conditional: bool,
 }
 
 /// How far a value's shape can be trusted. A value made from others has the weakest standing among them.

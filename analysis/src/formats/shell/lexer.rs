@@ -17,16 +17,25 @@ const KEYWORDS: [&str; 10] = ["if", "then", "else", "elif", "do", "while", "unti
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "readonly", "typeset"];
 
 pub(super) fn scan(text: &str, scan: &mut Scan) {
-    Lexer { text, at: 0, depth: 0, scan, heredocs: Vec::new() }.commands(None);
+    Lexer { text, at: 0, depth: 0, scan, heredocs: Vec::new(), words: None }.commands(None);
 }
 
-struct Lexer<'a> {
+pub(super) fn simple_commands(text: &str) -> Vec<Vec<&str>> {
+    let (scan, words) = (&mut Scan::default(), Some(vec![Vec::new()]));
+    let mut lexer = Lexer { text, at: 0, depth: 0, scan, heredocs: Vec::new(), words };
+    lexer.commands(None);
+    lexer.words.unwrap_or_default()
+}
+
+struct Lexer<'a, 's> {
     text: &'a str,
     at: usize,
     depth: usize,
-    scan: &'a mut Scan,
+    scan: &'s mut Scan,
     /// Those whose bodies start on the next line.
     heredocs: Vec<Heredoc>,
+    /// Those of each simple command outside substitutions, where they are wanted.
+    words: Option<Vec<Vec<&'a str>>>,
 }
 
 struct Heredoc {
@@ -46,7 +55,7 @@ struct Command<'a> {
 /// A hole's mark, and the quoted run around it.
 type Found = (Range<usize>, Option<Range<usize>>);
 
-impl<'a> Lexer<'a> {
+impl<'a> Lexer<'a, '_> {
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
@@ -81,6 +90,9 @@ impl<'a> Lexer<'a> {
                     self.at += 1;
                     parentheses = (parentheses + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
                     command = Command::default();
+                    if let Some(words) = self.words.as_mut().filter(|_| self.depth == 0) {
+                        words.push(Vec::new());
+                    }
                     if byte == b'\n' {
                         let (output, client) = (output.take(), client.take());
                         std::mem::take(&mut self.heredocs)
@@ -91,7 +103,15 @@ impl<'a> Lexer<'a> {
                 _ => {
                     let is_target = command.recent[0] == ">" || command.name == "tee" || command.recent[0] == "tee";
                     let starts_command = command.name.is_empty();
+                    let is_redirected = matches!(command.recent[0], "<" | ">");
                     let word = self.word(&mut command, closer);
+                    let is_descriptor = self.rest().starts_with(['<', '>']) && word.parse::<u8>().is_ok();
+                    if let Some(words) = self.words.as_mut().and_then(|all| all.last_mut())
+                        && self.depth == 0
+                        && (word == "!" || !(command.name.is_empty() || is_redirected || is_descriptor))
+                    {
+                        words.push(word);
+                    }
                     client = client.or(sql_dialect(base_name(word)).filter(|_| !is_target));
                     match word {
                         "case" if starts_command => cases += 1,
@@ -229,7 +249,8 @@ impl<'a> Lexer<'a> {
             }
         } else {
             let depth = self.depth + 1;
-            Lexer { text: &text[..end], at: start, depth, scan: self.scan, heredocs: Vec::new() }.expanded_lines();
+            Lexer { text: &text[..end], at: start, depth, scan: self.scan, heredocs: Vec::new(), words: None }
+                .expanded_lines();
         }
         let body: String = body.split_inclusive('\n').map(|line| line.trim_start_matches(tabs)).collect();
         let decoded = if heredoc.is_quoted { Ok(body) } else { HEREDOC_TEXT.decode(&body) };

@@ -76,6 +76,25 @@ fn read_word(token: &str, _: usize) -> Reading {
     split(token).into()
 }
 
+/// The words of each simple command of a script, without quotes, redirections and keywords other than `!`. A word
+/// that the shell expands stays as it is written. The commands of `sh -c SCRIPT` are those of its script.
+pub(crate) fn simple_commands(script: &str) -> Vec<Vec<String>> {
+    let unquoted = |word: &&str| match read_word(word, 0) {
+        Reading::Text(text) if !word.contains(['$', '`', '~']) || word.starts_with('\'') => text,
+        _ => word.trim_matches('"').to_owned(),
+    };
+    let mut commands = Vec::new();
+    for words in lexer::simple_commands(script) {
+        let words: Vec<String> = words.iter().map(unquoted).collect();
+        match words.windows(3).find(|run| takes_script(&run[0], &run[1])) {
+            // Each level needs more quoting than the one inside it, which bounds the recursion.
+            Some(run) => commands.extend(simple_commands(&run[2])),
+            None => commands.extend((!words.is_empty()).then_some(words)),
+        }
+    }
+    commands
+}
+
 /// What a variable holds after `name=token`.
 pub(super) fn assigned(token: &str) -> Read<String> {
     let mut words = if token == "~" { split(token) } else { split(&format!("''{token}")) }?;

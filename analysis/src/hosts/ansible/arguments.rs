@@ -130,7 +130,16 @@ impl Module {
         })
     }
 
-    /// The words of the argument that needs no key, which can also be given under `names`.
+    /// The argument that needs no key, which can also be given under `names`, with any `key=value` words in it.
+    pub fn free_form(&self, names: &str) -> Argument {
+        self.argument(names).unwrap_or_else(|| {
+            let text = self.holders[0].text().unwrap_or_default();
+            let name = words(text).into_iter().take(self.skipped_words).next_back();
+            Argument { datum: self.holders[0].clone(), part: name.map(|name| name.end..text.len()) }
+        })
+    }
+
+    /// The words of that argument that have no key.
     pub fn free_words(&self, names: &str) -> Vec<Argument> {
         let (datum, skipped) = match self.argument(names) {
             Some(argument) if argument.part.is_some() => return vec![argument],

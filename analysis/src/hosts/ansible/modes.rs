@@ -8,27 +8,9 @@ use super::edits;
 use super::frame::Context;
 use super::renders::{Style, Writer};
 use crate::Location;
-use crate::site::{Declared, Mode, ModeEdit, chmod};
-use crate::value::{Shape, Standing, Value};
-
-/// What a new file has under the usual umask.
-pub(super) const NEW_FILE: u32 = 0o644;
-
-/// `before` is `None` for a file that exists, with a mode that we do not know.
-fn mode_of(value: &Value, before: Option<u32>, at: Location) -> Option<Mode> {
-    let (bits, declared) = match value.shape() {
-        Shape::Handle(name) if name == "omit" => (before?, Declared::No),
-        Shape::Null => (before?, Declared::No),
-        Shape::Int { value, octal } => Mode::of_integer(*value, *octal)?,
-        _ => {
-            let text = value.constant()?;
-            let bits = chmod(before.unwrap_or(NEW_FILE), text.trim())?;
-            let decides_for_others = chmod(0, text.trim())? & 0o4 == chmod(0o777, text.trim())? & 0o4;
-            (before.is_some() || decides_for_others).then_some((bits, Declared::Yes))?
-        }
-    };
-    Some(Mode { bits, at: value.facts().origin.unwrap_or(at), declared })
-}
+use crate::resources::modes::{self, NEW_FILE, Numbers};
+use crate::site::{Mode, Slot};
+use crate::value::{Shape, Value};
 
 /// The node of a document that lies at a span.
 fn node_at(node: &Node, at: Location) -> Option<&Node> {
@@ -40,30 +22,16 @@ fn node_at(node: &Node, at: Location) -> Option<&Node> {
 }
 
 impl Context<'_> {
-    /// The weakest mode that an argument gives today. A condition is taken to pick the mode that fits the content.
+    /// `before` is `None` for a file that exists, with a mode that we do not know.
     pub fn mode(&self, argument: &Argument, before: Option<u32>) -> Option<Mode> {
-        let (unit, value) = (self.run.unit, self.evaluate(argument));
-        let modes = |standing: Standing| {
-            let candidates = value.alternatives().iter().filter(move |value| value.standing() <= standing);
-            candidates.map(|value| mode_of(value, before, argument.at(unit)))
+        let without_omit = |value: &Value| match value.shape() {
+            Shape::Handle(name) if name == "omit" => value.reshaped(Shape::Null),
+            _ => value.clone(),
         };
-        let possible: Vec<Mode> = modes(Standing::Vague).flatten().collect();
-        let are_arms = |a: &Mode, b: &Mode| {
-            let between = unit.snapshot.file(a.at.file).text().get(a.at.span.end as usize..b.at.span.start as usize);
-            let chooses = |text: &str| text.contains("else") || text.trim() == ",";
-            a.at.file == b.at.file && between.is_some_and(|text| chooses(text) && !text.contains("}}"))
-        };
-        let is_chosen = argument.text().contains("else")
-            || argument.text().contains("ternary")
-            || possible.iter().any(|a| possible.iter().any(|b| are_arms(a, b)));
-        let openness = |mode: &Mode| (mode.bits & 0o4, mode.bits & 0o77);
-        if is_chosen && possible.len() > 1 {
-            return possible.into_iter().min_by_key(openness);
-        }
-        modes(Standing::Data).collect::<Option<Vec<_>>>()?.into_iter().max_by_key(openness)
+        modes::choose(&self.evaluate(argument).each(without_omit), Numbers::AsBits, before, argument.at(self.run.unit))
     }
 
-    pub fn written_mode(&self, module: &Module, writer: &Writer) -> (Option<Mode>, Option<ModeEdit>) {
+    pub fn written_mode(&self, module: &Module, writer: &Writer) -> (Option<Mode>, Option<Slot>) {
         let creates = match writer.style {
             _ if module.name().starts_with("win_") => return (None, None),
             Style::Template | Style::Content => true,
@@ -74,14 +42,14 @@ impl Context<'_> {
         let given = module.argument(&writer.mode);
         let mode = match &given {
             Some(given) => self.mode(given, before),
-            None => before.map(|bits| Mode { bits, at: module.at, declared: Declared::No }),
+            None => before.map(|bits| Mode::by_default(bits, module.at)),
         };
         let edit =
             mode.filter(|mode| mode.others_can_read()).and_then(|mode| self.mode_edit(module, writer, given, mode));
         (mode, edit)
     }
 
-    fn mode_edit(&self, module: &Module, writer: &Writer, given: Option<Argument>, mode: Mode) -> Option<ModeEdit> {
+    fn mode_edit(&self, module: &Module, writer: &Writer, given: Option<Argument>, mode: Mode) -> Option<Slot> {
         let (unit, task) = (self.run.unit, self.holders().next()?);
         let is_own = |datum: &Datum| datum.file == task.file && task.node.span.contains(datum.node.span);
         if self.is_shared(module, writer) {
@@ -98,7 +66,7 @@ impl Context<'_> {
     }
 
     /// Changes the loop's item, when the mode is or can be one of its fields.
-    fn item_mode_edit(&self, given: &Argument, mode: Mode) -> Option<ModeEdit> {
+    fn item_mode_edit(&self, given: &Argument, mode: Mode) -> Option<Slot> {
         let unit = self.run.unit;
         let (name, item) = self.frame.values.first()?;
         let origin = item.facts().origin?;

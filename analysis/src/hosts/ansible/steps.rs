@@ -1,12 +1,13 @@
 //! Tasks that make directories, change modes or copy files on the target.
 
-use super::arguments::{Argument, Module};
+use super::arguments::{Module, pair, words};
 use super::frame::Context;
-use super::modes::NEW_FILE;
-use crate::paths::file_name;
-use crate::site::{Declared, Mode, Step};
+use crate::resources::commands;
+use crate::resources::modes::{NEW_DIRECTORY, NEW_FILE};
+use crate::site::{Mode, Step};
 
-const NEW_DIRECTORY: u32 = 0o755;
+/// The arguments that Ansible takes out of a free-form command.
+const COMMAND_OPTIONS: [&str; 6] = ["chdir", "creates", "executable", "removes", "stdin", "warn"];
 
 /// A cheap look, with nothing evaluated.
 pub(super) fn may_be_step(module: &Module) -> bool {
@@ -14,7 +15,7 @@ pub(super) fn may_be_step(module: &Module) -> bool {
         "file" => module.argument("mode").is_some(),
         "copy" => module.argument("remote_src").is_some(),
         "assemble" => true,
-        "command" | "shell" => module.free_words("cmd argv").iter().any(|word| file_name(word.text()) == "chmod"),
+        "command" | "shell" => module.free_words("cmd argv").iter().any(|word| commands::may_have_steps(word.text())),
         _ => false,
     }
 }
@@ -24,11 +25,7 @@ impl Context<'_> {
         let steps = match module.name() {
             "file" => self.file_steps(module),
             "copy" | "assemble" => self.copy_steps(module),
-            _ => {
-                let words = module.free_words("cmd argv");
-                let commands = words.split(|word| matches!(word.text(), "&&" | "||" | ";" | "|"));
-                Some(commands.flat_map(|command| self.command_steps(command)).flatten().collect())
-            }
+            _ => Some(self.command_steps(module)),
         };
         steps.into_iter().flatten().for_each(|step| self.run.unit.add_step(step));
     }
@@ -38,8 +35,8 @@ impl Context<'_> {
         let is_directory = state.iter().any(|state| state == "directory");
         let mode = self.mode(&module.argument("mode")?, is_directory.then_some(NEW_DIRECTORY))?;
         let step = |path: String| match is_directory {
-            true => Step::Directory { path: path.trim_end_matches('/').to_owned(), bits: mode.bits },
-            false => Step::Chmod { path, mode },
+            true => Step::directory(&path, mode.bits),
+            false => Step::set_mode(path, mode),
         };
         Some(self.paths(&module.argument("path dest name")?).into_iter().map(step).collect())
     }
@@ -49,20 +46,22 @@ impl Context<'_> {
         let from = self.paths(&module.argument("src")?).into_iter().next().filter(|_| is_remote)?;
         let mode = match module.argument("mode") {
             Some(given) => self.mode(&given, Some(NEW_FILE))?,
-            None => Mode { bits: NEW_FILE, at: module.at, declared: Declared::No },
+            None => Mode::by_default(NEW_FILE, module.at),
         };
-        Some(vec![Step::Copy { from: from.trim_end_matches('/').to_owned(), mode }])
+        Some(vec![Step::copy(&from, &self.paths(&module.argument("dest")?), mode)?])
     }
 
-    fn command_steps(&self, command: &[Argument]) -> Option<Vec<Step>> {
-        let mut words = command.iter().filter(|word| !word.text().starts_with('-') && word.text() != "sudo");
-        let program = file_name(words.next()?.text());
-        match (program, &words.collect::<Vec<_>>()[..]) {
-            ("chmod", [mode, paths @ ..]) => {
-                let mode = self.mode(mode, None)?;
-                Some(paths.iter().flat_map(|path| self.paths(path)).map(|path| Step::Chmod { path, mode }).collect())
-            }
-            _ => None,
-        }
+    fn command_steps(&self, module: &Module) -> Vec<Step> {
+        let (command, checkout) = (module.free_form("cmd argv"), &self.run.repository.checkout);
+        let without_options = |script: String| {
+            let is_option =
+                |word: &_| pair(&script, Clone::clone(word)).is_some_and(|(key, _)| COMMAND_OPTIONS.contains(&key));
+            let mut rest = script.clone();
+            words(&script).into_iter().rev().filter(is_option).for_each(|word| rest.replace_range(word, ""));
+            rest
+        };
+        let scripts: Vec<_> = commands::scripts(&self.evaluate(&command)).into_iter().map(without_options).collect();
+        let directory = module.argument("chdir").and_then(|given| self.evaluate(&given).patterns().into_iter().next());
+        commands::script_steps(&scripts, directory, command.at(self.run.unit), &|path| checkout.shown(&path))
     }
 }

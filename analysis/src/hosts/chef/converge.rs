@@ -5,11 +5,12 @@ use rustc_hash::FxHashMap;
 use super::edits;
 use super::resources::Resource;
 use super::run::Run;
-use super::steps::{self, NEW_FILE};
+use super::steps;
 use crate::engine::ruby;
 use crate::interpreter::Truth;
 use crate::paths::file_name;
-use crate::site::{Declared, Diff, FileSink, Mode, Setting, Sink, Site};
+use crate::resources::modes::NEW_FILE;
+use crate::site::{Diff, FileSink, Setting, Sink, Site};
 use crate::value::{Kind, Piece, Shape, Value};
 use crate::{FileId, Location, Related, limits};
 
@@ -95,23 +96,19 @@ impl Run<'_> {
             let (action, target) = (call.subject().constant()?, call.after(1).first()?.patterns().pop()?);
             Some(Related { at: call.spot.at, message: format!("each change notifies `{target}` to {action}") })
         });
-        let source = |at: Location| self.unit.snapshot.file(at.file).text().get(at.span.range()).unwrap_or_default();
-        let is_kept = resource.settings("not_if").any(|guard| source(guard.spot.at).contains("File.exist"));
         self.unit.add_site(Site {
             at: Some(resource.at),
             validator: resource.get("verify").and_then(|command| command.constant()).map(String::from),
             on_change: on_change.collect(),
-            keeps_first: is_kept || resource.actions().iter().any(|action| action == "create_if_missing"),
+            keeps_first: resource.is_written_once
+                || resource.actions().iter().any(|action| action == "create_if_missing"),
             ..self.site(template, output, Sink::File(Box::new(sink)))
         });
     }
 
     fn sink(&self, resource: &Resource, path: Option<String>) -> FileSink {
         let has_mode = resource.get("rights").is_none() && !path.as_deref().is_some_and(is_windows_path);
-        let mode = match resource.get("mode").filter(|mode| mode.kind() != Kind::Null) {
-            Some(_) => steps::mode(resource),
-            None => Some(Mode { bits: NEW_FILE, at: resource.at, declared: Declared::No }),
-        };
+        let mode = steps::mode(resource, Some(NEW_FILE));
         let interpreter = self.interpreter(resource.at.file);
         let is_off = |value: Value| matches!(interpreter.truth(&value), Truth::Always(false) | Truth::Today(false));
         let diff = resource.get("sensitive").is_none_or(is_off).then(|| Diff {

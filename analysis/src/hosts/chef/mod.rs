@@ -11,6 +11,7 @@ mod custom;
 mod data_bags;
 mod edits;
 mod functions;
+mod guards;
 mod resources;
 mod run;
 mod scope;

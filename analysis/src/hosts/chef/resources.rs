@@ -25,9 +25,9 @@ const BUILT_IN: [&str; 10] = [
 /// The properties that we read. A block may use any other name for a helper method too.
 #[rustfmt::skip]
 const PROPERTIES: &[&str] = &[
-    "action", "backup", "code", "command", "content", "cookbook", "group", "helper", "helpers", "local", "mode", "name",
-    "not_if", "notifies", "only_if", "owner", "path", "rights", "sensitive", "source", "subscribes", "template", "user",
-    "variables", "verify",
+    "action", "backup", "code", "command", "content", "cookbook", "cwd", "group", "helper", "helpers", "local", "mode",
+    "name", "not_if", "notifies", "only_if", "owner", "path", "rights", "sensitive", "source", "subscribes", "template",
+    "user", "variables", "verify",
 ];
 
 #[derive(Clone)]
@@ -47,6 +47,8 @@ pub(super) struct Resource {
     pub helpers: Vec<(Name, Closure)>,
     /// What it and the custom resources around it notify.
     pub notifies: Vec<Call>,
+    /// A guard skips it once its file exists.
+    pub is_written_once: bool,
 }
 
 impl Resource {
@@ -164,11 +166,13 @@ impl Run<'_> {
             callers: instances.iter().filter_map(|instance| instance.at).collect(),
             helpers: Vec::new(),
             notifies: instances.iter().flat_map(|instance| instance.notifies.clone()).collect(),
+            is_written_once: false,
         };
         drop(instances);
         let Some(block) = block else { return resource };
         self.open.borrow_mut().push(resource.clone());
         interpreter.invoke(block, interpreter.local("new_resource").as_slice(), &[]);
-        self.open.borrow_mut().pop().unwrap_or(resource)
+        let resource = self.open.borrow_mut().pop().unwrap_or(resource);
+        Resource { is_written_once: self.is_written_once(interpreter, &resource), ..resource }
     }
 }

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cookbooks::{Cookbook, Repository};
 use super::custom::Instance;
 use super::functions::ENGINE;
+use super::guards::Trial;
 use super::resources::Resource;
 use crate::FileId;
 use crate::interpreter::{Calls, Interpreter};
@@ -32,6 +33,8 @@ pub(super) struct Run<'r> {
     pub collection: RefCell<Vec<Resource>>,
     /// The templates that are being rendered.
     pub rendering: RefCell<Calls<FileId>>,
+    /// Set while a guard runs.
+    pub guard: RefCell<Option<Trial>>,
     included: RefCell<FxHashSet<FileId>>,
     libraries: OnceCell<FxHashMap<Name, Vec<Closure>>>,
 }
@@ -52,9 +55,9 @@ fn no_attributes() -> Value {
 
 impl<'r> Run<'r> {
     pub fn new(unit: &'r Unit<'r>, repository: &'r Repository, index: Option<usize>) -> Self {
-        let (open, instances, collection, rendering, included, libraries) = Default::default();
+        let (open, instances, collection, rendering, guard, included, libraries) = Default::default();
         let attributes = RefCell::new(no_attributes());
-        Self { unit, repository, index, attributes, open, instances, collection, rendering, included, libraries }
+        Self { unit, repository, index, attributes, open, instances, collection, rendering, guard, included, libraries }
     }
 
     pub fn cookbook(&self) -> Option<&'r Cookbook> {

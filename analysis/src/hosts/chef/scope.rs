@@ -33,6 +33,9 @@ impl Scope for Run<'_> {
     }
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        if let Some(answer) = self.file_test(call) {
+            return Some(answer);
+        }
         if call.style != CallStyle::Function {
             return None;
         }

@@ -1,16 +1,17 @@
 //! The `template` blocks of one configuration file.
 
-use renderlint_parser::ast::ExprKind;
 use renderlint_parser::go;
 use renderlint_parser::hcl::{Block, legacy};
 
 use super::functions::ENGINE;
+use super::scope;
 use super::stanza::{self, Stanza};
-use super::{commands, scope};
 use crate::engine::go::program;
 use crate::interpreter::Interpreter;
 use crate::paths::has_extension;
-use crate::site::{Declared, Sink, Site};
+use crate::resources::commands;
+use crate::resources::modes::Numbers;
+use crate::site::{Sink, Site};
 use crate::unit::{Program, Unit};
 use crate::{FileId, Location, Related};
 
@@ -46,24 +47,16 @@ fn add_site(unit: &Unit<'_>, file: FileId, block: &Block) {
         }
         return;
     };
-    let mut sink = stanza.sink(&destination);
-    // A number without a leading zero is decimal.
-    if let Some(ExprKind::Int { value, octal }) = block.body.attribute("perms").map(|perms| &perms.value.kind) {
-        let bits = *value as u32;
-        let is_mistaken = !octal && (bits > 0o777 || [400, 440, 444].contains(&bits));
-        let declared = if is_mistaken { Declared::AsDecimal(bits) } else { Declared::Yes };
-        sink.mode = Some(crate::site::Mode { bits, declared, at: stanza.place_of("perms") });
-    }
+    let sink = stanza.sink(&destination, Numbers::AsBits);
     let bodies = [&block.body].into_iter().chain(block.body.blocks("exec").map(|exec| &exec.body));
     let command = bodies.filter_map(|body| body.attribute("command")).last();
     let command = command.map(|command| (value(&command.value), Location { file, span: command.span }));
-    let bits = sink.mode.map_or(stanza::DEFAULT_MODE, |mode| mode.bits);
     unit.add_site(Site {
         on_change: command.iter().map(|&(_, at)| Related { at, message: "each change runs this".to_owned() }).collect(),
         ..stanza.site(&ENGINE, output, Some(&program), sink)
     });
     if let Some((command, at)) = command {
-        commands::steps(&command, &destination, bits, at).into_iter().for_each(|step| unit.add_step(step));
+        commands::steps(&command, None, at).into_iter().for_each(|step| unit.add_step(step));
     }
 }
 

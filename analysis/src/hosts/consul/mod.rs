@@ -1,6 +1,5 @@
 //! consul-template, and Vault Agent, which embeds it. So does Nomad, whose host builds on this one.
 
-mod commands;
 mod config;
 pub(super) mod functions;
 pub(super) mod scope;

@@ -11,7 +11,8 @@ use crate::engine::go::{self, Named};
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::names;
 use crate::operations::stores;
-use crate::site::{Declared, FileSink, Mode, ModeEdit, Sink, Site};
+use crate::resources::modes::{self, Numbers};
+use crate::site::{FileSink, Mode, Sink, Site, Slot};
 use crate::unit::{Program, Unit};
 use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
 
@@ -53,13 +54,12 @@ impl Queries {
 fn write_to_file(interpreter: &Interpreter<'_>, call: &Call) {
     let [path, _, _, perms, .., content] = &call.arguments[..] else { return };
     let at = call.spot_of(3).at;
-    let bits = perms.constant().and_then(|digits| u32::from_str_radix(&digits, 8).ok());
     let is_written =
         interpreter.unit.file(at.file).text().get(at.span.range()).is_some_and(|text| text.starts_with('"'));
     let sink = FileSink {
         path: path.patterns().into_iter().next(),
-        mode: bits.map(|bits| Mode { bits, at, declared: Declared::Yes }),
-        set_mode: is_written.then(|| ModeEdit { at, before: "\"".to_owned(), after: "\"".to_owned() }),
+        mode: modes::choose(perms, Numbers::AsOctalDigits, None, at).map(|mode| Mode { at, ..mode }),
+        set_mode: is_written.then(|| Slot::replacing(at).quoted("\"")),
         ..FileSink::default()
     };
     let output = Value::output(vec![Piece::operand(content.clone(), call.spot_of(call.arguments.len() - 1))]);

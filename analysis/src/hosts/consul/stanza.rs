@@ -6,12 +6,12 @@ use renderlint_parser::hcl::Body;
 
 use crate::engine::Engine;
 use crate::paths::{file_name, join, parent};
-use crate::site::{Declared, FileSink, Mode, ModeEdit, Sink, Site};
+use crate::resources::edits::{self, Place, Syntax};
+use crate::resources::modes::{self, NEW_FILE, Numbers};
+use crate::site::{FileSink, Mode, Sink, Site, Slot};
 use crate::unit::{Program, Unit};
 use crate::value::Value;
 use crate::{File, FileId, Location, Span};
-
-pub(crate) const DEFAULT_MODE: u32 = 0o644;
 
 pub(crate) struct Stanza<'s> {
     pub unit: &'s Unit<'s>,
@@ -47,41 +47,35 @@ impl Stanza<'_> {
         Options { left, right }
     }
 
-    /// It reads the digits of `perms` as octal.
-    pub fn sink(&self, destination: &str) -> FileSink {
+    pub fn sink(&self, destination: &str, numbers: Numbers) -> FileSink {
         let at = self.place_of("perms");
-        let mode = match self.text("perms") {
-            Some(digits) => u32::from_str_radix(&digits, 8).ok().map(|bits| Mode { bits, at, declared: Declared::Yes }),
-            None => Some(Mode { bits: DEFAULT_MODE, at, declared: Declared::No }),
+        let mode = match self.get("perms") {
+            Some(given) => modes::choose(&given, numbers, Some(NEW_FILE), at).map(|mode| Mode { at, ..mode }),
+            None => Some(Mode::by_default(NEW_FILE, at)),
         };
         FileSink { path: Some(destination.to_owned()), mode, set_mode: self.mode_edit(), ..FileSink::default() }
     }
 
-    fn mode_edit(&self) -> Option<ModeEdit> {
+    fn mode_edit(&self) -> Option<Slot> {
         if let Some(perms) = self.body.attribute("perms") {
             let at = (self.place)(perms.value.span);
             let is_literal = matches!(perms.value.kind, ExprKind::Str(_) | ExprKind::Int { .. });
             let source = self.unit.file(at.file).text().get(at.span.range())?;
             let is_written = is_literal && source.trim_matches('"').parse::<u32>().is_ok();
-            return is_written.then(|| ModeEdit { at, before: "\"".to_owned(), after: "\"".to_owned() });
+            return is_written.then(|| Slot::replacing(at).quoted("\""));
         }
         let Location { file, span } = self.place_of("destination");
-        let text = self.unit.file(file).text();
-        let (earlier, rest) = text.split_at_checked(span.start as usize)?;
-        let (name, separator) = match rest.strip_prefix("destination") {
-            Some(more) => (format!("{:1$}= ", "perms", "destination".len() + more.find('=')?), ""),
-            None if rest.strip_prefix("\"destination\"")?.trim_start().starts_with(':') => {
-                ("\"perms\": ".to_owned(), ",")
-            }
-            None => ("perms = ".to_owned(), ""),
+        let (file, start) = (self.unit.file(file), span.start as usize);
+        let is_json = file
+            .text()
+            .get(start..)?
+            .strip_prefix("\"destination\"")
+            .is_some_and(|it| it.trim_start().starts_with(':'));
+        let (syntax, key) = match is_json {
+            true => (Syntax { separator: ",", ..Syntax::YAML }, "\"perms\""),
+            false => (Syntax { shares_lines: true, ..Syntax::HCL }, "perms"),
         };
-        let before_blanks = earlier.trim_end_matches([' ', '\t']);
-        let space = match before_blanks.strip_suffix('\n') {
-            Some(line) => &earlier[line.trim_end_matches('\r').len()..],
-            None => " ",
-        };
-        let at = Location { file, span: Span { end: span.start, ..span } };
-        Some(ModeEdit { at, before: name + "\"", after: format!("\"{separator}{space}") })
+        Some(edits::insert(file, Place::Before(start), syntax, key)?.quoted("\""))
     }
 
     pub fn site(&self, engine: &'static Engine, output: Value, program: Option<&Program>, sink: FileSink) -> Site {

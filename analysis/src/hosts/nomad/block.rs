@@ -5,6 +5,7 @@ use crate::engine::Engine;
 use crate::formats::NOMAD_ENV;
 use crate::hosts::consul::stanza::Stanza;
 use crate::names::Meaning;
+use crate::resources::modes::Numbers;
 use crate::site::{Declared, Site};
 use crate::unit::Program;
 use crate::value::{Shape, Value};
@@ -31,7 +32,7 @@ pub(super) fn add_site(stanza: &Stanza<'_>, driver: &str, Rendered { engine, out
     let holds_key = output.secret_part().is_some_and(|part| part.facts().meaning == Meaning::SecretLines);
     let default_counts = holds_key || (!is_env && HOST_DRIVERS.contains(&driver));
 
-    let mut sink = stanza.sink(path);
+    let mut sink = stanza.sink(path, Numbers::AsOctalDigits);
     sink.mode = sink.mode.filter(|mode| !is_served && (default_counts || mode.declared != Declared::No));
     let on_change = match stanza.text("change_mode").as_deref().unwrap_or("restart") {
         "restart" => Some("each change restarts the task"),

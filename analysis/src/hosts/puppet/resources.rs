@@ -15,8 +15,8 @@ use crate::interpreter::{Call, Interpreter};
 use crate::value::{Kind, Shape, Value};
 use crate::{Location, Span, limits};
 
-/// The types that write a file.
-const WRITERS: &[&str] = &["file", "concat", "concat::fragment", "concat_file", "concat_fragment"];
+/// The types that write or change a file.
+const WRITERS: &[&str] = &["exec", "file", "concat", "concat::fragment", "concat_file", "concat_fragment"];
 
 #[derive(Clone)]
 pub(super) struct Attribute {

@@ -1,13 +1,14 @@
 //! A file's path, mode and diff, and the edits that change them.
 
 use super::resources::Resource;
-use crate::site::{Declared, Diff, FileSink, Mode, ModeEdit, chmod};
+use crate::Location;
+use crate::resources::edits::{self, Place, Syntax};
+use crate::resources::modes::{self, NEW_FILE, Numbers};
+use crate::site::{Diff, FileSink, Mode, Slot};
 use crate::unit::Unit;
-use crate::value::{Shape, Standing, Value};
-use crate::{Edit, Location, Span};
+use crate::value::{Shape, Value};
 
-/// What Puppet gives a new file, whatever the umask.
-const DEFAULT_MODE: u32 = 0o644;
+const ATTRIBUTE: Syntax = Syntax { assign: " => ", separator: ",", shares_lines: true };
 
 /// The resource that owns a file: for a fragment, its `concat`, where that is known.
 pub(super) struct Target<'r> {
@@ -48,25 +49,13 @@ impl<'r> Target<'r> {
         paths.iter().map(|path| path.trim_end_matches('/').replace("//", "/")).collect()
     }
 
-    /// Where a condition chooses the mode, it most likely chooses the secret too, so the tightest one counts.
     pub fn mode(&self) -> Option<Mode> {
-        let default = Mode { bits: DEFAULT_MODE, at: self.file.at, declared: Declared::No };
         let Some(attribute) = self.file.get("mode") else {
-            return (!is_fragment(self.file) && self.file.get("*").is_none()).then_some(default);
+            let is_default = !is_fragment(self.file) && self.file.get("*").is_none();
+            return is_default.then(|| Mode::by_default(NEW_FILE, self.file.at));
         };
-        let mut modes = Vec::new();
-        for value in attribute.value.alternatives() {
-            let at = value.facts().origin.or(attribute.places.map(|(_, value)| value)).unwrap_or(self.file.at);
-            match value.shape() {
-                Shape::Str(text) if value.standing() != Standing::Vague => {
-                    modes.push(Mode { bits: chmod(DEFAULT_MODE, text)?, at, declared: Declared::Yes });
-                }
-                _ if value.standing() == Standing::Supposed => {}
-                Shape::Null => modes.push(default),
-                _ => return None,
-            }
-        }
-        modes.into_iter().min_by_key(|mode| mode.others_can_read())
+        let at = attribute.places.map_or(self.file.at, |(_, value)| value);
+        modes::choose(&attribute.value, Numbers::AsOctalDigits, Some(NEW_FILE), at)
     }
 
     pub fn sink(&self, unit: &Unit<'_>, is_sensitive: bool, may_edit: bool) -> FileSink {
@@ -81,40 +70,25 @@ impl<'r> Target<'r> {
             printed: "by `puppet agent --test`, and kept in its report",
             by_default: false,
             remedy: "Add `show_diff => false`",
-            hide: Vec::from_iter(
-                edit("show_diff", ["true"; 2])
-                    .map(|(at, before, after)| Edit { at, text: format!("{before}false{after}") }),
-            ),
+            hide: Vec::from_iter(edit("show_diff", ["true"; 2]).map(|slot| slot.filled("false"))),
         });
-        let set_mode = edit("mode", ["'", "\""]).map(|(at, before, after)| ModeEdit {
-            at,
-            before: before + "'",
-            after: format!("'{after}"),
-        });
+        let set_mode = edit("mode", ["'", "\""]).map(|slot| slot.quoted("'"));
         let path = self.paths().into_iter().next();
         FileSink { path, mode: self.mode(), set_mode, diff, ..FileSink::default() }
     }
 
-    /// What to replace to give an attribute another value, and the text around that value. One that is there already
-    /// must start like one of `literals`.
-    fn edit(&self, unit: &Unit<'_>, key: &str, literals: [&str; 2]) -> Option<(Location, String, String)> {
-        let text = unit.file(self.file.at.file).text();
+    /// Where to give an attribute another value. One that is there already must start like one of `literals`.
+    fn edit(&self, unit: &Unit<'_>, key: &str, literals: [&str; 2]) -> Option<Slot> {
+        let file = unit.file(self.file.at.file);
         let own = |places: &(Location, Location)| {
             places.0.file == self.file.at.file && self.file.body.contains(places.0.span)
         };
         if let Some((_, value)) = self.file.get(key).and_then(|attribute| attribute.places).filter(own) {
-            let is_literal = literals.iter().any(|start| text[value.span.range()].starts_with(start));
-            return is_literal.then(|| (value, String::new(), String::new()));
+            let is_literal = literals.iter().any(|start| file.text()[value.span.range()].starts_with(start));
+            return is_literal.then(|| Slot::replacing(value));
         }
         let placed = self.file.attributes.iter().filter_map(|attribute| attribute.places).filter(own);
         let (next, _) = placed.max_by_key(|(key, _)| key.span.start).filter(|_| self.file.get("*").is_none())?;
-        let start = next.span.range().start;
-        let indent = &text[text[..start].rfind('\n').map_or(0, |at| at + 1)..start];
-        let after = match indent.trim().is_empty() {
-            true => format!(",{}\n{indent}", if text[..start - indent.len()].ends_with("\r\n") { "\r" } else { "" }),
-            false => ", ".to_owned(),
-        };
-        let column = text[start..].find("=>").filter(|_| indent.trim().is_empty()).unwrap_or(0).saturating_sub(1);
-        Some((Location { span: Span::new(start, start), ..next }, format!("{key:column$} => "), after))
+        edits::insert(file, Place::Before(next.span.range().start), ATTRIBUTE, key)
     }
 }

@@ -1,5 +1,7 @@
 //! Finds the rendered templates in the content of the declared files.
 
+use std::cmp::Ordering;
+
 use renderlint_parser::ast::{ExprKind, Stmt};
 use renderlint_parser::puppet::construct;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,6 +14,7 @@ use super::sensitive;
 use super::sinks::{self, Target};
 use super::templates::Rendered;
 use crate::Related;
+use crate::resources::commands;
 use crate::site::{Sink, Site, Step};
 use crate::value::{Piece, Shape, Value};
 
@@ -57,18 +60,38 @@ fn push_holes<'v>(pieces: &'v [Piece], open: &mut Vec<&'v Value>) {
     }
 }
 
+/// Puppet applies resources in the order of the manifests, unless they say otherwise. An `exec` that waits for
+/// anything is taken to wait for the files that it changes, and likewise one that must come first.
+fn turn(resource: &Resource) -> Ordering {
+    let has = |keys: &[&str]| resource.kind == "exec" && keys.iter().any(|key| resource.get(key).is_some());
+    if has(&["require", "subscribe", "refreshonly"]) {
+        Ordering::Greater
+    } else if has(&["before"]) {
+        Ordering::Less
+    } else {
+        Ordering::Equal
+    }
+}
+
 impl Catalog<'_> {
     pub fn owner(&self) -> Option<String> {
         (!self.part.module.is_empty()).then(|| self.part.module.to_string())
     }
 
     pub fn add_sites(&self) {
-        let resources = self.settled_resources();
+        let mut resources = self.settled_resources();
+        resources.sort_by_key(turn);
         let all = self.rendered.take();
         let by_identity = all.iter().map(|rendered| rendered.output.identity()).zip(0..).collect();
         let mut outputs = Outputs { all, by_identity, placed: FxHashSet::default() };
         let concats: Vec<_> = resources.iter().filter(|resource| sinks::is_concat(resource)).collect();
         for resource in &resources {
+            if resource.kind == "exec" {
+                let value = |key| resource.get(key).map(|attribute| &attribute.value);
+                let steps = commands::steps(value("command").unwrap_or(&resource.title), value("cwd"), resource.at);
+                steps.into_iter().for_each(|step| self.unit.add_step(step));
+                continue;
+            }
             let target = Target::of(resource, &concats);
             let ensures =
                 |state| resource.get("ensure").and_then(|it| it.value.constant()).is_some_and(|it| it == state);
@@ -126,7 +149,7 @@ impl Catalog<'_> {
     /// The resources, with their defaults and overrides.
     fn settled_resources(&self) -> Vec<Resource> {
         let mut resources = std::mem::take(&mut self.declared.borrow_mut().resources);
-        if resources.iter().any(|resource| resource.get("mode").is_none()) {
+        if resources.iter().any(|resource| resource.kind != "exec" && resource.get("mode").is_none()) {
             self.read_top_scope_defaults();
         }
         let declared = self.declared.borrow();

@@ -3,7 +3,8 @@
 
 use renderlint_parser::Span;
 
-use crate::site::ModeEdit;
+use crate::resources::edits::{self, Place, Syntax};
+use crate::site::Slot;
 use crate::{Edit, File, Location};
 
 /// The lines of one state function, from its header to its last argument.
@@ -13,7 +14,7 @@ pub(super) struct Block<'f> {
     pub header: Location,
     /// Where a new argument goes: the start of a line.
     gap: Option<usize>,
-    indent: usize,
+    indent: String,
     end: usize,
 }
 
@@ -52,11 +53,7 @@ impl<'f> Block<'f> {
         }
         let gap = before_tag.unwrap_or(if text[..end].ends_with('\n') { end } else { last_argument });
         let gap = (is_alone && indent.is_some()).then_some(gap);
-        Self { file, header: file.at(header), gap, indent: indent.unwrap_or_default(), end }
-    }
-
-    fn newline(&self) -> &'static str {
-        if self.file.text()[..self.end].ends_with("\r\n") { "\r\n" } else { "\n" }
+        Self { file, header: file.at(header), gap, indent: " ".repeat(indent.unwrap_or_default()), end }
     }
 
     /// The place of a value that is written in the block as it is, with its quotes.
@@ -77,23 +74,22 @@ impl<'f> Block<'f> {
         self.literal(origin).map(|at| Edit { at, text: value.to_owned() }).into_iter().collect()
     }
 
+    /// The mode goes at the end of the line before the gap, so that another argument can be added at the same time.
+    fn slot(&self, key: &str, is_mode: bool) -> Option<Slot> {
+        let (start, indent) = (self.gap.filter(|_| !self.mentions(key))?, &self.indent);
+        let place = if is_mode { Place::LineAbove { start, indent } } else { Place::LineAt { start, indent } };
+        edits::insert(self.file, place, Syntax::YAML, &format!("- {key}"))
+    }
+
     pub fn add(&self, key: &str, value: &str) -> Vec<Edit> {
-        let edit = self.gap.filter(|_| !self.mentions(key)).map(|gap| Edit {
-            at: self.file.at(Span::new(gap, gap)),
-            text: format!("{}- {key}: {value}{}", " ".repeat(self.indent), self.newline()),
-        });
-        edit.into_iter().collect()
+        Vec::from_iter(self.slot(key, false).map(|slot| slot.filled(value)))
     }
 
-    pub fn replace_mode(&self, origin: Option<Location>) -> Option<ModeEdit> {
-        Some(ModeEdit { at: self.literal(origin)?, before: "'".to_owned(), after: "'".to_owned() })
+    pub fn replace_mode(&self, origin: Option<Location>) -> Option<Slot> {
+        Some(Slot::replacing(self.literal(origin)?).quoted("'"))
     }
 
-    /// It goes at the end of the line before the gap, so that another argument can be added at the same time.
-    pub fn add_mode(&self, key: &str) -> Option<ModeEdit> {
-        let before = &self.file.text()[..self.gap.filter(|_| !self.mentions(key))?];
-        let at = before.strip_suffix('\n')?.trim_end_matches('\r').len();
-        let before = format!("{}{}- {key}: '", self.newline(), " ".repeat(self.indent));
-        Some(ModeEdit { at: self.file.at(Span::new(at, at)), before, after: "'".to_owned() })
+    pub fn add_mode(&self, key: &str) -> Option<Slot> {
+        Some(self.slot(key, true)?.quoted("'"))
     }
 }

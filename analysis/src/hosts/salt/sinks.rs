@@ -11,11 +11,12 @@ use super::modules::follow;
 use super::run::{Run, has_tags};
 use super::scope::{Context, handle};
 use super::states::{State, Watchers};
-use super::steps::{self, NEW_FILE};
+use super::steps;
 use crate::escape::Escape;
 use crate::operations::maps::Merge;
 use crate::paths::{below, fits, join};
-use crate::site::{Declared, Diff, FileSink, Mode, Setting, Sink, Site};
+use crate::resources::modes::NEW_FILE;
+use crate::site::{Diff, FileSink, Mode, Setting, Sink, Site};
 use crate::value::{Kind, Piece, Reads, Repeat, Shape, Spot, Value};
 use crate::{Encoding, File, FileId, formats};
 
@@ -67,12 +68,13 @@ impl Run<'_> {
             // What a state stores as pillar is what its `pillar.get` finds on the next run.
             let is_stored =
                 template.is_none() && path.as_deref().is_some_and(|it| is_sls(it) && it.contains("/pillar/"));
+            let is_kept = state.flag("replace") == Some(false)
+                || steps::is_written_once(state, path.as_deref().filter(|_| writer.is_some()).unwrap_or("{path}"));
             let sink = match writer {
                 Some(writer) => Sink::File(Box::new(file_sink(state, writer, &block, path, is_alone))),
                 None if is_command => Sink::Document("a script that Salt runs"),
                 None => Sink::Document("a state that takes a template"),
             };
-            let is_kept = state.flag("replace") == Some(false) || state.has("creates") || state.has("unless");
             self.unit.add_site(Site {
                 at: Some(state.at),
                 template,
@@ -198,9 +200,7 @@ fn file_sink(state: &State, writer: &Writer, block: &Block<'_>, path: Option<Str
     let origin = |key| state.argument(key).and_then(|value| value.facts().origin);
     let (mode, set_mode) = match writer.mode {
         Some(key) if state.has(key) => (state.mode(key), block.replace_mode(origin(key))),
-        Some(key) if !state.is_open => {
-            (Some(Mode { bits: NEW_FILE, at: state.at, declared: Declared::No }), block.add_mode(key))
-        }
+        Some(key) if !state.is_open => (Some(Mode::by_default(NEW_FILE, state.at)), block.add_mode(key)),
         _ => (None, None),
     };
     let hide = match state.has("show_changes") {

@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::data;
 use crate::interpreter::Call;
 use crate::render::document::{Node, read_yaml};
-use crate::site::{Declared, Mode};
+use crate::resources::modes::{self, Numbers};
+use crate::site::Mode;
 use crate::unit::Unit;
 use crate::value::{Kind, Shape, Spot, Standing, Value};
 use crate::{FileId, Location, Related};
@@ -122,9 +123,13 @@ impl State {
         self.argument(key).iter().flat_map(Value::alternatives).flat_map(each).collect()
     }
 
+    pub fn name(&self) -> Value {
+        self.argument("name").unwrap_or_else(|| self.id.clone())
+    }
+
     /// What `name` can be, today's first.
     pub fn paths(&self) -> Vec<String> {
-        let mut names = self.argument("name").unwrap_or_else(|| self.id.clone()).alternatives().to_vec();
+        let mut names = self.name().alternatives().to_vec();
         names.sort_by_key(|name| (name.kind() != Kind::Text, name.standing().max(Standing::Data)));
         names.iter().flat_map(Value::patterns).collect()
     }
@@ -141,16 +146,8 @@ impl State {
         paths
     }
 
-    /// Salt reads the digits as octal, whatever their type. Of several modes, today's loosest counts.
     pub fn mode(&self, key: &str) -> Option<Mode> {
-        let given = self.argument(key)?;
-        let modes = given.alternatives().iter().filter_map(|value| {
-            let digits = value.constant().filter(|_| value.standing() < Standing::Vague)?;
-            let bits = u32::from_str_radix(digits.trim_start_matches("0o"), 8).ok().filter(|bits| *bits <= 0o7777)?;
-            let at = value.subject().facts().origin.unwrap_or(self.at);
-            Some((value.standing().max(Standing::Data), Mode { bits, at, declared: Declared::Yes }))
-        });
-        modes.min_by_key(|(standing, mode)| (*standing, !mode.others_can_read())).map(|(_, mode)| mode)
+        modes::choose(&self.argument(key)?, Numbers::AsOctalDigits, None, self.at)
     }
 
     /// For an operation that Salt does on the state's behalf.

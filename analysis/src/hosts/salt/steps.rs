@@ -1,25 +1,25 @@
 //! States that make directories, change modes or copy files on the minion.
 
 use super::states::State;
-use crate::paths::file_name;
-use crate::site::{Declared, Mode, Step, chmod};
-
-pub(super) const NEW_FILE: u32 = 0o644;
+use crate::resources::commands;
+use crate::resources::history::may_be_same;
+use crate::site::Step;
+use crate::value::{Kind, Value};
 
 pub(super) fn of(state: &State) -> Vec<Step> {
     let paths = || state.paths().into_iter();
     let directory = |key: &str| {
         let bits = state.mode(key)?.bits;
-        Some(paths().map(|path| Step::Directory { path: path.trim_end_matches('/').to_owned(), bits }).collect())
+        Some(paths().map(|path| Step::directory(&path, bits)).collect())
     };
     let steps = match state.function.as_str() {
         "file.directory" => directory("dir_mode").or_else(|| directory("mode")),
         "file.recurse" => directory("dir_mode"),
         "file.managed" if !state.has_content() => {
-            state.mode("mode").map(|mode| paths().map(|path| Step::Chmod { path, mode }).collect())
+            state.mode("mode").map(|mode| paths().map(|path| Step::set_mode(path, mode)).collect())
         }
         "file.managed" | "file.copy" | "file.rename" => copy(state),
-        "cmd.run" | "cmd.wait" => Some(paths().flat_map(|script| commands(state, &script)).collect()),
+        "cmd.run" | "cmd.wait" => Some(commands::steps(&state.name(), state.argument("cwd").as_ref(), state.at)),
         _ => None,
     };
     steps.unwrap_or_default()
@@ -27,17 +27,26 @@ pub(super) fn of(state: &State) -> Vec<Step> {
 
 fn copy(state: &State) -> Option<Vec<Step>> {
     let source = state.argument("source")?.patterns().into_iter().next()?;
-    let from = Some(source.trim_start_matches("file://")).filter(|path| path.starts_with('/'))?.to_owned();
-    Some(vec![Step::Copy { from, mode: state.mode("mode")? }])
+    let from = Some(source.trim_start_matches("file://")).filter(|path| path.starts_with('/'))?;
+    Some(vec![Step::copy(from, &state.paths(), state.mode("mode")?)?])
 }
 
-fn commands(state: &State, script: &str) -> Vec<Step> {
-    let steps = script.split(['\n', ';', '&', '|']).filter_map(|command| {
-        let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
-        let mut words = words.filter(|word| !word.starts_with('-'));
-        let ("chmod", Some(bits)) = (file_name(words.next()?), chmod(NEW_FILE, words.next()?)) else { return None };
-        let mode = Mode { bits, at: state.at, declared: Declared::Yes };
-        Some(words.map(move |path| Step::Chmod { path: path.to_owned(), mode }))
-    });
-    steps.flatten().collect()
+/// Whether `creates`, `unless` or `onlyif` skips the state once the file that it writes exists.
+pub(super) fn is_written_once(state: &State, path: &str) -> bool {
+    let names_it = |value: &Value| value.patterns().iter().any(|named| may_be_same(named, path));
+    // A guard is a command, or a function with its arguments.
+    let skips = |guard: &Value, skips_on_success| match guard.kind() {
+        Kind::Map => {
+            skips_on_success
+                && guard
+                    .items()
+                    .known
+                    .iter()
+                    .any(|(_, it)| names_it(it) || it.items().known.iter().any(|(_, it)| names_it(it)))
+        }
+        _ => commands::skips_once_written(guard, skips_on_success, path),
+    };
+    state.listed("creates").iter().any(names_it)
+        || state.listed("unless").iter().any(|guard| skips(guard, true))
+        || state.listed("onlyif").iter().any(|guard| skips(guard, false))
 }

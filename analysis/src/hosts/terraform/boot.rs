@@ -1,6 +1,5 @@
 //! The files that a machine writes at its first boot: cloud-init's `write_files`, and Butane's `storage.files`.
 
-use renderlint_parser::Span;
 use renderlint_parser::yaml::Schema;
 
 use super::functions::ENGINE;
@@ -8,7 +7,10 @@ use super::pieces;
 use super::run::Run;
 use super::sinks::Target;
 use crate::render::document::{Node, read_yaml};
-use crate::site::{Declared, FileSink, Mode, ModeEdit, Sink, Site, Step};
+use crate::resources::commands;
+use crate::resources::edits::{self, Place, Syntax};
+use crate::resources::modes::{self, NEW_FILE, Numbers};
+use crate::site::{FileSink, Mode, Sink, Site, Slot, Step};
 use crate::value::{Kind, Piece, Shape, Spot, Value};
 
 /// How one tool describes a file.
@@ -31,11 +33,7 @@ fn descend(node: &Node, keys: &[&str]) -> Option<Node> {
 }
 
 fn mode_of(node: &Node) -> Option<Mode> {
-    let (bits, declared) = match *node.value().shape() {
-        Shape::Int { value, octal } => Mode::of_integer(value, octal)?,
-        _ => (u32::from_str_radix(node.text()?.trim_start_matches("0o"), 8).ok()?, Declared::Yes),
-    };
-    Some(Mode { bits, at: node.at, declared })
+    modes::choose(&node.value(), Numbers::AsBits, Some(NEW_FILE), node.at).map(|mode| Mode { at: node.at, ..mode })
 }
 
 impl Run<'_> {
@@ -88,36 +86,33 @@ impl Run<'_> {
         for command in listed(&["runcmd"]) {
             let words = if command.value().kind() == Kind::List { command.items() } else { vec![command.clone()] };
             let spelled = |word: &Node| word.text().map_or_else(|| word.value().patterns().concat(), String::from);
-            self.note_modes(&words.iter().map(spelled).collect::<Vec<_>>().join(" "), command.at);
+            let script = Value::str(words.iter().map(spelled).collect::<Vec<_>>().join(" "));
+            commands::steps(&script, None, command.at).into_iter().for_each(|step| self.unit.add_step(step));
         }
     }
 
     fn mode_in(&self, file: &Node, words: &Vocabulary) -> FileSink {
-        let quote = words.quote;
-        let (mode, set_mode) = match file.get(words.mode) {
-            Some(mode) => {
-                let edit = mode.literal().map(|_| ModeEdit { at: mode.at, before: quote.into(), after: quote.into() });
-                (mode_of(&mode), edit)
-            }
+        let (mode, slot) = match file.get(words.mode) {
+            Some(mode) => (mode_of(&mode), mode.literal().map(|_| Slot::replacing(mode.at))),
             None if file.entries().iter().any(|(key, _)| key.text().is_none()) => (None, None),
-            None => (Some(Mode { bits: 0o644, at: file.at, declared: Declared::No }), self.new_entry(file, words)),
+            None => (Some(Mode::by_default(NEW_FILE, file.at)), self.new_entry(file, words)),
         };
-        FileSink { mode, set_mode, ..FileSink::default() }
+        FileSink { mode, set_mode: slot.map(|slot| slot.quoted(words.quote)), ..FileSink::default() }
     }
 
     /// A new line before the key of the content.
-    fn new_entry(&self, file: &Node, words: &Vocabulary) -> Option<ModeEdit> {
+    fn new_entry(&self, file: &Node, words: &Vocabulary) -> Option<Slot> {
         let (key, _) = file
             .entries()
             .into_iter()
             .find(|(key, _)| key.literal().is_some_and(|(key, _)| key == words.content[0]))?;
-        let (source, start) = (self.unit.snapshot.file(key.at.file), key.at.span.start);
-        let before = source.text()[..start as usize].rsplit('\n').next()?;
-        before.chars().all(|c| matches!(c, ' ' | '-')).then(|| ModeEdit {
-            at: source.at(Span { start, end: start }),
-            before: format!("{}: {}", words.mode, words.quote),
-            after: format!("{}\n{}", words.quote, " ".repeat(before.len())),
-        })
+        let syntax = Syntax { shares_lines: false, ..Syntax::YAML };
+        edits::insert(
+            self.unit.snapshot.file(key.at.file),
+            Place::Before(key.at.span.range().start),
+            syntax,
+            words.mode,
+        )
     }
 
     /// A whole value is a document of its own. Text that is written in place has been judged in place, with both

@@ -1,22 +1,16 @@
-//! Files that the `local` provider writes, and commands that change their modes.
+//! Files that the `local` provider writes.
 
 use renderlint_parser::ast::ExprKind;
 
 use super::run::{Object, Run};
-use crate::site::{self, Declared, Diff, FileSink, Mode, ModeEdit, Sink, Step};
-use crate::value::{Spot, Value};
-use crate::{Edit, Location, Span, paths};
-
-const UMASK: u32 = 0o022;
+use crate::resources::edits::{self, Place, Syntax};
+use crate::resources::modes::{self, Numbers, UMASK};
+use crate::site::{Diff, FileSink, Mode, Sink, Slot, Step};
+use crate::value::Spot;
+use crate::{Edit, Span, paths};
 
 pub(super) fn of_unknown_mode(path: Option<String>) -> Sink {
     Sink::File(Box::new(FileSink { path, ..FileSink::default() }))
-}
-
-/// The most open of the modes that a value can be. The digits of a number are octal too.
-fn bits_of(value: &Value) -> Option<u32> {
-    let bits = value.alternatives().iter().map(|mode| u32::from_str_radix(&mode.constant()?, 8).ok());
-    bits.collect::<Option<Vec<_>>>()?.into_iter().max_by_key(|bits| bits & 0o007).map(|bits| bits & !UMASK)
 }
 
 impl<'a> Run<'a> {
@@ -25,26 +19,32 @@ impl<'a> Run<'a> {
         let path = self.argument(object, "filename").and_then(|name| name.patterns().into_iter().next());
         let path = path.map(|path| paths::join("", &path));
         let is_sensitive = object.kind() == "local_sensitive_file";
-        let (mode, set_mode) = match body.attribute("file_permission") {
+        let mode_of = |name, before| {
+            let at = file.at(body.attribute(name)?.value.span);
+            let mode = modes::choose(&self.argument(object, name)?, Numbers::AsOctalDigits, Some(before), at)?;
+            Some(Mode { bits: mode.bits & !UMASK, at, ..mode })
+        };
+        let default = if is_sensitive { 0o700 } else { 0o777 & !UMASK };
+        let (mode, slot) = match body.attribute("file_permission") {
             Some(permission) => {
-                let at = file.at(permission.value.span);
-                let bits = self.argument(object, "file_permission").as_ref().and_then(bits_of);
                 let is_literal = matches!(permission.value.kind, ExprKind::Str(_) | ExprKind::Int { .. });
-                let edit = is_literal.then(|| ModeEdit { at, before: "\"".into(), after: "\"".into() });
-                (bits.map(|bits| Mode { bits, at, declared: Declared::Yes }), edit)
+                (
+                    mode_of("file_permission", default),
+                    is_literal.then(|| Slot::replacing(file.at(permission.value.span))),
+                )
             }
             None => {
-                let bits = if is_sensitive { 0o700 } else { 0o777 & !UMASK };
-                (Some(Mode { bits, at: object.head(), declared: Declared::No }), self.new_permission(object))
+                let place = body.attribute("filename").map(|next| Place::Before(next.span.range().start));
+                let slot = place.and_then(|place| edits::insert(file, place, Syntax::HCL, "file_permission"));
+                (Some(Mode::by_default(default, object.head())), slot)
             }
         };
+        let set_mode = slot.map(|slot| slot.quoted("\""));
         // The provider sets the mode only of a directory that it makes, so not of the module's own.
         let directory =
             path.as_deref().map(paths::parent).filter(|own| !own.is_empty() && *own != object.instance.path);
-        if let Some((path, bits)) =
-            directory.zip(self.argument(object, "directory_permission").as_ref().and_then(bits_of))
-        {
-            self.unit.add_step(Step::Directory { path: path.to_owned(), bits });
+        if let Some((path, mode)) = directory.zip(mode_of("directory_permission", default)) {
+            self.unit.add_step(Step::directory(path, mode.bits));
         }
         let is_printed = !is_sensitive && !is_marked && body.attribute("sensitive_content").is_none();
         let insert = |at: u32, text: &str| Edit { at: file.at(Span { start: at, end: at }), text: text.to_owned() };
@@ -57,30 +57,5 @@ impl<'a> Run<'a> {
             hide: vec![insert(span.start, "sensitive("), insert(span.end, closer)],
         });
         Sink::File(Box::new(FileSink { path, mode, set_mode, diff, ..FileSink::default() }))
-    }
-
-    /// A new line before `filename`.
-    fn new_permission(&self, object: &Object<'a>) -> Option<ModeEdit> {
-        let file = self.unit.snapshot.file(object.file);
-        let start = object.block.body.attribute("filename")?.span.start;
-        let before = &file.text()[..start as usize];
-        let indentation = &before[before.rfind('\n')? + 1..];
-        let line_end = if before.ends_with(&format!("\r\n{indentation}")) { "\r\n" } else { "\n" };
-        indentation.trim().is_empty().then(|| ModeEdit {
-            at: file.at(Span { start, end: start }),
-            before: "file_permission = \"".into(),
-            after: format!("\"{line_end}{indentation}"),
-        })
-    }
-
-    /// Notes each `chmod` in a script.
-    pub fn note_modes(&self, script: &str, at: Location) {
-        for command in script.split(['\n', ';', '&']) {
-            let words = command.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
-            let mut words = words.skip_while(|word| *word != "chmod").skip(1).filter(|word| !word.starts_with('-'));
-            let Some(bits) = words.next().and_then(|mode| site::chmod(0o644, mode)) else { continue };
-            let mode = Mode { bits, at, declared: Declared::Yes };
-            words.for_each(|path| self.unit.add_step(Step::Chmod { path: paths::join("", path), mode }));
-        }
     }
 }

@@ -15,6 +15,7 @@ use super::providers::{self, is_among};
 use super::run::{Object, Run, each_pair};
 use super::variables::is_set;
 use crate::formats::{self, Clues, Format, SHELL};
+use crate::resources::commands;
 use crate::site::{Sink, Site};
 use crate::value::{Arm, Branch, Kind, Mark, Piece, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
@@ -156,7 +157,8 @@ impl<'a> Run<'a> {
                         .constant()
                         .is_some_and(|program| program.ends_with("sh") && !program.ends_with("pwsh"))
                 });
-                texts().patterns().iter().for_each(|command| self.note_modes(command, target.spot.at));
+                let steps = commands::steps(&texts(), beside("working_dir").as_ref(), target.spot.at);
+                steps.into_iter().for_each(|step| self.unit.add_step(step));
                 let sink = |is_marked| match is_marked || value.kind() == Kind::List {
                     true => Sink::Document("a provisioner's command"),
                     false => Sink::Exposed("a provisioner's command, which the apply prints"),
