@@ -42,7 +42,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
-          args: --release --out wheel
+          args: --profile dist --out wheel
       - name: Try and pack the binary
         run: |
           mkdir dist
