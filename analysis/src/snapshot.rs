@@ -109,11 +109,16 @@ impl Snapshot {
 
     /// Lays text over a file, which need not exist. The encoding is that of the file that it would be saved as.
     pub fn set_text(&mut self, path: &str, text: String, encoding: Encoding) -> FileId {
-        let content = Content::decode(text.into_bytes()).map(|content| match content.encoding {
-            Encoding::Utf8 => Content { encoding, ..content },
-            _ => content,
-        });
+        let mut content = Content::decode(text.into_bytes());
+        if let Ok(Content { encoding: own @ Encoding::Utf8, .. }) = &mut content {
+            *own = encoding;
+        }
         self.put(path, OnceLock::from(content))
+    }
+
+    /// Lays bytes over a file, which need not exist.
+    pub fn set_bytes(&mut self, path: &str, bytes: Vec<u8>) -> FileId {
+        self.put(path, OnceLock::from(Content::decode(bytes)))
     }
 
     pub fn remove(&mut self, path: &str) {

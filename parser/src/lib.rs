@@ -21,6 +21,11 @@ pub mod yaml;
 pub use size::check_size;
 pub use source::{Embedding, Source, Span};
 
+/// A letter or digit of any script. U+FFFD counts, since it stands for the accented letters of a Latin-1 file.
+pub fn is_alphanumeric(c: char) -> bool {
+    c.is_alphanumeric() || c == char::REPLACEMENT_CHARACTER
+}
+
 /// Tags, brackets or YAML collections nested deeper than this are refused.
 pub const MAX_NESTING: usize = 100;
 

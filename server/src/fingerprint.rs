@@ -1,6 +1,6 @@
 //! What tells a finding from others when lines move. Baselines store it, so the recipe belongs to their version.
 
-use renderlint_analysis::{Family, Finding, Snapshot};
+use renderlint_analysis::{Family, File, Finding, Snapshot, Span};
 
 /// How many bytes of the line's start, and of the finding's own text, count.
 const REACH: usize = 400;
@@ -11,13 +11,29 @@ pub fn of(finding: &Finding, snapshot: &Snapshot) -> String {
     if finding.rule.family == Family::Syntax {
         return hash([finding.rule.name]);
     }
-    let text = snapshot.file(finding.at.file).text();
-    let boundary = |offset: usize| text.floor_char_boundary(offset);
-    let (start, end) = (boundary(finding.at.span.start as usize), boundary(finding.at.span.end as usize));
-    let line = text[boundary(start.saturating_sub(REACH))..start].rsplit(['\n', '\r']).next().unwrap_or_default();
+    let [before, marked] = surroundings(snapshot.file(finding.at.file), finding.at.span);
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(REACH))..];
+    let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     let key = line.split(|c| !is_name(c)).find(|word| !word.is_empty()).filter(|word| *word != "renderlint");
-    let marked = &text[start..end.min(boundary(start + REACH))];
+    let marked = &marked[..marked.floor_char_boundary(REACH)];
     hash([finding.rule.name, key.unwrap_or_default()].into_iter().chain(names(&without_literals(marked))))
+}
+
+/// The text before a span and in it, each with at least `REACH` bytes if there are that many.
+fn surroundings(file: &File, span: Span) -> [String; 2] {
+    let text = file.text();
+    let boundary = |offset: usize| text.floor_char_boundary(offset);
+    let (start, end) = (boundary(span.start as usize), boundary(span.end as usize));
+    match file.content() {
+        // The recipe takes each byte of such a file as a Latin-1 character.
+        Ok(content) if content.is_lossy => {
+            let (start, end) = (content.byte_offset(start), content.byte_offset(end));
+            [start.saturating_sub(REACH)..start, start..end.min(start + REACH)]
+                .map(|range| content.bytes()[range].iter().copied().map(char::from).collect())
+        }
+        _ => [boundary(start.saturating_sub(REACH))..start, start..end.min(boundary(start + REACH))]
+            .map(|range| text[range].to_owned()),
+    }
 }
 
 fn is_name(c: char) -> bool {

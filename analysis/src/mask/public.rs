@@ -98,7 +98,7 @@ impl Clearance<'_> {
             let is_in_secret = |tag: &tags::Tag| {
                 let key = &text[lines.start.min(tag.range.start)..tag.range.start];
                 !self.templates.contains_key(&at.file)
-                    && (key.ends_with(char::is_alphanumeric)
+                    && (key.ends_with(renderlint_parser::is_alphanumeric)
                         || [key, file_name(file.path())].iter().any(|name| names_secret(name, self.unit.policy)))
             };
             let is_meant =

@@ -160,7 +160,7 @@ fn value_of(line: &str) -> Option<&str> {
 }
 
 fn is_scalar_start(c: char) -> bool {
-    c.is_alphanumeric() || c == '"'
+    renderlint_parser::is_alphanumeric(c) || c == '"'
 }
 
 fn significant(text: &str) -> impl Iterator<Item = &str> {

@@ -61,7 +61,7 @@ pub(crate) fn made_up(real: &str, is_secret: bool) -> impl Iterator<Item = Strin
     let mut scrubbed = String::new();
     for c in real.chars() {
         match c {
-            _ if !c.is_alphanumeric() => scrubbed.push(c),
+            _ if !renderlint_parser::is_alphanumeric(c) => scrubbed.push(c),
             _ if !scrubbed.ends_with("abc") => scrubbed.push_str("abc"),
             _ => {}
         }

@@ -163,10 +163,10 @@ fn next_token(text: &str, at: usize) -> Option<(Token, usize)> {
     let mut lexer = Token::lexer(rest);
     let length_while = |belongs: fn(char) -> bool| rest.len() - rest.trim_start_matches(belongs).len();
     // Letters beyond ASCII are left out of the lexer's tables, which they would make many times larger.
-    let wide_name = || (Token::Name, length_while(|letter| letter == '_' || letter.is_alphanumeric()));
+    let wide_name = || (Token::Name, length_while(|letter| letter == '_' || crate::is_alphanumeric(letter)));
     let (token, length) = match lexer.next()? {
-        Ok(token) if token.is_word() && lexer.remainder().starts_with(char::is_alphanumeric) => wide_name(),
-        Err(()) if rest.starts_with(char::is_alphabetic) => wide_name(),
+        Ok(token) if token.is_word() && lexer.remainder().starts_with(crate::is_alphanumeric) => wide_name(),
+        Err(()) if rest.starts_with(|c: char| crate::is_alphanumeric(c) && !c.is_numeric()) => wide_name(),
         Err(()) => return None,
         // `x.0.1` is two indexes.
         Ok(Token::Float) if text[..at].ends_with('.') => (Token::Int, length_while(|digit| digit.is_ascii_digit())),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use renderlint_analysis::{Fix, Snapshot, Span};
+use renderlint_analysis::{Content, Fix, Snapshot, Span};
 
 use crate::project::Project;
 
@@ -13,7 +13,7 @@ pub struct Batch<'a> {
 }
 
 struct Edits<'a> {
-    text: &'a str,
+    content: &'a Content,
     replacements: BTreeMap<Span, &'a str>,
 }
 
@@ -22,23 +22,25 @@ impl<'a> Batch<'a> {
     pub fn add(&mut self, fix: &'a Fix, project: &'a Project, snapshot: &'a Snapshot) -> bool {
         let edits = fix.edits.iter().map(|edit| {
             let file = snapshot.file(edit.at.file);
-            (project.real_path(file.path()), file.text(), edit.at.span, edit.text.as_str())
+            (project.real_path(file.path()), file.content().ok(), edit.at.span, edit.text.as_str())
         });
-        let fits = edits.clone().all(|(path, text, span, new)| {
-            text.get(span.range()).is_some() && self.files.get(path).is_none_or(|edits| edits.has_room(span, new))
+        let fits = edits.clone().all(|(path, content, span, new)| {
+            content.is_some_and(|content| content.text.get(span.range()).is_some())
+                && self.files.get(path).is_none_or(|edits| edits.has_room(span, new))
         });
         if fits {
-            for (path, text, span, new) in edits {
-                let edits = self.files.entry(path).or_insert(Edits { text, replacements: BTreeMap::new() });
+            for (path, content, span, new) in edits {
+                let Some(content) = content else { continue };
+                let edits = self.files.entry(path).or_insert(Edits { content, replacements: BTreeMap::new() });
                 edits.replacements.insert(span, new);
             }
         }
         fits
     }
 
-    /// Pairs of (real path, new text).
-    pub fn texts(&self) -> impl Iterator<Item = (&'a str, String)> {
-        self.files.iter().map(|(path, edits)| (*path, edits.apply()))
+    /// Pairs of (real path, new bytes). A file with an edit that it cannot encode is left out.
+    pub fn bytes(&self) -> impl Iterator<Item = (&'a str, Vec<u8>)> {
+        self.files.iter().filter_map(|(path, edits)| Some((*path, edits.apply()?)))
     }
 }
 
@@ -57,14 +59,17 @@ impl Edits<'_> {
         before.is_none_or(|(&other, _)| apart(other, span)) && after.is_none_or(|(&other, _)| apart(span, other))
     }
 
-    fn apply(&self) -> String {
-        let mut text = String::with_capacity(self.text.len());
+    /// Every byte outside the edits stays as it is.
+    fn apply(&self) -> Option<Vec<u8>> {
+        let old = self.content.bytes();
+        let mut bytes = Vec::with_capacity(old.len());
         let mut done = 0;
-        for (span, new) in &self.replacements {
-            text += &self.text[done..span.range().start.max(done)];
-            text += new;
-            done = span.range().end.max(done);
+        for (&span, new) in &self.replacements {
+            bytes.extend(&old[done..self.content.byte_offset(span.range().start).max(done)]);
+            bytes.extend(self.content.encode(span, new)?);
+            done = self.content.byte_offset(span.range().end).max(done);
         }
-        text + &self.text[done..]
+        bytes.extend(&old[done..]);
+        Some(bytes)
     }
 }

@@ -6,7 +6,7 @@ mod write;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use batch::Batch;
-use renderlint_analysis::{Encoding, Family, FileId, Finding, Fix, Location, Report, Snapshot};
+use renderlint_analysis::{Content, Edit, Family, FileId, Finding, Fix, Report, Snapshot};
 
 use crate::project::Project;
 
@@ -27,6 +27,8 @@ pub struct Change {
     pub path: String,
     pub old: String,
     pub new: String,
+    old_bytes: Vec<u8>,
+    new_bytes: Vec<u8>,
 }
 
 #[derive(Debug, Default)]
@@ -140,8 +142,14 @@ impl<'a, A: Analysis> Fixer<'a, A> {
         if self.endless.contains(&(finding.at.file, finding.rule.name)) {
             return Some("the finding comes back after it".to_owned());
         }
-        let path = |at: Location| self.project.real_path(self.snapshot.file(at.file).path());
-        fix.edits.iter().find_map(|edit| self.unwritable.get(path(edit.at)).cloned())
+        fix.edits.iter().find_map(|Edit { at, text, .. }| {
+            let file = self.snapshot.file(at.file);
+            let content = file.content().ok().filter(|content| content.text.get(at.span.range()).is_some());
+            if content.is_some_and(|content| content.encode(at.span, text).is_none()) {
+                return Some("it has text beyond ASCII, and a file that it touches is not UTF-8".to_owned());
+            }
+            self.unwritable.get(self.project.real_path(file.path())).cloned()
+        })
     }
 
     /// Makes the snapshot `base` with these findings' fixes.
@@ -151,36 +159,42 @@ impl<'a, A: Analysis> Fixer<'a, A> {
         for fix in findings.filter_map(|finding| finding.fix.as_ref()) {
             batch.add(fix, self.project, base);
         }
-        for (path, text) in batch.texts() {
+        for (path, bytes) in batch.bytes() {
             self.touched.insert(path.to_owned());
-            self.set_text(path, &text);
+            self.set_bytes(path, &bytes);
         }
     }
 
     fn reset_to(&mut self, base: &Snapshot) {
         for path in self.touched.clone() {
-            self.set_text(&path, self.content(base, &path).0);
-        }
-    }
-
-    fn set_text(&mut self, real_path: &str, text: &str) {
-        let encoding = self.content(&self.original, real_path).1;
-        for name in self.project.names(real_path) {
-            if self.snapshot.find(name).is_some_and(|file| file.content().map(|it| it.text.as_str()) != Ok(text)) {
-                self.snapshot.set_text(name, text.to_owned(), encoding);
+            if let Some(content) = self.content(base, &path) {
+                self.set_bytes(&path, content.bytes());
             }
         }
     }
 
-    fn content<'s>(&self, snapshot: &'s Snapshot, real_path: &str) -> (&'s str, Encoding) {
-        let content = self.project.names(real_path).find_map(|name| snapshot.find(name)?.content().ok());
-        content.map_or(("", Encoding::Utf8), |content| (&content.text, content.encoding))
+    fn set_bytes(&mut self, real_path: &str, bytes: &[u8]) {
+        for name in self.project.names(real_path) {
+            if self.snapshot.find(name).is_some_and(|file| file.content().map(Content::bytes) != Ok(bytes)) {
+                self.snapshot.set_bytes(name, bytes.to_vec());
+            }
+        }
+    }
+
+    fn content<'s>(&self, snapshot: &'s Snapshot, real_path: &str) -> Option<&'s Content> {
+        self.project.names(real_path).find_map(|name| snapshot.find(name)?.content().ok())
     }
 
     fn changes(&self) -> Vec<Change> {
         let changes = self.touched.iter().filter_map(|path| {
-            let ((old, _), (new, _)) = (self.content(&self.original, path), self.content(self.snapshot, path));
-            (old != new).then(|| Change { path: path.clone(), old: old.to_owned(), new: new.to_owned() })
+            let (old, new) = (self.content(&self.original, path)?, self.content(self.snapshot, path)?);
+            (old.bytes() != new.bytes()).then(|| Change {
+                path: path.clone(),
+                old: old.text.clone(),
+                new: new.text.clone(),
+                old_bytes: old.bytes().to_vec(),
+                new_bytes: new.bytes().to_vec(),
+            })
         });
         changes.collect()
     }

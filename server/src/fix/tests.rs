@@ -1,6 +1,6 @@
 use std::fs;
 
-use renderlint_analysis::{Rule, Span};
+use renderlint_analysis::{Location, Rule, Span};
 
 use super::*;
 use crate::{fixtures, paths};
@@ -71,15 +71,37 @@ fn a_file_that_changed_meanwhile_is_left_alone() {
 }
 
 #[test]
-fn lone_crs_are_kept_unless_other_line_endings_are_among_them() {
-    let (files, dropped) = fix(&[b"a\rb\r", b"a\rb\rc\n"], Replace(&[("a", "x\ny")]), |_| ());
-    assert_eq!(files, [&b"x\ry\rb\r"[..], b"a\rb\rc\n"]);
-    assert_eq!(dropped, ["the file mixes lone CRs with other line endings"]);
+fn every_byte_outside_an_edit_is_kept() {
+    let table: [(&[u8], &[u8]); 6] = [
+        (b"a\rb\r", b"x\ry\rb\r"),
+        (b"b\rb\nb\r\nb\ra\rb\r", b"b\rb\nb\r\nb\rx\ry\rb\r"),
+        (b"b\rb\na\n", b"b\rb\nx\ny\n"),
+        (b"\xe9\xe8 \xe9\xb0 \xc3\xa9 a\xff a", b"\xe9\xe8 \xe9\xb0 \xc3\xa9 x\ny\xff x\ny"),
+        (b"\xef\xbb\xbf\xe9a", b"\xef\xbb\xbf\xe9x\ny"),
+        (b"\xfe\xff\xd8\x3d\xde\x00\0a\0\xe9", b"\xfe\xff\xd8\x3d\xde\x00\0x\0\n\0y\0\xe9"),
+    ];
+    for (old, new) in table {
+        let (files, dropped) = fix(&[old], Replace(&[("a", "z"), ("z", "x\ny")]), |_| ());
+        assert_eq!((files, dropped), (vec![new.to_vec()], vec![]));
+    }
 }
 
 #[test]
-fn a_fix_that_the_encoding_cannot_hold_is_dropped() {
-    let (files, dropped) = fix(&[b"\xe9 a", b"a"], Replace(&[("a", "→")]), |_| ());
-    assert_eq!(files, [b"\xe9 a", "→".as_bytes()]);
-    assert_eq!(dropped, ["the file's encoding lacks a character of it"]);
+fn words_that_an_edit_moves_keep_their_bytes() {
+    let swap = Replace(&[("(b\u{fffd} c\u{fffd})", "[c\u{fffd} b\u{fffd}]")]);
+    assert_eq!(fix(&[b"(b\xe9 c\xe8)"], swap, |_| ()).0, [b"[c\xe8 b\xe9]"]);
+}
+
+#[test]
+fn a_fix_whose_bytes_cannot_be_known_is_dropped() {
+    let table: [(&[u8], &[_]); 3] = [
+        (b"\xe9 a", &[("a", "→")]),
+        (b"(\xe9 \xe8)", &[("(\u{fffd} \u{fffd})", "\u{fffd}")]),
+        (b"a", &[("a", "\u{fffd}")]),
+    ];
+    for (old, replacements) in table {
+        let (files, dropped) = fix(&[old], Replace(replacements), |_| ());
+        assert_eq!(files, [old]);
+        assert_eq!(dropped, ["it has text beyond ASCII, and a file that it touches is not UTF-8"]);
+    }
 }

@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use renderlint_analysis::Content;
-
 use super::Change;
 use crate::{overwrite, project};
 
@@ -16,8 +14,8 @@ pub type Refusals = BTreeMap<String, String>;
 
 struct Rewrite<'a> {
     path: &'a str,
-    old: Vec<u8>,
-    new: Vec<u8>,
+    old: &'a [u8],
+    new: &'a [u8],
 }
 
 pub fn all(changes: &[Change]) -> Result<(), Refusals> {
@@ -34,28 +32,25 @@ pub fn all(changes: &[Change]) -> Result<(), Refusals> {
     overwrite::uninterrupted(|| {
         let mut written = Vec::new();
         files.iter().try_for_each(|file| file.write(&mut written)).inspect_err(|_| {
-            written.iter().for_each(|file| drop(overwrite::replace(Path::new(file.path), &file.new, &file.old)));
+            written.iter().for_each(|file| drop(overwrite::replace(Path::new(file.path), file.new, file.old)));
         })
     })
 }
 
 impl<'a> Rewrite<'a> {
     fn of(change: &'a Change) -> Result<Self, String> {
-        let old = project::read(&change.path).map_err(|_| CHANGED)?;
-        let content = Content::decode(old.clone()).ok().filter(|content| content.text == change.old).ok_or(CHANGED)?;
-        if content.encode(&change.old).as_ref() != Some(&old) {
-            return Err("the file mixes lone CRs with other line endings".to_owned());
+        if project::read(&change.path).as_ref() != Ok(&change.old_bytes) {
+            return Err(CHANGED.to_owned());
         }
-        let new = content.encode(&change.new).ok_or("the file's encoding lacks a character of it")?;
         overwrite::open(Path::new(&change.path)).map_err(|error| cannot_write(&error))?;
-        Ok(Self { path: &change.path, old, new })
+        Ok(Self { path: &change.path, old: &change.old_bytes, new: &change.new_bytes })
     }
 
     fn write(&'a self, written: &mut Vec<&'a Self>) -> Result<(), Refusals> {
         let refusal = |path: &str, cause: &str| (path.to_owned(), cause.to_owned());
         let now = project::read(self.path).unwrap_or_default();
         if now == self.old {
-            overwrite::replace(Path::new(self.path), &self.old, &self.new)
+            overwrite::replace(Path::new(self.path), self.old, self.new)
                 .map_err(|error| [refusal(self.path, &cannot_write(&error))])?;
             written.push(self);
         } else if now != self.new {

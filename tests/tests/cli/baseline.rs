@@ -66,6 +66,21 @@ fn what_users_have_stored_keeps_its_meaning() {
 }
 
 #[test]
+fn a_stored_baseline_of_a_latin_1_file_holds_before_and_after_a_fix() {
+    let baseline = r#"{"version": 1, "findings": [
+        {"file":"roles/app/templates/app.yml.j2","rule":"unescaped-value","fingerprint":"53a30d12850ce504","count":1},
+        {"file":"roles/app/templates/app.yml.j2","rule":"unescaped-value","fingerprint":"c7b658b22d907668","count":1}
+    ]}"#;
+    let accepted = b"cl\xe9: {{ \xe9quipe_password }}\ncl\xe8: {{ cr\xe8me.password }}\n";
+    let project = role("");
+    project.write("baseline.json", baseline);
+    project.write(TEMPLATE, [&b"# \xe9\nnew: {{ db_password }}\n"[..], accepted].concat());
+    assert_eq!(project.faults(USE), [FAULT]);
+    assert_eq!(project.faults(&[USE, &["--fix"]].concat()), NO_FAULTS);
+    assert!(std::fs::read(project.path(TEMPLATE)).unwrap().ends_with(accepted));
+}
+
+#[test]
 fn a_finding_that_has_become_worse_is_new() {
     const DEFAULTS: &str = "roles/app/defaults/main.yml";
     let project = role("");

@@ -71,7 +71,7 @@ fn encodings_and_line_endings_are_kept() {
         |text| text.chars().map(|c| c as u8).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
-    let text = "# café\npassword: {{ db_password }}\n";
+    let text = "# café\npassword: {{ équipe.password | default('è') }} # à\n";
     let fixed = |bytes: Vec<u8>| {
         let project = role("");
         project.write(TEMPLATE, bytes);

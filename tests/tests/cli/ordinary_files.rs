@@ -4,8 +4,8 @@ use renderlint_tests::Project;
 
 const FILES: [(&str, &str); 3] = [
     ("roles/app/tasks/main.yml", "# é\n- template:\n    src: app.yml.j2\n    dest: /etc/app.yml\n    mode: '0644'\n"),
-    ("roles/app/defaults/main.yml", "# é\nregion: 'a: b'\n"),
-    ("roles/app/templates/app.yml.j2", "région: {{ region }}\n{% if a %}\nclé: {{ db_password }}\n{% endif %}\n"),
+    ("roles/app/defaults/main.yml", "# é\nrégion: 'a: b'\n"),
+    ("roles/app/templates/app.yml.j2", "région: {{ région }}\n{% if état %}\nclé: {{ db_password }}\n{% endif %}\n"),
 ];
 const FINDINGS: [&str; 3] = ["1:9-21 unescaped-value", "3:6-23 secret-world-readable", "3:6-23 unescaped-value"];
 
@@ -51,8 +51,8 @@ fn names_and_the_forms_of_yaml_change_nothing() {
         ("app", "mön app"),
         ("# é\n", "%YAML 1.1\n---\n"),
         ("mode: '0644'\n", "mode: '0644'\n...\n---\n- debug: {msg: a}\n"),
-        ("region: 'a: b'", "base: &base 'a: b'\nregion: *base"),
-        ("region: 'a: b'", "base: &base {region: 'a: b'}\n<<: *base"),
+        ("région: 'a: b'", "base: &base 'a: b'\nrégion: *base"),
+        ("région: 'a: b'", "base: &base {région: 'a: b'}\n<<: *base"),
         (
             "- template:\n    src: app.yml.j2\n",
             "- vars: {a: &a {src: app.yml.j2, mode: '0600'}}\n  template:\n    <<: *a\n",
