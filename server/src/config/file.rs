@@ -6,63 +6,92 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 use renderlint_analysis::{ESCAPE_NAMES, Level, RULES, format_ids, host_ids};
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
 use crate::lines::{LineIndex, Unit};
 use crate::suggest;
 
-#[derive(Default, Deserialize)]
+/// The configuration of renderlint.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = super::FILE_NAME)]
 pub struct File {
+    /// Report only these rules and families.
     pub select: Option<Vec<Selector>>,
+    /// Do not report these rules and families.
     pub ignore: Vec<Selector>,
+    /// The level of each finding of a rule or family.
     pub levels: BTreeMap<Selector, LevelName>,
+    /// Report every value that is not proven safe.
     pub strict: bool,
+    /// Patterns of files and directories that are not read.
     pub exclude: Vec<Glob>,
+    /// Patterns of further files to check as templates.
     pub templates: Vec<Glob>,
+    /// Patterns of variables that need no escaping.
     pub safe_variables: Vec<Glob>,
+    /// Directories on the target that others cannot enter.
     pub private_directories: Vec<String>,
+    /// What is a secret, and what one can hold.
     pub secrets: Secrets,
+    /// What the project's own filters and functions escape for.
     pub functions: BTreeMap<String, EscapeName>,
+    /// The project's own modules that render templates.
     pub template_modules: Vec<TemplateModule>,
+    /// Settings for some files. A later one wins.
     pub overrides: Vec<Override>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Secrets {
+    /// Patterns of further names that hold secrets.
     pub names: Vec<Glob>,
+    /// Patterns of names that hold no secret.
     pub public_names: Vec<Glob>,
+    /// Every character besides letters and digits that generated secrets can hold.
     pub punctuation: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TemplateModule {
+    /// The module's name.
     pub name: String,
+    /// The argument that names the template.
     pub source: String,
+    /// The argument that names the file to write.
     pub destination: String,
+    /// The argument that sets the mode. `mode` if left out.
     pub mode: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Override {
+    /// Patterns of the files that this applies to.
     pub paths: Vec<Glob>,
+    /// Report only these rules and families.
     pub select: Option<Vec<Selector>>,
+    /// Do not report these rules and families.
     #[serde(default)]
     pub ignore: Vec<Selector>,
+    /// The level of each finding of a rule or family.
     #[serde(default)]
     pub levels: BTreeMap<Selector, LevelName>,
+    /// The format that these templates write.
     pub format: Option<FormatId>,
+    /// The tool that renders these templates, where no project does.
     pub host: Option<HostId>,
 }
 
-/// Declares a value that is written as a string, and how that is checked.
+/// Declares a value that is written as a string: the schema's keyword for it, and how it is checked.
 macro_rules! checked {
-    ($name:ident($inner:ty), $check:expr) => {
-        #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-        pub struct $name(pub $inner);
+    ($name:ident($inner:ty), $keyword:literal = $value:expr, $check:expr) => {
+        #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, JsonSchema)]
+        #[schemars(extend($keyword = $value))]
+        pub struct $name(#[schemars(with = "String")] pub $inner);
 
         impl FromStr for $name {
             type Err = String;
@@ -96,21 +125,21 @@ impl<T: FromStr<Err = String>> de::Visitor<'_> for Parsed<T> {
     }
 }
 
-pub const LEVELS: [Level; 3] = [Level::Error, Level::Warning, Level::Note];
+const LEVELS: [Level; 3] = [Level::Error, Level::Warning, Level::Note];
 
-checked!(FormatId(String), |text| suggest::one_of("format", text, &format_ids()));
-checked!(HostId(String), |text| suggest::one_of("host", text, &host_ids()));
-checked!(EscapeName(String), |text| suggest::one_of("escape", text, &ESCAPE_NAMES));
-checked!(LevelName(Level), |text| {
+checked!(FormatId(String), "enum" = format_ids(), |text| suggest::one_of("format", text, &format_ids()));
+checked!(HostId(String), "enum" = host_ids(), |text| suggest::one_of("host", text, &host_ids()));
+checked!(EscapeName(String), "enum" = ESCAPE_NAMES, |text| suggest::one_of("escape", text, &ESCAPE_NAMES));
+checked!(LevelName(Level), "enum" = LEVELS.map(Level::name), |text| {
     let name = suggest::one_of("level", text, &LEVELS.map(Level::name))?;
     LEVELS.into_iter().find(|level| level.name() == name).ok_or(name)
 });
-checked!(Glob(String), |text| match globset::Glob::new(&text) {
+checked!(Glob(String), "pattern" = "^[^!]", |text| match globset::Glob::new(&text) {
     _ if text.is_empty() || text.starts_with('!') => Err("a pattern cannot be empty, or start with `!`".to_owned()),
     Ok(_) => Ok(text),
     Err(error) => Err(format!("`{text}` is no pattern: {}", error.kind())),
 });
-checked!(Selector(String), |text| {
+checked!(Selector(String), "enum" = selector_names(), |text| {
     let known = selector_names().into_iter().find(|name| name.eq_ignore_ascii_case(text.trim()));
     known
         .map(str::to_owned)
@@ -118,7 +147,7 @@ checked!(Selector(String), |text| {
 });
 
 /// Every family and rule.
-pub fn selector_names() -> Vec<&'static str> {
+fn selector_names() -> Vec<&'static str> {
     let mut names: Vec<_> = RULES.iter().flat_map(|rule| [rule.family.name(), rule.name]).collect();
     names.sort_unstable();
     names.dedup();
