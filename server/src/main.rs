@@ -16,6 +16,7 @@ mod overwrite;
 mod paths;
 mod project;
 mod suggest;
+mod verbose;
 mod workers;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -30,6 +31,15 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Finds faults in the templates that generate configuration files, without running them.
 #[derive(Parser)]
 #[command(name = "renderlint", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Tell on standard error what is listed, loaded and run, with times. Twice: also each file that is read
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
     /// Check templates, and the files that render them
     Check(Box<check::Arguments>),
@@ -55,7 +65,9 @@ enum Exit {
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse() {
+    let Arguments { command, verbose } = Arguments::parse();
+    verbose::start(verbose);
+    let result = match command {
         Command::Check(arguments) => on_workers(|| check::run(&arguments)),
         Command::Explain { rule } => explain::run(rule.as_deref()),
         Command::Inspect { file } => on_workers(|| inspect::run(&file)),
@@ -63,7 +75,7 @@ fn main() -> ExitCode {
         Command::Schema => print(&format!("{:#}\n", config::schema::schema())),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Command::command(), "renderlint", &mut script);
+            clap_complete::generate(shell, &mut Arguments::command(), "renderlint", &mut script);
             print(&String::from_utf8_lossy(&script))
         }
     };

@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use rerun::Rerun;
 use results::Results;
 use rustc_hash::FxHashSet;
+use tracing::info_span;
 
 use crate::hosts::{HOSTS, Host, Project};
 use crate::policy::Policy;
@@ -116,6 +117,8 @@ impl Analyzer {
             let kept = slot.take().zip(earlier.as_ref());
             let kept = kept.and_then(|(loaded, earlier)| loaded.carried_over(earlier, snapshot, &policy));
             let loaded = kept.unwrap_or_else(|| load(host, snapshot, &policy));
+            let units: usize = loaded.projects.iter().map(|analysed| analysed.units.len()).sum();
+            let _span = (units > 0).then(|| info_span!(parent: None, "run", host = host.id, units).entered());
             let projects = slot.insert(loaded).projects.par_iter_mut();
             projects.map(|analysed| analysed.refresh(snapshot, &policy, urgent)).sum::<usize>()
         });
@@ -174,6 +177,8 @@ impl Analysed {
 }
 
 fn load(host: &Host, snapshot: &Snapshot, policy: &Policy) -> Loaded {
+    // A thread that waits takes up other work, so the span that it is in need not be a parent.
+    let _span = info_span!(parent: None, "load", host = host.id).entered();
     let mut projects = Vec::new();
     let outcome = Outcome::of_loading(snapshot, policy, |unit| projects = (host.load)(unit));
     let analysed =

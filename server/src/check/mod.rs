@@ -12,6 +12,7 @@ use arguments::Format;
 use progress::Progress;
 use renderlint_analysis::{MAX_FILE_BYTES, Mask, Report};
 pub use run::Run;
+use tracing::info_span;
 
 use crate::baseline::Baseline;
 use crate::config::{Config, Layer};
@@ -44,6 +45,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, String> {
     if !is_for_people && outcome.is_blank() && arguments.stdin_filename.is_none() {
         terminal::tell("warning: no template file was found");
     }
+    let _span = info_span!("print").entered();
     terminal::print(&match arguments.format {
         _ if let Some(path) = &arguments.write_baseline => write_baseline(path, &checked)?,
         _ if arguments.diff => fixes.diff.into_text(),
@@ -115,7 +117,7 @@ impl Fixes {
         }
         let before = run.snapshot.clone();
         let mut fixer = run.fixer(arguments.unsafe_fixes, baseline);
-        let fixed = if arguments.diff { fixer.plan() } else { fixer.write() };
+        let fixed = info_span!("fix").in_scope(|| if arguments.diff { fixer.plan() } else { fixer.write() });
         drop(progress);
         tell_dropped(&fixed, &Places::new(&run.snapshot, directory));
         for change in fixed.changes.iter().filter(|_| arguments.diff) {

@@ -19,7 +19,8 @@ pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
 impl Progress {
     pub fn start() -> Self {
         let is_capable = io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
-        if is_capable { Self::on(io::stderr(), DELAY) } else { Self(None) }
+        // `--verbose` writes lines of its own there.
+        if is_capable && !tracing::enabled!(tracing::Level::INFO) { Self::on(io::stderr(), DELAY) } else { Self(None) }
     }
 
     fn on(mut terminal: impl Write + Send + 'static, delay: Duration) -> Self {

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use renderlint_analysis::{Analyzer, Dialect, FileId, Finding, Location, Report, Settings, Snapshot, TemplateSummary};
+use tracing::field::Empty;
+use tracing::info_span;
 
 use crate::baseline::Baseline;
 use crate::config::Config;
@@ -50,6 +52,7 @@ impl Run {
     }
 
     pub fn report_by(&mut self, analyze: fn(&mut Analyzer, &Snapshot, &Settings) -> Report) -> Report {
+        let span = info_span!("analyze", root = self.project.root, templates = Empty, findings = Empty).entered();
         self.snapshot.links = self.project.links.clone();
         let mut report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
         while self.add_wanted() {
@@ -65,6 +68,7 @@ impl Run {
             .inline_templates
             .retain(|(at, _)| scope.holds(project, path(at)) && seen.insert((project.real_path(path(at)), at.span)));
         report.unknown_functions.retain(|(_, at)| scope.holds(project, path(at)));
+        span.record("templates", report.templates.len()).record("findings", report.findings.len());
         report
     }
 

@@ -1,41 +1,89 @@
-//! The line of source under a finding.
+//! Findings as ariadne draws them: the heading, the place, and the first line of source.
 
+use std::collections::BTreeMap;
+use std::iter::repeat_n;
 use std::ops::Range;
 
-use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
-use renderlint_analysis::{ELISION, Finding, Mask, Span, elided};
+use ariadne::{Color, Label, Report, ReportKind, Source};
+use renderlint_analysis::{ELISION, Finding, Level, Mask, Span, elided};
+use yansi::Condition;
 
-use super::places::{Place, Places};
-use super::terminal::{Page, visible};
+use super::Placed;
+use super::places::Place;
+use super::terminal::visible;
+use super::text::heading;
 
 /// How many bytes of a long line are shown before the finding, and from its start on.
 const BEFORE: usize = 80;
 const AFTER: usize = 160;
 
-/// Draws the finding's first line. Ariadne is given that line alone, since it would index a whole file.
-pub fn draw(page: &mut Page, finding: &Finding, places: &Places, colour: Color) {
-    let (place, label) = (places.of(finding.at), &finding.label);
-    let mask = Mask::new(places.snapshot.file(finding.at.file), [finding]);
-    let (line, marked) = shown_line(&place, &mask, finding.at.span);
-    if line.trim().is_empty() {
-        return;
+struct Excerpt<'a> {
+    finding: &'a Finding,
+    /// Among the findings to draw.
+    index: usize,
+    column: usize,
+    line: String,
+    marked: Range<usize>,
+}
+
+/// A drawing for each finding that has a line to show.
+pub fn draw(findings: &[&Placed], has_colour: bool) -> Vec<Option<String>> {
+    // Ariadne's own switch leaves a custom heading coloured.
+    yansi::whenever(if has_colour { Condition::ALWAYS } else { Condition::NEVER });
+    // Ariadne numbers the lines that it is given, so it gets a copy of the file that is blank but for masked lines.
+    // Findings share a copy, which keeps the cost linear, unless they share a line: each has its own mask.
+    let mut copies: BTreeMap<(String, usize), BTreeMap<usize, Excerpt>> = BTreeMap::new();
+    let mut counts = BTreeMap::new();
+    for (index, (finding, places)) in findings.iter().enumerate() {
+        let place = places.of(finding.at);
+        let mask = Mask::new(places.snapshot.file(finding.at.file), [*finding]);
+        let (line, marked) = shown_line(&place, &mask, finding.at.span);
+        // An empty span at the very start stands for the whole file.
+        if finding.at.span.end > 0 && !line.trim().is_empty() {
+            let path = visible(&place.source.path);
+            let on_line = counts.entry((path.clone(), place.start.line)).and_modify(|count| *count += 1).or_insert(0);
+            let excerpt = Excerpt { finding, index, column: place.start.column as usize, line, marked };
+            copies.entry((path, *on_line)).or_default().insert(place.start.line as usize, excerpt);
+        }
     }
-    let source = ariadne::Source::from(line);
-    let label = if label.is_empty() { "here".to_owned() } else { visible(label) };
-    let report = Report::build(ReportKind::Error, marked.clone())
-        .with_config(Config::new().with_color(page.has_colour).with_index_type(IndexType::Char))
-        .with_label(Label::new(marked).with_message(label).with_color(colour))
-        .finish();
-    let mut drawing = Vec::new();
-    report.write(source, &mut drawing).expect("a vector takes any write");
-    // To ariadne this is line 1, and perhaps cut: its heading is left out, and its line number is mended.
-    let drawing = String::from_utf8_lossy(&drawing);
-    let lines: Vec<&str> = drawing.lines().map(str::trim_end).collect();
-    let [_, _, _, code, marks @ .., _frame] = lines.as_slice() else { return };
-    let number = place.start.line.to_string();
-    page.drawn(&format!(" {}", code.replacen("1 │", &format!("{number} │"), 1)));
-    for line in marks {
-        page.drawn(&format!("{}{line}", " ".repeat(number.len())));
+    let mut drawings = vec![None; findings.len()];
+    for ((path, _), excerpts) in &copies {
+        let mut copy = (path.as_str(), Source::from(blank_but_for(excerpts)));
+        for (number, excerpt) in excerpts {
+            let start = copy.1.line(number - 1).expect("the copy has each excerpt's line").offset();
+            drawings[excerpt.index] = Some(excerpt.draw(&mut copy, start));
+        }
+    }
+    drawings
+}
+
+/// Each line is padded up to its finding's column in the real file, for ariadne to name that column.
+fn blank_but_for(excerpts: &BTreeMap<usize, Excerpt>) -> String {
+    let (mut text, mut last) = (String::new(), 1);
+    for (&number, Excerpt { line, column, .. }) in excerpts {
+        text.extend(repeat_n('\n', number - last));
+        text += line;
+        text.extend(repeat_n(' ', column.saturating_sub(line.chars().count())));
+        last = number;
+    }
+    text
+}
+
+impl Excerpt<'_> {
+    /// `start` is where the line starts in the copy, in characters.
+    fn draw(&self, copy: &mut (&str, Source), start: usize) -> String {
+        let Self { finding, column, marked, .. } = self;
+        let colour = if finding.level == Level::Error { Color::Red } else { Color::Yellow };
+        let label = Label::new((copy.0, start + marked.start..start + marked.end))
+            .with_message(if finding.label.is_empty() { "here".to_owned() } else { visible(&finding.label) })
+            .with_color(colour);
+        let (heading, at) = (heading(finding), start + column - 1);
+        let report = Report::build(ReportKind::Custom(&heading, colour), (copy.0, at..at))
+            .with_message(visible(&finding.message))
+            .with_label(label);
+        let mut drawing = Vec::new();
+        report.finish().write(copy, &mut drawing).expect("a vector takes any write");
+        String::from_utf8_lossy(&drawing).into_owned()
     }
 }
 

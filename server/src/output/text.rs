@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use ariadne::Color;
 use renderlint_analysis::{Family, Finding, Level};
 
 use super::terminal::{Page, Style};
@@ -36,9 +35,11 @@ pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> Strin
     if notes > 0 {
         page.line("");
     }
-    for group in grouped(of_level(Level::Warning).chain(of_level(Level::Error))) {
+    let groups = grouped(of_level(Level::Warning).chain(of_level(Level::Error)));
+    let drawings = excerpt::draw(&Vec::from_iter(groups.iter().map(|group| group[0])), page.has_colour);
+    for (group, drawing) in groups.iter().zip(drawings) {
         let (first, places) = group[0];
-        in_full(&mut page, first, places);
+        in_full(&mut page, first, places, drawing);
         for (finding, places) in &group[1..] {
             let own = difference(&finding.message, &first.message).map(|own| format!(": {own}")).unwrap_or_default();
             page.styled(style(first), "  also", format_args!(" {}{own}", places.of(finding.at)));
@@ -98,7 +99,7 @@ fn difference<'m>(message: &'m str, first: &str) -> Option<&'m str> {
     }
 }
 
-fn heading(finding: &Finding) -> String {
+pub(super) fn heading(finding: &Finding) -> String {
     format!("{}[{}]", finding.level.name(), finding.rule.name)
 }
 
@@ -110,14 +111,12 @@ fn style(finding: &Finding) -> Style {
     }
 }
 
-fn in_full(page: &mut Page, finding: &Finding, places: &Places) {
-    page.styled(style(finding), heading(finding), format_args!(": {}", finding.message));
-    let place = places.of(finding.at);
-    page.line(format_args!("  {place}"));
-    // An empty span at the very start stands for the whole file.
-    if finding.at.span.end > 0 {
-        let colour = if finding.level == Level::Error { Color::Red } else { Color::Yellow };
-        excerpt::draw(page, finding, places, colour);
+fn in_full(page: &mut Page, finding: &Finding, places: &Places, drawing: Option<String>) {
+    if let Some(drawing) = drawing {
+        drawing.lines().for_each(|line| page.drawn(line));
+    } else {
+        page.styled(style(finding), heading(finding), format_args!(": {}", finding.message));
+        page.line(format_args!("  {}", places.of(finding.at)));
     }
     trail(finding, places).take(MAX_TRAIL).for_each(|line| page.line(format_args!("  {line}")));
     if finding.related.len() > MAX_TRAIL {
@@ -154,7 +153,7 @@ pub(super) fn advice(finding: &Finding) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use renderlint_analysis::{Related, Report, Witness};
+    use renderlint_analysis::{Location, Related, Report, Span, Witness};
 
     use super::*;
     use crate::fixtures::{self, at};
@@ -181,10 +180,12 @@ mod tests {
         });
         let expected = "\
 warning[made-up]: it is wrong
-  a.j2:2:21
-  2 │   password: … {{ é }}
-    │               ───┬───
-    │                  ╰───── any punctuation
+   ╭─[ a.j2:2:21 ]
+   │
+ 2 │   password: … {{ é }}
+   │               ───┬───
+   │                  ╰───── any punctuation
+───╯
   a.j2:2: written to /etc/a
   with the value `a #b`, YAML reads `a`
   help: quote it
@@ -193,13 +194,25 @@ warning[made-up]: it is wrong
 No template file was found: 1 warning.
 `--fix` fixes 1.
 ";
-        assert_eq!(text, expected);
+        assert_eq!(Vec::from_iter(text.lines().map(str::trim_end)), Vec::from_iter(expected.lines()));
+    }
+
+    #[test]
+    fn findings_on_one_line_and_on_others_are_each_drawn_in_place() {
+        let source = format!("{}{{{{ a }}}} {{{{ b }}}}\n\n{{{{ c }}}}", "\n".repeat(8));
+        let text = shown(&source, "{{ a }}", |finding| {
+            let at = |(start, _)| Location { span: Span::new(start, start + 7), ..finding.at };
+            source.match_indices("{{").map(at).map(|at| Finding { at, public: vec![at], ..finding.clone() }).collect()
+        });
+        let places = Vec::from_iter(text.lines().filter_map(|line| Some(line.split_once("╭─[ ")?.1)));
+        assert_eq!(places, ["a.j2:9:1 ]", "a.j2:9:9 ]", "a.j2:11:1 ]"]);
+        assert!(text.matches("\n 9 │ ").count() == 2 && text.contains("\n 11 │ {{ c }}\n"), "{text}");
     }
 
     #[test]
     fn a_long_line_is_cut_and_keeps_its_column() {
         let text = shown(&format!("{0}{{{{ x }}}}{0}", "é ".repeat(50_000)), "{{ x }}", |finding| vec![finding]);
-        assert!(text.contains("a.j2:1:100001\n") && text.contains("│ …") && text.len() < 2000, "{text}");
+        assert!(text.contains("a.j2:1:100001 ") && text.contains("│ …") && text.len() < 2000, "{text}");
     }
 
     #[test]
@@ -210,7 +223,7 @@ No template file was found: 1 warning.
             offsets().flat_map(|start| offsets().skip_while(move |&end| end < start).map(move |end| (start, end)))
         {
             let shown = shown(text, "a", |mut finding| {
-                finding.at.span = renderlint_analysis::Span::new(start, end);
+                finding.at.span = Span::new(start, end);
                 vec![finding]
             });
             let has_no_excerpt = end == 0 || text[..start].ends_with("\r\n");

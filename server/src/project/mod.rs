@@ -14,6 +14,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use globset::GlobSet;
 use renderlint_analysis::{Finding, Loader, Location, MAX_FILE_BYTES, Snapshot};
 pub use root::find_root;
+use tracing::field::Empty;
+use tracing::{debug, info_span};
 
 use crate::{config, paths};
 
@@ -44,6 +46,7 @@ pub struct Project {
 impl Project {
     /// Lists `root`, which `find_root` gave, and the `named` files and directories even if git ignores them.
     pub fn list<'a>(root: &'a str, named: impl IntoIterator<Item = &'a str>, excluded: &GlobSet) -> Self {
+        let span = info_span!("list", root, files = Empty, ignored = Empty).entered();
         let named: BTreeSet<String> = named.into_iter().map(str::to_owned).collect();
         let mut walk = walk::Walk::new(root);
         walk.add(root);
@@ -56,6 +59,7 @@ impl Project {
             project.files.iter().filter_map(|path| path.strip_suffix(config::FILE_NAME)?.strip_suffix('/'));
         project.inner_roots = configured.filter(|path| *path != root).map(str::to_owned).collect();
         project.files.retain(|path| !project.inner_roots.iter().any(|inner| paths::is_within(path, inner)));
+        span.record("files", project.files.len()).record("ignored", project.ignored.len());
         project
     }
 
@@ -164,6 +168,7 @@ pub fn read(path: &str) -> Result<Vec<u8>, String> {
         io::ErrorKind::NotFound if Path::new(path).is_symlink() => DANGLING.to_owned(),
         _ => format!("it cannot be read ({})", cause(&error)),
     };
+    debug!(path, "read");
     FILES_READ.fetch_add(1, Ordering::Relaxed);
     // Opening a FIFO blocks, and opening a device can act on it.
     let metadata = fs::metadata(path).map_err(failed)?;

@@ -32,7 +32,8 @@ fn text_shows_the_evidence_and_a_summary() {
     let output = role("").run(&["check"]);
     let parts = [
         "warning[unescaped-value]: ",
-        "\n  roles/app/templates/app.yml.j2:2:13\n  2 │   password: {{ db_password }}\n",
+        "[ roles/app/templates/app.yml.j2:2:13 ]\n",
+        "\n 2 │   password: {{ db_password }}\n",
         "\n  roles/app/tasks/main.yml:",
         "\n  with the value `",
         "\n  fix: ",
@@ -67,6 +68,18 @@ fn many_notes_are_counted_until_asked_for_and_fail_nothing() {
     let output = project.run(&["check", "a.j2"]);
     assert!(output.code == 0 && output.stdout.contains("`--notes` lists them):\n    21 map-order\n"), "{output:?}");
     assert_eq!(project.run(&["check", "--notes", "a.j2"]).stdout.matches("note[map-order]: a.j2:").count(), 21);
+}
+
+#[test]
+fn verbose_tells_the_steps_on_stderr_and_no_value() {
+    let project = role("--- roles/app/defaults/main.yml\ndb_password: 'hunter: 2'\n");
+    let (quiet, once, twice) = (project.run(&["check"]), project.run(&["check", "-v"]), project.run(&["-vv", "check"]));
+    assert_eq!([&once.stdout, &twice.stdout], [&quiet.stdout; 2]);
+    for step in ["files=3", r#"load{host="ansible"}"#, r#"run{host="ansible" units=1}"#, "templates=1", "time.busy="] {
+        assert!(once.stderr.contains(step), "no {step} in {}", once.stderr);
+    }
+    assert!(!once.stderr.contains(TEMPLATE) && twice.stderr.contains(TEMPLATE), "{twice:?}");
+    assert!(!twice.stderr.contains("hunter"), "{twice:?}");
 }
 
 #[test]
