@@ -57,6 +57,8 @@ pub enum Stmt {
     Do(Expr),
     /// Names declared inside end with it.
     Scope(Block),
+    /// Statements whose failure the code catches.
+    Rescued(Block),
     /// Binds a macro or named template to its name.
     Macro(Arc<Function>),
     /// Renders another template here. `name` may be a list of candidates.

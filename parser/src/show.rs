@@ -28,6 +28,7 @@ fn statement(statement: &Stmt) -> String {
             format!("{}{}{}", target(place), if *declares { ":=" } else { "=" }, expr(value))
         }
         Stmt::Do(value) => format!("do {}", expr(value)),
+        Stmt::Rescued(body) => format!("rescued {{{}}}", block(body)),
         Stmt::Scope(body) => format!("scope {{{}}}", block(body)),
         Stmt::Macro(definition) => format!("macro {}", function(definition)),
         Stmt::Include { name, with_context } => format!("include {} {with_context}", expr(name)),

@@ -19,12 +19,13 @@ pub fn has_expression(block: &[Stmt], test: Test<'_>) -> bool {
         Stmt::For(each) => {
             holds(&each.iterable) || each.filter.iter().any(holds) || inside(&each.body) || inside(&each.otherwise)
         }
-        Stmt::Scope(body) => inside(body),
+        Stmt::Scope(body) | Stmt::Rescued(body) => inside(body),
         Stmt::Macro(function) | Stmt::Overridable(function) => inside(&function.body),
     })
 }
 
-fn is_in(expr: &Expr, test: Test<'_>) -> bool {
+/// Whether the expression or any part of it passes the test.
+pub fn is_in(expr: &Expr, test: Test<'_>) -> bool {
     let holds = |expr: &Expr| is_in(expr, test);
     test(expr)
         || match &expr.kind {

@@ -82,6 +82,8 @@ pub(crate) struct Interpreter<'a> {
     unroll: usize,
     /// True while a condition is tried on made-up values, which must leave no trace.
     trial: bool,
+    /// The code catches a failure of what is running.
+    pub is_rescued: bool,
     /// What the running call has made of its subject, if that is not its result.
     changed_subject: Option<Value>,
 }
@@ -112,6 +114,7 @@ impl<'a> Interpreter<'a> {
             parent,
             unroll,
             trial,
+            is_rescued: false,
             changed_subject,
         }
     }

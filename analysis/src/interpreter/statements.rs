@@ -55,6 +55,12 @@ impl Interpreter<'_> {
             }
             Stmt::Do(expr) => return Flow::Done(Some(self.expression(expr))),
             Stmt::Scope(body) => return self.scoped(|this| this.block(body)).0,
+            Stmt::Rescued(body) => {
+                let outer = std::mem::replace(&mut self.is_rescued, true);
+                let flow = self.block(body);
+                self.is_rescued = outer;
+                return flow;
+            }
             Stmt::Macro(function) => {
                 let (value, at) = (self.function_value(function), Some(self.at(function.span)));
                 self.locals.bind(Local { name: function.name.clone(), value, at }, true);

@@ -64,7 +64,9 @@ impl Lower<'_> {
         } else if let Some(node) = node.as_or_node() {
             pair(Operator::Or, node.left(), node.right())
         } else if let Some(node) = node.as_rescue_modifier_node() {
-            pair(Operator::Or, node.expression(), node.rescue_expression())
+            let tried = self.expression(&node.expression());
+            let tried = Expr { span: tried.span, kind: ExprKind::Sequence(vec![Stmt::Rescued(vec![Stmt::Do(tried)])]) };
+            binary(Operator::Or, tried, self.expression(&node.rescue_expression()))
         } else if let Some(node) = node.as_call_node().filter(|node| !node.is_attribute_write()) {
             self.call(&node, span)
         } else if let Some(node) = node.as_match_write_node() {

@@ -93,14 +93,16 @@ impl Lower<'_> {
             let passes = Expr { kind: ExprKind::Opaque(vec![condition]), span: tag };
             block.push(repeat(Target::Unpack(Vec::new()), passes, self.loop_body(body), tag));
         } else if let Some(node) = node.as_begin_node() {
-            block.extend(self.body(node.statements()));
+            let mut body = self.body(node.statements());
             if let Some(rescue) = node.rescue_clause() {
                 let condition = unknown(self.span(&rescue.keyword_loc()));
                 let arms = vec![Arm { condition, body: self.body(rescue.statements()) }];
                 // The value of the whole is still that of the body.
-                let last = block.pop_if(|last| matches!(last, Stmt::Do(_)));
-                block.push(Stmt::If { arms, otherwise: last.into_iter().collect() });
+                let last = body.pop_if(|last| matches!(last, Stmt::Do(_)));
+                let otherwise = Vec::from_iter(last.map(|last| Stmt::Rescued(vec![last])));
+                body = vec![Stmt::Rescued(body), Stmt::If { arms, otherwise }];
             }
+            block.extend(body);
             block.extend(self.otherwise(node.else_clause()));
             block.extend(self.body(node.ensure_clause().and_then(|clause| clause.statements())));
         } else if node.as_break_node().is_some() {

@@ -150,10 +150,7 @@ fn yearly(value: Value) -> Value {
 
 /// Code that goes on when the source fails to answer was written in the knowledge that it is live.
 fn live(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    const NEARBY_LINES: usize = 12;
-    let at = call.spot.at;
-    let after = interpreter.unit.snapshot.file(at.file).text().get(at.span.end as usize..).unwrap_or_default();
-    let expected = after.lines().take(NEARBY_LINES).any(|line| line.trim_start().starts_with("rescue"));
+    let expected = interpreter.is_rescued;
     Value::unknown(Kind::Any).reading(Read { expected, ..Read::new(Source::Live, &call.name, call.spot) })
 }
 

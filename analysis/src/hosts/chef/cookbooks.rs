@@ -1,7 +1,11 @@
 //! The cookbooks of a snapshot, and the roles and data bags around them.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use renderlint_parser::ast::{Expr, ExprKind, Name};
+use renderlint_parser::walk::{has_expression, is_in};
+use renderlint_parser::{Source, ruby};
 use rustc_hash::FxHashMap;
 
 use crate::paths::{below, file_name, has_extension, parent};
@@ -42,6 +46,32 @@ fn declared<'t>(text: &'t str, keyword: &'t str) -> impl Iterator<Item = &'t str
 
 fn is_name_character(c: char) -> bool {
     c.is_alphanumeric() || "_-.".contains(c)
+}
+
+/// The items of a role's or node's run lists, unless the file does not parse.
+fn run_list(unit: &Unit<'_>, file: FileId) -> Option<Vec<Name>> {
+    if !unit.file(file).path().ends_with(".rb") {
+        let documents = unit.try_yaml(file).ok()?;
+        let top = documents.first()?;
+        let by_environment = top.get("env_run_lists").into_iter().flat_map(|all| all.entries()).map(|(_, list)| list);
+        let items = top.get("run_list").into_iter().chain(by_environment).flat_map(|list| list.items());
+        return Some(items.filter_map(|item| Some(item.text()?.into())).collect());
+    }
+    let script = unit.inline(file, "Ruby", |text| ruby::parse(Source::file(text))).template;
+    let items = RefCell::new(Vec::new());
+    let note = |expr: &Expr| {
+        if let ExprKind::Str(item) = &expr.kind {
+            items.borrow_mut().extend((!item.is_empty()).then(|| item.clone()));
+        }
+        false
+    };
+    has_expression(&script.body, &|expr| match &expr.kind {
+        ExprKind::Call(call) if matches!(call.name.as_str(), "run_list" | "env_run_lists") => is_in(expr, &note),
+        // A list may be built in a variable first.
+        ExprKind::Str(item) => item.starts_with("recipe[") && note(expr),
+        _ => false,
+    });
+    script.errors.is_empty().then(|| items.take())
 }
 
 /// The cookbook that a file shows there to be.
@@ -142,8 +172,12 @@ impl Repository {
         } else if file_name(directory) == "environments" && is_beside_cookbooks() {
             self.settings.entry(String::new()).or_default().push(file.id());
         } else if ["roles", "nodes"].contains(&file_name(directory)) && is_beside_cookbooks() {
-            let run_list = unit.file(file.id()).text().split("recipe[").skip(1);
-            let names: BTreeSet<_> = run_list.filter_map(|rest| rest.split(|c| !is_name_character(c)).next()).collect();
+            // A broken file counts for all cookbooks, so that one of them reports it.
+            let items = run_list(unit, file.id()).unwrap_or_else(|| vec![Name::default()]);
+            let recipes =
+                items.iter().filter(|item| !item.starts_with("role[")).map(|it| it.trim_start_matches("recipe["));
+            let names: BTreeSet<_> =
+                recipes.filter_map(|recipe| recipe.split(|c| !is_name_character(c)).next()).collect();
             names.into_iter().for_each(|name| self.settings.entry(name.to_owned()).or_default().push(file.id()));
         }
     }

@@ -6,6 +6,7 @@
 mod charts;
 mod files;
 mod functions;
+mod hooks;
 mod objects;
 mod references;
 mod run;

@@ -23,6 +23,7 @@ const OWNERS: &[&str] = &[
     "django",
     "flask",
 ];
+const PREPOSITIONS: &[&str] = &["to", "of", "for", "in", "at", "on", "from", "with"];
 /// How a comment says that a value is a reference.
 const PHRASES: &[&str] = &[
     "name of",
@@ -79,6 +80,22 @@ pub(super) fn without_references(unit: &Unit<'_>, value: &Value) -> Value {
     }
 }
 
+/// A comment says what a value is in the first clause of a line. Asides and later sentences are about other things.
+fn opening_clauses(comment: &str) -> impl Iterator<Item = &str> {
+    comment.split('#').filter_map(|line| {
+        // helm-docs puts the type first: `-- (string) Path to the key`.
+        let line = line.trim_start_matches([' ', '-']);
+        let line = line.strip_prefix('(').and_then(|rest| rest.split_once(')')).map_or(line, |(_, rest)| rest);
+        line.split(". ").next()?.split(['(', ',', ';']).next()
+    })
+}
+
+/// Whether "path" heads the clause, as it does in "the path to the key" and not in "the key for the path".
+fn is_about_a_path(clause: &str) -> bool {
+    let head = clause.split_whitespace().take_while(|word| !PREPOSITIONS.contains(word)).last();
+    head.is_some_and(|head| head.trim_end_matches('.') == "path")
+}
+
 fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
     let facts = value.facts();
     let (Some(name), Some(origin), Some(secret)) = (&facts.name, facts.origin, &facts.secret) else { return false };
@@ -87,7 +104,8 @@ fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
         before.is_some_and(|before| names::is_secret(before) || names::ends_in(before, &["user", "username"]));
     let is_said_so = || {
         let comment = unit.snapshot.file(origin.file).comment_at(origin.span).to_ascii_lowercase();
-        comment.contains("path to") || before.is_some() && PHRASES.iter().any(|phrase| comment.contains(phrase))
+        let names_secret = |clause: &str| PHRASES.iter().any(|phrase| clause.contains(phrase));
+        opening_clauses(&comment).any(|clause| is_about_a_path(clause) || before.is_some() && names_secret(clause))
     };
     let may_be_one = says_nothing(name) || names::ends_in(name, &["key"]);
     secret.why == Secret::BY_NAME && (is_of_a_secret || may_be_one && is_said_so())

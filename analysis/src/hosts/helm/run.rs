@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::charts::{Chart, Charts};
 use super::functions::ENGINE;
+use super::hooks;
 use super::values::Values;
 use super::{files, objects, references};
 use crate::engine::go::{Named, render};
@@ -40,20 +41,6 @@ fn program(unit: &Unit<'_>, file: FileId) -> Option<Program> {
 /// Helm writes nothing for such a file.
 fn is_partial(path: &str) -> bool {
     file_name(path).starts_with('_')
-}
-
-/// Whether a manifest's objects are made once or anew on purpose, so that no render is compared with the last.
-fn is_one_off(source: &str) -> bool {
-    let values = |key: &'static str| {
-        let lines = source.lines().filter_map(move |line| line.trim_start_matches([' ', '"', '\'']).strip_prefix(key));
-        lines.filter_map(|rest| rest.trim_start_matches(['"', '\'']).strip_prefix(':'))
-    };
-    let kinds = || source.lines().filter_map(|line| line.strip_prefix("kind:")).map(str::trim);
-    let hooks: Vec<_> = if source.contains("helm.sh/hook") { values("helm.sh/hook").collect() } else { Vec::new() };
-    let never_upgrades =
-        !hooks.is_empty() && hooks.iter().all(|hook| !hook.contains("upgrade") && !hook.contains("{{"));
-    never_upgrades
-        || kinds().next().is_some() && kinds().all(|kind| kind == "Job" || kind == "Pod" && !hooks.is_empty())
 }
 
 impl<'a> Run<'a> {
@@ -115,6 +102,7 @@ impl<'a> Run<'a> {
     }
 
     fn site(&self, file: FileId, output: Value) -> Site {
+        let is_one_off = hooks::is_one_off(self.unit, &output);
         let site = |sink| Site { template: Some(file), ..Site::new(&ENGINE, output, sink) };
         if self.path(file).ends_with("NOTES.txt") {
             let notes = Sink::Exposed("the release notes, which Helm prints on every install and upgrade");
@@ -124,7 +112,7 @@ impl<'a> Run<'a> {
         let checksums = includers.iter().filter(|(included, _)| *included == name);
         Site {
             format: Some(&KUBERNETES),
-            keeps_first: is_one_off(self.unit.snapshot.file(file).text()),
+            keeps_first: is_one_off,
             on_change: checksums
                 .map(|&(_, at)| Related { at, message: "each change rolls these pods".to_owned() })
                 .collect(),

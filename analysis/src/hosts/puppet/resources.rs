@@ -3,8 +3,9 @@
 
 use std::hash::BuildHasher;
 
-use renderlint_parser::ast::Name;
+use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::puppet::{DefinitionKind, canonical, construct};
+use renderlint_parser::walk::{has_expression, is_in};
 use rustc_hash::FxBuildHasher;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -277,10 +278,10 @@ impl Frame<'_> {
                     .iter()
                     .any(|value| names_template(value) || matches!(value.shape(), Shape::Text(text) if text.is_output))
         };
-        let text = self.catalog.unit.file(defined.file).text();
+        self.catalog.unit.file(defined.file);
         let limit = match arguments {
             _ if arguments.iter().any(is_telling) => limits::TELLING_DECLARATIONS,
-            [_, _, ..] if text.contains("template(") || text.contains("epp(") => limits::PLAIN_DECLARATIONS,
+            [_, _, ..] if renders(defined) => limits::PLAIN_DECLARATIONS,
             _ => return false,
         };
         let mut followed = self.catalog.followed.borrow_mut();
@@ -337,6 +338,13 @@ impl Frame<'_> {
                 .extend(titles.map(|title| (kind.clone(), title, notify.clone())));
         }
     }
+}
+
+/// Whether a definition calls `template`, `epp` or one of their like, such as `inline_epp`.
+fn renders(defined: &Defined) -> bool {
+    let is_render = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(call) if call.name.ends_with("template") || call.name.ends_with("epp"));
+    let mut defaults = defined.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
+    has_expression(&defined.body, &is_render) || defaults.any(|default| is_in(default, &is_render))
 }
 
 fn is_title(key: &Value) -> bool {

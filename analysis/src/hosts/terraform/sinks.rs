@@ -5,6 +5,7 @@ use std::rc::Rc;
 use renderlint_parser::Embedding;
 use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::hcl::{Block, Body};
+use renderlint_parser::walk::is_in;
 
 use super::documents::Payload;
 use super::functions::ENGINE;
@@ -44,8 +45,8 @@ impl<'a> Run<'a> {
     pub fn may_render(&self, file: FileId, expr: &Expr) -> bool {
         let source = &self.unit.snapshot.file(file).text()[expr.span.range()];
         let has_tags = source.contains("${") || source.contains("%{");
-        ["templatefile", "templatestring"].iter().any(|name| source.contains(name))
-            || (has_tags && (source.contains("<<") || source.contains("\"{\\\"")))
+        let is_render = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(call) if matches!(call.name.trim_start_matches("core::"), "templatefile" | "templatestring"));
+        is_in(expr, &is_render) || (has_tags && (source.contains("<<") || source.contains("\"{\\\"")))
     }
 
     /// Whether the block has to be evaluated.
@@ -82,10 +83,11 @@ impl<'a> Run<'a> {
     pub fn is_ignored(&self, object: &Object<'a>, name: &str) -> bool {
         let mut ignored =
             object.block.body.blocks("lifecycle").filter_map(|rules| rules.body.attribute("ignore_changes"));
-        ignored.any(|ignored| {
-            let source = &self.unit.snapshot.file(object.file).text()[ignored.value.span.range()];
-            source.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name || word == "all")
-        })
+        let names_it = |expr: &Expr| match &expr.kind {
+            ExprKind::Name(word) | ExprKind::Str(word) | ExprKind::Field(_, word) => word == name || word == "all",
+            _ => false,
+        };
+        ignored.any(|ignored| is_in(&ignored.value, &names_it))
     }
 
     /// Makes the sites of one block.
