@@ -31,6 +31,7 @@ pub use analyzer::Analyzer;
 pub use content::{Content, Encoding};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use formats::exercise::exercise_format;
+pub use hosts::{HOSTS, Host};
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES};
 pub use mask::{ELISION, Mask, ShownEdit, copies, elided, shown_edits};
 pub use policy::{ESCAPE_NAMES, format_ids, host_ids};

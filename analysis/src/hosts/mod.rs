@@ -13,16 +13,23 @@ mod terraform;
 use crate::unit::Unit;
 use crate::{File, FileId, Snapshot};
 
-pub(crate) struct Host {
+/// A tool, and the files by which it is known. The server, the editors and the commit hook go by these.
+pub struct Host {
     pub id: &'static str,
+    /// What it keeps in the directories of its projects. A `*` at one end stands for any text.
+    pub marks: &'static [&'static str],
+    /// The extensions that say that a file is a template.
+    pub templates: &'static [&'static str],
+    /// The extensions of the files that render templates or set their values, other than JSON.
+    pub sources: &'static [&'static str],
     /// Finds the host's projects in the snapshot. It runs again when a file comes or goes, or when one that it read
     /// through the unit changes, so it should read no template.
-    pub load: fn(&Unit<'_>) -> Vec<Box<dyn Project>>,
+    pub(crate) load: fn(&Unit<'_>) -> Vec<Box<dyn Project>>,
     /// How sure the host is, from 1 to 100, that a file which no project claims is a template of its own. `named` is
     /// true when the user named or opened the file: only then may its text decide.
-    pub recognises: fn(&File, bool) -> Option<u8>,
+    pub(crate) recognises: fn(&File, bool) -> Option<u8>,
     /// Analyses such a file, with nothing in scope.
-    pub analyse_alone: fn(&Unit<'_>, FileId),
+    pub(crate) analyse_alone: fn(&Unit<'_>, FileId),
 }
 
 pub(crate) trait Project: Send + Sync {
@@ -44,7 +51,22 @@ pub(crate) trait Project: Send + Sync {
     fn claims(&self, file: &File) -> bool;
 }
 
-pub(crate) static HOSTS: &[&Host] = &[
+/// What lies in these is test data, and no evidence about anything outside.
+const TEST_DIRECTORIES: &[&str] = &["fixtures", "molecule", "spec", "test", "testdata", "tests"];
+/// What lies in these is worth checking, but is no real use of the code around it either.
+const SAMPLE_DIRECTORIES: &[&str] = &["ci", "example", "examples", "sample", "samples"];
+
+fn holds_tests(directory: &str) -> bool {
+    TEST_DIRECTORIES.contains(&directory)
+}
+
+fn holds_tests_or_samples(directory: &str) -> bool {
+    holds_tests(directory) || SAMPLE_DIRECTORIES.contains(&directory)
+}
+
+const JINJA: &[&str] = &["j2", "jinja", "jinja2"];
+
+pub static HOSTS: &[&Host] = &[
     &ansible::HOST,
     &chef::HOST,
     &helm::HOST,

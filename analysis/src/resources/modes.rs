@@ -31,9 +31,9 @@ pub(crate) fn choose(given: &Value, numbers: Numbers, before: Option<u32>, at: L
     let all = given.alternatives();
     let read = |value: &Value| read(value, numbers, before, at);
     let openness = |mode: &Mode| (mode.others_can_read(), mode.bits & 0o77);
-    // What a user might set in its place is no reason to doubt today's mode.
-    let has_todays = all.iter().any(|value| value.standing() != Standing::Supposed);
-    let counted = all.iter().filter(|value| value.standing() != Standing::Supposed || !has_todays);
+    // Neither what a user might set in its place nor what an unknown function may add is a reason to doubt today's.
+    let best = all.iter().map(Value::standing).min()?.max(Standing::Data);
+    let counted = all.iter().filter(|value| value.standing() <= best);
     let loosest = counted.map(read).collect::<Option<Vec<_>>>()?.into_iter().max_by_key(openness);
     if all.iter().any(|value| value.subject().facts().is_conditional) {
         return all.iter().filter_map(read).min_by_key(openness);

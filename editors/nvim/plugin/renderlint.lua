@@ -13,7 +13,7 @@ end
 
 -- Files are matched by path, since their filetype depends on other plugins. The server picks the templates.
 local extensions = list([[
-  j2 jinja jinja2 sls erb epp pp rb eyaml tf tfvars tftpl tpl tmpl gotmpl ctmpl nomad job hcl yml yaml
+  j2 jinja jinja2 sls erb epp pp rb eyaml tf tofu tfvars tftpl tpl tmpl gotmpl ctmpl nomad job hcl yml yaml
 ]])
 local directories = list([[
   templates files group_vars host_vars inventory inventories salt pillar data_bags .chezmoidata .chezmoitemplates

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use renderlint_analysis::{Finding, Level, Location, RULES, Report, Span};
+use renderlint_analysis::{Finding, HOSTS, Level, Location, RULES, Report, Span};
 
 use super::Run;
 use crate::paths;
 
-const TEMPLATE_EXTENSIONS: [&str; 11] =
-    ["j2", "jinja", "jinja2", "erb", "epp", "tpl", "tmpl", "gotmpl", "ctmpl", "tftpl", "template"];
+/// These name a template, and no tool.
+const ANY_HOSTS_TEMPLATES: [&str; 2] = ["gotmpl", "template"];
 const TAG_OPENERS: [&str; 3] = ["{{", "{%", "<%"];
 
 /// A finding for each directory that cannot be listed, since any templates in it are lost.
@@ -50,5 +50,9 @@ pub fn templates(run: &Run, report: &mut Report) -> BTreeSet<String> {
 
 fn has_template_name(path: &str) -> bool {
     let extension = Path::new(path).extension().unwrap_or_default();
-    TEMPLATE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    HOSTS
+        .iter()
+        .flat_map(|host| host.templates)
+        .chain(&ANY_HOSTS_TEMPLATES)
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }

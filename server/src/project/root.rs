@@ -5,19 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use crate::{config, paths};
+use renderlint_analysis::HOSTS;
 
-/// What a host keeps in the directories of its projects. A `*` at one end stands for any text.
-const HOST_MARKS: &[&[&str]] = &[
-    &["ansible.cfg", "galaxy.yml", "roles", "tasks", "playbooks", "group_vars", "host_vars"],
-    &["top.sls", "pillar", "pillar.example", "FORMULA", "*.sls"],
-    &["metadata.json", "manifests", "hiera.yaml", "Puppetfile", "environment.conf"],
-    &["metadata.rb", "cookbooks", "recipes", "Berksfile", "Policyfile.rb"],
-    &["Chart.yaml"],
-    &["*.tf"],
-    &[".chezmoi*", "dot_*", "private_dot_*"],
-    &["*.hcl", "*.nomad", "*.ctmpl"],
-];
+use crate::{config, paths};
 
 /// How many directories without marks may lie between a path and the first mark: `templates/etc/app/conf.d/`.
 const FIRST_GAP: usize = 6;
@@ -68,7 +58,7 @@ fn highest_marked<'a>(ancestors: impl Iterator<Item = &'a Path>) -> Option<&'a P
 
 fn is_host_mark(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
-    HOST_MARKS.iter().copied().flatten().any(|mark| match mark.split_once('*') {
+    HOSTS.iter().flat_map(|host| host.marks).any(|mark| match mark.split_once('*') {
         Some((start, end)) => name.starts_with(start) && name.ends_with(end),
         None => name == *mark,
     })

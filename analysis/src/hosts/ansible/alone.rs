@@ -10,7 +10,6 @@ use crate::paths::{file_name, has_extension};
 use crate::unit::{Program, Unit};
 use crate::{File, FileId};
 
-const JINJA: &[&str] = &["j2", "jinja", "jinja2"];
 /// Pages, prose and source code, whose braces are no configuration template's.
 #[rustfmt::skip]
 const OTHER: &[&str] = &[
@@ -32,7 +31,7 @@ const GO_WORDS: &[&str] = &[
 ];
 
 pub(super) fn has_jinja_name(path: &str) -> bool {
-    has_extension(path, JINJA)
+    has_extension(path, super::HOST.templates)
 }
 
 /// Whether a `{{ }}` tag with this inside is another tool's.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::hosts::holds_tests;
 use crate::paths::{below, file_name, has_extension, parent};
 use crate::{File, Snapshot};
 
@@ -50,7 +51,7 @@ pub(super) fn test_directory(path: &str) -> Option<&str> {
         let holder = file_name(parent(directory));
         let names_something_else =
             INVENTORY_DIRECTORIES.contains(&holder) || holder.ends_with("_vars") || holder == "roles";
-        matches!(file_name(directory), "tests" | "test" | "molecule") && !names_something_else
+        holds_tests(file_name(directory)) && !names_something_else
     })
 }
 

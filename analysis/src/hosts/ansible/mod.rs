@@ -38,8 +38,15 @@ use datum::Datum;
 use frame::{Run, Subject};
 use repository::Repository;
 
-pub(super) static HOST: Host =
-    Host { id: "ansible", load, recognises: alone::recognises, analyse_alone: alone::analyse };
+pub(super) static HOST: Host = Host {
+    id: "ansible",
+    marks: &["ansible.cfg", "galaxy.yml", "roles", "tasks", "playbooks", "group_vars", "host_vars"],
+    templates: super::JINJA,
+    sources: &["yaml", "yml"],
+    load,
+    recognises: alone::recognises,
+    analyse_alone: alone::analyse,
+};
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let repository = Repository::load(unit);

@@ -8,6 +8,7 @@ use renderlint_parser::walk::{has_expression, is_in};
 use renderlint_parser::{Source, ruby};
 use rustc_hash::FxHashMap;
 
+use crate::hosts::holds_tests;
 use crate::paths::{below, file_name, has_extension, parent};
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -107,8 +108,7 @@ impl Cookbook {
                 (json["name"].as_str().map(str::to_owned), depends.collect())
             }
         };
-        let is_test = root.rsplit('/').skip(1).take(2).any(|name| ["test", "spec", "fixtures"].contains(&name))
-            && file_name(parent(root)) == "cookbooks";
+        let is_test = root.rsplit('/').skip(1).take(2).any(holds_tests) && file_name(parent(root)) == "cookbooks";
         Self { name: name.unwrap_or_else(|| file_name(root).to_owned()), root: root.to_owned(), depends, is_test }
     }
 

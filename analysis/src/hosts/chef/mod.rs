@@ -25,7 +25,15 @@ use crate::{File, FileId};
 use cookbooks::Repository;
 use run::Run;
 
-pub(super) static HOST: Host = Host { id: "chef", load, recognises, analyse_alone };
+pub(super) static HOST: Host = Host {
+    id: "chef",
+    marks: &["metadata.rb", "cookbooks", "recipes", "Berksfile", "Policyfile.rb"],
+    templates: &["erb"],
+    sources: &["rb"],
+    load,
+    recognises,
+    analyse_alone,
+};
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let repository = Repository::load(unit);
@@ -35,7 +43,7 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
 /// Other ERB is taken to be Puppet's.
 fn recognises(file: &File, named: bool) -> Option<u8> {
     let reads_node = || ["node['", "node[\"", "node[:"].iter().any(|start| file.text().contains(start));
-    (named && has_extension(file.path(), &["erb"]) && reads_node()).then_some(80)
+    (named && has_extension(file.path(), HOST.templates) && reads_node()).then_some(80)
 }
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {

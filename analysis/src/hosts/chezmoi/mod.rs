@@ -17,7 +17,15 @@ use crate::unit::Unit;
 use crate::{File, FileId};
 use run::Run;
 
-pub(super) static HOST: Host = Host { id: "chezmoi", load, recognises, analyse_alone };
+pub(super) static HOST: Host = Host {
+    id: "chezmoi",
+    marks: &[".chezmoi*", "dot_*", "private_dot_*"],
+    templates: &["tmpl"],
+    sources: &["yaml"],
+    load,
+    recognises,
+    analyse_alone,
+};
 
 struct Sources(Vec<String>);
 

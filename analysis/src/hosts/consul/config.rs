@@ -3,13 +3,13 @@
 use renderlint_parser::go;
 use renderlint_parser::hcl::{Block, legacy};
 
-use super::functions::ENGINE;
-use super::scope;
-use super::stanza::{self, Stanza};
+use crate::engine::consul::ENGINE;
 use crate::engine::go::program;
 use crate::interpreter::Interpreter;
 use crate::paths::has_extension;
 use crate::resources::commands;
+use crate::resources::consul::scope;
+use crate::resources::consul::stanza::{self, Stanza};
 use crate::resources::modes::Numbers;
 use crate::site::{Sink, Site};
 use crate::unit::{Program, Unit};

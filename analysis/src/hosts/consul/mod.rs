@@ -1,34 +1,40 @@
-//! consul-template, and Vault Agent, which embeds it. So does Nomad, whose host builds on this one.
+//! consul-template, and Vault Agent, which embeds it.
 
 mod config;
-pub(super) mod functions;
-pub(super) mod scope;
-pub(super) mod stanza;
 
 use renderlint_parser::go::Options;
 use rustc_hash::FxHashSet;
 
 use super::{Host, Project};
+use crate::engine::consul::ENGINE;
 use crate::paths::{file_name, has_extension, parent};
+use crate::resources::consul::scope;
 use crate::site::{Sink, Site};
 use crate::unit::Unit;
 use crate::{File, FileId};
-use functions::ENGINE;
 
-pub(super) static HOST: Host = Host { id: "consul", load, recognises, analyse_alone };
+pub(super) static HOST: Host = Host {
+    id: "consul",
+    marks: &["*.hcl", "*.ctmpl"],
+    templates: &["ctmpl"],
+    sources: &["hcl"],
+    load,
+    recognises,
+    analyse_alone,
+};
 
 /// Files that may be configurations. Only their text tells, so each is a unit.
 struct Configs(Vec<FileId>);
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let paths = unit.snapshot.files().map(File::path);
-    let templates = paths.filter(|path| has_extension(path, &["ctmpl"]));
+    let templates = paths.filter(|path| has_extension(path, HOST.templates));
     let near_templates: FxHashSet<_> = templates.flat_map(|path| [parent(path), parent(parent(path))]).collect();
     let is_telling = |name: &str| ["consul", "vault", "agent"].iter().any(|word| file_name(name).contains(word));
     // Few files of the other kinds are configurations, so one needs a sign in its name or near it.
     let has_sign = |path| is_telling(path) || is_telling(parent(path)) || near_templates.contains(parent(path));
     let may_be_config =
-        |path| has_extension(path, &["hcl"]) || (has_extension(path, &["json", "cfg", "conf"]) && has_sign(path));
+        |path| has_extension(path, HOST.sources) || (has_extension(path, &["json", "cfg", "conf"]) && has_sign(path));
     vec![Box::new(Configs(unit.snapshot.files().filter(|file| may_be_config(file.path())).map(File::id).collect()))]
 }
 
@@ -51,7 +57,7 @@ fn recognises(file: &File, named: bool) -> Option<u8> {
         ["with secret ", "range service ", " nomadVar ", " nomadService ", " pkiCert ", "{ key \""];
     let may_be_template = named && has_extension(file.path(), &["tpl", "tmpl", "gotmpl"]);
     let has_sign = || SIGNS.iter().any(|sign| file.text().contains(sign)) && !file.path().ends_with(".nomad.tpl");
-    (has_extension(file.path(), &["ctmpl"]) || (may_be_template && has_sign())).then_some(80)
+    (has_extension(file.path(), HOST.templates) || (may_be_template && has_sign())).then_some(80)
 }
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {

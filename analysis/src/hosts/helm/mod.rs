@@ -20,7 +20,15 @@ use crate::{File, FileId};
 use charts::{Chart, Charts};
 use run::Run;
 
-pub(super) static HOST: Host = Host { id: "helm", load, recognises, analyse_alone };
+pub(super) static HOST: Host = Host {
+    id: "helm",
+    marks: &["Chart.yaml"],
+    templates: &["tpl"],
+    sources: &["yaml", "yml"],
+    load,
+    recognises,
+    analyse_alone,
+};
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let charts = Charts::load(unit);

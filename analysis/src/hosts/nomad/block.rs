@@ -3,8 +3,8 @@
 use crate::Related;
 use crate::engine::Engine;
 use crate::formats::NOMAD_ENV;
-use crate::hosts::consul::stanza::Stanza;
 use crate::names::Meaning;
+use crate::resources::consul::stanza::Stanza;
 use crate::resources::modes::Numbers;
 use crate::site::{Declared, Site};
 use crate::unit::Program;

@@ -16,7 +16,15 @@ use crate::unit::Unit;
 use crate::{File, FileId};
 use pack::Pack;
 
-pub(super) static HOST: Host = Host { id: "nomad", load, recognises, analyse_alone };
+pub(super) static HOST: Host = Host {
+    id: "nomad",
+    marks: &["*.hcl", "*.nomad"],
+    templates: &["tpl"],
+    sources: &["nomad", "hcl", "job"],
+    load,
+    recognises,
+    analyse_alone,
+};
 
 struct Specifications {
     /// Files that may be jobs. Only their text tells.
@@ -26,7 +34,7 @@ struct Specifications {
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let files = || unit.snapshot.files();
-    let jobs = files().filter(|file| has_extension(file.path(), &["nomad", "hcl", "job"])).map(File::id).collect();
+    let jobs = files().filter(|file| has_extension(file.path(), HOST.sources)).map(File::id).collect();
     let packs = files().filter(|file| file_name(file.path()) == "metadata.hcl");
     let packs = packs.map(|file| parent(file.path())).inspect(|pack| unit.snapshot.want(format!("{pack}/templates/")));
     let packs = packs.map(|pack| Pack::at(unit.snapshot, pack)).collect();
@@ -55,7 +63,7 @@ fn recognises(file: &File, named: bool) -> Option<u8> {
 }
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {
-    match has_extension(unit.file(file).path(), &["tpl"]) {
+    match has_extension(unit.file(file).path(), HOST.templates) {
         true => Pack { templates: vec![file], ..Pack::default() }.run(unit),
         false => job::run(unit, file),
     }

@@ -7,16 +7,21 @@ use renderlint_parser::puppet::{self, DefinitionKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hiera::Hiera;
+use crate::hosts::{SAMPLE_DIRECTORIES, TEST_DIRECTORIES, holds_tests_or_samples};
 use crate::paths::{self, below, file_name, has_extension, parent};
 use crate::unit::Unit;
 use crate::{File, FileId, Snapshot};
 
 /// Directories whose children are modules, and have their names.
 const MODULE_PATHS: &[&str] = &["modules", "site", "site-modules", "vendor_modules", "dist"];
-/// What lies below these in a module is test data, or is only copied.
-const NOT_CODE: &[&str] = &["spec", "test", "tests", "examples", "files", "templates", "pkg", "vendor", "lib"];
+/// What lies below these in a module is only copied, or is no Puppet code.
+const NOT_CODE: &[&str] = &["files", "templates", "pkg", "vendor", "lib"];
 /// A module with more manifests is split into a unit for each first part of their names.
 const LARGE_MODULE: usize = 150;
+
+fn holds_no_code(directory: &str) -> bool {
+    NOT_CODE.contains(&directory) || holds_tests_or_samples(directory)
+}
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -46,7 +51,7 @@ impl Layout {
         let mut modules = Vec::new();
         for root in &roots {
             let is_test_data = root.match_indices('/').any(|(at, _)| {
-                roots.contains(&root[..at]) && NOT_CODE.contains(&root[at + 1..].split('/').next().unwrap_or_default())
+                roots.contains(&root[..at]) && holds_no_code(root[at + 1..].split('/').next().unwrap_or_default())
             });
             if !is_test_data {
                 modules.push((*root, layout.add(unit, root)));
@@ -65,10 +70,11 @@ impl Layout {
         if ["environment.conf", "manifests/site.pp"].iter().any(|mark| has(unit.snapshot, root, mark)) {
             self.environments.push((root.to_owned(), manifests.iter().map(|file| file.id()).collect()));
         }
-        self.claimed.extend(NOT_CODE.iter().flat_map(|directory| files(directory)).map(File::id));
+        let directories = [NOT_CODE, TEST_DIRECTORIES, SAMPLE_DIRECTORIES].concat();
+        self.claimed.extend(directories.into_iter().flat_map(files).map(File::id));
 
         let is_large = manifests.len() > LARGE_MODULE;
-        let templates = files("templates").filter(|file| has_extension(file.path(), &["erb", "epp"]));
+        let templates = files("templates").filter(|file| has_extension(file.path(), super::HOST.templates));
         let mut parts: BTreeMap<&str, Part> = BTreeMap::new();
         for file in manifests.into_iter().chain(templates) {
             let (directory, inside) =

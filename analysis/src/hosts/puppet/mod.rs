@@ -30,7 +30,15 @@ use crate::{File, FileId};
 use catalog::Catalog;
 use layout::Layout;
 
-pub(super) static HOST: Host = Host { id: "puppet", load, recognises, analyse_alone };
+pub(super) static HOST: Host = Host {
+    id: "puppet",
+    marks: &["metadata.json", "manifests", "hiera.yaml", "Puppetfile", "environment.conf"],
+    templates: &["epp", "erb"],
+    sources: &["pp", "eyaml", "yaml", "yml"],
+    load,
+    recognises,
+    analyse_alone,
+};
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let layout = Layout::load(unit);

@@ -8,7 +8,6 @@ use crate::{File, Snapshot};
 /// What a directory that `salt://` starts from holds, besides a top file.
 const FORMULA_MARKS: [&str; 2] = ["FORMULA", "pillar.example"];
 const ROOT_NAMES: [&str; 5] = ["salt", "states", "salt-states", "salt_states", "file_roots"];
-const JINJA: &[&str] = &["jinja", "jinja2", "j2"];
 
 /// State trees, and the pillar that they share.
 #[derive(Default)]
@@ -42,7 +41,7 @@ pub(super) fn is_sls(path: &str) -> bool {
 /// A web page is no configuration, unless a state says so.
 pub(super) fn has_template_name(path: &str) -> bool {
     let inner = path.rsplit_once('.').map_or("", |(inner, _)| inner);
-    has_extension(path, JINJA) && !has_extension(inner, &["html", "htm", "xhtml"])
+    has_extension(path, super::HOST.templates) && !has_extension(inner, &["html", "htm", "xhtml"])
 }
 
 /// The directories around a path, nearest first.

@@ -25,7 +25,15 @@ use crate::{File, FileId};
 use layout::Layout;
 use run::Run;
 
-pub(super) static HOST: Host = Host { id: "salt", load, recognises, analyse_alone };
+pub(super) static HOST: Host = Host {
+    id: "salt",
+    marks: &["top.sls", "pillar", "pillar.example", "FORMULA", "*.sls"],
+    templates: super::JINJA,
+    sources: &["sls", "yaml"],
+    load,
+    recognises,
+    analyse_alone,
+};
 
 /// State trees, and the pillar that they share.
 #[derive(Default)]

@@ -7,11 +7,10 @@ use super::layout::{Layout, is_sls};
 use super::run::{Run, has_tags};
 use super::{data, renderer};
 use crate::FileId;
+use crate::hosts::holds_tests_or_samples;
 use crate::paths::{below, file_name};
 use crate::unit::Unit;
 use crate::value::{Kind, Shape, Standing, Value};
-
-const SAMPLES: [&str; 7] = ["test", "tests", "spec", "ci", "example", "examples", "sample"];
 
 /// The files that may define each top-level key, so that a unit evaluates only those that it needs.
 #[derive(Default)]
@@ -26,7 +25,7 @@ impl Index {
                     continue;
                 }
                 let mut words = below(file.path(), root).unwrap_or_default().split(['/', '.']);
-                let standing = if words.any(|it| SAMPLES.contains(&it)) { Standing::Supposed } else { Standing::Data };
+                let standing = if words.any(holds_tests_or_samples) { Standing::Supposed } else { Standing::Data };
                 for key in outer_keys(unit.file(file.id()).text()) {
                     let files = index.0.entry(key.into()).or_default();
                     if files.last() != Some(&(file.id(), standing)) {

@@ -2,9 +2,9 @@
 
 use renderlint_parser::Span;
 
-use super::functions::ENGINE;
 use super::modules::{self, Module, Repository};
 use super::run::Run;
+use crate::engine::hcl::ENGINE;
 use crate::paths::has_extension;
 use crate::site::{Sink, Site};
 use crate::unit::Unit;
@@ -22,7 +22,7 @@ pub(super) fn recognises(file: &File, named: bool) -> Option<u8> {
     if modules::is_downloaded(path) || modules::is_own(path) {
         return None;
     }
-    if has_extension(path, &["tftpl"]) {
+    if has_extension(path, super::HOST.templates) {
         return Some(90);
     }
     // `${name}` alone is a shell's or `envsubst`'s as well.

@@ -2,10 +2,10 @@
 
 use renderlint_parser::yaml::Schema;
 
-use super::functions::ENGINE;
 use super::pieces;
 use super::run::Run;
 use super::sinks::Target;
+use crate::engine::hcl::ENGINE;
 use crate::render::document::{Node, read_yaml};
 use crate::resources::commands;
 use crate::resources::edits::{self, Place, Syntax};

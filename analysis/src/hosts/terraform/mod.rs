@@ -6,10 +6,8 @@
 
 mod alone;
 mod boot;
-mod collections;
 mod documents;
 mod files;
-pub(super) mod functions;
 mod landings;
 mod modules;
 mod pieces;
@@ -17,7 +15,6 @@ mod providers;
 mod run;
 mod scope;
 mod sinks;
-pub(super) mod speller;
 mod templates;
 mod variables;
 
@@ -26,8 +23,15 @@ use crate::File;
 use crate::unit::Unit;
 use modules::Repository;
 
-pub(super) static HOST: Host =
-    Host { id: "terraform", load, recognises: alone::recognises, analyse_alone: alone::analyse };
+pub(super) static HOST: Host = Host {
+    id: "terraform",
+    marks: &["*.tf", "*.tofu"],
+    templates: &["tftpl"],
+    sources: &["tf", "tofu", "tfvars"],
+    load,
+    recognises: alone::recognises,
+    analyse_alone: alone::analyse,
+};
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let repository = Repository::load(unit);

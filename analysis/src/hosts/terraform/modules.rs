@@ -10,12 +10,11 @@ use renderlint_parser::hcl::{self, Attribute, Block, Document};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
 
+use crate::hosts::holds_tests_or_samples;
 use crate::paths::{self, has_extension};
 use crate::rules::syntax;
 use crate::unit::Unit;
 use crate::{File, FileId};
-
-const SAMPLE_DIRECTORIES: [&str; 7] = ["example", "examples", "test", "tests", "fixtures", "testdata", "samples"];
 
 #[derive(Default)]
 pub(super) struct Repository {
@@ -98,7 +97,7 @@ impl Module {
     /// Whether it is an example or a test of the other, so that its data is no evidence there.
     pub fn only_tries(&self, other: &Self) -> bool {
         let shared = self.directory.split('/').zip(other.directory.split('/')).take_while(|(a, b)| a == b).count();
-        self.directory.split('/').skip(shared).any(|part| SAMPLE_DIRECTORIES.contains(&part))
+        self.directory.split('/').skip(shared).any(holds_tests_or_samples)
     }
 
     fn add(&mut self, id: FileId, document: Arc<Document>) {

@@ -1,8 +1,9 @@
 //! The attributes of resources, data sources and modules.
 
 use super::documents::Document;
-use super::run::{Object, Run, vague};
-use super::variables::{is_set, sensitive};
+use super::run::{Object, Run};
+use super::variables::is_set;
+use crate::engine::hcl::{sensitive, vague};
 use crate::formats::YAML;
 use crate::names::Meaning;
 use crate::operations::commands::is_restless;

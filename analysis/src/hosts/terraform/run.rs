@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
 use super::documents::Documents;
-use super::functions::ENGINE;
 use super::modules::{self, Module, Repository};
 use super::scope::InModule;
+use crate::engine::hcl::{ENGINE, pair_behaviour, vague};
 use crate::interpreter::{Interpreter, Truth};
 use crate::unit::Unit;
 use crate::value::{Kind, Reads, Shape, Standing, Value, representatives};
@@ -65,14 +65,6 @@ impl Memo {
         self.0.borrow_mut().insert(name.into(), value.clone());
         value
     }
-}
-
-pub(super) fn vague() -> Value {
-    Value::unknown(Kind::Any).weakened(Standing::Vague)
-}
-
-pub(super) fn pair_behaviour((key, item): &(Value, Value)) -> u64 {
-    key.behaviour().rotate_left(1) ^ item.behaviour()
 }
 
 /// What `for_each` takes: each known key and value, and then a pair for any others. `outer` loops lie around it.

@@ -76,7 +76,7 @@ impl Scope for InTemplate<'_, '_> {
             let message = format!("the template is given no variable `{name}`; a literal `${{` is written `$${{`");
             let error = SyntaxError { span: spot.at.span, message, past_limit: false };
             self.outer.run.unit.report(syntax::refused(spot.at.file, &error));
-            return Some(super::run::vague());
+            return Some(crate::engine::hcl::vague());
         }
         Some(value)
     }

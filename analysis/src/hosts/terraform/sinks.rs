@@ -8,13 +8,13 @@ use renderlint_parser::hcl::{Block, Body};
 use renderlint_parser::walk::is_in;
 
 use super::documents::Payload;
-use super::functions::ENGINE;
 use super::landings::Landing::{self, *};
 use super::landings::{Audience, METADATA_KEYS, USER_DATA, landing};
 use super::pieces;
 use super::providers::{self, is_among};
 use super::run::{Object, Run, each_pair};
 use super::variables::is_set;
+use crate::engine::hcl::ENGINE;
 use crate::formats::{self, Clues, Format, SHELL};
 use crate::resources::commands;
 use crate::site::{Sink, Site};

@@ -6,9 +6,9 @@ use renderlint_parser::yaml::Schema;
 use renderlint_parser::{Span, hcl};
 
 use super::documents::string;
-use super::functions::ENGINE;
-use super::run::{Instance, Run, vague};
+use super::run::{Instance, Run};
 use super::scope::{InModule, InTemplate};
+use crate::engine::hcl::{ENGINE, vague};
 use crate::formats::{JSON, YAML};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::text;

@@ -41,7 +41,7 @@ pub(crate) static SPELLER: GoSpeller = GoSpeller {
 };
 
 /// Functions that do what one of Sprig's does. A prefix keeps Sprig's apart from a namesake that does something else.
-pub(super) const SYNONYMS: &[(&str, &str)] = &[
+pub(crate) const SYNONYMS: &[(&str, &str)] = &[
     ("base64Decode", "b64dec"),
     ("base64Encode", "b64enc"),
     ("base64URLDecode", "b64dec"),
@@ -64,7 +64,7 @@ pub(super) const SYNONYMS: &[(&str, &str)] = &[
     ("trimSpace", "sprig_trim"),
 ];
 
-pub(super) const VARIABLE_ITEMS: &str = "Nomad variable";
+pub(crate) const VARIABLE_ITEMS: &str = "Nomad variable";
 
 pub(crate) fn table(more: Vec<Row>) -> Table {
     Table::new(go::builtins().into_iter().chain(go::sprig()).chain(queries()).chain(helpers()).chain(more), &["sprig_"])

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use renderlint_parser::ast::Name;
 use rustc_hash::FxHashMap;
 
-use super::functions::{SYNONYMS, VARIABLE_ITEMS};
 use crate::engine::Engine;
+use crate::engine::consul::{SYNONYMS, VARIABLE_ITEMS};
 use crate::engine::go::{self, Named};
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::names;
@@ -17,7 +17,7 @@ use crate::unit::{Program, Unit};
 use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
 
 #[derive(Default)]
-pub(super) struct Queries {
+pub(crate) struct Queries {
     named: Named,
     scratch: RefCell<FxHashMap<Name, Value>>,
 }

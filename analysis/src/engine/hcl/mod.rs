@@ -1,13 +1,18 @@
-//! Terraform's engine: its functions, and how it prints.
+//! HCL's engine, as Terraform and Nomad have it: its functions, and how it prints.
+
+mod collections;
+mod marks;
+mod speller;
 
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+pub(crate) use collections::{pair_behaviour, vague};
+pub(crate) use marks::sensitive;
 use renderlint_parser::ast::Operator;
 use renderlint_parser::yaml::Schema;
+pub(crate) use speller::HclSpeller;
 
-use super::speller::HclSpeller;
-use super::variables::sensitive;
 use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
@@ -19,9 +24,7 @@ use crate::{Location, Span};
 pub(crate) static ENGINE: Engine = Engine {
     host: "terraform",
     title: "Terraform",
-    functions: LazyLock::new(|| {
-        Table::new([text_rows(), other_rows(), super::collections::rows()].concat(), &["core::"])
-    }),
+    functions: LazyLock::new(|| Table::new([text_rows(), other_rows(), collections::rows()].concat(), &["core::"])),
     notation: &Notation {
         language: "HCL",
         booleans: ("true", "false"),

@@ -2,7 +2,6 @@
 
 use renderlint_parser::hcl::{FOR_GROUPS, FOR_LIST, FOR_MAP, SPLAT, SPREAD};
 
-use super::run::vague;
 use crate::engine::{Row, function};
 use crate::interpreter::{Call, Interpreter};
 use crate::limits;
@@ -11,6 +10,14 @@ use crate::operations::maps::{self, Merge};
 use crate::operations::sets::{Operation, ordered};
 use crate::operations::{Sequence, logic, numbers};
 use crate::value::{Kind, Shape, Standing, Value, representatives};
+
+pub(crate) fn vague() -> Value {
+    Value::unknown(Kind::Any).weakened(Standing::Vague)
+}
+
+pub(crate) fn pair_behaviour((key, item): &(Value, Value)) -> u64 {
+    key.behaviour().rotate_left(1) ^ item.behaviour()
+}
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
@@ -124,7 +131,7 @@ fn comprehension(
     call.subject().each(|collection| {
         let (mut pairs, mut items) = (Sequence::like(collection), collection.items());
         let excess;
-        (items.known, excess) = representatives(items.known, limits::TERRAFORM_FOR, super::run::pair_behaviour);
+        (items.known, excess) = representatives(items.known, limits::TERRAFORM_FOR, pair_behaviour);
         let excess = excess.into_iter().map(|(_, item)| item);
         // A user may fill an empty collection.
         let is_open = items.known.is_empty() && items.rest.is_none() && items.standing > Standing::Fixed;
