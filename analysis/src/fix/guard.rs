@@ -66,7 +66,7 @@ pub(crate) fn review<'u>(findings: &mut [Finding], snapshot: &Snapshot, used: im
         let verdicts = fix.effect.tags.iter().flat_map(|(tag, change)| {
             usages(*tag).flatten().map(move |usage| match change {
                 Change::Expression(rewriting) => judge(rewriting, usage),
-                Change::Column => Verdict::of(if is_read_as_yaml(usage) { Harm::None } else { Harm::Changes }),
+                Change::Column => Verdict::of(if is_block_of_yaml(usage) { Harm::None } else { Harm::Changes }),
             })
         });
         let verdict = verdicts.fold(Verdict::default(), Verdict::worse);
@@ -79,9 +79,11 @@ pub(crate) fn review<'u>(findings: &mut [Finding], snapshot: &Snapshot, used: im
     }
 }
 
-fn is_read_as_yaml(usage: &Usage) -> bool {
+/// Whether all that the tag writes is serialised data, which YAML reads the same on a line of its own.
+fn is_block_of_yaml(usage: &Usage) -> bool {
     let innermost = usage.places.last().filter(|place| place.context.role != Role::Lines);
     innermost.is_some_and(|place| [YAML.id, KUBERNETES.id].contains(&place.format.id))
+        && usage.inputs.iter().all(|input| input.escapes.iter().any(Escape::serialises))
 }
 
 pub(super) fn judge(rewriting: &Rewriting, usage: &Usage) -> Verdict {

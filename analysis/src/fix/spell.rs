@@ -142,6 +142,10 @@ impl<'w> Writer<'w> {
     }
 
     fn add_quotes(&mut self, token: &Token, quote: char, outer: &Steps<'_>) -> Option<()> {
+        // A quote would stand between a sign and the white space that it trims.
+        if token.sides().any(|(at, sign)| at.span.start == at.span.end && sign.is_some()) {
+            return None;
+        }
         // The new quotes must get through the outer layers too.
         let quote =
             apply_all(outer.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes), &quote.to_string());
@@ -154,7 +158,9 @@ impl<'w> Writer<'w> {
 
     /// Makes one expression of the token's text and holes, in place of the token.
     fn take_in(&mut self, token: &Token) -> Option<()> {
-        let outside = [token.before, token.after].into_iter().filter(|at| at.span.start < at.span.end);
+        // With the text beside it gone, a sign would start to trim the white space behind that.
+        let outside = token.sides().filter(|(at, _)| at.span.start < at.span.end);
+        let outside = outside.flat_map(|(at, sign)| [at].into_iter().chain(sign));
         self.quote_edits.extend(outside.map(|at| Edit { at, text: String::new() }));
         let (mut parts, mut kept) = (Vec::new(), Vec::new());
         for (index, literal) in token.literals.iter().enumerate() {

@@ -17,6 +17,8 @@ pub(super) struct Token {
     /// What lies before the first tag, and after the last, quotes included.
     pub before: Location,
     pub after: Location,
+    /// The signs in the first tag's opening and the last one's closing that trim the white space beside them.
+    pub trims: [Option<Location>; 2],
 }
 
 impl Token {
@@ -54,7 +56,20 @@ impl Token {
             literals[0].remove(0);
             literals[holes.len()].pop();
         }
-        Some(Self { literals, holes, quote, before: file.at(before), after: file.at(after) })
+        let sign = |start: u32, end: u32, signs: &[char]| {
+            let at = start as usize + file.text().get(start as usize..end as usize)?.find(signs)?;
+            Some(file.at(Span::new(at, at + 1)))
+        };
+        let trims = [
+            sign(first.tag.span.start, first.spot.at.span.start, &['-', '~']),
+            sign(last.spot.at.span.end, last.tag.span.end, &['-', '~', '=']),
+        ];
+        Some(Self { literals, holes, quote, before: file.at(before), after: file.at(after), trims })
+    }
+
+    /// The text on each side of the tags, with the sign that trims there.
+    pub fn sides(&self) -> impl Iterator<Item = (Location, Option<Location>)> {
+        [self.before, self.after].into_iter().zip(self.trims)
     }
 
     /// Without its quotes, with a mark for each hole.
