@@ -1,5 +1,9 @@
 //! What an analysis gives back. No text here holds a secret's value, but that of an edit: see `shown_edits`.
 
+use std::sync::Arc;
+
+use renderlint_parser::tags::Tags;
+
 pub use crate::fix::Effect;
 use crate::snapshot::{FileId, Location};
 
@@ -23,6 +27,27 @@ pub struct TemplateSummary {
     pub linked: bool,
     /// The specific format that it writes, if we know one.
     pub format: Option<&'static str>,
+    pub(crate) tags: Arc<Tags>,
+    /// Its render sites set different delimiters, so that no comment fits them all.
+    pub(crate) has_several_readings: bool,
+}
+
+impl TemplateSummary {
+    pub(crate) fn new(file: FileId, dialect: Dialect, tags: Arc<Tags>) -> Self {
+        Self { file, dialect, linked: false, format: None, tags, has_several_readings: false }
+    }
+
+    /// Takes in another reading of the file. One at a render site counts before one with guessed options.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        if other.linked && other.dialect == self.dialect && other.tags != self.tags {
+            self.has_several_readings |= self.linked;
+            if !self.linked || other.tags.all.len() > self.tags.all.len() {
+                self.tags = other.tags.clone();
+            }
+        }
+        self.has_several_readings |= other.has_several_readings;
+        self.linked |= other.linked;
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

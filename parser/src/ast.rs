@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
+use crate::tags::Tags;
 use crate::{Embedding, Span};
 
 pub type Name = SmolStr;
@@ -17,6 +18,7 @@ pub struct Template {
     /// One for each broken tag. The body holds everything else.
     pub errors: Vec<SyntaxError>,
     pub embedding: Embedding,
+    pub tags: Arc<Tags>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

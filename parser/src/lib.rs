@@ -15,6 +15,7 @@ pub mod ruby;
 mod show;
 mod size;
 mod source;
+pub mod tags;
 pub mod walk;
 pub mod yaml;
 

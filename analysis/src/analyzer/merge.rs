@@ -21,8 +21,8 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     let ranks = snapshot.ranks();
     let rank = |file: FileId| ranks[file.0 as usize];
     let mut templates: FxHashMap<FileId, TemplateSummary> = FxHashMap::default();
-    for &(file, dialect, linked) in all().flat_map(|outcome| &outcome.templates) {
-        templates.entry(file).or_insert(TemplateSummary { file, dialect, linked, format: None }).linked |= linked;
+    for template in all().flat_map(|outcome| &outcome.templates) {
+        templates.entry(template.file).and_modify(|known| known.merge(template)).or_insert_with(|| template.clone());
     }
     for (file, format) in all().flat_map(|outcome| &outcome.formats) {
         if let Some(template) = templates.get_mut(file) {
@@ -43,8 +43,8 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
         }
     }
     let commented: FxHashSet<FileId> = all().flat_map(|outcome| outcome.files_with_comments()).collect();
-    let dialect_of = |file| templates.get(&file).map(|template| template.dialect);
-    let mut comments = Comments::read(commented.into_iter().map(|file| (snapshot.file(file), dialect_of(file))));
+    let tags_of = |file| templates.get(&file).map(|template| &*template.tags);
+    let mut comments = Comments::read(commented.into_iter().map(|file| (snapshot.file(file), tags_of(file))));
     // Before findings merge, so that a comment at one task leaves those of another.
     found.retain(|(_, finding)| !comments.silence(finding));
     let compare = |a: &Location, b: &Location| (rank(a.file), a.span).cmp(&(rank(b.file), b.span));

@@ -81,7 +81,7 @@ impl Analyzer {
     pub fn inspect(&mut self, snapshot: &Snapshot, settings: &Settings, file: FileId) -> Inspection {
         let policy = self.refresh(snapshot, settings, None);
         let mut templates = projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
-        let is_linked = templates.any(|&(id, _, linked)| id == file && linked);
+        let is_linked = templates.any(|template| template.file == file && template.linked);
         let inspect =
             |run: &dyn Fn(&Unit<'_>)| inspect::of_unit(Unit::new(snapshot, &policy, Some(file)), file, is_linked, run);
         let mut parts: Vec<Inspection> = Vec::new();
@@ -129,11 +129,11 @@ impl Analyzer {
 
     fn refresh_lone(&mut self, snapshot: &Snapshot, settings: &Settings, policy: &Policy) {
         let templates = || projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
-        let analysed: FxHashSet<FileId> = templates().map(|(file, ..)| *file).collect();
+        let analysed: FxHashSet<FileId> = templates().map(|template| template.file).collect();
         let projects = lone::Projects {
             has_analysed: &|file| analysed.contains(&file),
             claims: &|file: &File| projects(&self.hosts).any(|analysed| analysed.project.claims(file)),
-            render_any: templates().any(|&(_, _, linked)| linked),
+            render_any: templates().any(|template| template.linked),
         };
         self.lone.refresh(snapshot, settings, policy, &projects);
     }

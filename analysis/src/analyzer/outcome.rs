@@ -13,7 +13,7 @@ use crate::render::Render;
 use crate::rules::{self, Candidate, Judged};
 use crate::site::{Sink, Site, Step};
 use crate::unit::{Record, Search, Unit};
-use crate::{Dialect, FileId, Location, Snapshot, suppression};
+use crate::{FileId, Location, Snapshot, TemplateSummary, suppression};
 
 pub(super) struct Outcome {
     /// In the order of the ids.
@@ -23,8 +23,8 @@ pub(super) struct Outcome {
     /// Each with the template that nothing may render, if the finding is to count.
     pub candidates: Vec<(Candidate, Option<FileId>)>,
     pub usages: Vec<UsedTag>,
-    /// Each with whether a render site reaches it, in the order of the ids.
-    pub templates: Vec<(FileId, Dialect, bool)>,
+    /// In the order of the ids.
+    pub templates: Vec<TemplateSummary>,
     pub formats: Vec<(FileId, &'static str)>,
     pub inline: Vec<Inline>,
     /// Those on the target whose mode it sets, each with whether that shuts others out.
@@ -113,9 +113,8 @@ impl Outcome {
         let mut read: Vec<_> =
             record.read.iter().map(|&file| Read::of(file, false, unit.snapshot)).chain(partly).collect();
         read.sort_unstable_by_key(|read| read.file);
-        let mut templates: Vec<_> =
-            record.templates.into_iter().map(|(file, (dialect, linked))| (file, dialect, linked)).collect();
-        templates.sort_unstable_by_key(|(file, ..)| *file);
+        let mut templates: Vec<_> = record.templates.into_values().collect();
+        templates.sort_unstable_by_key(|template| template.file);
         Self {
             read,
             indexed: record.indexed,

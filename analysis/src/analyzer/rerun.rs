@@ -70,7 +70,7 @@ impl Rerun<'_> {
         let own_cost = earlier.rest.cost + entangled.iter().map(|kept| kept.work.cost).sum::<u64>();
         let groups = self.shared_out(free, own_cost);
         let others = &groups[1..];
-        let templates = |kept: &Kept| kept.work.outcome.templates.iter().map(|(file, ..)| *file).collect();
+        let templates = |kept: &Kept| kept.work.outcome.templates.iter().map(|template| template.file).collect();
         let elsewhere: FxHashMap<_, _> = others.iter().flatten().map(|kept| (kept.key, templates(kept))).collect();
         let (mut results, mut fresh) = rayon::join(
             || Results::of(self.unit().except(elsewhere.clone()), self.run),

@@ -3,7 +3,9 @@
 
 use std::ops::Range;
 
-use renderlint_parser::ast::{self, CallStyle, ExprKind};
+use renderlint_parser::ast::{self, CallStyle, ExprKind, Template};
+use renderlint_parser::tags::Tag;
+use renderlint_parser::{Source as Text, hcl, jinja};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Mask, beside, copies, elided, is_word, runs, words};
@@ -14,10 +16,9 @@ use crate::policy::Policy;
 use crate::render::{Landed, Render};
 use crate::rules::syntax::SYNTAX_ERROR;
 use crate::site::Sink;
-use crate::suppression::tags;
 use crate::unit::Unit;
 use crate::value::{Facts, Secret, Source, Value};
-use crate::{Dialect, Family, File, FileId, Finding, Location, Span, Witness};
+use crate::{Family, File, FileId, Finding, Location, Span, TemplateSummary, Witness};
 
 /// Anywhere in a name, these are too weak for a finding, and enough to withhold a value.
 const STEMS: [&str; 11] =
@@ -27,9 +28,12 @@ const MEASURES: [&str; 11] =
     ["version", "release", "tag", "mode", "umask", "permissions", "perms", "size", "bytes", "count", "port"];
 /// Functions whose first literal is a name or a message.
 const NAMING: [&str; 7] = ["include", "template", "required", "mandatory", "lookup", "query", "hiera"];
-/// The dialect of the tags in a host's own files, by their extensions.
-const INLINE: [(&[&str], Dialect); 2] =
-    [(&["yml", "yaml", "sls"], Dialect::Jinja), (&["tf", "pp"], Dialect::Terraform)];
+type Parse = fn(Text<'_>) -> Template;
+/// What reads the tags in a host's own files, by their extensions.
+const INLINE: [(&[&str], Parse); 2] = [
+    (&["yml", "yaml", "sls"], |text| jinja::parse(text, &jinja::Options::default())),
+    (&["tf", "pp"], hcl::parse_template),
+];
 /// How many bytes to each side of a finding are searched for such tags.
 const ENTRY_REACH: usize = 2048;
 const OPENERS: [&str; 5] = ["{{", "{%", "<%", "${", "#{"];
@@ -39,7 +43,7 @@ const MAX_HARMLESS: usize = 3;
 /// What the analysis knows of the findings of one render, or of those that belong to none.
 pub(crate) struct Clearance<'a> {
     pub unit: &'a Unit<'a>,
-    pub templates: &'a FxHashMap<FileId, (Dialect, bool)>,
+    pub templates: &'a FxHashMap<FileId, TemplateSummary>,
     pub render: Option<&'a Render<'a>>,
 }
 
@@ -85,37 +89,44 @@ impl Clearance<'_> {
         let file = self.unit.snapshot.file(at.file);
         let (text, own) = (file.text(), at.span.range());
         let inline = || INLINE.iter().find(|(extensions, _)| has_extension(file.path(), extensions)).map(|row| row.1);
-        let all = match (self.templates.get(&at.file), inline()) {
-            (Some(&(dialect, _)), _) => file.derived(dialect as u8, || tags::scan(file, dialect).1),
-            (None, Some(dialect)) => tags::scan_part(file, dialect, entry(text, own.clone())).1.into(),
+        let tags = match (self.templates.get(&at.file), inline()) {
+            (Some(template), _) => template.tags.clone(),
+            (None, Some(parse)) => {
+                let entry = entry(text, own.clone());
+                parse(Text { anchors: &[(0, entry.start as u32)], ..Text::file(&text[entry]) }).tags
+            }
             (None, None) => Default::default(),
         };
         let lines = beside(text, own.clone());
-        let near = all[all.partition_point(|tag| tag.range.end <= lines.start)..].iter();
-        let mut near = near.take_while(|tag| tag.range.start < lines.end).filter(|tag| tag.kind != tags::Kind::Inert);
+        let near = tags.all[tags.all.partition_point(|tag| tag.span.range().end <= lines.start)..].iter();
+        let mut near = near.take_while(|tag| tag.span.range().start < lines.end).filter(|tag| tag.is_code());
         if finding.rule.family == Family::Syntax {
             // A password may hold an opener, and a broken tag's end is unknown.
-            let is_in_secret = |tag: &tags::Tag| {
-                let key = &text[lines.start.min(tag.range.start)..tag.range.start];
+            let is_in_secret = |tag: &Tag| {
+                let key = &text[lines.start.min(tag.span.range().start)..tag.span.range().start];
                 !self.templates.contains_key(&at.file)
                     && (key.ends_with(renderlint_parser::is_alphanumeric)
                         || [key, file_name(file.path())].iter().any(|name| names_secret(name, self.unit.policy)))
             };
             let is_meant =
-                |tag: &&tags::Tag| text[tag.inside..].starts_with([' ', '-', '~', '\t']) && !is_in_secret(tag);
-            let tag = near.find(|tag| tag.range.contains(&own.start)).filter(is_meant);
-            let names = |tag: &tags::Tag| {
+                |tag: &&Tag| text[tag.inside as usize..].starts_with([' ', '-', '~', '\t']) && !is_in_secret(tag);
+            let tag = near.find(|tag| tag.span.range().contains(&own.start)).filter(is_meant);
+            let names = |tag: &Tag| {
                 let is_plain = |c: char| c.is_alphanumeric() || " _-~.$@|(".contains(c);
-                tag.range.start..text[tag.inside..].find(|c| !is_plain(c)).map_or(text.len(), |at| tag.inside + at)
+                tag.span.range().start
+                    ..text[tag.inside as usize..]
+                        .find(|c| !is_plain(c))
+                        .map_or(text.len(), |at| tag.inside as usize + at)
             };
             return Vec::from_iter(tag.filter(|_| *finding.rule == SYNTAX_ERROR).map(names));
         }
         // A tag that is not closed runs on into the next.
-        let is_closed = |tag: &&tags::Tag| {
-            let (opener, code) = (&text[tag.range.start..tag.inside], &text[tag.inside..tag.range.end]);
+        let is_closed = |tag: &&Tag| {
+            let (opener, code) =
+                (&text[tag.span.range().start..tag.inside as usize], &text[tag.inside as usize..tag.span.range().end]);
             code.ends_with(|c: char| c.is_ascii_punctuation()) && !(code.contains('\n') && code.contains(opener))
         };
-        let mut code: Vec<_> = near.filter(is_closed).map(|tag| tag.range.clone()).collect();
+        let mut code: Vec<_> = near.filter(is_closed).map(|tag| tag.span.range()).collect();
         let is_read = || self.render.is_some_and(|it| it.flows.reads.iter().any(|used| used.read.spot.at == at));
         let (before, marked) = (text.get(..own.start).unwrap_or_default(), text.get(own.clone()).unwrap_or_default());
         // A hole in a program's string is marked without its braces.

@@ -3,21 +3,18 @@
 //! A comment with a line of its own would add or take white space, depending on the engine's options. So in a template
 //! it goes directly before a tag, and takes over that tag's white space control, or else inside the tag.
 
-use super::tags::{self, Delimiters, Kind, Tag};
+use renderlint_parser::tags::{Tag, TagKind};
+
 use super::{MARK, line_at, statements};
-use crate::{Dialect, Edit, Family, File, FileId, Finding, Location, Snapshot, Span};
+use crate::{Dialect, Edit, Family, File, Finding, Location, Snapshot, Span, TemplateSummary};
 
 pub struct Suppression {
     pub title: String,
     pub edit: Edit,
 }
 
-/// The ways to silence a finding. `dialect_of` tells the files that are templates.
-pub fn suppressions(
-    snapshot: &Snapshot,
-    finding: &Finding,
-    dialect_of: impl Fn(FileId) -> Option<Dialect>,
-) -> Vec<Suppression> {
+/// The ways to silence a finding.
+pub fn suppressions(snapshot: &Snapshot, finding: &Finding, templates: &[TemplateSummary]) -> Vec<Suppression> {
     if finding.rule.family == Family::Syntax {
         return Vec::new();
     }
@@ -25,21 +22,14 @@ pub fn suppressions(
     let offer = |at: Location, is_whole_file: bool, place: &str| {
         let words = format!("{MARK} ignore{}[{rule}]", if is_whole_file { "-file" } else { "" });
         let (file, offset) = (snapshot.file(at.file), at.span.start as usize);
-        let (offset, text) = match dialect_of(at.file) {
-            Some(dialect) => in_template(file, dialect, offset, is_whole_file, &words)?,
+        let (offset, text) = match templates.iter().find(|template| template.file == at.file) {
+            Some(template) => in_template(file, template, offset, is_whole_file, &words)?,
             None => in_host_file(file, offset, &words)?,
         };
         let edit = Edit { at: file.at(Span::new(offset, offset)), text };
         Some(Suppression { title: format!("Ignore {rule} {place}"), edit })
     };
-    // Delimiters that the host sets cannot be seen from the template.
-    let has_own_delimiters = dialect_of(finding.at.file).is_some()
-        && finding.related.iter().filter(|related| related.at.file != finding.at.file).any(|related| {
-            ["_start_string", "left_delimiter"]
-                .iter()
-                .any(|option| snapshot.file(related.at.file).text().contains(option))
-        });
-    let own = [(false, "for this line"), (true, "in this file")].into_iter().filter(|_| !has_own_delimiters);
+    let own = [(false, "for this line"), (true, "in this file")].into_iter();
     let mut offers: Vec<_> = own.filter_map(|(is_whole_file, place)| offer(finding.at, is_whole_file, place)).collect();
     if offers.is_empty() {
         let mut sites = finding.related.iter().filter(|related| related.message.starts_with("written to"));
@@ -62,28 +52,30 @@ fn in_host_file(file: &File, offset: usize, words: &str) -> Option<(usize, Strin
 
 fn in_template(
     file: &File,
-    dialect: Dialect,
+    template: &TemplateSummary,
     offset: usize,
     is_whole_file: bool,
     words: &str,
 ) -> Option<(usize, String)> {
-    let (delimiters, tags) = tags::scan(file, dialect);
-    let is_code = |tag: &&Tag| tag.kind != Kind::Inert;
-    let own = tags::at(&tags, offset).filter(is_code);
-    let tag = if is_whole_file { own.or_else(|| tags.iter().find(is_code)) } else { own }?;
-    Some(at_tag(file.text(), dialect, &delimiters, tag, words))
+    if template.has_several_readings {
+        return None;
+    }
+    let own = template.tags.at(offset).filter(|tag| tag.is_code());
+    let tag = if is_whole_file { own.or_else(|| template.tags.all.iter().find(|tag| tag.is_code())) } else { own }?;
+    Some(at_tag(file.text(), template, tag, words))
 }
 
-fn at_tag(text: &str, dialect: Dialect, delimiters: &Delimiters, tag: &Tag, words: &str) -> (usize, String) {
-    let (start, inside, (open, close)) = (tag.range.start, &text[tag.inside..], &delimiters.comment);
-    let past = |marker: char| tag.inside + usize::from(inside.starts_with(marker));
-    match dialect {
+fn at_tag(text: &str, template: &TemplateSummary, tag: &Tag, words: &str) -> (usize, String) {
+    let (start, inside, (open, close)) =
+        (tag.span.start as usize, &text[tag.inside as usize..], &template.tags.comment_delimiters);
+    let past = |marker: char| tag.inside as usize + usize::from(inside.starts_with(marker));
+    match template.dialect {
         Dialect::Jinja => {
             let before = &text[line_at(text, start).start..start];
             let sign = match () {
                 _ if inside.starts_with(['-', '+']) => &inside[..1],
                 // `lstrip_blocks` takes the indentation of a comment, but not of a value.
-                _ if tag.kind == Kind::Value && !before.is_empty() && before.trim().is_empty() => "+",
+                _ if tag.kind == TagKind::Value && !before.is_empty() && before.trim().is_empty() => "+",
                 _ => "",
             };
             (start, format!("{open}{sign} {words} {close}"))
@@ -92,10 +84,10 @@ fn at_tag(text: &str, dialect: Dialect, delimiters: &Delimiters, tag: &Tag, word
             let trims = inside.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_whitespace));
             (start, format!("{open}{}/* {words} */{close}", if trims { "- " } else { "" }))
         }
-        Dialect::Erb if tag.kind == Kind::Value => (start, format!("<%# {words} %>")),
+        Dialect::Erb if tag.kind == TagKind::Value => (start, format!("<%# {words} %>")),
         // Erubis drops a line that holds one statement alone, so no second tag may join it.
         Dialect::Erb => (past('-'), format!(" # {words}{}", line_break(text))),
-        Dialect::Epp if tag.kind == Kind::Value => (tag.inside, format!(" /* {words} */")),
+        Dialect::Epp if tag.kind == TagKind::Value => (tag.inside as usize, format!(" /* {words} */")),
         Dialect::Epp => (past('-'), format!(" /* {words} */")),
         Dialect::Terraform => (past('~'), format!("/* {words} */ ")),
     }

@@ -4,17 +4,16 @@
 
 mod insert;
 mod statements;
-pub(crate) mod tags;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 pub use insert::{Suppression, suppressions};
 use memchr::memmem;
+use renderlint_parser::tags::Tags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rules::syntax::{self, UNUSED_SUPPRESSION};
-use crate::{Dialect, Family, File, FileId, Finding, Level, Location, RULES, Rule, Span, limits};
+use crate::{Family, File, FileId, Finding, Level, Location, RULES, Rule, Span, limits};
 
 const MARK: &str = "renderlint:";
 const MAX_NAMES_BYTES: usize = 1000;
@@ -30,14 +29,15 @@ struct Comment {
 /// The comments of a project, and which of their names have silenced something.
 #[derive(Default)]
 pub(crate) struct Comments<'a> {
-    files: FxHashMap<FileId, (&'a File, Arc<Vec<Comment>>)>,
+    files: FxHashMap<FileId, (&'a File, Vec<Comment>)>,
     used: FxHashSet<Location>,
 }
 
 impl<'a> Comments<'a> {
-    pub fn read(files: impl Iterator<Item = (&'a File, Option<Dialect>)>) -> Self {
-        let read = files.filter_map(|(file, dialect)| {
-            let comments = file.derived(dialect.map(|dialect| dialect as u8), || comments(file, dialect));
+    /// Each file comes with its tags, if it is a template.
+    pub fn read<'t>(files: impl Iterator<Item = (&'a File, Option<&'t Tags>)>) -> Self {
+        let read = files.filter_map(|(file, tags)| {
+            let comments = comments(file, tags);
             (!comments.is_empty()).then(|| (file.id(), (file, comments)))
         });
         Self { files: read.collect(), ..Self::default() }
@@ -106,15 +106,15 @@ pub(crate) fn may_have_comments(file: &File) -> bool {
     *file.has_comment_mark.get_or_init(|| memmem::find(file.text().as_bytes(), MARK.as_bytes()).is_some())
 }
 
-fn comments(file: &File, dialect: Option<Dialect>) -> Vec<Comment> {
+fn comments(file: &File, tags: Option<&Tags>) -> Vec<Comment> {
     let text = file.text();
     let found = memmem::find_iter(text.as_bytes(), MARK).filter_map(|start| read(text, start));
     let mut comments: Vec<Comment> = found.take(limits::SUPPRESSIONS.most + 1).collect();
     if comments.is_empty() {
         return comments;
     }
-    let tags = dialect.map(|dialect| tags::scan(file, dialect).1).unwrap_or_default();
-    let statements = statements::lines(file);
+    let tag_at = |offset: usize| tags?.at(offset);
+    let statements = file.derived(MARK, || statements::lines(file));
     for comment in comments.iter_mut().filter(|comment| comment.covers.is_empty()) {
         let own = line_at(text, comment.span.start as usize);
         let mut last = own.clone();
@@ -122,10 +122,10 @@ fn comments(file: &File, dialect: Option<Dialect>) -> Vec<Comment> {
             last = line_at(text, last.end);
         }
         let opener = text[own.start..comment.span.start as usize].trim_end();
-        let is_in_tag = tags::at(&tags, comment.span.start as usize).is_some();
+        let is_in_tag = tag_at(comment.span.start as usize).is_some();
         let end = match () {
             _ if !is_in_tag && opener.ends_with(['#', '/']) => statements::block_end(text, &statements, last),
-            _ => tags::at(&tags, last.end - 1).map_or(last.end, |tag| tag.range.end),
+            _ => tag_at(last.end - 1).map_or(last.end, |tag| tag.span.range().end),
         };
         comment.covers = own.start..end;
     }

@@ -1,15 +1,36 @@
 use std::sync::Arc;
 
 use proptest::prelude::*;
+use renderlint_parser::{Source, go, hcl, jinja, puppet, ruby};
 
 use super::*;
-use crate::{Encoding, Snapshot};
-use Dialect::*;
+use crate::Dialect::{self, *};
+use crate::{Encoding, Snapshot, TemplateSummary};
 
 fn one_file(name: &str, text: &str) -> (Snapshot, FileId) {
     let mut snapshot = Snapshot::new(Arc::new(|_| Err(String::new())));
     let file = snapshot.set_text(&format!("/{name}"), text.to_owned(), Encoding::Utf8);
     (snapshot, file)
+}
+
+/// The file as a host reads it, if it has a dialect. A `.tpl` file is given Go's other usual delimiters.
+fn parsed(file: &File, dialect: Option<Dialect>) -> Option<TemplateSummary> {
+    let source = Source::file(file.text());
+    let template = match dialect? {
+        Jinja => jinja::parse(source, &jinja::Options::ansible()),
+        Go if file.path().ends_with(".tpl") => {
+            go::parse(source, &go::Options { left: "[[".into(), right: "]]".into() })
+        }
+        Go => go::parse(source, &go::Options::default()),
+        Erb => ruby::parse_erb(source, ruby::Flavor::Puppet),
+        Epp => puppet::parse_epp(source),
+        Terraform => hcl::parse_template(source),
+    };
+    Some(TemplateSummary::new(file.id(), dialect?, template.tags))
+}
+
+fn comments_of(file: &File, dialect: Option<Dialect>) -> Comments<'_> {
+    Comments::read([(file, parsed(file, dialect).as_ref().map(|template| &*template.tags))].into_iter())
 }
 
 fn finding(file: FileId, offset: usize) -> Finding {
@@ -43,7 +64,7 @@ fn a_comment_covers_its_line_or_block() {
     ];
     for (name, dialect, text) in table {
         let (snapshot, file) = one_file(name, text);
-        let mut comments = Comments::read([(snapshot.file(file), dialect)].into_iter());
+        let mut comments = comments_of(snapshot.file(file), dialect);
         for (offset, word) in text.match_indices("IN").chain(text.match_indices("OUT")) {
             assert_eq!(comments.silence(&finding(file, offset)), word == "IN", "at {offset} in {text}");
         }
@@ -65,7 +86,6 @@ fn a_comment_is_written_where_it_renders_nothing() {
         ),
         ("t", Some(Go), "{{/* it's */}}a: «{{/* @ */}}»{{ `}}` | HERE }}"),
         ("t", Some(Go), "a:\n  «{{- /* @ */}}»{{- HERE }}"),
-        ("t", Some(Go), "# chezmoi:template:left-delimiter=\"<<\" right-delimiter=>>\n«<</* @ */>>»<< HERE >>"),
         ("a.nomad.tpl", Some(Go), "[[ var \"a\" . ]] {{ b }} «[[/* @ */]]»[[ HERE ]]"),
         ("t", Some(Go), "if [[ . = «{{/* @ */}}»{{ HERE }} ]]"),
         ("t", Some(Erb), "<%% a «<%# @ %>»<%= HERE %>"),
@@ -84,13 +104,19 @@ fn a_comment_is_written_where_it_renders_nothing() {
         let (comment, after) = rest.split_once('»').unwrap();
         let text = format!("{before}{after}");
         let (snapshot, file) = one_file(name, &text);
-        let edit = suppressions(&snapshot, &finding(file, text.find("HERE").unwrap()), |_| dialect).remove(0).edit;
+        let edit = suppressions(
+            &snapshot,
+            &finding(file, text.find("HERE").unwrap()),
+            parsed(snapshot.file(file), dialect).as_slice(),
+        )
+        .remove(0)
+        .edit;
         let comment = comment.replace('@', "renderlint: ignore[clock-read]");
         assert_eq!((edit.at.span.start as usize, &edit.text), (before.len(), &comment), "{marked}");
 
         let text = format!("{before}{comment}{after}");
         let (snapshot, file) = one_file(name, &text);
-        let mut comments = Comments::read([(snapshot.file(file), dialect)].into_iter());
+        let mut comments = comments_of(snapshot.file(file), dialect);
         assert!(comments.silence(&finding(file, text.find("HERE").unwrap())), "{marked}");
     }
 }
@@ -103,8 +129,8 @@ proptest! {
         let dialects = [Jinja, Go, Erb, Terraform].map(|dialect| ("t", Some(dialect)));
         for (name, dialect) in dialects.into_iter().chain([("a.yml", None), ("a.rb", None)]) {
             let (snapshot, file) = one_file(name, &text);
-            Comments::read([(snapshot.file(file), dialect)].into_iter()).unused(&[]);
-            for offer in suppressions(&snapshot, &finding(file, text.floor_char_boundary(text.len() / 2)), |_| dialect) {
+            comments_of(snapshot.file(file), dialect).unused(&[]);
+            for offer in suppressions(&snapshot, &finding(file, text.floor_char_boundary(text.len() / 2)), parsed(snapshot.file(file), dialect).as_slice()) {
                 prop_assert!(text.is_char_boundary(offer.edit.at.span.start as usize));
             }
         }

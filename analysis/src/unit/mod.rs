@@ -23,7 +23,7 @@ use crate::limits::Limit;
 use crate::policy::Policy;
 use crate::rules::syntax;
 use crate::site::{Site, Step};
-use crate::{Dialect, File, FileId, Finding, Link, Location, Snapshot, limits};
+use crate::{Dialect, File, FileId, Finding, Link, Location, Snapshot, TemplateSummary, limits};
 
 /// A parsed template, which is a whole file or a string in one.
 #[derive(Clone)]
@@ -154,7 +154,7 @@ impl<'a> Unit<'a> {
         parse: impl FnOnce(Source<'_>) -> Template,
     ) -> Option<Program> {
         let Some(text) = self.text(id) else {
-            self.note_template(id, dialect);
+            self.note_template(TemplateSummary::new(id, dialect, Arc::default()));
             return None;
         };
         let template = self.snapshot.file(id).derived((dialect as u8, options), || parse(Source::file(text)));
@@ -170,16 +170,17 @@ impl<'a> Unit<'a> {
     /// Counts a program as analysed, and reports its syntax errors. The interpreter calls it for each that it runs.
     pub fn enter(&self, program: &Program) {
         if let Some(dialect) = program.dialect {
-            self.note_template(program.file, dialect);
+            self.note_template(TemplateSummary::new(program.file, dialect, program.template.tags.clone()));
         }
         for error in &program.template.errors {
             self.report(syntax::refused(program.file, error));
         }
     }
 
-    fn note_template(&self, file: FileId, dialect: Dialect) {
-        self.met.borrow_mut().insert(file);
-        self.results().templates.entry(file).or_insert((dialect, false)).1 |= self.unlinked.get().is_none();
+    fn note_template(&self, mut template: TemplateSummary) {
+        self.met.borrow_mut().insert(template.file);
+        template.linked = self.unlinked.get().is_none();
+        self.results().templates.entry(template.file).and_modify(|known| known.merge(&template)).or_insert(template);
     }
 
     /// Whether this unit has analysed the template.

@@ -4,7 +4,7 @@ use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::site::Site;
-use crate::{Dialect, FileId, Finding, Link, Location};
+use crate::{FileId, Finding, Link, Location, TemplateSummary};
 
 /// See `Unit::look_for`.
 pub(crate) type Search = (FileId, fn(&str) -> bool);
@@ -17,8 +17,7 @@ pub(crate) struct Record {
     /// See `Unit::index`.
     pub indexed: FxHashSet<FileId>,
     pub searches: Vec<Search>,
-    /// Whether a render site reaches each.
-    pub templates: FxHashMap<FileId, (Dialect, bool)>,
+    pub templates: FxHashMap<FileId, TemplateSummary>,
     pub sites: Vec<Placed>,
     pub findings: Vec<Finding>,
     pub unknown_functions: FxHashMap<Name, Location>,

@@ -19,6 +19,7 @@ use smol_str::SmolStr;
 
 use crate::Source;
 use crate::ast::{Expr, ExprKind, Function, Stmt, Template};
+use crate::tags::{TagKind, Tags};
 
 /// Whoever runs a template binds both of these to its data. They are the parameters of a named template.
 pub const DOT: &str = ".";
@@ -37,6 +38,7 @@ pub fn parse(source: Source<'_>, options: &Options) -> Template {
     let mut lexer = lex::Lexer { source, left, right, tokens: Vec::new(), earlier: 0 };
     let mut builder = structure::Builder::new(source);
     let (text, finder) = (source.text, Finder::new(left));
+    let mut tags = Tags { all: Vec::new(), comment_delimiters: (left.into(), right.into()) };
     let (mut at, mut trims_start) = (0, false);
     while !builder.stopped() {
         let opener = finder.find(&text.as_bytes()[at..]).map(|offset| at + offset);
@@ -49,10 +51,12 @@ pub fn parse(source: Source<'_>, options: &Options) -> Template {
         builder.text(if trims_start { end - literal.trim_start_matches(lex::SPACES).len() } else { at }..end);
         let Some(action) = action else { break };
         (at, trims_start) = (action.range.end, action.trims_after);
+        let kind = if action.is_comment { TagKind::Comment } else { TagKind::Value };
+        tags.push(source, kind, action.range.clone(), left.len());
         builder.action(action, &lexer.tokens);
     }
     let (body, errors) = builder.finish();
-    Template { body, errors, embedding: source.embedding }
+    Template { body, errors, embedding: source.embedding, tags: tags.into() }
 }
 
 /// The templates that `define` and `block` name. They bind no variable, since functions have the same kind of name.

@@ -11,6 +11,7 @@ use super::{Attribute, Block, Body, FOR_GROUPS, FOR_LIST, FOR_MAP, SPLAT, SPREAD
 use crate::ast::{
     Call, CallStyle, Conditional, Expr, ExprKind, Function, Name, Operator, Parameter, Stmt, SyntaxError,
 };
+use crate::tags::Tags;
 use crate::{MAX_CHAIN, MAX_ERRORS, MAX_TOKENS, Source, Span, size};
 
 /// Each repeated key costs one more pass.
@@ -22,6 +23,8 @@ pub(super) struct Lowering<'s> {
     pub source: Source<'s>,
     /// How far down our tree the current node lies.
     pub depth: usize,
+    /// Those of a template file, without those in its strings.
+    pub tags: Tags,
     errors: Vec<SyntaxError>,
     /// Where the text that hcl-edit was last given starts.
     base: usize,
@@ -31,7 +34,7 @@ pub(super) struct Lowering<'s> {
 
 impl<'s> Lowering<'s> {
     pub fn new(source: Source<'s>) -> Self {
-        Self { source, depth: 0, errors: Vec::new(), base: 0, tokens: 0 }
+        Self { source, depth: 0, tags: Tags::default(), errors: Vec::new(), base: 0, tokens: 0 }
     }
 
     pub fn report(&mut self, errors: impl IntoIterator<Item = SyntaxError>) {

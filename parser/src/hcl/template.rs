@@ -7,6 +7,7 @@ use super::scan::{self, is_name_character};
 use super::text::{self, Form, Part};
 use crate::ast::{Arm, Block, Expr, ExprKind, Loop, Stmt, SyntaxError, Target};
 use crate::blocks::{Blocks, Head, Open};
+use crate::tags::TagKind;
 use crate::{MAX_ERRORS, Span};
 
 enum Tag {
@@ -131,6 +132,10 @@ impl Lowering<'_> {
                 _ => {}
             }
             at = end.min(range.end);
+            if form == Form::File {
+                let kind = if is_directive { TagKind::Statement } else { TagKind::Value };
+                self.tags.push(self.source, kind, start..at, "${".len());
+            }
             parts.push(Part::Tag((tag, self.source.span(start..at))));
         }
         self.depth = outer_depth;

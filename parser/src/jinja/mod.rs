@@ -15,6 +15,8 @@ mod syntax;
 mod tests;
 mod token;
 
+use std::sync::Arc;
+
 use smol_str::SmolStr;
 
 use crate::Source;
@@ -85,17 +87,10 @@ impl Options {
     pub fn salt() -> Self {
         Self { header: Header::Salt, salt_tags: true, ..Self::default() }
     }
-
-    /// Where a template's `#jinja2:` line ends and the options that it gives, if it has a valid one.
-    pub fn after_header(&self, text: &str) -> Option<(usize, Self)> {
-        let (line, options) = header::read(text, self)?;
-        Some((line.end, options.ok()?))
-    }
 }
 
 pub fn parse(source: Source<'_>, options: &Options) -> Template {
-    let (body, errors) = scan::template(source, options);
-    Template { body, errors, embedding: source.embedding }
+    scan::template(source, options)
 }
 
 /// A bare expression, as in Ansible's `when:`. The body is one `Stmt::Emit`, or empty when there is an error.
@@ -107,5 +102,5 @@ pub fn parse_expression(source: Source<'_>, options: &Options) -> Template {
         Ok(expr) => (vec![Stmt::Emit { expr, tag }], Vec::new()),
         Err(error) => (Vec::new(), vec![error]),
     };
-    Template { body, errors, embedding: source.embedding }
+    Template { body, errors, embedding: source.embedding, tags: Arc::default() }
 }

@@ -8,10 +8,11 @@ use super::structure::{self, Opening};
 use super::syntax::Tokens;
 use super::{Options, header, statement};
 use crate::Source;
-use crate::ast::{Block, Stmt, SyntaxError};
+use crate::ast::{Stmt, SyntaxError, Template};
 use crate::blocks::Blocks;
+use crate::tags::{TagKind, Tags};
 
-pub(super) fn template(mut source: Source<'_>, options: &Options) -> (Block, Vec<SyntaxError>) {
+pub(super) fn template(mut source: Source<'_>, options: &Options) -> Template {
     let mut blocks = Blocks::new();
     let (header, changed) = header::read(source.text, options).unzip();
     let header = header.unwrap_or_default();
@@ -32,11 +33,16 @@ pub(super) fn template(mut source: Source<'_>, options: &Options) -> (Block, Vec
         openers: openers(options),
         blocks,
         tokens: Tokens::default(),
+        tags: Tags {
+            all: Vec::new(),
+            comment_delimiters: (options.comment_start_string.clone(), options.comment_end_string.clone()),
+        },
         at: header.end.min(end),
     };
     scanner.write(0..header.start);
     scanner.run();
-    scanner.blocks.finish(source.span(end..end))
+    let (body, errors) = scanner.blocks.finish(source.span(end..end));
+    Template { body, errors, embedding: source.embedding, tags: scanner.tags.into() }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +79,7 @@ struct Scanner<'a> {
     openers: [(&'a str, Kind); 5],
     blocks: Blocks<Opening>,
     tokens: Tokens,
+    tags: Tags,
     /// Where the text that is not yet read starts.
     at: usize,
 }
@@ -171,6 +178,10 @@ impl Scanner<'_> {
         self.write(self.at..end);
     }
 
+    fn note_tag(&mut self, kind: TagKind, opener: &Opener, (end, _): Close) {
+        self.tags.push(self.source, kind, opener.start..end, opener.end - opener.sign.width() - opener.start);
+    }
+
     /// Moves past a closing delimiter. `trims` says whether `trim_blocks` applies to it.
     fn pass(&mut self, (end, sign): Close, trims: bool) {
         self.at = match (sign, &self.source.text.as_bytes()[end..]) {
@@ -195,7 +206,10 @@ impl Scanner<'_> {
     fn comment(&mut self, opener: &Opener) {
         let closer = &self.options.comment_end_string;
         match self.find_close(opener.end..self.source.text.len(), closer) {
-            Some(close) => self.pass(close, true),
+            Some(close) => {
+                self.note_tag(TagKind::Comment, opener, close);
+                self.pass(close, true);
+            }
             None => {
                 self.blocks.report(self.unclosed(opener, closer));
                 // It is most often the shell's `${#array}`, and so meant as text.
@@ -223,6 +237,7 @@ impl Scanner<'_> {
             .map(|start| self.opener(opener.kind, start, delimiter))
             .find_map(|end| Some((self.word_tag(&end, "endraw")?, end)));
         if let Some((close, end)) = end {
+            self.note_tag(TagKind::Raw, opener, close);
             self.write_up_to(&end);
             self.pass(close, true);
         } else {
@@ -252,6 +267,12 @@ impl Scanner<'_> {
         // A delimiter that is no bracket does not pair up, so the end that was found is a later tag's.
         if !parsed && self.tokens.holds_opener && !enclosure.delimiters(self.options).0.starts_with(['{', '[', '(']) {
             close = self.likely_close(opener, enclosure).unwrap_or_else(|end| (end, Sign::Keep));
+        }
+        match enclosure {
+            Enclosure::Variable => self.note_tag(TagKind::Value, opener, close),
+            Enclosure::Block => self.note_tag(TagKind::Statement, opener, close),
+            // A line statement has no delimiters to stand between.
+            Enclosure::Line | Enclosure::Bare => {}
         }
         self.pass(close, enclosure == Enclosure::Block);
     }

@@ -116,12 +116,12 @@ pub fn parse_manifest(text: &str) -> Manifest {
 }
 
 pub fn parse_epp(source: Source<'_>) -> Template {
-    let lexemes = lex::Lexer::new(source).template();
+    let (lexemes, tags) = lex::Lexer::new(source).template();
     let (body, error) = match lexemes.get(MAX_TOKENS) {
         Some(last) => (Block::new(), Some(SyntaxError::too_large(last.span))),
         None => recover::template(lexemes),
     };
-    Template { body, errors: error.into_iter().collect(), embedding: source.embedding }
+    Template { body, errors: error.into_iter().collect(), embedding: source.embedding, tags: tags.into() }
 }
 
 /// A class or type's name as Puppet compares it.

@@ -5,27 +5,29 @@ use memchr::memmem;
 use super::lex::{Fault, Lexeme, Lexer, Until};
 use super::token::Token;
 use crate::MAX_ERRORS;
+use crate::tags::Tags;
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
 impl Lexer<'_> {
-    pub(super) fn template(mut self) -> Vec<Lexeme> {
-        let mut faults = 0;
-        while faults < MAX_ERRORS && self.text() {
+    pub(super) fn template(mut self) -> (Vec<Lexeme>, Tags) {
+        let (mut faults, mut tags) = (0, Tags::default());
+        while faults < MAX_ERRORS && self.text(&mut tags) {
             self.tag += 1;
             let start = self.at;
-            if let Err(fault) = self.tag() {
+            if let Err(fault) = self.tag(&mut tags) {
                 faults += 1;
                 self.broken(fault);
                 (self.at, self.next_line) = (start + 2, None);
                 self.at = self.rest().find("%>").map_or(self.end, |closer| self.at + closer + 2);
+                tags.push_embedded(self.source, start..self.at);
             }
         }
-        self.lexemes
+        (self.lexemes, tags)
     }
 
     /// Reads text and comments. True when a tag follows.
-    fn text(&mut self) -> bool {
+    fn text(&mut self, tags: &mut Tags) -> bool {
         loop {
             let (start, rest) = (self.at, self.rest());
             let (mut text, tag) = rest.split_at(memmem::find(rest.as_bytes(), b"<%").unwrap_or(rest.len()));
@@ -42,6 +44,7 @@ impl Lexer<'_> {
             if is_escaped {
                 self.at += 3;
             } else if let Some(length) = comment_length(tag) {
+                tags.push_embedded(self.source, self.at..self.at + length);
                 self.at += length;
                 if tag[..length].ends_with("-%>") {
                     self.trim();
@@ -52,7 +55,7 @@ impl Lexer<'_> {
         }
     }
 
-    fn tag(&mut self) -> Result<(), Fault> {
+    fn tag(&mut self, tags: &mut Tags) -> Result<(), Fault> {
         let (start, sign) = (self.at, self.rest().as_bytes().get(2));
         self.at += if matches!(sign, Some(b'-' | b'=')) { 3 } else { 2 };
         let opener = start..self.at;
@@ -66,6 +69,7 @@ impl Lexer<'_> {
         let trims = self.rest().starts_with('-');
         let closer = self.at..self.at + 2 + usize::from(trims);
         self.at = closer.end;
+        tags.push_embedded(self.source, start..self.at);
         if prints {
             self.push(Token::CloseHole, closer, "");
         }

@@ -21,13 +21,14 @@ pub(super) struct Output {
 pub(super) struct Script {
     pub code: String,
     pub outputs: Vec<Output>,
+    pub tags: Vec<Range<usize>>,
     /// Where each run of the code starts, and the template text that it stands for.
     runs: Vec<(usize, Range<usize>)>,
 }
 
 impl Script {
     pub fn plain(text: &str) -> Self {
-        Self { code: text.to_owned(), outputs: Vec::new(), runs: vec![(0, 0..text.len())] }
+        Self { code: text.to_owned(), runs: vec![(0, 0..text.len())], ..Self::default() }
     }
 
     pub fn compile(text: &str, flavor: Flavor) -> Self {
@@ -139,6 +140,7 @@ impl Compiler<'_> {
             let trims = close > start && bytes[close - 1] == b'-';
             let code = start..close - usize::from(trims);
             position = close + 2;
+            self.script.tags.push(open..position);
             match mark {
                 Some(b'=') => self.value("", code, open..position),
                 Some(b'#') => {}
@@ -165,6 +167,9 @@ impl Compiler<'_> {
             let Some(close) = self.find("%>", start) else { break };
             let trims = close > start && b"-=".contains(&bytes[close - 1]);
             let (code, tag) = (start..close - usize::from(trims), open..close + 2);
+            if mark != Some(b'%') {
+                self.script.tags.push(tag.clone());
+            }
             let blanks = bytes[tag.end..].iter().take_while(|byte| b" \t".contains(byte)).count();
             let next_line = self.after_line_break(tag.end + blanks);
             let whole_line = self.indent_before(open, position).zip(next_line);

@@ -4,6 +4,7 @@ use ruby_prism::{ConstantId, Location, Node, Options, ParseResult};
 
 use super::erb::Script;
 use crate::ast::{Call, CallStyle, Expr, ExprKind, Name, Operator, SyntaxError, Template};
+use crate::tags::Tags;
 use crate::{MAX_CHAIN, MAX_NESTING, Source, Span};
 
 pub(super) struct Lower<'s> {
@@ -21,13 +22,15 @@ pub(super) struct Lower<'s> {
 }
 
 pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Template {
+    let mut tags = Tags::default();
+    script.tags.iter().for_each(|tag| tags.push_embedded(source, tag.clone()));
     let budget = 8 * script.code.len() + 1000;
     let mut lower =
         Lower { source, script, in_chef, shares_scope: false, nesting: 0, height: 0, budget, refusal: None };
     let too_deep = || has_long_negation(&script.code).then(|| SyntaxError::too_deep(source.span(0..0)));
     if let Some(error) = crate::check_size(&script.code).err().or_else(too_deep) {
         let errors = vec![error];
-        return Template { body: Vec::new(), errors, embedding: source.embedding };
+        return Template { body: Vec::new(), errors, embedding: source.embedding, tags: tags.into() };
     }
     let options = Options::default().partial_script(true).encoding_locked(true).build();
     let parsed = ruby_prism::parse_with_options(script.code.as_bytes(), &options);
@@ -36,7 +39,7 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     let program = parsed.node().as_program_node().filter(|_| is_sound);
     let body = lower.block(program.map(|program| program.statements().as_node()));
     let errors = lower.refusal.take().or_else(|| lower.first_error(&parsed)).into_iter().collect();
-    Template { body, errors, embedding: source.embedding }
+    Template { body, errors, embedding: source.embedding, tags: tags.into() }
 }
 
 /// Prism takes quadratic time over a run of `!` or `not`.

@@ -1,9 +1,9 @@
 //! One project under `check`, and the part of it that the user asked about.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use renderlint_analysis::{Analyzer, Dialect, FileId, Finding, Location, Report, Settings, Snapshot, TemplateSummary};
+use renderlint_analysis::{Analyzer, Finding, Location, Report, Settings, Snapshot, TemplateSummary};
 use tracing::field::Empty;
 use tracing::info_span;
 
@@ -19,8 +19,8 @@ pub struct Run {
     pub config: Config,
     pub analyzer: Analyzer,
     pub scope: Scope,
-    /// Of every template of the last report, also outside the scope.
-    pub dialects: BTreeMap<FileId, Dialect>,
+    /// Every template of the last report, also outside the scope.
+    pub templates: Vec<TemplateSummary>,
 }
 
 impl Run {
@@ -31,8 +31,8 @@ impl Run {
             targets.into_iter().partition(|path| snapshot.find(path).is_some());
         let files = named.iter().map(|path| project.real_path(path).to_owned()).collect();
         config.settings.named = named;
-        let (analyzer, dialects) = Default::default();
-        Self { project, snapshot, config, analyzer, scope: Scope { files, directories }, dialects }
+        let (analyzer, templates) = Default::default();
+        Self { project, snapshot, config, analyzer, scope: Scope { files, directories }, templates }
     }
 
     /// Asks about a file whose bytes are not on disk.
@@ -59,7 +59,7 @@ impl Run {
             report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
         }
         let Self { project, snapshot, config, scope, .. } = self;
-        self.dialects = report.templates.iter().map(|template| (template.file, template.dialect)).collect();
+        self.templates.clone_from(&report.templates);
         scope.keep_findings(project, snapshot, config, &mut report.findings);
         scope.keep_templates(project, snapshot, &mut report.templates);
         let path = |at: &Location| snapshot.file(at.file).path();

@@ -50,7 +50,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// Everything that can be done about one finding.
     fn quick_fixes(&mut self, finding: &Finding) -> Vec<CodeAction> {
-        let Run { snapshot, dialects, .. } = &self.session.run;
+        let Run { snapshot, templates, .. } = &self.session.run;
         let mut action = |title: String, edits: &[Edit], is_preferred: bool| CodeAction {
             title,
             kind: Some(CodeActionKind::QUICKFIX),
@@ -63,7 +63,7 @@ impl Builder<'_> {
         let mut actions = Vec::from_iter(
             fix.map(|(fix, edits)| action(title(&fix.title, fix.safe, fix.changes_output), &edits, fix.safe)),
         );
-        let comments = suppressions(snapshot, finding, |file| dialects.get(&file).copied());
+        let comments = suppressions(snapshot, finding, templates);
         actions.extend(comments.into_iter().map(|comment| action(comment.title, &[comment.edit], false)));
         actions
     }

@@ -35,10 +35,15 @@ fn the_safe_fix_comes_first_and_an_unsafe_one_edits_the_task() {
 #[test]
 fn a_finding_is_suppressed_in_its_template_or_at_its_task() {
     let own_delimiters = ROLE.replace("    mode:", "    comment_start_string: '[#'\n    mode:");
+    let two_sites = ROLE.replace(
+        TASKS,
+        &format!("{TASKS}\n- template: {{src: app.yml.j2, dest: /b, mode: '0600', variable_start_string: '[['}}"),
+    );
     let table = [
         (ROLE, "for this line", TEMPLATE, "password: {# renderlint: ignore[unescaped-value] #}{{ db_password }}"),
         (ROLE, "in this file", TEMPLATE, "{# renderlint: ignore-file[unescaped-value] #}"),
-        (&own_delimiters, "where the file is written", TASKS, "# renderlint: ignore[unescaped-value]\n"),
+        (&own_delimiters, "for this line", TEMPLATE, "[# renderlint: ignore[unescaped-value] #}{{ db_password }}"),
+        (&two_sites, "where the file is written", TASKS, "# renderlint: ignore[unescaped-value]\n"),
     ];
     for (files, place, file, comment) in table {
         let project = Project::new(files);
