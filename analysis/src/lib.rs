@@ -6,13 +6,13 @@ mod analyzer;
 mod content;
 mod engine;
 mod escape;
+mod evidence;
 mod fix;
 mod formats;
 mod hosts;
 mod interpreter;
 mod limits;
 mod mask;
-mod names;
 mod operations;
 mod paths;
 mod policy;
@@ -29,6 +29,7 @@ mod value;
 
 pub use analyzer::Analyzer;
 pub use content::{Content, Encoding};
+pub use evidence::{Heuristic, Heuristics, Strength};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use formats::exercise::exercise_format;
 pub use hosts::{HOSTS, Host};

@@ -4,9 +4,10 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::Settings;
 use crate::escape::{Escape, Flow};
+use crate::evidence::Heuristic;
+use crate::evidence::names::{self, Meaning};
 use crate::formats::{self, Format};
 use crate::hosts::HOSTS;
-use crate::names::{self, Meaning};
 
 /// What a project's own function can be declared to do. `none` passes its value through unchanged.
 pub const ESCAPE_NAMES: [&str; 6] = ["json", "yaml", "shell", "xml", "url", "none"];
@@ -29,8 +30,12 @@ pub(crate) struct Policy {
     safe: GlobSet,
 }
 
-/// What the user says of a name, besides its meaning.
-pub(crate) struct Declared {
+/// What a name says, and what the user says of it.
+pub(crate) struct Said {
+    pub meaning: Meaning,
+    /// The heuristic by which the name does not mean what its last word says.
+    pub doubt: Option<Heuristic>,
+    pub is_secret: bool,
     pub is_public: bool,
     pub is_safe: bool,
 }
@@ -65,15 +70,26 @@ impl Policy {
         }
     }
 
-    pub fn judge(&self, name: &str) -> (Meaning, Declared) {
+    pub fn uses(&self, heuristic: Heuristic) -> bool {
+        !self.settings.without_heuristics.contains(heuristic)
+    }
+
+    pub fn judge(&self, name: &str) -> Said {
         let is_in = |set: &GlobSet| !set.is_empty() && set.is_match(name);
-        let declared = Declared { is_public: is_in(&self.public), is_safe: is_in(&self.safe) };
-        let meaning = match () {
-            _ if declared.is_public => Meaning::Nothing,
-            _ if is_in(&self.secret) => Meaning::Secret,
-            _ => names::meaning(name),
+        let (is_secret, is_public, is_safe) = (is_in(&self.secret), is_in(&self.public), is_in(&self.safe));
+        let (meaning, doubt) = match names::read(name) {
+            _ if is_public => (Meaning::Nothing, None),
+            _ if is_secret => (Meaning::Secret, None),
+            (_, Some(doubt)) if self.uses(doubt) => (Meaning::Nothing, Some(doubt)),
+            (Meaning::Word, _) if !self.uses(Heuristic::WordName) => (Meaning::Nothing, None),
+            (meaning, _) => (meaning, None),
         };
-        (meaning, declared)
+        Said { meaning, doubt, is_secret, is_public, is_safe }
+    }
+
+    /// Whether a field of a secret record is not the secret. The user's word counts more than the name's.
+    pub fn is_plain_field(&self, name: &str) -> bool {
+        self.uses(Heuristic::PlainField) && names::is_plain_field(name) && !self.judge(name).is_secret
     }
 
     pub fn is_template(&self, path: &str) -> bool {

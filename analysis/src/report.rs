@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use renderlint_parser::tags::Tags;
 
+use std::ops::Range;
+
+use crate::evidence::{Evidence, Heuristics, Strength};
 pub use crate::fix::Effect;
 use crate::snapshot::{FileId, Location};
 
@@ -105,14 +108,17 @@ impl Level {
     }
 }
 
-/// The label of the findings that `Settings::secret_punctuation` can end.
-pub const ANY_PUNCTUATION: &str = "a secret can hold any punctuation";
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub rule: &'static Rule,
     pub level: Level,
+    /// The strength of the weakest evidence that it rests on.
+    pub confidence: Strength,
+    /// The heuristics among that evidence.
+    pub heuristics: Heuristics,
     pub message: String,
+    /// Where the message names the value that it is about, with the backticks.
+    pub subject: Option<Range<usize>>,
     pub at: Location,
     /// The evidence, in a few words that fit under the source line. May be empty.
     pub label: String,
@@ -198,6 +204,8 @@ pub struct HoleSummary {
     pub contexts: Vec<&'static str>,
     /// Short phrases, such as "a string" and "secret: it is encrypted with Ansible Vault".
     pub facts: Vec<String>,
+    /// Those that spoke of it, and those that silenced.
+    pub heuristics: Heuristics,
     pub definitions: Vec<Location>,
 }
 
@@ -207,9 +215,48 @@ pub struct Link {
     pub to: Location,
 }
 
+/// A value's name in a message, if it has one.
+pub(crate) struct Subject(pub Option<String>);
+
+impl std::fmt::Display for Subject {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.0 {
+            Some(name) => write!(f, "`{name}`"),
+            None => f.write_str("this value"),
+        }
+    }
+}
+
+/// A finding's message and the place of its subject.
+pub(crate) struct Message(String, Option<Range<usize>>);
+
+impl Subject {
+    pub fn says(&self, predicate: impl std::fmt::Display) -> Message {
+        self.says_after("", predicate)
+    }
+
+    pub fn says_after(&self, lead: &str, predicate: impl std::fmt::Display) -> Message {
+        let start = format!("{lead}{self}");
+        Message(format!("{start} {predicate}"), self.0.is_some().then_some(lead.len()..start.len()))
+    }
+}
+
 impl Finding {
-    pub(crate) fn new(rule: &'static Rule, level: Level, at: Location, message: String) -> Self {
-        let (label, related, witness, help, fix, public) = Default::default();
-        Self { rule, level, message, at, label, related, witness, help, fix, public }
+    /// It is proven until it rests on weaker evidence.
+    pub fn new(rule: &'static Rule, level: Level, at: Location, message: String) -> Self {
+        let (heuristics, subject, label, related, witness, help, fix, public) = Default::default();
+        let confidence = Strength::Proven;
+        Self { rule, level, confidence, heuristics, message, subject, at, label, related, witness, help, fix, public }
+    }
+
+    pub(crate) fn about(rule: &'static Rule, level: Level, at: Location, Message(text, subject): Message) -> Self {
+        Self { subject, ..Self::new(rule, level, at, text) }
+    }
+
+    pub(crate) fn rest_on(&mut self, evidence: impl IntoIterator<Item = Evidence>) {
+        for evidence in evidence {
+            self.confidence = self.confidence.min(evidence.strength());
+            self.heuristics.extend(evidence.heuristic());
+        }
     }
 }

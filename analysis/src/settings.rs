@@ -26,6 +26,8 @@ pub struct Settings {
     /// Pairs of (function name, one of `ESCAPE_NAMES`).
     pub functions: Vec<(String, String)>,
     pub template_modules: Vec<TemplateModule>,
+    /// Turned off, to measure what they are worth.
+    pub without_heuristics: crate::Heuristics,
 }
 
 /// A project's own module or resource that renders templates, by the names of its arguments.

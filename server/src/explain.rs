@@ -1,6 +1,6 @@
 //! `renderlint explain`.
 
-use renderlint_analysis::{RULES, Rule};
+use renderlint_analysis::{Heuristic, RULES, Rule};
 
 use crate::output::terminal;
 use crate::{Exit, suggest};
@@ -28,6 +28,18 @@ fn list() -> String {
         }
     }
     text + "\n`renderlint explain RULE` tells more.\n"
+}
+
+pub fn heuristics() -> String {
+    let width = Heuristic::ALL.iter().map(|heuristic| heuristic.id().len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for alike in Heuristic::ALL.chunk_by(|a, b| a.silences() == b.silences()) {
+        text += if alike[0].silences() { "These withhold findings:\n" } else { "These give findings:\n" };
+        for heuristic in alike {
+            text += &format!("  {:width$}  {}\n", heuristic.id(), heuristic.sentence());
+        }
+    }
+    text
 }
 
 /// The first paragraph of the rule's page, on one line.

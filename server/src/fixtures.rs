@@ -20,18 +20,8 @@ pub fn at(snapshot: &Snapshot, path: &str, text: &str) -> Location {
 }
 
 pub fn finding(at: Location) -> Finding {
-    Finding {
-        rule: &Rule { name: "made-up", family: Family::Escaping, docs: "" },
-        level: Level::Warning,
-        message: "it is wrong".into(),
-        at,
-        label: String::new(),
-        related: Vec::new(),
-        witness: None,
-        help: None,
-        fix: None,
-        public: Vec::new(),
-    }
+    let rule = &Rule { name: "made-up", family: Family::Escaping, docs: "" };
+    Finding::new(rule, Level::Warning, at, "it is wrong".into())
 }
 
 pub fn fix(edits: &[(Location, &str)]) -> Fix {

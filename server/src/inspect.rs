@@ -62,6 +62,10 @@ fn describe(page: &mut Page, inspection: &Inspection, places: &Places) {
         for fact in &hole.facts {
             page.line(format_args!("  {fact}"));
         }
+        for heuristic in hole.heuristics.iter() {
+            let effect = if heuristic.silences() { "silenced" } else { "spoke" };
+            page.line(format_args!("  {effect}: {}: {}", heuristic.id(), heuristic.sentence()));
+        }
         for &definition in &hole.definitions {
             page.line(format_args!("  defined at {}", places.of(definition)));
         }

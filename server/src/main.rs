@@ -44,7 +44,12 @@ enum Command {
     /// Check templates, and the files that render them
     Check(Box<check::Arguments>),
     /// Explain a rule, or list all rules
-    Explain { rule: Option<String> },
+    Explain {
+        rule: Option<String>,
+        /// List the heuristics instead
+        #[arg(long, conflicts_with = "rule")]
+        heuristics: bool,
+    },
     /// Show what is known of a file: its render sites, its format, and the context and facts of each value
     Inspect { file: PathBuf },
     /// Run the language server on standard input and output
@@ -69,7 +74,8 @@ fn main() -> ExitCode {
     verbose::start(verbose);
     let result = match command {
         Command::Check(arguments) => on_workers(|| check::run(&arguments)),
-        Command::Explain { rule } => explain::run(rule.as_deref()),
+        Command::Explain { heuristics: true, .. } => print(&explain::heuristics()),
+        Command::Explain { rule, .. } => explain::run(rule.as_deref()),
         Command::Inspect { file } => on_workers(|| inspect::run(&file)),
         Command::Lsp(_) => lsp::run(),
         Command::Schema => print(&format!("{:#}\n", config::schema::schema())),

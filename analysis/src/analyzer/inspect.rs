@@ -1,6 +1,7 @@
 //! What the units that read a file know of it.
 
 use crate::render::Render;
+use crate::rules::{self, Judged};
 use crate::unit::Unit;
 use crate::{FileId, Inspection};
 
@@ -9,7 +10,10 @@ pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn F
     let mut inspection = Inspection::default();
     for record in unit.take_parts().into_iter().map(|part| part.record).chain([unit.take_record()]) {
         for placed in record.sites.iter().filter(|placed| !is_linked || placed.unless_linked.is_none()) {
-            Render::new(&unit, &placed.site, &[], true).summarise(file, &mut inspection);
+            let render = Render::new(&unit, &placed.site, &[], true);
+            // The rules note the heuristics that they apply.
+            rules::check(&render, &mut Judged::default());
+            render.summarise(file, &mut inspection);
         }
         inspection.links.extend(record.links.into_iter().filter(|link| link.from.file == file));
         let skipped = record.skipped.into_iter().find(|(skipped, _)| *skipped == file);
@@ -34,7 +38,12 @@ pub(super) fn merged(parts: Vec<Inspection>) -> Inspection {
     }
     whole.holes.sort_by(|a, b| (a.at, a.site, &a.contexts, &a.facts).cmp(&(b.at, b.site, &b.contexts, &b.facts)));
     whole.holes.dedup_by(|later, first| {
-        (later.at, later.site, &later.contexts, &later.facts) == (first.at, first.site, &first.contexts, &first.facts)
+        let is_same = (later.at, later.site, &later.contexts, &later.facts)
+            == (first.at, first.site, &first.contexts, &first.facts);
+        if is_same {
+            first.heuristics.extend(later.heuristics.iter());
+        }
+        is_same
     });
     whole.links.sort();
     whole.links.dedup();

@@ -4,6 +4,7 @@ use renderlint_parser::ast::CallStyle;
 use rustc_hash::FxHashMap;
 
 use crate::escape::Escape;
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::value::{Alphabet, Kind, Source};
 
@@ -26,7 +27,7 @@ pub(crate) struct Row {
     pub reads: Option<Source>,
     pub expected: bool,
     /// Why the result is a secret.
-    pub secret: Option<&'static str>,
+    pub secret: Option<Evidence>,
     pub ends_secrecy: bool,
     pub ends_order: bool,
     pub subject_last: bool,
@@ -97,7 +98,7 @@ impl Row {
         Self { expected: true, ..self }
     }
 
-    pub fn secret(self, why: &'static str) -> Self {
+    pub fn secret(self, why: Evidence) -> Self {
         Self { secret: Some(why), ..self }
     }
 

@@ -9,8 +9,9 @@ use smol_str::SmolStr;
 
 use crate::engine::Engine;
 use crate::escape::Escape;
+use crate::evidence::Evidence;
 use crate::formats::{Context, Format, HoleId, Layer, Wants};
-use crate::render::{Evidence, Landed, Render, Sampled, excerpt};
+use crate::render::{Landed, Render, Sampled, excerpt};
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
 use crate::{FileId, Location};
 

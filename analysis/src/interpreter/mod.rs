@@ -149,6 +149,10 @@ impl<'a> Interpreter<'a> {
 
     /// Writes a value to the output.
     pub fn emit(&mut self, value: Value, tag: Location, spot: Spot) {
+        let value = match self.output.last() {
+            Some(Piece::Literal(before, _)) => value.written_after(before, self.unit.policy),
+            _ => value,
+        };
         self.output.push(Piece::Hole(Rc::new(crate::value::Hole { value, tag, spot })));
     }
 

@@ -9,23 +9,18 @@ use renderlint_parser::{Source as Text, hcl, jinja};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Mask, beside, copies, elided, is_word, runs, words};
+use crate::evidence::names::Meaning;
+use crate::evidence::vocabulary::Class;
 use crate::formats::{HoleId, Wants};
-use crate::names::{self, Meaning};
 use crate::paths::{file_name, has_extension};
 use crate::policy::Policy;
 use crate::render::{Landed, Render};
 use crate::rules::syntax::SYNTAX_ERROR;
 use crate::site::Sink;
 use crate::unit::Unit;
-use crate::value::{Facts, Secret, Source, Value};
+use crate::value::{Facts, Source, Value};
 use crate::{Family, File, FileId, Finding, Location, Span, TemplateSummary, Witness};
 
-/// Anywhere in a name, these are too weak for a finding, and enough to withhold a value.
-const STEMS: [&str; 11] =
-    ["pass", "pw", "secret", "token", "key", "credential", "auth", "_salt", "vault", "sensitive", "crypt"];
-/// The last words of names whose numbers a finding may quote.
-const MEASURES: [&str; 11] =
-    ["version", "release", "tag", "mode", "umask", "permissions", "perms", "size", "bytes", "count", "port"];
 /// Functions whose first literal is a name or a message.
 const NAMING: [&str; 7] = ["include", "template", "required", "mandatory", "lookup", "query", "hiera"];
 type Parse = fn(Text<'_>) -> Template;
@@ -210,10 +205,8 @@ fn is_secret_place(landed: &Landed, policy: &Policy) -> bool {
 }
 
 fn names_secret(text: &str, policy: &Policy) -> bool {
-    let lower = text.to_ascii_lowercase();
-    let is_secret = |name: &str| policy.judge(name).0 == Meaning::Secret;
-    STEMS.iter().any(|stem| lower.contains(stem))
-        || text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(is_secret)
+    let is_secret = |name: &str| policy.judge(name).meaning == Meaning::Secret;
+    Class::Stem.occurs_in(text) || text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(is_secret)
 }
 
 /// The outermost entry or block of a host's file around `range`, as far as `ENTRY_REACH`.
@@ -313,7 +306,7 @@ pub(crate) fn note_parameters(unit: &Unit<'_>, call: &ast::Call, at: Location, r
         let is_scheme = || has_subject && all().any(|facts| facts.meaning == Meaning::SecretHash);
         let is_from_store = |facts: &Facts| {
             facts.origin.is_none_or(|origin| origin == at)
-                && facts.secret.as_ref().is_some_and(|secret| secret.at == Some(at) && secret.why != Secret::BY_NAME)
+                && facts.secret.as_ref().is_some_and(|secret| secret.at == Some(at) && !secret.why.is_name())
         };
         // Ansible's lookups take their options in the same string.
         let has_login = || text.split(' ').skip(1).any(|option| names_secret(option, unit.policy));
@@ -332,11 +325,11 @@ pub(crate) fn note_parameters(unit: &Unit<'_>, call: &ast::Call, at: Location, r
 pub(crate) fn is_telling_number(render: &Render<'_>, landed: &Landed, value: &Value, written: &str) -> bool {
     let policy = render.unit.policy;
     let names = || value.facts().name.as_deref().into_iter().chain(landed.layers.last().map(|layer| &*layer.key));
-    if value.facts().meaning == Meaning::Secret || names().any(|name| policy.judge(name).0 == Meaning::Secret) {
+    if value.facts().meaning == Meaning::Secret || names().any(|name| policy.judge(name).meaning == Meaning::Secret) {
         return false;
     }
     let is_round = written.bytes().filter(|byte| (b'1'..=b'9').contains(byte)).count() <= 2;
     let file = value.facts().origin.map_or("", |at| file_name(render.file(at.file).path()));
-    names().any(|name| names::ends_in(name, &MEASURES))
+    names().any(|name| [Class::Version, Class::Mode, Class::Measure].iter().any(|class| class.ends(name)))
         || is_round && !is_secret_place(landed, policy) && !names().chain([file]).any(|it| names_secret(it, policy))
 }

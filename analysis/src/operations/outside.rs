@@ -3,8 +3,9 @@
 use smol_str::SmolStr;
 
 use super::commands;
+use crate::evidence::Evidence;
+use crate::evidence::names::{self, Meaning};
 use crate::interpreter::{Call, Interpreter};
-use crate::names::{self, Meaning};
 use crate::paths::{file_name, has_extension};
 use crate::value::{Alphabet, Secret, Value};
 
@@ -24,7 +25,7 @@ pub(crate) fn by_name(interpreter: &Interpreter<'_>, value: Value, term: &Value)
     }
 }
 
-fn outside_text(is_plain: bool, why: &'static str) -> Value {
+fn outside_text(is_plain: bool, why: Evidence) -> Value {
     Value::spelled_with(if is_plain { Alphabet::Unknown } else { Alphabet::Any { why, lines: false } })
 }
 
@@ -34,7 +35,7 @@ pub(crate) fn is_ambient(name: &Value) -> bool {
 }
 
 pub(crate) fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value {
-    by_name(interpreter, outside_text(is_ambient(name), "an environment variable can hold any character"), name)
+    by_name(interpreter, outside_text(is_ambient(name), Evidence::EnvironmentVariable), name)
 }
 
 pub(crate) fn output(command: &Value) -> Value {
@@ -42,10 +43,7 @@ pub(crate) fn output(command: &Value) -> Value {
     if lines.iter().any(|line| commands::is_generator(line)) {
         return Value::spelled_with(Alphabet::Opaque);
     }
-    outside_text(
-        lines.first().is_some_and(|line| commands::prints_a_word(line)),
-        "a command's output can hold any character",
-    )
+    outside_text(lines.first().is_some_and(|line| commands::prints_a_word(line)), Evidence::CommandOutput)
 }
 
 /// What a file's name says of its contents.
@@ -54,7 +52,7 @@ fn meaning_of_file(path: &str) -> Meaning {
     let stem = name.rsplit_once('.').filter(|_| has_extension(name, &["txt", "pem"])).map_or(name, |(stem, _)| stem);
     let is_public = name.to_ascii_lowercase().contains("pub") || name.to_ascii_lowercase().contains("gpg");
     let is_key = has_extension(name, &["key"])
-        || (has_extension(name, &["pem"]) && names::ends_in(stem, &["key"]))
+        || (has_extension(name, &["pem"]) && names::ends_in(stem, "key"))
         || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].contains(&name);
     if is_key && !is_public { Meaning::SecretLines } else { names::meaning(stem) }
 }
@@ -68,11 +66,11 @@ pub(crate) fn contents(call: &Call, path: &Value) -> Value {
     }
     let meaning = meaning_of_file(&path);
     let lines = !matches!(meaning, Meaning::Secret | Meaning::SecretHash);
-    let value = Value::spelled_with(Alphabet::Any { why: "a file can hold any character", lines });
+    let value = Value::spelled_with(Alphabet::Any { why: Evidence::FileText, lines });
     match meaning {
-        Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value
-            .secret(&Secret::new("its file's name says so", Some(call.spot.at)))
-            .with(|facts| facts.meaning = meaning),
+        Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => {
+            value.secret(&Secret::new(Evidence::FileName, Some(call.spot.at))).with(|facts| facts.meaning = meaning)
+        }
         _ if has_extension(&path, &["crt", "pem"]) => value.with(|facts| facts.meaning = Meaning::SecretLines),
         _ => value,
     }

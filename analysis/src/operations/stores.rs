@@ -1,7 +1,10 @@
 //! Entries of a secret store or password manager. Each field is a secret, unless its name says that it is plain.
 
 use crate::Location;
-use crate::names::{self, Meaning};
+use crate::evidence::names::{self, Meaning};
+use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, Heuristic, Heuristics};
+use crate::policy::Policy;
 use crate::value::{Alphabet, Kind, Secret, Shape, Standing, Value};
 
 /// Who chose an entry's values.
@@ -23,21 +26,6 @@ const ENTRIES: [(Entry, &str); 4] = [
     (Entry::Issued, "issued entry"),
 ];
 
-/// Fields that hold more fields.
-const GROUPS: &[&str] = &["data", "auth", "wrapinfo", "login", "sshkey", "fields", "note"];
-const CERTIFICATE: &[&str] = &["certificate", "cert", "crt", "ca", "cacert", "certpem"];
-/// No secrets even as the name of a whole entry.
-const IDENTITY: &[&str] = &["user", "username", "pub", "pubkey", "fingerprint", "url", "host", "hostname", "port"];
-#[rustfmt::skip]
-const PLAIN: &[&str] = &[
-    "user", "username", "account", "email", "mail", "name", "title", "label", "id", "uuid", "accessor", "role",
-    "host", "hostname", "server", "address", "addr", "ip", "port", "url", "urls", "uri", "uris", "endpoint", "domain",
-    "database", "dbname", "db", "schema", "bucket", "region", "zone", "project", "tenant", "namespace", "realm",
-    "chain", "serial", "number", "fingerprint", "pubkey", "publickey", "pub", "signingkey", "recipient", "issuer",
-    "metadata", "version", "type", "ttl", "duration", "expiration", "time", "date", "renewable", "policies",
-    "warnings", "path", "file", "dir", "level", "mode", "timeout", "enabled", "env", "environment", "tags", "dn",
-];
-
 impl Entry {
     /// As the call at `at` fetches it.
     pub fn at(self, at: Location) -> Value {
@@ -48,15 +36,13 @@ impl Entry {
         secret(Value::of(Shape::Handle(ENTRIES[self as usize].1.into())), at)
     }
 
-    fn value(self, name: &str, at: Location) -> Value {
+    fn value(self, name: &str, at: Location, policy: &Policy) -> Value {
         let value = Value::unknown(Kind::Any).weakened(Standing::Data);
         let name = name.trim_end_matches("_pem").trim_end_matches("PEM").trim_end_matches(".pem");
-        let is_named_secret = names::is_secret(name) || name.to_ascii_lowercase().ends_with("secret_id");
-        if names::ends_in(name, CERTIFICATE) {
-            return value.with(|facts| facts.meaning = Meaning::SecretLines);
-        }
-        if !is_named_secret && (names::ends_in(name, PLAIN) || names::is_public_key(name) || name == "access_key") {
-            return value;
+        // In a store, `access_key` is the id that goes with a `secret_key`.
+        if policy.is_plain_field(name) || name == "access_key" && policy.uses(Heuristic::PlainField) {
+            let meaning = if Class::Certificate.ends(name) { Meaning::SecretLines } else { Meaning::Nothing };
+            return value.with(|facts| facts.meaning = meaning).silenced_by(Heuristic::PlainField);
         }
         secret(value, at).with(|facts| match self {
             _ if names::meaning(name) == Meaning::SecretLines => facts.meaning = Meaning::SecretLines,
@@ -69,18 +55,14 @@ impl Entry {
 }
 
 fn secret(value: Value, at: Location) -> Value {
-    value.weakened(Standing::Data).secret(&Secret::new("it comes from a secret store", Some(at)))
+    value.weakened(Standing::Data).secret(&Secret::new(Evidence::Store, Some(at)))
 }
 
 /// For `Scope::field`. `None` when the handle is no entry.
-pub(crate) fn field(handle: &str, key: &Value, at: Location) -> Option<Value> {
+pub(crate) fn field(handle: &str, key: &Value, at: Location, policy: &Policy) -> Option<Value> {
     let &(entry, _) = ENTRIES.iter().find(|(_, name)| *name == handle)?;
     let key = key.constant().unwrap_or_default();
-    Some(if GROUPS.iter().any(|group| group.eq_ignore_ascii_case(&key)) {
-        entry.group(at)
-    } else {
-        entry.value(&key, at)
-    })
+    Some(if Class::Group.has(&key) { entry.group(at) } else { entry.value(&key, at, policy) })
 }
 
 fn last_part(reference: Option<&Value>) -> String {
@@ -90,16 +72,16 @@ fn last_part(reference: Option<&Value>) -> String {
 }
 
 /// The text of one field, which the last part of `reference` names.
-pub(crate) fn text(reference: Option<&Value>, at: Location) -> Value {
+pub(crate) fn text(reference: Option<&Value>, at: Location, policy: &Policy) -> Value {
     let name = last_part(reference);
-    let value = Entry::Stored.value(&name, at).reshaped(Shape::Unknown(Kind::Text));
+    let value = Entry::Stored.value(&name, at, policy).reshaped(Shape::Unknown(Kind::Text));
     value.with(|facts| facts.name = (!name.is_empty()).then(|| name.as_str().into()))
 }
 
 /// The text of a whole entry. Its name mostly says what the secret is for: `mail` holds a password.
-pub(crate) fn whole(reference: Option<&Value>, at: Location) -> Value {
+pub(crate) fn whole(reference: Option<&Value>, at: Location, policy: &Policy) -> Value {
     let name = last_part(reference);
-    let is_plain =
-        [IDENTITY, CERTIFICATE].iter().any(|words| names::ends_in(&name, words)) || names::is_public_key(&name);
-    if is_plain { text(reference, at) } else { secret(text(reference, at), at) }
+    let is_plain = Class::Identity.ends(&name) || Class::Certificate.ends(&name) || names::is_public_key(&name);
+    let text = text(reference, at, policy);
+    if is_plain { text } else { secret(text, at).with(|facts| facts.silenced_by = Heuristics::default()) }
 }

@@ -3,8 +3,9 @@
 use renderlint_parser::Span;
 
 use super::{Sequence, computed};
+use crate::evidence::Evidence;
+use crate::evidence::names::Meaning;
 use crate::interpreter::{Call, Interpreter};
-use crate::names::Meaning;
 use crate::value::{Alphabet, Kind, Read, Secret, Shape, Source, Standing, Value};
 use crate::{Edit, Location};
 
@@ -66,7 +67,7 @@ pub(crate) fn password_hash(password: &Value) -> Value {
 }
 
 /// A secret that a call fetches or makes.
-pub(crate) fn secret(call: &Call, kind: Kind, why: &'static str) -> Value {
+pub(crate) fn secret(call: &Call, kind: Kind, why: Evidence) -> Value {
     let at = call.spot.at;
     Value::unknown(kind).weakened(Standing::Data).defined_at(at).secret(&Secret::new(why, Some(at)))
 }

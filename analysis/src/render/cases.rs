@@ -7,8 +7,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::escape::{Escape, apply_within_limit};
+use crate::evidence::names::Meaning;
 use crate::limits::{self, Limit};
-use crate::names::Meaning;
 use crate::value::{Alphabet, Escaped, Facts, Piece, Shape, Standing, Value};
 
 #[derive(Clone)]

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
 
 use crate::Location;
 use crate::limits::Limit;
-use crate::names;
 use crate::value::{Hole, Piece, Read, Reads, Repeat, Secret, Shape, Source, Spot, Standing, Value};
 
 #[derive(Default)]
@@ -29,6 +29,8 @@ pub(crate) struct SecretUse {
     /// The part of the hole's value that is secret.
     pub part: Value,
     pub secret: Rc<Secret>,
+    /// The literal text that comes just before the hole.
+    pub before: SmolStr,
     /// The outermost tag whose output it is part of.
     pub caller: Option<Location>,
 }
@@ -71,14 +73,14 @@ impl Flows {
     }
 
     fn visit(&mut self, pieces: &[Piece], around: Around) {
-        let mut before = "";
+        let mut before = SmolStr::default();
         for piece in pieces {
             match piece {
                 Piece::Literal(text, at) => {
                     self.crlf = self.crlf.or_else(|| (text.contains('\r') && text.contains("\r\n")).then_some(*at));
-                    before = text;
+                    before = text.clone();
                 }
-                Piece::Hole(hole) => self.visit_value(hole, &hole.value, std::mem::take(&mut before), around),
+                Piece::Hole(hole) => self.visit_value(hole, &hole.value, &std::mem::take(&mut before), around),
                 Piece::Branch(branch) => {
                     let first_run_only = around.first_run_only || branch.reads.has(Source::Stored);
                     self.add_reads(&branch.reads, branch.at, false, around);
@@ -101,7 +103,7 @@ impl Flows {
     }
 
     /// `before` is the literal text that comes just before the hole.
-    fn visit_value(&mut self, hole: &Rc<Hole>, value: &Value, before: &str, around: Around) {
+    fn visit_value(&mut self, hole: &Rc<Hole>, value: &Value, before: &SmolStr, around: Around) {
         if !value.has_secret() && !value.has_reads() {
             return;
         }
@@ -137,11 +139,12 @@ impl Flows {
             }
             let Some(part) = value.secret_part() else { continue };
             self.find_urls(value);
-            let secret = part.facts().secret.clone().filter(|secret| !is_disproved(secret, before));
+            let secret = part.facts().secret.clone();
             self.secrets.extend(secret.map(|secret| SecretUse {
                 hole: hole.clone(),
                 part: part.clone(),
                 secret,
+                before: before.clone(),
                 caller: around.caller,
             }));
         }
@@ -182,17 +185,6 @@ impl Flows {
             }
         }
     }
-}
-
-/// A secret that we only guessed from its name is none where the setting around it takes a path or a name.
-pub(crate) fn is_disproved(secret: &Secret, setting: &str) -> bool {
-    secret.why == Secret::BY_NAME && names_no_secret(setting)
-}
-
-pub(super) fn names_no_secret(setting: &str) -> bool {
-    const REFERENCES: &[&str] = &["file", "keyfile", "path", "dir", "name", "secretname", "ref", "source"];
-    let line = setting.rsplit('\n').next().unwrap_or_default();
-    names::ends_in(line, REFERENCES) || names::is_public_key(line) || line.ends_with("certificate_key ")
 }
 
 /// Output of several lines is judged inside. A shorter one is a value, and its caller chose where it goes.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::{Case, Layout, Outcome, Placed, carry_through};
 use crate::escape::{Escape, apply_all};
+use crate::evidence::Evidence;
 use crate::formats::{HoleId, Layer};
 
 pub(crate) struct Landed {
@@ -12,6 +13,8 @@ pub(crate) struct Landed {
     pub index: usize,
     /// Outermost first. Empty when the format is unknown.
     pub layers: Vec<Layer>,
+    /// What tells the outermost format.
+    pub format_evidence: Option<Evidence>,
 }
 
 impl Landed {
@@ -38,6 +41,7 @@ impl Landed {
     pub fn hash_place(&self, state: &mut impl Hasher) {
         let placed = self.placed();
         (placed.hole.tag, placed.outer_indent, placed.lead_is_written, placed.caller, placed.dormant).hash(state);
+        self.format_evidence.hash(state);
         for layer in &self.layers {
             (std::ptr::from_ref(layer.context), layer.indent, &layer.key, layer.wants as u8).hash(state);
             layer.token.split(|c| HoleId::of(c).is_some()).take(32).for_each(|literal| literal.hash(state));

@@ -9,9 +9,9 @@ use smol_str::SmolStr;
 
 use super::cases::only_holes;
 use crate::escape::Escape;
+use crate::evidence::names::Meaning;
 use crate::formats::HoleId;
 use crate::limits::Limit;
-use crate::names::Meaning;
 use crate::unit::Unit;
 use crate::value::{Alphabet, Arm, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
 use crate::{FileId, Location, Span, limits};

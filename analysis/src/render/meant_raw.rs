@@ -2,25 +2,35 @@
 
 use std::cell::LazyCell;
 
-use super::flows::names_no_secret;
-use super::issued::Maker;
-use super::{Case, Evidence, Landed, Outcome, Sample, carry_through};
+use super::{Case, Landed, Outcome, Render, Sample, carry_through};
 use crate::FileId;
 use crate::escape::{Escape, apply_all};
+use crate::evidence::issued::Maker;
+use crate::evidence::names::{self, Meaning};
+use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, Heuristic};
 use crate::formats::{Layer, Role, Wants};
-use crate::names::{self, Meaning};
-use crate::value::{Mark, Piece, Secret, Shape, Standing};
+use crate::value::{Alphabet, Mark, Piece, Shape, Standing};
 
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
 
 /// The samples that the consumer should read back as they are.
-pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, landed: &Landed, is_strict: bool) -> Vec<Sample> {
+pub(crate) fn meant_literally(
+    render: &Render<'_>,
+    mut samples: Vec<Sample>,
+    case: &Case,
+    landed: &Landed,
+) -> Vec<Sample> {
     let Some((layer, outer)) = landed.layers.split_last() else { return samples };
-    let role = layer.context.role;
+    let (role, tag) = (layer.context.role, landed.placed().hole.tag);
+    let applies = |heuristic| render.applies(heuristic, tag);
     let is_own = |sample: &&Sample| sample.evidence == Evidence::Known && sample.source.is(&case.leaf);
-    let shows_syntax = samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer));
-    let is_raw =
-        role == Role::Statement || (case.leaf.facts().meaning == Meaning::Fragment && case.serialiser().is_none());
+    let shows_syntax =
+        samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer)) && applies(Heuristic::SyntaxValue);
+    let is_raw = role == Role::Statement
+        || (case.leaf.facts().meaning == Meaning::Fragment
+            && case.serialiser().is_none()
+            && applies(Heuristic::FragmentName));
     if is_raw || shows_syntax {
         let is_indented = is_raw && layer.indent > 0 && matches!(role, Role::Statement | Role::Lines);
         // Where only a name says that it is syntax, it has to fit the innermost place too.
@@ -36,30 +46,37 @@ pub(crate) fn meant_literally(mut samples: Vec<Sample>, case: &Case, landed: &La
         });
         return samples;
     }
-    let takes_no_secret = LazyCell::new(|| role == Role::Key || names_no_secret(&layer.key));
-    let takes_encoded = LazyCell::new(|| takes_encoded(layer));
-    // Who escapes such a value expects more of it than we would.
-    let maker = LazyCell::new(|| maker(case, layer).filter(|_| case.steps().all(Escape::is_layout) && !is_strict));
+    let is_strict = render.unit.policy.settings.strict;
+    let takes_encoded = LazyCell::new(|| takes_encoded(layer) && applies(Heuristic::EncodedSetting));
+    // If the template already escapes this value, its author expects punctuation, so do not narrow its alphabet.
+    let maker = LazyCell::new(|| {
+        maker(case, layer)
+            .filter(|maker| case.steps().all(Escape::is_layout) && !is_strict && applies(maker.heuristic()))
+    });
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
-            let is_encoded = sample.evidence == Evidence::Secret && *takes_encoded;
-            let is_disproved = secret.why == Secret::BY_NAME && sample.evidence != Evidence::Known && *takes_no_secret;
-            let is_too_odd = sample.evidence == Evidence::Secret
+            let is_encoded = sample.evidence == Evidence::AnyPunctuation && *takes_encoded;
+            let is_key = role == Role::Key && secret.why == Evidence::Name;
+            let is_disproved =
+                sample.evidence != Evidence::Known && (is_key || render.is_disproved(secret, tag, &layer.key));
+            let is_too_odd = sample.evidence == Evidence::AnyPunctuation
                 && sample.source.is(&case.leaf)
                 && maker.is_some_and(|maker| !maker.can_make(&sample.text));
             return !(is_encoded || is_disproved || is_too_odd || matches!(secret.mark, Mark::Placeholder(_)));
         }
-        match sample.evidence {
-            Evidence::Known => sample.text = without_syntax(&sample.text, source.meaning == Meaning::FreeText),
-            // What a command prints for use as a word, or as a part of a string, is a word.
-            Evidence::Stated(_) => {
-                return !is_bare_word(layer)
-                    && !matches!(case.leaf.shape(), Shape::Text(_))
-                    && names::meaning(&layer.key) != Meaning::Word
-                    && !names::ends_in(&layer.key, &["hash"]);
+        if sample.evidence == Evidence::Known {
+            let plain = without_syntax(&sample.text, source.meaning == Meaning::FreeText);
+            if plain != sample.text && applies(Heuristic::ConsumerExpansion) {
+                sample.text = plain;
             }
-            _ => {}
+        } else if matches!(source.alphabet, Alphabet::Any { why, .. } if why == sample.evidence) {
+            // What a command prints for use as a word, or as a part of a string, is a word.
+            let is_word = is_bare_word(layer)
+                || matches!(case.leaf.shape(), Shape::Text(_))
+                || names::meaning(&layer.key) == Meaning::Word
+                || names::ends_in(&layer.key, "hash");
+            return !(is_word && applies(Heuristic::WordName));
         }
         true
     });
@@ -76,7 +93,7 @@ fn breaks_out(text: &str, case: &Case, landed: &Landed, layers: &[Layer]) -> boo
 /// Whether the place takes no password as it is typed.
 fn takes_encoded(layer: &Layer) -> bool {
     matches!(layer.wants, Wants::Hash | Wants::Base64)
-        || names::ends_in(&layer.key, &["uuid"])
+        || names::ends_in(&layer.key, "uuid")
         || layer.token.contains("pbkdf2 ")
 }
 
@@ -84,11 +101,11 @@ fn takes_encoded(layer: &Layer) -> bool {
 fn maker(case: &Case, layer: &Layer) -> Option<Maker> {
     let facts = case.leaf.facts();
     let name = facts.name.as_deref().unwrap_or_default();
-    let is_password = names::ends_in(name, &["password", "passwd", "pass", "passphrase", "pw", "pwd"]);
+    let is_password = Class::Password.ends(name);
     let by_example = case.leaf.constant().and_then(|today| Maker::by_example(&today));
     let maker = Maker::of(name).max(Maker::of(&layer.key).max(by_example).filter(|_| !is_password))?;
     // One that is kept in a vault under such a name may well be the user's own choice.
-    let is_marked = names::is_secret(name) && facts.secret.as_ref().is_some_and(|it| it.why != Secret::BY_NAME);
+    let is_marked = names::is_secret(name) && facts.secret.as_ref().is_some_and(|it| !it.why.is_name());
     (maker == Maker::KnownIssuer || !is_marked).then_some(maker)
 }
 

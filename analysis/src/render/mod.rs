@@ -5,7 +5,6 @@ mod carry;
 mod cases;
 pub(crate) mod document;
 mod flows;
-mod issued;
 mod landed;
 mod layout;
 mod meant_raw;
@@ -15,23 +14,26 @@ mod sampled;
 mod samples;
 mod summary;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 pub(crate) use blocks::{Block, Misfit, misfits};
 pub(crate) use carry::{Outcome, carry, carry_through, excerpt};
 pub(crate) use cases::{Case, cases};
-pub(crate) use flows::{Flows, ReadUse, SecretUse, is_disproved};
+pub(crate) use flows::{Flows, ReadUse, SecretUse};
 pub(crate) use landed::Landed;
 pub(crate) use layout::{Layout, Placed, Planner};
 pub(crate) use probes::{ALL_PROBES, made_up};
 pub(crate) use sampled::{Sampled, sampled};
-pub(crate) use samples::{Evidence, Sample};
+pub(crate) use samples::Sample;
 
 use crate::escape::Escape;
+use crate::evidence::{Evidence, Heuristic, names};
 use crate::formats::{self, Clues, Detected, Format, Wants};
+use crate::report::Subject;
 use crate::site::{Sink, Site, Step};
 use crate::unit::Unit;
-use crate::value::{Shape, Value};
+use crate::value::{Secret, Shape, Value};
 use crate::{File, FileId, Location, Related, limits};
 
 pub(crate) struct Render<'r> {
@@ -45,25 +47,34 @@ pub(crate) struct Render<'r> {
     pub flows: Flows,
     /// The files whose text is in the output.
     pub files: Vec<FileId>,
+    /// For `inspect`: the heuristics that gave or withheld a finding, each with its tag.
+    applied: Option<RefCell<Vec<(Location, Heuristic)>>>,
 }
 
 impl<'r> Render<'r> {
-    /// With `every_hole`, also those of which nothing is known are landed.
+    /// With `every_hole`, also those of which nothing is known are landed, and the heuristics that apply are noted.
     pub fn new(unit: &'r Unit<'r>, site: &'r Site, later_steps: &'r [Step], every_hole: bool) -> Self {
         let mut planner = Planner::new(&site.output, site.at, every_hole || unit.policy.settings.strict);
         let first = planner.next();
         let format = detect(unit, site, first.as_ref().map_or("", |layout| &layout.text));
         let (landed, files) = (Vec::new(), Vec::new());
-        let mut render = Self { unit, site, later_steps, format, landed, flows: Flows::of(&site.output), files };
+        let (flows, applied) = (Flows::of(&site.output), every_hole.then(RefCell::default));
+        let mut render = Self { unit, site, later_steps, format, landed, flows, files, applied };
+        let mut secrets = std::mem::take(&mut render.flows.secrets);
+        secrets.retain(|used| {
+            used.secret.why.heuristic().is_none_or(|heuristic| unit.policy.uses(heuristic))
+                && !render.is_disproved(&used.secret, used.hole.tag, &used.before)
+        });
+        render.flows.secrets = secrets;
         for layout in first.into_iter().chain(planner) {
             render.files.extend(&layout.files);
-            render.land(layout, render.format());
+            render.land(layout, format);
         }
         for (file, name, dormant) in render.landed.iter().filter_map(encoded_file).collect::<Vec<_>>() {
             let mut format = None;
             for mut layout in Planner::new(&file, site.at, every_hole || unit.policy.settings.strict) {
                 let clues = Clues { destination: Some(&name), content: &layout.text, ..Clues::default() };
-                format = format.or_else(|| Some(formats::detect(&clues)?.format));
+                format = format.or_else(|| formats::detect(&clues));
                 layout.holes.iter_mut().for_each(|placed| placed.dormant |= dormant);
                 render.land(layout, format);
             }
@@ -71,25 +82,27 @@ impl<'r> Render<'r> {
         render.flows.limits.iter().for_each(|(limit, at)| unit.past(limit, *at));
         // A URL that a variable builds is read as a URL whatever it is written into.
         for url in std::mem::take(&mut render.flows.urls) {
-            Planner::of_string(&url).for_each(|layout| render.land(layout, Some(&formats::URL)));
+            Planner::of_string(&url).for_each(|layout| {
+                render.land(layout, Some(Detected { format: &formats::URL, why: Evidence::Embedded }))
+            });
         }
         render
     }
 
-    fn land(&mut self, layout: Layout, format: Option<&'static Format>) {
+    fn land(&mut self, layout: Layout, detected: Option<Detected>) {
         layout.report_limit(self.unit);
         if !layout.holes.iter().any(|placed| placed.is_new) {
             return;
         }
         let locate = |format| formats::locate_within_limit(format, &layout.text, layout.holes.len());
-        let (mut layers, is_whole) = format.map_or((Vec::new(), true), locate);
+        let (mut layers, is_whole) = detected.map_or((Vec::new(), true), |it| locate(it.format));
         if !is_whole {
             self.unit.past(limits::NESTED_FORMATS, layout.holes[0].hole.tag);
         }
         let layout = Rc::new(layout);
         for index in (0..layout.holes.len()).filter(|&index| layout.holes[index].is_new) {
             let layers = layers.get_mut(index).map(std::mem::take).unwrap_or_default();
-            let landed = Landed { layout: layout.clone(), index, layers };
+            let landed = Landed { layout: layout.clone(), index, layers, format_evidence: detected.map(|it| it.why) };
             if landed.layers.iter().any(|layer| excerpt(&layer.token, landed.mark()).is_none()) {
                 self.unit.past(limits::TOKEN_BYTES, landed.placed().hole.tag);
             }
@@ -109,8 +122,24 @@ impl<'r> Render<'r> {
         self.file(at.file).text().get(at.span.range()).unwrap_or_default()
     }
 
-    /// How a message calls the value: its name as the template writes it, in backticks.
-    pub fn name_of(&self, value: &Value) -> String {
+    /// Whether a heuristic whose sign is seen at `tag` may be followed.
+    pub fn applies(&self, heuristic: Heuristic, tag: Location) -> bool {
+        let is_used = self.unit.policy.uses(heuristic);
+        if let Some(applied) = self.applied.as_ref().filter(|_| is_used) {
+            applied.borrow_mut().push((tag, heuristic));
+        }
+        is_used
+    }
+
+    /// A secret that is only inferred from its name is none where the setting around it takes a path or a name.
+    pub fn is_disproved(&self, secret: &Secret, tag: Location, setting: &str) -> bool {
+        secret.why == Evidence::Name
+            && names::takes_reference(setting)
+            && self.applies(Heuristic::ReferenceSetting, tag)
+    }
+
+    /// The value's name as the template writes it.
+    pub fn name_of(&self, value: &Value) -> Subject {
         let part = match value.subject().shape() {
             Shape::Text(_) if value.subject().facts().name.is_none() => {
                 value.secret_part().cloned().or_else(|| cases(value).into_iter().next().map(|case| case.leaf))
@@ -124,10 +153,7 @@ impl<'r> Render<'r> {
             .filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']))
             // A call without parentheses may have a secret among its arguments.
             .filter(|text| !text.contains([' ', ',']) || !text.contains(['"', '\'']));
-        match written.or(facts.name.as_deref()) {
-            Some(name) => format!("`{name}`"),
-            None => "this value".to_owned(),
-        }
+        Subject(written.or(facts.name.as_deref()).map(str::to_owned))
     }
 
     /// The task or resource, and what it does with the text.
@@ -150,10 +176,10 @@ fn encoded_file(landed: &Landed) -> Option<(Value, String, bool)> {
 fn detect(unit: &Unit<'_>, site: &Site, content: &str) -> Option<Detected> {
     let template = site.template.map(|id| unit.snapshot.file(id).path());
     if let Some(format) = template.and_then(|path| unit.policy.format_of(path)) {
-        return Some(Detected { format, why: "the configuration" });
+        return Some(Detected { format, why: Evidence::ConfiguredFormat });
     }
     if let Some(format) = site.format {
-        return Some(Detected { format, why: "the tool that renders it" });
+        return Some(Detected { format, why: Evidence::Tool });
     }
     let destination = match &site.sink {
         Sink::File(file) => file.path.as_deref(),

@@ -4,7 +4,8 @@ use smol_str::SmolStr;
 
 use super::meant_raw::{is_written_as_syntax, meant_literally};
 use super::samples::Sampler;
-use super::{Case, Evidence, Landed, Render, Sample};
+use super::{Case, Landed, Render, Sample};
+use crate::evidence::{Evidence, Heuristic};
 use crate::formats::Role;
 
 pub(crate) struct Sampled<'c> {
@@ -20,13 +21,14 @@ pub(crate) struct Sampled<'c> {
 pub(crate) fn sampled<'c>(render: &Render<'_>, landed: &Landed, cases: &'c [Case]) -> Vec<Sampled<'c>> {
     let settings = &render.unit.policy.settings;
     let mut sampler = Sampler::new(render.site.engine.notation, settings);
-    let (innermost, template) = (landed.layers.last(), landed.placed().hole.tag.file);
+    let (innermost, tag) = (landed.layers.last(), landed.placed().hole.tag);
     let of_case = |case: &'c Case| {
         let (samples, applied) = sampler.of(case, innermost.is_some_and(|layer| layer.context.role == Role::Statement));
         let known = samples.iter().filter(|sample| sample.evidence == Evidence::Known);
         let known = known.map(|sample| SmolStr::new(&sample.text)).collect();
-        let is_judged = innermost.is_some() && !is_written_as_syntax(case, cases, template);
-        let literal = if is_judged { meant_literally(samples, case, landed, settings.strict) } else { Vec::new() };
+        let is_judged = innermost.is_some()
+            && !(is_written_as_syntax(case, cases, tag.file) && render.applies(Heuristic::SyntaxValue, tag));
+        let literal = if is_judged { meant_literally(render, samples, case, landed) } else { Vec::new() };
         Sampled { case, literal, applied, known }
     };
     let all = cases.iter().map(of_case).collect();

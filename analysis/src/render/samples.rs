@@ -8,42 +8,11 @@ use serde_json::json;
 use super::{Case, cases, probes};
 use crate::engine::Notation;
 use crate::escape::{Escape, apply_all, apply_within_limit};
+use crate::evidence::Evidence;
+use crate::evidence::names::Meaning;
 use crate::limits::Limit;
-use crate::names::Meaning;
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value, representatives};
 use crate::{Settings, limits};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Evidence {
-    /// The repository holds this very value.
-    Known,
-    Secret,
-    /// A generated secret.
-    Generated,
-    Key,
-    FreeText,
-    /// A serialised collection, which may have several entries.
-    Collection,
-    /// As `Alphabet::Any` words it.
-    Stated(&'static str),
-    /// Nothing proves the value safe, and the user asked for those.
-    Strict,
-}
-
-impl Evidence {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Known => "a value in this repository breaks here",
-            Self::Secret => crate::ANY_PUNCTUATION,
-            Self::Generated => "its alphabet has a character that breaks here",
-            Self::Key => "a key or certificate has several lines",
-            Self::FreeText => "free text can hold any punctuation",
-            Self::Collection => "a serialised list or map brings its own quotes and lines",
-            Self::Stated(why) => why,
-            Self::Strict => "nothing shows which characters it can hold",
-        }
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Sample {
@@ -160,17 +129,15 @@ impl<'s> Sampler<'s> {
         let facts = leaf.facts();
         let owned = |lists: &[&[&str]]| lists.concat().into_iter().map(str::to_owned).collect::<Vec<_>>();
         let (evidence, texts) = match (&facts.alphabet, facts.secret.is_some(), facts.meaning) {
-            (Alphabet::Only(punctuation), true, _) => (Evidence::Generated, probes::from_alphabet(punctuation)),
+            (Alphabet::Only(punctuation), true, _) => (Evidence::Alphabet, probes::from_alphabet(punctuation)),
             (Alphabet::Only(_) | Alphabet::Opaque, ..) => return Vec::new(),
-            (_, _, Meaning::SecretLines) => (Evidence::Key, owned(&[&[probes::KEY]])),
-            (Alphabet::Any { why, lines: true }, ..) => {
-                (Evidence::Stated(why), owned(&[&[probes::LINES], probes::PASSWORDS]))
-            }
+            (_, _, Meaning::SecretLines) => (Evidence::KeyLines, owned(&[&[probes::KEY]])),
+            (Alphabet::Any { why, lines: true }, ..) => (*why, owned(&[&[probes::LINES], probes::PASSWORDS])),
             (_, true, _) if let Some(punctuation) = &self.settings.secret_punctuation => {
-                (Evidence::Generated, probes::from_alphabet(punctuation))
+                (Evidence::ConfiguredAlphabet, probes::from_alphabet(punctuation))
             }
-            (_, true, _) => (Evidence::Secret, owned(&[probes::PASSWORDS])),
-            (Alphabet::Any { why, .. }, ..) => (Evidence::Stated(why), owned(&[probes::PROSE, probes::PASSWORDS])),
+            (_, true, _) => (Evidence::AnyPunctuation, owned(&[probes::PASSWORDS])),
+            (Alphabet::Any { why, .. }, ..) => (*why, owned(&[probes::PROSE, probes::PASSWORDS])),
             (_, _, Meaning::FreeText) => (Evidence::FreeText, owned(&[probes::PROSE])),
             _ if self.settings.strict => (Evidence::Strict, owned(&[probes::PROSE, probes::PASSWORDS])),
             _ => return Vec::new(),
@@ -290,7 +257,7 @@ fn serialised(leaf: &Value, serialiser: &Escape) -> Vec<Sample> {
         samples.extend(
             probes::PASSWORDS[..6]
                 .iter()
-                .map(|probe| sample(json!({"password": probe}), Some(probe), Evidence::Secret)),
+                .map(|probe| sample(json!({"password": probe}), Some(probe), Evidence::AnyPunctuation)),
         );
     }
     samples

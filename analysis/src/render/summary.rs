@@ -1,8 +1,9 @@
 //! What `inspect` and a hover say of a render.
 
-use super::{Render, cases};
+use super::{Landed, Render, cases};
 use crate::escape::Escape;
-use crate::names::Meaning;
+use crate::evidence::names::Meaning;
+use crate::evidence::{Evidence, Heuristics};
 use crate::value::{Alphabet, Kind, Value};
 use crate::{FileId, HoleSummary, Inspection, SiteSummary};
 
@@ -19,7 +20,7 @@ impl Render<'_> {
             host: self.site.engine.host,
             at: self.site.at,
             sink: self.site.sink.to_string(),
-            format: self.format.as_ref().map(|detected| (detected.format.id, detected.why)),
+            format: self.format.as_ref().map(|detected| (detected.format.id, detected.why.text())),
         };
         let site = inspection.sites.iter().position(|known| *known == summary).unwrap_or_else(|| {
             inspection.sites.push(summary);
@@ -35,12 +36,25 @@ impl Render<'_> {
             inspection.holes.push(HoleSummary {
                 at: hole.tag,
                 site,
-                name: self.name_of(&hole.value).strip_prefix('`').map(|name| name.trim_end_matches('`').to_owned()),
+                name: self.name_of(&hole.value).0,
                 contexts: landed.layers.iter().map(|layer| layer.context.name).collect(),
                 facts: describe(&hole.value),
+                heuristics: self.heuristics_at(landed),
                 definitions,
             });
         }
+    }
+
+    /// Those that the rules have applied to the tag, and those that its value and its format rest on.
+    fn heuristics_at(&self, landed: &Landed) -> Heuristics {
+        let (hole, mut all) = (&landed.placed().hole, Heuristics::default());
+        if let Some(applied) = &self.applied {
+            all.extend(applied.borrow().iter().filter(|(tag, _)| *tag == hole.tag).map(|(_, heuristic)| *heuristic));
+        }
+        all.extend(cases(&hole.value).iter().flat_map(|case| case.leaf.facts().silenced_by.iter()));
+        let secrecy = hole.value.secret_part().and_then(|part| Some(part.facts().secret.as_ref()?.why));
+        all.extend(secrecy.into_iter().chain(landed.format_evidence).filter_map(Evidence::heuristic));
+        all
     }
 }
 
@@ -54,14 +68,14 @@ fn describe(value: &Value) -> Vec<String> {
     let cases = cases(value);
     cases.iter().for_each(|case| add(case.leaf.kind().phrase().to_owned()));
     match value.secret_part().and_then(|part| part.facts().secret.as_ref()) {
-        Some(secret) => add(format!("secret: {}", secret.why)),
+        Some(secret) => add(format!("secret: {}", secret.why.text())),
         None => add("not known to be secret".to_owned()),
     }
     for case in &cases {
         match (&case.leaf.facts().alphabet, case.leaf.facts().meaning) {
             (Alphabet::Only(others), _) if others.is_empty() => add("only letters and digits".to_owned()),
             (Alphabet::Only(others), _) => add(format!("only letters, digits and {others}")),
-            (Alphabet::Any { why, .. }, _) => add((*why).to_owned()),
+            (Alphabet::Any { why, .. }, _) => add(why.text().to_owned()),
             (_, Meaning::FreeText) => add("free text".to_owned()),
             (_, Meaning::Fragment) => add("meant to be raw".to_owned()),
             _ => {}

@@ -6,6 +6,7 @@ use super::Candidate;
 use super::escaping::BROKEN_INDENT;
 use crate::engine::Intent;
 use crate::escape::Escape;
+use crate::evidence::Evidence;
 use crate::fix::{Change, Effect, rewrite_part};
 use crate::formats::{KUBERNETES, YAML};
 use crate::render::{Block, Misfit, Render, misfits};
@@ -44,9 +45,10 @@ fn finding(render: &Render<'_>, block: &Block) -> Finding {
         shape => matches!(shape, Shape::Text(_) | Shape::Str(_)),
     };
     let is_today = has_lines && !block.dormant && leaf.standing() <= Standing::Data;
-    let message = format!("the lines of {} {predicate}", render.name_of(&block.hole.value));
+    let message = render.name_of(&block.hole.value).says_after("the lines of ", predicate);
     let mut finding =
-        Finding::new(&BROKEN_INDENT, if is_today { Level::Error } else { Level::Warning }, block.hole.tag, message);
+        Finding::about(&BROKEN_INDENT, if is_today { Level::Error } else { Level::Warning }, block.hole.tag, message);
+    finding.rest_on(render.format.map(|it| it.why).into_iter().chain((!is_today).then_some(Evidence::Collection)));
     finding.relate(leaf.facts().origin, "the value is set here");
     finding.related.extend(render.written());
     finding.witness = Some(Witness { value: "a: b\nc: d".to_owned(), outcome: outcome.to_owned() });

@@ -38,11 +38,9 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         }
     };
     let (hole, consumer) = (&landed.placed().hole, layer.context.consumer);
-    let message = format!(
-        "{} is written as `{printed}`, and {consumer} wants `{}`",
-        render.name_of(&hole.value),
-        if holds { yes } else { no }
-    );
+    let message = render
+        .name_of(&hole.value)
+        .says(format!("is written as `{printed}`, and {consumer} wants `{}`", if holds { yes } else { no }));
     let facts = case.leaf.facts();
     let mut finding = at_hole(&BOOLEAN_SPELLING, level_of(landed, facts.standing), landed, facts.origin, message);
     let outcome = match outcome {

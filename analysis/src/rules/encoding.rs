@@ -4,6 +4,8 @@ use super::escaping::{UNESCAPED_VALUE, WRONG_ESCAPE};
 use super::{at_hole, level_of};
 use crate::engine::Intent;
 use crate::escape::Escape;
+use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, Heuristic};
 use crate::fix::{rewrite, rewrite_part};
 use crate::formats::Wants;
 use crate::render::{Case, Landed, Render};
@@ -25,7 +27,10 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
         Wants::Unencoded => 0,
         _ => return None,
     };
-    let is_meant = |case: &Case| mentions_base64(&layer.key) || is_said_to_be_encoded(render, &case.leaf);
+    let is_meant = |case: &Case| {
+        (Class::Base64.occurs_in(&layer.key) || is_said_to_be_encoded(render, &case.leaf))
+            && render.applies(Heuristic::SaidEncoded, landed.placed().hole.tag)
+    };
     let judged = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague && !is_meant(case));
     // A random key is as good in any encoding.
     let is_extra = |case: &&Case| {
@@ -42,15 +47,10 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Opt
     }
 }
 
-fn mentions_base64(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    ["base64", "base-64", "b64", "encoded"].iter().any(|word| text.contains(word))
-}
-
 /// By its name, or by the comment at its default.
 fn is_said_to_be_encoded(render: &Render<'_>, value: &Value) -> bool {
     let comment = value.facts().origin.map(|origin| render.file(origin.file).comment_at(origin.span));
-    value.facts().name.as_deref().is_some_and(mentions_base64) || comment.as_deref().is_some_and(mentions_base64)
+    value.facts().name.as_deref().into_iter().chain(comment.as_deref()).any(|text| Class::Base64.occurs_in(text))
 }
 
 fn is_random(value: &Value) -> bool {
@@ -65,9 +65,9 @@ fn is_base64(text: &str) -> bool {
 
 fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded: bool) -> Option<Finding> {
     let (leaf, facts) = (&case.leaf, case.leaf.facts());
-    let (level, label) = match leaf.constant().filter(|text| !text.is_empty()) {
+    let (level, evidence) = match leaf.constant().filter(|text| !text.is_empty()) {
         Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
-        Some(_) => (level_of(landed, facts.standing), "a value in this repository is no base64"),
+        Some(_) => (level_of(landed, facts.standing), Evidence::KnownUnencoded),
         None if facts.alphabet == Alphabet::Opaque => return None,
         // Any of its parts may be encoded, so only its own text tells.
         None if let Shape::Text(text) = leaf.shape()
@@ -78,13 +78,14 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
         {
             return None;
         }
-        None if leaf.has_secret() || is_random(leaf) => (Level::Warning, "nothing says that it is supplied as base64"),
+        None if leaf.has_secret() || is_random(leaf) => (Level::Warning, Evidence::NotSaidEncoded),
         None => return None,
     };
     let hole = &landed.placed().hole;
-    let message = format!("{} is not encoded, and this setting takes base64", render.name_of(&hole.value));
+    let message = render.name_of(&hole.value).says("is not encoded, and this setting takes base64");
     let mut finding = at_hole(&UNESCAPED_VALUE, level, landed, facts.origin, message);
-    finding.label = label.to_owned();
+    finding.label = evidence.text().to_owned();
+    finding.rest_on([evidence]);
     finding.witness = Some(Witness { value: "p@ss".to_owned(), outcome: "the setting is refused".to_owned() });
     // It goes before any quotes. Unsafe: a user may have been supplying base64.
     let quoted = case
@@ -101,7 +102,7 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
 
 fn encoded_again(render: &Render<'_>, landed: &Landed, case: &Case, is_always_so: bool) -> Finding {
     let (hole, facts) = (&landed.placed().hole, case.leaf.facts());
-    let message = format!("{} is encoded as base64 once more than it is decoded", render.name_of(&hole.value));
+    let message = render.name_of(&hole.value).says("is encoded as base64 once more than it is decoded");
     let mut finding = at_hole(&WRONG_ESCAPE, Level::Warning, landed, facts.origin, message);
     finding.witness =
         Some(Witness { value: "text".to_owned(), outcome: "the application reads `dGV4dA==`".to_owned() });

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
-use super::{at_hole, level_of, rule};
+use super::{at_hole, hypothetical, level_of, rule};
 use crate::escape::{Escape, apply_all};
+use crate::evidence::Evidence;
 use crate::fix::plan;
 use crate::formats::{Layer, Role};
-use crate::render::{Evidence, Landed, Outcome, Render, Sample, Sampled, carry_through, made_up};
+use crate::render::{Landed, Outcome, Render, Sample, Sampled, carry_through, made_up};
 use crate::{Finding, Level, Witness};
 
 rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
@@ -63,16 +64,23 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, sampled: Vec<Sampled<'
     let (name, place) = (render.name_of(&landed.placed().hole.value), layer.context.name);
     let (rule, message) = match purpose {
         _ if leaves_block(trial, layer) => {
-            (&BROKEN_INDENT, format!("the lines of {name} are not indented to fit {place}"))
+            (&BROKEN_INDENT, name.says_after("the lines of ", format!("are not indented to fit {place}")))
         }
         Some(purpose) if purpose != "some characters" && !is_serialised => {
-            (&WRONG_ESCAPE, format!("{name} is escaped for {purpose}, which does not carry it through {place}"))
+            (&WRONG_ESCAPE, name.says(format!("is escaped for {purpose}, which does not carry it through {place}")))
         }
-        Some(_) if !is_serialised => (&UNESCAPED_VALUE, format!("{name} is only partly escaped for {place}")),
-        _ => (&UNESCAPED_VALUE, format!("{name} is not escaped for {place}")),
+        Some(_) if !is_serialised => (&UNESCAPED_VALUE, name.says(format!("is only partly escaped for {place}"))),
+        _ => (&UNESCAPED_VALUE, name.says(format!("is not escaped for {place}"))),
     };
     let mut finding = at_hole(rule, level, landed, trial.sample.source.facts().origin, message);
-    finding.label = trial.sample.evidence.label().to_owned();
+    let Sample { evidence, source, .. } = &trial.sample;
+    finding.label = evidence.text().to_owned();
+    finding.rest_on([*evidence]);
+    finding.rest_on(match evidence {
+        Evidence::Known => hypothetical(source),
+        // Such a text is tried because the value is a secret.
+        _ => source.facts().secret.as_ref().map(|secret| secret.why),
+    });
     finding.witness = witness(landed, trial, &trials);
     let may_split = layer.context.role == Role::Word && layer.quoted.is_none() && !trial.sample.source.has_secret();
     finding.fix = plan.fix.filter(|_| is_carried).map(|fix| crate::Fix { safe: fix.safe && !may_split, ..fix });
@@ -151,7 +159,7 @@ fn leaves_block(trial: &Trial, layer: &Layer) -> bool {
 /// Real data is never shown, since it may be a secret that we did not recognise.
 fn witness(landed: &Landed, trial: &Trial, all: &[Trial]) -> Option<Witness> {
     let tried = |escapes: &[Escape], text: String| {
-        let (depth, outcome) = breakage(landed, escapes, &text, Evidence::Secret, trial.is_serialised)?;
+        let (depth, outcome) = breakage(landed, escapes, &text, Evidence::AnyPunctuation, trial.is_serialised)?;
         Some(Witness {
             value: text.trim_end().to_owned(),
             outcome: outcome.describe(landed.layers[depth].context.consumer),

@@ -34,6 +34,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
             format!("the output is {}, and {what}, so {fault}", format.id),
         );
         finding.relate(render.site.template.map(|file| Location { file, span: Span::default() }), "the template");
+        finding.rest_on(render.format.map(|it| it.why));
         finding.related.extend(render.written());
         finding.fix = Fix::unsafe_(remedy, true, setting.undo);
         finding.help = finding.fix.is_none().then(|| remedy.to_lowercase());

@@ -21,9 +21,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
+use crate::evidence::Evidence;
 use crate::fix::Usage;
 use crate::render::{Case, Landed, Render, SecretUse, cases, sampled};
-use crate::value::Standing;
+use crate::report::Message;
+use crate::value::{Standing, Value};
 use crate::{Finding, Level, Location, Related, Rule};
 
 /// Declares a rule whose documentation is in `docs/`.
@@ -125,6 +127,7 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
         }
     }
     blocks::check(render, &mut found);
+    found.retain(|Candidate { finding, .. }| finding.heuristics.iter().all(|it| render.applies(it, finding.at)));
     (found, usages)
 }
 
@@ -132,7 +135,13 @@ fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Find
     let sampled = sampled(render, landed, cases);
     let usage = Arc::new(Usage::of(render, landed, &sampled));
     let trusted = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague);
-    let of_types = CASE_CHECKS.iter().filter_map(|check| trusted().find_map(|case| check(render, landed, case)));
+    let of_types = CASE_CHECKS.iter().filter_map(|check| {
+        trusted().find_map(|case| {
+            let mut finding = check(render, landed, case)?;
+            finding.rest_on(hypothetical(&case.leaf));
+            Some(finding)
+        })
+    });
     let of_text = encoding::check(render, landed, cases).or_else(|| escaping::check(render, landed, sampled));
     (of_text.into_iter().chain(of_types).collect(), usage)
 }
@@ -142,10 +151,17 @@ fn level_of(landed: &Landed, standing: Standing) -> Level {
     if landed.placed().dormant || standing > Standing::Data { Level::Warning } else { Level::Error }
 }
 
+/// What a finding about a value rests on when the repository does not hold that value.
+fn hypothetical(value: &Value) -> Option<Evidence> {
+    (value.facts().standing > Standing::Data).then_some(Evidence::Hypothetical)
+}
+
 /// A finding at a hole, with the trail of the value and of the text.
-fn at_hole(rule: &'static Rule, level: Level, landed: &Landed, origin: Option<Location>, message: String) -> Finding {
+fn at_hole(rule: &'static Rule, level: Level, landed: &Landed, origin: Option<Location>, message: Message) -> Finding {
     let placed = landed.placed();
-    let mut finding = Finding::new(rule, level, placed.hole.tag, message);
+    let mut finding = Finding::about(rule, level, placed.hole.tag, message);
+    finding.rest_on(landed.format_evidence);
+    finding.rest_on((landed.layers.len() > 1).then_some(Evidence::Embedded));
     finding.relate(origin, "the value is set here");
     finding.relate(placed.caller, "used here");
     finding
@@ -160,8 +176,9 @@ fn at_secrets(
     predicate: &str,
 ) -> Option<Finding> {
     let (first, others) = secrets.split_first()?;
-    let mut finding = Finding::new(rule, level, first.hole.tag, format!("{} {predicate}", render.name_of(&first.part)));
-    finding.label = format!("a secret: {}", first.secret.why);
+    let mut finding = Finding::about(rule, level, first.hole.tag, render.name_of(&first.part).says(predicate));
+    finding.rest_on([first.secret.why]);
+    finding.label = format!("a secret: {}", first.secret.why.text());
     finding.relate(first.secret.at, "the secret comes from here");
     finding.relate(first.caller, "used here");
     for other in others {

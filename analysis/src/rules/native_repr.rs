@@ -3,6 +3,7 @@ use serde_json::{Value as Json, json};
 use super::{at_hole, level_of, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
+use crate::evidence::Evidence;
 use crate::fix::with_intent;
 use crate::formats::{self, Booleans, HoleId, Layer, Role};
 use crate::render::{Case, Landed, Outcome, Render, carry, cases};
@@ -58,7 +59,7 @@ fn null(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Opt
     let outcome =
         Some(landed.outcome(case, printed)).filter(|outcome| !matches!(outcome, Outcome::Data(_) | Outcome::Unsure))?;
     let hole = &landed.placed().hole;
-    let message = format!("{} is null, and is written as `{printed}`", render.name_of(&hole.value));
+    let message = render.name_of(&hole.value).says(format!("is null, and is written as `{printed}`"));
     let mut finding = at_hole(&NATIVE_REPR, Level::Error, landed, facts.origin, message);
     finding.witness = Some(Witness { value: "null".to_owned(), outcome: outcome.describe(layer.context.consumer) });
     let is_typed = layer.context.booleans == Booleans::Typed && layer.quoted.is_none() && landed.is_whole_token();
@@ -86,19 +87,19 @@ fn collection(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) 
     let is_known =
         matches!(case.leaf.shape(), Shape::List(_) | Shape::Map(_)) && today != json!([]) && today != json!({});
     let plausible = plausible(case, &today);
-    let (level, data) = match misread(&today) {
-        Some(_) if is_known => (level_of(landed, facts.standing), today),
+    let (level, data, evidence) = match misread(&today) {
+        Some(_) if is_known => (level_of(landed, facts.standing), today, Evidence::Known),
         _ if facts.standing == Standing::Fixed && is_known => return None,
-        _ => (Level::Warning, plausible.into_iter().find(|data| misread(data).is_some())?),
+        _ => (Level::Warning, plausible.into_iter().find(|data| misread(data).is_some())?, Evidence::Collection),
     };
     let hole = &landed.placed().hole;
-    let message = format!(
-        "{} is {}, and is written in {}'s notation",
-        render.name_of(&hole.value),
+    let message = render.name_of(&hole.value).says(format!(
+        "is {}, and is written in {}'s notation",
         case.leaf.kind().phrase(),
         notation.language
-    );
+    ));
     let mut finding = at_hole(&NATIVE_REPR, level, landed, facts.origin, message);
+    finding.rest_on([evidence]);
     let shown = [
         json!(["a", "b"]),
         json!({"a": "b"}),

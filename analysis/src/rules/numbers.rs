@@ -2,12 +2,14 @@
 
 use super::{at_hole, level_of, rule};
 use crate::engine::Intent;
+use crate::evidence::Evidence;
+use crate::evidence::vocabulary::Class;
 use crate::fix::rewrite;
 use crate::formats::{KUBERNETES, Role, Wants};
 use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::Shape;
-use crate::{Edit, Finding, Fix, Span, Witness, names};
+use crate::{Edit, Finding, Fix, Span, Witness};
 
 rule!(OCTAL_LOST, "octal-lost", Types);
 rule!(NUMBER_NOTATION, "number-notation", Types);
@@ -33,8 +35,9 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         layer.format.id == KUBERNETES.id && layer.context.role == Role::Value && layer.quoted.is_none()
     }) && landed.is_whole_token()
         && case.escapes.is_empty();
-    let is_version = facts.name.as_deref().is_some_and(|name| names::ends_in(name, &["version", "release", "tag"]));
+    let is_version = facts.name.as_deref().is_some_and(|name| Class::Version.ends(name));
     let hole = &landed.placed().hole;
+    let mut by_name = None;
     let (rule, meant, fix) = match written {
         Some(written)
             if !is_float && !is_read_as_number && written.trim_start_matches('0') != printed && printed.len() > 1 =>
@@ -42,6 +45,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
             (&OCTAL_LOST, written, None)
         }
         Some(written) if is_version && written != printed && !printed.contains('e') => {
+            by_name = Some(Evidence::VersionName);
             (&NUMBER_NOTATION, written, None)
         }
         _ if printed.contains("e+") && case.serialiser().is_none() && !is_read_as_number && !is_bare_in_manifest => {
@@ -73,11 +77,12 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         true => ("is a fraction in the data, and is written with other digits", ("1.10", "1.1")),
     };
     let (message, (value, read)) = if is_quotable {
-        (format!("{name} is {meant} in the data, and is written as {printed}"), (meant, printed.as_str()))
+        (name.says(format!("is {meant} in the data, and is written as {printed}")), (meant, printed.as_str()))
     } else {
-        (format!("{name} {fault}"), example)
+        (name.says(fault), example)
     };
     let mut finding = at_hole(rule, level_of(landed, facts.standing), landed, facts.origin, message);
+    finding.rest_on(by_name);
     let consumer = layer.map_or("the file's reader", |layer| layer.context.consumer);
     finding.witness = Some(Witness { value: value.to_owned(), outcome: format!("{consumer} reads `{read}`") });
     finding.public.extend(written.and(facts.origin).filter(|_| is_quotable));

@@ -1,6 +1,6 @@
 use super::{Candidate, at_hole, at_secrets, rule};
 use crate::Level;
-use crate::render::{Render, is_disproved};
+use crate::render::Render;
 use crate::site::Sink;
 
 rule!(SECRET_EXPOSED, "secret-exposed", Secrets);
@@ -23,11 +23,16 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         let Some(part) = landed.placed().hole.value.secret_part() else { continue };
         let Some(place) = landed.layers.iter().find_map(|layer| layer.exposure) else { continue };
         let key = landed.layers.last().map_or("", |layer| &layer.key);
-        let Some(secret) = part.facts().secret.as_ref().filter(|secret| !is_disproved(secret, key)) else { continue };
-        let message = format!("{} lands in {place}", render.name_of(part));
+        let Some(secret) =
+            part.facts().secret.as_ref().filter(|secret| !render.is_disproved(secret, landed.placed().hole.tag, key))
+        else {
+            continue;
+        };
+        let message = render.name_of(part).says(format!("lands in {place}"));
         let mut finding = at_hole(&SECRET_EXPOSED, Level::Warning, landed, secret.at, message);
         finding.related.extend(render.written());
-        finding.label = format!("a secret: {}", secret.why);
+        finding.label = format!("a secret: {}", secret.why.text());
+        finding.rest_on([secret.why]);
         finding.help = Some(HELP.to_owned());
         found.push(finding.into());
     }

@@ -1,6 +1,7 @@
 //! Secrets in files that others can read, for good or for a while.
 
 use super::{Candidate, at_secrets, rule};
+use crate::evidence::Evidence;
 use crate::render::Render;
 use crate::resources::history::History;
 use crate::site::{Declared, FileSink, Sink};
@@ -26,6 +27,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         let Some(mut finding) = at_secrets(rule, level, render, &render.flows.secrets, predicate) else { return };
         finding.related.extend(render.written());
         finding.relate(Some(mode.at), &format!("{mode} comes from here"));
+        finding.rest_on((mode.declared == Declared::No).then_some(Evidence::DefaultMode));
         finding.related.extend(later);
         finding.fix = fix;
         if finding.fix.is_none() {

@@ -1,19 +1,17 @@
 use super::{at_hole, level_of, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
+use crate::evidence::names::Meaning;
+use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, Heuristic};
 use crate::fix::{plan, with_intent};
 use crate::formats::Wants;
 use crate::mask::is_telling_number;
-use crate::names::{self, Meaning};
 use crate::render::{Case, Landed, Outcome, Render, cases};
 use crate::value::{Kind, Shape};
 use crate::{Finding, Fix, Witness};
 
 rule!(STRING_RETYPED, "string-retyped", Types);
-
-/// Names of values that are words or labels even when they look like a switch or a plain number.
-const LABELS: &[&str] = &["country", "code", "language", "lang", "locale", "region", "layout", "name", "label"];
-const VERSIONS: &[&str] = &["version", "release", "tag"];
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
     let (layer, facts) = (landed.layers.last()?, case.leaf.facts());
@@ -30,33 +28,36 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         _ => return None,
     };
     let outcome = landed.outcome(case, &text);
-    let is_label = || facts.name.as_deref().is_some_and(|name| names::ends_in(name, LABELS));
-    let is_changed = match &outcome {
-        Outcome::Data(serde_json::Value::Array(_) | serde_json::Value::Object(_)) => false,
-        Outcome::Data(_) if wants_text => true,
+    let name = facts.name.as_deref().unwrap_or_default();
+    let evidence = match &outcome {
+        Outcome::Data(serde_json::Value::Array(_) | serde_json::Value::Object(_)) => return None,
+        Outcome::Data(_) if wants_text => Evidence::Known,
         // A quoted "yes" or "8080" is most often meant to become a boolean or a number, "0644" a mode and "0.80" a share.
-        Outcome::Data(serde_json::Value::Number(number)) => {
-            let is_mode = text.starts_with('0')
-                && (facts.name.as_deref().into_iter().chain([layer.key.as_ref()]))
-                    .any(|name| names::ends_in(name, &["mode", "umask", "permissions", "perms"]));
-            let is_version = facts.name.as_deref().is_some_and(|name| names::ends_in(name, VERSIONS));
-            let is_fraction = text.starts_with("0.") && !is_version;
-            number.to_string() != text && !is_mode && !is_fraction
+        Outcome::Data(serde_json::Value::Number(number)) if number.to_string() != text => {
+            let is_mode = text.starts_with('0') && (Class::Mode.ends(name) || Class::Mode.ends(&layer.key));
+            if is_mode && render.applies(Heuristic::ModeName, landed.placed().hole.tag) {
+                return None;
+            }
+            if text.starts_with("0.") {
+                Class::Version.ends(name).then_some(Evidence::VersionName)?
+            } else {
+                Evidence::Known
+            }
         }
-        Outcome::Data(serde_json::Value::Bool(_)) => {
-            is_label() && !["true", "false"].contains(&text.to_lowercase().as_str())
+        Outcome::Data(serde_json::Value::Bool(_))
+            if Class::Label.ends(name) && !["true", "false"].contains(&text.to_lowercase().as_str()) =>
+        {
+            Evidence::LabelName
         }
-        _ => false,
+        _ => return None,
     };
-    if !is_changed {
-        return None;
-    }
     let (name, consumer) = (render.name_of(&landed.placed().hole.value), layer.context.consumer);
     let message = match case.leaf.kind() {
-        Kind::Text => format!("{name} is a string, and {consumer} does not read it as one"),
-        kind => format!("{name} is {}, and only a string is allowed here", kind.phrase()),
+        Kind::Text => name.says(format!("is a string, and {consumer} does not read it as one")),
+        kind => name.says(format!("is {}, and only a string is allowed here", kind.phrase())),
     };
     let mut finding = at_hole(&STRING_RETYPED, level_of(landed, facts.standing), landed, facts.origin, message);
+    finding.rest_on([evidence]);
     let value = if is_telling_number(render, landed, &case.leaf, &text) { text.as_str() } else { "0123" };
     finding.witness =
         Some(Witness { value: value.to_owned(), outcome: landed.outcome(case, value).describe(consumer) });

@@ -6,6 +6,7 @@ use crate::fix::rewrite;
 use crate::operations::commands::is_restless;
 use crate::paths::has_extension;
 use crate::render::{ReadUse, Render};
+use crate::report::Subject;
 use crate::site::Sink;
 use crate::value::{Read, Shape, Source};
 use crate::{Finding, Fix, Level, Location, Rule, Span};
@@ -51,8 +52,11 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
             continue;
         };
         let level = if read.expected || used.dormant || is_meant(render, used) { Level::Note } else { level };
-        let subject = if read.what.is_empty() { "this map".to_owned() } else { format!("`{}`", read.what) };
-        let mut finding = Finding::new(rule, level, read.spot.at, format!("{subject} {predicate}"));
+        let mut finding = if read.what.is_empty() {
+            Finding::new(rule, level, read.spot.at, format!("this map {predicate}"))
+        } else {
+            Finding::about(rule, level, read.spot.at, Subject(Some(read.what.to_string())).says(predicate))
+        };
         if used.at.file != read.spot.at.file || !used.at.span.contains(read.spot.at.span) {
             finding.relate(Some(used.at), "it reaches the output here");
         }

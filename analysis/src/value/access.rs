@@ -4,8 +4,9 @@ use renderlint_parser::ast::Name;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::{Alphabet, Facts, Kind, Mark, Piece, Reads, Secret, Shape, Standing, Value};
+use crate::evidence::Evidence;
+use crate::evidence::names::Meaning;
 use crate::limits;
-use crate::names::Meaning;
 
 /// The contents of a list or map, over all of its alternatives.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Value {
                 facts.reads.extend(&reads);
                 if can_be_secret {
                     let by_name =
-                        || (whole.meaning == Meaning::Secrets).then(|| Secret::new(Secret::BY_NAME, whole.origin));
+                        || (whole.meaning == Meaning::Secrets).then(|| Secret::new(Evidence::Name, whole.origin));
                     facts.secret = whole.secret.clone().or_else(by_name);
                 }
                 if facts.alphabet == Alphabet::Unknown {
@@ -80,8 +81,7 @@ impl Value {
     /// Facts are per field: one that we know only by its name is no secret just because a guess made the whole one.
     fn named_part(&self, part: &Self) -> Self {
         let part = self.part(part);
-        let guessed =
-            |facts: &Facts| facts.secret.as_ref().is_some_and(|s| s.why == Secret::BY_NAME && s.mark == Mark::None);
+        let guessed = |facts: &Facts| facts.secret.as_ref().is_some_and(|s| s.why.is_name() && s.mark == Mark::None);
         let is_unsure = |facts: &Facts| guessed(facts) || facts.alphabet == Alphabet::Opaque;
         if !part.alternatives().iter().any(|part| is_unsure(part.facts()) || part.facts().meaning == Meaning::Fragment)
         {

@@ -7,8 +7,8 @@ use renderlint_parser::ast::Name;
 use rustc_hash::FxHashSet;
 
 use super::{Facts, Kind, List, Map, Piece, Reads, Shape, Standing, Text, Value};
+use crate::evidence::names::Meaning;
 use crate::limits;
-use crate::names::Meaning;
 
 impl Value {
     /// Any one of `values`. Undefined when there is none. Of very many, one stands for all that behave alike.

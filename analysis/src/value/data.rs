@@ -4,6 +4,8 @@ use renderlint_parser::ast::Name;
 use renderlint_parser::yaml::{self, Node, Schema, Typed};
 
 use super::{Alphabet, Facts, Kind, Shape, Value};
+use crate::evidence::Heuristic;
+use crate::evidence::vocabulary::Class;
 use crate::policy::Policy;
 use crate::{FileId, Location};
 
@@ -37,7 +39,9 @@ pub(crate) fn from_yaml(
             (_, Some(Typed::Int { value, octal })) => scalar(Shape::Int { value, octal }),
             (_, Some(Typed::Float(value))) => scalar(Shape::Float(value)),
             (_, Some(Typed::Date)) => Value::spelled_with(Alphabet::only("-")).defined_at(at),
-            _ if is_placeholder(&text.text) => scalar(Shape::Unknown(Kind::Text)),
+            _ if is_placeholder(&text.text) && policy.uses(Heuristic::PlaceholderValue) => {
+                scalar(Shape::Unknown(Kind::Text)).silenced_by(Heuristic::PlaceholderValue)
+            }
             (_, Some(Typed::Text) | None) => scalar(Shape::Str(text.text.clone())),
         },
     }
@@ -45,11 +49,9 @@ pub(crate) fn from_yaml(
 
 /// A blank to fill in, such as `(required)` or `<your domain>`, whose punctuation the real value will not have.
 fn is_placeholder(text: &str) -> bool {
-    const BLANKS: [&str; 9] =
-        ["required", "notset", "changeme", "replaceme", "setme", "overrideme", "fillmein", "todo", "tbd"];
     if text.len() > 40 || !text.starts_with([' ', '(', '<', '*', '[']) {
         return false;
     }
     let letters = text.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
-    BLANKS.contains(&letters.as_str()) || text.starts_with('<') && letters.starts_with("your")
+    Class::Blank.has(&letters) || text.starts_with('<') && letters.starts_with("your")
 }

@@ -6,8 +6,9 @@ use renderlint_parser::ast::Name;
 use smol_str::SmolStr;
 
 use super::Spot;
+use crate::evidence::names::Meaning;
+use crate::evidence::{Evidence, Heuristics};
 use crate::limits::Limit;
-use crate::names::Meaning;
 use crate::{Edit, FileId, Location, limits};
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,8 @@ pub(crate) struct Facts {
     pub alphabet: Alphabet,
     pub secret: Option<Rc<Secret>>,
     pub reads: Reads,
+    /// The heuristics that took a suspicion off the value.
+    pub silenced_by: Heuristics,
     /// A map that the template has built in an order of its own choice.
     pub is_ordered: bool,
     /// What Jinja's `a if b` gives when `b` is false. Unlike other undefined values, it prints as nothing.
@@ -52,8 +55,8 @@ pub(crate) enum Alphabet {
     Unknown,
     /// Letters, digits and these.
     Only(SmolStr),
-    /// Anything. `why` is the evidence, as a clause: "a command's output can hold any character".
-    Any { why: &'static str, lines: bool },
+    /// Anything.
+    Any { why: Evidence, lines: bool },
     /// We cannot tell, and assume nothing even of a secret: a step that we do not model may have escaped it.
     Opaque,
 }
@@ -71,8 +74,7 @@ impl Alphabet {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Secret {
-    /// A clause: "it is encrypted with Ansible Vault".
-    pub why: &'static str,
+    pub why: Evidence,
     pub at: Option<Location>,
     pub mark: Mark,
 }
@@ -92,11 +94,7 @@ pub(crate) enum Mark {
 }
 
 impl Secret {
-    pub const BY_NAME: &str = "its name says so";
-    /// It holds for each field of a record, save those whose names say what the secret is for.
-    pub const IN_ITEM: &str = "it comes from an item that is kept for secrets";
-
-    pub fn new(why: &'static str, at: Option<Location>) -> Rc<Self> {
+    pub fn new(why: Evidence, at: Option<Location>) -> Rc<Self> {
         Rc::new(Self { why, at, mark: Mark::None })
     }
 }

@@ -1,15 +1,15 @@
 //! Takes in what a variable's or key's name says about its value.
 
+use std::rc::Rc;
+
 use renderlint_parser::ast::Name;
 
-use super::{Alphabet, Kind, Piece, Secret, Shape, Standing, Value};
+use super::{Alphabet, Escaped, Kind, Piece, Secret, Shape, Standing, Value};
 use crate::Location;
-use crate::names::{self, Meaning};
+use crate::evidence::names::{self, Meaning};
+use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, Heuristic, Heuristics};
 use crate::policy::Policy;
-
-/// Fields that stand beside a secret, and say whose it is or where it is used.
-const LABELS: &[&str] =
-    &["user", "username", "login", "name", "email", "server", "region", "bucket", "cert", "certificate", "chain", "ca"];
 
 fn is_plain_word(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_'))
@@ -22,31 +22,102 @@ impl Value {
             return if used_at.is_some() { self.with(|facts| facts.used_at = used_at) } else { self };
         }
         let value = self.with(|facts| (facts.name, facts.used_at) = (Some(name.clone()), used_at));
-        let (meaning, declared) = policy.judge(name);
+        let said = policy.judge(name);
+        let (meaning, all) = (said.meaning, value.alternatives());
         let value = match meaning {
-            Meaning::Word
-                if value.alternatives().iter().any(|it| matches!(it.facts().alphabet, Alphabet::Any { .. })) =>
-            {
-                value.with(|facts| facts.alphabet = Alphabet::Unknown)
+            Meaning::Word if all.iter().any(|it| matches!(it.facts().alphabet, Alphabet::Any { .. })) => {
+                value.with(|facts| facts.alphabet = Alphabet::Unknown).silenced_by(Heuristic::WordName)
             }
-            Meaning::Nothing | Meaning::Word if value.has_secret() && names::is_identity(name) => {
+            Meaning::Nothing | Meaning::Word
+                if value.has_secret() && names::is_identity(name) && policy.uses(Heuristic::IdentityName) =>
+            {
                 value.each(Self::as_identity)
             }
-            Meaning::Nothing | Meaning::Word => value,
-            Meaning::FreeText
-                if value.alternatives().iter().any(|it| it.is_switch_number_or_path() || it.is_slug()) =>
+            Meaning::Nothing
+                if let Some(doubt) = said.doubt
+                    && !value.has_secret() =>
             {
-                value
+                value.doubted(name, doubt, policy)
             }
+            Meaning::Nothing | Meaning::Word => value,
+            Meaning::FreeText if all.iter().any(|it| it.is_switch_number_or_path() || it.is_slug()) => value,
             Meaning::FreeText | Meaning::Fragment | Meaning::Secrets => value.with(|facts| facts.meaning = meaning),
-            Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value.secret_by_name(meaning, used_at),
+            Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value.secret_by_name(
+                meaning,
+                if said.is_secret { Evidence::ConfiguredName } else { Evidence::Name },
+                policy,
+            ),
         };
-        let is_in_item = |value: &Self| value.facts().secret.as_ref().is_some_and(|it| it.why == Secret::IN_ITEM);
-        let is_label = value.alternatives().iter().any(is_in_item)
+        let is_in_item = |value: &Self| {
+            value
+                .facts()
+                .secret
+                .as_ref()
+                .is_some_and(|it| matches!(it.why, Evidence::EncryptedItem | Evidence::ItemName))
+        };
+        let value = if said.is_public {
+            value.with(|facts| (facts.secret, facts.silenced_by) = Default::default())
+        } else if value.alternatives().iter().any(is_in_item)
             && value.kind() != Kind::Map
-            && (meaning == Meaning::Word || names::ends_in(name, LABELS) || names::is_public_key(name));
-        let value = if is_label || declared.is_public { value.with(|facts| facts.secret = None) } else { value };
-        if declared.is_safe { value.each(Self::declared_safe) } else { value }
+            && policy.is_plain_field(name)
+        {
+            value.with(|facts| facts.secret = None).silenced_by(Heuristic::PlainField)
+        } else {
+            value
+        };
+        if said.is_safe { value.each(Self::declared_safe) } else { value }
+    }
+
+    pub fn silenced_by(self, heuristic: Heuristic) -> Self {
+        self.with(|facts| facts.silenced_by.insert(heuristic))
+    }
+
+    /// A doubt about a name is a guess, so a value that looks like a credential overrules it.
+    fn doubted(self, name: &str, doubt: Heuristic, policy: &Policy) -> Self {
+        let is_credential = |value: &Self| {
+            matches!(value.shape(), Shape::Str(text) if text.len() >= 8
+                && !text.contains(char::is_whitespace)
+                && text.contains(|c: char| c.is_ascii_digit())
+                && text.contains(char::is_alphabetic)
+                // `app-token-v2` is as likely the name of one.
+                && (Class::Password.ends(name) || !is_plain_word(text)))
+        };
+        if doubt == Heuristic::SwitchName
+            && self.alternatives().iter().any(is_credential)
+            && names::read(name).0 == Meaning::Secret
+            && policy.uses(Heuristic::SecretValue)
+        {
+            return self.secret_by_name(Meaning::Secret, Evidence::NameAndValue, policy);
+        }
+        self.silenced_by(doubt)
+    }
+
+    /// The value as it is written after `before`. A setting that takes a secret overrules a doubt about the name.
+    pub fn written_after(self, before: &str, policy: &Policy) -> Self {
+        let doubts = self.subject().facts().silenced_by;
+        let is_switch = doubts.contains(Heuristic::SwitchName);
+        if !is_switch && !doubts.contains(Heuristic::OtherSense) {
+            return self;
+        }
+        let line = before.rsplit('\n').next().unwrap_or_default().trim_end_matches(|c: char| !c.is_alphanumeric());
+        let setting = line.rsplit(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).next().unwrap_or_default();
+        // `token: {{ page_token }}` may use the word in the same other sense. A password has only one.
+        let takes_secret =
+            policy.judge(setting).meaning == Meaning::Secret && (is_switch || Class::Password.ends(setting));
+        if takes_secret { self.secret_by_setting(policy) } else { self }
+    }
+
+    fn secret_by_setting(&self, policy: &Policy) -> Self {
+        if !self.alternatives().iter().any(|value| matches!(value.shape(), Shape::Escaped(_))) {
+            return self.clone().secret_by_name(Meaning::Secret, Evidence::NameAndSetting, policy);
+        }
+        self.each(|value| match value.shape() {
+            Shape::Escaped(it) => {
+                let (inner, escape) = (it.inner.secret_by_setting(policy), it.escape.clone());
+                value.reshaped(Shape::Escaped(Rc::new(Escaped { inner, escape, ..**it })))
+            }
+            _ => value.secret_by_setting(policy),
+        })
     }
 
     /// As `site-admin` is.
@@ -66,7 +137,10 @@ impl Value {
             && facts.secret.is_some()
             && facts.meaning == Meaning::Nothing
             && facts.alphabet == Alphabet::Unknown;
-        if is_only_marked { self.clone().with(|facts| facts.alphabet = Alphabet::Opaque) } else { self.clone() }
+        if !is_only_marked {
+            return self.clone();
+        }
+        self.clone().with(|facts| facts.alphabet = Alphabet::Opaque).silenced_by(Heuristic::IdentityName)
     }
 
     /// Text becomes harmless. A plain constant stays, since it may name a file, and so does what is no text.
@@ -79,18 +153,23 @@ impl Value {
         Self::derived(Kind::Any, [self]).with(|facts| facts.alphabet = Alphabet::ALPHANUMERIC)
     }
 
-    fn secret_by_name(self, meaning: Meaning, used_at: Option<Location>) -> Self {
+    fn secret_by_name(self, meaning: Meaning, why: Evidence, policy: &Policy) -> Self {
+        let heeds_value = policy.uses(Heuristic::PlainValue);
         // A number is as likely a lifetime or a count, so it gets no finding. Its meaning keeps it out of messages.
         let is_number = |value: &Self| value.kind() == Kind::Number;
-        if meaning == Meaning::Secret && self.alternatives().iter().any(is_number) {
+        if heeds_value && meaning == Meaning::Secret && self.alternatives().iter().any(is_number) {
             return self
-                .each(|it| if is_number(it) { it.clone().with(|facts| facts.meaning = meaning) } else { it.clone() });
+                .each(|it| if is_number(it) { it.clone().with(|facts| facts.meaning = meaning) } else { it.clone() })
+                .silenced_by(Heuristic::PlainValue);
         }
         let is_reference = |value: &Self| value.constant().is_some_and(|text| is_expanded_later(&text));
-        if self.alternatives().iter().any(|value| value.is_switch_number_or_path() || value.is_path_in_store())
-            || self.alternatives().iter().all(|value| value.facts().standing != Standing::Data && is_reference(value))
-        {
-            return self;
+        let is_plain = self
+            .alternatives()
+            .iter()
+            .any(|value| value.is_switch_number_or_path() || value.is_path_in_store())
+            || self.alternatives().iter().all(|value| value.facts().standing != Standing::Data && is_reference(value));
+        if heeds_value && is_plain {
+            return self.silenced_by(Heuristic::PlainValue);
         }
         self.each(|value| {
             if matches!(value.kind(), Kind::Map | Kind::List | Kind::Bool)
@@ -104,7 +183,8 @@ impl Value {
                 facts.meaning = meaning;
                 let is_never_set = is_nothing && facts.standing == Standing::Fixed;
                 if !is_secret_already && !is_never_set {
-                    facts.secret = Some(Secret::new(Secret::BY_NAME, facts.origin.or(used_at)));
+                    facts.secret = Some(Secret::new(why, facts.origin.or(facts.used_at)));
+                    facts.silenced_by = Heuristics::default();
                 }
                 if meaning == Meaning::SecretHash && facts.alphabet == Alphabet::Unknown {
                     facts.alphabet = Alphabet::CRYPT;
@@ -115,10 +195,9 @@ impl Value {
 
     /// `false` may only stand for "not set", but then we cannot tell.
     pub fn is_switch_number_or_path(&self) -> bool {
-        const SWITCHES: [&str; 8] = ["yes", "no", "true", "false", "on", "off", "enabled", "disabled"];
         let is_path = |text: &str| ["/", "./", "../", "~/"].iter().any(|start| text.starts_with(start));
         match self.shape() {
-            Shape::Str(text) => is_path(text) || SWITCHES.iter().any(|word| text.eq_ignore_ascii_case(word)),
+            Shape::Str(text) => is_path(text) || Class::SwitchValue.has(text),
             Shape::Text(text) if !self.has_secret() => text.pieces.iter().take(2).any(|piece| match piece {
                 Piece::Literal(text, _) => is_path(text),
                 Piece::Hole(hole) => hole.value.constant().is_some_and(|text| is_path(&text)),

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use renderlint_analysis::Heuristic;
+
 use crate::config::{LevelName, Selector};
 
 #[derive(clap::Args)]
@@ -22,6 +24,9 @@ pub struct Arguments {
     /// Report every value that is not proven safe
     #[arg(long, help_heading = "Selection")]
     pub strict: bool,
+    /// Turn off a heuristic, to measure what it is worth
+    #[arg(long, value_name = "ID", hide = true)]
+    pub without_heuristic: Vec<Heuristic>,
     /// The lowest level that gives exit code 1: error, warning or note
     #[arg(long, value_name = "LEVEL", default_value = "warning", help_heading = "Selection")]
     pub fail_on: LevelName,

@@ -73,6 +73,7 @@ fn runs(arguments: &Arguments, directory: &str) -> Result<Vec<Run>, String> {
     let start = |root: &str, targets| {
         let mut config = Config::load(root, |path| paths::relative(path, directory))?;
         config.settings.strict |= arguments.strict;
+        config.settings.without_heuristics.extend(arguments.without_heuristic.iter().copied());
         config.selection.flags =
             Layer { select: arguments.select.clone(), ignore: arguments.ignore.clone(), ..Layer::default() };
         Ok::<_, String>(Run::new(root, targets, config))

@@ -21,9 +21,7 @@ pub fn directories(run: &mut Run) -> Vec<Finding> {
         let at = Location { file: run.snapshot.load(path), span: Span::default() };
         run.snapshot.remove(path);
         let message = format!("the directory was not checked: it cannot be listed ({cause})");
-        let (label, related, witness, help, fix, public) = Default::default();
-        let mut finding =
-            Finding { rule, level: Level::Warning, message, at, label, related, witness, help, fix, public };
+        let mut finding = Finding::new(rule, Level::Warning, at, message);
         if run.config.selection.apply(&mut finding, path) {
             findings.push(finding);
         }

@@ -1,6 +1,6 @@
 //! `--format json`. Scripts depend on it: fields may be added, but never changed.
 
-use renderlint_analysis::{Finding, Location, ShownEdit, shown_edits};
+use renderlint_analysis::{Finding, Heuristic, Location, ShownEdit, shown_edits};
 use serde::Serialize;
 
 use super::{Outcome, Places, Summary, terminal};
@@ -17,6 +17,8 @@ struct Entry<'a> {
     rule: &'a str,
     family: &'a str,
     level: &'a str,
+    confidence: &'a str,
+    heuristics: Vec<&'a str>,
     message: &'a str,
     #[serde(flatten)]
     at: Range,
@@ -97,6 +99,8 @@ fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
         rule: finding.rule.name,
         family: finding.rule.family.name(),
         level: finding.level.name(),
+        confidence: finding.confidence.name(),
+        heuristics: finding.heuristics.iter().map(Heuristic::id).collect(),
         message: &finding.message,
         at: range(finding.at, places),
         label: Some(finding.label.as_str()).filter(|label| !label.is_empty()),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use renderlint_analysis::{Finding, Location, RULES, Rule, ShownEdit, shown_edits};
+use renderlint_analysis::{Finding, Heuristic, Location, RULES, Rule, ShownEdit, shown_edits};
 use serde_json::{Value, json};
 
 use super::terminal::visible;
@@ -40,6 +40,7 @@ fn result(finding: &Finding, places: &Places, fingerprint: &str) -> Value {
     let related = finding.related.iter().zip(1..).map(|(related, id)| {
         json!({"id": id, "physicalLocation": physical(related.at, places), "message": message([&related.message])})
     });
+    let heuristics = Vec::from_iter(finding.heuristics.iter().map(Heuristic::id));
     let mut result = json!({
         "ruleId": finding.rule.name,
         "ruleIndex": RULES.iter().position(|rule| rule.name == finding.rule.name),
@@ -48,6 +49,7 @@ fn result(finding: &Finding, places: &Places, fingerprint: &str) -> Value {
         "locations": [{"physicalLocation": physical(finding.at, places)}],
         "relatedLocations": Value::from_iter(related),
         "partialFingerprints": {"renderlint/v1": fingerprint},
+        "properties": {"confidence": finding.confidence.name(), "heuristics": heuristics},
     });
     if let Some(fix) = fix(finding, places) {
         result["fixes"] = json!([fix]);

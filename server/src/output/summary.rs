@@ -1,6 +1,6 @@
 //! The last lines of a report for people: what was checked, what was found, and what can be done next.
 
-use renderlint_analysis::{ANY_PUNCTUATION, Level};
+use renderlint_analysis::{Heuristic, Level};
 
 use super::terminal::Page;
 use super::{Outcome, count};
@@ -38,10 +38,12 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
             page.line(format_args!("{files} files look like templates and were not checked; `--coverage` names them."))
         }
     }
-    let assumed = findings().filter(|it| it.level == Level::Warning && it.label == ANY_PUNCTUATION).count();
+    let assumed =
+        findings().filter(|it| it.level == Level::Warning && it.heuristics.contains(Heuristic::AnyPunctuation)).count();
     if assumed > MANY_ASSUMED {
         page.line(format_args!(
-            "{assumed} assume that {ANY_PUNCTUATION}. If yours cannot, set `secrets.punctuation` in renderlint.toml."
+            "{assumed} assume that a secret can hold any punctuation. If yours cannot, set \
+             `secrets.punctuation` in renderlint.toml."
         ));
     }
     let fixes = |safe| findings().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count();

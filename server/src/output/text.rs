@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use renderlint_analysis::{Family, Finding, Level};
+use renderlint_analysis::{Finding, Level};
 
 use super::terminal::{Page, Style};
 use super::{Outcome, Placed, Places, count, excerpt, summary};
@@ -41,7 +41,7 @@ pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> Strin
         let (first, places) = group[0];
         in_full(&mut page, first, places, drawing);
         for (finding, places) in &group[1..] {
-            let own = difference(&finding.message, &first.message).map(|own| format!(": {own}")).unwrap_or_default();
+            let own = difference(finding, first).map(|own| format!(": {own}")).unwrap_or_default();
             page.styled(style(first), "  also", format_args!(" {}{own}", places.of(finding.at)));
         }
         page.line("");
@@ -62,15 +62,14 @@ pub fn concise(outcome: &Outcome, mut page: Page) -> String {
     page.into_text()
 }
 
-/// Findings of one rule and level go together when their messages first name the same thing. So do the warnings that
+/// Findings of one rule and level go together when they are about the same value. So do the warnings that
 /// say the same of one thing after another, once a few have been told in full.
 fn grouped<'o, 'a>(findings: impl Iterator<Item = &'o Placed<'a>>) -> Vec<Vec<&'o Placed<'a>>> {
     let mut groups: Vec<Vec<_>> = Vec::new();
     let (mut by_subject, mut by_predicate) = (BTreeMap::new(), BTreeMap::<_, Vec<usize>>::new());
     for placed @ (finding, _) in findings {
-        let parts: Vec<&str> = finding.message.splitn(3, '`').collect();
-        let index = match parts[..] {
-            [_, subject, predicate] if finding.rule.family != Family::Syntax => {
+        let index = match subject_and_predicate(finding) {
+            Some((subject, predicate)) => {
                 let alike = by_predicate.entry((finding.level, finding.rule.name, predicate)).or_default();
                 *by_subject.entry((finding.level, finding.rule.name, subject)).or_insert_with(|| {
                     if alike.len() < MAX_ALIKE || finding.level == Level::Error {
@@ -79,7 +78,7 @@ fn grouped<'o, 'a>(findings: impl Iterator<Item = &'o Placed<'a>>) -> Vec<Vec<&'
                     alike[alike.len() - 1]
                 })
             }
-            _ => groups.len(),
+            None => groups.len(),
         };
         match groups.get_mut(index) {
             Some(group) => group.push(placed),
@@ -89,13 +88,18 @@ fn grouped<'o, 'a>(findings: impl Iterator<Item = &'o Placed<'a>>) -> Vec<Vec<&'
     groups
 }
 
+fn subject_and_predicate(finding: &Finding) -> Option<(&str, &str)> {
+    let subject = finding.subject.clone()?;
+    Some((&finding.message[subject.clone()], &finding.message[subject.end..]))
+}
+
 /// What a message adds to the first of its group: nothing, its subject, or all of it.
-fn difference<'m>(message: &'m str, first: &str) -> Option<&'m str> {
-    let predicate = |message: &str| message.splitn(3, '`').nth(2).map(str::to_owned);
-    match predicate(message).filter(|own| message.starts_with('`') && Some(own) == predicate(first).as_ref()) {
-        _ if message == first => None,
-        Some(shared) => message.strip_suffix(&shared),
-        None => Some(message),
+fn difference<'f>(finding: &'f Finding, first: &Finding) -> Option<&'f str> {
+    let starts_with_subject = finding.subject.as_ref().is_some_and(|subject| subject.start == 0);
+    match (subject_and_predicate(finding), subject_and_predicate(first)) {
+        _ if finding.message == first.message => None,
+        (Some((subject, own)), Some((_, shared))) if starts_with_subject && own == shared => Some(subject),
+        _ => Some(&finding.message),
     }
 }
 

@@ -14,6 +14,25 @@ fn every_listed_rule_is_explained() {
 }
 
 #[test]
+fn a_listed_heuristic_shows_in_inspect_and_can_be_turned_off() {
+    let project = crate::role("");
+    project.write(crate::TEMPLATE, "a: \"{{ github_token }}\"\nb: \"{{ gitea_token }}\"\n");
+    assert!(project.run(&["explain", "--heuristics"]).stdout.contains("\n  issued-token "));
+    let shown = project.run(&["inspect", crate::TEMPLATE]).stdout;
+    let (github, gitea) = shown.split_once("`gitea_token`").unwrap();
+    assert!(github.contains("\n  silenced: issued-token: ") && !github.contains("any-punctuation"), "{shown}");
+    assert!(gitea.contains("\n  spoke: any-punctuation: ") && !gitea.contains("silenced"), "{shown}");
+
+    let check = ["check", "--select", "escaping", "--format"];
+    let found = project.run(&[&check[..], &["json", "--without-heuristic", "issued-token"]].concat()).json();
+    let sarif = project.run(&[&check[..], &["sarif"]].concat()).json();
+    for finding in [&found["findings"][0], &found["findings"][1], &sarif["runs"][0]["results"][0]["properties"]] {
+        assert_eq!(finding["confidence"], "inferred");
+        assert_eq!(finding["heuristics"], serde_json::json!(["secret-name", "any-punctuation"]));
+    }
+}
+
+#[test]
 fn a_wrong_name_gets_a_suggestion() {
     for (name, hint) in [("unescaped_values", "`unescaped-value`?"), ("readable", "readable"), ("zzz", "lists them")] {
         let output = Project::new("").run(&["explain", name]);

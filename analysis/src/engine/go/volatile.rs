@@ -1,8 +1,9 @@
 //! Sprig's functions of time, chance and the machine.
 
 use crate::engine::{Row, row};
+use crate::evidence::Evidence;
+use crate::evidence::names::Meaning;
 use crate::interpreter::{Call, Interpreter};
-use crate::names::Meaning;
 use crate::operations::volatile;
 use crate::value::{Alphabet, Kind, Read, Source, Value};
 
@@ -17,12 +18,10 @@ pub(super) fn rows() -> Vec<Row> {
         row("toDate mustToDate dateModify date_modify mustDateModify must_date_modify").returns(Kind::Any),
         row("unixEpoch duration durationRound").spells(Alphabet::ALPHANUMERIC),
         row("randAlphaNum randAlpha randNumeric").spells(Alphabet::ALPHANUMERIC).reads(Source::Random),
-        row("randAscii")
-            .spells(Alphabet::Any { why: "`randAscii` gives any punctuation", lines: false })
-            .reads(Source::Random),
+        row("randAscii").spells(Alphabet::Any { why: Evidence::RandomAscii, lines: false }).reads(Source::Random),
         row("randBytes").spells(Alphabet::BASE64).reads(Source::Random),
         row("encryptAES").spells(Alphabet::BASE64).ends_secrecy().reads(Source::Random),
-        row("decryptAES").returns(Kind::Text).secret("it is decrypted"),
+        row("decryptAES").returns(Kind::Text).secret(Evidence::Decrypted),
         row("uuidv4").spells(Alphabet::only("-")).reads(Source::Random),
         row("randInt").returns(Kind::Number).reads(Source::Random),
         row("shuffle").returns(Kind::Text).reads(Source::Random),
@@ -30,7 +29,7 @@ pub(super) fn rows() -> Vec<Row> {
             .subject_last()
             .runs(|_, call| volatile::password_hash(&call.subject()))
             .reads(Source::Random),
-        row("derivePassword").returns(Kind::Text).secret("it is a derived password"),
+        row("derivePassword").returns(Kind::Text).secret(Evidence::DerivedPassword),
         row("genPrivateKey").runs(|_, call| private_key(call)).reads(Source::Random),
         row("genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey")
             .runs(certificate)
@@ -51,11 +50,10 @@ fn date(call: &Call, position: usize) -> Value {
 }
 
 fn private_key(call: &Call) -> Value {
-    volatile::secret(call, Kind::Text, "it is a generated private key")
-        .with(|facts| facts.meaning = Meaning::SecretLines)
+    volatile::secret(call, Kind::Text, Evidence::GeneratedKey).with(|facts| facts.meaning = Meaning::SecretLines)
 }
 
 fn certificate(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    let certificate = Value::spelled_with(Alphabet::Any { why: "a certificate has several lines", lines: true });
+    let certificate = Value::spelled_with(Alphabet::Any { why: Evidence::CertificateLines, lines: true });
     Value::map(vec![("Cert".into(), certificate), ("Key".into(), private_key(call))], None)
 }

@@ -15,6 +15,7 @@ pub(crate) use speller::HclSpeller;
 
 use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function};
 use crate::escape::{Escape, Flow, JsonStyle};
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::regex::{self, Insert, Pattern};
 use crate::operations::{Sequence, data, lists, logic, numbers, paths, text, volatile};
@@ -106,7 +107,7 @@ fn other_rows() -> Vec<Row> {
         function("uuid").spells(Alphabet::only("-")).reads(Source::Random),
         function("bcrypt").runs(|_, call| volatile::password_hash(&call.subject())).reads(Source::Random),
         function("timestamp plantimestamp").spells(Alphabet::only("-:")).reads(Source::Clock),
-        function("rsadecrypt").returns(Kind::Text).secret("it is decrypted here"),
+        function("rsadecrypt").returns(Kind::Text).secret(Evidence::Decrypted),
         // The names are sorted.
         function("fileset").runs(|_, call| {
             let name = paths::matching(call.after(1).first().unwrap_or(&call.subject()), call.spot);
@@ -127,7 +128,9 @@ fn other_rows() -> Vec<Row> {
             false => paths::basename(interpreter, call),
         }),
         function("dirname").runs(paths::dirname),
-        function("sensitive").runs(|_, call| sensitive(&call.subject(), "it is marked `sensitive`", call.spot.at)),
+        function("sensitive").runs(|interpreter, call| {
+            sensitive(&call.subject(), Evidence::SensitiveCall, call.spot.at, interpreter.unit.policy)
+        }),
         function("nonsensitive").runs(nonsensitive),
         function("ephemeralasnull"),
     ]

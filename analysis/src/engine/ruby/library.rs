@@ -7,6 +7,7 @@ use renderlint_parser::yaml::Schema;
 use super::{argument, objects, plain};
 use crate::engine::{Row, function, method};
 use crate::escape::{Escape, JsonStyle};
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::{Sequence, data, lists, logic, paths, text};
 use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Standing, Value};
@@ -89,7 +90,7 @@ fn escapes() -> Vec<Row> {
         function("File.expand_path Pathname.new Pathname").runs(|_, call| call.subject().weakened(Standing::Data)),
         function("File.exist? File.exists? File.file? File.directory? File.symlink? Dir.exist? Dir.exists?")
             .runs(|_, _| Value::unknown(Kind::Bool)),
-        function("File.read IO.read File.binread").runs(|_, call| contents(call, "a file can hold any text")),
+        function("File.read IO.read File.binread").runs(|_, call| contents(call, Evidence::FileLines)),
     ]
 }
 
@@ -155,10 +156,10 @@ fn live(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 }
 
 pub(crate) fn command_output(call: &Call) -> Value {
-    contents(call, "a command's output can hold any character")
+    contents(call, Evidence::CommandOutput)
 }
 
-fn contents(call: &Call, why: &'static str) -> Value {
+fn contents(call: &Call, why: Evidence) -> Value {
     let text = Value::spelled_with(Alphabet::Any { why, lines: true });
     text.weakened(Standing::Data).defined_at(call.spot.at)
 }

@@ -14,8 +14,8 @@ pub(crate) use speller::RubySpeller;
 pub(crate) use strings::substitute_matches;
 
 use super::{Floats, Notation, Row, Strings};
+use crate::evidence::names::Meaning;
 use crate::interpreter::{Call, Interpreter};
-use crate::names::Meaning;
 use crate::value::{Closure, Kind, Shape, Value};
 
 pub(crate) const NOTATION: Notation = Notation {

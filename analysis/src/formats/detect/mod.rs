@@ -9,6 +9,7 @@ use std::cell::LazyCell;
 
 use super::Format;
 use super::lex::base_name;
+use crate::evidence::Evidence;
 
 /// Unknown parts of a path are written `{name}`.
 #[derive(Default)]
@@ -23,10 +24,10 @@ pub(crate) struct Clues<'a> {
     pub content: &'a str,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Detected {
     pub format: &'static Format,
-    /// Completes "known from ...".
-    pub why: &'static str,
+    pub why: Evidence,
 }
 
 /// What a clue says: a format, or that the file is of a kind that we do not judge.
@@ -44,17 +45,17 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     let name = [&destination, &template].into_iter().map(|path| base_name(path)).find(|name| is_known(name));
     let name = name.unwrap_or_default();
     let by_name = |table| {
-        let by_destination = names::find(table, &destination).map(|verdict| (verdict, "the destination's name"));
-        by_destination.or_else(|| Some((names::find(table, &template)?, "the template's name")))
+        let by_destination = names::find(table, &destination).map(|verdict| (verdict, Evidence::Destination));
+        by_destination.or_else(|| Some((names::find(table, &template)?, Evidence::TemplateName)))
     };
     let by_validator = clues.validator.and_then(names::by_validator);
-    let (verdict, why) = (by_validator.map(|format| (Some(format), "the validate command")))
+    let (verdict, why) = (by_validator.map(|format| (Some(format), Evidence::Validator)))
         .or_else(|| by_name(&names::STRONG))
-        .or_else(|| Some((content::by_shebang(content)?, "the shebang")))
-        .or_else(|| Some((Some(content::by_modeline(content)?), "the modeline")))
-        .or_else(|| Some((content::by_header(content, &lines)?, "the content")))
-        .or_else(|| by_name(&names::WEAK))
-        .or_else(|| Some((Some(content::by_shape(&lines, name, &owner)?), "the content")))?;
+        .or_else(|| Some((content::by_shebang(content)?, Evidence::Shebang)))
+        .or_else(|| Some((Some(content::by_modeline(content)?), Evidence::Modeline)))
+        .or_else(|| Some((content::by_header(content, &lines)?, Evidence::Header)))
+        .or_else(|| Some((by_name(&names::WEAK)?.0, Evidence::UsualName)))
+        .or_else(|| Some((Some(content::by_shape(&lines, name, &owner)?), Evidence::Shape)))?;
     let format = dialects::narrow(verdict?, name, &[&destination, &template, &owner], &|| &lines);
     Some(Detected { format, why })
 }

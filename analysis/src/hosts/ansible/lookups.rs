@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::lists::Flatten;
 use crate::operations::outside::{self, by_name, contents, environment, output};
@@ -59,12 +60,12 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         "pipe" => for_each_term(&|command| output(command).reading(commands::on_renderer(call, command))),
         "lines" => many(output(&call.subject())).reading(read(Source::Command)),
         "file" => for_each_term(&|path| contents(call, path)),
-        "unvault" => for_each_term(&|_| volatile::secret(call, Kind::Text, "it is encrypted with Ansible Vault")),
+        "unvault" => for_each_term(&|_| volatile::secret(call, Kind::Text, Evidence::AnsibleVault)),
         "ini" => for_each_term(&|term| by_name(interpreter, Value::unknown(Kind::Text), term)),
         "csvfile" | "config" => for_each_term(&|_| Value::unknown(Kind::Any)),
         "url" => {
             let lines = !call.flag(BY_NAME, "split_lines", true);
-            let body = Value::spelled_with(Alphabet::Any { why: "a server's answer can hold any character", lines });
+            let body = Value::spelled_with(Alphabet::Any { why: Evidence::ServerAnswer, lines });
             many(body).reading(read(Source::Live))
         }
         "dig" | "dnstxt" | "consul_kv" | "etcd" | "etcd3" | "redis" | "k8s" | "aws_ssm" | "ssm_parameter" => {
@@ -79,7 +80,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         }
         _ if RECORD_STORES.contains(&plugin) => for_each_term(&|_| Value::unknown(Kind::Map)),
         _ if SECRET_STORES.split(' ').any(|store| store == plugin) => {
-            Value::list(vec![volatile::secret(call, Kind::Any, "it comes from a secret store")], None)
+            Value::list(vec![volatile::secret(call, Kind::Any, Evidence::Store)], None)
         }
         _ => return None,
     })
@@ -100,8 +101,8 @@ fn password(interpreter: &Interpreter<'_>, call: &Call, term: &Value) -> Value {
         Some(sets) => character_sets(&sets).map_or(Alphabet::Opaque, |characters| text::alphabet_of(&characters)),
         None => Alphabet::only(",-.:_"),
     };
-    let value = volatile::secret(call, Kind::Text, "it is a generated password")
-        .with(|facts| facts.alphabet = alphabet.clone());
+    let value =
+        volatile::secret(call, Kind::Text, Evidence::GeneratedPassword).with(|facts| facts.alphabet = alphabet.clone());
     match text.split_whitespace().next() {
         Some("/dev/null") => volatile::seeded(interpreter, call, value, option("seed").as_ref(), None),
         _ => value,

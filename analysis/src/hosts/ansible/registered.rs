@@ -5,10 +5,11 @@ use smol_str::format_smolstr;
 
 use super::arguments::{Argument, Module};
 use super::frame::Context;
-use crate::names::Meaning;
+use crate::evidence::Evidence;
+use crate::evidence::names::{self, Meaning};
 use crate::operations::commands;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
-use crate::{Edit, Location, names};
+use crate::{Edit, Location};
 
 /// A handle's name is this, the kind of result, a dot, and the variable.
 pub(super) const PREFIX: &str = "registered.";
@@ -36,7 +37,7 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
     // The target's state is most often read in order to be written down, so it is only worth a note.
     let expected = |source| Read { expected: true, ..read(source) };
     let output = |read| {
-        let why = "a command's output can hold any character";
+        let why = Evidence::CommandOutput;
         let is_any = kind == "command" && !names::is_public_key(variable) && names::meaning(variable) != Meaning::Word;
         let alphabet = if is_any { Alphabet::Any { why, lines: false } } else { Alphabet::Opaque };
         let text = Value::spelled_with(alphabet).weakened(Standing::Data).reading(read);

@@ -11,6 +11,7 @@ use super::datum::{Datum, has_tags};
 use super::frame::{Context, Frame};
 use super::functions::ENGINE;
 use super::lookups;
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter, Scope, Truth};
 use crate::paths::file_name;
 use crate::site::{Sink, Site};
@@ -56,9 +57,7 @@ impl Context<'_> {
         value::from_yaml(&datum.node, datum.file, Schema::Yaml11, unit.policy, &mut |node| {
             if matches!(node.tag.as_deref(), Some("!vault" | "!vault-encrypted")) {
                 let at = Location { file: datum.file, span: node.span };
-                return Some(
-                    Value::unknown(Kind::Text).secret(&Secret::new("it is encrypted with Ansible Vault", Some(at))),
-                );
+                return Some(Value::unknown(Kind::Text).secret(&Secret::new(Evidence::AnsibleVault, Some(at))));
             }
             let is_templated = has_tags(node.text()?) && !untemplated.iter().any(|span| span.contains(node.span));
             is_templated.then(|| self.interpreter(datum.file).evaluate(&self.inline(&datum.child(node).into(), false)))

@@ -5,6 +5,7 @@ use renderlint_parser::ast::Name;
 use super::config::boolean;
 use super::datum::Datum;
 use super::frame::Context;
+use crate::evidence::Evidence;
 use crate::value::{Kind, Secret, Shape, Standing, Value};
 
 /// `value` as `option` describes it, or what a user may supply when there is none.
@@ -51,7 +52,7 @@ fn supplied(context: &Context<'_>, option: &Datum) -> Value {
 
 fn mark_secrets(option: &Datum, value: Value) -> Value {
     if let Some(no_log) = option.get("no_log").filter(|no_log| no_log.text().and_then(boolean) == Some(true)) {
-        return value.secret(&Secret::new("its argument specification says `no_log`", Some(no_log.at())));
+        return value.secret(&Secret::new(Evidence::NoLog, Some(no_log.at())));
     }
     let Some(options) = option.get("options") else { return value };
     value.each(|value| match value.shape() {

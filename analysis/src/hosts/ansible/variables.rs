@@ -6,6 +6,7 @@ use super::datum::Datum;
 use super::definitions::{Definition, Owner};
 use super::frame::Context;
 use super::{config, specs};
+use crate::evidence::Evidence;
 use crate::value::{Kind, Secret, Shape, Standing, Value};
 
 fn is_placeholder(value: &Value) -> bool {
@@ -109,7 +110,7 @@ impl Context<'_> {
         let Owner::Prompt(_) = found.owner else { return self.guarded(&found.value) };
         let (answer, at) = (Value::unknown(Kind::Text).defined_at(found.value.at()), Some(found.value.at()));
         match found.value.get("private").and_then(|private| config::boolean(private.text()?)) {
-            Some(true) => answer.secret(&Secret::new("it is typed at a private prompt", at)),
+            Some(true) => answer.secret(&Secret::new(Evidence::PrivatePrompt, at)),
             _ => answer,
         }
     }
@@ -173,7 +174,7 @@ impl Context<'_> {
         let is_conventional = name.starts_with("vault_") || name.ends_with("_vault");
         let has_vault =
             || self.run.facts.has_vault() || self.run.repository.vaults.iter().any(|owner| self.is_in_scope(*owner));
-        let secret = || Secret::new("it comes from a file that is encrypted with Ansible Vault", None);
+        let secret = || Secret::new(Evidence::VaultVariable, None);
         (is_conventional && has_vault()).then(|| Value::unknown(Kind::Any).weakened(Standing::Data).secret(&secret()))
     }
 }

@@ -6,6 +6,7 @@ use renderlint_parser::ast::{self, Expr, ExprKind, Function, Name, Stmt, Templat
 
 use super::resources::Resource;
 use super::run::{Run, methods};
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter, Truth};
 use crate::paths::{file_name, join, parent};
 use crate::value::{Closure, Kind, Secret, Shape, Standing, Value};
@@ -218,7 +219,7 @@ impl Run<'_> {
             let at = Location { file, span: arguments.first().map(|first| first.span).unwrap_or_default() };
             let mut value = property.value(&mut interpreter, name, caller).defined_at(at);
             if property.is(&interpreter, "sensitive") && value.kind() != Kind::Null {
-                value = value.secret(&Secret::new("its property is marked sensitive", Some(at)));
+                value = value.secret(&Secret::new(Evidence::SensitiveProperty, Some(at)));
             }
             entries.push((name.clone(), value.named(name, None, self.unit.policy)));
         }

@@ -1,13 +1,13 @@
 //! Data bags. A plain item is declared data, and an encrypted one is secret but for what names its owner.
 
 use super::run::Run;
+use crate::evidence::{Evidence, names};
 use crate::interpreter::Call;
-use crate::names;
 use crate::value::{Kind, Secret, Shape, Standing, Value};
 
-pub(super) fn secret_item(call: &Call) -> Value {
+pub(super) fn secret_item(call: &Call, why: Evidence) -> Value {
     let at = call.spot.at;
-    Value::unknown(Kind::Map).weakened(Standing::Data).defined_at(at).secret(&Secret::new(Secret::IN_ITEM, Some(at)))
+    Value::unknown(Kind::Map).weakened(Standing::Data).defined_at(at).secret(&Secret::new(why, Some(at)))
 }
 
 fn is_encrypted(item: &Value) -> bool {
@@ -22,11 +22,11 @@ impl Run<'_> {
         let files = self.repository.data_bags.get(&format!("{bag}/{item}")).into_iter().flatten();
         let known: Vec<_> = files.filter_map(|file| self.json(*file)).collect();
         if call.given(2, "").is_some() || known.iter().any(is_encrypted) {
-            return secret_item(call);
+            return secret_item(call, Evidence::EncryptedItem);
         }
         match known.is_empty() {
             false => Value::one_of(known).weakened(Standing::Data),
-            true if names::is_secret(&item) || names::is_secret(&bag) => secret_item(call),
+            true if names::is_secret(&item) || names::is_secret(&bag) => secret_item(call, Evidence::ItemName),
             true => Value::unknown(Kind::Map).weakened(Standing::Data).defined_at(call.spot.at),
         }
     }

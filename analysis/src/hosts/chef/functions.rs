@@ -6,6 +6,7 @@ use super::data_bags;
 use crate::engine::ruby::{self, RubySpeller};
 use crate::engine::{Engine, MapItem, Row, Table, function, method};
 use crate::escape::{Escape, JsonStyle};
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
 use crate::operations::{commands, data, logic, volatile};
@@ -23,8 +24,6 @@ pub(super) static ENGINE: Engine = Engine {
     loop_variable: None,
     speller: &RubySpeller { loaded: &["json", "shellwords", "cgi"] },
 };
-
-const STORE: &str = "it comes from a secret store";
 
 fn rows() -> Vec<Row> {
     vec![
@@ -57,16 +56,16 @@ fn rows() -> Vec<Row> {
         function(
             "chef_vault_item chef_vault_item_for_environment ChefVault::Item.load Chef::EncryptedDataBagItem.load",
         )
-        .runs(|_, call| data_bags::secret_item(call)),
+        .runs(|_, call| data_bags::secret_item(call, Evidence::EncryptedItem)),
         function("secret Chef::EncryptedDataBagItem.load_secret")
-            .runs(|_, call| volatile::secret(call, Kind::Any, STORE)),
+            .runs(|_, call| volatile::secret(call, Kind::Any, Evidence::Store)),
         method("raw_data stdout stderr run_command"),
         function("shell_out shell_out! powershell_out powershell_out! Mixlib::ShellOut.new %x IO.popen").runs(command),
         // Chef renders on the target.
         function("Socket.gethostname").spells(Alphabet::HOST_NAME).reads(Source::TargetIdentity),
         function("secure_password random_password")
             .spells(Alphabet::only("_"))
-            .secret("it is a generated password")
+            .secret(Evidence::GeneratedPassword)
             .reads(Source::Random),
         function("search").runs(search),
     ]

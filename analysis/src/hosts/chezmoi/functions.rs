@@ -8,8 +8,10 @@ use renderlint_parser::yaml::Schema;
 use crate::engine::go::{self, GoSpeller};
 use crate::engine::{Engine, Row, Table, row};
 use crate::escape::{Escape, Flow, JsonStyle};
+use crate::evidence::Evidence;
+use crate::evidence::names::{self, Meaning};
+use crate::evidence::vocabulary::Class;
 use crate::interpreter::{Call, Interpreter};
-use crate::names::{self, Meaning};
 use crate::operations::stores::{self, Entry};
 use crate::operations::{data, outside, paths, text};
 use crate::value::{Alphabet, Kind, Source, Standing, Value};
@@ -47,7 +49,7 @@ fn helpers() -> Vec<Row> {
         row("promptString promptStringOnce promptChoice promptChoiceOnce completion").runs(|_, _| answer(Kind::Text)),
         row("promptMultichoice promptMultichoiceOnce").runs(|_, _| answer(Kind::List)),
         row("warnf writeToStdout exit abortEmpty").runs(|_, _| Value::str("")),
-        row("decrypt").runs(|_, _| answer(Kind::Text)).secret("it is decrypted"),
+        row("decrypt").runs(|_, _| answer(Kind::Text)).secret(Evidence::Decrypted),
         row("encrypt").returns(Kind::Text).ends_secrecy().reads(Source::Random),
     ]
 }
@@ -79,22 +81,27 @@ fn managers() -> Vec<Row> {
         .runs(|_, call| Entry::Stored.at(call.spot.at)),
         row("lastpass lastpassRaw").runs(|_, call| Value::list(Vec::new(), Some(Entry::Stored.at(call.spot.at)))),
         row("pass gopass azureKeyVault awsSecretsManagerRaw")
-            .runs(|_, call| stores::whole(call.arguments.first(), call.spot.at)),
-        row("secret").runs(|_, call| stores::whole(call.arguments.last(), call.spot.at)),
-        row("onepasswordRead protonPass doppler").runs(|_, call| stores::text(call.arguments.first(), call.spot.at)),
-        row("keepassxcAttribute passhole").runs(|_, call| stores::text(call.arguments.last(), call.spot.at)),
-        row("keyring keeperFindPassword").runs(|_, call| stores::text(None, call.spot.at)),
+            .runs(|interpreter, call| stores::whole(call.arguments.first(), call.spot.at, interpreter.unit.policy)),
+        row("secret")
+            .runs(|interpreter, call| stores::whole(call.arguments.last(), call.spot.at, interpreter.unit.policy)),
+        row("onepasswordRead protonPass doppler")
+            .runs(|interpreter, call| stores::text(call.arguments.first(), call.spot.at, interpreter.unit.policy)),
+        row("keepassxcAttribute passhole")
+            .runs(|interpreter, call| stores::text(call.arguments.last(), call.spot.at, interpreter.unit.policy)),
+        row("keyring keeperFindPassword")
+            .runs(|interpreter, call| stores::text(None, call.spot.at, interpreter.unit.policy)),
         row("passRaw gopassRaw onepasswordDocument dashlaneNote")
-            .runs(|_, call| document(call, call.arguments.first())),
-        row("keepassxcAttachment").runs(|_, call| document(call, call.arguments.last())),
-        row("bitwardenAttachment bitwardenAttachmentByRef").runs(|_, call| document(call, call.arguments.first())),
+            .runs(|interpreter, call| document(interpreter, call, call.arguments.first())),
+        row("keepassxcAttachment").runs(|interpreter, call| document(interpreter, call, call.arguments.last())),
+        row("bitwardenAttachment bitwardenAttachmentByRef")
+            .runs(|interpreter, call| document(interpreter, call, call.arguments.first())),
     ]
 }
 
 /// An argument often says what the command prints: `brew --prefix`, `gh auth token`.
 fn output(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let words: Vec<_> = call.after(1).iter().filter_map(Value::constant).filter(|word| !word.contains(' ')).collect();
-    let is_path = |word: &str| names::meaning(word) == Meaning::Word || names::ends_in(word, &["prefix", "toplevel"]);
+    let is_path = |word: &str| names::meaning(word) == Meaning::Word || Class::PathArgument.ends(word);
     let text = outside::output(&call.subject());
     match words.last().filter(|word| names::is_secret(word)) {
         Some(name) => text.named(name, None, interpreter.unit.policy),
@@ -107,6 +114,6 @@ fn answer(kind: Kind) -> Value {
     Value::unknown(kind).weakened(Standing::Data)
 }
 
-fn document(call: &Call, name: Option<&Value>) -> Value {
-    stores::whole(name, call.spot.at).with(|facts| facts.meaning = Meaning::SecretLines)
+fn document(interpreter: &Interpreter<'_>, call: &Call, name: Option<&Value>) -> Value {
+    stores::whole(name, call.spot.at, interpreter.unit.policy).with(|facts| facts.meaning = Meaning::SecretLines)
 }

@@ -171,10 +171,10 @@ impl<'a> Run<'a> {
 }
 
 impl Scope for InFile<'_> {
-    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+    fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         match handle {
             BUILT_IN => Some(data::built_in(&key.constant()?, spot)),
-            _ => stores::field(handle, key, spot.at),
+            _ => stores::field(handle, key, spot.at, interpreter.unit.policy),
         }
     }
 

@@ -1,48 +1,9 @@
 //! In a chart, "secret" most often means a Kubernetes Secret: a value with that name refers to one, and holds none.
 
-use crate::names;
+use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, Heuristic, names};
 use crate::unit::Unit;
-use crate::value::{Secret, Shape, Value};
-
-/// Before `secret`, these make it the secret itself.
-const OWNERS: &[&str] = &[
-    "client",
-    "app",
-    "api",
-    "jwt",
-    "shared",
-    "cookie",
-    "session",
-    "signing",
-    "hmac",
-    "consumer",
-    "application",
-    "aws",
-    "s",
-    "access",
-    "django",
-    "flask",
-];
-const PREPOSITIONS: &[&str] = &["to", "of", "for", "in", "at", "on", "from", "with"];
-/// How a comment says that a value is a reference.
-const PHRASES: &[&str] = &[
-    "name of",
-    "secret name",
-    "existing",
-    "kubernetes secret",
-    "k8s secret",
-    "secret containing",
-    "secret that",
-    "secret with",
-    "secret which",
-    "secret where",
-    "key in",
-    "key from",
-    "key within",
-    "key of",
-    "key name",
-    "key holding",
-];
+use crate::value::{Shape, Value};
 
 /// What stands before `secret` or `secretKey` at the end of a name.
 fn before_secret(name: &str) -> Option<&str> {
@@ -58,7 +19,7 @@ fn before_secret(name: &str) -> Option<&str> {
 
 /// Whether a variable's or parameter's name is no evidence.
 pub(super) fn says_nothing(name: &str) -> bool {
-    matches!(name, "value" | "$value") || before_secret(name).is_some_and(|before| !names::ends_in(before, OWNERS))
+    matches!(name, "value" | "$value") || before_secret(name).is_some_and(|before| !Class::SecretOwner.ends(before))
 }
 
 /// The values, less the secrecy of those that their names or comments show to be references.
@@ -73,9 +34,10 @@ pub(super) fn without_references(unit: &Unit<'_>, value: &Value) -> Value {
             value.reshaped(Value::map(entries.collect(), None).shape().clone())
         }
         Shape::List(list) => value.reshaped(Value::list(list.items.iter().map(inner).collect(), None).shape().clone()),
-        _ if value.alternatives().iter().any(|value| is_reference(unit, value)) => {
-            value.clone().with(|facts| (facts.secret, facts.meaning) = Default::default())
-        }
+        _ if value.alternatives().iter().any(|value| is_reference(unit, value)) => value
+            .clone()
+            .with(|facts| (facts.secret, facts.meaning) = Default::default())
+            .silenced_by(Heuristic::SecretReference),
         _ => value.clone(),
     }
 }
@@ -92,7 +54,7 @@ fn opening_clauses(comment: &str) -> impl Iterator<Item = &str> {
 
 /// Whether "path" heads the clause, as it does in "the path to the key" and not in "the key for the path".
 fn is_about_a_path(clause: &str) -> bool {
-    let head = clause.split_whitespace().take_while(|word| !PREPOSITIONS.contains(word)).last();
+    let head = clause.split_whitespace().take_while(|word| !Class::Preposition.has(word)).last();
     head.is_some_and(|head| head.trim_end_matches('.') == "path")
 }
 
@@ -100,13 +62,16 @@ fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
     let facts = value.facts();
     let (Some(name), Some(origin), Some(secret)) = (&facts.name, facts.origin, &facts.secret) else { return false };
     let before = before_secret(name);
-    let is_of_a_secret =
-        before.is_some_and(|before| names::is_secret(before) || names::ends_in(before, &["user", "username"]));
+    let is_of_a_secret = before.is_some_and(|before| {
+        names::is_secret(before) || ["user", "username"].iter().any(|word| names::ends_in(before, word))
+    });
     let is_said_so = || {
         let comment = unit.snapshot.file(origin.file).comment_at(origin.span).to_ascii_lowercase();
-        let names_secret = |clause: &str| PHRASES.iter().any(|phrase| clause.contains(phrase));
+        let names_secret = |clause: &str| Class::ReferencePhrase.occurs_in(clause);
         opening_clauses(&comment).any(|clause| is_about_a_path(clause) || before.is_some() && names_secret(clause))
     };
-    let may_be_one = says_nothing(name) || names::ends_in(name, &["key"]);
-    secret.why == Secret::BY_NAME && (is_of_a_secret || may_be_one && is_said_so())
+    let may_be_one = says_nothing(name) || names::ends_in(name, "key");
+    secret.why == Evidence::Name
+        && unit.policy.uses(Heuristic::SecretReference)
+        && (is_of_a_secret || may_be_one && is_said_so())
 }

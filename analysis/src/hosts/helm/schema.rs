@@ -4,6 +4,7 @@ use renderlint_parser::yaml::{Node, Schema};
 use rustc_hash::FxHashMap;
 
 use super::charts::Chart;
+use crate::evidence::Evidence;
 use crate::unit::Unit;
 use crate::value::{Kind, Secret, Shape, Standing, Value, from_yaml};
 use crate::{FileId, Location};
@@ -31,7 +32,7 @@ impl Described<'_> {
         }
         if text("format") == Some("password") || text("writeOnly") == Some("true") {
             let value = if is_unset { supposed(Value::unknown(Kind::Text)) } else { value.clone() };
-            return Some(value.secret(&Secret::new("the schema says so", Some(at))));
+            return Some(value.secret(&Secret::new(Evidence::Schema, Some(at))));
         }
         let read = |node| supposed(from_yaml(node, self.file, Schema::Go, self.unit.policy, &mut |_| None));
         let others: Vec<_> = match (schema.get("enum"), text("type").filter(|_| is_unset)) {

@@ -2,8 +2,8 @@
 
 use crate::Related;
 use crate::engine::Engine;
+use crate::evidence::names::Meaning;
 use crate::formats::NOMAD_ENV;
-use crate::names::Meaning;
 use crate::resources::consul::stanza::Stanza;
 use crate::resources::modes::Numbers;
 use crate::site::{Declared, Site};

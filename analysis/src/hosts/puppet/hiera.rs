@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::catalog::Catalog;
 use super::sensitive;
+use crate::evidence::Evidence;
 use crate::paths::{self, below, file_name, has_extension, parent};
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Piece, Secret, Spot, Standing, Value, from_yaml};
@@ -122,7 +123,7 @@ impl Catalog<'_> {
     fn special(&self, node: &yaml::Node, file: FileId, aliases: &[&str]) -> Option<Value> {
         let (text, at) = (node.text()?, Location { file, span: node.span });
         if text.contains("ENC[") && text.contains(',') {
-            return Some(Value::unknown(Kind::Text).secret(&Secret::new("it is encrypted with eyaml", Some(at))));
+            return Some(Value::unknown(Kind::Text).secret(&Secret::new(Evidence::Eyaml, Some(at))));
         }
         let (first, rest) = text.split_once("%{")?;
         let mut pieces = vec![Piece::Literal(first.into(), at)];

@@ -6,23 +6,25 @@
 use std::rc::Rc;
 
 use crate::Location;
+use crate::evidence::Evidence;
 use crate::value::{Arm, Branch, Hole, Kind, Mark, Piece, Repeat, Secret, Shape, Value};
 
 const PLACEHOLDER: Mark = Mark::Placeholder("Sensitive [value redacted]");
-const WHY: &str = "it is `Sensitive`";
-/// The reason of a value whose type allows both a plain and a wrapped string.
-const WHY_PERHAPS: &str = "its type allows `Sensitive`";
 
 pub(super) fn wrap(value: Value, at: Option<Location>) -> Value {
     value.each(|value| match value.kind() {
         Kind::Null => value.clone(),
-        _ => value.clone().secret(&Rc::new(Secret { why: WHY, at: at.or(value.facts().origin), mark: PLACEHOLDER })),
+        _ => value.clone().secret(&Rc::new(Secret {
+            why: Evidence::SensitiveValue,
+            at: at.or(value.facts().origin),
+            mark: PLACEHOLDER,
+        })),
     })
 }
 
 /// A secret that may or may not come wrapped.
 pub(super) fn perhaps(at: Option<Location>) -> Rc<Secret> {
-    Secret::new(WHY_PERHAPS, at)
+    Secret::new(Evidence::SensitiveType, at)
 }
 
 pub(super) fn is_wrapped(value: &Value) -> bool {
@@ -30,7 +32,7 @@ pub(super) fn is_wrapped(value: &Value) -> bool {
 }
 
 pub(super) fn may_be_wrapped(value: &Value) -> bool {
-    is_wrapped(value) || value.facts().secret.as_ref().is_some_and(|secret| secret.why == WHY_PERHAPS)
+    is_wrapped(value) || value.facts().secret.as_ref().is_some_and(|secret| secret.why == Evidence::SensitiveType)
 }
 
 /// Wrapping a whole template or collection says nothing of which part is the secret.

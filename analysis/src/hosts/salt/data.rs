@@ -3,6 +3,7 @@
 use renderlint_parser::yaml::{self, Schema, Style};
 
 use super::pillar::united;
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::render::document::{Node, read_yaml};
 use crate::unit::Unit;
@@ -13,8 +14,8 @@ use crate::{FileId, Location, operations};
 fn special(text: &str, is_plain: bool, at: Location) -> Option<Value> {
     let secret = |why| Value::unknown(Kind::Text).secret(&Secret::new(why, Some(at)));
     let value = match text.trim_start() {
-        text if text.starts_with("-----BEGIN PGP MESSAGE-----") => secret("it is encrypted with GPG"),
-        text if text.starts_with("NACL[") => secret("it is encrypted with NaCl"),
+        text if text.starts_with("-----BEGIN PGP MESSAGE-----") => secret(Evidence::Gpg),
+        text if text.starts_with("NACL[") => secret(Evidence::Nacl),
         // `0644` is 644, so no digit is lost.
         digits if is_plain && digits.starts_with('0') && digits.bytes().all(|byte| matches!(byte, b'0'..=b'7')) => {
             Value::int(digits.parse().ok()?)

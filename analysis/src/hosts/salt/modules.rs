@@ -6,12 +6,12 @@ use super::scope::handle;
 use super::{data, grains};
 use crate::engine::{Row, function};
 use crate::escape::{Escape, Flow, JsonStyle};
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::maps::Merge;
 use crate::operations::{BY_NAME, commands, logic, outside, paths, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
 
-const STORE: &str = "it comes from a secret store";
 const PUNCTUATION: &str = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
 
 pub(super) fn rows() -> Vec<Row> {
@@ -131,7 +131,7 @@ fn outside_rows() -> Vec<Row> {
             Some(key) if ["user", "username", "host", "port", "url"].contains(&key.as_str()) => {
                 Value::unknown(Kind::Any)
             }
-            Some(key) => volatile::secret(call, Kind::Any, STORE).named(&key, None, interpreter.unit.policy),
+            Some(key) => volatile::secret(call, Kind::Any, Evidence::Store).named(&key, None, interpreter.unit.policy),
             None => Value::unknown(Kind::Map),
         }),
         // A store of any kind of data, so the key's name decides.
@@ -141,7 +141,7 @@ fn outside_rows() -> Vec<Row> {
             Value::unknown(Kind::Any).named(&Name::from(key), Some(call.spot.at), interpreter.unit.policy)
         }),
         function("gpg.decrypt nacl.dec nacl.sealedbox_decrypt nacl.secretbox_decrypt")
-            .runs(|_, call| volatile::secret(call, Kind::Any, "it is decrypted here")),
+            .runs(|_, call| volatile::secret(call, Kind::Any, Evidence::Decrypted)),
     ]
 }
 
@@ -158,7 +158,7 @@ fn chance_rows() -> Vec<Row> {
         function("grains.get_or_set_hash sdb.get_or_set_hash").runs(|_, call| {
             let characters = call.text(2, "chars", "!@#$%^&*(-_=+)");
             let alphabet = characters.map_or(Alphabet::Opaque, |all| text::alphabet_of(&all));
-            volatile::secret(call, Kind::Text, "it is a generated password")
+            volatile::secret(call, Kind::Text, Evidence::GeneratedPassword)
                 .with(|facts| facts.alphabet = alphabet.clone())
         }),
     ]

@@ -4,8 +4,9 @@ use super::documents::Document;
 use super::run::{Object, Run};
 use super::variables::is_set;
 use crate::engine::hcl::{sensitive, vague};
+use crate::evidence::Evidence;
+use crate::evidence::names::Meaning;
 use crate::formats::YAML;
-use crate::names::Meaning;
 use crate::operations::commands::is_restless;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
 
@@ -26,7 +27,6 @@ enum Fact {
 
 use Fact::*;
 
-const GENERATED: &str = "Terraform generates it as a secret";
 const PERSONAL: &str = "hostname whoami";
 /// What `random_password` draws from, besides letters and digits.
 const SPECIAL: &str = "!#$%&()*+-:<=>?@[]_{}";
@@ -107,7 +107,7 @@ impl<'a> Run<'a> {
         if value.has_secret() && !matches!(value.kind(), Kind::Text) {
             return value.clone();
         }
-        sensitive(value, "its output is declared `sensitive`", output.head())
+        sensitive(value, Evidence::SensitiveOutput, output.head(), self.unit.policy)
     }
 
     fn holding(&self, fact: Fact, object: &Object<'a>, spot: Spot) -> Value {
@@ -115,12 +115,20 @@ impl<'a> Run<'a> {
         match fact {
             Number => Value::unknown(Kind::Number),
             Spelled(punctuation) => Value::spelled_with(Alphabet::only(punctuation)),
-            Token(punctuation) => sensitive(&Value::spelled_with(Alphabet::only(punctuation)), GENERATED, at),
-            Stored => sensitive(&Value::unknown(Kind::Any), "it comes from a secret store", at),
-            SecretLines => {
-                sensitive(&Value::unknown(Kind::Text).with(|facts| facts.meaning = Meaning::SecretLines), GENERATED, at)
-            }
-            Lines => Value::spelled_with(Alphabet::Any { why: "the provider gives several lines", lines: true }),
+            Token(punctuation) => sensitive(
+                &Value::spelled_with(Alphabet::only(punctuation)),
+                Evidence::GeneratedByProvider,
+                at,
+                self.unit.policy,
+            ),
+            Stored => sensitive(&Value::unknown(Kind::Any), Evidence::Store, at, self.unit.policy),
+            SecretLines => sensitive(
+                &Value::unknown(Kind::Text).with(|facts| facts.meaning = Meaning::SecretLines),
+                Evidence::GeneratedByProvider,
+                at,
+                self.unit.policy,
+            ),
+            Lines => Value::spelled_with(Alphabet::Any { why: Evidence::ProviderLines, lines: true }),
             Reads(source) => {
                 // An external program is meant to be a function of its query.
                 let program = self.argument(object, "program").map(|words| words.any_item().patterns().join(" "));
@@ -159,7 +167,11 @@ impl<'a> Run<'a> {
             _ => Alphabet::only(SPECIAL),
         };
         let value = Value::spelled_with(alphabet);
-        if object.kind() == "random_password" { sensitive(&value, GENERATED, object.head()) } else { value }
+        if object.kind() == "random_password" {
+            sensitive(&value, Evidence::GeneratedByProvider, object.head(), self.unit.policy)
+        } else {
+            value
+        }
     }
 
     pub fn rendered(&self, object: &Object<'a>) -> Value {

@@ -9,6 +9,7 @@ use super::documents::string;
 use super::run::{Instance, Run};
 use super::scope::{InModule, InTemplate};
 use crate::engine::hcl::{ENGINE, vague};
+use crate::evidence::Evidence;
 use crate::formats::{JSON, YAML};
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::text;
@@ -85,7 +86,7 @@ impl<'a> Run<'a> {
         let value = match files.is_empty() {
             false => Value::one_of(files.iter().map(known)),
             true if name.contains("pub") => Value::spelled_with(Alphabet::Opaque),
-            true => Value::spelled_with(Alphabet::Any { why: "a file can hold any character", lines: true }),
+            true => Value::spelled_with(Alphabet::Any { why: Evidence::FileText, lines: true }),
         };
         value.defined_at(call.spot.at)
     }

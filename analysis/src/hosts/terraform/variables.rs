@@ -9,6 +9,7 @@ use renderlint_parser::yaml::Schema;
 use super::modules;
 use super::run::{Instance, Run};
 use crate::engine::hcl::{sensitive, vague};
+use crate::evidence::Evidence;
 use crate::operations::{logic, numbers};
 use crate::paths::{file_name, parent};
 use crate::value::{self, Alphabet, Kind, List, Map, Shape, Standing, Value};
@@ -47,7 +48,7 @@ impl<'a> Run<'a> {
             }
             if is_set(block, "sensitive") || is_set(block, "ephemeral") {
                 self.note_hidden(at);
-                value = sensitive(&value, "its variable is declared `sensitive`", at);
+                value = sensitive(&value, Evidence::SensitiveVariable, at, self.unit.policy);
             }
             value.weakened(Standing::Data).defined_at(at)
         })

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::engine::Engine;
 use crate::engine::consul::{SYNONYMS, VARIABLE_ITEMS};
 use crate::engine::go::{self, Named};
+use crate::evidence::names;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::names;
 use crate::operations::stores;
 use crate::resources::modes::{self, Numbers};
 use crate::site::{FileSink, Mode, Sink, Site, Slot};
@@ -69,13 +69,13 @@ fn write_to_file(interpreter: &Interpreter<'_>, call: &Call) {
 
 impl Scope for Queries {
     /// Nomad's variables hold plain settings too, so an item's name must say that it is secret.
-    fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
+    fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         match (handle, key.constant()) {
             (VARIABLE_ITEMS, Some(name)) if names::is_secret(&name) => {
-                Some(stores::text(Some(key), spot.at).reshaped(Shape::Unknown(Kind::Any)))
+                Some(stores::text(Some(key), spot.at, interpreter.unit.policy).reshaped(Shape::Unknown(Kind::Any)))
             }
             (VARIABLE_ITEMS, _) => Some(Value::unknown(Kind::Any).weakened(Standing::Data)),
-            _ => stores::field(handle, key, spot.at),
+            _ => stores::field(handle, key, spot.at, interpreter.unit.policy),
         }
     }
 

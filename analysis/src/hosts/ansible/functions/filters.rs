@@ -8,6 +8,7 @@ use renderlint_parser::{Embedding, Span};
 use crate::engine::jinja::python;
 use crate::engine::{Row, filter, function};
 use crate::escape::{Escape, Flow, JsonStyle};
+use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::operations::lists::Flatten;
 use crate::operations::maps::Merge;
@@ -39,7 +40,7 @@ pub(super) fn text_rows() -> Vec<Row> {
         filter("hash checksum md5 sha1 crc32").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
         filter("to_uuid").spells(Alphabet::only("-")).ends_secrecy(),
         filter("type_debug").runs(|_, _| Value::spelled_with(Alphabet::ALPHANUMERIC)),
-        filter("unvault").returns(Kind::Text).secret("it is encrypted with Ansible Vault"),
+        filter("unvault").returns(Kind::Text).secret(Evidence::AnsibleVault),
         filter("unicode_normalize"),
         filter("split").runs(python::split),
         filter("regex_replace").runs(regex_replace),

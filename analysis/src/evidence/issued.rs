@@ -1,25 +1,13 @@
 //! Credentials that a machine makes, and that so hold less punctuation than a password which a person chooses.
 
-use crate::names::{is_in, words};
+use super::Heuristic;
+use super::names::words;
+use super::vocabulary::Class;
 
-/// Services whose tokens and keys are URL-safe text or base64.
-#[rustfmt::skip]
-const ISSUERS: &[&str] = &[
-    "aws", "github", "gh", "gitlab", "bitbucket", "phabricator", "slack", "discord", "datadog", "newrelic", "relic",
-    "pagerduty", "opsgenie", "victorops", "sentry", "cloudflare", "turnstile", "recaptcha", "hcaptcha", "akamai",
-    "digitalocean", "hcloud", "hetzner", "linode", "stripe", "twilio", "sendgrid", "mailgun", "maxmind", "npm",
-    "tailscale", "openai",
-];
 const TOKEN_PUNCTUATION: &str = "-._~+/=";
-/// The last word of a credential's name,
-const CREDENTIALS: &[&str] = &["token", "key", "secret", "apikey", "secretkey"];
-/// and what else may stand between its issuer and that.
-const KINDS: &[&str] = &["api", "access", "auth", "bot", "personal", "oauth", "client", "license"];
-/// Before `key`, these name one that is issued or generated. A `secret_key` is as often typed.
-const MADE_KEYS: &[&str] = &["api", "signing", "encryption", "session", "routing", "totp"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Maker {
+pub(crate) enum Maker {
     /// Any generator leaves out quotes, backslashes and spaces.
     Machine,
     KnownIssuer,
@@ -29,17 +17,21 @@ impl Maker {
     /// By the name of a variable or setting.
     pub fn of(name: &str) -> Option<Self> {
         let words = words(name);
-        let kinds = words.iter().rev().take_while(|word| is_in(word, CREDENTIALS) || is_in(word, KINDS)).count();
-        let is_credential = words.last().is_some_and(|last| is_in(last, CREDENTIALS));
+        let kinds = words
+            .iter()
+            .rev()
+            .take_while(|word| Class::Credential.has(word) || Class::CredentialKind.has(word))
+            .count();
+        let is_credential = words.last().is_some_and(|last| Class::Credential.has(last));
         match words[..] {
-            _ if is_credential && words.iter().nth_back(kinds).is_some_and(|word| is_in(word, ISSUERS)) => {
+            _ if is_credential && words.iter().nth_back(kinds).is_some_and(|word| Class::Issuer.has(word)) => {
                 Some(Self::KnownIssuer)
             }
-            [.., kind, last] if is_in(last, &["key"]) && is_in(kind, &["license", "licence"]) => {
-                Some(Self::KnownIssuer)
+            [.., kind, last] if last.eq_ignore_ascii_case("key") && Class::License.has(kind) => Some(Self::KnownIssuer),
+            [.., last] if last.eq_ignore_ascii_case("apikey") => Some(Self::Machine),
+            [.., kind, last] if last.eq_ignore_ascii_case("key") && Class::GeneratedKey.has(kind) => {
+                Some(Self::Machine)
             }
-            [.., last] if is_in(last, &["apikey"]) => Some(Self::Machine),
-            [.., kind, last] if is_in(last, &["key"]) && is_in(kind, MADE_KEYS) => Some(Self::Machine),
             _ => None,
         }
     }
@@ -48,6 +40,13 @@ impl Maker {
     pub fn by_example(text: &str) -> Option<Self> {
         let is_generated = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
         is_generated.then_some(Self::KnownIssuer)
+    }
+
+    pub fn heuristic(self) -> Heuristic {
+        match self {
+            Self::Machine => Heuristic::GeneratedKey,
+            Self::KnownIssuer => Heuristic::IssuedToken,
+        }
     }
 
     pub fn can_make(self, text: &str) -> bool {

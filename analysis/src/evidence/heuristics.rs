@@ -1,0 +1,106 @@
+//! The guesses that can give a finding or withhold one. Each has two examples in `tests/fixtures/heuristics.rs`.
+
+macro_rules! heuristics {
+    (speak { $($speaker:ident $a:literal $b:literal)* } silence { $($silencer:ident $c:literal $d:literal)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Heuristic {
+            $($speaker,)*
+            $($silencer,)*
+        }
+
+        impl Heuristic {
+            pub const ALL: &[Self] = &[$(Self::$speaker,)* $(Self::$silencer,)*];
+        }
+
+        const ROWS: &[(&str, &str, bool)] = &[$(($a, $b, false),)* $(($c, $d, true),)*];
+    };
+}
+
+heuristics! {
+    speak {
+        SecretName "secret-name" "A name that ends in a word such as `password` or `token` is a secret's."
+        SecretValue "secret-value" "What is named like a switch for a secret is the secret, if its value looks like one."
+        SecretSetting "secret-setting" "A doubtful name is a secret's where the setting that it is written to takes a secret."
+        SecretFileName "secret-file-name" "A file that is named like a private key or a password holds one."
+        VaultVariable "vault-variable" "An undefined `vault_` variable is defined in the project's encrypted file."
+        AnyPunctuation "any-punctuation" "A secret of unknown alphabet can hold any punctuation."
+        FreeTextName "free-text-name" "A name such as `description` or `message` is that of prose, with any punctuation."
+        OutsideText "outside-text" "Text from a command, a file, a server or the environment can hold any character."
+        VersionName "version-name" "A version keeps its digits as they are written."
+        LabelName "label-name" "A country, language or label is a word even where it looks like a switch."
+        FormatByTemplateName "format-by-template-name" "A template is named after the file that it writes."
+        FormatByHeader "format-by-header" "A first line such as `<?xml` or `[Unit]` tells the format."
+        FormatByUsualName "format-by-usual-name" "A name such as `.bashrc` tells the format where the content does not."
+        FormatByShape "format-by-shape" "The shape of the first lines tells the format where nothing else does."
+        DefaultMode "default-mode" "A file with no mode gets the tool's default, with the usual umask."
+    }
+    silence {
+        SwitchName "switch-name" "A name such as `use_password` is a switch, and holds no secret."
+        OtherSense "other-sense" "In a name such as `proxy_pass` or `public_token`, the last word means no secret."
+        DummyName "dummy-name" "A name such as `dummy_password` holds no real secret."
+        SecretReference "secret-reference" "A value such as `existingSecret` names a stored secret, and holds none."
+        PlainValue "plain-value" "A switch, number, path or `$VARIABLE` is no secret, whatever its name."
+        PlainField "plain-field" "In a secret record, a field such as `user` or `host` is not the secret."
+        ReferenceSetting "reference-setting" "A setting that takes a path or a name is given no secret."
+        IdentityName "identity-name" "A user's or host's name has no odd punctuation, even where it is kept encrypted."
+        IssuedToken "issued-token" "A token of a well-known service, or one whose default is hex digits, is URL-safe."
+        GeneratedKey "generated-key" "An API, signing or session key is generated without quotes, backslashes or spaces."
+        EncodedSetting "encoded-setting" "A setting that takes a hash, base64 or a UUID is given no typed password."
+        WordName "word-name" "A version, path or id is one word, wherever it comes from."
+        FragmentName "fragment-name" "A name such as `extra_config` is that of text in the file's own syntax."
+        SyntaxValue "syntax-value" "A value that brings its own quotes or several words is the file's own syntax."
+        ConsumerExpansion "consumer-expansion" "`$HOME`, `%i` or `&amp;` in a known value is meant for the consumer."
+        PlaceholderValue "placeholder-value" "A default such as `<your domain>` is a blank to fill in."
+        SaidEncoded "said-encoded" "A value whose name, key or comment mentions base64 is encoded as it should be."
+        ModeName "mode-name" "A mode with a leading zero is meant to be read as an octal number."
+    }
+}
+
+impl Heuristic {
+    pub fn id(self) -> &'static str {
+        ROWS[self as usize].0
+    }
+
+    pub fn sentence(self) -> &'static str {
+        ROWS[self as usize].1
+    }
+
+    /// Whether it withholds findings. The others give them.
+    pub fn silences(self) -> bool {
+        ROWS[self as usize].2
+    }
+}
+
+impl std::str::FromStr for Heuristic {
+    type Err = &'static str;
+
+    fn from_str(id: &str) -> Result<Self, Self::Err> {
+        Self::ALL.iter().copied().find(|heuristic| heuristic.id() == id).ok_or("no heuristic has this id")
+    }
+}
+
+/// A set of heuristics.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Heuristics(u64);
+
+const _: () = assert!(Heuristic::ALL.len() <= u64::BITS as usize);
+
+impl Heuristics {
+    pub fn contains(self, heuristic: Heuristic) -> bool {
+        self.0 & 1 << heuristic as u8 != 0
+    }
+
+    pub fn insert(&mut self, heuristic: Heuristic) {
+        self.0 |= 1 << heuristic as u8;
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Heuristic> {
+        Heuristic::ALL.iter().copied().filter(move |heuristic| self.contains(*heuristic))
+    }
+}
+
+impl Extend<Heuristic> for Heuristics {
+    fn extend<I: IntoIterator<Item = Heuristic>>(&mut self, heuristics: I) {
+        heuristics.into_iter().for_each(|heuristic| self.insert(heuristic));
+    }
+}

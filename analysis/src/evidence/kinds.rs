@@ -1,0 +1,109 @@
+//! The kinds of evidence. Logic asks for a kind or its strength; the text is only for showing.
+
+use super::{Heuristic, Strength};
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident: $strength:ident $(by $heuristic:ident)?, $text:literal;)*) => {
+        /// Why something is believed. Whatever holds it also holds the place: a secret's `at`, a value's `origin`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Evidence {
+            $($(#[$doc])* $kind,)*
+        }
+
+        const ROWS: &[(Strength, &[Heuristic], &str)] = &[$((Strength::$strength, &[$(Heuristic::$heuristic)?], $text),)*];
+    };
+}
+
+kinds! {
+    // That a value is secret.
+    DerivedPassword: Proven, "it is a derived password";
+    GeneratedPassword: Proven, "it is a generated password";
+    GeneratedKey: Proven, "it is a generated private key";
+    GeneratedByProvider: Proven, "Terraform generates it as a secret";
+    Decrypted: Declared, "it is decrypted";
+    AnsibleVault: Declared, "it is encrypted with Ansible Vault";
+    Eyaml: Declared, "it is encrypted with eyaml";
+    Gpg: Declared, "it is encrypted with GPG";
+    Nacl: Declared, "it is encrypted with NaCl";
+    Store: Declared, "it comes from a secret store";
+    EncryptedItem: Declared, "it comes from an item that is kept for secrets";
+    PrivatePrompt: Declared, "it is typed at a private prompt";
+    NoLog: Declared, "its argument specification says `no_log`";
+    Schema: Declared, "the schema says so";
+    SensitiveValue: Declared, "it is `Sensitive`";
+    /// The type allows both a plain and a wrapped string.
+    SensitiveType: Declared, "its type allows `Sensitive`";
+    SensitiveProperty: Declared, "its property is marked sensitive";
+    SensitiveCall: Declared, "it is marked `sensitive`";
+    SensitiveVariable: Declared, "its variable is declared `sensitive`";
+    SensitiveOutput: Declared, "its output is declared `sensitive`";
+    ConfiguredName: Declared, "the configuration lists its name";
+    Name: Inferred by SecretName, "its name says so";
+    NameAndValue: Inferred by SecretValue, "its name and its value say so";
+    NameAndSetting: Inferred by SecretSetting, "it is written to a setting for one";
+    ItemName: Inferred by SecretName, "its item's name says so";
+    FileName: Inferred by SecretFileName, "its file's name says so";
+    VaultVariable: Inferred by VaultVariable, "it comes from a file that is encrypted with Ansible Vault";
+
+    // That a value can hold a certain text.
+    /// The repository holds this very value.
+    Known: Proven, "a value in this repository breaks here";
+    KnownUnencoded: Proven, "a value in this repository is no base64";
+    Alphabet: Proven, "its alphabet has a character that breaks here";
+    RandomAscii: Proven, "`randAscii` gives any punctuation";
+    CertificateLines: Proven, "a certificate has several lines";
+    ProviderLines: Declared, "the provider gives several lines";
+    ConfiguredAlphabet: Declared, "its alphabet has a character that breaks here";
+    KeyLines: Inferred, "a key or certificate has several lines";
+    /// A collection may have other entries than it has today.
+    Collection: Inferred, "a serialised list or map brings its own quotes and lines";
+    Hypothetical: Inferred, "a user would have to supply such a value";
+    AnyPunctuation: Inferred by AnyPunctuation, "a secret can hold any punctuation";
+    FreeText: Inferred by FreeTextName, "free text can hold any punctuation";
+    VersionName: Inferred by VersionName, "its name says that it is a version";
+    LabelName: Inferred by LabelName, "its name says that it is a label";
+    CommandOutput: Guessed by OutsideText, "a command's output can hold any character";
+    EnvironmentVariable: Guessed by OutsideText, "an environment variable can hold any character";
+    ServerAnswer: Guessed by OutsideText, "a server's answer can hold any character";
+    FileText: Guessed by OutsideText, "a file can hold any character";
+    FileLines: Guessed by OutsideText, "a file can hold any text, on several lines";
+    NotSaidEncoded: Guessed, "nothing says that it is supplied as base64";
+    /// Nothing proves the value safe, and the user asked for those.
+    Strict: Guessed, "nothing shows which characters it can hold";
+
+    // That a file has a format. The text completes "told from".
+    ConfiguredFormat: Declared, "the configuration";
+    Tool: Declared, "the tool that renders it";
+    Validator: Declared, "the validate command";
+    Destination: Declared, "the destination's name";
+    Shebang: Declared, "the shebang";
+    Modeline: Declared, "the modeline";
+    /// A script in a YAML block, or a URL in a string.
+    Embedded: Inferred, "the text around it";
+    TemplateName: Inferred by FormatByTemplateName, "the template's name";
+    Header: Inferred by FormatByHeader, "the first line";
+    UsualName: Inferred by FormatByUsualName, "a name that such files often have";
+    Shape: Guessed by FormatByShape, "the content";
+
+    // That a file has a mode. One that is written down needs no evidence.
+    DefaultMode: Inferred by DefaultMode, "the tool's default with the usual umask";
+}
+
+impl Evidence {
+    pub fn strength(self) -> Strength {
+        ROWS[self as usize].0
+    }
+
+    pub fn heuristic(self) -> Option<Heuristic> {
+        ROWS[self as usize].1.first().copied()
+    }
+
+    pub fn text(self) -> &'static str {
+        ROWS[self as usize].2
+    }
+
+    /// Whether secrecy comes from the value's own name, and not from where the value is kept.
+    pub fn is_name(self) -> bool {
+        matches!(self, Self::Name | Self::NameAndValue | Self::NameAndSetting | Self::ConfiguredName)
+    }
+}
