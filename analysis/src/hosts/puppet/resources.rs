@@ -281,7 +281,9 @@ impl Frame<'_> {
         self.catalog.unit.file(defined.file);
         let limit = match arguments {
             _ if arguments.iter().any(is_telling) => limits::TELLING_DECLARATIONS,
-            [_, _, ..] if renders(defined) => limits::PLAIN_DECLARATIONS,
+            [_, _, ..] if arguments.iter().any(|it| it.key == "content") || renders(defined) => {
+                limits::PLAIN_DECLARATIONS
+            }
             _ => return false,
         };
         let mut followed = self.catalog.followed.borrow_mut();
