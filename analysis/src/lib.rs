@@ -3,6 +3,7 @@
 //! This crate is internal to renderlint: its interface may change in any release.
 
 mod analyzer;
+mod cache_key;
 mod content;
 mod engine;
 mod escape;
@@ -11,9 +12,10 @@ mod fix;
 mod formats;
 mod hosts;
 mod interpreter;
+mod layout;
+mod libraries;
 mod limits;
 mod mask;
-mod operations;
 mod paths;
 mod policy;
 mod render;
@@ -23,7 +25,9 @@ mod rules;
 mod settings;
 mod site;
 mod snapshot;
+mod source;
 mod suppression;
+mod tracker;
 mod unit;
 mod value;
 
@@ -32,15 +36,16 @@ pub use content::{Content, Encoding};
 pub use evidence::{Heuristic, Heuristics, Strength};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use formats::exercise::exercise_format;
-pub use hosts::{HOSTS, Host};
+pub use hosts::{HOSTS, Host, host_ids};
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES};
 pub use mask::{ELISION, Mask, ShownEdit, copies, elided, shown_edits};
-pub use policy::{ESCAPE_NAMES, format_ids, host_ids};
+pub use policy::{ESCAPE_NAMES, format_ids};
 pub use renderlint_parser::Span;
 pub use report::*;
 pub use rules::RULES;
 pub use settings::{Settings, TemplateModule};
 pub use snapshot::{File, FileId, Loader, Location, Snapshot};
+pub use source::{Dialect, Edit, Link, Related, TemplateSummary};
 pub use suppression::{Suppression, suppressions};
 
 /// The stack that each thread of the caller's rayon pool needs, and the thread that calls `Analyzer`.

@@ -8,7 +8,7 @@ mod public;
 use std::ops::Range;
 
 pub use edits::{ShownEdit, shown_edits};
-pub(crate) use public::{Clearance, is_telling_number, note_parameters};
+pub(crate) use public::{Clearance, is_telling_number};
 
 use crate::{File, Finding};
 

@@ -6,18 +6,14 @@ use crate::Settings;
 use crate::escape::{Escape, Flow};
 use crate::evidence::Heuristic;
 use crate::evidence::names::{self, Meaning};
+use crate::evidence::vocabulary::Class;
 use crate::formats::{self, Format};
-use crate::hosts::HOSTS;
 
 /// What a project's own function can be declared to do. `none` passes its value through unchanged.
 pub const ESCAPE_NAMES: [&str; 6] = ["json", "yaml", "shell", "xml", "url", "none"];
 
 pub fn format_ids() -> Vec<&'static str> {
     formats::ALL.iter().map(|format| format.id).collect()
-}
-
-pub fn host_ids() -> Vec<&'static str> {
-    HOSTS.iter().map(|host| host.id).collect()
 }
 
 pub(crate) struct Policy {
@@ -92,12 +88,23 @@ impl Policy {
         self.uses(Heuristic::PlainField) && names::is_plain_field(name) && !self.judge(name).is_secret
     }
 
+    /// The same for a record that the project has itself encrypted or marked, where a doubt leaves the field secret.
+    pub fn is_surely_plain_field(&self, name: &str) -> bool {
+        self.is_plain_field(name) && !Class::Carrier.ends(name)
+    }
+
     pub fn is_template(&self, path: &str) -> bool {
         !self.templates.is_empty() && self.templates.is_match(path)
     }
 
     pub fn format_of(&self, path: &str) -> Option<&'static Format> {
         formats::by_id(last_match(&self.formats, &self.settings.formats, path)?)
+    }
+
+    /// Whether a text has a word that is too weak for a finding, and enough to withhold a value.
+    pub fn names_secret(&self, text: &str) -> bool {
+        let is_secret = |name: &str| self.judge(name).meaning == Meaning::Secret;
+        Class::Stem.occurs_in(text) || text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(is_secret)
     }
 
     pub fn host_of(&self, path: &str) -> Option<&str> {

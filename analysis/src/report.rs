@@ -1,14 +1,11 @@
 //! What an analysis gives back. No text here holds a secret's value, but that of an edit: see `shown_edits`.
 
-use std::sync::Arc;
-
-use renderlint_parser::tags::Tags;
-
 use std::ops::Range;
 
 use crate::evidence::{Evidence, Heuristics, Strength};
 pub use crate::fix::Effect;
-use crate::snapshot::{FileId, Location};
+use crate::snapshot::Location;
+use crate::source::{Edit, Link, Related, Subject, TemplateSummary};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -20,46 +17,6 @@ pub struct Report {
     pub inline_templates: Vec<(Location, bool)>,
     /// Functions that are in no table, each with its first use, in the order of their names.
     pub unknown_functions: Vec<(String, Location)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct TemplateSummary {
-    pub file: FileId,
-    pub dialect: Dialect,
-    /// A render site reaches it.
-    pub linked: bool,
-    /// The specific format that it writes, if we know one.
-    pub format: Option<&'static str>,
-    pub(crate) tags: Arc<Tags>,
-    /// Its render sites set different delimiters, so that no comment fits them all.
-    pub(crate) has_several_readings: bool,
-}
-
-impl TemplateSummary {
-    pub(crate) fn new(file: FileId, dialect: Dialect, tags: Arc<Tags>) -> Self {
-        Self { file, dialect, linked: false, format: None, tags, has_several_readings: false }
-    }
-
-    /// Takes in another reading of the file. One at a render site counts before one with guessed options.
-    pub(crate) fn merge(&mut self, other: &Self) {
-        if other.linked && other.dialect == self.dialect && other.tags != self.tags {
-            self.has_several_readings |= self.linked;
-            if !self.linked || other.tags.all.len() > self.tags.all.len() {
-                self.tags = other.tags.clone();
-            }
-        }
-        self.has_several_readings |= other.has_several_readings;
-        self.linked |= other.linked;
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    Jinja,
-    Go,
-    Erb,
-    Epp,
-    Terraform,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -132,12 +89,6 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Related {
-    pub at: Location,
-    pub message: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Witness {
     pub value: String,
     pub outcome: String,
@@ -161,13 +112,6 @@ pub struct Fix {
     /// They do not overlap, and may lie in several files. Two fixes may share an identical edit, which is made once.
     pub edits: Vec<Edit>,
     pub effect: Effect,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub at: Location,
-    /// With the file's own line endings.
-    pub text: String,
 }
 
 /// What is known of one file.
@@ -207,24 +151,6 @@ pub struct HoleSummary {
     /// Those that spoke of it, and those that silenced.
     pub heuristics: Heuristics,
     pub definitions: Vec<Location>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Link {
-    pub from: Location,
-    pub to: Location,
-}
-
-/// A value's name in a message, if it has one.
-pub(crate) struct Subject(pub Option<String>);
-
-impl std::fmt::Display for Subject {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &self.0 {
-            Some(name) => write!(f, "`{name}`"),
-            None => f.write_str("this value"),
-        }
-    }
 }
 
 /// A finding's message and the place of its subject.

@@ -2,14 +2,15 @@
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::ops::Bound;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use renderlint_parser::Span;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
+use crate::cache_key::CacheKey;
 use crate::content::{Content, Encoding};
 
 /// The caller's way to a file's bytes. It need not give more than one byte past `MAX_FILE_BYTES`.
@@ -25,7 +26,7 @@ pub struct Location {
     pub span: Span,
 }
 
-type Derived = FxHashMap<(TypeId, u64), Arc<dyn Any + Send + Sync>>;
+type Derived = FxHashMap<(TypeId, CacheKey), Arc<dyn Any + Send + Sync>>;
 
 pub struct File {
     id: FileId,
@@ -71,7 +72,7 @@ impl File {
 
     /// Something computed from this file's text alone, such as a syntax tree. It is kept until the text changes.
     pub(crate) fn derived<T: Any + Send + Sync>(&self, key: impl Hash, compute: impl FnOnce() -> T) -> Arc<T> {
-        let key = (TypeId::of::<T>(), FxBuildHasher.hash_one(key));
+        let key = (TypeId::of::<T>(), CacheKey::of(key));
         let known = self.derived.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
         let value = known.unwrap_or_else(|| {
             let fresh = Arc::new(compute());

@@ -5,7 +5,7 @@ use renderlint_parser::ast::Name;
 use renderlint_parser::yaml::{Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::unit::parsed_yaml;
+use crate::tracker::parsed_yaml;
 use crate::{File, FileId, Finding, Location, Span};
 
 pub(super) struct Change {

@@ -8,8 +8,9 @@ use crate::{FileId, Inspection};
 pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn Fn(&Unit<'_>)) -> Inspection {
     run(&unit);
     let mut inspection = Inspection::default();
-    for record in unit.take_parts().into_iter().map(|part| part.record).chain([unit.take_record()]) {
-        for placed in record.sites.iter().filter(|placed| !is_linked || placed.unless_linked.is_none()) {
+    let parts = unit.take_parts().into_iter().map(|part| (Some(part.key), part.record));
+    for (key, record) in parts.chain([(None, unit.take_record())]) {
+        for placed in unit.take_sites(key).iter().filter(|placed| !is_linked || placed.unless_linked.is_none()) {
             let render = Render::new(&unit, &placed.site, &[], true);
             // The rules note the heuristics that they apply.
             rules::check(&render, &mut Judged::default());

@@ -7,13 +7,13 @@ mod merge;
 mod outcome;
 mod rerun;
 mod results;
+mod summary;
 
 use std::cmp::Reverse;
 
 use lone::Lone;
 use outcome::Outcome;
 use rayon::prelude::*;
-use rerun::Rerun;
 use results::Results;
 use rustc_hash::FxHashSet;
 use tracing::info_span;
@@ -156,17 +156,9 @@ impl Analysed {
         if later.len() < MIN_POSTPONED {
             now.append(&mut later);
         }
-        let cost = |index, slot: &Option<Results>| match slot {
-            Some(results) => rerun::cost(results, snapshot),
-            None => project.size(index, snapshot) as u64,
-        };
-        let mut now: Vec<_> = now.into_iter().map(|(index, slot)| (cost(index, slot), index, slot)).collect();
-        now.sort_by_key(|(cost, ..)| Reverse(*cost));
-        let total: u64 = now.iter().map(|(cost, ..)| cost).sum();
-        now.into_iter().par_bridge().for_each(|(cost, index, slot)| {
-            let threads = (rayon::current_num_threads() as f64 * cost as f64 / total.max(1) as f64).round() as usize;
-            let rerun = Rerun { snapshot, policy, threads, run: &|unit| project.run(index, unit) };
-            *slot = Some(rerun.results(slot.take()));
+        now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index, snapshot)));
+        now.into_iter().par_bridge().for_each(|(index, slot)| {
+            *slot = Some(rerun::results(slot.take(), snapshot, policy, &|unit| project.run(index, unit)));
         });
         later.len()
     }

@@ -12,7 +12,8 @@ use crate::policy::Policy;
 use crate::render::Render;
 use crate::rules::{self, Candidate, Judged};
 use crate::site::{Sink, Site, Step};
-use crate::unit::{Record, Search, Unit};
+use crate::tracker::{Record, Search};
+use crate::unit::{Placed, Unit};
 use crate::{FileId, Location, Snapshot, TemplateSummary, suppression};
 
 pub(super) struct Outcome {
@@ -67,14 +68,14 @@ impl Outcome {
     pub fn of_loading(snapshot: &Snapshot, policy: &Policy, run: impl FnOnce(&Unit<'_>)) -> Self {
         let unit = Unit::new(snapshot, policy, None);
         run(&unit);
-        Self::judged(&unit, unit.take_record(), &unit.take_steps(), &mut Judged::default())
+        Self::judged(&unit, unit.take_record(), &unit.take_sites(None), &unit.take_steps(), &mut Judged::default())
     }
 
     /// `steps` are those of the whole unit.
-    pub fn judged(unit: &Unit<'_>, mut record: Record, steps: &[Step], judged: &mut Judged) -> Self {
+    pub fn judged(unit: &Unit<'_>, mut record: Record, sites: &[Placed], steps: &[Step], judged: &mut Judged) -> Self {
         let (mut candidates, mut formats, mut usages) = (Vec::new(), Vec::new(), Vec::new());
         let mut inline = Vec::new();
-        for placed in &record.sites {
+        for placed in sites {
             let render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
             let (found, judged) = rules::check(&render, judged);
             let judged = judged.into_iter().map(|(at, usage)| (at, Some(usage)));
@@ -105,10 +106,13 @@ impl Outcome {
         formats.sort_unstable();
         formats.dedup();
         // Judging reports the limits that it meets.
-        record.findings.extend(unit.take_record().findings);
+        record.problems.extend(unit.take_record().problems);
         let clearance = Clearance { unit, templates: &record.templates, render: None };
-        record.findings.iter_mut().for_each(|finding| clearance.apply(finding));
-        candidates.extend(record.findings.into_iter().map(|finding| (finding.into(), None)));
+        for (at, problem) in record.problems {
+            let mut finding = rules::syntax::worded(at, problem);
+            clearance.apply(&mut finding);
+            candidates.push((finding.into(), None));
+        }
         let partly = record.used.difference(&record.read).map(|&file| Read::of(file, true, unit.snapshot));
         let mut read: Vec<_> =
             record.read.iter().map(|&file| Read::of(file, false, unit.snapshot)).chain(partly).collect();

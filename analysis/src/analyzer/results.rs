@@ -8,7 +8,8 @@ use super::change::Change;
 use super::outcome::Outcome;
 use crate::rules::Judged;
 use crate::site::Step;
-use crate::unit::{Need, Needs, Part, PartKey, Unit};
+use crate::tracker::{Need, Needs, Part, PartKey};
+use crate::unit::Unit;
 use crate::{FileId, Snapshot};
 
 pub(super) struct Results {
@@ -28,8 +29,6 @@ pub(super) struct Kept {
 /// An outcome, and the keys that it needs.
 pub(super) struct Traced {
     pub outcome: Outcome,
-    /// In the steps of `Unit::spend`.
-    pub cost: u64,
     /// Something that it needs has changed.
     pub is_reached: bool,
     graph: Arc<Needs>,
@@ -43,11 +42,19 @@ impl Traced {
 }
 
 impl Kept {
-    pub fn judged(unit: &Unit<'_>, mut part: Part, graph: &Arc<Needs>, steps: &[Step], judged: &mut Judged) -> Self {
-        part.record.sites.iter_mut().for_each(|placed| placed.after_steps = part.after_steps);
-        let Part { key, record, after_steps, is_entangled, needs, cost } = part;
-        let outcome = Outcome::judged(unit, record, steps, judged);
-        let work = Traced { outcome, cost, is_reached: false, graph: graph.clone(), needs };
+    pub fn judged(
+        unit: &Unit<'_>,
+        part: Part,
+        after_steps: usize,
+        graph: &Arc<Needs>,
+        steps: &[Step],
+        judged: &mut Judged,
+    ) -> Self {
+        let Part { key, record, is_entangled, needs } = part;
+        let mut sites = unit.take_sites(Some(key));
+        sites.iter_mut().for_each(|placed| placed.after_steps = after_steps);
+        let outcome = Outcome::judged(unit, record, &sites, steps, judged);
+        let work = Traced { outcome, is_reached: false, graph: graph.clone(), needs };
         Self { key, after_steps, is_entangled, work }
     }
 }
@@ -56,7 +63,7 @@ impl Results {
     pub fn of(unit: Unit<'_>, run: impl FnOnce(&Unit<'_>)) -> Self {
         run(&unit);
         let (steps, mut judged) = (unit.take_steps(), Judged::default());
-        let mut outcome = Outcome::judged(&unit, unit.take_record(), &steps, &mut judged);
+        let mut outcome = Outcome::judged(&unit, unit.take_record(), &unit.take_sites(None), &steps, &mut judged);
         // A `chmod` of a path that has files below it is of a directory too. Its symbols were applied to a file's
         // bits, though, so only a right to search that they give is certain.
         outcome.directories.extend(steps.iter().filter_map(|step| match step {
@@ -67,13 +74,12 @@ impl Results {
             _ => None,
         }));
         let (graph, need) = unit.take_needs();
-        let (graph, cost) = (Arc::new(graph), unit.cost_of_rest());
-        let parts = unit.take_parts().into_iter().map(|part| Kept::judged(&unit, part, &graph, &steps, &mut judged));
-        Self {
-            parts: parts.collect(),
-            rest: Traced { outcome, cost, is_reached: false, graph, needs: vec![need] },
-            steps,
-        }
+        let graph = Arc::new(graph);
+        let parts = unit.take_parts().into_iter().map(|part| {
+            let after_steps = unit.steps_before(part.key);
+            Kept::judged(&unit, part, after_steps, &graph, &steps, &mut judged)
+        });
+        Self { parts: parts.collect(), rest: Traced { outcome, is_reached: false, graph, needs: vec![need] }, steps }
     }
 
     pub fn work(&self) -> impl Iterator<Item = &Traced> {

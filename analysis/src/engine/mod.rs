@@ -1,11 +1,6 @@
 //! What differs between template engines, as data: functions, truth, printing, and how a fix is spelled.
 
-pub(crate) mod consul;
-pub(crate) mod go;
-pub(crate) mod hcl;
-pub(crate) mod jinja;
 mod notation;
-pub(crate) mod ruby;
 mod spelling;
 mod table;
 

@@ -36,7 +36,7 @@ pub(crate) trait Project: Send + Sync {
     /// How many pieces its work has. They run in parallel, in any order.
     fn units(&self) -> usize;
 
-    /// A guess at the work of a unit that has not run yet. The largest start first, so that none is left to run alone
+    /// A guess at the work of a unit. The largest start first, so that none is left to run alone
     /// at the end.
     fn size(&self, _index: usize, _: &Snapshot) -> usize {
         0
@@ -77,3 +77,7 @@ pub static HOSTS: &[&Host] = &[
     &salt::HOST,
     &terraform::HOST,
 ];
+
+pub fn host_ids() -> Vec<&'static str> {
+    HOSTS.iter().map(|host| host.id).collect()
+}

@@ -51,7 +51,7 @@ impl Interpreter<'_> {
             }
             ExprKind::Call(call) => {
                 let result = self.call(call, self.spot(expr));
-                crate::mask::note_parameters(self.unit, call, at, &result);
+                super::parameters::note_parameters(self.unit, call, at, &result);
                 result
             }
             ExprKind::Not(inner) => {

@@ -11,8 +11,7 @@ use super::locals::Changes;
 use super::{Flow, Interpreter, Truth};
 use crate::engine::MapItem;
 use crate::limits;
-use crate::operations::order;
-use crate::value::{Arm, Branch, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value};
+use crate::value::{Arm, Branch, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value, order};
 
 fn position() -> Value {
     let numbers = ["index", "index0", "revindex", "revindex0", "length", "depth"].map(|name| (name, Kind::Number));

@@ -7,6 +7,7 @@ mod locals;
 mod loops;
 mod narrowing;
 mod operators;
+mod parameters;
 mod recursion;
 mod statements;
 mod templates;
@@ -22,7 +23,7 @@ use renderlint_parser::ast::{Expr, Name, Stmt};
 use renderlint_parser::{Embedding, Span};
 
 use crate::engine::Engine;
-use crate::unit::{Program, Unit};
+use crate::tracker::{Program, Tracker};
 use crate::value::{Closure, Kind, Piece, Spot, Standing, Value};
 use crate::{FileId, Location, limits};
 
@@ -65,7 +66,7 @@ pub(crate) trait Scope {
 }
 
 pub(crate) struct Interpreter<'a> {
-    pub unit: &'a Unit<'a>,
+    pub unit: &'a Tracker<'a>,
     pub engine: &'static Engine,
     pub scope: &'a dyn Scope,
     file: FileId,
@@ -98,7 +99,7 @@ enum Flow {
 
 impl<'a> Interpreter<'a> {
     /// It is cheap. `file` is the file of any syntax that is given to it without a `Program`.
-    pub fn new(unit: &'a Unit<'a>, engine: &'static Engine, scope: &'a dyn Scope, file: FileId) -> Self {
+    pub fn new(unit: &'a Tracker<'a>, engine: &'static Engine, scope: &'a dyn Scope, file: FileId) -> Self {
         let (embedding, locals, output, active, overrides, parent, trial, changed_subject) = Default::default();
         let unroll = limits::UNROLL;
         Self {

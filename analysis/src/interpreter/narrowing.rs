@@ -12,7 +12,7 @@ use super::locals::Refinement;
 use super::{Interpreter, Truth};
 use crate::engine::Table;
 use crate::limits;
-use crate::unit::Program;
+use crate::tracker::Program;
 use crate::value::{Alphabet, Kind, Shape, Standing, Value};
 
 /// An arm that this cannot reach is for an empty, a checked or another kind of secret, not for any password.

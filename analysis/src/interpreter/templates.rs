@@ -8,7 +8,7 @@ use renderlint_parser::Span;
 use renderlint_parser::ast::{Expr, Function, Import, Name};
 
 use super::{Interpreter, unfinished};
-use crate::unit::Program;
+use crate::tracker::Program;
 use crate::value::{Arm, Branch, Closure, Kind, Map, Piece, Reads, Shape, Spot, Value};
 use crate::{Location, limits};
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use renderlint_parser::ast::{self, CallStyle, ExprKind, Template};
+use renderlint_parser::ast::Template;
 use renderlint_parser::tags::Tag;
 use renderlint_parser::{Source as Text, hcl, jinja};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,12 +17,10 @@ use crate::policy::Policy;
 use crate::render::{Landed, Render};
 use crate::rules::syntax::SYNTAX_ERROR;
 use crate::site::Sink;
-use crate::unit::Unit;
-use crate::value::{Facts, Source, Value};
+use crate::tracker::Tracker;
+use crate::value::{Source, Value};
 use crate::{Family, File, FileId, Finding, Location, Span, TemplateSummary, Witness};
 
-/// Functions whose first literal is a name or a message.
-const NAMING: [&str; 7] = ["include", "template", "required", "mandatory", "lookup", "query", "hiera"];
 type Parse = fn(Text<'_>) -> Template;
 /// What reads the tags in a host's own files, by their extensions.
 const INLINE: [(&[&str], Parse); 2] = [
@@ -37,7 +35,7 @@ const MAX_HARMLESS: usize = 3;
 
 /// What the analysis knows of the findings of one render, or of those that belong to none.
 pub(crate) struct Clearance<'a> {
-    pub unit: &'a Unit<'a>,
+    pub unit: &'a Tracker<'a>,
     pub templates: &'a FxHashMap<FileId, TemplateSummary>,
     pub render: Option<&'a Render<'a>>,
 }
@@ -101,7 +99,7 @@ impl Clearance<'_> {
                 let key = &text[lines.start.min(tag.span.range().start)..tag.span.range().start];
                 !self.templates.contains_key(&at.file)
                     && (key.ends_with(renderlint_parser::is_alphanumeric)
-                        || [key, file_name(file.path())].iter().any(|name| names_secret(name, self.unit.policy)))
+                        || [key, file_name(file.path())].iter().any(|name| self.unit.policy.names_secret(name)))
             };
             let is_meant =
                 |tag: &&Tag| text[tag.inside as usize..].starts_with([' ', '-', '~', '\t']) && !is_in_secret(tag);
@@ -168,7 +166,7 @@ impl Clearance<'_> {
             _ => "",
         };
         let place = [file_name(file.path()), file_name(destination), &text[beside(text, code.clone())]];
-        place.into_iter().chain(headings(text, code.start)).any(|text| names_secret(text, policy))
+        place.into_iter().chain(headings(text, code.start)).any(|text| policy.names_secret(text))
             || render
                 .flows
                 .secrets
@@ -201,12 +199,7 @@ fn without_own_text(Witness { value, outcome }: &Witness, render: &Render<'_>, a
 
 fn is_secret_place(landed: &Landed, policy: &Policy) -> bool {
     let takes_secret = |wants| matches!(wants, Wants::Base64 | Wants::Unencoded | Wants::Hash);
-    landed.layers.iter().any(|layer| takes_secret(layer.wants) || names_secret(&layer.key, policy))
-}
-
-fn names_secret(text: &str, policy: &Policy) -> bool {
-    let is_secret = |name: &str| policy.judge(name).meaning == Meaning::Secret;
-    Class::Stem.occurs_in(text) || text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(is_secret)
+    landed.layers.iter().any(|layer| takes_secret(layer.wants) || policy.names_secret(&layer.key))
 }
 
 /// The outermost entry or block of a host's file around `range`, as far as `ENTRY_REACH`.
@@ -288,38 +281,6 @@ fn is_harmless(text: &str, literal: Range<usize>) -> bool {
         || own.len() <= 2 * MAX_HARMLESS + 2 && words(own).map(|word| word.len()).sum::<usize>() <= MAX_HARMLESS
 }
 
-/// Notes the strings among the arguments of the call at `at` that say what to read or how, and are no part of its
-/// result.
-pub(crate) fn note_parameters(unit: &Unit<'_>, call: &ast::Call, at: Location, result: &Value) {
-    let has_subject = matches!(call.style, CallStyle::Filter | CallStyle::Method);
-    let all = || result.alternatives().iter().map(Value::facts);
-    let is_passed_in =
-        |used: Location| used.file == at.file && call.arguments.iter().any(|it| it.span.contains(used.span));
-    let mut is_named = false;
-    // A third argument is a fallback or a key to decrypt with.
-    for (position, argument) in call.arguments.iter().skip(usize::from(has_subject)).take(2).enumerate() {
-        let ExprKind::Str(text) = &argument.kind else { continue };
-        let last = text.rsplit([':', '.', '/']).next();
-        let gives_name = |facts: &Facts| facts.name.as_deref() == last && !facts.used_at.is_some_and(is_passed_in);
-        let is_name = !is_named && all().any(gives_name);
-        is_named |= is_name;
-        let is_scheme = || has_subject && all().any(|facts| facts.meaning == Meaning::SecretHash);
-        let is_from_store = |facts: &Facts| {
-            facts.origin.is_none_or(|origin| origin == at)
-                && facts.secret.as_ref().is_some_and(|secret| secret.at == Some(at) && !secret.why.is_name())
-        };
-        // Ansible's lookups take their options in the same string.
-        let has_login = || text.split(' ').skip(1).any(|option| names_secret(option, unit.policy));
-        let is_parameter = is_name
-            || position == 0 && (NAMING.contains(&call.name.as_str()) || is_scheme())
-            || call.style != CallStyle::Filter && all().any(is_from_store) && !has_login();
-        let own = Location { span: argument.span, ..at };
-        if is_parameter && all().all(|facts| facts.origin != Some(own) && !facts.reads.has(Source::Command)) {
-            unit.parameters.borrow_mut().insert(Location { span: Span { end: own.span.start, ..own.span }, ..own });
-        }
-    }
-}
-
 /// Whether a finding may quote `written`, the value of a scalar that looks like a number or a switch. A password of
 /// digits is no secret by its name, so this takes a name that says what the number is, or a round one.
 pub(crate) fn is_telling_number(render: &Render<'_>, landed: &Landed, value: &Value, written: &str) -> bool {
@@ -331,5 +292,5 @@ pub(crate) fn is_telling_number(render: &Render<'_>, landed: &Landed, value: &Va
     let is_round = written.bytes().filter(|byte| (b'1'..=b'9').contains(byte)).count() <= 2;
     let file = value.facts().origin.map_or("", |at| file_name(render.file(at.file).path()));
     names().any(|name| [Class::Version, Class::Mode, Class::Measure].iter().any(|class| class.ends(name)))
-        || is_round && !is_secret_place(landed, policy) && !names().chain([file]).any(|it| names_secret(it, policy))
+        || is_round && !is_secret_place(landed, policy) && !names().chain([file]).any(|it| policy.names_secret(it))
 }

@@ -8,8 +8,9 @@ use smol_str::SmolStr;
 
 use crate::escape::{Escape, apply_within_limit};
 use crate::evidence::names::Meaning;
+use crate::layout::only_holes;
 use crate::limits::{self, Limit};
-use crate::value::{Alphabet, Escaped, Facts, Piece, Shape, Standing, Value};
+use crate::value::{Alphabet, Escaped, Facts, Shape, Standing, Value};
 
 #[derive(Clone)]
 pub(crate) struct Case {
@@ -106,35 +107,6 @@ impl Collector {
                 }
             }
         }
-    }
-}
-
-/// The values that the text can be, when each way through it writes one hole and nothing else.
-pub(super) fn only_holes(pieces: &[Piece]) -> Option<Vec<(&Value, bool)>> {
-    match pieces {
-        [Piece::Hole(hole)] => Some(vec![(&hole.value, false)]),
-        [Piece::Branch(branch)] => {
-            let mut held = Vec::new();
-            for arm in branch.arms.iter().filter(|arm| !arm.pieces.is_empty()) {
-                held.extend(
-                    only_holes(unpadded(&arm.pieces))?
-                        .into_iter()
-                        .map(|(value, dormant)| (value, dormant || arm.dormant)),
-                );
-            }
-            Some(held)
-        }
-        _ => None,
-    }
-}
-
-/// An arm that only writes a value, without the white space that untrimmed tags leave around it.
-fn unpadded(pieces: &[Piece]) -> &[Piece] {
-    let is_blank = |piece: &Piece| matches!(piece, Piece::Literal(text, _) if text.trim_ascii().is_empty());
-    let inner = &pieces[usize::from(pieces.first().is_some_and(is_blank))..];
-    match &inner[..inner.len() - usize::from(inner.last().is_some_and(is_blank))] {
-        inner @ [Piece::Hole(hole)] if !matches!(hole.value.shape(), Shape::Escaped(_) | Shape::Text(_)) => inner,
-        _ => pieces,
     }
 }
 

@@ -37,17 +37,6 @@ impl Landed {
         self.placed().caller.is_none() && self.layout.holes.iter().filter(|other| other.hole.tag == tag).count() == 1
     }
 
-    /// Equal for places where the same values are judged alike.
-    pub fn hash_place(&self, state: &mut impl Hasher) {
-        let placed = self.placed();
-        (placed.hole.tag, placed.outer_indent, placed.lead_is_written, placed.caller, placed.dormant).hash(state);
-        self.format_evidence.hash(state);
-        for layer in &self.layers {
-            (std::ptr::from_ref(layer.context), layer.indent, &layer.key, layer.wants as u8).hash(state);
-            layer.token.split(|c| HoleId::of(c).is_some()).take(32).for_each(|literal| literal.hash(state));
-        }
-    }
-
     /// The case's escapes, less any padding that is in the document already.
     pub fn escapes(&self, case: &Case) -> Vec<Escape> {
         let mut escapes: Vec<_> = case.steps().cloned().collect();
@@ -73,5 +62,18 @@ impl Landed {
     pub fn outcome_of(&self, text: &str) -> Outcome {
         let outcomes = carry_through(&self.layers, self.mark(), &self.indented(text));
         outcomes.into_iter().next_back().map_or(Outcome::Unsure, |(_, outcome)| outcome)
+    }
+}
+
+impl Hash for Landed {
+    /// Equal for places where the same values are judged alike.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let placed = self.placed();
+        (placed.hole.tag, placed.outer_indent, placed.lead_is_written, placed.caller, placed.dormant).hash(state);
+        self.format_evidence.hash(state);
+        for layer in &self.layers {
+            (std::ptr::from_ref(layer.context), layer.indent, &layer.key, layer.wants as u8).hash(state);
+            layer.token.split(|c| HoleId::of(c).is_some()).take(32).for_each(|literal| literal.hash(state));
+        }
     }
 }

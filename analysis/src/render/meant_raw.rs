@@ -171,7 +171,7 @@ fn without_syntax(text: &str, is_prose: bool) -> String {
             [b'`', ..] if !is_prose => up_to('`'),
             [b'$', next, ..] if next.is_ascii_alphanumeric() || b"_$@*?".contains(next) => Some(2),
             [b'%', next, ..] if next.is_ascii_alphanumeric() || *next == b'%' => Some(2),
-            [b'\\', next, ..] if b"\\\"'nrt$ \n".contains(next) && !is_windows_path => Some(2),
+            [b'\\', next, ..] if b"\\\"'nrt$:= \n".contains(next) && !is_windows_path => Some(2),
             _ => None,
         };
         out.push_str(if length.is_some() { "x" } else { &rest[..1] });

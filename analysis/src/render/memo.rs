@@ -1,20 +1,21 @@
 //! Results that a thread keeps, since the same few probes are tried in the same few tokens all over a project.
 
 use std::cell::RefCell;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::thread::LocalKey;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
+use crate::cache_key::CacheKey;
 use crate::formats::{Context, HoleId};
 
 const MAX_KEPT: usize = 1 << 14;
 
-pub(crate) type Memo<T> = RefCell<FxHashMap<u64, T>>;
+pub(crate) type Memo<T> = RefCell<FxHashMap<CacheKey, T>>;
 
 /// The result must depend on nothing but the key.
 pub(crate) fn remembered<T: Clone>(memo: &'static LocalKey<Memo<T>>, key: impl Hash, work: impl FnOnce() -> T) -> T {
-    let key = FxBuildHasher.hash_one(key);
+    let key = CacheKey::of(key);
     memo.with_borrow(|known| known.get(&key).cloned()).unwrap_or_else(|| {
         let result = work();
         memo.with_borrow_mut(|known| {

@@ -3,26 +3,23 @@
 mod blocks;
 mod carry;
 mod cases;
-pub(crate) mod document;
 mod flows;
 mod landed;
-mod layout;
 mod meant_raw;
 pub(crate) mod memo;
 mod probes;
 mod sampled;
 mod samples;
-mod summary;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crate::layout::{Layout, Placed, Planner};
 pub(crate) use blocks::{Block, Misfit, misfits};
 pub(crate) use carry::{Outcome, carry, carry_through, excerpt};
 pub(crate) use cases::{Case, cases};
 pub(crate) use flows::{Flows, ReadUse, SecretUse};
 pub(crate) use landed::Landed;
-pub(crate) use layout::{Layout, Placed, Planner};
 pub(crate) use probes::{ALL_PROBES, made_up};
 pub(crate) use sampled::{Sampled, sampled};
 pub(crate) use samples::Sample;
@@ -30,14 +27,14 @@ pub(crate) use samples::Sample;
 use crate::escape::Escape;
 use crate::evidence::{Evidence, Heuristic, names};
 use crate::formats::{self, Clues, Detected, Format, Wants};
-use crate::report::Subject;
 use crate::site::{Sink, Site, Step};
-use crate::unit::Unit;
+use crate::source::Subject;
+use crate::tracker::Tracker;
 use crate::value::{Secret, Shape, Value};
 use crate::{File, FileId, Location, Related, limits};
 
 pub(crate) struct Render<'r> {
-    pub unit: &'r Unit<'r>,
+    pub unit: &'r Tracker<'r>,
     pub site: &'r Site,
     /// What the host does after this render.
     pub later_steps: &'r [Step],
@@ -48,12 +45,12 @@ pub(crate) struct Render<'r> {
     /// The files whose text is in the output.
     pub files: Vec<FileId>,
     /// For `inspect`: the heuristics that gave or withheld a finding, each with its tag.
-    applied: Option<RefCell<Vec<(Location, Heuristic)>>>,
+    pub applied: Option<RefCell<Vec<(Location, Heuristic)>>>,
 }
 
 impl<'r> Render<'r> {
     /// With `every_hole`, also those of which nothing is known are landed, and the heuristics that apply are noted.
-    pub fn new(unit: &'r Unit<'r>, site: &'r Site, later_steps: &'r [Step], every_hole: bool) -> Self {
+    pub fn new(unit: &'r Tracker<'r>, site: &'r Site, later_steps: &'r [Step], every_hole: bool) -> Self {
         let mut planner = Planner::new(&site.output, site.at, every_hole || unit.policy.settings.strict);
         let first = planner.next();
         let format = detect(unit, site, first.as_ref().map_or("", |layout| &layout.text));
@@ -173,7 +170,7 @@ fn encoded_file(landed: &Landed) -> Option<(Value, String, bool)> {
     Some((case.leaf, layer.key.clone(), landed.placed().dormant))
 }
 
-fn detect(unit: &Unit<'_>, site: &Site, content: &str) -> Option<Detected> {
+fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {
     let template = site.template.map(|id| unit.snapshot.file(id).path());
     if let Some(format) = template.and_then(|path| unit.policy.format_of(path)) {
         return Some(Detected { format, why: Evidence::ConfiguredFormat });

@@ -16,11 +16,11 @@ mod string_retyped;
 pub(crate) mod syntax;
 mod volatile;
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
+use crate::cache_key::CacheKey;
 use crate::evidence::Evidence;
 use crate::fix::Usage;
 use crate::render::{Case, Landed, Render, SecretUse, cases, sampled};
@@ -107,7 +107,7 @@ impl From<Finding> for Candidate {
 
 /// What each hole gave before. Many sites render one template, and most of its holes get the same values each time.
 #[derive(Default)]
-pub(crate) struct Judged(FxHashMap<u64, (Vec<Finding>, Arc<Usage>)>);
+pub(crate) struct Judged(FxHashMap<CacheKey, (Vec<Finding>, Arc<Usage>)>);
 
 /// Gives the findings, and each tag that was judged with its usage.
 pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>, Vec<(Location, Arc<Usage>)>) {
@@ -115,10 +115,8 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
     RENDER_CHECKS.iter().for_each(|check| check(render, &mut found));
     for landed in &render.landed {
         let cases = cases(&landed.placed().hole.value);
-        let mut key = FxHasher::default();
-        landed.hash_place(&mut key);
-        (&cases, std::mem::discriminant(&render.site.sink)).hash(&mut key);
-        let (findings, usage) = judged.0.entry(key.finish()).or_insert_with(|| check_hole(render, landed, &cases));
+        let key = CacheKey::of((landed, &cases, std::mem::discriminant(&render.site.sink)));
+        let (findings, usage) = judged.0.entry(key).or_insert_with(|| check_hole(render, landed, &cases));
         usages.push((landed.placed().hole.tag, usage.clone()));
         for finding in findings {
             let mut finding = finding.clone();

@@ -3,11 +3,11 @@
 use super::{Candidate, rule};
 use crate::engine::Intent;
 use crate::fix::rewrite;
-use crate::operations::commands::is_restless;
+use crate::libraries::operations::commands::is_restless;
 use crate::paths::has_extension;
 use crate::render::{ReadUse, Render};
-use crate::report::Subject;
 use crate::site::Sink;
+use crate::source::Subject;
 use crate::value::{Read, Shape, Source};
 use crate::{Finding, Fix, Level, Location, Rule, Span};
 

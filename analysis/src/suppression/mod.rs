@@ -13,6 +13,7 @@ use renderlint_parser::tags::Tags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rules::syntax::{self, UNUSED_SUPPRESSION};
+use crate::tracker::Problem;
 use crate::{Family, File, FileId, Finding, Level, Location, RULES, Rule, Span, limits};
 
 const MARK: &str = "renderlint:";
@@ -67,7 +68,7 @@ impl<'a> Comments<'a> {
         for (file, comments) in self.files.values().filter(|(file, _)| !broken.contains(&file.id())) {
             if let Some(last) = comments.get(limits::SUPPRESSIONS.most) {
                 let cause = format!("it has more than the limit of {} suppression comments", limits::SUPPRESSIONS.most);
-                unused.push(syntax::unreadable(file.at(last.span), &cause));
+                unused.push(syntax::worded(file.at(last.span), Problem::Unreadable(cause)));
                 continue;
             }
             let mut report = |span, message: String, help: &str| {

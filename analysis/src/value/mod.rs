@@ -7,6 +7,7 @@ mod data;
 mod facts;
 mod map;
 mod naming;
+pub(crate) mod order;
 mod taint;
 mod text;
 

@@ -59,7 +59,7 @@ impl Value {
             value.with(|facts| (facts.secret, facts.silenced_by) = Default::default())
         } else if value.alternatives().iter().any(is_in_item)
             && value.kind() != Kind::Map
-            && policy.is_plain_field(name)
+            && policy.is_surely_plain_field(name)
         {
             value.with(|facts| facts.secret = None).silenced_by(Heuristic::PlainField)
         } else {

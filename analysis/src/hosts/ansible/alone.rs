@@ -7,7 +7,8 @@ use super::frame::{Run, Subject};
 use super::functions::{ENGINE, PLAIN_JINJA};
 use super::repository::Repository;
 use crate::paths::{file_name, has_extension};
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::{File, FileId};
 
 /// Pages, prose and source code, whose braces are no configuration template's.

@@ -11,7 +11,7 @@ use super::datum::{Datum, is_encrypted};
 use super::frame::{Context, Frame};
 use super::layout::is_yaml;
 use crate::interpreter::Truth;
-use crate::unit::Shared;
+use crate::tracker::Shared;
 use crate::value::{Kind, Standing, Value};
 use crate::{FileId, Location, limits};
 

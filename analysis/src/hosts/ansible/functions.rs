@@ -8,9 +8,9 @@ mod tests;
 
 use std::sync::LazyLock;
 
-use crate::engine::jinja::{self, JinjaSpeller, Recipe};
 use crate::engine::{Engine, MapItem, Notation, Table};
 use crate::escape::{Escape, Flow};
+use crate::libraries::jinja::{self, JinjaSpeller, Recipe};
 
 pub(crate) static ENGINE: Engine = Engine {
     host: "ansible",

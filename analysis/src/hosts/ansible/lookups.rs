@@ -4,9 +4,9 @@ use smol_str::SmolStr;
 
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::lists::Flatten;
-use crate::operations::outside::{self, by_name, contents, environment, output};
-use crate::operations::{BY_NAME, Sequence, commands, lists, text, volatile};
+use crate::libraries::operations::lists::Flatten;
+use crate::libraries::operations::outside::{self, by_name, contents, environment, output};
+use crate::libraries::operations::{BY_NAME, Sequence, commands, lists, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
 
 const SECRET_STORES: &str = "hashi_vault passwordstore onepassword onepassword_doc aws_secret secretsmanager_secret \

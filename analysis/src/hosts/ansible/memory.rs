@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::datum::Datum;
 use super::frame::Context;
 use crate::Location;
-use crate::unit::Shared;
+use crate::tracker::Shared;
 use crate::value::Value;
 
 /// How many values of one name are kept.

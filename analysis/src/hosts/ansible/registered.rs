@@ -7,7 +7,7 @@ use super::arguments::{Argument, Module};
 use super::frame::Context;
 use crate::evidence::Evidence;
 use crate::evidence::names::{self, Meaning};
-use crate::operations::commands;
+use crate::libraries::operations::commands;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
 use crate::{Edit, Location};
 

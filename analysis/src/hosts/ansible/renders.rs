@@ -17,7 +17,7 @@ use crate::escape::Escape;
 use crate::interpreter::{Interpreter, Truth};
 use crate::policy::Policy;
 use crate::site::{Sink, Site};
-use crate::unit::Program;
+use crate::tracker::Program;
 use crate::value::{Arm, Branch, Hole, Kind, Piece, Reads, Shape, Spot, Value};
 use crate::{Dialect, File, FileId, Location, limits};
 

@@ -15,7 +15,7 @@ use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter, Scope, Truth};
 use crate::paths::file_name;
 use crate::site::{Sink, Site};
-use crate::unit::Program;
+use crate::tracker::Program;
 use crate::value::{self, Kind, Read, Secret, Shape, Source, Spot, Standing, Value};
 use crate::{FileId, Location};
 

@@ -3,13 +3,13 @@
 use std::sync::LazyLock;
 
 use super::data_bags;
-use crate::engine::ruby::{self, RubySpeller};
 use crate::engine::{Engine, MapItem, Row, Table, function, method};
 use crate::escape::{Escape, JsonStyle};
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::maps::Merge;
-use crate::operations::{commands, data, logic, volatile};
+use crate::libraries::operations::maps::Merge;
+use crate::libraries::operations::{commands, data, logic, volatile};
+use crate::libraries::ruby::{self, RubySpeller};
 use crate::value::{Alphabet, Kind, Read, Reads, Source, Standing, Value};
 use crate::{Edit, Location, Span};
 

@@ -2,8 +2,8 @@
 
 use super::resources::Resource;
 use super::run::Run;
-use crate::engine::ruby;
 use crate::interpreter::{Call, Interpreter, Truth};
+use crate::libraries::ruby;
 use crate::resources::commands;
 use crate::resources::history::may_be_same;
 use crate::value::{Kind, Shape, Value};

@@ -3,8 +3,8 @@
 use renderlint_parser::ast::Name;
 
 use super::run::Run;
-use crate::engine::ruby;
 use crate::interpreter::{Call, Interpreter};
+use crate::libraries::ruby;
 use crate::value::{Closure, Kind, Shape, Standing, Value};
 use crate::{FileId, Location, limits};
 

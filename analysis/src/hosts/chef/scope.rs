@@ -6,9 +6,9 @@ use renderlint_parser::ruby::ATTRIBUTES;
 use super::attributes;
 use super::run::Run;
 use super::templates::VARIABLES;
-use crate::engine::ruby;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::operations::logic;
+use crate::libraries::operations::logic;
+use crate::libraries::ruby;
 use crate::value::{Kind, Shape, Spot, Standing, Value};
 
 fn node() -> Value {

@@ -6,9 +6,9 @@ use toml::de::{DeTable, DeValue};
 
 use crate::escape::Escape;
 use crate::formats::HoleId;
+use crate::layout::document::read_yaml;
+use crate::layout::{Layout, Planner};
 use crate::paths::has_extension;
-use crate::render::document::read_yaml;
-use crate::render::{Layout, Planner};
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Spot, Standing, Value, from_yaml};
 use crate::{FileId, Location, Span};

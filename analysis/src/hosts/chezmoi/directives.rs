@@ -4,7 +4,8 @@ use renderlint_parser::go::{self, Options};
 use renderlint_parser::{Source, Span};
 
 use crate::site::Setting;
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::{Dialect, Edit, File, FileId};
 
 const DIRECTIVE: &str = "chezmoi:template:";

@@ -5,15 +5,15 @@ use std::sync::LazyLock;
 
 use renderlint_parser::yaml::Schema;
 
-use crate::engine::go::{self, GoSpeller};
 use crate::engine::{Engine, Row, Table, row};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::evidence::Evidence;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::stores::{self, Entry};
-use crate::operations::{data, outside, paths, text};
+use crate::libraries::go::{self, GoSpeller};
+use crate::libraries::operations::stores::{self, Entry};
+use crate::libraries::operations::{data, outside, paths, text};
 use crate::value::{Alphabet, Kind, Source, Standing, Value};
 
 pub(super) static ENGINE: Engine = go::engine(

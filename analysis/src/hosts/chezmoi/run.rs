@@ -7,12 +7,13 @@ use super::data::{self, BUILT_IN};
 use super::directives::{self, MODIFY_TEMPLATE, program};
 use super::functions::ENGINE;
 use super::names::{self, Kind, Target};
-use crate::engine::go::{Named, render};
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::operations::{outside, stores};
+use crate::libraries::go::{Named, render};
+use crate::libraries::operations::{outside, stores};
 use crate::paths::{below, file_name, join};
 use crate::site::{Declared, FileSink, Mode, Setting, Sink, Site};
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::value::{self, Piece, Shape, Spot, Standing, Value};
 use crate::{Encoding, File, FileId, Related, Span};
 

@@ -3,16 +3,17 @@
 use renderlint_parser::go;
 use renderlint_parser::hcl::{Block, legacy};
 
-use crate::engine::consul::ENGINE;
-use crate::engine::go::program;
 use crate::interpreter::Interpreter;
+use crate::libraries::consul::ENGINE;
+use crate::libraries::go::program;
 use crate::paths::has_extension;
 use crate::resources::commands;
 use crate::resources::consul::scope;
 use crate::resources::consul::stanza::{self, Stanza};
 use crate::resources::modes::Numbers;
 use crate::site::{Sink, Site};
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::{FileId, Location, Related};
 
 pub(super) fn run(unit: &Unit<'_>, file: FileId) {

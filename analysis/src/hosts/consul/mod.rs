@@ -6,7 +6,7 @@ use renderlint_parser::go::Options;
 use rustc_hash::FxHashSet;
 
 use super::{Host, Project};
-use crate::engine::consul::ENGINE;
+use crate::libraries::consul::ENGINE;
 use crate::paths::{file_name, has_extension, parent};
 use crate::resources::consul::scope;
 use crate::site::{Sink, Site};
@@ -61,7 +61,7 @@ fn recognises(file: &File, named: bool) -> Option<u8> {
 }
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {
-    let Some(program) = crate::engine::go::program(unit, file, &Options::default()) else { return };
+    let Some(program) = crate::libraries::go::program(unit, file, &Options::default()) else { return };
     let output = scope::render(unit, &ENGINE, &program);
     unit.add_site(Site { template: Some(file), ..Site::new(&ENGINE, output, Sink::Unknown) });
 }

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use renderlint_parser::yaml::Schema;
 
-use crate::engine::go::{self, GoSpeller};
 use crate::engine::{Engine, MapItem, Notation, Row, Table, row};
 use crate::escape::{Escape, Flow};
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::data;
+use crate::libraries::go::{self, GoSpeller};
+use crate::libraries::operations::data;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
 
 pub(super) static ENGINE: Engine = Engine {

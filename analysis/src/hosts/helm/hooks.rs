@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use renderlint_parser::yaml::Schema;
 use rustc_hash::FxHashSet;
 
-use crate::render::document::{Node, read_yaml};
+use crate::layout::document::{Node, read_yaml};
 use crate::unit::Unit;
 use crate::value::{Piece, Shape, Value};
 

@@ -13,12 +13,13 @@ use super::functions::ENGINE;
 use super::hooks;
 use super::values::Values;
 use super::{files, objects, references};
-use crate::engine::go::{Named, render};
 use crate::formats::KUBERNETES;
 use crate::interpreter::{Call, Interpreter, Scope};
+use crate::libraries::go::{Named, render};
 use crate::paths::{below, file_name};
 use crate::site::{Sink, Site};
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::value::{Hole, Kind, Piece, Shape, Spot, Standing, Value};
 use crate::{Dialect, FileId, Location, Related};
 

@@ -7,7 +7,7 @@ use crate::formats::NOMAD_ENV;
 use crate::resources::consul::stanza::Stanza;
 use crate::resources::modes::Numbers;
 use crate::site::{Declared, Site};
-use crate::unit::Program;
+use crate::tracker::Program;
 use crate::value::{Shape, Value};
 
 pub(super) struct Rendered {

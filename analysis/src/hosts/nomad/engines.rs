@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use renderlint_parser::Embedding;
 
-use crate::engine::consul::{SPELLER, looked_up, table};
-use crate::engine::go::{self, GoSpeller};
-use crate::engine::hcl::HclSpeller;
 use crate::engine::{Code, Engine, Intent, NullBecomes, Part, Speller, Table, row};
 use crate::escape::Escape;
-use crate::operations::{data, outside};
+use crate::libraries::consul::{SPELLER, looked_up, table};
+use crate::libraries::go::{self, GoSpeller};
+use crate::libraries::hcl::HclSpeller;
+use crate::libraries::operations::{data, outside};
 use crate::value::{Kind, Source, Spot, Value};
 use crate::{Edit, File};
 

@@ -8,12 +8,12 @@ use super::block::{self, Rendered};
 use super::engines::{IN_JOB, TEMPLATE};
 use super::layers::{self, Laid};
 use super::variables::{Variables, document};
-use crate::engine::go::program;
-use crate::render::Planner;
+use crate::layout::Planner;
+use crate::libraries::go::program;
 use crate::resources::consul::scope::render;
 use crate::resources::consul::stanza::{self, Stanza};
-use crate::rules::syntax;
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::value::{Piece, Shape, Spot, Value};
 use crate::{FileId, Location};
 
@@ -79,7 +79,7 @@ impl Job<'_> {
             return add(whole(unit.inline(file, (data.span, &options), |text| parse(text).unwrap_or_default())));
         };
         let errors = errors.iter().filter(|error| data.span.contains(error.span));
-        errors.for_each(|error| unit.report(syntax::refused(file, error)));
+        errors.for_each(|error| unit.refuse(file, error));
         for text in value(data).alternatives() {
             if let Some(program) = layers::program_of(unit, text, &options) {
                 add(whole(program));

@@ -8,12 +8,13 @@ use renderlint_parser::{Source, hcl};
 
 use super::engines::UNKNOWN_WORD;
 use crate::engine::Engine;
-use crate::engine::go::program;
 use crate::formats::HoleId;
-use crate::render::Layout;
-use crate::render::document::places::Places;
+use crate::layout::Layout;
+use crate::layout::document::places::Places;
+use crate::libraries::go::program;
 use crate::resources::consul::scope::render;
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::value::{Arm, Branch, Hole, Kind, Piece, Repeat, Shape, Standing, Value};
 use crate::{Location, Span};
 

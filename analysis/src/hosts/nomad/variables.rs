@@ -8,9 +8,9 @@ use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::hcl::{self, Block, Body, Document};
 use rustc_hash::FxHashMap;
 
-use crate::engine::hcl::ENGINE;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::operations::outside;
+use crate::libraries::hcl::ENGINE;
+use crate::libraries::operations::outside;
 use crate::resources::consul::stanza;
 use crate::unit::Unit;
 use crate::value::{Kind, Shape, Spot, Standing, Value};

@@ -8,8 +8,8 @@ use super::frame::Frame;
 use super::resources::Attribute;
 use super::{facts, types};
 use crate::interpreter::{Call, Interpreter, Truth, equal};
+use crate::libraries::operations::{lists, regex};
 use crate::limits;
-use crate::operations::{lists, regex};
 use crate::value::{Kind, Shape, Standing, Value};
 
 impl Frame<'_> {

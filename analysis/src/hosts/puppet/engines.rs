@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use super::speller::PuppetSpeller;
 use super::{functions, sensitive};
 use crate::Dialect;
-use crate::engine::{Engine, MapItem, Notation, Strings, Table, method, ruby};
+use crate::engine::{Engine, MapItem, Notation, Strings, Table, method};
+use crate::libraries::ruby;
 
 pub(super) static EPP: Engine = Engine {
     host: "puppet",

@@ -5,13 +5,14 @@ use renderlint_parser::puppet::construct;
 use renderlint_parser::yaml::Schema;
 
 use super::{lambdas, sensitive, strings, types};
-use crate::engine::{Row, row, ruby};
+use crate::engine::{Row, row};
 use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter, Truth};
-use crate::operations::lists::Flatten;
-use crate::operations::maps::Merge;
-use crate::operations::sets::Operation;
-use crate::operations::{Sequence, data, lists, logic, maps, numbers, outside, paths, sets, text, volatile};
+use crate::libraries::operations::lists::Flatten;
+use crate::libraries::operations::maps::Merge;
+use crate::libraries::operations::sets::Operation;
+use crate::libraries::operations::{Sequence, data, lists, logic, maps, numbers, outside, paths, sets, text, volatile};
+use crate::libraries::ruby;
 use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
 
 pub(super) fn rows() -> impl Iterator<Item = Row> {

@@ -1,9 +1,9 @@
 //! The functions that take a block.
 
-use crate::engine::ruby::block;
 use crate::interpreter::{Call, Interpreter};
+use crate::libraries::operations::{Sequence, lists, maps};
+use crate::libraries::ruby::block;
 use crate::limits;
-use crate::operations::{Sequence, lists, maps};
 use crate::value::{Kind, Shape, Standing, Value, representatives};
 
 /// The subject's items. An empty collection of data has the one that a user may add.

@@ -2,9 +2,9 @@
 
 use renderlint_parser::Embedding;
 
-use crate::engine::ruby::RubySpeller;
 use crate::engine::{Code, Intent, Part, Speller};
 use crate::escape::Escape;
+use crate::libraries::ruby::RubySpeller;
 use crate::paths::has_extension;
 use crate::value::{Binding, Kind, Spot};
 use crate::{Dialect, Edit, File};

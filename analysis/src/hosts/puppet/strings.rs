@@ -1,11 +1,11 @@
 //! The functions that make and change strings.
 
 use super::types;
-use crate::engine::ruby;
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::regex::Pattern;
-use crate::operations::text;
+use crate::libraries::operations::regex::Pattern;
+use crate::libraries::operations::text;
+use crate::libraries::ruby;
 use crate::value::{Alphabet, Kind, Piece, Read, Shape, Source, Spot, Value};
 
 /// A string of several lines is a template in its own right. Any other is one string of data.

@@ -16,9 +16,8 @@ use super::sensitive;
 use crate::engine::Engine;
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::paths::{file_name, has_extension};
-use crate::rules::syntax;
 use crate::site::{Sink, Site};
-use crate::unit::Program;
+use crate::tracker::Program;
 use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
 use crate::{Dialect, Encoding, FileId, Location, limits};
 
@@ -68,7 +67,7 @@ impl Catalog<'_> {
         if dialect == Dialect::Epp && encoding == Encoding::Utf8WithBom {
             let message = "EPP refuses a file that starts with a byte order mark".to_owned();
             let error = renderlint_parser::ast::SyntaxError { span: Span::default(), message, past_limit: false };
-            self.unit.report(syntax::refused(file, &error));
+            self.unit.refuse(file, &error);
         }
         Some(program)
     }
@@ -256,7 +255,7 @@ impl Scope for Inside<'_> {
                 Some(as_identifier(self.lookup("title", spot).unwrap_or_else(Value::absent)))
             }
             Some(name) => self.lookup(name, spot),
-            None => crate::engine::ruby::constant(name),
+            None => crate::libraries::ruby::constant(name),
         }
     }
 

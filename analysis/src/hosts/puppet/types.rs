@@ -7,7 +7,7 @@ use renderlint_parser::puppet::{canonical, construct};
 
 use super::catalog::Catalog;
 use super::{alphabet, sensitive};
-use crate::operations::regex::Pattern;
+use crate::libraries::operations::regex::Pattern;
 use crate::value::{Alphabet, Kind, List, Map, Shape, Standing, Value};
 
 /// Stdlib's aliases, which are rarely in the repository. A name stands for those below it too.

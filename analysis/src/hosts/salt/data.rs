@@ -5,10 +5,11 @@ use renderlint_parser::yaml::{self, Schema, Style};
 use super::pillar::united;
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
-use crate::render::document::{Node, read_yaml};
-use crate::unit::Unit;
+use crate::layout::document::{Node, read_yaml};
+use crate::libraries::operations;
+use crate::tracker::Tracker;
 use crate::value::{Kind, Secret, Shape, Standing, Value, from_yaml};
-use crate::{FileId, Location, operations};
+use crate::{FileId, Location};
 
 /// The scalars that Salt reads otherwise than YAML 1.1 does, and those that a renderer decrypts.
 fn special(text: &str, is_plain: bool, at: Location) -> Option<Value> {
@@ -26,7 +27,7 @@ fn special(text: &str, is_plain: bool, at: Location) -> Option<Value> {
 }
 
 /// A file without tags.
-pub(super) fn plain(unit: &Unit<'_>, file: FileId) -> Value {
+pub(super) fn plain(unit: &Tracker<'_>, file: FileId) -> Value {
     let Some(documents) = unit.yaml(file) else { return Value::unknown(Kind::Any) };
     let mut special = |node: &yaml::Node| {
         let yaml::Kind::Scalar(scalar) = &node.kind else { return None };
@@ -37,12 +38,12 @@ pub(super) fn plain(unit: &Unit<'_>, file: FileId) -> Value {
 }
 
 /// What a template wrote, on any way through it.
-pub(super) fn rendered(unit: &Unit<'_>, output: &Value) -> Value {
+pub(super) fn rendered(unit: &Tracker<'_>, output: &Value) -> Value {
     united(read_yaml(unit, output, Schema::Yaml11).iter().map(|document| of(unit, document)).collect())
 }
 
 /// A node's value, with what each key's name says.
-pub(super) fn of(unit: &Unit<'_>, node: &Node) -> Value {
+pub(super) fn of(unit: &Tracker<'_>, node: &Node) -> Value {
     let whole = node.value();
     // A hole brings its own value, which was defined elsewhere.
     let is_written_here = whole.facts().origin == Some(node.at);

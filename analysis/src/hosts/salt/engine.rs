@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use super::{filters, modules};
 use crate::File;
-use crate::engine::jinja::{self, JinjaSpeller, Recipe};
 use crate::engine::{Code, Engine, Intent, MapItem, Notation, NullBecomes, Part, Speller, Table};
 use crate::escape::{Escape, Flow};
+use crate::libraries::jinja::{self, JinjaSpeller, Recipe};
 use crate::value::{Kind, Spot};
 
 pub(super) static ENGINE: Engine = Engine {

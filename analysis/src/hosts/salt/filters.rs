@@ -2,15 +2,15 @@
 
 use super::{data, modules};
 use crate::Location;
-use crate::engine::jinja::python;
 use crate::engine::{Row, filter, function, test};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::lists::Flatten;
-use crate::operations::regex::Pattern;
-use crate::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
-use crate::operations::sets::{self, Operation};
-use crate::operations::{self, BY_NAME, Sequence, lists, logic, maps, regex, text};
+use crate::libraries::jinja::python;
+use crate::libraries::operations::lists::Flatten;
+use crate::libraries::operations::regex::Pattern;
+use crate::libraries::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
+use crate::libraries::operations::sets::{self, Operation};
+use crate::libraries::operations::{self, BY_NAME, Sequence, lists, logic, maps, regex, text};
 use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {

@@ -8,8 +8,8 @@ use crate::engine::{Row, function};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::maps::Merge;
-use crate::operations::{BY_NAME, commands, logic, outside, paths, text, volatile};
+use crate::libraries::operations::maps::Merge;
+use crate::libraries::operations::{BY_NAME, commands, logic, outside, paths, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
 
 const PUNCTUATION: &str = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";

@@ -13,7 +13,8 @@ use super::scope::{Context, Imported};
 use super::{Deployment, states};
 use crate::paths::{below, file_name, fits, join};
 use crate::site::{Sink, Site};
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::value::{Piece, Value};
 use crate::{Dialect, File, FileId, formats};
 

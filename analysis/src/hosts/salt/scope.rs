@@ -11,7 +11,7 @@ use crate::FileId;
 use crate::interpreter::{Call, Interpreter, Scope};
 
 use crate::paths::{join, parent};
-use crate::unit::Program;
+use crate::tracker::Program;
 use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
 
 /// The macro by which formulas let a user put another template in the place of theirs.

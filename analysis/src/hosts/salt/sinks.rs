@@ -13,7 +13,7 @@ use super::scope::{Context, handle};
 use super::states::{State, Watchers};
 use super::steps;
 use crate::escape::Escape;
-use crate::operations::maps::Merge;
+use crate::libraries::operations::maps::Merge;
 use crate::paths::{below, fits, join};
 use crate::resources::modes::NEW_FILE;
 use crate::site::{Diff, FileSink, Mode, Setting, Sink, Site};

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::data;
 use crate::interpreter::Call;
-use crate::render::document::{Node, read_yaml};
+use crate::layout::document::{Node, read_yaml};
 use crate::resources::modes::{self, Numbers};
 use crate::site::Mode;
 use crate::unit::Unit;

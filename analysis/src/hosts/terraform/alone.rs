@@ -4,7 +4,7 @@ use renderlint_parser::Span;
 
 use super::modules::{self, Module, Repository};
 use super::run::Run;
-use crate::engine::hcl::ENGINE;
+use crate::libraries::hcl::ENGINE;
 use crate::paths::has_extension;
 use crate::site::{Sink, Site};
 use crate::unit::Unit;

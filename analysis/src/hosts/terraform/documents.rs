@@ -10,7 +10,6 @@ use super::pieces;
 use super::run::{Instance, Run};
 use crate::escape::Escape;
 use crate::formats::Format;
-use crate::rules::syntax;
 use crate::value::{Kind, Mark, Piece, Shape, Spot, Standing, Text, Value};
 use crate::{FileId, Location};
 
@@ -99,10 +98,7 @@ impl<'a> Run<'a> {
             if is_collection(&hole.value) && hole.value.standing() <= Standing::Data {
                 let message = format!("this is {}, which a template cannot write", hole.value.kind().phrase());
                 let message = message + ": use `jsonencode` or `join`";
-                self.unit.report(syntax::refused(
-                    hole.tag.file,
-                    &SyntaxError { span: hole.tag.span, message, past_limit: false },
-                ));
+                self.unit.refuse(hole.tag.file, &SyntaxError { span: hole.tag.span, message, past_limit: false });
             }
             hole.value.each(|value| match value.shape() {
                 Shape::Float(_) => value.reshaped(Shape::Unknown(Kind::Number)),

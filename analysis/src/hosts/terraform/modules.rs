@@ -12,7 +12,6 @@ use smol_str::format_smolstr;
 
 use crate::hosts::holds_tests_or_samples;
 use crate::paths::{self, has_extension};
-use crate::rules::syntax;
 use crate::unit::Unit;
 use crate::{File, FileId};
 
@@ -63,7 +62,7 @@ pub(super) fn document(unit: &Unit<'_>, id: FileId) -> Arc<Document> {
     let document = parsed(unit.file(id));
     let is_lost = document.body.blocks.is_empty() && document.body.attributes.is_empty();
     for error in &document.errors {
-        if is_lost { unit.malformed(id, "HCL", error) } else { unit.report(syntax::refused(id, error)) }
+        if is_lost { unit.malformed(id, "HCL", error) } else { unit.refuse(id, error) }
     }
     document
 }

@@ -3,11 +3,11 @@
 use super::documents::Document;
 use super::run::{Object, Run};
 use super::variables::is_set;
-use crate::engine::hcl::{sensitive, vague};
 use crate::evidence::Evidence;
 use crate::evidence::names::Meaning;
 use crate::formats::YAML;
-use crate::operations::commands::is_restless;
+use crate::libraries::hcl::{sensitive, vague};
+use crate::libraries::operations::commands::is_restless;
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
 
 #[derive(Clone, Copy)]

@@ -8,7 +8,6 @@ use smol_str::format_smolstr;
 use super::run::{Instance, Run};
 use crate::Location;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::rules::syntax;
 use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
 
 /// Every name that is not bound is a handle: `var`, `data.http`, a resource type. An object's handle is its number.
@@ -75,8 +74,8 @@ impl Scope for InTemplate<'_, '_> {
         if self.is_certain && self.variables.standing() == Standing::Fixed && lacks_it(&self.variables) {
             let message = format!("the template is given no variable `{name}`; a literal `${{` is written `$${{`");
             let error = SyntaxError { span: spot.at.span, message, past_limit: false };
-            self.outer.run.unit.report(syntax::refused(spot.at.file, &error));
-            return Some(crate::engine::hcl::vague());
+            self.outer.run.unit.refuse(spot.at.file, &error);
+            return Some(crate::libraries::hcl::vague());
         }
         Some(value)
     }

@@ -8,13 +8,13 @@ use renderlint_parser::{Span, hcl};
 use super::documents::string;
 use super::run::{Instance, Run};
 use super::scope::{InModule, InTemplate};
-use crate::engine::hcl::{ENGINE, vague};
 use crate::evidence::Evidence;
 use crate::formats::{JSON, YAML};
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::text;
-use crate::render::document::{Node, read_yaml};
-use crate::unit::Program;
+use crate::layout::document::{Node, read_yaml};
+use crate::libraries::hcl::{ENGINE, vague};
+use crate::libraries::operations::text;
+use crate::tracker::Program;
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
 use crate::{Dialect, File, FileId, Location, limits, paths};
 

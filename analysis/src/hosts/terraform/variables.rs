@@ -8,9 +8,9 @@ use renderlint_parser::yaml::Schema;
 
 use super::modules;
 use super::run::{Instance, Run};
-use crate::engine::hcl::{sensitive, vague};
 use crate::evidence::Evidence;
-use crate::operations::{logic, numbers};
+use crate::libraries::hcl::{sensitive, vague};
+use crate::libraries::operations::{logic, numbers};
 use crate::paths::{file_name, parent};
 use crate::value::{self, Alphabet, Kind, List, Map, Shape, Standing, Value};
 use crate::{FileId, Location};

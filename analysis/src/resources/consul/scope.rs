@@ -6,26 +6,32 @@ use renderlint_parser::ast::Name;
 use rustc_hash::FxHashMap;
 
 use crate::engine::Engine;
-use crate::engine::consul::{SYNONYMS, VARIABLE_ITEMS};
-use crate::engine::go::{self, Named};
 use crate::evidence::names;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::operations::stores;
+use crate::libraries::consul::{SYNONYMS, VARIABLE_ITEMS};
+use crate::libraries::go::{self, Named};
+use crate::libraries::operations::stores;
 use crate::resources::modes::{self, Numbers};
 use crate::site::{FileSink, Mode, Sink, Site, Slot};
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
 
 #[derive(Default)]
 pub(crate) struct Queries {
     named: Named,
     scratch: RefCell<FxHashMap<Name, Value>>,
+    /// What `writeToFile` has written.
+    files: RefCell<Vec<Site>>,
 }
 
 pub(crate) fn render(unit: &Unit<'_>, engine: &'static Engine, program: &Program) -> Value {
     let mut queries = Queries::default();
     queries.named.add(None, program);
-    go::render(&Interpreter::new(unit, engine, &queries, program.file), program, &Value::unknown(Kind::Any))
+    let output =
+        go::render(&Interpreter::new(unit, engine, &queries, program.file), program, &Value::unknown(Kind::Any));
+    queries.files.take().into_iter().for_each(|site| unit.add_site(site));
+    output
 }
 
 impl Queries {
@@ -51,8 +57,8 @@ impl Queries {
 }
 
 /// `writeToFile path user group perms flag... content`
-fn write_to_file(interpreter: &Interpreter<'_>, call: &Call) {
-    let [path, _, _, perms, .., content] = &call.arguments[..] else { return };
+fn write_to_file(interpreter: &Interpreter<'_>, call: &Call) -> Option<Site> {
+    let [path, _, _, perms, .., content] = &call.arguments[..] else { return None };
     let at = call.spot_of(3).at;
     let is_written =
         interpreter.unit.file(at.file).text().get(at.span.range()).is_some_and(|text| text.starts_with('"'));
@@ -64,7 +70,7 @@ fn write_to_file(interpreter: &Interpreter<'_>, call: &Call) {
     };
     let output = Value::output(vec![Piece::operand(content.clone(), call.spot_of(call.arguments.len() - 1))]);
     let site = Site::new(interpreter.engine, output, Sink::File(Box::new(sink)));
-    interpreter.unit.add_site(Site { at: Some(call.spot.at), ..site });
+    Some(Site { at: Some(call.spot.at), ..site })
 }
 
 impl Scope for Queries {
@@ -85,7 +91,7 @@ impl Scope for Queries {
             "template" | "executeTemplate" => Some(self.named.call(interpreter, call)),
             "writeToFile" => {
                 if !interpreter.is_trial() {
-                    write_to_file(interpreter, call);
+                    self.files.borrow_mut().extend(write_to_file(interpreter, call));
                 }
                 Some(Value::str(""))
             }

@@ -9,7 +9,8 @@ use crate::paths::{file_name, join, parent};
 use crate::resources::edits::{self, Place, Syntax};
 use crate::resources::modes::{self, NEW_FILE, Numbers};
 use crate::site::{FileSink, Mode, Sink, Site, Slot};
-use crate::unit::{Program, Unit};
+use crate::tracker::Program;
+use crate::unit::Unit;
 use crate::value::Value;
 use crate::{File, FileId, Location, Span};
 

@@ -5,17 +5,17 @@ use std::rc::Rc;
 use renderlint_parser::yaml::Schema;
 use renderlint_parser::{Embedding, Span};
 
-use crate::engine::jinja::python;
 use crate::engine::{Row, filter, function};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::lists::Flatten;
-use crate::operations::maps::Merge;
-use crate::operations::regex::Pattern;
-use crate::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
-use crate::operations::sets::{hashed, ordered};
-use crate::operations::{BY_NAME, Sequence, data, lists, logic, maps, paths, regex, text, volatile};
+use crate::libraries::jinja::python;
+use crate::libraries::operations::lists::Flatten;
+use crate::libraries::operations::maps::Merge;
+use crate::libraries::operations::regex::Pattern;
+use crate::libraries::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
+use crate::libraries::operations::sets::{hashed, ordered};
+use crate::libraries::operations::{BY_NAME, Sequence, data, lists, logic, maps, paths, regex, text, volatile};
 use crate::value::{Alphabet, Kind, Piece, Read, Shape, Source, Standing, Value};
 use crate::{Edit, Location};
 

@@ -2,7 +2,7 @@
 
 use crate::engine::{Row, filter, test};
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::Sequence;
+use crate::libraries::operations::Sequence;
 use crate::value::{Alphabet, Kind, Standing, Value};
 
 const ADDRESS: Alphabet = Alphabet::only(".:/-");

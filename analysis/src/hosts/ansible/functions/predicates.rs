@@ -5,7 +5,7 @@ use renderlint_parser::ast::Operator;
 use super::filters::pattern;
 use crate::engine::{Row, test};
 use crate::interpreter::{Call, Interpreter};
-use crate::operations::{logic, regex};
+use crate::libraries::operations::{logic, regex};
 use crate::value::{Kind, Value};
 
 pub(super) fn rows() -> Vec<Row> {

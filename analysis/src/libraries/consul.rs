@@ -1,0 +1,142 @@
+//! consul-template's engine. Its queries are its purpose, and it renders again when their answers change, so they are
+//! no live reads.
+
+use std::sync::LazyLock;
+
+use renderlint_parser::ast::Operator;
+use renderlint_parser::yaml::Schema;
+
+use crate::engine::{Engine, Row, Table, row};
+use crate::escape::{Escape, Flow, JsonStyle};
+use crate::evidence::names::{self, Meaning};
+use crate::interpreter::{Call, Interpreter};
+use crate::libraries::go::{self, GoSpeller};
+use crate::libraries::operations::stores::Entry;
+use crate::libraries::operations::{data, logic, outside};
+use crate::paths::file_name;
+use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
+
+pub(crate) static ENGINE: Engine =
+    go::engine("consul", "consul-template", LazyLock::new(|| table(Vec::new())), &SPELLER);
+
+pub(crate) static SPELLER: GoSpeller = GoSpeller {
+    renamed: &[
+        ("b64enc", "base64Encode"),
+        ("cat", "sprig_cat"),
+        ("default", "sprig_default"),
+        ("int", "sprig_int"),
+        ("int64", "sprig_int64"),
+        ("join", "sprig_join"),
+        ("list", "sprig_list"),
+        ("nindent", "sprig_nindent"),
+        ("quote", "sprig_quote"),
+        ("replace", "replaceAll"),
+        ("sortAlpha", "sprig_sortAlpha"),
+        ("squote", "sprig_squote"),
+        ("ternary", "sprig_ternary"),
+        ("toJson", "toJSON"),
+        ("toYaml", "toYAML"),
+        ("trim", "trimSpace"),
+    ],
+};
+
+/// Functions that do what one of Sprig's does. A prefix keeps Sprig's apart from a namesake that does something else.
+pub(crate) const SYNONYMS: &[(&str, &str)] = &[
+    ("base64Decode", "b64dec"),
+    ("base64Encode", "b64enc"),
+    ("base64URLDecode", "b64dec"),
+    ("mergeMap", "merge"),
+    ("mergeMapWithOverride", "mergeOverwrite"),
+    ("parseFloat", "float64"),
+    ("parseInt", "atoi"),
+    ("parseUint", "atoi"),
+    ("replaceAll", "replace"),
+    ("split", "splitList"),
+    ("sprig_atoi", "atoi"),
+    ("sprig_coalesce", "coalesce"),
+    ("toJSON", "toJson"),
+    ("toJSONPretty", "toPrettyJson"),
+    ("toLower", "lower"),
+    ("toTitle", "title"),
+    ("toUnescapedJSON", "toRawJson"),
+    ("toUpper", "upper"),
+    ("trim", "trimAll"),
+    ("trimSpace", "sprig_trim"),
+];
+
+pub(crate) const VARIABLE_ITEMS: &str = "Nomad variable";
+
+pub(crate) fn table(more: Vec<Row>) -> Table {
+    Table::new(go::builtins().into_iter().chain(go::sprig()).chain(queries()).chain(helpers()).chain(more), &["sprig_"])
+}
+
+fn queries() -> Vec<Row> {
+    vec![
+        row("key keyOrDefault").runs(looked_up),
+        row("keyExists nomadVarExists").returns(Kind::Bool),
+        row("service services connect node nodes datacenters partitions peerings exportedServices importedServices \
+             ls safeLs tree safeTree secrets caRoots nomadService nomadServices nomadVarList nomadVarListSafe")
+        .runs(|_, _| answer(Kind::Any)),
+        row("secret").runs(secret),
+        row("pkiCert caLeaf").runs(|_, call| Entry::Issued.at(call.spot.at)),
+        row("nomadVar").runs(|_, call| match names::meaning(&first_pattern(call)) {
+            Meaning::Secret | Meaning::Secrets => Entry::Stored.at(call.spot.at),
+            _ => Value::of(Shape::Handle(VARIABLE_ITEMS.into())).weakened(Standing::Data).defined_at(call.spot.at),
+        }),
+        row("file").runs(|_, call| outside::contents(call, &call.subject())),
+        row("env mustEnv envOrDefault").runs(looked_up).reads(Source::Environment).expected(),
+        row("plugin").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
+        row("sockaddr").spells(Alphabet::only(".:/ ")),
+        row("timestamp").spells(Alphabet::only("-+:. ")).reads(Source::Clock),
+    ]
+}
+
+fn helpers() -> Vec<Row> {
+    vec![
+        row("scratch").runs(|_, call| Value::of(Shape::Handle(call.name.clone()))),
+        row("toYAML")
+            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: false, flow: Flow::Never }, true)),
+        row("toUnescapedJSONPretty").runs(|_, call| {
+            data::serialised(call, Escape::Json(JsonStyle { pretty: true, ..JsonStyle::default() }), true)
+        }),
+        row("toTOML spew_dump spew_printf spew_sdump spew_sprintf").returns(Kind::Text),
+        row("parseJSON parseYAML").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
+        row("base64URLEncode").spells(Alphabet::only("-_=")),
+        row("sha256Hex md5sum hmacSHA256Hex").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
+        row("byKey byPort byTag byMeta explode explodeMap splitToMap").returns(Kind::Any),
+        row("in").runs(|_, call| logic::compared(call, Operator::In, [1, 0])),
+        row("parseBool containsAll containsAny containsNone containsNotAll").returns(Kind::Bool),
+        row("subtract multiply divide modulo minimum maximum").returns(Kind::Number),
+        row("loop").runs(|_, call| Value::list(Vec::new(), Some(call.derived(Kind::Number)))),
+    ]
+}
+
+fn answer(kind: Kind) -> Value {
+    Value::unknown(kind).weakened(Standing::Data)
+}
+
+fn first_pattern(call: &Call) -> String {
+    call.subject().patterns().into_iter().next().unwrap_or_default()
+}
+
+/// Text of which only the last part of its key says anything.
+pub(crate) fn looked_up(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let key = first_pattern(call);
+    let name = file_name(key.split('@').next().unwrap_or_default());
+    let value = answer(Kind::Text).defined_at(call.spot.at);
+    if name.ends_with('}') { value } else { value.named(&name.into(), None, interpreter.unit.policy) }
+}
+
+/// The path tells which of Vault's engines answers.
+fn secret(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let path = first_pattern(call);
+    let has = |parts: &[&str]| path.split('/').rev().skip(1).any(|part| parts.contains(&part));
+    let entry = match () {
+        _ if has(&["data", "secret", "kv"]) => Entry::Stored,
+        _ if has(&["issue", "sign"]) => Entry::Issued,
+        _ if has(&["aws", "sts"]) => Entry::Encoded,
+        _ if has(&["creds", "static-creds", "auth"]) => Entry::Generated,
+        _ => Entry::Stored,
+    };
+    entry.at(call.spot.at)
+}

@@ -1,0 +1,66 @@
+//! What every host that renders Go templates shares.
+
+mod builtins;
+mod collections;
+mod named;
+mod speller;
+mod strings;
+mod volatile;
+
+use std::sync::LazyLock;
+
+use renderlint_parser::go::{self, Options};
+
+pub(crate) use builtins::rows as builtins;
+pub(crate) use named::{Named, render};
+pub(crate) use speller::GoSpeller;
+
+use crate::engine::{Engine, Floats, MapItem, Notation, Row, Speller, Strings, Table};
+use crate::escape::{Escape, JsonStyle};
+use crate::tracker::{Program, Tracker};
+use crate::{Dialect, FileId};
+
+/// What `encoding/json` writes.
+pub(crate) const JSON: Escape = Escape::Json(JsonStyle { ascii: false, also: "<>&\u{2028}\u{2029}", pretty: false });
+
+pub(crate) const NOTATION: Notation = Notation {
+    language: "Go",
+    booleans: ("true", "false"),
+    null: "<no value>",
+    inner_null: "<nil>",
+    strings: Strings::Bare,
+    floats: Floats { exponent_from: 6, keeps_point: false },
+    list: ["[", " ", "]"],
+    map: ["map[", " ", "]"],
+    key_separator: ":",
+};
+
+pub(crate) const fn engine(
+    host: &'static str,
+    title: &'static str,
+    functions: LazyLock<Table>,
+    speller: &'static dyn Speller,
+) -> Engine {
+    let (notation, map_item) = (&NOTATION, MapItem::Value);
+    Engine {
+        host,
+        title,
+        functions,
+        notation,
+        empty_is_false: true,
+        map_item,
+        sorts_maps: true,
+        loop_variable: None,
+        speller,
+    }
+}
+
+pub(crate) fn program(unit: &Tracker<'_>, file: FileId, options: &Options) -> Option<Program> {
+    unit.program(file, Dialect::Go, options, |source| go::parse(source, options))
+}
+
+/// The Sprig library, under its own names.
+pub(crate) fn sprig() -> impl Iterator<Item = Row> {
+    let tables = [strings::rows(), strings::encodings(), collections::lists(), collections::maps(), volatile::rows()];
+    tables.into_iter().flatten().chain(builtins::sprig_logic())
+}

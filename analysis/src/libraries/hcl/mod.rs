@@ -1,0 +1,227 @@
+//! HCL's engine, as Terraform and Nomad have it: its functions, and how it prints.
+
+mod collections;
+mod marks;
+mod speller;
+
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+pub(crate) use collections::{pair_behaviour, vague};
+pub(crate) use marks::sensitive;
+use renderlint_parser::ast::Operator;
+use renderlint_parser::yaml::Schema;
+pub(crate) use speller::HclSpeller;
+
+use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function};
+use crate::escape::{Escape, Flow, JsonStyle};
+use crate::evidence::Evidence;
+use crate::interpreter::{Call, Interpreter};
+use crate::libraries::operations::regex::{self, Insert, Pattern};
+use crate::libraries::operations::{Sequence, data, lists, logic, numbers, paths, text, volatile};
+use crate::value::{Alphabet, Hole, Kind, Mark, Piece, Read, Repeat, Secret, Shape, Source, Spot, Standing, Value};
+use crate::{Location, Span};
+
+pub(crate) static ENGINE: Engine = Engine {
+    host: "terraform",
+    title: "Terraform",
+    functions: LazyLock::new(|| Table::new([text_rows(), other_rows(), collections::rows()].concat(), &["core::"])),
+    notation: &Notation {
+        language: "HCL",
+        booleans: ("true", "false"),
+        null: "",
+        inner_null: "null",
+        strings: Strings::DoubleQuoted,
+        // As `format` writes `%v`. No other float is left in a hole.
+        floats: Floats { exponent_from: 6, keeps_point: false },
+        list: ["[", ",", "]"],
+        map: ["{", ",", "}"],
+        key_separator: ":",
+    },
+    // A condition is always a boolean. This is what `coalesce` and `compact` ask.
+    empty_is_false: true,
+    map_item: MapItem::Value,
+    sorts_maps: true,
+    loop_variable: None,
+    speller: &HclSpeller,
+};
+
+const JSON: Escape = Escape::Json(JsonStyle { ascii: false, also: "<>&\u{2028}\u{2029}", pretty: false });
+
+fn text_rows() -> Vec<Row> {
+    vec![
+        function("jsonencode").runs(|_, call| data::serialised(call, JSON, true)),
+        function("yamlencode")
+            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: true, flow: Flow::Never }, true)),
+        function("jsondecode yamldecode").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
+        function("urlencode").escapes(Escape::Url { keeps: "", space_as_plus: true }),
+        function("urldecode textdecodebase64").runs(text::decoded),
+        function("tostring").runs(text::string),
+        function("lower").runs(text::lower),
+        function("upper").runs(text::upper),
+        function("title").runs(text::title),
+        function("trimspace chomp").escapes(Escape::Trim),
+        function("trim")
+            .runs(|interpreter, call| unquoted(call).unwrap_or_else(|| text::stripped(interpreter, call, true, true))),
+        function("trimprefix").runs(|interpreter, call| without(interpreter, call, |text, end| text.strip_prefix(end))),
+        function("trimsuffix").runs(|interpreter, call| without(interpreter, call, |text, end| text.strip_suffix(end))),
+        function("substr strrev regex formatdate timeadd").returns(Kind::Text),
+        function("regexall csvdecode").returns(Kind::List),
+        function("replace").runs(replace),
+        function("indent")
+            .subject_last()
+            .runs(|_, call| text::indented(call, call.number(1, "width", 0), false, false)),
+        function("join").subject_last().runs(join),
+        function("split").subject_last().runs(|interpreter, call| {
+            let separator = call.text(1, "separator", "");
+            text::split_by(interpreter, call, |text| Some(text.split(separator.as_deref()?).collect()))
+        }),
+        function("format").runs(format),
+        function("formatlist").runs(|interpreter, call| {
+            let one = |value: &Value| if value.kind() == Kind::List { value.any_item() } else { value.clone() };
+            let item =
+                format(interpreter, &Call { arguments: call.arguments.iter().map(one).collect(), ..call.clone() });
+            Value::list(Vec::new(), Some(item))
+        }),
+        function("startswith").runs(logic::starts_with),
+        function("endswith").runs(logic::ends_with),
+        function("contains strcontains").runs(|_, call| logic::compared(call, Operator::In, [1, 0])),
+    ]
+}
+
+fn other_rows() -> Vec<Row> {
+    vec![
+        function("tonumber").runs(|_, call| numbers::to_integer(&call.subject(), Some(10), None)),
+        function("parseint").runs(|_, call| numbers::to_integer(&call.subject(), call.number(1, "base", 10), None)),
+        function("tobool").runs(|_, call| logic::to_boolean(&call.subject(), &["true"])),
+        function("abs ceil floor log max min pow signum sum index timecmp").returns(Kind::Number),
+        function("can alltrue anytrue fileexists issensitive cidrcontains").returns(Kind::Bool),
+        function("cidrhost cidrnetmask cidrsubnet").spells(Alphabet::only(".:/")),
+        function("cidrsubnets").runs(|_, _| Value::list(Vec::new(), Some(Value::spelled_with(Alphabet::only(".:/"))))),
+        function("md5 sha1 sha256 sha512 filemd5 filesha1 filesha256 filesha512")
+            .spells(Alphabet::ALPHANUMERIC)
+            .ends_secrecy(),
+        function("base64sha256 base64sha512 filebase64sha256 filebase64sha512").spells(Alphabet::BASE64).ends_secrecy(),
+        function("filebase64").runs(|_, _| Value::spelled_with(Alphabet::BASE64)),
+        function("uuidv5").spells(Alphabet::only("-")).ends_secrecy(),
+        function("uuid").spells(Alphabet::only("-")).reads(Source::Random),
+        function("bcrypt").runs(|_, call| volatile::password_hash(&call.subject())).reads(Source::Random),
+        function("timestamp plantimestamp").spells(Alphabet::only("-:")).reads(Source::Clock),
+        function("rsadecrypt").returns(Kind::Text).secret(Evidence::Decrypted),
+        // The names are sorted.
+        function("fileset").runs(|_, call| {
+            let name = paths::matching(call.after(1).first().unwrap_or(&call.subject()), call.spot);
+            Value::list(Vec::new(), Some(name)).weakened(Standing::Data)
+        }),
+        function("abspath pathexpand").runs(|_, call| {
+            let is_absolute = |path: &String| path.starts_with('/');
+            let is_moved =
+                |path: &String| if call.name == "abspath" { !is_absolute(path) } else { path.starts_with('~') };
+            let read = Read::new(Source::Host, &call.name, call.spot);
+            if call.subject().patterns().iter().any(is_moved) { call.subject().reading(read) } else { call.subject() }
+        }),
+        // A directory's own name is the same in every checkout.
+        function("basename").runs(|interpreter, call| match call.subject().has_reads() {
+            true => {
+                call.derived(Kind::Text).with(|facts| facts.reads = facts.reads.filtered(|read| read != Source::Host))
+            }
+            false => paths::basename(interpreter, call),
+        }),
+        function("dirname").runs(paths::dirname),
+        function("sensitive").runs(|interpreter, call| {
+            sensitive(&call.subject(), Evidence::SensitiveCall, call.spot.at, interpreter.unit.policy)
+        }),
+        function("nonsensitive").runs(nonsensitive),
+        function("ephemeralasnull"),
+    ]
+}
+
+/// A secret stays one without its mark. Of a collection, only the parts that are secret in their own right do.
+fn nonsensitive(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    call.subject().each(|value| match value.secret_part().and_then(|part| part.facts().secret.as_deref()) {
+        Some(secret) if !matches!(value.kind(), Kind::List | Kind::Map) => {
+            value.clone().secret(&Rc::new(Secret { mark: Mark::Stripped(call.spot.at), ..*secret }))
+        }
+        _ => value.clone().with(|facts| facts.secret = None),
+    })
+}
+
+/// Taking the quotes off a serialised string, at either end or both, gives its inside.
+fn unquoted(call: &Call) -> Option<Value> {
+    let subject = call.subject();
+    let Shape::Escaped(escaped) = subject.shape() else { return None };
+    match &escaped.escape {
+        _ if call.text(1, "end", "")? != "\"" => None,
+        Escape::Unwrap => Some(escaped.inner.escaped(Escape::Unwrap, call.spot, escaped.operand)),
+        escape => escape.brings_quotes().then(|| call.escaped(Escape::Unwrap)),
+    }
+}
+
+fn without(interpreter: &Interpreter<'_>, call: &Call, strip: for<'t> fn(&'t str, &str) -> Option<&'t str>) -> Value {
+    let end = call.text(1, "end", "");
+    unquoted(call).unwrap_or_else(|| match end.as_deref() {
+        Some("\n") => call.escaped(Escape::Trim),
+        end => text::cut(interpreter, call, |text| Some(strip(text, end?).unwrap_or(text))),
+    })
+}
+
+/// A separator that closes and opens quotes, or that indents the next line, is the document's own syntax.
+fn join(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let separator = call.text(1, "separator", "").unwrap_or_default();
+    let is_syntax = separator.contains(['"', '\''])
+        || separator.split_once('\n').is_some_and(|(_, next)| next.starts_with([' ', '-']));
+    Sequence::each(interpreter, call, |_, list| {
+        if !is_syntax {
+            return lists::joined(&list, call.after(1).first(), call);
+        }
+        // No expression names one item, so no fix can be written around it.
+        let (tag, span) = (call.spot.at, Span { end: call.spot.at.span.start, ..call.spot.at.span });
+        let spot = Spot::at(Location { span, ..tag });
+        let between = Piece::Literal(separator.clone(), tag);
+        let item = |value: &Value| [between.clone(), Piece::Hole(Rc::new(Hole { value: value.clone(), tag, spot }))];
+        let pieces = list.all().chain(&list.rest).flat_map(item).skip(1).collect();
+        let repeat = Repeat { pieces, reads: list.facts.reads.clone(), tag, dormant: false };
+        Value::output(vec![Piece::Loop(Rc::new(repeat))])
+    })
+}
+
+fn replace(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let (pattern, to) = (call.text(1, "old", ""), call.text(2, "new", ""));
+    let Some((source, to)) = pattern.as_ref().and_then(|old| old.strip_prefix('/')?.strip_suffix('/')).zip(to) else {
+        return text::replace(interpreter, call);
+    };
+    let (mut inserts, mut rest) = (Vec::new(), to.chars().peekable());
+    while let Some(c) = rest.next() {
+        inserts.push(match (c, rest.next_if(|next| c == '$' && (next.is_ascii_digit() || *next == '$'))) {
+            ('$', Some(digit @ '0'..='9')) => Insert::Group(digit as usize - '0' as usize),
+            ('$', None) => return call.derived(Kind::Text),
+            _ => Insert::Character(c),
+        });
+    }
+    regex::replaced(
+        interpreter,
+        call,
+        &Pattern { source: source.into(), ignore_case: false, multiline: false },
+        &inserts,
+        None,
+    )
+}
+
+/// `%v` writes a large number with an exponent, and a collection as JSON.
+fn format(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let specification = call.subject().constant().unwrap_or_default().replace("%%", "");
+    let is_general = specification.split('%').skip(1).map(|verb| verb.starts_with('v'));
+    let mut call = call.clone();
+    let spot = call.spot;
+    for (argument, is_general) in call.arguments.iter_mut().skip(1).zip(is_general) {
+        *argument = argument.each(|value| match *value.shape() {
+            Shape::Int { value: number, .. } if is_general && number >= 1_000_000 => {
+                value.reshaped(Shape::Float(number as f64))
+            }
+            Shape::Float(_) if !is_general => value.reshaped(Shape::Unknown(Kind::Number)),
+            _ if matches!(value.kind(), Kind::List | Kind::Map) => value.escaped(JSON, spot, spot),
+            _ => value.clone(),
+        });
+    }
+    text::printf(interpreter, &call)
+}

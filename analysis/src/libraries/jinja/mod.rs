@@ -1,0 +1,15 @@
+//! What every host that renders Jinja shares.
+
+mod filters;
+mod predicates;
+pub(crate) mod python;
+mod speller;
+
+pub(crate) use speller::{JinjaSpeller, Recipe};
+
+use crate::engine::Row;
+
+/// Jinja's own filters, tests and globals, and the methods of Python's types.
+pub(crate) fn rows() -> impl Iterator<Item = Row> {
+    [filters::text_rows(), filters::collection_rows(), predicates::rows(), python::rows()].into_iter().flatten()
+}

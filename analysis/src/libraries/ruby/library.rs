@@ -1,0 +1,187 @@
+//! The modules of the standard library.
+
+use std::rc::Rc;
+
+use renderlint_parser::yaml::Schema;
+
+use super::{argument, objects, plain};
+use crate::engine::{Row, function, method};
+use crate::escape::{Escape, JsonStyle};
+use crate::evidence::Evidence;
+use crate::interpreter::{Call, Interpreter};
+use crate::libraries::operations::{Sequence, data, lists, logic, paths, text};
+use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Standing, Value};
+
+pub(super) const MODULES_IN_CAPITALS: [&str; 18] = [
+    "ENV",
+    "JSON",
+    "YAML",
+    "CGI",
+    "URI",
+    "IO",
+    "ERB",
+    "MD5",
+    "SHA1",
+    "SHA2",
+    "SHA256",
+    "SHA384",
+    "SHA512",
+    "HMAC",
+    "HTTP",
+    "DNS",
+    "DEFAULT_PARSER",
+    "TOML",
+];
+
+/// What the escape of a whole URL leaves as it is.
+const RESERVED: &str = "!$&'()*+,/:;=?@[]";
+
+pub(super) fn rows() -> Vec<Row> {
+    [escapes(), volatile()].into_iter().flatten().collect()
+}
+
+fn escapes() -> Vec<Row> {
+    vec![
+        function("JSON.generate JSON.dump JSON.pretty_generate").runs(json),
+        function("JSON.parse JSON.load").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
+        function("YAML.dump Psych.dump").runs(objects::to_yaml),
+        function("YAML.load YAML.safe_load").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml11)),
+        function("Shellwords.escape Shellwords.shellescape").escapes(Escape::ShellBackslash),
+        function("Shellwords.join Shellwords.shelljoin").returns(Kind::Text),
+        function("ERB::Util.html_escape ERB::Util.h CGI.escapeHTML CGI.escape_html html_escape h")
+            .escapes(Escape::Xml { quotes: true }),
+        function("Erubis::XmlHelper.escape_xml").runs(|_, call| {
+            let text = call.escaped(Escape::Xml { quotes: false });
+            text.escaped(Escape::replace("\"", "&quot;"), call.spot, call.spot)
+        }),
+        function("ERB::Util.url_encode ERB::Util.u CGI.escapeURIComponent url_encode").escapes(Escape::URL),
+        function("CGI.escape").escapes(Escape::Url { keeps: "", space_as_plus: true }),
+        function("URI.encode_www_form_component").escapes(Escape::Url { keeps: "*", space_as_plus: true }),
+        function("URI.escape URI.encode URI::DEFAULT_PARSER.escape").runs(|_, call| match plain(call, 1) {
+            Some(_) => call.derived(Kind::Text),
+            None => call.escaped(Escape::Url { keeps: RESERVED, space_as_plus: false }),
+        }),
+        function("URI.encode_www_form").spells(Alphabet::only("%&=+*._-")),
+        function("Regexp.escape Regexp.quote").returns(Kind::Text),
+        function("Base64.strict_encode64").spells(Alphabet::BASE64),
+        function("Base64.urlsafe_encode64").spells(Alphabet::only("-_=")),
+        function("Base64.encode64").spells(Alphabet::only("+/=\n")),
+        function("Base64.decode64 Base64.strict_decode64 Base64.urlsafe_decode64").runs(text::decoded),
+        function(
+            "Digest::MD5.hexdigest Digest::SHA1.hexdigest Digest::SHA2.hexdigest Digest::SHA256.hexdigest \
+             Digest::SHA384.hexdigest Digest::SHA512.hexdigest OpenSSL::HMAC.hexdigest",
+        )
+        .spells(Alphabet::ALPHANUMERIC)
+        .ends_secrecy(),
+        method("hexdigest").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
+        function("Digest::MD5.base64digest Digest::SHA1.base64digest Digest::SHA256.base64digest")
+            .spells(Alphabet::BASE64)
+            .ends_secrecy(),
+        function("Zlib.crc32").returns(Kind::Number),
+        function("File.join").runs(|interpreter, call| {
+            let parts = Sequence::of(interpreter, call, &Value::list(call.arguments.clone(), None));
+            lists::joined(&parts, Some(&Value::str("/")), call)
+        }),
+        function("File.basename").runs(|interpreter, call| match plain(call, 1) {
+            Some(_) => call.derived(Kind::Text),
+            None => paths::basename(interpreter, call),
+        }),
+        function("File.dirname").runs(paths::dirname),
+        function("File.expand_path Pathname.new Pathname").runs(|_, call| call.subject().weakened(Standing::Data)),
+        function("File.exist? File.exists? File.file? File.directory? File.symlink? Dir.exist? Dir.exists?")
+            .runs(|_, _| Value::unknown(Kind::Bool)),
+        function("File.read IO.read File.binread").runs(|_, call| contents(call, Evidence::FileLines)),
+    ]
+}
+
+fn volatile() -> Vec<Row> {
+    vec![
+        function("Time.now Date.today DateTime.now Process.clock_gettime").returns(Kind::Any).reads(Source::Clock),
+        function("Time.new").runs(|_, call| read_unless_given(call, Source::Clock)),
+        method("utc gmtime getutc getgm localtime getlocal to_date to_time to_datetime").returns(Kind::Any),
+        method("year").runs(|_, call| yearly(call.derived(Kind::Number))),
+        method("month mon day mday hour sec usec nsec wday yday").returns(Kind::Number),
+        function("rand Kernel.rand Random.rand SecureRandom.random_number SecureRandom.rand")
+            .returns(Kind::Number)
+            .reads(Source::Random),
+        function("Random.new").runs(|_, call| read_unless_given(call, Source::Random)),
+        method("rand").returns(Kind::Number),
+        method("hash object_id").returns(Kind::Number).reads(Source::Random),
+        function("SecureRandom.hex SecureRandom.alphanumeric").spells(Alphabet::ALPHANUMERIC).reads(Source::Random),
+        function("SecureRandom.uuid SecureRandom.urlsafe_base64").spells(Alphabet::only("-_")).reads(Source::Random),
+        function("SecureRandom.base64").spells(Alphabet::BASE64).reads(Source::Random),
+        function("SecureRandom.random_bytes SecureRandom.bytes OpenSSL::Random.random_bytes")
+            .returns(Kind::Text)
+            .reads(Source::Random),
+        function("BCrypt::Password.create").spells(Alphabet::CRYPT).reads(Source::Random),
+        function("Process.pid Process.ppid").returns(Kind::Number).reads(Source::Process),
+        function("Socket.gethostname").spells(Alphabet::HOST_NAME).reads(Source::Host),
+        function("Etc.getlogin Dir.pwd Dir.getwd Dir.home __FILE__ __dir__").returns(Kind::Text).reads(Source::Host),
+        function("ENV.[] ENV.fetch").runs(environment),
+        function("%x IO.popen Open3.capture2 Open3.capture2e Open3.capture3")
+            .runs(|_, call| command_output(call))
+            .reads(Source::Command),
+        function(
+            "Resolv.getaddress Resolv.getname IPSocket.getaddress Resolv.getaddresses Socket.getaddrinfo \
+             Socket.gethostbyname Addrinfo.ip Addrinfo.getaddrinfo Resolv::DNS.new Resolv::DNS.open \
+             Net::HTTP.get Net::HTTP.get_response URI.open",
+        )
+        .runs(live),
+        function("Dir.entries Dir.children Dir.foreach Dir.each_child")
+            .runs(|_, _| listing())
+            .reads(Source::DirectoryOrder),
+        function("Dir.glob Dir.[]").runs(glob),
+    ]
+}
+
+fn json(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let ascii = matches!(argument(call, 1).field("ascii_only").shape(), Shape::Bool(true));
+    let style = JsonStyle { ascii, also: "", pretty: call.name.ends_with("pretty_generate") };
+    data::serialised(call, Escape::Json(style), false)
+}
+
+/// What changes once a year, as in a copyright line, is mostly meant to.
+fn yearly(value: Value) -> Value {
+    let mut reads = Reads::default();
+    for read in value.facts().reads.iter() {
+        reads.add(Rc::new(Read { expected: read.expected || read.source == Source::Clock, ..Read::clone(read) }));
+    }
+    value.with(|facts| facts.reads = reads.clone())
+}
+
+/// Code that goes on when the source fails to answer was written in the knowledge that it is live.
+fn live(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let expected = interpreter.is_rescued;
+    Value::unknown(Kind::Any).reading(Read { expected, ..Read::new(Source::Live, &call.name, call.spot) })
+}
+
+pub(crate) fn command_output(call: &Call) -> Value {
+    contents(call, Evidence::CommandOutput)
+}
+
+fn contents(call: &Call, why: Evidence) -> Value {
+    let text = Value::spelled_with(Alphabet::Any { why, lines: true });
+    text.weakened(Standing::Data).defined_at(call.spot.at)
+}
+
+/// A time or a generator, which its arguments would settle.
+fn read_unless_given(call: &Call, source: Source) -> Value {
+    let value = call.derived(Kind::Any);
+    if call.arguments.is_empty() { value.reading(Read::new(source, &call.name, call.spot)) } else { value }
+}
+
+fn environment(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let value = interpreter.index(&Value::unknown(Kind::Map), &call.subject(), call.spot);
+    let value = plain(call, 1).map_or_else(|| value.clone(), |fallback| logic::defined_or(&value, fallback));
+    value.reading(Read::new(Source::Environment, "ENV", call.spot))
+}
+
+fn listing() -> Value {
+    Value::list(Vec::new(), Some(Value::unknown(Kind::Text))).weakened(Standing::Data)
+}
+
+/// It sorts since Ruby 3.0, unless it is told not to.
+fn glob(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let is_unsorted = call.after(1).iter().any(|options| matches!(options.field("sort").shape(), Shape::Bool(false)));
+    if is_unsorted { listing().reading(Read::new(Source::DirectoryOrder, &call.name, call.spot)) } else { listing() }
+}

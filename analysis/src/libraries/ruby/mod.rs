@@ -1,0 +1,81 @@
+//! What every host that runs Ruby shares. Its engine takes a map's items as pairs, and only null and `false` as false.
+
+mod collections;
+mod library;
+mod objects;
+mod speller;
+mod strings;
+
+use std::rc::Rc;
+
+pub(crate) use library::command_output;
+pub(crate) use objects::to_yaml;
+pub(crate) use speller::RubySpeller;
+pub(crate) use strings::substitute_matches;
+
+use crate::engine::{Floats, Notation, Row, Strings};
+use crate::evidence::names::Meaning;
+use crate::interpreter::{Call, Interpreter};
+use crate::value::{Closure, Kind, Shape, Value};
+
+pub(crate) const NOTATION: Notation = Notation {
+    language: "Ruby",
+    booleans: ("true", "false"),
+    null: "",
+    inner_null: "nil",
+    strings: Strings::DoubleQuoted,
+    floats: Floats { exponent_from: 16, keeps_point: true },
+    list: ["[", ", ", "]"],
+    map: ["{", ", ", "}"],
+    key_separator: "=>",
+};
+
+/// Ruby's core and standard library.
+pub(crate) fn rows() -> impl Iterator<Item = Row> {
+    [objects::rows(), strings::rows(), collections::rows(), library::rows()].into_iter().flatten()
+}
+
+/// The class or module that a name stands for, if it is spelled as a constant.
+pub(crate) fn constant(name: &str) -> Option<Value> {
+    let handle = || Value::of(Shape::Handle(name.into()));
+    // One in capitals alone, such as `App::VERSION`, is data that we have not seen.
+    let last = name.rsplit("::").next().unwrap_or(name);
+    let is_class = last.contains(|c: char| c.is_ascii_lowercase()) || library::MODULES_IN_CAPITALS.contains(&last);
+    name.starts_with(|c: char| c.is_ascii_uppercase())
+        .then(|| if is_class { handle() } else { Value::unknown(Kind::Any) })
+}
+
+/// The block that a call is given.
+pub(crate) fn block(call: &Call) -> Option<&Rc<Closure>> {
+    match call.arguments.last()?.shape() {
+        Shape::Function(closure) => Some(closure),
+        _ => None,
+    }
+}
+
+/// A string whose own text is the target's syntax, and not part of one value.
+pub(crate) fn as_output(string: &Value) -> Value {
+    string.each(|string| match string.shape() {
+        Shape::Text(text) => string.reshaped(Value::output(text.pieces.clone()).shape().clone()),
+        _ => string.clone().with(|facts| facts.meaning = Meaning::Fragment),
+    })
+}
+
+/// An argument that is not the block.
+fn plain(call: &Call, position: usize) -> Option<&Value> {
+    call.arguments.get(position).filter(|value| !matches!(value.shape(), Shape::Function(_)))
+}
+
+fn argument(call: &Call, position: usize) -> Value {
+    plain(call, position).cloned().unwrap_or_else(|| Value::unknown(Kind::Any))
+}
+
+/// What the call's block gives for an item, which is spread over several parameters. Without a block, the item.
+fn yielded(interpreter: &mut Interpreter<'_>, call: &Call, item: &Value) -> Value {
+    let Some(closure) = block(call) else { return item.clone() };
+    let arguments = match closure.function.parameters.len() {
+        0 | 1 => vec![item.clone()],
+        count => (0..count as i64).map(|index| item.item(index)).collect(),
+    };
+    interpreter.invoke(closure, &arguments, &[])
+}
