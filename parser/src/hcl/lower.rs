@@ -79,7 +79,7 @@ impl<'s> Lowering<'s> {
         }
         let mut repeats = 0;
         loop {
-            let error = match parse(&String::from_utf8_lossy(&code)) {
+            let error = match parse(&String::from_utf8_lossy(&code).replace(char::REPLACEMENT_CHARACTER, LETTER)) {
                 Ok(parsed) => return Ok(parsed),
                 Err(error) => error,
             };
@@ -117,7 +117,7 @@ impl<'s> Lowering<'s> {
                 Structure::Attribute(attribute) => {
                     let value = self.expr(&attribute.value);
                     let span = self.span(&attribute.key).to(value.span);
-                    body.attributes.push(Attribute { name: attribute.key.as_str().into(), value, span });
+                    body.attributes.push(Attribute { name: restored(&attribute.key), value, span });
                 }
                 Structure::Block(block) => {
                     let label = |label| Name::from(self.source.text[self.range(label)].trim_matches('"'));
@@ -179,7 +179,7 @@ impl<'s> Lowering<'s> {
                 object.iter().map(|(key, value)| (self.key(key, value.expr()), self.expr(value.expr()))).collect(),
             ),
             Expression::Parenthesis(group) => ExprKind::Group(self.boxed(group.inner())),
-            Expression::Variable(name) => ExprKind::Name(name.as_str().into()),
+            Expression::Variable(name) => ExprKind::Name(restored(&name)),
             Expression::Conditional(choice) => ExprKind::Conditional(Box::new(Conditional {
                 condition: self.expr(&choice.cond_expr),
                 then: self.expr(&choice.true_expr),
@@ -227,7 +227,7 @@ impl<'s> Lowering<'s> {
             operators = rest;
             let (here, mut span) = (self.span(operator), subject.span.to(self.span(operator)));
             let kind = match operator.value() {
-                TraversalOperator::GetAttr(name) => ExprKind::Field(Box::new(subject), name.as_str().into()),
+                TraversalOperator::GetAttr(name) => ExprKind::Field(Box::new(subject), restored(&name)),
                 TraversalOperator::Index(index) => ExprKind::Index(Box::new(subject), self.boxed(index)),
                 TraversalOperator::LegacyIndex(index) => {
                     let kind = ExprKind::Int { value: *index.value() as i64, octal: false };
@@ -274,7 +274,7 @@ fn call(name: &str, arguments: Vec<Expr>) -> ExprKind {
 }
 
 fn lambda(parameters: [(&str, Span); 2], result: Expr, span: Span) -> Expr {
-    let parameters = parameters.map(|(name, span)| Parameter { name: name.into(), default: None, span }).into();
+    let parameters = parameters.map(|(name, span)| Parameter { name: restored(name), default: None, span }).into();
     let function = Function { name: Name::default(), parameters, body: vec![Stmt::Do(result)], captures: false, span };
     Expr { kind: ExprKind::Lambda(Arc::new(function)), span }
 }
@@ -295,4 +295,12 @@ fn operator(operator: BinaryOperator) -> Operator {
         BinaryOperator::And => Operator::And,
         BinaryOperator::Or => Operator::Or,
     }
+}
+
+/// Stands in for U+FFFD, which the accented letters of a Latin-1 file become and which hcl-edit takes in no name. It
+/// has the same length.
+const LETTER: &str = "\u{ffdc}";
+
+fn restored(name: &str) -> Name {
+    name.replace(LETTER, "\u{fffd}").into()
 }

@@ -22,7 +22,7 @@ pub(super) fn error_at(source: Source<'_>, at: usize, message: &str) -> SyntaxEr
 }
 
 pub(super) fn is_name_character(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '-')
+    crate::is_alphanumeric(c) || matches!(c, '_' | '-')
 }
 
 /// Whether `${` or `%{` starts here. The caller steps over `$${` and `%%{` first.

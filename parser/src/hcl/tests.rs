@@ -139,3 +139,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_name_may_hold_a_letter_of_a_latin_1_file() {
+    let document = parse(Source::file("caf\u{fffd} = 1\n"));
+    assert!(document.errors.is_empty() && document.body.attribute("caf\u{fffd}").is_some());
+    let template = parse_template(Source::file("${caf\u{fffd}.th\u{fffd}}"));
+    assert_eq!((show::block(&template.body).as_str(), template.errors.len()), ("<caf\u{fffd}.th\u{fffd}>", 0));
+}
