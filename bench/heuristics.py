@@ -11,8 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 
-def findings(binary: Path, tree: Path, *flags: str) -> Counter:
-    command = [binary, "check", "--format", "json", *flags]
+def findings(binary: Path, tree: Path, *flags: str) -> Counter[tuple[object, ...]]:
+    command = [str(binary), "check", "--format", "json", *flags]
     run = subprocess.run(command, cwd=tree, stdout=subprocess.PIPE, check=False)
     if run.returncode not in (0, 1):
         raise SystemExit(f"{tree}: renderlint ended with {run.returncode}")

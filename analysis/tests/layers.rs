@@ -62,13 +62,12 @@ fn no_module_imports_one_above_it() {
     let mut sources = sources();
     let root = sources.remove("lib.rs").unwrap();
     let depth = |module: &str| LAYERS.iter().position(|layer| layer.contains(&module));
+    let modules = || LAYERS.iter().copied().flatten().copied().chain(["renderlint_parser"]);
+    let exports = modules().flat_map(|module| imports(&root, module).into_iter().map(move |name| (name, module)));
+    let homes: BTreeMap<&str, &str> = exports.chain(modules().map(|module| (module, module))).collect();
     // The root exports most names one by one, and all of `report`.
-    let home = |name: &str| {
-        let exports = |module: &&str| imports(&root, module).contains(&name);
-        let is_root = root.contains(&format!("const {name}:"));
-        let all = LAYERS.iter().copied().flatten().copied().chain(["renderlint_parser"]);
-        all.clone().find(|module| *module == name).or(all.clone().find(exports)).or((!is_root).then_some("report"))
-    };
+    let home =
+        |name: &str| homes.get(name).copied().or((!root.contains(&format!("const {name}:"))).then_some("report"));
     let mut upward = Vec::new();
     for (file, code) in &sources {
         let module = file.split(['/', '.']).next().unwrap();
