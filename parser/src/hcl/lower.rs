@@ -179,7 +179,7 @@ impl<'s> Lowering<'s> {
                 object.iter().map(|(key, value)| (self.key(key, value.expr()), self.expr(value.expr()))).collect(),
             ),
             Expression::Parenthesis(group) => ExprKind::Group(self.boxed(group.inner())),
-            Expression::Variable(name) => ExprKind::Name(restored(&name)),
+            Expression::Variable(name) => ExprKind::Name(restored(name)),
             Expression::Conditional(choice) => ExprKind::Conditional(Box::new(Conditional {
                 condition: self.expr(&choice.cond_expr),
                 then: self.expr(&choice.true_expr),
@@ -227,7 +227,7 @@ impl<'s> Lowering<'s> {
             operators = rest;
             let (here, mut span) = (self.span(operator), subject.span.to(self.span(operator)));
             let kind = match operator.value() {
-                TraversalOperator::GetAttr(name) => ExprKind::Field(Box::new(subject), restored(&name)),
+                TraversalOperator::GetAttr(name) => ExprKind::Field(Box::new(subject), restored(name)),
                 TraversalOperator::Index(index) => ExprKind::Index(Box::new(subject), self.boxed(index)),
                 TraversalOperator::LegacyIndex(index) => {
                     let kind = ExprKind::Int { value: *index.value() as i64, octal: false };
