@@ -3,7 +3,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 
 use super::effect::{Change, Operation, Rewriting};
@@ -49,14 +49,16 @@ impl Verdict {
 /// Takes the word "safe" from each fix that has not earned it, and drops one that breaks a file.
 pub(crate) fn review<'u>(findings: &mut [Finding], snapshot: &Snapshot, used: impl Iterator<Item = &'u UsedTag>) {
     let edited = findings.iter().flat_map(|finding| &finding.fix).flat_map(|fix| &fix.effect.tags);
-    let mut by_span: FxHashMap<Span, Vec<&UsedTag>> = edited.map(|(tag, _)| (tag.span, Vec::new())).collect();
-    used.for_each(|tag| by_span.get_mut(&tag.at.span).into_iter().for_each(|all| all.push(tag)));
     // A file that symbolic links lead to is rendered under each of its names.
+    let place = |tag: Location| (tag.span, snapshot.real_path(tag.file));
+    let mut by_place: FxHashMap<_, Vec<&UsedTag>> = edited.map(|(tag, _)| (place(*tag), Vec::new())).collect();
+    let spans: FxHashSet<Span> = by_place.keys().map(|(span, _)| *span).collect();
+    for tag in used.filter(|tag| spans.contains(&tag.at.span)) {
+        by_place.get_mut(&place(tag.at)).into_iter().for_each(|all| all.push(tag));
+    }
     let usages = |tag: Location| {
-        let is_same = move |it: &&&UsedTag| {
-            it.at == tag || it.unless_linked.is_none() && snapshot.real_path(it.at.file) == snapshot.real_path(tag.file)
-        };
-        by_span[&tag.span].iter().filter(is_same).map(|it| it.usage.as_deref())
+        let counted = by_place[&place(tag)].iter().filter(move |it| it.at == tag || it.unless_linked.is_none());
+        counted.map(|it| it.usage.as_deref())
     };
     for finding in findings {
         let Some(fix) = &mut finding.fix else { continue };
