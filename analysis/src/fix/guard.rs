@@ -248,10 +248,7 @@ impl<'t> Trial<'t> {
         match (value.as_ref().unwrap_or(&Json::Null), outcome) {
             (data, Outcome::Data(read)) => data == read,
             (Json::Null, Outcome::Text(text)) => text.is_empty(),
-            (Json::Bool(_), Outcome::Text(text)) if let Booleans::Words { pairs, ignore_case } = booleans => {
-                let is = |word: &&str| text == word || (ignore_case && text.eq_ignore_ascii_case(word));
-                pairs.iter().any(|(yes, no)| is(yes) || is(no))
-            }
+            (Json::Bool(_), Outcome::Text(text)) if matches!(booleans, Booleans::Words { .. }) => booleans.lists(text),
             (Json::Bool(holds), Outcome::Text(text)) => text.eq_ignore_ascii_case(&holds.to_string()),
             // What the template's own escapes make of the value may be meant to last, as base64 is.
             (_, Outcome::Text(text)) => (0..=self.before.len() - self.rewriting.dropped)

@@ -54,7 +54,7 @@ fn serialised(escape: &Escape, data: &Json) -> String {
 
 /// The token's text on both sides of the hole, with a letter for each other hole.
 fn beside(place: &Place) -> (String, String) {
-    let inside = place.inside().0.replace(OTHER, "x");
+    let inside = place.inside().replace(OTHER, "x");
     let (before, after) = inside.split_once(OWN).unwrap_or_default();
     (before.to_owned(), after.to_owned())
 }
@@ -65,7 +65,7 @@ pub(super) fn read(usage: &Usage, text: &str, requote: Option<Requote>) -> Vec<O
     let Some(Requote { depth, quotes, .. }) = requote else { return through(&layers, text) };
     let place = &usage.places[depth];
     if let Quotes::Add(quote) = quotes {
-        layers[depth] = place.layer(&format!("{quote}{}{quote}", place.inside().0));
+        layers[depth] = place.layer(&format!("{quote}{}{quote}", place.inside()));
         return through(&layers, text);
     }
     layers[depth] = place.layer(&OWN.to_string());

@@ -107,7 +107,10 @@ impl<'w> Writer<'w> {
     }
 
     fn note(&mut self, operation: Option<Operation>) {
-        self.operations = self.operations.take().zip(operation).map(|(done, next)| [done, vec![next]].concat());
+        match (&mut self.operations, operation) {
+            (Some(done), Some(next)) => done.push(next),
+            _ => self.operations = None,
+        }
     }
 
     fn write(mut self, steps: &Steps<'_>) -> Option<Fix> {

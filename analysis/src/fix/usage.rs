@@ -112,11 +112,10 @@ impl Place {
         Layer { format, context, token: token.into(), quoted: None, indent, key: String::new(), wants, exposure: None }
     }
 
-    /// Without the quotes around it, and the quote that it had.
-    pub fn inside(&self) -> (&str, &str) {
+    /// The token without the quotes around it.
+    pub fn inside(&self) -> &str {
         let token = self.token.trim();
-        let inside = token.get(1..token.len().saturating_sub(1)).filter(|_| self.is_quoted);
-        inside.map_or((token, ""), |inside| (inside, &token[..1]))
+        token.get(1..token.len().saturating_sub(1)).filter(|_| self.is_quoted).unwrap_or(token)
     }
 }
 

@@ -101,6 +101,15 @@ pub(crate) enum Booleans {
     Words { pairs: &'static [(&'static str, &'static str)], ignore_case: bool },
 }
 
+impl Booleans {
+    /// Whether `text` is one of the listed words.
+    pub fn lists(self, text: &str) -> bool {
+        let Self::Words { pairs, ignore_case } = self else { return false };
+        let is_text = |word: &str| text == word || (ignore_case && text.eq_ignore_ascii_case(word));
+        pairs.iter().any(|(yes, no)| is_text(yes) || is_text(no))
+    }
+}
+
 /// What the setting around a hole is known to take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Wants {

@@ -29,13 +29,8 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         (Booleans::Typed, _) => {
             [("true", "false"), ("True", "False")].into_iter().find(|pair| reads_as_boolean(pair.0))?
         }
-        (Booleans::Words { pairs, ignore_case }, _) => {
-            let is_word = |word: &str| matches!(&outcome, Outcome::Text(text) if text == word || (ignore_case && text.eq_ignore_ascii_case(word)));
-            if pairs.iter().any(|(yes, no)| is_word(yes) || is_word(no)) {
-                return None;
-            }
-            *pairs.first()?
-        }
+        (words, Outcome::Text(text)) if words.lists(text) => return None,
+        (Booleans::Words { pairs, .. }, _) => *pairs.first()?,
     };
     let (hole, consumer) = (&landed.placed().hole, layer.context.consumer);
     let message = render
