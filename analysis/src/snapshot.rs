@@ -143,21 +143,7 @@ impl Snapshot {
         self.present.get(path).map(|&id| self.file(id))
     }
 
-    /// The first of the places where a template is looked for that has one. If none has, all are wanted.
-    pub(crate) fn find_template(&self, paths: impl IntoIterator<Item = String>) -> Option<&File> {
-        let mut missing = Vec::new();
-        for path in paths {
-            match self.find(&path) {
-                None => missing.push(path),
-                found => return found,
-            }
-        }
-        missing.into_iter().for_each(|path| self.want(path));
-        None
-    }
-
-    /// Notes that a host would render this file, in case the caller has left it out. With a final `/`, the path stands
-    /// for all below it.
+    /// See `Tracker::want`.
     pub(crate) fn want(&self, path: String) {
         self.wanted.lock().unwrap_or_else(PoisonError::into_inner).insert(path);
     }

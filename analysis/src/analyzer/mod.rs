@@ -156,7 +156,7 @@ impl Analysed {
         if later.len() < MIN_POSTPONED {
             now.append(&mut later);
         }
-        now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index, snapshot)));
+        now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index)));
         now.into_iter().par_bridge().for_each(|(index, slot)| {
             *slot = Some(rerun::results(slot.take(), snapshot, policy, &|unit| project.run(index, unit)));
         });

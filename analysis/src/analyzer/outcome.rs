@@ -14,7 +14,7 @@ use crate::rules::{self, Candidate, Judged};
 use crate::site::{Sink, Site, Step};
 use crate::tracker::{Record, Search};
 use crate::unit::{Placed, Unit};
-use crate::{FileId, Location, Snapshot, TemplateSummary, suppression};
+use crate::{File, FileId, Location, Snapshot, TemplateSummary, suppression};
 
 pub(super) struct Outcome {
     /// In the order of the ids.
@@ -54,9 +54,13 @@ struct Read {
 }
 
 impl Read {
-    fn of(file: FileId, is_partial: bool, snapshot: &Snapshot) -> Self {
-        let now = snapshot.file(file);
-        Self { file, revision: now.revision, is_partial, may_have_comments: suppression::may_have_comments(now) }
+    fn of(now: &File, is_partial: bool) -> Self {
+        Self {
+            file: now.id(),
+            revision: now.revision,
+            is_partial,
+            may_have_comments: suppression::may_have_comments(now),
+        }
     }
 
     fn is_current(&self, snapshot: &Snapshot) -> bool {
@@ -106,17 +110,22 @@ impl Outcome {
         formats.sort_unstable();
         formats.dedup();
         // Judging reports the limits that it meets.
-        record.problems.extend(unit.take_record().problems);
+        let of_judging = unit.take_record();
+        record.problems.extend(of_judging.problems);
+        record.read.extend(of_judging.read);
+        record.used.extend(of_judging.used);
         let clearance = Clearance { unit, templates: &record.templates, render: None };
         for (at, problem) in record.problems {
             let mut finding = rules::syntax::worded(at, problem);
             clearance.apply(&mut finding);
             candidates.push((finding.into(), None));
         }
-        let partly = record.used.difference(&record.read).map(|&file| Read::of(file, true, unit.snapshot));
+        let partly = record.used.difference(&record.read).map(|&file| Read::of(unit.part_of(file), true));
         let mut read: Vec<_> =
-            record.read.iter().map(|&file| Read::of(file, false, unit.snapshot)).chain(partly).collect();
+            record.read.iter().map(|&file| Read::of(unit.part_of(file), false)).chain(partly).collect();
         read.sort_unstable_by_key(|read| read.file);
+        // The next part that is judged starts with no reads.
+        unit.take_record();
         let mut templates: Vec<_> = record.templates.into_values().collect();
         templates.sort_unstable_by_key(|template| template.file);
         Self {
@@ -150,7 +159,7 @@ impl Outcome {
     /// Says that the outcome holds for the file's present text.
     pub fn mark_read(&mut self, file: FileId, snapshot: &Snapshot) {
         if let Some(at) = self.index_of(file) {
-            self.read[at] = Read::of(file, self.read[at].is_partial, snapshot);
+            self.read[at] = Read::of(snapshot.file(file), self.read[at].is_partial);
         }
     }
 

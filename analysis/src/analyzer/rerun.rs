@@ -17,12 +17,11 @@ pub(super) fn results(
     run: &dyn Fn(&Unit<'_>),
 ) -> Results {
     let unit = || Unit::new(snapshot, policy, None);
-    earlier.and_then(|earlier| patched(earlier, unit(), run)).unwrap_or_else(|| Results::of(unit(), run))
+    earlier.and_then(|earlier| patched(earlier, snapshot, unit(), run)).unwrap_or_else(|| Results::of(unit(), run))
 }
 
 /// Runs only the parts that a change has reached. `None` when that would not give what a whole run gives.
-fn patched(mut results: Results, unit: Unit<'_>, run: &dyn Fn(&Unit<'_>)) -> Option<Results> {
-    let snapshot = unit.snapshot;
+fn patched(mut results: Results, snapshot: &Snapshot, unit: Unit<'_>, run: &dyn Fn(&Unit<'_>)) -> Option<Results> {
     let stale: Vec<_> = results.parts.iter_mut().filter(|kept| !kept.work.is_current(snapshot)).collect();
     if !results.rest.is_current(snapshot) || stale.iter().any(|kept| kept.is_entangled) {
         return None;

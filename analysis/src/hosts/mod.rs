@@ -11,7 +11,7 @@ mod salt;
 mod terraform;
 
 use crate::unit::Unit;
-use crate::{File, FileId, Snapshot};
+use crate::{File, FileId};
 
 /// A tool, and the files by which it is known. The server, the editors and the commit hook go by these.
 pub struct Host {
@@ -38,7 +38,7 @@ pub(crate) trait Project: Send + Sync {
 
     /// A guess at the work of a unit. The largest start first, so that none is left to run alone
     /// at the end.
-    fn size(&self, _index: usize, _: &Snapshot) -> usize {
+    fn size(&self, _index: usize) -> usize {
         0
     }
 

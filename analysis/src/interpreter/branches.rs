@@ -126,7 +126,7 @@ impl Interpreter<'_> {
                 }
                 _ => {}
             }
-            self.unit.snapshot.file(self.file).text().get(arm.condition.span.range()).hash(&mut key);
+            self.unit.part_of(self.file).text().get(arm.condition.span.range()).hash(&mut key);
             let (when_true, when_false) =
                 if needs_narrowing { self.refine(&arm.condition) } else { Default::default() };
             let dormant = is_taken_today || truth == Truth::Today(false);

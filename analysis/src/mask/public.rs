@@ -44,13 +44,13 @@ impl Clearance<'_> {
     /// Notes the finding's public code, and takes all other source text out of its title and witness.
     pub fn apply(&self, finding: &mut Finding) {
         let edits = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.at);
-        let file = self.unit.snapshot.file(finding.at.file);
+        let file = self.unit.part_of(finding.at.file);
         // A title quotes what lies between the edits too. A whole new line is an import, which may be far away.
         let own = finding.fix.iter().flat_map(|fix| &fix.edits).filter(|edit| edit.at.file == file.id());
         let quoted = own.filter(|edit| !edit.text.ends_with('\n')).fold(finding.at.span, |all, it| all.to(it.at.span));
         let code_beside = |at: Location| self.code_beside(at, finding).into_iter().map(move |code| (at.file, code));
         let is_mode = |at: &Location| {
-            let replaced = self.unit.snapshot.file(at.file).text().get(at.span.range()).unwrap_or_default();
+            let replaced = self.unit.part_of(at.file).text().get(at.span.range()).unwrap_or_default();
             let digits = replaced.trim_matches(['"', '\'']);
             (3..=5).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
         };
@@ -60,7 +60,7 @@ impl Clearance<'_> {
         code.dedup();
         finding.public.extend(modes);
         for (file, code) in code {
-            finding.public.extend(self.public_parts(self.unit.snapshot.file(file), code));
+            finding.public.extend(self.public_parts(self.unit.part_of(file), code));
         }
 
         let (text, mask) = (file.text(), Mask::new(file, [&*finding]));
@@ -79,7 +79,7 @@ impl Clearance<'_> {
 
     /// The tags on the lines of `at`, and the finding's own expression.
     fn code_beside(&self, at: Location, finding: &Finding) -> Vec<Range<usize>> {
-        let file = self.unit.snapshot.file(at.file);
+        let file = self.unit.part_of(at.file);
         let (text, own) = (file.text(), at.span.range());
         let inline = || INLINE.iter().find(|(extensions, _)| has_extension(file.path(), extensions)).map(|row| row.1);
         let tags = match (self.templates.get(&at.file), inline()) {

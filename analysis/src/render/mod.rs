@@ -112,7 +112,7 @@ impl<'r> Render<'r> {
     }
 
     pub fn file(&self, id: FileId) -> &'r File {
-        self.unit.snapshot.file(id)
+        self.unit.part_of(id)
     }
 
     pub fn source(&self, at: Location) -> &'r str {
@@ -171,7 +171,7 @@ fn encoded_file(landed: &Landed) -> Option<(Value, String, bool)> {
 }
 
 fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {
-    let template = site.template.map(|id| unit.snapshot.file(id).path());
+    let template = site.template.map(|id| unit.path(id));
     if let Some(format) = template.and_then(|path| unit.policy.format_of(path)) {
         return Some(Detected { format, why: Evidence::ConfiguredFormat });
     }

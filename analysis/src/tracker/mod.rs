@@ -1,6 +1,7 @@
 //! What one piece of work reads, spends and meets. Each read is noted, so that an edit redoes only the work that it can
 //! reach.
 
+mod inputs;
 mod needs;
 mod parts;
 mod record;
@@ -10,6 +11,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
+pub(crate) use inputs::{DirEntry, parsed_yaml};
 pub(crate) use needs::{Need, Needs};
 use parts::Parts;
 pub(crate) use parts::{Part, PartKey, Shared};
@@ -20,7 +22,7 @@ use rustc_hash::FxHashSet;
 
 use crate::limits::Limit;
 use crate::policy::Policy;
-use crate::{Dialect, File, FileId, Link, Location, Snapshot, TemplateSummary, limits};
+use crate::{Dialect, FileId, Link, Location, Snapshot, TemplateSummary, limits};
 
 /// A parsed template, which is a whole file or a string in one.
 #[derive(Clone)]
@@ -32,7 +34,7 @@ pub(crate) struct Program {
 }
 
 pub(crate) struct Tracker<'a> {
-    pub snapshot: &'a Snapshot,
+    snapshot: &'a Snapshot,
     pub policy: &'a Policy,
     /// The file that is being inspected, whose links are wanted.
     inspected: Option<FileId>,
@@ -49,43 +51,11 @@ pub(crate) struct Tracker<'a> {
     pub parameters: RefCell<BTreeSet<Location>>,
 }
 
-pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError> {
-    Result::clone(&file.derived((), || yaml::parse(file.text()).map(Arc::<[yaml::Node]>::from)))
-}
-
 impl<'a> Tracker<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
         let (unlinked, depth, spent, lookups, met, parts, parameters) = Default::default();
         let fuel = Cell::new(limits::STEPS.most as u32);
         Self { snapshot, policy, inspected, unlinked, depth, fuel, spent, lookups, met, parts, parameters }
-    }
-
-    /// A file whose text the unit depends on. Paths alone need no note: a file that comes or goes redoes everything.
-    pub fn file(&self, id: FileId) -> &'a File {
-        self.record().read.insert(id);
-        self.snapshot.file(id)
-    }
-
-    /// A file of which the unit uses a part that it, or its host's loading, has found already.
-    pub fn part_of(&self, id: FileId) -> &'a File {
-        self.record().used.insert(id);
-        self.snapshot.file(id)
-    }
-
-    /// Promises, while loading, that the file is a map whose entries a unit reaches only after `Tracker::look_up`. An edit
-    /// to it then goes to `Project::reindex`, and redoes only the work that looked up a key that it changed.
-    pub fn index(&self, file: FileId) {
-        self.record().indexed.insert(file);
-    }
-
-    pub fn look_up(&self, key: &Name) {
-        self.parts.needs.borrow_mut().add_key(key);
-    }
-
-    /// Says that the unit goes through an indexed file for the entries whose source passes a test.
-    pub fn look_for(&self, file: FileId, test: fn(&str) -> bool) {
-        self.part_of(file);
-        self.record().searches.push((file, test));
     }
 
     /// The file's text, or a finding that it cannot be read.

@@ -92,7 +92,7 @@ pub(super) fn may_be_plain(unit: &Unit<'_>, program: &Program) -> bool {
         _ => false,
     };
     unit.is_lone()
-        && unit.policy.host_of(unit.snapshot.file(program.file).path()).is_none()
+        && unit.policy.host_of(unit.path(program.file)).is_none()
         && !has_expression(&program.template.body, &is_ansibles)
 }
 

@@ -184,7 +184,7 @@ impl Argument {
     }
 
     pub fn at(&self, unit: &Unit<'_>) -> Location {
-        let file = unit.snapshot.file(self.datum.file);
+        let file = unit.part_of(self.datum.file);
         let span_of_part = |_| self.with_source(file.text(), |source| source.span(0..source.text.len()));
         file.at(self.part.as_ref().and_then(span_of_part).unwrap_or(self.datum.node.span))
     }

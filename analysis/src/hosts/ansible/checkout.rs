@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::Snapshot;
 use crate::paths::{file_name, is_within, parent};
+use crate::unit::Unit;
 
 /// What `playbook_dir` and the like start with in place of the real directories above the repository.
 const ABOVE: &str = "/...";
@@ -15,8 +15,8 @@ pub(super) struct Checkout {
 }
 
 /// The deepest directory that holds every file, and the `directories`.
-pub(super) fn top<'s>(snapshot: &'s Snapshot, directories: impl Iterator<Item = &'s str>) -> &'s str {
-    let ends = snapshot.files().take(1).chain(snapshot.files().last()).map(|file| parent(file.path()));
+pub(super) fn top<'s>(unit: &Unit<'s>, directories: impl Iterator<Item = &'s str>) -> &'s str {
+    let ends = unit.files().take(1).chain(unit.files().last()).map(|file| parent(file.path()));
     let around = |mut top: &'s str, other| {
         while !top.is_empty() && !is_within(other, top) {
             top = parent(top);

@@ -55,7 +55,7 @@ impl Datum {
 
     /// The node as it is written.
     pub fn source<'u>(&self, unit: &Unit<'u>) -> &'u str {
-        unit.snapshot.file(self.file).text().get(self.node.span.range()).unwrap_or_default()
+        unit.part_of(self.file).text().get(self.node.span.range()).unwrap_or_default()
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, Self)> {

@@ -18,7 +18,7 @@ fn is_one_line(datum: &Datum) -> bool {
 /// A task's keyword and its module's argument can both be added at its end. With `is_outer` the place comes after the
 /// other one, so that the two edits can be made together.
 fn add(unit: &Unit<'_>, map: &Datum, key: &str, is_outer: bool) -> Option<Slot> {
-    let (file, span, source) = (unit.snapshot.file(map.file), map.node.span, map.source(unit));
+    let (file, span, source) = (unit.part_of(map.file), map.node.span, map.source(unit));
     let own = map.node.entries().iter().map(|(key, _)| key.span).filter(|key| span.contains(*key));
     let first = own.min()?.start as usize;
     if source.starts_with('{') {
@@ -66,7 +66,7 @@ pub(super) fn add_mode(unit: &Unit<'_>, place: &Argument, key: &str) -> Option<S
         return Some(add(unit, &place.datum, key, false)?.quoted("\""));
     };
     let word = words(place.datum.text()?).into_iter().find(|word| word.start <= part.start && part.end <= word.end)?;
-    let file = unit.snapshot.file(place.datum.file);
+    let file = unit.part_of(place.datum.file);
     let end = place.datum.node.with_source(file.text(), |source| source.span(word).end)?;
     edits::insert(file, Place::After(end as usize), Syntax { assign: "=", ..Syntax::YAML }, key)
 }

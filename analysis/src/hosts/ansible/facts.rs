@@ -145,7 +145,7 @@ impl Context<'_> {
         let (unit, directory) = (self.run.unit, &self.run.repository.roles[role].directory);
         let index = || {
             let mut names = FxHashMap::default();
-            for file in unit.snapshot.under(&format!("{directory}/tasks")).filter(|file| is_yaml(file.path())) {
+            for file in unit.under(&format!("{directory}/tasks")).filter(|file| is_yaml(file.path())) {
                 if unit.file(file.id()).text().contains("set_fact") {
                     Datum::try_read(unit, file.id()).iter().for_each(|tasks| collect_names(tasks, &mut names));
                 }

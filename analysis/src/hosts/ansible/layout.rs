@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::hosts::holds_tests;
 use crate::paths::{below, file_name, has_extension, parent};
-use crate::{File, Snapshot};
+use crate::tracker::DirEntry;
+use crate::unit::Unit;
 
 const YAML: &[&str] = &["yml", "yaml"];
 const ROLE_PARTS: &[&str] = &["tasks", "handlers", "defaults", "vars", "meta", "templates", "files", "molecule"];
@@ -17,14 +18,14 @@ pub(super) struct Layout<'s> {
     pub roles: BTreeSet<&'s str>,
     /// Files below `group_vars` and `host_vars`.
     pub variables: Vec<VariableFile<'s>>,
-    pub configs: Vec<&'s File>,
+    pub configs: Vec<DirEntry<'s>>,
     /// Files that are no part of a role or of another tool's project.
-    pub loose: Vec<&'s File>,
-    pub in_roles: Vec<&'s File>,
+    pub loose: Vec<DirEntry<'s>>,
+    pub in_roles: Vec<DirEntry<'s>>,
 }
 
 pub(super) struct VariableFile<'s> {
-    pub file: &'s File,
+    pub file: DirEntry<'s>,
     /// The directory that holds `group_vars` or `host_vars`.
     pub inventory: &'s str,
     /// `None` for a host's.
@@ -80,7 +81,7 @@ fn role_shown_by(path: &str) -> Option<&str> {
     is_yaml(path).then_some(role)
 }
 
-fn variable_file(file: &File) -> Option<VariableFile<'_>> {
+fn variable_file(file: DirEntry<'_>) -> Option<VariableFile<'_>> {
     let path = file.path();
     let directory = ancestors(path).find(|directory| matches!(file_name(directory), "group_vars" | "host_vars"))?;
     let rest = below(path, directory)?;
@@ -92,10 +93,10 @@ fn variable_file(file: &File) -> Option<VariableFile<'_>> {
 }
 
 impl<'s> Layout<'s> {
-    pub fn of(snapshot: &'s Snapshot) -> Self {
-        let is_chart = |file: &&File| file.path().ends_with("/Chart.yaml");
-        let charts: BTreeSet<&str> = snapshot.files().filter(is_chart).map(|file| parent(file.path())).collect();
-        let top = super::checkout::top(snapshot, std::iter::empty());
+    pub fn of(unit: &Unit<'s>) -> Self {
+        let is_chart = |file: &DirEntry<'_>| file.path().ends_with("/Chart.yaml");
+        let charts: BTreeSet<&str> = unit.files().filter(is_chart).map(|file| parent(file.path())).collect();
+        let top = super::checkout::top(unit, std::iter::empty());
         let is_foreign = |path: &str| {
             ancestors(path).take_while(|directory| directory.len() > top.len()).any(|directory| {
                 let name = file_name(directory);
@@ -104,14 +105,14 @@ impl<'s> Layout<'s> {
             })
         };
         let mut layout = Self::default();
-        let shown: BTreeSet<&str> = snapshot.files().filter_map(|file| role_shown_by(file.path())).collect();
+        let shown: BTreeSet<&str> = unit.files().filter_map(|file| role_shown_by(file.path())).collect();
         for role in shown {
             let inside = format!("{role}/");
             if !is_foreign(&inside) && !layout.is_in_role(&inside) {
                 layout.roles.insert(role);
             }
         }
-        for file in snapshot.files() {
+        for file in unit.files() {
             let path = file.path();
             if layout.is_in_role(path) {
                 layout.in_roles.push(file);

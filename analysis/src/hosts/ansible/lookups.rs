@@ -44,7 +44,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         "sequence" => many(Value::spelled_with(Alphabet::Opaque)),
         "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
         "env" => for_each_term(&|name| {
-            let file = interpreter.unit.snapshot.file(call.spot.at.file);
+            let file = interpreter.unit.part_of(call.spot.at.file);
             let before = file.text().get(..call.spot.at.span.start as usize).unwrap_or_default();
             let tag = before.rsplit_once("{{").map_or("", |(_, tag)| tag);
             // Without `ansible_user`, Ansible itself logs in as the local user.

@@ -129,7 +129,7 @@ impl Context<'_> {
     }
 
     fn collection(&self, role: &Role) -> Option<String> {
-        let manifest = self.run.unit.snapshot.find(&format!("{}/galaxy.yml", role.home()))?;
+        let manifest = self.run.unit.find(&format!("{}/galaxy.yml", role.home()))?;
         let manifest = Datum::try_read(self.run.unit, manifest.id())?.node;
         Some(format!("{}.{}", manifest.get("namespace")?.text()?, manifest.get("name")?.text()?))
     }

@@ -33,7 +33,7 @@ mod walk;
 
 use super::{Host, Project};
 use crate::unit::Unit;
-use crate::{File, FileId, Snapshot};
+use crate::{File, FileId};
 use datum::Datum;
 use frame::{Run, Subject};
 use repository::Repository;
@@ -58,9 +58,9 @@ impl Project for Repository {
         self.roles.len() + self.playbooks.len()
     }
 
-    fn size(&self, index: usize, snapshot: &Snapshot) -> usize {
+    fn size(&self, index: usize) -> usize {
         match index.checked_sub(self.roles.len()) {
-            None => snapshot.under(&self.roles[index].directory).count(),
+            None => self.roles[index].size,
             Some(playbook) => self.playbooks[playbook].plays.len(),
         }
     }

@@ -152,7 +152,7 @@ impl Context<'_> {
         let names = if value.kind() == Kind::List { value.any_item() } else { value };
         for name in names.patterns() {
             for file in self.find_templates(&name) {
-                let path = unit.snapshot.file(file).path();
+                let path = unit.path(file);
                 if writer.style == Style::Custom && !path.contains("/templates/") && !super::alone::has_jinja_name(path)
                 {
                     continue;
@@ -193,7 +193,7 @@ impl Context<'_> {
     fn render_once(&self, file: FileId, module: &Module, writer: &Writer) {
         let unit = self.run.unit;
         if let Some(source) = module.argument(&writer.source).filter(|source| unit.wants_links(source.datum.file)) {
-            unit.link(source.at(unit), unit.snapshot.file(file).at(Default::default()));
+            unit.link(source.at(unit), unit.entry(file).at(Default::default()));
         }
         let destination = self.destination(module, writer, Some(file));
         let file_name = destination.as_deref().map(|path| crate::paths::file_name(path).to_owned());
@@ -263,7 +263,7 @@ impl Context<'_> {
     /// Analyses the templates of a role or playbook that nothing here has rendered.
     pub fn analyse_leftovers(&self, directory: &str, is_template: fn(&File) -> bool) {
         let unit = self.run.unit;
-        for file in unit.snapshot.under(&format!("{directory}/templates")) {
+        for file in unit.under(&format!("{directory}/templates")) {
             if !unit.has_met(file.id()) {
                 unit.part((file.at(Default::default()), file.id()), || {
                     if is_template(unit.file(file.id())) {

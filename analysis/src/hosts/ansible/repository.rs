@@ -1,6 +1,5 @@
 //! The roles, plays and inventories of a snapshot, and an index of the variables that they define.
 
-use rayon::prelude::*;
 use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,9 +10,10 @@ use super::datum::{Datum, is_encrypted};
 use super::definitions::{Definitions, Owner};
 use super::layout::{self, Layout, ancestors, is_data, is_yaml, test_directory};
 use super::{inventory, search};
+use crate::FileId;
 use crate::paths::{below, file_name, is_within, parent};
+use crate::tracker::{DirEntry, parsed_yaml};
 use crate::unit::Unit;
-use crate::{File, FileId};
 
 #[derive(Default)]
 pub(super) struct Repository {
@@ -36,6 +36,8 @@ pub(super) struct Repository {
 #[derive(Default)]
 pub(super) struct Role {
     pub directory: String,
+    /// How many files it has.
+    pub size: usize,
     /// The documents of `defaults/main` and `vars/main`.
     pub variables: Vec<Datum>,
     pub dependencies: Vec<usize>,
@@ -82,47 +84,42 @@ impl Role {
     }
 }
 
-/// Parses on all threads what is then read in order.
-fn preload<'f>(unit: &Unit<'_>, files: impl Iterator<Item = &'f File>, wanted: fn(&str) -> bool) {
-    let (snapshot, policy) = (unit.snapshot, unit.policy);
-    files.collect::<Vec<_>>().par_iter().filter(|file| wanted(file.text())).for_each(|file| {
-        drop(Unit::new(snapshot, policy, None).try_yaml(file.id()));
-    });
-}
-
 /// The files that hold a role's `defaults` or `vars`.
-fn main_files<'u>(unit: &Unit<'u>, role: &str, part: &str) -> Vec<&'u File> {
+fn main_files<'u>(unit: &Unit<'u>, role: &str, part: &str) -> Vec<DirEntry<'u>> {
     let directory = format!("{role}/{part}");
     let is_main = |path| below(path, &directory).is_some_and(|rest| rest.split(['/', '.']).next() == Some("main"));
-    unit.snapshot.under(&directory).filter(|file| is_main(file.path()) && is_data(file.path())).collect()
+    unit.under(&directory).filter(|file| is_main(file.path()) && is_data(file.path())).collect()
 }
 
 impl Repository {
     pub fn load(unit: &Unit<'_>) -> Self {
-        let layout = Layout::of(unit.snapshot);
-        let top = checkout::top(unit.snapshot, layout.roles.iter().copied());
+        let layout = Layout::of(unit);
+        let top = checkout::top(unit, layout.roles.iter().copied());
         let mut this = Self { checkout: Checkout::new(top, layout.roles.contains(top)), ..Self::default() };
         let is_outside_templates =
             |path: &str| !ancestors(&path[top.len()..]).take(3).any(|above| file_name(above) == "templates");
         let candidates =
             || layout.loose.iter().filter(|file| is_yaml(file.path()) && is_outside_templates(file.path()));
-        preload(unit, candidates().copied(), layout::looks_like_playbook);
+        unit.preload(candidates().copied(), |file| {
+            _ = layout::looks_like_playbook(file.text()).then(|| parsed_yaml(file))
+        });
         let parts = ["defaults", "vars", "meta"];
         let of_roles = layout.roles.iter().flat_map(|role| parts.iter().flat_map(|part| main_files(unit, role, part)));
-        preload(unit, of_roles.chain(layout.variables.iter().map(|found| found.file)), |text| !is_encrypted(text));
+        unit.preload(of_roles.chain(layout.variables.iter().map(|found| found.file)), |file| drop(parsed_yaml(file)));
 
         for (index, directory) in layout.roles.iter().enumerate() {
             this.by_name.entry(file_name(directory).into()).or_default().push(index);
-            this.roles.push(Role { directory: (*directory).to_owned(), ..Role::default() });
+            let size = unit.under(directory).count();
+            this.roles.push(Role { directory: (*directory).to_owned(), size, ..Role::default() });
         }
         (0..this.roles.len()).for_each(|role| this.read_role(unit, role));
         for file in candidates().filter(|file| layout::looks_like_playbook(unit.file(file.id()).text())) {
-            this.read_playbook(unit, file);
+            this.read_playbook(unit, *file);
         }
         if !(this.roles.is_empty() && this.playbooks.is_empty()) {
             this.configs = layout.configs.iter().map(|file| Config::read(unit.file(file.id()))).collect();
             this.read_inventories(unit, &layout);
-            this.file_names = unit.snapshot.files().map(|file| file_name(file.path()).into()).collect();
+            this.file_names = unit.files().map(|file| file_name(file.path()).into()).collect();
             this.claimed.extend(layout.in_roles.iter().map(|file| file.id()));
         }
         this
@@ -144,7 +141,13 @@ impl Repository {
         of_roles.filter(|known| known.file == variables.file).for_each(|known| known.clone_from(variables));
     }
 
-    fn read_variables(&mut self, unit: &Unit<'_>, file: &File, owner: Owner, group: Option<&str>) -> Option<Datum> {
+    fn read_variables(
+        &mut self,
+        unit: &Unit<'_>,
+        file: DirEntry<'_>,
+        owner: Owner,
+        group: Option<&str>,
+    ) -> Option<Datum> {
         self.claimed.insert(file.id());
         if is_encrypted(unit.file(file.id()).text()) {
             self.vaults.push(owner);
@@ -164,7 +167,7 @@ impl Repository {
                 self.roles[role].variables.extend(variables);
             }
         }
-        let specs = ["yml", "yaml"].map(|end| unit.snapshot.find(&format!("{directory}/meta/argument_specs.{end}")));
+        let specs = ["yml", "yaml"].map(|end| unit.find(&format!("{directory}/meta/argument_specs.{end}")));
         let files = main_files(unit, &directory, "meta").into_iter().chain(specs.into_iter().flatten());
         for meta in files.filter_map(|file| Datum::read(unit, file.id())) {
             for (_, entry_point) in meta.get("argument_specs").iter().flat_map(Datum::entries) {
@@ -189,7 +192,7 @@ impl Repository {
     }
 
     fn use_role(&mut self, unit: &Unit<'_>, name: &str, mention: Use) -> Option<(usize, Owner)> {
-        let from = unit.snapshot.file(mention.entry.file).path();
+        let from = unit.path(mention.entry.file);
         let role = self.find_role(name, from)?;
         if test_directory(from).is_some_and(|tests| !is_within(&self.roles[role].directory, tests)) {
             return None;
@@ -205,7 +208,7 @@ impl Repository {
         Some((role, owner))
     }
 
-    fn read_playbook(&mut self, unit: &Unit<'_>, file: &File) {
+    fn read_playbook(&mut self, unit: &Unit<'_>, file: DirEntry<'_>) {
         let Some(document) = Datum::read(unit, file.id()) else { return };
         let (playbook, first) = (self.playbooks.len(), self.plays.len());
         let directory = parent(file.path());
@@ -214,7 +217,7 @@ impl Repository {
             self.plays.push(Play { playbook, datum: datum.clone(), roles: Vec::new() });
             datum.list("vars").iter().for_each(|variables| self.definitions.add_map(Owner::Play(play), variables));
             for name in datum.list("vars_files").iter().flat_map(Datum::listed) {
-                for found in search::variable_files(unit.snapshot, directory, name.text().unwrap_or_default()) {
+                for found in search::variable_files(unit, directory, name.text().unwrap_or_default()) {
                     self.read_variables(unit, found, Owner::Play(play), None);
                 }
             }
@@ -233,8 +236,9 @@ impl Repository {
             self.playbooks.push(Playbook { directory: directory.to_owned(), plays, has_leftovers });
             self.claimed.insert(file.id());
             if has_leftovers {
-                let templates = unit.snapshot.under(&format!("{directory}/templates"));
-                self.claimed.extend(templates.filter(|file| super::alone::has_jinja_name(file.path())).map(File::id));
+                let templates = unit.under(&format!("{directory}/templates"));
+                self.claimed
+                    .extend(templates.filter(|file| super::alone::has_jinja_name(file.path())).map(DirEntry::id));
             }
         }
     }

@@ -3,10 +3,12 @@
 use super::alone::{has_jinja_name, may_be_template};
 use super::frame::Context;
 use super::layout::is_data;
+use crate::FileId;
 use crate::interpreter::Call;
 use crate::paths::{below, file_name, fits, is_absolute, join, parent};
+use crate::tracker::DirEntry;
+use crate::unit::Unit;
 use crate::value::{Kind, Shape, Standing, Value};
-use crate::{File, FileId, Snapshot};
 
 /// Whether a `Value::patterns` string has a part that is not known.
 pub(super) fn is_open(pattern: &str) -> bool {
@@ -14,11 +16,11 @@ pub(super) fn is_open(pattern: &str) -> bool {
 }
 
 /// The files below `directory` that a name with unknown parts can mean.
-fn matching<'s>(snapshot: &'s Snapshot, directory: &str, pattern: &str) -> Vec<&'s File> {
+fn matching<'s>(unit: &Unit<'s>, directory: &str, pattern: &str) -> Vec<DirEntry<'s>> {
     let is_rooted = is_absolute(pattern);
     let whole = if is_rooted { join("", pattern) } else { String::new() };
     let end = pattern.rsplit_once('}').map_or("", |(_, end)| file_name(end));
-    let fitting = |file: &&File| match is_rooted {
+    let fitting = |file: &DirEntry<'_>| match is_rooted {
         _ if !file.path().ends_with(end) => false,
         true => fits(&whole, file.path()),
         false => {
@@ -29,11 +31,11 @@ fn matching<'s>(snapshot: &'s Snapshot, directory: &str, pattern: &str) -> Vec<&
     };
     let is_wholly_unknown =
         || pattern.split('{').all(|part| part.rsplit('}').next().unwrap_or_default().trim_matches('/').is_empty());
-    if end.is_empty() && is_wholly_unknown() { Vec::new() } else { snapshot.under(directory).filter(fitting).collect() }
+    if end.is_empty() && is_wholly_unknown() { Vec::new() } else { unit.under(directory).filter(fitting).collect() }
 }
 
 /// The files that an item of `vars_files` can mean. No variable is known yet, so each tag stands for any text.
-pub(super) fn variable_files<'s>(snapshot: &'s Snapshot, directory: &str, name: &str) -> Vec<&'s File> {
+pub(super) fn variable_files<'s>(unit: &Unit<'s>, directory: &str, name: &str) -> Vec<DirEntry<'s>> {
     let parts = name.split("{{").map(|part| match part.split_once("}}") {
         Some((tag, rest)) if tag.trim() == "playbook_dir" => format!("{directory}{rest}"),
         Some((_, rest)) => format!("{{name}}{rest}"),
@@ -42,11 +44,11 @@ pub(super) fn variable_files<'s>(snapshot: &'s Snapshot, directory: &str, name: 
     let pattern: String = parts.collect();
     let vars = format!("{directory}/vars");
     if !is_open(&pattern) {
-        return [directory, &vars].iter().find_map(|base| snapshot.find(&join(base, &pattern))).into_iter().collect();
+        return [directory, &vars].iter().find_map(|base| unit.find(&join(base, &pattern))).into_iter().collect();
     }
     let whole = join(directory, &pattern);
     let fixed = parent(&whole[..whole.find('{').unwrap_or_default()]);
-    let found = matching(snapshot, if fixed == directory { &vars } else { fixed }, &whole);
+    let found = matching(unit, if fixed == directory { &vars } else { fixed }, &whole);
     found.into_iter().filter(|file| is_data(file.path())).collect()
 }
 
@@ -55,8 +57,7 @@ impl Context<'_> {
     fn search_path(&self) -> Vec<&str> {
         let run = self.run;
         let roles = self.roles().map(|role| run.repository.roles[role].directory.as_str());
-        let files =
-            self.frames().filter_map(|frame| frame.file).map(|file| parent(run.unit.snapshot.file(file).path()));
+        let files = self.frames().filter_map(|frame| frame.file).map(|file| parent(run.unit.path(file)));
         let mut directories = Vec::new();
         for directory in roles.chain(files).chain(run.bases.iter().copied()) {
             if !directories.contains(&directory) {
@@ -68,13 +69,13 @@ impl Context<'_> {
 
     /// The first file of this name, or all that fit one with unknown parts. `kind` is the directory for its sort.
     pub fn find(&self, kind: &str, name: &str) -> Vec<FileId> {
-        let (snapshot, name) = (self.run.unit.snapshot, &*self.run.repository.checkout.real(name));
+        let (unit, name) = (self.run.unit, &*self.run.repository.checkout.real(name));
         if is_absolute(name) {
             let whole = join("", name);
             match whole.find('{') {
-                None => return snapshot.find(&whole).map(File::id).into_iter().collect(),
+                None => return unit.find(&whole).map(DirEntry::id).into_iter().collect(),
                 // Most such names are of a user's own files, outside the repository.
-                Some(open) if snapshot.under(parent(&whole[..open])).next().is_none() => return Vec::new(),
+                Some(open) if unit.under(parent(&whole[..open])).next().is_none() => return Vec::new(),
                 Some(_) => {}
             }
         }
@@ -91,12 +92,12 @@ impl Context<'_> {
             self.search_path().into_iter().map(|directory| ([directory, "/", kind].concat(), directory));
         if !is_open(name) {
             let exact = |(own, directory): (String, &str)| {
-                snapshot.find(&join(&own, name)).or_else(|| snapshot.find(&join(directory, name)))
+                unit.find(&join(&own, name)).or_else(|| unit.find(&join(directory, name)))
             };
-            return directories.find_map(exact).map(File::id).into_iter().collect();
+            return directories.find_map(exact).map(DirEntry::id).into_iter().collect();
         }
-        let found = directories.map(|(own, _)| matching(snapshot, &own, name)).find(|found| !found.is_empty());
-        found.into_iter().flatten().map(File::id).collect()
+        let found = directories.map(|(own, _)| matching(unit, &own, name)).find(|found| !found.is_empty());
+        found.into_iter().flatten().map(DirEntry::id).collect()
     }
 
     pub fn find_templates(&self, name: &str) -> Vec<FileId> {
@@ -106,21 +107,21 @@ impl Context<'_> {
         }
         if is_open(name) {
             let unit = self.run.unit;
-            found.retain(|&file| has_jinja_name(unit.snapshot.file(file).path()) || may_be_template(unit.file(file)));
+            found.retain(|&file| has_jinja_name(unit.path(file)) || may_be_template(unit.file(file)));
         }
         found
     }
 
     /// Of a name with unknown parts, all in `templates` that may fit is wanted.
     fn want_templates(&self, name: &str) {
-        let snapshot = self.run.unit.snapshot;
+        let unit = self.run.unit;
         for directory in self.search_path() {
             let own = format!("{directory}/templates");
             match name.split_once('{') {
-                None => [&own, directory].iter().for_each(|base| snapshot.want(join(base, name))),
+                None => [&own, directory].iter().for_each(|base| unit.want(join(base, name))),
                 Some(("", _)) if name.ends_with('}') => {}
                 Some((start, _)) if !is_absolute(start) && !start.starts_with("..") => {
-                    snapshot.want(join(&own, parent(start)) + "/")
+                    unit.want(join(&own, parent(start)) + "/")
                 }
                 Some(_) => {}
             }
@@ -129,20 +130,17 @@ impl Context<'_> {
 
     /// What Jinja's `include` and `import` mean in the file `from`.
     pub fn find_included(&self, name: &str, from: FileId) -> Vec<FileId> {
-        let snapshot = self.run.unit.snapshot;
+        let unit = self.run.unit;
         let found = self.find_templates(name);
-        let beside = || {
-            super::layout::ancestors(snapshot.file(from).path())
-                .take(4)
-                .find_map(|above| snapshot.find(&join(above, name)))
-        };
-        if found.is_empty() { beside().map(File::id).into_iter().collect() } else { found }
+        let beside =
+            || super::layout::ancestors(unit.path(from)).take(4).find_map(|above| unit.find(&join(above, name)));
+        if found.is_empty() { beside().map(DirEntry::id).into_iter().collect() } else { found }
     }
 
     /// A task file is first looked for beside the one that includes it.
     pub fn find_tasks(&self, name: &str, from: FileId) -> Vec<FileId> {
-        let snapshot = self.run.unit.snapshot;
-        match snapshot.find(&join(parent(snapshot.file(from).path()), name)) {
+        let unit = self.run.unit;
+        match unit.find(&join(parent(unit.path(from)), name)) {
             Some(beside) => vec![beside.id()],
             None => self.find("tasks", name),
         }
@@ -169,13 +167,13 @@ impl Context<'_> {
 
     /// The repository's own files that `fileglob` gives, and any others.
     pub fn file_glob(&self, call: &Call) -> Value {
-        let (snapshot, checkout) = (self.run.unit.snapshot, &self.run.repository.checkout);
+        let (unit, checkout) = (self.run.unit, &self.run.repository.checkout);
         let mut paths = Vec::new();
         for pattern in call.arguments.iter().flat_map(flattened).filter(|pattern| !is_open(parent(pattern))) {
             let pattern = checkout.real(&pattern).replace('*', "{any}");
             let of_directory = |directory: &str| {
                 let whole = join(directory, &pattern);
-                let fitting = snapshot
+                let fitting = unit
                     .under(parent(&whole))
                     .filter(|file| parent(file.path()) == parent(&whole) && fits(&whole, file.path()));
                 Some(fitting.map(|file| Value::str(checkout.value(file.path()))).collect::<Vec<_>>())

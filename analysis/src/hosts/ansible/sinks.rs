@@ -74,7 +74,7 @@ impl Context<'_> {
 
     pub fn destination(&self, module: &Module, writer: &Writer, template: Option<FileId>) -> Option<String> {
         let mut paths = self.paths(&module.argument(&writer.destination)?);
-        let name = template.map(|file| file_name(self.run.unit.snapshot.file(file).path()));
+        let name = template.map(|file| file_name(self.run.unit.path(file)));
         let stem = name.map(|name| name.strip_suffix(".j2").unwrap_or(name));
         let fitting = paths.iter().position(|path| Some(file_name(path)) == stem).unwrap_or_default();
         let path = (!paths.is_empty()).then(|| paths.swap_remove(fitting))?;

@@ -35,8 +35,7 @@ impl Run<'_> {
     pub fn walk_role(&self, role: usize) {
         let (unit, root) = (self.unit, self.root());
         let role = &self.repository.roles[role];
-        let files =
-            ["tasks", "handlers"].iter().flat_map(|part| unit.snapshot.under(&format!("{}/{part}", role.directory)));
+        let files = ["tasks", "handlers"].iter().flat_map(|part| unit.under(&format!("{}/{part}", role.directory)));
         let mut files: Vec<&File> =
             files.filter(|file| is_yaml(file.path())).map(|file| unit.file(file.id())).collect();
         // Any file can be an entry point. Those that another includes come last, so that they get its variables.
@@ -205,7 +204,7 @@ impl Context<'_> {
                 pass.evaluate(&name).patterns().iter().filter(|pattern| is_worth_guessing || !is_open(pattern))
             {
                 for file in pass.find_tasks(pattern, task.file) {
-                    if is_data(self.run.unit.snapshot.file(file).path()) {
+                    if is_data(self.run.unit.path(file)) {
                         self.run.unit.link(name.at(self.run.unit), Location { file, span: Span::default() });
                         pass.walk_file(file);
                     }
@@ -217,9 +216,9 @@ impl Context<'_> {
     /// The role of a name, and the task file that it starts with.
     fn entry_point(&self, name: &str, tasks_from: &str, at: Location) -> Option<(usize, FileId)> {
         let (unit, repository) = (self.run.unit, self.run.repository);
-        let role = repository.find_role(name, unit.snapshot.file(at.file).path())?;
+        let role = repository.find_role(name, unit.path(at.file))?;
         let path = join(&format!("{}/tasks", repository.roles[role].directory), tasks_from);
-        let file = ["", ".yml", ".yaml"].iter().find_map(|end| unit.snapshot.find(&format!("{path}{end}")))?.id();
+        let file = ["", ".yml", ".yaml"].iter().find_map(|end| unit.find(&format!("{path}{end}")))?.id();
         unit.link(at, Location { file, span: Span::default() });
         Some((role, file))
     }
@@ -240,7 +239,7 @@ impl Context<'_> {
                 pass.evaluate(&name).patterns().iter().flat_map(|name| tasks_from.iter().map(move |from| (name, from)))
             {
                 let Some((role, file)) = pass.entry_point(role_name, from, name.at(self.run.unit)) else { continue };
-                let is_test = super::layout::test_directory(self.run.unit.snapshot.file(task.file).path())
+                let is_test = super::layout::test_directory(self.run.unit.path(task.file))
                     .is_some_and(|tests| !is_within(&self.run.repository.roles[role].directory, tests));
                 if !is_known_there && !is_test {
                     let role = Some(role).filter(|role| pass.roles().next() != Some(*role));
@@ -260,8 +259,7 @@ impl Context<'_> {
             Some(_) => self.find("vars", &format!("{}/{{file}}", pattern.trim_end_matches('/'))),
             None => self.find("vars", pattern),
         };
-        let files: Vec<_> =
-            patterns.iter().flat_map(of_pattern).filter(|file| is_data(unit.snapshot.file(*file).path())).collect();
+        let files: Vec<_> = patterns.iter().flat_map(of_pattern).filter(|file| is_data(unit.path(*file))).collect();
         let is_certain = matches!(&patterns[..], [only] if !is_open(only));
         for file in files {
             unit.link(name.at(unit), Location { file, span: Span::default() });

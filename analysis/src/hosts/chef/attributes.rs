@@ -63,7 +63,7 @@ impl Run<'_> {
     }
 
     fn levels_of(&self, file: FileId) -> Vec<Value> {
-        if !self.unit.snapshot.file(file).path().ends_with(".rb") {
+        if !self.unit.path(file).ends_with(".rb") {
             return self.json(file).map_or_else(Vec::new, |data| LEVELS.map(|level| data.field(level)).into());
         }
         let mut interpreter = self.interpreter(file);

@@ -8,10 +8,11 @@ use renderlint_parser::walk::{has_expression, is_in};
 use renderlint_parser::{Source, ruby};
 use rustc_hash::FxHashMap;
 
+use crate::FileId;
 use crate::hosts::holds_tests;
 use crate::paths::{below, file_name, has_extension, parent};
+use crate::tracker::DirEntry;
 use crate::unit::Unit;
-use crate::{File, FileId};
 
 const PARTS: [&str; 8] =
     ["recipes", "resources", "attributes", "providers", "libraries", "definitions", "templates", "files"];
@@ -76,9 +77,9 @@ fn run_list(unit: &Unit<'_>, file: FileId) -> Option<Vec<Name>> {
 }
 
 /// The cookbook that a file shows there to be.
-fn root_shown_by<'f>(unit: &Unit<'_>, file: &'f File) -> Option<&'f str> {
+fn root_shown_by<'f>(unit: &Unit<'_>, file: DirEntry<'f>) -> Option<&'f str> {
     let directory = parent(file.path());
-    let has = |root: &str, part: &str| unit.snapshot.under(&format!("{root}/{part}")).next().is_some();
+    let has = |root: &str, part: &str| unit.under(&format!("{root}/{part}")).next().is_some();
     if file_name(file.path()) == "metadata.rb" {
         // Any Ruby project may have a file of that name.
         let is_cookbook = PARTS.iter().any(|part| has(directory, part)) && !has(directory, "manifests");
@@ -87,7 +88,7 @@ fn root_shown_by<'f>(unit: &Unit<'_>, file: &'f File) -> Option<&'f str> {
     let root = parent(directory);
     let is_cookbook = || match file_name(directory) {
         "recipes" => ["templates", "attributes"].iter().any(|part| has(root, part)),
-        "resources" => has(root, "templates") && unit.snapshot.find(&format!("{root}/metadata.json")).is_some(),
+        "resources" => has(root, "templates") && unit.find(&format!("{root}/metadata.json")).is_some(),
         _ => false,
     };
     (file.path().ends_with(".rb") && is_cookbook()).then_some(root)
@@ -95,8 +96,8 @@ fn root_shown_by<'f>(unit: &Unit<'_>, file: &'f File) -> Option<&'f str> {
 
 impl Cookbook {
     fn read(unit: &Unit<'_>, root: &str) -> Self {
-        unit.snapshot.want(format!("{root}/templates/"));
-        let text = |name| unit.snapshot.find(&format!("{root}/{name}")).map(|file| unit.file(file.id()).text());
+        unit.want(format!("{root}/templates/"));
+        let text = |name| unit.find(&format!("{root}/{name}")).map(|file| unit.file(file.id()).text());
         let (name, depends) = match (text("metadata.rb"), text("metadata.json")) {
             (Some(ruby), _) => (
                 declared(ruby, "name").next().map(str::to_owned),
@@ -119,22 +120,22 @@ impl Cookbook {
     /// The Ruby files of one part, with `default.rb` first, as Chef loads attributes.
     pub fn scripts(&self, unit: &Unit<'_>, part: &str) -> Vec<FileId> {
         let directory = format!("{}/{part}", self.root);
-        let mut files: Vec<_> = unit.snapshot.under(&directory).filter(|file| file.path().ends_with(".rb")).collect();
+        let mut files: Vec<_> = unit.under(&directory).filter(|file| file.path().ends_with(".rb")).collect();
         files.retain(|file| part == "libraries" || parent(file.path()) == directory);
         files.sort_by_key(|file| (file_name(file.path()) != "default.rb", file.path()));
-        files.into_iter().map(File::id).collect()
+        files.into_iter().map(DirEntry::id).collect()
     }
 }
 
 impl Repository {
     pub fn load(unit: &Unit<'_>) -> Self {
-        let roots: BTreeSet<_> = unit.snapshot.files().filter_map(|file| root_shown_by(unit, file)).collect();
+        let roots: BTreeSet<_> = unit.files().filter_map(|file| root_shown_by(unit, file)).collect();
         let mut repository = Self::default();
         for root in roots {
             repository.add(unit, Cookbook::read(unit, root));
         }
         if !repository.cookbooks.is_empty() {
-            let data = unit.snapshot.files().filter(|file| has_extension(file.path(), &["rb", "json"]));
+            let data = unit.files().filter(|file| has_extension(file.path(), &["rb", "json"]));
             data.for_each(|file| repository.add_data(unit, file));
         }
         repository
@@ -158,13 +159,11 @@ impl Repository {
         self.cookbooks.push(cookbook);
     }
 
-    fn add_data(&mut self, unit: &Unit<'_>, file: &File) {
+    fn add_data(&mut self, unit: &Unit<'_>, file: DirEntry<'_>) {
         let (path, directory) = (file.path(), parent(file.path()));
         let is_beside_cookbooks = || {
             let top = parent(directory);
-            ["cookbooks", "site-cookbooks"]
-                .iter()
-                .any(|name| unit.snapshot.under(&format!("{top}/{name}")).next().is_some())
+            ["cookbooks", "site-cookbooks"].iter().any(|name| unit.under(&format!("{top}/{name}")).next().is_some())
         };
         if file_name(parent(directory)) == "data_bags" {
             let item = format!("{}/{}", file_name(directory), file_name(path).trim_end_matches(".json"));

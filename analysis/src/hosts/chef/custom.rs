@@ -131,17 +131,16 @@ impl Property {
 
 impl Run<'_> {
     fn definition(&self, file: FileId) -> Definition {
-        let path = self.unit.snapshot.file(file).path();
+        let path = self.unit.path(file);
         let provider = join(parent(path), &format!("../providers/{}", file_name(path)));
-        let mut files: Vec<_> =
-            [file].into_iter().chain(self.unit.snapshot.find(&provider).map(|it| it.id())).collect();
+        let mut files: Vec<_> = [file].into_iter().chain(self.unit.find(&provider).map(|it| it.id())).collect();
         let mut parts = Vec::new();
         while let Some(&file) = files.get(parts.len()) {
             let script = self.script(file);
             for partial in calls(&script, &["use"]).filter_map(|call| literal(call.arguments.first())) {
-                let path = join(parent(self.unit.snapshot.file(file).path()), partial.trim_end_matches(".rb"));
+                let path = join(parent(self.unit.path(file)), partial.trim_end_matches(".rb"));
                 let path = format!("{}/_{}.rb", parent(&path), file_name(&path).trim_start_matches('_'));
-                let partial = self.unit.snapshot.find(&path).map(|partial| partial.id());
+                let partial = self.unit.find(&path).map(|partial| partial.id());
                 files.extend(partial.filter(|partial| !files.contains(partial)));
             }
             parts.push((file, script));
@@ -169,7 +168,7 @@ impl Run<'_> {
         };
         self.instances.borrow_mut().push(instance);
         let outer = self.open.take();
-        self.unit.nested(self.unit.snapshot.file(file).at(Default::default()), || {
+        self.unit.nested(self.unit.entry(file).at(Default::default()), || {
             let new_resource = self.new_resource(&definition, caller);
             let wanted = caller.map(|caller| self.wanted_actions(&definition, caller));
             for (file, action) in definition.calls(&["action"]) {

@@ -9,7 +9,7 @@ use crate::{Edit, Location};
 /// A new property. The mode goes last and any other first, so that both can be added at once.
 fn add(unit: &Unit<'_>, resource: &Resource, property: &str) -> Option<Slot> {
     let block = resource.block?;
-    let file = unit.snapshot.file(block.file);
+    let file = unit.part_of(block.file);
     let source = file.text().get(block.span.range())?;
     let inside = source.strip_prefix("do")?.strip_suffix("end")?;
     let (first, last) = (inside.find('\n')? + 1, inside.rfind('\n')? + 1);
@@ -45,7 +45,7 @@ pub(super) fn mode(unit: &Unit<'_>, resource: &Resource, mode: Mode) -> Option<S
     if !is_given {
         return Some(add(unit, resource, "mode")?.quoted("'"));
     }
-    let source = unit.snapshot.file(mode.at.file).text().get(mode.at.span.range())?;
+    let source = unit.part_of(mode.at.file).text().get(mode.at.span.range())?;
     let quote = if source.starts_with('"') { "\"" } else { "'" };
     let is_literal = source.trim_matches(['\'', '"']).bytes().all(|byte| byte.is_ascii_digit() || byte == b'o');
     let is_own = resource.block.is_some_and(|block| written_in(&block) && block.span.contains(mode.at.span));

@@ -73,7 +73,7 @@ fn rows() -> Vec<Row> {
 
 /// Looking at the target's state is the usual work of a custom resource or a library.
 fn command(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    let mut directories = interpreter.unit.snapshot.file(call.spot.at.file).path().rsplit('/').skip(1).take(2);
+    let mut directories = interpreter.unit.path(call.spot.at.file).rsplit('/').skip(1).take(2);
     let varies = call.subject().patterns().iter().any(|line| commands::is_restless(line));
     let mut read = commands::on_target(call, &call.subject());
     read.expected |= directories.any(|name| ["resources", "providers", "libraries"].contains(&name)) && !varies;

@@ -145,7 +145,7 @@ impl Run<'_> {
         name: Value,
         definition: Option<FileId>,
     ) -> Resource {
-        let (block, file) = (ruby::block(call), self.unit.snapshot.file(call.spot.at.file));
+        let (block, file) = (ruby::block(call), self.unit.part_of(call.spot.at.file));
         let mut head = call.spot.at.span;
         if let Some(text) =
             block.and_then(|block| file.text().get(head.start as usize..block.function.span.start as usize))

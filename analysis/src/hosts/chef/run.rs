@@ -78,7 +78,7 @@ impl<'r> Run<'r> {
             self.converge();
             self.attributes.replace(declared.clone());
         }
-        for file in self.unit.snapshot.under(&format!("{}/templates", cookbook.root)) {
+        for file in self.unit.under(&format!("{}/templates", cookbook.root)) {
             if file.path().ends_with(".erb") || self.unit.file(file.id()).text().contains("<%") {
                 self.analyse_unlinked(file.id());
             }
@@ -132,7 +132,7 @@ impl<'r> Run<'r> {
             by_name
         });
         let defines = |method: &&Closure| {
-            let text = self.unit.snapshot.file(method.file).text();
+            let text = self.unit.part_of(method.file).text();
             let mut heads =
                 text.lines().map(str::trim).filter(|line| line.starts_with("class ") || line.starts_with("module "));
             module.is_none_or(|module| heads.any(|head| head.split([' ', ':']).any(|word| word == module)))

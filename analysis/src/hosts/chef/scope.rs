@@ -66,7 +66,7 @@ impl Scope for Run<'_> {
             _ => self.resource(interpreter, call).or_else(|| {
                 let module = owner.filter(|owner| *owner != "node").and_then(|owner| owner.rsplit("::").next());
                 let method = self.library_method(module, name)?;
-                self.unit.link(call.spot.at, self.unit.snapshot.file(method.file).at(method.function.span));
+                self.unit.link(call.spot.at, self.unit.entry(method.file).at(method.function.span));
                 // A library changes its arguments in place more often than we can follow.
                 Some(interpreter.invoke(&method, &call.arguments, &[]).weakened(Standing::Data))
             }),
@@ -78,13 +78,13 @@ impl Run<'_> {
     /// Another cookbook's recipe is that cookbook's own work.
     fn include_named(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         let part = if call.name == "include_recipe" { "recipes" } else { "attributes" };
-        let from = self.repository.owner(self.unit.snapshot.file(interpreter.file()).path());
+        let from = self.repository.owner(self.unit.path(interpreter.file()));
         for name in call.arguments.iter().flat_map(Value::patterns) {
             let (cookbook, stem) = name.split_once("::").unwrap_or((&name, "default"));
             let owner = from
                 .and_then(|from| if cookbook.is_empty() { Some(from) } else { self.repository.named(from, cookbook) });
             let path = owner.map(|owner| format!("{}/{part}/{stem}.rb", self.repository.cookbooks[owner].root));
-            let Some(file) = path.and_then(|path| self.unit.snapshot.find(&path)) else { continue };
+            let Some(file) = path.and_then(|path| self.unit.find(&path)) else { continue };
             self.unit.link(call.spot_of(0).at, file.at(Default::default()));
             if (owner == self.index || part == "attributes") && !interpreter.is_trial() {
                 self.keep_attributes(interpreter);

@@ -31,14 +31,13 @@ impl Run<'_> {
             cookbook.iter().flat_map(|name| name.patterns()).filter_map(|name| self.repository.named(own, &name));
         let mut cookbooks: Vec<_> = named.collect();
         if cookbooks.is_empty() && cookbook.is_none_or(|name| name.constant().is_none()) {
-            cookbooks.extend([own].into_iter().chain(self.repository.owner(self.unit.snapshot.file(near).path())));
+            cookbooks.extend([own].into_iter().chain(self.repository.owner(self.unit.path(near))));
         }
         let in_cookbook = |index: usize| {
             let directory = format!("{}/templates", self.repository.cookbooks[index].root);
             let means =
                 |path: &str| fits(source, path) || path.split_once('/').is_some_and(|(_, rest)| fits(source, rest));
-            let files =
-                self.unit.snapshot.under(&directory).filter(|file| below(file.path(), &directory).is_some_and(means));
+            let files = self.unit.under(&directory).filter(|file| below(file.path(), &directory).is_some_and(means));
             Some(files.map(|file| file.id()).collect::<Vec<_>>()).filter(|files| !files.is_empty())
         };
         cookbooks.into_iter().find_map(in_cookbook).unwrap_or_default()

@@ -43,7 +43,7 @@ pub(super) fn merged(earlier: &Value, later: &Value) -> Value {
 }
 
 pub(super) fn of_file(unit: &Unit<'_>, file: FileId) -> Option<Value> {
-    let path = unit.snapshot.file(file).path();
+    let path = unit.path(file);
     if has_extension(path, &["toml"]) {
         let text = unit.text(file)?;
         renderlint_parser::check_size(text).inspect_err(|error| unit.malformed(file, "TOML", error)).ok()?;
@@ -94,7 +94,7 @@ fn from_toml(unit: &Unit<'_>, value: &DeValue<'_>, place: &dyn Fn(std::ops::Rang
 
 /// The `data` in what the configuration's template writes.
 pub(super) fn of_config(unit: &Unit<'_>, file: FileId, output: &Value) -> Option<Value> {
-    let each: Vec<_> = match unit.snapshot.file(file).path().ends_with(".toml.tmpl") {
+    let each: Vec<_> = match unit.path(file).ends_with(".toml.tmpl") {
         true => Planner::to_read_back(unit, output).filter_map(|layout| toml_config(unit, file, &layout)).collect(),
         false => {
             read_yaml(unit, output, Schema::Yaml12).iter().filter_map(|node| Some(node.get("data")?.value())).collect()

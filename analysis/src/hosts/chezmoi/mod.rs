@@ -31,7 +31,7 @@ struct Sources(Vec<String>);
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let (mut roots, mut moved) = (BTreeSet::new(), Vec::new());
-    for file in unit.snapshot.files() {
+    for file in unit.files() {
         let path = file.path();
         if file_name(path) == ".chezmoiroot" {
             let root = join(parent(path), unit.text(file.id()).unwrap_or_default().trim());
@@ -59,7 +59,7 @@ impl Project for Sources {
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
         let root = &self.0[index];
-        Run::new(unit, root, unit.snapshot.under(root).collect()).render();
+        Run::new(unit, root, unit.under(root).collect()).render();
     }
 
     fn claims(&self, file: &File) -> bool {
@@ -73,6 +73,6 @@ fn recognises(file: &File, named: bool) -> Option<u8> {
 }
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {
-    let file = unit.snapshot.file(file);
+    let file = unit.part_of(file);
     Run::new(unit, parent(file.path()), Vec::new()).render_unplaced(file.id());
 }

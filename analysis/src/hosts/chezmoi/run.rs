@@ -12,6 +12,7 @@ use crate::libraries::go::{Named, render};
 use crate::libraries::operations::{outside, stores};
 use crate::paths::{below, file_name, join};
 use crate::site::{Declared, FileSink, Mode, Setting, Sink, Site};
+use crate::tracker::DirEntry;
 use crate::tracker::Program;
 use crate::unit::Unit;
 use crate::value::{self, Piece, Shape, Spot, Standing, Value};
@@ -20,7 +21,7 @@ use crate::{Encoding, File, FileId, Related, Span};
 pub(super) struct Run<'a> {
     unit: &'a Unit<'a>,
     root: &'a str,
-    files: Vec<&'a File>,
+    files: Vec<DirEntry<'a>>,
     /// From `.chezmoitemplates`.
     shared: Named,
     dot: Value,
@@ -42,7 +43,7 @@ fn is_config(path: &str) -> bool {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(unit: &'a Unit<'a>, root: &'a str, files: Vec<&'a File>) -> Self {
+    pub fn new(unit: &'a Unit<'a>, root: &'a str, files: Vec<DirEntry<'a>>) -> Self {
         let built_in = (BUILT_IN.into(), Value::of(Shape::Handle(BUILT_IN.into())));
         let mut dot = Value::map(vec![built_in], Some(Value::unknown(value::Kind::Any))).weakened(Standing::Data);
         let mut shared = Named::default();
@@ -91,7 +92,7 @@ impl<'a> Run<'a> {
                 let is_wanted = |target: &Target| {
                     !std::path::Path::new(&target.path).ancestors().any(|path| ignored.is_match(path))
                 };
-                names::target(source).filter(is_wanted).and_then(|target| self.target_site(file, target))
+                names::target(source).filter(is_wanted).and_then(|target| self.target_site(*file, target))
             };
             site.into_iter().for_each(|site| self.unit.add_site(site));
         }
@@ -106,8 +107,7 @@ impl<'a> Run<'a> {
 
     /// The targets that are ignored on every machine. With an exception in the list, we take none to be.
     fn ignored(&self) -> GlobSet {
-        let lists =
-            [".chezmoiignore", ".chezmoiignore.tmpl"].map(|name| self.unit.snapshot.find(&join(self.root, name)));
+        let lists = [".chezmoiignore", ".chezmoiignore.tmpl"].map(|name| self.unit.find(&join(self.root, name)));
         let mut globs = GlobSetBuilder::new();
         for file in lists.into_iter().flatten().filter(|file| !self.unit.file(file.id()).text().contains('!')) {
             let Some(output) = self.output(file.id()) else { continue };
@@ -133,7 +133,7 @@ impl<'a> Run<'a> {
         globs.build().unwrap_or_default()
     }
 
-    fn target_site(&self, file: &File, target: Target) -> Option<Site> {
+    fn target_site(&self, file: DirEntry<'_>, target: Target) -> Option<Site> {
         let writes_target = target.kind == Kind::Modify && self.unit.file(file.id()).text().contains(MODIFY_TEMPLATE);
         if !target.is_template && !writes_target {
             return None;
@@ -163,9 +163,8 @@ impl<'a> Run<'a> {
 
     fn find(&self, call: &Call, directories: &[&str]) -> Option<&'a File> {
         let path = call.subject().constant()?;
-        let file = directories
-            .iter()
-            .find_map(|directory| self.unit.snapshot.find(&join(&join(self.root, directory), &path)))?;
+        let file =
+            directories.iter().find_map(|directory| self.unit.find(&join(&join(self.root, directory), &path)))?;
         self.unit.link(call.spot_of(0).at, file.at(Span::default()));
         Some(self.unit.file(file.id()))
     }

@@ -10,6 +10,7 @@ use crate::libraries::consul::ENGINE;
 use crate::paths::{file_name, has_extension, parent};
 use crate::resources::consul::scope;
 use crate::site::{Sink, Site};
+use crate::tracker::DirEntry;
 use crate::unit::Unit;
 use crate::{File, FileId};
 
@@ -27,7 +28,7 @@ pub(super) static HOST: Host = Host {
 struct Configs(Vec<FileId>);
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
-    let paths = unit.snapshot.files().map(File::path);
+    let paths = unit.files().map(DirEntry::path);
     let templates = paths.filter(|path| has_extension(path, HOST.templates));
     let near_templates: FxHashSet<_> = templates.flat_map(|path| [parent(path), parent(parent(path))]).collect();
     let is_telling = |name: &str| ["consul", "vault", "agent"].iter().any(|word| file_name(name).contains(word));
@@ -35,7 +36,7 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let has_sign = |path| is_telling(path) || is_telling(parent(path)) || near_templates.contains(parent(path));
     let may_be_config =
         |path| has_extension(path, HOST.sources) || (has_extension(path, &["json", "cfg", "conf"]) && has_sign(path));
-    vec![Box::new(Configs(unit.snapshot.files().filter(|file| may_be_config(file.path())).map(File::id).collect()))]
+    vec![Box::new(Configs(unit.files().filter(|file| may_be_config(file.path())).map(DirEntry::id).collect()))]
 }
 
 impl Project for Configs {

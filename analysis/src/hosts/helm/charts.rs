@@ -39,17 +39,17 @@ pub(super) struct Link {
 
 impl Chart {
     fn find(unit: &Unit<'_>, manifest: FileId) -> Self {
-        let directory = parent(unit.snapshot.file(manifest).path());
+        let directory = parent(unit.path(manifest));
         let documents = unit.try_yaml(manifest).unwrap_or_default();
         let field = |key| documents.first()?.get(key)?.text();
         let is_values = |name: &str| {
             has_extension(name, &["yaml", "yml"]) && name.split(['-', '_', '.']).any(|word| word == "values")
         };
-        let beside = unit.snapshot.under(directory).filter(|file| parent(file.path()) == directory);
+        let beside = unit.under(directory).filter(|file| parent(file.path()) == directory);
         let mut values: Vec<_> = beside.filter(|file| is_values(file_name(file.path()))).collect();
         values.sort_by_key(|file| file_name(file.path()) != "values.yaml");
-        unit.snapshot.want(format!("{directory}/templates/"));
-        let templates = unit.snapshot.under(&format!("{directory}/templates"));
+        unit.want(format!("{directory}/templates/"));
+        let templates = unit.under(&format!("{directory}/templates"));
         Self {
             directory: directory.to_owned(),
             name: field("name").unwrap_or(file_name(directory)).to_owned(),
@@ -66,7 +66,7 @@ impl Chart {
     }
 
     fn declared_dependencies(&self, unit: &Unit<'_>) -> Vec<Node> {
-        let requirements = unit.snapshot.find(&format!("{}/requirements.yaml", self.directory)).map(|file| file.id());
+        let requirements = unit.find(&format!("{}/requirements.yaml", self.directory)).map(|file| file.id());
         let listed = |file| Some(unit.try_yaml(file).ok()?.first()?.get("dependencies")?.items().to_vec());
         self.manifest.into_iter().chain(requirements).filter_map(listed).flatten().collect()
     }
@@ -74,7 +74,7 @@ impl Chart {
 
 impl Charts {
     pub fn load(unit: &Unit<'_>) -> Self {
-        let manifests = unit.snapshot.files().filter(|file| file.path().ends_with("/Chart.yaml"));
+        let manifests = unit.files().filter(|file| file.path().ends_with("/Chart.yaml"));
         let mut all: Vec<Chart> = manifests.map(|file| Chart::find(unit, file.id())).collect();
         let claimed: FxHashSet<_> =
             all.iter().flat_map(|chart| chart.templates.iter().chain(&chart.values)).copied().collect();

@@ -6,6 +6,7 @@ use super::charts::Chart;
 use crate::evidence::Evidence;
 use crate::interpreter::Call;
 use crate::paths::{below, join};
+use crate::tracker::DirEntry;
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Standing, Value};
 use crate::{File, Location, Span};
@@ -14,18 +15,18 @@ pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) ->
     let path = call.subject().constant();
     match method {
         "Get" | "GetBytes" => {
-            let file = path.and_then(|path| unit.snapshot.find(&join(&chart.directory, &path)));
+            let file = path.and_then(|path| unit.find(&join(&chart.directory, &path)));
             file.inspect(|file| unit.link(call.spot_of(0).at, file.at(Span::default())))
                 .map_or_else(any_text, |file| text(unit, file))
         }
         "Glob" => {
             let glob = path.and_then(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build().ok());
             let matcher = glob.filter(|_| chart.manifest.is_some()).map(|glob| glob.compile_matcher());
-            let entry = |file: &File| {
+            let entry = |file: DirEntry<'_>| {
                 let path = below(file.path(), &chart.directory).filter(|path| !path.starts_with("templates/"))?;
                 matcher.as_ref()?.is_match(path).then(|| (path.into(), text(unit, file)))
             };
-            let entries = unit.snapshot.under(&chart.directory).filter_map(entry);
+            let entries = unit.under(&chart.directory).filter_map(entry);
             // The rest also stands for `AsConfig` and `AsSecrets`.
             Value::map(entries.collect(), Some(any_text()))
         }
@@ -43,8 +44,9 @@ pub(super) fn whole(file: &File) -> Location {
     file.at(Span::new(0, file.text().len()))
 }
 
-fn text(unit: &Unit<'_>, file: &File) -> Value {
-    match unit.file(file.id()).content() {
+fn text(unit: &Unit<'_>, file: DirEntry<'_>) -> Value {
+    let file = unit.file(file.id());
+    match file.content() {
         Ok(content) => Value::str(content.text.as_str()).defined_at(whole(file)).weakened(Standing::Data),
         Err(_) => any_text(),
     }

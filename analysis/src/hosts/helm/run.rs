@@ -63,7 +63,7 @@ impl<'a> Run<'a> {
     }
 
     fn path(&self, file: FileId) -> &'a str {
-        self.unit.snapshot.file(file).path()
+        self.unit.path(file)
     }
 
     fn name_of(&self, file: FileId) -> Name {

@@ -10,7 +10,7 @@ use crate::value::{Kind, Secret, Shape, Standing, Value, from_yaml};
 use crate::{FileId, Location};
 
 pub(super) fn applied(unit: &Unit<'_>, chart: &Chart, values: Value) -> Value {
-    let Some(file) = unit.snapshot.find(&format!("{}/values.schema.json", chart.directory)) else { return values };
+    let Some(file) = unit.find(&format!("{}/values.schema.json", chart.directory)) else { return values };
     let documents = unit.yaml(file.id()).unwrap_or_default();
     documents.first().and_then(|root| Described { unit, file: file.id() }.value(root, &values)).unwrap_or(values)
 }

@@ -12,6 +12,7 @@ mod variables;
 
 use super::{Host, Project};
 use crate::paths::{file_name, has_extension, parent};
+use crate::tracker::DirEntry;
 use crate::unit::Unit;
 use crate::{File, FileId};
 use pack::Pack;
@@ -33,11 +34,11 @@ struct Specifications {
 }
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
-    let files = || unit.snapshot.files();
-    let jobs = files().filter(|file| has_extension(file.path(), HOST.sources)).map(File::id).collect();
+    let files = || unit.files();
+    let jobs = files().filter(|file| has_extension(file.path(), HOST.sources)).map(DirEntry::id).collect();
     let packs = files().filter(|file| file_name(file.path()) == "metadata.hcl");
-    let packs = packs.map(|file| parent(file.path())).inspect(|pack| unit.snapshot.want(format!("{pack}/templates/")));
-    let packs = packs.map(|pack| Pack::at(unit.snapshot, pack)).collect();
+    let packs = packs.map(|file| parent(file.path())).inspect(|pack| unit.want(format!("{pack}/templates/")));
+    let packs = packs.map(|pack| Pack::at(unit, pack)).collect();
     vec![Box::new(Specifications { jobs, packs })]
 }
 

@@ -19,9 +19,10 @@ use crate::libraries::go::{Named, program, render};
 use crate::paths::{file_name, has_extension};
 use crate::resources::consul::stanza::Stanza;
 use crate::site::{Sink, Site};
+use crate::tracker::DirEntry;
 use crate::unit::Unit;
 use crate::value::{Kind, Piece, Shape, Value};
-use crate::{File, FileId, Snapshot, Span};
+use crate::{FileId, Span};
 
 /// The key of the dot under which a pack finds its own variables, in the older syntax. Ours keeps them there for both.
 const OWN: &str = "my";
@@ -40,15 +41,15 @@ fn is_helper(path: &str) -> bool {
 }
 
 impl Pack {
-    pub fn at(snapshot: &Snapshot, directory: &str) -> Self {
-        let find = |name| snapshot.find(&format!("{directory}/{name}"));
+    pub fn at(unit: &Unit<'_>, directory: &str) -> Self {
+        let find = |name| unit.find(&format!("{directory}/{name}"));
         let under =
-            |name| snapshot.under(&format!("{directory}/{name}")).filter(|file| has_extension(file.path(), &["tpl"]));
+            |name| unit.under(&format!("{directory}/{name}")).filter(|file| has_extension(file.path(), &["tpl"]));
         Self {
             name: file_name(directory).to_owned(),
-            variables: find("variables.hcl").map(File::id),
-            templates: under("templates").chain(find("outputs.tpl")).map(File::id).collect(),
-            borrowed: under("deps").filter(|file| is_helper(file.path())).map(File::id).collect(),
+            variables: find("variables.hcl").map(DirEntry::id),
+            templates: under("templates").chain(find("outputs.tpl")).map(DirEntry::id).collect(),
+            borrowed: under("deps").filter(|file| is_helper(file.path())).map(DirEntry::id).collect(),
         }
     }
 

@@ -93,7 +93,7 @@ impl<'a> Catalog<'a> {
     pub fn definition(&self, name: &str, kind: DefinitionKind) -> Option<Defined> {
         let name = puppet::canonical(name);
         let search = || {
-            let files = self.layout.candidates(self.unit.snapshot, &name, kind, &self.part.root);
+            let files = self.layout.candidates(self.unit, &name, kind, &self.part.root);
             let mut all = files.into_iter().flat_map(|file| self.definitions_in(file));
             all.find(|defined| defined.kind == kind && defined.name == name)
         };

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use regex_lite::Regex;
 use renderlint_parser::ast::Name;
 use renderlint_parser::yaml::{self, Node, Schema};
@@ -12,6 +11,7 @@ use super::catalog::Catalog;
 use super::sensitive;
 use crate::evidence::Evidence;
 use crate::paths::{self, below, file_name, has_extension, parent};
+use crate::tracker::parsed_yaml;
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Piece, Secret, Spot, Standing, Value, from_yaml};
 use crate::{FileId, Location};
@@ -44,7 +44,7 @@ impl Hiera {
         let mut hiera = Self::default();
         let mut files = Vec::new();
         for (root, module) in roots {
-            for file in data_directories(unit, root).iter().flat_map(|directory| unit.snapshot.under(directory)) {
+            for file in data_directories(unit, root).iter().flat_map(|directory| unit.under(directory)) {
                 let is_data = has_extension(file.path(), &["yaml", "yml", "eyaml", "json"]);
                 if is_data && hiera.owners.insert(file.id(), (root.to_owned(), module.clone())).is_none() {
                     files.push(file);
@@ -52,8 +52,7 @@ impl Hiera {
             }
         }
         files.sort_by_key(|file| !is_common(file.path()));
-        let (snapshot, policy) = (unit.snapshot, unit.policy);
-        files.par_iter().for_each(|file| drop(Unit::new(snapshot, policy, None).try_yaml(file.id())));
+        unit.preload(files.iter().copied(), |file| drop(parsed_yaml(file)));
         for file in files {
             let documents = unit.yaml(file.id()).unwrap_or_default();
             documents.iter().take(1).flat_map(Node::entries).for_each(|(key, node)| hiera.add(file.id(), key, node));
@@ -83,7 +82,7 @@ fn is_common(path: &str) -> bool {
 /// Where `hiera.yaml` says that the data is. Without one, only `hieradata` is surely Hiera's.
 fn data_directories(unit: &Unit<'_>, root: &str) -> Vec<String> {
     let mut directories = vec![format!("{root}/hieradata")];
-    let config = unit.snapshot.find(&format!("{root}/hiera.yaml")).and_then(|file| unit.yaml(file.id()));
+    let config = unit.find(&format!("{root}/hiera.yaml")).and_then(|file| unit.yaml(file.id()));
     if let Some(config) = config.as_ref().and_then(|documents| documents.first()) {
         let levels = config.get("hierarchy").map(Node::items).unwrap_or_default();
         let named = config.get("defaults").into_iter().chain(levels).filter_map(|level| level.get("datadir")?.text());
@@ -109,7 +108,7 @@ impl Catalog<'_> {
             *root == self.part.root || below(&self.part.root, root).is_some() || key.split("::").next() == Some(module)
         };
         let entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).collect();
-        let is_common = is_common(self.unit.snapshot.file(entries.first()?.file).path());
+        let is_common = is_common(self.unit.path(entries.first()?.file));
         let values = entries.iter().map(|Entry { file, node }| {
             self.unit.file(*file);
             from_yaml(node, *file, Schema::Yaml11, self.unit.policy, &mut |node| self.special(node, *file, aliases))

@@ -7,10 +7,11 @@ use renderlint_parser::puppet::{self, DefinitionKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hiera::Hiera;
+use crate::FileId;
 use crate::hosts::{SAMPLE_DIRECTORIES, TEST_DIRECTORIES, holds_tests_or_samples};
 use crate::paths::{self, below, file_name, has_extension, parent};
+use crate::tracker::DirEntry;
 use crate::unit::Unit;
-use crate::{File, FileId, Snapshot};
 
 /// Directories whose children are modules, and have their names.
 const MODULE_PATHS: &[&str] = &["modules", "site", "site-modules", "vendor_modules", "dist"];
@@ -45,8 +46,7 @@ pub(super) struct Part {
 
 impl Layout {
     pub fn load(unit: &Unit<'_>) -> Self {
-        let snapshot = unit.snapshot;
-        let roots: BTreeSet<&str> = snapshot.files().filter_map(|file| module_root(snapshot, file.path())).collect();
+        let roots: BTreeSet<&str> = unit.files().filter_map(|file| module_root(unit, file.path())).collect();
         let mut layout = Self::default();
         let mut modules = Vec::new();
         for root in &roots {
@@ -62,16 +62,16 @@ impl Layout {
     }
 
     fn add(&mut self, unit: &Unit<'_>, root: &str) -> Name {
-        let files = |directory: &str| unit.snapshot.under(&format!("{root}/{directory}"));
+        let files = |directory: &str| unit.under(&format!("{root}/{directory}"));
         let mut manifests: Vec<_> = files("manifests").filter(|file| has_extension(file.path(), &["pp"])).collect();
         manifests.sort_by_key(|file| file_name(file.path()) != "init.pp");
         let module = module_name(unit, root, &manifests);
         self.modules.entry(module.clone()).or_default().push(root.to_owned());
-        if ["environment.conf", "manifests/site.pp"].iter().any(|mark| has(unit.snapshot, root, mark)) {
+        if ["environment.conf", "manifests/site.pp"].iter().any(|mark| has(unit, root, mark)) {
             self.environments.push((root.to_owned(), manifests.iter().map(|file| file.id()).collect()));
         }
         let directories = [NOT_CODE, TEST_DIRECTORIES, SAMPLE_DIRECTORIES].concat();
-        self.claimed.extend(directories.into_iter().flat_map(files).map(File::id));
+        self.claimed.extend(directories.into_iter().flat_map(files).map(DirEntry::id));
 
         let is_large = manifests.len() > LARGE_MODULE;
         let templates = files("templates").filter(|file| has_extension(file.path(), super::HOST.templates));
@@ -95,7 +95,7 @@ impl Layout {
     }
 
     /// The files that the autoloader tries for a name, in its order.
-    pub fn candidates(&self, snapshot: &Snapshot, name: &str, kind: DefinitionKind, from: &str) -> Vec<FileId> {
+    pub fn candidates(&self, unit: &Unit<'_>, name: &str, kind: DefinitionKind, from: &str) -> Vec<FileId> {
         let (module, inside) = name.split_once("::").unwrap_or((name, ""));
         let Some(root) = self.root_of(module, from) else { return Vec::new() };
         let directory = match kind {
@@ -105,20 +105,20 @@ impl Layout {
         };
         let path = inside.replace("::", "/");
         let stems = std::iter::successors(Some(path.as_str()), |path| Some(path.rsplit_once('/')?.0)).chain(["init"]);
-        stems.filter_map(|stem| snapshot.find(&format!("{root}/{directory}/{stem}.pp"))).map(File::id).collect()
+        stems.filter_map(|stem| unit.find(&format!("{root}/{directory}/{stem}.pp"))).map(DirEntry::id).collect()
     }
 
     /// The files that `module/path` can mean. Its unknown parts fit any text, but it must name its module.
-    pub fn templates<'s>(&self, snapshot: &'s Snapshot, name: &str, from: &str) -> Vec<&'s File> {
+    pub fn templates<'s>(&self, unit: &Unit<'s>, name: &str, from: &str) -> Vec<DirEntry<'s>> {
         let Some((module, pattern)) = name.split_once('/') else { return Vec::new() };
         let Some(root) = self.root_of(module, from) else { return Vec::new() };
         let directory = format!("{root}/templates");
         if !pattern.contains('{') {
             let path = paths::join(&directory, pattern.trim_start_matches('/'));
-            return snapshot.find_template([path.clone(), path + ".epp"]).into_iter().collect();
+            return unit.find_template([path.clone(), path + ".epp"]).into_iter().collect();
         }
-        let fits = |file: &&File| below(file.path(), &directory).is_some_and(|path| paths::fits(pattern, path));
-        snapshot.under(&directory).filter(fits).collect()
+        let fits = |file: &DirEntry<'_>| below(file.path(), &directory).is_some_and(|path| paths::fits(pattern, path));
+        unit.under(&directory).filter(fits).collect()
     }
 
     /// The main manifests of the environments that hold a module.
@@ -128,17 +128,17 @@ impl Layout {
     }
 }
 
-fn has(snapshot: &Snapshot, root: &str, path: &str) -> bool {
-    snapshot.find(&format!("{root}/{path}")).is_some()
+fn has(unit: &Unit<'_>, root: &str, path: &str) -> bool {
+    unit.find(&format!("{root}/{path}")).is_some()
 }
 
 /// The module that a file shows to be there. Chef's cookbooks have `templates` too, and Pascal has `.pp`.
-fn module_root<'p>(snapshot: &Snapshot, path: &'p str) -> Option<&'p str> {
+fn module_root<'p>(unit: &Unit<'_>, path: &'p str) -> Option<&'p str> {
     if has_extension(path, &["pp"]) {
         let (root, directory) = ["/manifests/", "/types/", "/functions/"]
             .iter()
             .find_map(|name| Some((&path[..path.rfind(name)?], *name)))?;
-        return (directory == "/manifests/" || is_on_module_path(root) || has(snapshot, root, "metadata.json"))
+        return (directory == "/manifests/" || is_on_module_path(root) || has(unit, root, "metadata.json"))
             .then_some(root);
     }
     has_extension(path, &["epp"]).then(|| Some(&path[..path.rfind("/templates/")?]))?
@@ -149,13 +149,13 @@ fn is_on_module_path(root: &str) -> bool {
 }
 
 /// A checkout's directory may have any name, so the module's metadata and its code come first.
-fn module_name(unit: &Unit<'_>, root: &str, manifests: &[&File]) -> Name {
+fn module_name(unit: &Unit<'_>, root: &str, manifests: &[DirEntry<'_>]) -> Name {
     let directory = file_name(root);
     if is_on_module_path(root) && !directory.contains('-') {
         return directory.into();
     }
     let published = || {
-        let metadata = unit.file(unit.snapshot.find(&format!("{root}/metadata.json"))?.id());
+        let metadata = unit.file(unit.find(&format!("{root}/metadata.json"))?.id());
         let metadata: serde_json::Value = serde_json::from_str(metadata.text()).ok()?;
         metadata["name"].as_str()?.rsplit(['-', '/']).next().map(puppet::canonical)
     };

@@ -81,7 +81,7 @@ impl Catalog<'_> {
     }
 
     pub fn analyse_unlinked(&self, file: FileId) {
-        let is_epp = has_extension(self.unit.snapshot.file(file).path(), &["epp"]);
+        let is_epp = has_extension(self.unit.path(file), &["epp"]);
         let dialect = if is_epp { Dialect::Epp } else { Dialect::Erb };
         self.unit.if_unlinked(file, || {
             let Some(program) = self.program(file, dialect) else { return };
@@ -113,7 +113,7 @@ impl Frame<'_> {
         let (module, name) = (self.defined.as_ref()?.name.split("::").next()?, call.subject().constant()?);
         let Catalog { layout, unit, part, .. } = self.catalog;
         let kind = call.arguments.get(1).and_then(Value::constant).unwrap_or(kind.into());
-        let files = layout.templates(unit.snapshot, &format!("{module}/{{}}{name}.{kind}{{}}.erb"), &part.root);
+        let files = layout.templates(unit, &format!("{module}/{{}}{name}.{kind}{{}}.erb"), &part.root);
         let file = files.iter().find(|file| file_name(file.path()).starts_with(name.as_str()))?;
         let path = format!("{module}/{}", file.path().rsplit_once("/templates/")?.1);
         Some(Call::within(call, "template", CallStyle::Function, vec![Value::str(path)]))
@@ -179,7 +179,7 @@ impl Inside<'_> {
         for name in name.patterns() {
             let is_exact = !name.contains('{');
             let fitting = layout
-                .templates(unit.snapshot, &name, &part.root)
+                .templates(unit, &name, &part.root)
                 .into_iter()
                 .filter(|file| has_extension(file.path(), &[own]) || is_exact && !has_extension(file.path(), &[other]));
             files.extend(fitting.map(|file| file.id()));

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::paths::{below, file_name, has_extension, parent};
-use crate::{File, Snapshot};
+use crate::tracker::DirEntry;
+use crate::unit::Unit;
 
 /// What a directory that `salt://` starts from holds, besides a top file.
 const FORMULA_MARKS: [&str; 2] = ["FORMULA", "pillar.example"];
@@ -25,8 +26,8 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub fn files<'s>(&self, snapshot: &'s Snapshot) -> impl Iterator<Item = &'s File> {
-        snapshot.under(&self.directory).filter(|file| self.holds(file.path()))
+    pub fn files<'s>(&self, unit: &Unit<'s>) -> impl Iterator<Item = DirEntry<'s>> {
+        unit.under(&self.directory).filter(|file| self.holds(file.path()))
     }
 
     pub fn holds(&self, path: &str) -> bool {
@@ -49,49 +50,49 @@ pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(parent(path)), |directory| (!directory.is_empty()).then(|| parent(directory)))
 }
 
-fn has(snapshot: &Snapshot, directory: &str, name: &str) -> bool {
-    snapshot.find(&format!("{directory}/{name}")).is_some()
+fn has(unit: &Unit<'_>, directory: &str, name: &str) -> bool {
+    unit.find(&format!("{directory}/{name}")).is_some()
 }
 
-fn is_formula(snapshot: &Snapshot, directory: &str) -> bool {
-    file_name(directory).ends_with("-formula") || FORMULA_MARKS.iter().any(|mark| has(snapshot, directory, mark))
+fn is_formula(unit: &Unit<'_>, directory: &str) -> bool {
+    file_name(directory).ends_with("-formula") || FORMULA_MARKS.iter().any(|mark| has(unit, directory, mark))
 }
 
-fn pillar_root<'p>(snapshot: &Snapshot, path: &'p str) -> Option<&'p str> {
-    let has_top = |directory: &str| has(snapshot, directory, "top.sls");
+fn pillar_root<'p>(unit: &Unit<'_>, path: &'p str) -> Option<&'p str> {
+    let has_top = |directory: &str| has(unit, directory, "top.sls");
     let is_named = |directory: &str| {
         let is_word = |word| matches!(word, "pillar" | "pillars");
         let name = file_name(directory);
         is_word(name) || name.split(['-', '_', '.']).any(is_word) && has_top(directory)
     };
-    let holds_states = |it: &str| is_formula(snapshot, it) || ROOT_NAMES.contains(&file_name(it)) && has_top(it);
+    let holds_states = |it: &str| is_formula(unit, it) || ROOT_NAMES.contains(&file_name(it)) && has_top(it);
     let directory = ancestors(path).take_while(|it| !holds_states(it)).find(|it| is_named(it))?;
     // A state tree may have a state of that name.
-    let is_state = !has_top(directory) && has(snapshot, directory, "init.sls");
+    let is_state = !has_top(directory) && has(unit, directory, "init.sls");
     (!is_state).then_some(directory)
 }
 
-fn state_root<'p>(snapshot: &Snapshot, path: &'p str) -> &'p str {
-    let declared = ancestors(path).find(|it| has(snapshot, it, "top.sls") || is_formula(snapshot, it));
-    let is_state = |directory: &str| ["init.sls", "map.jinja"].iter().any(|name| has(snapshot, directory, name));
+fn state_root<'p>(unit: &Unit<'_>, path: &'p str) -> &'p str {
+    let declared = ancestors(path).find(|it| has(unit, it, "top.sls") || is_formula(unit, it));
+    let is_state = |directory: &str| ["init.sls", "map.jinja"].iter().any(|name| has(unit, directory, name));
     let above_state = || ancestors(path).take(6).filter(|directory| is_state(directory)).last().map(parent);
     let named = || ancestors(path).take(4).find(|directory| ROOT_NAMES.contains(&file_name(directory)));
     declared.or_else(above_state).or_else(named).unwrap_or(parent(path))
 }
 
 /// A pillar tree belongs to the state trees that are beside it, or below its neighbours.
-pub(super) fn find(snapshot: &Snapshot) -> Vec<Layout> {
+pub(super) fn find(unit: &Unit<'_>) -> Vec<Layout> {
     let mut pillars = BTreeSet::new();
     let mut parts: BTreeSet<(&str, &str)> = BTreeSet::new();
     let mut directories = BTreeSet::new();
-    for path in snapshot.files().map(File::path).filter(|path| is_sls(path)) {
+    for path in unit.files().map(DirEntry::path).filter(|path| is_sls(path)) {
         if !directories.insert(parent(path)) {
             continue;
         }
-        match pillar_root(snapshot, path) {
+        match pillar_root(unit, path) {
             Some(root) => drop(pillars.insert(root)),
             None => {
-                let root = state_root(snapshot, path);
+                let root = state_root(unit, path);
                 parts.extend([(root, root), (root, top_directory(root, path))]);
             }
         }
@@ -99,7 +100,7 @@ pub(super) fn find(snapshot: &Snapshot) -> Vec<Layout> {
     // Only in a tree that is Salt's alone is a directory without states its own too.
     let roots: BTreeSet<&str> = parts.iter().map(|(root, _)| *root).collect();
     for root in roots.iter().copied().filter(|root| ROOT_NAMES.contains(&file_name(root))) {
-        let templates = snapshot.under(root).map(File::path).filter(|path| has_template_name(path));
+        let templates = unit.under(root).map(DirEntry::path).filter(|path| has_template_name(path));
         parts.extend(templates.map(|path| (root, top_directory(root, path))));
     }
 
@@ -124,6 +125,6 @@ fn top_directory<'p>(root: &'p str, path: &'p str) -> &'p str {
 }
 
 /// Whether the file is a state of this part: no pillar, and none of a tree inside it.
-pub(super) fn is_state_of(snapshot: &Snapshot, part: &Part, path: &str) -> bool {
-    is_sls(path) && pillar_root(snapshot, path).is_none() && state_root(snapshot, path) == part.root
+pub(super) fn is_state_of(unit: &Unit<'_>, part: &Part, path: &str) -> bool {
+    is_sls(path) && pillar_root(unit, path).is_none() && state_root(unit, path) == part.root
 }

@@ -44,7 +44,7 @@ struct Deployment {
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let deployment = |layout| Deployment { pillar: pillar::Index::load(unit, &layout), layout };
-    layout::find(unit.snapshot).into_iter().map(|layout| Box::new(deployment(layout)) as _).collect()
+    layout::find(unit).into_iter().map(|layout| Box::new(deployment(layout)) as _).collect()
 }
 
 impl Project for Deployment {
@@ -81,6 +81,6 @@ fn recognises(file: &File, named: bool) -> Option<u8> {
 }
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {
-    let directory = parent(unit.snapshot.file(file).path());
+    let directory = parent(unit.path(file));
     Run::new(unit, &Deployment::default(), directory).check_unlinked(file);
 }

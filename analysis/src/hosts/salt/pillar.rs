@@ -20,7 +20,7 @@ impl Index {
     pub fn load(unit: &Unit<'_>, layout: &Layout) -> Self {
         let mut index = Self::default();
         for root in &layout.pillars {
-            for file in unit.snapshot.under(root).filter(|file| is_sls(file.path())) {
+            for file in unit.under(root).filter(|file| is_sls(file.path())) {
                 if file_name(file.path()) == "top.sls" {
                     continue;
                 }

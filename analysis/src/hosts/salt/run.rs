@@ -13,10 +13,11 @@ use super::scope::{Context, Imported};
 use super::{Deployment, states};
 use crate::paths::{below, file_name, fits, join};
 use crate::site::{Sink, Site};
+use crate::tracker::DirEntry;
 use crate::tracker::Program;
 use crate::unit::Unit;
 use crate::value::{Piece, Value};
-use crate::{Dialect, File, FileId, formats};
+use crate::{Dialect, FileId, formats};
 
 pub(super) struct Run<'a> {
     pub unit: &'a Unit<'a>,
@@ -40,8 +41,8 @@ impl<'a> Run<'a> {
     }
 
     pub fn check_states(&self, part: &Part) {
-        let snapshot = self.unit.snapshot;
-        let state_files = part.files(snapshot).filter(|file| layout::is_state_of(snapshot, part, file.path()));
+        let unit = self.unit;
+        let state_files = part.files(unit).filter(|file| layout::is_state_of(unit, part, file.path()));
         let outputs = state_files.filter_map(|file| Some((file.id(), self.check_sls(file.id(), false)?)));
         let mut states: Vec<_> = outputs.flat_map(|(file, output)| states::read(self.unit, file, &output)).collect();
         states::open_extended(&mut states);
@@ -49,7 +50,7 @@ impl<'a> Run<'a> {
         states.iter().for_each(|state| self.apply(state, &watchers));
         // Templates that import others go first, since a library is better understood through its users.
         let (libraries, others): (Vec<_>, Vec<_>) = part
-            .files(snapshot)
+            .files(unit)
             .filter(|file| layout::has_template_name(file.path()))
             .partition(|file| file_name(file.path()).ends_with("map.jinja"));
         for file in others.into_iter().chain(libraries) {
@@ -58,7 +59,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn check_pillar(&self) {
-        for file in self.unit.snapshot.under(self.root).filter(|file| layout::is_sls(file.path())) {
+        for file in self.unit.under(self.root).filter(|file| layout::is_sls(file.path())) {
             self.check_sls(file.id(), true);
         }
     }
@@ -97,7 +98,7 @@ impl<'a> Run<'a> {
         match renderer::of(text) {
             Renderer::JinjaYaml => Some(Context::new(self, file).interpreter().render(&self.program(file)?)),
             Renderer::Yaml => {
-                let at = self.unit.snapshot.file(file).at(Span::new(0, text.len()));
+                let at = self.unit.entry(file).at(Span::new(0, text.len()));
                 Some(Value::output(vec![Piece::Literal(text.into(), at)]))
             }
             Renderer::Other(_) => None,
@@ -111,18 +112,18 @@ impl<'a> Run<'a> {
     /// The directories that a path in the file server can start from, for code in `from`. A checkout may lack the
     /// marks of its root, so each directory above the file is tried last.
     pub fn roots(&self, from: FileId) -> impl Iterator<Item = &'a str> {
-        let path = self.unit.snapshot.file(from).path();
+        let path = self.unit.path(from);
         let layout = &self.deployment.layout;
         let own_pillar = layout.pillars.iter().filter(move |root| below(path, root).is_some()).map(String::as_str);
         own_pillar.chain([self.root]).chain(layout.roots.iter().map(String::as_str)).chain(layout::ancestors(path))
     }
 
     /// The files that a `Value::patterns` string can mean, under the first root that has any.
-    pub fn find(&self, from: FileId, pattern: &str) -> Vec<&'a File> {
-        let snapshot = self.unit.snapshot;
+    pub fn find(&self, from: FileId, pattern: &str) -> Vec<DirEntry<'a>> {
+        let unit = self.unit;
         let pattern = pattern.trim_start_matches('/');
         let Some((start, _)) = pattern.split_once('{') else {
-            return snapshot.find_template(self.roots(from).map(|root| join(root, pattern))).into_iter().collect();
+            return unit.find_template(self.roots(from).map(|root| join(root, pattern))).into_iter().collect();
         };
         // A name that is wholly unknown reaches nothing.
         let name = file_name(pattern);
@@ -131,8 +132,8 @@ impl<'a> Run<'a> {
         }
         let directory = start.rsplit_once('/').map_or("", |(directory, _)| directory);
         let under = |root: &str| -> Vec<_> {
-            let is_match = |file: &&File| below(file.path(), root).is_some_and(|path| fits(pattern, path));
-            snapshot.under(&join(root, directory)).filter(is_match).collect()
+            let is_match = |file: &DirEntry<'_>| below(file.path(), root).is_some_and(|path| fits(pattern, path));
+            unit.under(&join(root, directory)).filter(is_match).collect()
         };
         let roots = self.roots(from).take(if directory.is_empty() { 1 } else { usize::MAX });
         roots.map(under).find(|files| !files.is_empty()).unwrap_or_default()
@@ -140,7 +141,7 @@ impl<'a> Run<'a> {
 
     /// A file's path as the file server knows it.
     pub fn served_path(&self, file: FileId) -> &'a str {
-        let path = self.unit.snapshot.file(file).path();
+        let path = self.unit.path(file);
         self.roots(file).find_map(|root| below(path, root)).unwrap_or(path)
     }
 }

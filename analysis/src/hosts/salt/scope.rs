@@ -110,7 +110,7 @@ impl<'a> Context<'a> {
         let (unit, from) = (self.run.unit, interpreter.file());
         let files: Vec<_> = call.subject().patterns().iter().flat_map(|name| self.files(from, name)).collect();
         let mut read = |&file: &FileId| {
-            unit.link(call.spot_of(0).at, unit.snapshot.file(file).at(Default::default()));
+            unit.link(call.spot_of(0).at, unit.entry(file).at(Default::default()));
             let text = unit.text(file)?;
             let program = if has_tags(text) { Some(self.run.program(file)?) } else { None };
             let render = |interpreter: &mut Interpreter<'_>, program| interpreter.scoped(|it| it.render(program)).0;

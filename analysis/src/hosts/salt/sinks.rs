@@ -17,6 +17,7 @@ use crate::libraries::operations::maps::Merge;
 use crate::paths::{below, fits, join};
 use crate::resources::modes::NEW_FILE;
 use crate::site::{Diff, FileSink, Mode, Setting, Sink, Site};
+use crate::tracker::DirEntry;
 use crate::value::{Kind, Piece, Reads, Repeat, Shape, Spot, Value};
 use crate::{Encoding, File, FileId, formats};
 
@@ -64,7 +65,7 @@ impl Run<'_> {
         written.extend(script(state).map(|output| Written { output, template: None, path: None }));
         let is_alone = written.len() == 1 || state.function != "file.recurse";
         for Written { output, template, path } in written {
-            let block = Block::at(self.unit.snapshot.file(state.at.file), state.at.span);
+            let block = Block::at(self.unit.part_of(state.at.file), state.at.span);
             // What a state stores as pillar is what its `pillar.get` finds on the next run.
             let is_stored =
                 template.is_none() && path.as_deref().is_some_and(|it| is_sls(it) && it.contains("/pillar/"));
@@ -100,7 +101,7 @@ impl Run<'_> {
         }
         let sources = state.sources();
         let path = state.paths().into_iter().next();
-        let mut files: Vec<(&File, Option<String>)> = Vec::new();
+        let mut files: Vec<(DirEntry<'_>, Option<String>)> = Vec::new();
         for source in &sources {
             match state.function.as_str() {
                 "file.recurse" => files.extend(self.recursed(state, source, path.as_deref())),
@@ -109,7 +110,7 @@ impl Run<'_> {
         }
         let mut context = Context::new(self, state.file);
         context.passed = (!files.is_empty()).then(|| self.passed(state));
-        let render = |(file, path): (&File, _)| {
+        let render = |(file, path): (DirEntry<'_>, _)| {
             let output = context.interpreter().render(&self.program(file.id())?);
             Some(Written { output, template: Some(file.id()), path })
         };
@@ -117,10 +118,10 @@ impl Run<'_> {
     }
 
     /// The templates of a directory, each with its destination. Salt copies binary files as they are.
-    fn recursed(&self, state: &State, source: &str, destination: Option<&str>) -> Vec<(&File, Option<String>)> {
-        let snapshot = self.unit.snapshot;
+    fn recursed(&self, state: &State, source: &str, destination: Option<&str>) -> Vec<(DirEntry<'_>, Option<String>)> {
+        let unit = self.unit;
         let mut directories = self.roots(state.file).map(|root| join(root, source));
-        let Some(directory) = directories.find(|directory| snapshot.under(directory).next().is_some()) else {
+        let Some(directory) = directories.find(|directory| unit.under(directory).next().is_some()) else {
             return Vec::new();
         };
         let passes = |path: &str| {
@@ -131,7 +132,7 @@ impl Run<'_> {
             };
             matches("include_pat") != Some(false) && matches("exclude_pat") != Some(true)
         };
-        let templates = snapshot.under(&directory).filter_map(|file| {
+        let templates = unit.under(&directory).filter_map(|file| {
             let name = below(file.path(), &directory).filter(|name| passes(name))?;
             let path = destination.map(|path| format!("{}/{name}", path.trim_end_matches('/')));
             has_tags(self.unit.file(file.id()).text()).then_some((file, path))

@@ -107,12 +107,7 @@ impl Run<'_> {
             .into_iter()
             .find(|(key, _)| key.literal().is_some_and(|(key, _)| key == words.content[0]))?;
         let syntax = Syntax { shares_lines: false, ..Syntax::YAML };
-        edits::insert(
-            self.unit.snapshot.file(key.at.file),
-            Place::Before(key.at.span.range().start),
-            syntax,
-            words.mode,
-        )
+        edits::insert(self.unit.part_of(key.at.file), Place::Before(key.at.span.range().start), syntax, words.mode)
     }
 
     /// A whole value is a document of its own. Text that is written in place has been judged in place, with both

@@ -85,7 +85,7 @@ impl<'a> Run<'a> {
         if is_trial || !pieces.iter().any(has_syntax) {
             return Value::concat(pieces);
         }
-        let source = &self.unit.snapshot.file(at.file).text()[at.span.range()];
+        let source = &self.unit.part_of(at.file).text()[at.span.range()];
         let document = self.documents.add(string(pieces), at, None, false, instance.dormant);
         document.is_settled.set(!["<<", "\"{", "\"[", "\"#!"].iter().any(|start| source.starts_with(start)));
         document.value.clone()

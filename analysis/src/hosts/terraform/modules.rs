@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use renderlint_parser::Source;
 use renderlint_parser::ast::{ExprKind, Name};
 use renderlint_parser::hcl::{self, Attribute, Block, Document};
@@ -112,9 +111,9 @@ impl Module {
 
 impl Repository {
     pub fn load(unit: &Unit<'_>) -> Self {
-        let files = unit.snapshot.files().filter(|file| is_own(file.path()) && !is_downloaded(file.path()));
+        let files = unit.files().filter(|file| is_own(file.path()) && !is_downloaded(file.path()));
         let (code, values): (Vec<_>, Vec<_>) = files.partition(|file| is_code(file.path()));
-        code.par_iter().for_each(|file| drop(parsed(file)));
+        unit.preload(code.iter().copied(), |file| drop(parsed(file)));
         let mut modules: BTreeMap<&str, Module> = BTreeMap::new();
         for file in code {
             let directory = paths::parent(file.path());

@@ -43,7 +43,7 @@ type Names = [(Name, Value)];
 impl<'a> Run<'a> {
     /// Whether the expression renders text that counts even if it reaches no known sink.
     pub fn may_render(&self, file: FileId, expr: &Expr) -> bool {
-        let source = &self.unit.snapshot.file(file).text()[expr.span.range()];
+        let source = &self.unit.part_of(file).text()[expr.span.range()];
         let has_tags = source.contains("${") || source.contains("%{");
         let is_render = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(call) if matches!(call.name.trim_start_matches("core::"), "templatefile" | "templatestring"));
         is_in(expr, &is_render) || (has_tags && (source.contains("<<") || source.contains("\"{\\\"")))

@@ -14,9 +14,10 @@ use crate::interpreter::{Call, Interpreter};
 use crate::layout::document::{Node, read_yaml};
 use crate::libraries::hcl::{ENGINE, vague};
 use crate::libraries::operations::text;
+use crate::tracker::DirEntry;
 use crate::tracker::Program;
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
-use crate::{Dialect, File, FileId, Location, limits, paths};
+use crate::{Dialect, FileId, Location, limits, paths};
 
 impl<'a> Run<'a> {
     /// The functions that need the repository's files, or that take a document further.
@@ -51,19 +52,19 @@ impl<'a> Run<'a> {
     }
 
     /// A relative path starts at the root module, where the tool runs.
-    fn files_named(&self, instance: &Instance<'a>, path: &Value, at: Location, is_rendered: bool) -> Vec<&'a File> {
-        let (snapshot, mut files) = (self.unit.snapshot, Vec::new());
+    fn files_named(&self, instance: &Instance<'a>, path: &Value, at: Location, is_rendered: bool) -> Vec<DirEntry<'a>> {
+        let (unit, mut files) = (self.unit, Vec::new());
         for pattern in path.patterns().iter().filter(|pattern| !pattern.ends_with('}')) {
             let [from_root, from_module] =
                 [self.root, instance.module].map(|base| paths::join(&base.directory, pattern));
             match from_root.split_once('{') {
-                None if is_rendered => files.extend(snapshot.find_template([from_root, from_module])),
-                None => files.extend(snapshot.find(&from_root).or_else(|| snapshot.find(&from_module))),
+                None if is_rendered => files.extend(unit.find_template([from_root, from_module])),
+                None => files.extend(unit.find(&from_root).or_else(|| unit.find(&from_module))),
                 Some(_) if pattern.starts_with('{') => {}
                 Some((start, _)) => {
                     let depth = from_root.matches('/').count();
                     let fits = |path: &str| paths::fits(&from_root, path) && path.matches('/').count() == depth;
-                    files.extend(snapshot.under(paths::parent(start)).filter(|file| fits(file.path())));
+                    files.extend(unit.under(paths::parent(start)).filter(|file| fits(file.path())));
                 }
             }
         }
@@ -76,7 +77,7 @@ impl<'a> Run<'a> {
     fn file_text(&self, instance: &Instance<'a>, call: &Call) -> Value {
         let path = call.subject();
         let files = self.files_named(instance, &path, call.spot_of(0).at, false);
-        let known = |file: &&File| {
+        let known = |file: &DirEntry<'_>| {
             let text = self.unit.file(file.id()).text();
             let value =
                 if text.len() <= limits::FILE_TEXT_BYTES { Value::str(text) } else { Value::unknown(Kind::Text) };

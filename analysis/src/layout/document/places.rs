@@ -22,7 +22,7 @@ impl Places {
     pub fn new(unit: &Tracker<'_>, layout: &Layout) -> Self {
         let (mut stretches, mut cursor) = (Vec::new(), 0);
         for run in &layout.runs {
-            let source = unit.snapshot.file(run.at.file).text().get(run.at.span.range()).unwrap_or_default();
+            let source = unit.part_of(run.at.file).text().get(run.at.span.range()).unwrap_or_default();
             let mut rest = Some(source);
             for line in run.text.lines().map(str::trim).filter(|line| !line.is_empty()) {
                 let Some(start) = layout.text[cursor..].find(line).map(|found| cursor + found) else { break };

@@ -9,10 +9,11 @@ use crate::paths::{file_name, join, parent};
 use crate::resources::edits::{self, Place, Syntax};
 use crate::resources::modes::{self, NEW_FILE, Numbers};
 use crate::site::{FileSink, Mode, Sink, Site, Slot};
+use crate::tracker::DirEntry;
 use crate::tracker::Program;
 use crate::unit::Unit;
 use crate::value::Value;
-use crate::{File, FileId, Location, Span};
+use crate::{FileId, Location, Span};
 
 pub(crate) struct Stanza<'s> {
     pub unit: &'s Unit<'s>,
@@ -87,18 +88,16 @@ impl Stanza<'_> {
 
 /// The template that a path on the target stands for: the one beside `from`, or the nearest of that name.
 pub(crate) fn find(unit: &Unit<'_>, from: FileId, path: &str) -> Option<FileId> {
-    let directory = parent(unit.snapshot.file(from).path());
-    let shared = |file: &&File| file.path().rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count();
+    let directory = parent(unit.path(from));
+    let shared =
+        |file: &DirEntry<'_>| file.path().rsplit('/').zip(path.rsplit('/')).take_while(|(a, b)| a == b).count();
     let below = |directory: &str| {
-        let namesakes = unit.snapshot.under(directory).filter(|file| file_name(file.path()) == file_name(path));
+        let namesakes = unit.under(directory).filter(|file| file_name(file.path()) == file_name(path));
         namesakes.max_by_key(shared).filter(|file| !is_for_another_engine(unit.file(file.id()).text()))
     };
-    let file = unit
-        .snapshot
-        .find_template([join(directory, path)])
-        .or_else(|| below(directory))
-        .or_else(|| below(parent(directory)));
-    file.map(File::id)
+    let file =
+        unit.find_template([join(directory, path)]).or_else(|| below(directory)).or_else(|| below(parent(directory)));
+    file.map(DirEntry::id)
 }
 
 fn is_for_another_engine(text: &str) -> bool {

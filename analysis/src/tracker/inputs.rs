@@ -1,0 +1,111 @@
+//! The only way from a host to a file, a directory listing or a key. Each read is noted.
+//!
+//! A path that is asked for is a key too, and so is a directory that is listed, with a final `/`.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use renderlint_parser::ast::{Name, SyntaxError};
+use renderlint_parser::yaml;
+
+use super::Tracker;
+use crate::{File, FileId, Location, Span};
+
+/// A file in a listing. Its text comes from `Tracker::file`.
+#[derive(Clone, Copy)]
+pub(crate) struct DirEntry<'a>(&'a File);
+
+impl<'a> DirEntry<'a> {
+    pub fn id(self) -> FileId {
+        self.0.id()
+    }
+
+    pub fn path(self) -> &'a str {
+        self.0.path()
+    }
+
+    pub fn at(self, span: Span) -> Location {
+        self.0.at(span)
+    }
+}
+
+pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError> {
+    Result::clone(&file.derived((), || yaml::parse(file.text()).map(Arc::<[yaml::Node]>::from)))
+}
+
+impl<'a> Tracker<'a> {
+    /// A file whose whole text the work depends on.
+    pub fn file(&self, id: FileId) -> &'a File {
+        self.record().read.insert(id);
+        self.snapshot.file(id)
+    }
+
+    /// A file of which the work uses a part that it, or its host's loading, has found already.
+    pub fn part_of(&self, id: FileId) -> &'a File {
+        self.record().used.insert(id);
+        self.snapshot.file(id)
+    }
+
+    /// Needs no note, since an id keeps its path.
+    pub fn entry(&self, id: FileId) -> DirEntry<'a> {
+        DirEntry(self.snapshot.file(id))
+    }
+
+    pub fn path(&self, id: FileId) -> &'a str {
+        self.entry(id).path()
+    }
+
+    pub fn find(&self, path: &str) -> Option<DirEntry<'a>> {
+        self.look_up(&path.into());
+        self.snapshot.find(path).map(DirEntry)
+    }
+
+    /// The first of the places where a template is looked for that has one. If none has, all are wanted.
+    pub fn find_template(&self, paths: impl IntoIterator<Item = String>) -> Option<DirEntry<'a>> {
+        let paths = Vec::from_iter(paths);
+        let found = paths.iter().find_map(|path| self.find(path));
+        if found.is_none() {
+            paths.into_iter().for_each(|path| self.want(path));
+        }
+        found
+    }
+
+    /// Notes that a host would render this file, in case the caller has left it out. With a final `/`, the path stands
+    /// for all below it.
+    pub fn want(&self, path: String) {
+        self.snapshot.want(path);
+    }
+
+    /// The files at any depth below a directory, in the order of the paths.
+    pub fn under(&self, directory: &str) -> impl Iterator<Item = DirEntry<'a>> + use<'a> {
+        self.look_up(&[directory, "/"].concat().into());
+        self.snapshot.under(directory).map(DirEntry)
+    }
+
+    /// Every file, in the order of the paths.
+    pub fn files(&self) -> impl Iterator<Item = DirEntry<'a>> + use<'a> {
+        self.look_up(&Name::new_static("/"));
+        self.snapshot.files().map(DirEntry)
+    }
+
+    /// Parses on all threads the files that are then read in order.
+    pub fn preload(&self, files: impl Iterator<Item = DirEntry<'a>>, parse: fn(&File)) {
+        Vec::from_iter(files).par_iter().for_each(|file| parse(file.0));
+    }
+
+    /// Promises, while loading, that the file is a map whose entries a unit reaches only after `Tracker::look_up`. An edit
+    /// to it then goes to `Project::reindex`, and redoes only the work that looked up a key that it changed.
+    pub fn index(&self, file: FileId) {
+        self.record().indexed.insert(file);
+    }
+
+    pub fn look_up(&self, key: &Name) {
+        self.parts.needs.borrow_mut().add_key(key);
+    }
+
+    /// Says that the unit goes through an indexed file for the entries whose source passes a test.
+    pub fn look_for(&self, file: FileId, test: fn(&str) -> bool) {
+        self.part_of(file);
+        self.record().searches.push((file, test));
+    }
+}
