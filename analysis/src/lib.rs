@@ -27,6 +27,7 @@ mod site;
 mod snapshot;
 mod source;
 mod suppression;
+mod tables;
 mod tracker;
 mod unit;
 mod value;

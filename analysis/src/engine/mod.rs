@@ -1,14 +1,16 @@
 //! What differs between template engines, as data: functions, truth, printing, and how a fix is spelled.
 
+mod description;
 mod notation;
 mod spelling;
 mod table;
 
 use std::sync::LazyLock;
 
+pub(crate) use description::{Description, Descriptions};
 pub(crate) use notation::{Floats, Notation, Strings};
-pub(crate) use spelling::{Code, Intent, NullBecomes, Part, Speller};
-pub(crate) use table::{Effect, Row, Table, filter, function, method, row, test};
+pub(crate) use spelling::{Code, Intent, NullBecomes, Part, Speller, backslash_replacements, backslashed};
+pub(crate) use table::{Effect, Row, Table, filter, function, method, row, signatures, test};
 
 pub(crate) struct Engine {
     /// The host's id: "ansible".

@@ -19,6 +19,16 @@ pub(crate) struct Code {
 }
 
 impl Code {
+    /// A new expression that gives a string.
+    pub fn string(text: String, binding: Binding) -> Self {
+        Self { text, binding, kind: Kind::Text, marked: false, requires: Vec::new() }
+    }
+
+    /// With a method call or an index after it.
+    pub fn followed_by(self, suffix: &str) -> Self {
+        Self { text: self.operand(Binding::Call) + suffix, binding: Binding::Atom, kind: Kind::Text, ..self }
+    }
+
     /// The text, in parentheses unless it binds at least as tightly as `loosest`.
     pub fn operand(&self, loosest: Binding) -> String {
         if self.binding <= loosest { self.text.clone() } else { format!("({})", self.text) }
@@ -28,6 +38,23 @@ impl Code {
     pub fn wrapped(self, text: String, binding: Binding) -> Self {
         Self { text, binding, kind: Kind::Text, ..self }
     }
+}
+
+/// The text with a backslash before each of `special`. `code` writes a control character that has no letter.
+pub(crate) fn backslashed(text: &str, special: &str, code: fn(u32) -> String) -> String {
+    let escaped = |c: char| match c {
+        '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        _ if c.is_control() => code(c.into()),
+        _ if special.contains(c) => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    text.chars().map(escaped).collect()
+}
+
+/// `Escape::Backslash` as replacements. That of the backslash comes first, or it would double the others'.
+pub(crate) fn backslash_replacements(characters: &str) -> impl Iterator<Item = (String, String)> {
+    let in_order = characters.matches('\\').chain(characters.matches(|c| c != '\\'));
+    in_order.map(|character| (character.to_owned(), format!("\\{character}")))
 }
 
 /// What a fix wants done to a value.

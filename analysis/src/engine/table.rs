@@ -1,26 +1,35 @@
 //! What each function does to a value's facts. A row says only what changes: all else passes through.
 
+use std::borrow::Cow;
+
 use renderlint_parser::ast::CallStyle;
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use smol_str::SmolStr;
 
+use super::Description;
 use crate::escape::Escape;
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
+use crate::tables;
 use crate::value::{Alphabet, Kind, Source};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) enum Effect {
     /// Gives its subject.
+    #[default]
     Pass,
     /// Gives an unknown value derived from all arguments.
     Returns(Kind),
+    /// Gives this value, whatever the arguments.
+    Gives(Box<Description>),
     Escapes(Escape),
     Runs(fn(&mut Interpreter<'_>, &Call) -> crate::value::Value),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Row {
-    names: &'static str,
+    names: Cow<'static, str>,
     style: Option<CallStyle>,
     pub effect: Effect,
     pub alphabet: Option<Alphabet>,
@@ -38,21 +47,7 @@ pub(crate) struct Row {
 
 /// A function in any style but a test. `names` are its aliases, with spaces between.
 pub(crate) fn row(names: &'static str) -> Row {
-    Row {
-        names,
-        style: None,
-        effect: Effect::Pass,
-        alphabet: None,
-        reads: None,
-        expected: false,
-        secret: None,
-        ends_secrecy: false,
-        ends_order: false,
-        subject_last: false,
-        mutates: false,
-        is_switch: false,
-        names_type: false,
-    }
+    Row { names: names.into(), ..Row::default() }
 }
 
 pub(crate) fn filter(names: &'static str) -> Row {
@@ -69,6 +64,60 @@ pub(crate) fn method(names: &'static str) -> Row {
 
 pub(crate) fn test(names: &'static str) -> Row {
     Row { style: Some(CallStyle::Test), ..row(names) }.returns(Kind::Bool).ends_order()
+}
+
+/// A `functions.toml`: the functions of which only the signature is known, by the style of their calls.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Signatures {
+    any: Vec<Signature>,
+    function: Vec<Signature>,
+    filter: Vec<Signature>,
+    method: Vec<Signature>,
+    test: Vec<Signature>,
+}
+
+/// Each field means what the `Effect`, or the method of `Row`, of its name does.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Signature {
+    names: String,
+    returns: Option<Kind>,
+    spells: Option<String>,
+    gives: Option<Box<Description>>,
+    reads: Option<Source>,
+    expected: bool,
+    secret: Option<Evidence>,
+    ends_secrecy: bool,
+    ends_order: bool,
+}
+
+/// The rows of a `functions.toml`.
+pub(crate) fn signatures(table: &str) -> Vec<Row> {
+    let all: Signatures = tables::load(table);
+    let styles = [
+        (all.any, row("")),
+        (all.function, function("")),
+        (all.filter, filter("")),
+        (all.method, method("")),
+        (all.test, test("")),
+    ];
+    let rows = |(listed, blank): (Vec<Signature>, Row)| listed.into_iter().map(move |it| it.fill(blank.clone()));
+    styles.into_iter().flat_map(rows).collect()
+}
+
+impl Signature {
+    fn fill(self, blank: Row) -> Row {
+        let Self { reads, expected, secret, ends_secrecy, .. } = self;
+        let ends_order = self.ends_order || blank.ends_order;
+        let row = Row { names: self.names.into(), reads, expected, secret, ends_secrecy, ends_order, ..blank };
+        match (self.returns, self.spells, self.gives) {
+            (Some(kind), ..) => row.returns(kind),
+            (_, Some(punctuation), _) => row.spells(Alphabet::Only(punctuation.into())),
+            (.., Some(value)) => Row { effect: Effect::Gives(value), ..row },
+            _ => row,
+        }
+    }
 }
 
 impl Row {
@@ -134,7 +183,7 @@ impl Row {
 
 pub(crate) struct Table {
     rows: Vec<Row>,
-    by_name: FxHashMap<&'static str, Vec<usize>>,
+    by_name: FxHashMap<SmolStr, Vec<usize>>,
     /// Dropped from a name that is not found, such as `ansible.builtin.`.
     prefixes: &'static [&'static str],
 }
@@ -145,7 +194,7 @@ impl Table {
         let rows: Vec<Row> = rows.into_iter().collect();
         let mut by_name: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for (index, row) in rows.iter().enumerate() {
-            row.names.split_whitespace().for_each(|name| by_name.entry(name).or_default().push(index));
+            row.names.split_whitespace().for_each(|name| by_name.entry(name.into()).or_default().push(index));
         }
         Self { rows, by_name, prefixes }
     }
@@ -156,5 +205,31 @@ impl Table {
             rows.find(|row| row.style.map_or(style != CallStyle::Test, |own| own == style))
         };
         exact(name).or_else(|| self.prefixes.iter().find_map(|prefix| exact(name.strip_prefix(prefix)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::{Path, PathBuf};
+
+    fn tables_below(path: PathBuf) -> Vec<PathBuf> {
+        match path.read_dir() {
+            Ok(entries) => entries.flat_map(|entry| tables_below(entry.unwrap().path())).collect(),
+            Err(_) => Vec::from_iter(path.ends_with("functions.toml").then_some(path)),
+        }
+    }
+
+    #[test]
+    fn each_table_of_signatures_loads_and_has_a_name_once_for_a_style() {
+        let tables = tables_below(Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+        assert!(!tables.is_empty());
+        for path in tables {
+            let table = super::Table::new(super::signatures(&std::fs::read_to_string(&path).unwrap()), &[]);
+            for (name, rows) in &table.by_name {
+                let style = |row: &usize| table.rows[*row].style;
+                let is_first = |row: &usize| rows.iter().find(|other| style(other) == style(row)) == Some(row);
+                assert!(rows.iter().all(is_first), "{name} in {}", path.display());
+            }
+        }
     }
 }

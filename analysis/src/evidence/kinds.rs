@@ -5,7 +5,7 @@ use super::{Heuristic, Strength};
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident: $strength:ident $(by $heuristic:ident)?, $text:literal;)*) => {
         /// Why something is believed. Whatever holds it also holds the place: a secret's `at`, a value's `origin`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
         pub(crate) enum Evidence {
             $($(#[$doc])* $kind,)*
         }

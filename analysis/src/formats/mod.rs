@@ -106,3 +106,10 @@ pub(crate) static ALL: &[&Format] = &[
 pub(crate) fn by_id(id: &str) -> Option<&'static Format> {
     ALL.iter().copied().find(|format| format.id == id)
 }
+
+/// A table names a format by its id.
+impl<'de> serde::Deserialize<'de> for &'static Format {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        by_id(&String::deserialize(deserializer)?).ok_or_else(|| serde::de::Error::custom("no format has this id"))
+    }
+}

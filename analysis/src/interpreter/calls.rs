@@ -152,6 +152,7 @@ impl Interpreter<'_> {
         let mut value = match &row.effect {
             Effect::Pass => call.subject(),
             Effect::Returns(kind) => call.derived(*kind),
+            Effect::Gives(description) => description.value(),
             Effect::Escapes(escape) => call.escaped(escape.clone()),
             Effect::Runs(run) => run(self, call),
         };

@@ -35,7 +35,7 @@ pub(crate) struct Facts {
 }
 
 /// How far a value's shape can be trusted. A value made from others has the weakest standing among them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 pub(crate) enum Standing {
     /// Written in the code, so a condition on it is decided.
     #[default]
@@ -100,7 +100,7 @@ impl Secret {
 }
 
 /// Something that can differ between two renders of the same data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize)]
 pub(crate) enum Source {
     SetOrder,
     DirectoryOrder,
@@ -121,6 +121,7 @@ pub(crate) enum Source {
     /// What an earlier run stored. A random or clock value beside it is only the first run's.
     Stored,
     /// No read: a limit left out a part of the value. It goes where a read would.
+    #[serde(skip)]
     Past(&'static Limit),
 }
 

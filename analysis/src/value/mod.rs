@@ -70,7 +70,7 @@ pub(crate) enum Shape {
     Handle(Name),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 pub(crate) enum Kind {
     Any,
     Null,

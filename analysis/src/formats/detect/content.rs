@@ -1,11 +1,9 @@
 //! What a file's own text says about its format.
 
 use super::Verdict;
+use super::names::NAMES;
 use crate::formats::lex::{base_name, is_mark, is_name_char, run_len};
-use crate::formats::{
-    Format, JSON, SHELL, YAML, apache, by_id, env, generic, haproxy, ini, logrotate, nginx, php, python, ruby, systemd,
-    toml, xml,
-};
+use crate::formats::{Format, JSON, SHELL, YAML, by_id, env, generic, ini, php, python, ruby, systemd, toml, xml};
 
 /// How much of a file is looked at.
 const HEAD_BYTES: usize = 16 * 1024;
@@ -74,40 +72,6 @@ pub fn by_header(content: &str, lines: &[&str]) -> Option<Verdict> {
     }))
 }
 
-/// Directives that few other programs have, how a line that holds one ends, and the owners that write them.
-type Vocabulary = (&'static Format, &'static str, fn(&str) -> bool, &'static str);
-
-const VOCABULARIES: [Vocabulary; 4] = [
-    (
-        &nginx::NGINX,
-        "server_name proxy_pass proxy_set_header location upstream fastcgi_pass fastcgi_param try_files add_header \
-         ssl_certificate ssl_certificate_key access_log error_log worker_processes client_max_body_size uwsgi_pass",
-        |line| line.ends_with([';', '{']),
-        "nginx",
-    ),
-    (
-        &apache::APACHE,
-        "<VirtualHost <Directory <Location <LocationMatch <IfModule <Files <FilesMatch <Proxy </VirtualHost> \
-         </Directory> </Location> </IfModule> </Proxy> ServerName ServerAlias DocumentRoot RewriteEngine RewriteRule \
-         RewriteCond ProxyPass ProxyPassReverse SSLEngine SSLCertificateFile ErrorLog CustomLog LoadModule Require \
-         AllowOverride AuthType RequestHeader SetEnvIf AddHandler SetHandler",
-        |line| !line.ends_with([';', '{']),
-        "apache httpd",
-    ),
-    (
-        &haproxy::HAPROXY,
-        "frontend backend use_backend default_backend http-request http-response tcp-request balance maxconn",
-        |line| !line.ends_with([';', '{']) && !line.contains(" = "),
-        "haproxy",
-    ),
-    (
-        &logrotate::LOGROTATE,
-        "missingok notifempty delaycompress copytruncate sharedscripts postrotate endscript",
-        |_| true,
-        "logrotate",
-    ),
-];
-
 /// By what most lines look like. `name` is the file's, and tells how much to make of a loose likeness.
 pub fn by_shape(lines: &[&str], name: &str, owner: &str) -> Option<&'static Format> {
     let count = |test: &dyn Fn(&str) -> bool| lines.iter().filter(|line| test(line.trim_ascii_start())).count();
@@ -123,13 +87,12 @@ pub fn by_shape(lines: &[&str], name: &str, owner: &str) -> Option<&'static Form
     // collectd borrows Apache's sections, and reads values otherwise.
     let is_collectd = || count(&|line| line.starts_with("<Plugin") || line.starts_with("LoadPlugin")) > 0;
     let openings: Vec<(&str, &str)> = lines.iter().map(|line| (first_word(line), line.trim_ascii_start())).collect();
-    let vocabulary = VOCABULARIES.iter().find(|(_, directives, ends, owners)| {
-        let directives: Vec<&str> = directives.split_ascii_whitespace().collect();
-        let known = openings.iter().filter(|(word, line)| directives.contains(word) && ends(line));
-        known.count() + usize::from(owners.split(' ').any(|known| owner.contains(known))) >= 2
+    let vocabulary = NAMES.directives.iter().find(|directives| {
+        let known = openings.iter().filter(|(word, line)| directives.has(word, line));
+        known.count() + usize::from(directives.owners.iter().any(|known| owner.contains(known))) >= 2
     });
-    if let Some((format, ..)) = vocabulary.filter(|_| !is_collectd() && !most(&is_assignment)) {
-        Some(format)
+    if let Some(directives) = vocabulary.filter(|_| !is_collectd() && !most(&is_assignment)) {
+        Some(directives.format)
     } else if count(&is_section) > 0
         && count(&is_assignment) > 0
         && most(&|line| is_section(line) || is_assignment(line) || line.chars().all(is_key_char))

@@ -2,10 +2,8 @@
 
 use std::ptr;
 
+use super::names::NAMES;
 use crate::formats::{Format, KUBERNETES, YAML, env, generic, ini, sql};
-
-const OPENSTACK: &str = "aodh barbican blazar ceilometer cinder cloudkitty cyborg designate glance gnocchi heat ironic \
-                         keystone magnum manila masakari mistral neutron nova octavia placement tacker trove watcher";
 
 /// `name` is the file's. `around` holds its paths and its owner. Both are in lower case.
 pub fn narrow<'l>(
@@ -27,7 +25,7 @@ pub fn narrow<'l>(
         {
             return &ini::MYSQL;
         } else if has_line(&["[oslo_", "[keystone_authtoken]"])
-            || (is_service_file && is_around(OPENSTACK) && has_line(&["[DEFAULT]", "[ml2", "[agent]"]))
+            || (is_service_file && NAMES.openstack.iter().any(is_around) && has_line(&["[DEFAULT]", "[ml2", "[agent]"]))
         {
             return &ini::OSLO;
         }

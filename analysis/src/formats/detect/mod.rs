@@ -3,7 +3,6 @@
 mod content;
 mod dialects;
 mod names;
-mod pattern;
 
 use std::cell::LazyCell;
 
@@ -44,17 +43,17 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     let owner = clues.owner.unwrap_or_default().to_ascii_lowercase();
     let name = [&destination, &template].into_iter().map(|path| base_name(path)).find(|name| is_known(name));
     let name = name.unwrap_or_default();
-    let by_name = |table| {
+    let by_name = |table: &[_]| {
         let by_destination = names::find(table, &destination).map(|verdict| (verdict, Evidence::Destination));
         by_destination.or_else(|| Some((names::find(table, &template)?, Evidence::TemplateName)))
     };
     let by_validator = clues.validator.and_then(names::by_validator);
     let (verdict, why) = (by_validator.map(|format| (Some(format), Evidence::Validator)))
-        .or_else(|| by_name(&names::STRONG))
+        .or_else(|| by_name(&names::NAMES.strong))
         .or_else(|| Some((content::by_shebang(content)?, Evidence::Shebang)))
         .or_else(|| Some((Some(content::by_modeline(content)?), Evidence::Modeline)))
         .or_else(|| Some((content::by_header(content, &lines)?, Evidence::Header)))
-        .or_else(|| Some((by_name(&names::WEAK)?.0, Evidence::UsualName)))
+        .or_else(|| Some((by_name(&names::NAMES.weak)?.0, Evidence::UsualName)))
         .or_else(|| Some((Some(content::by_shape(&lines, name, &owner)?), Evidence::Shape)))?;
     let format = dialects::narrow(verdict?, name, &[&destination, &template, &owner], &|| &lines);
     Some(Detected { format, why })

@@ -1,124 +1,70 @@
-//! The names of well-known files and programs.
+//! The names of well-known files, programs and directives, from `names.toml`.
 
 use std::sync::LazyLock;
 
+use serde::Deserialize;
+
 use super::Verdict;
-use super::pattern::{Pattern, tail};
 use crate::formats::lex::base_name;
-use crate::formats::{
-    Format, JSON, SHELL, YAML, apache, crontab, env, haproxy, hcl, ini, logrotate, nginx, php, postgresql, properties,
-    python, redis, ruby, sql, ssh, sudoers, systemd, toml, xml,
-};
+use crate::formats::{Format, SHELL, php, ruby};
+use crate::tables::{self, Words};
 
-/// The first row that matches decides. A pattern that starts with a slash matches the end of a path, and any other
-/// the whole of a file's name.
-pub type Table = LazyLock<Vec<Pattern>>;
+pub static NAMES: LazyLock<Names> = LazyLock::new(|| tables::load(include_str!("names.toml")));
 
-type Rows = &'static [(Verdict, &'static str)];
-
-/// Names that settle the format.
-pub static STRONG: Table = LazyLock::new(|| patterns(STRONG_ROWS));
-const STRONG_ROWS: Rows = &[
-    (Some(&logrotate::LOGROTATE), "/logrotate.d/* logrotate.conf *.logrotate"),
-    (Some(&sudoers::SUDOERS), "/sudoers.d/* sudoers *.sudoers"),
-    (Some(&crontab::CRONTAB), "/cron.d/* /spool/cron/* /etc/crontab"),
-    (Some(&xml::XML), "*.xml *.xsd *.xsl *.plist /avahi/services/*.service"),
-    (
-        None,
-        "*.html *.htm *.xhtml *.svg *.css *.js *.ts *.md *.rst *.txt *.pem *.crt *.pub *.lua *.pl *.pm *.ps1 *.bat \
-         *.cmd *.fish *.vcl *.nix *.go *.java *.vim *.ldif *.ipxe *.pp *.rules dockerfile makefile",
-    ),
-    (Some(&YAML), "*.yml *.yaml *.sls *.bu"),
-    (Some(&JSON), "*.json *.jsonc"),
-    (Some(&toml::TOML), "*.toml telegraf.conf /telegraf.d/*.conf influxdb.conf /etc/containers/*.conf"),
-    (Some(&SHELL), "*.sh *.bash *.zsh *.ksh"),
-    (Some(&python::PYTHON), "*.py *.wsgi"),
-    (Some(&php::PHP), "*.php"),
-    (Some(&ruby::RUBY), "*.rb *.ru *.rake gemfile vagrantfile"),
-    (Some(&hcl::HCL), "*.hcl *.tf *.tfvars *.nomad"),
-    (Some(&sql::SQL), "*.sql *.cql"),
-    (Some(&properties::PROPERTIES), "*.properties zoo.cfg"),
-    (
-        Some(&systemd::SYSTEMD),
-        "*.service *.socket *.timer *.mount *.automount *.slice *.netdev *.nspawn \
-         /*.service.d/*.conf /*.socket.d/*.conf /*.timer.d/*.conf /etc/systemd/*.conf /systemd/system/* /systemd/user/* \
-         /systemd/network/*",
-    ),
-    (
-        Some(&nginx::NGINX),
-        "nginx.conf *.nginx *.nginx.conf /nginx/sites-available/* /nginx/sites-enabled/* /nginx/conf.d/*.conf \
-         /nginx/snippets/*",
-    ),
-    (
-        Some(&apache::APACHE),
-        "httpd.conf apache2.conf .htaccess /apache2/sites-*/* /apache2/conf-*/* /apache2/mods-*/* /httpd/conf*/*.conf",
-    ),
-    (Some(&haproxy::HAPROXY), "haproxy.cfg"),
-    (Some(&ssh::SSHD), "sshd_config /sshd_config.d/*"),
-    (Some(&ssh::SSH), "ssh_config /ssh_config.d/* /.ssh/config /*dot_ssh/*config"),
-    (Some(&postgresql::POSTGRESQL), "postgresql.conf postgresql.auto.conf"),
-    (Some(&ini::MYSQL), "my.cnf *.my.cnf *-my.cnf *_my.cnf /mysql/*.cnf /my.cnf.d/*"),
-    (Some(&ini::PHP_INI), "php.ini .user.ini /etc/php*/*.ini php-fpm.conf /fpm/pool.d/* /php-fpm.d/*"),
-    (
-        Some(&ini::CONFIGPARSER),
-        "*paste.ini alembic.ini supervisord.conf /supervisor/conf.d/* /supervisord.d/* /fail2ban/*.local \
-         /fail2ban/*.conf airflow.cfg",
-    ),
-    (Some(&ini::INI), "*.ini *.repo *.desktop *.pkla *gitconfig ansible.cfg pip.conf smb.conf sssd.conf"),
-];
-
-/// Names that a shebang, a modeline or a telling first line overrules.
-pub static WEAK: Table = LazyLock::new(|| patterns(WEAK_ROWS));
-const WEAK_ROWS: Rows = &[
-    (
-        Some(&SHELL),
-        "/profile.d/* /etc/profile .profile *dot_profile *bashrc *bash_profile *bash_aliases *zshrc *zshenv *zprofile \
-         *envrc *openrc /default/grub /default/grub.d/* /apache2/envvars rabbitmq-env.conf /initramfs-tools/conf.d/* \
-         /dbconfig-common/*.conf /dhclient-*-hooks.d/*",
-    ),
-    (None, "/sysconfig/iptables* /sysconfig/ip6tables* /sysconfig/*.conf /etc/default/useradd"),
-    (Some(&env::DEFAULTS), "/etc/default/* /etc/sysconfig/*"),
-    (Some(&env::ENVIRONMENT_FILE), "/environment.d/*.conf"),
-    (Some(&env::ENV), "*.env .env.* /etc/environment"),
-    (Some(&crontab::CRONTAB), "crontab *.cron *.crontab"),
-    (Some(&systemd::SYSTEMD), "*.network"),
-    (Some(&YAML), "/salt/master /salt/minion /salt/master.d/* /salt/minion.d/* mongod.conf /cloud.cfg.d/*.cfg .gemrc"),
-    (Some(&nginx::NGINX), "/etc/nginx/*.conf"),
-    (Some(&apache::APACHE), "/etc/apache2/*.conf /etc/httpd/*.conf"),
-    (Some(&haproxy::HAPROXY), "/haproxy/*.cfg haproxy*.cfg"),
-    (
-        Some(&redis::REDIS),
-        "redis.conf valkey.conf sentinel.conf /etc/redis/*.conf /etc/valkey/*.conf redis-se*.conf valkey-se*.conf",
-    ),
-];
-
-static VALIDATORS: Table = LazyLock::new(|| patterns(VALIDATORS_ROWS));
-const VALIDATORS_ROWS: Rows = &[
-    (Some(&nginx::NGINX), "nginx"),
-    (Some(&apache::APACHE), "apachectl apache2ctl apache2 httpd"),
-    (Some(&haproxy::HAPROXY), "haproxy"),
-    (Some(&sudoers::SUDOERS), "visudo"),
-    (Some(&ssh::SSHD), "sshd"),
-    (Some(&logrotate::LOGROTATE), "logrotate"),
-    (Some(&systemd::SYSTEMD), "systemd-analyze"),
-    (Some(&YAML), "promtool amtool yamllint"),
-    (Some(&JSON), "jq json.tool json_verify jsonlint"),
-    (Some(&xml::XML), "xmllint"),
-    (Some(&python::PYTHON), "py_compile"),
-    (Some(&ini::MYSQL), "mysqld mariadbd"),
-    (Some(&SHELL), "shellcheck"),
-];
-
-fn patterns(rows: Rows) -> Vec<Pattern> {
-    rows.iter()
-        .flat_map(|&(verdict, texts)| texts.split_ascii_whitespace().map(move |text| Pattern::new(text, verdict)))
-        .collect()
+#[derive(Deserialize)]
+pub struct Names {
+    pub strong: Vec<Row>,
+    pub weak: Vec<Row>,
+    validators: Vec<Row>,
+    pub openstack: Words,
+    pub directives: Vec<Directives>,
 }
 
-pub fn find(table: &Table, path: &str) -> Option<Verdict> {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Row {
+    names: Words,
+    format: Verdict,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Directives {
+    pub format: &'static Format,
+    pub owners: Words,
+    names: Words,
+    ends_with: Option<String>,
+    never_ends_with: Option<String>,
+    #[serde(default)]
+    never_assigns: bool,
+}
+
+impl Directives {
+    pub fn has(&self, first_word: &str, line: &str) -> bool {
+        let ends = |characters: &String| line.ends_with(|c| characters.contains(c));
+        self.names.has(first_word)
+            && self.ends_with.iter().all(ends)
+            && !self.never_ends_with.iter().any(ends)
+            && !(self.never_assigns && line.contains(" = "))
+    }
+}
+
+fn matches(pattern: &str, path: &str, name: &str) -> bool {
+    // This rules out nearly all.
+    if !pattern.ends_with('*') && pattern.as_bytes().last() != name.as_bytes().last() {
+        return false;
+    }
+    let is_for_path = pattern.starts_with('/');
+    let mut parts = pattern.rsplit('*');
+    let rest = if is_for_path { path } else { name }.strip_suffix(parts.next().unwrap_or_default());
+    let start = if is_for_path { Some("") } else { parts.next_back() };
+    let rest = rest.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.rsplit_once(part)?.0)));
+    rest.is_some_and(|rest| start.map_or(rest.is_empty(), |start| rest.starts_with(start)))
+}
+
+pub fn find(rows: &[Row], path: &str) -> Option<Verdict> {
     let name = Some(base_name(path)).filter(|name| !name.is_empty())?;
-    let tail = tail(path.as_bytes());
-    table.iter().find(|pattern| pattern.may_match(tail) && pattern.matches(path, name)).map(|pattern| pattern.verdict)
+    rows.iter().find(|row| row.names.iter().any(|pattern| matches(pattern, path, name))).map(|row| row.format)
 }
 
 pub fn by_validator(command: &str) -> Option<&'static Format> {
@@ -129,7 +75,21 @@ pub fn by_validator(command: &str) -> Option<&'static Format> {
         ("sh" | "bash" | "dash", "-n") => Some(&SHELL),
         ("php", "-l") => Some(&php::PHP),
         ("ruby", "-c") => Some(&ruby::RUBY),
-        (_, "-m") => find(&VALIDATORS, words.next()?)?,
-        _ => find(&VALIDATORS, program)?,
+        (_, "-m") => find(&NAMES.validators, words.next()?)?,
+        _ => find(&NAMES.validators, program)?,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_loads_and_a_star_stands_for_anything() {
+        let id = |path| find(&NAMES.strong, path).map(|format| format.map(|format| format.id));
+        assert_eq!(id("/etc/php/8/cli/conf.d/a.ini"), Some(Some("php-ini")));
+        assert_eq!(id("/srv/my.cnf"), Some(Some("mysql-options")));
+        assert_eq!(id("/srv/index.html"), Some(None));
+        assert_eq!(id("/srv/army.cnf"), None);
     }
 }

@@ -8,9 +8,10 @@ mod tests;
 
 use std::sync::LazyLock;
 
-use crate::engine::{Engine, MapItem, Notation, Table};
-use crate::escape::{Escape, Flow};
+use crate::engine::{Engine, MapItem, Notation, Table, signatures};
+use crate::escape::Escape;
 use crate::libraries::jinja::{self, JinjaSpeller, Recipe};
+use crate::libraries::operations::data;
 
 pub(crate) static ENGINE: Engine = Engine {
     host: "ansible",
@@ -22,6 +23,7 @@ pub(crate) static ENGINE: Engine = Engine {
             filters::volatile_rows(),
             networks::rows(),
             predicates::rows(),
+            signatures(include_str!("functions/functions.toml")),
         ];
         Table::new(jinja::rows().chain(own.into_iter().flatten()), PREFIXES)
     }),
@@ -66,16 +68,8 @@ static SPELLER: JinjaSpeller = JinjaSpeller {
             filters: "to_yaml(default_style='\"', width=1000000) | trim",
             needs_string: true,
         },
-        Recipe {
-            escape: Escape::Yaml { final_newline: true, flow: Flow::Never },
-            filters: "to_nice_yaml",
-            needs_string: false,
-        },
-        Recipe {
-            escape: Escape::Yaml { final_newline: false, flow: Flow::Never },
-            filters: "to_nice_yaml | trim",
-            needs_string: false,
-        },
+        Recipe { escape: data::YAML, filters: "to_nice_yaml", needs_string: false },
+        Recipe { escape: data::TRIMMED_YAML, filters: "to_nice_yaml | trim", needs_string: false },
         Recipe { escape: Escape::ShellWord, filters: "quote", needs_string: false },
     ],
     base64: Some("b64encode"),

@@ -5,23 +5,21 @@ use std::sync::LazyLock;
 
 use renderlint_parser::yaml::Schema;
 
-use crate::engine::{Engine, Row, Table, row};
-use crate::escape::{Escape, Flow, JsonStyle};
-use crate::evidence::Evidence;
+use crate::engine::{Engine, Row, Table, row, signatures};
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::go::{self, GoSpeller};
 use crate::libraries::operations::stores::{self, Entry};
 use crate::libraries::operations::{data, outside, paths, text};
-use crate::value::{Alphabet, Kind, Source, Standing, Value};
+use crate::value::{Kind, Source, Value};
 
 pub(super) static ENGINE: Engine = go::engine(
     "chezmoi",
     "chezmoi",
     LazyLock::new(|| {
         Table::new(
-            go::builtins().into_iter().chain(go::sprig()).chain([helpers(), machine(), managers()].concat()),
+            go::rows().chain([helpers(), machine(), managers(), signatures(include_str!("functions.toml"))].concat()),
             &[],
         )
     }),
@@ -31,26 +29,13 @@ pub(super) static ENGINE: Engine = go::engine(
 
 fn helpers() -> Vec<Row> {
     vec![
-        row("toYaml")
-            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: true, flow: Flow::Never }, true)),
-        row("toPrettyJson").subject_last().runs(|_, call| {
-            data::serialised(call, Escape::Json(JsonStyle { pretty: true, ..JsonStyle::default() }), true)
-        }),
-        row("toToml toIni hexDecode").returns(Kind::Text),
-        row("hexEncode").spells(Alphabet::ALPHANUMERIC),
+        row("toYaml").runs(|_, call| data::serialised(call, data::YAML, true)),
+        row("toPrettyJson").subject_last().runs(|_, call| data::serialised(call, data::PRETTY_JSON, true)),
         row("fromYaml fromJsonc").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
         row("fromToml fromIni").runs(|_, call| call.derived(Kind::Any).with(|facts| facts.secret = None)),
-        row("jq quoteList setValueAtPath deleteValueAtPath pruneEmptyDicts").returns(Kind::Any),
-        row("replaceAllRegex").returns(Kind::Text),
         row("comment ensureLinePrefix").subject_last().runs(|_, call| text::prefixed(call, call.text(1, "", ""))),
         row("joinPath").runs(paths::join),
-        row("eqFold stdinIsATTY promptBool promptBoolOnce").runs(|_, _| answer(Kind::Bool)),
-        row("promptInt promptIntOnce").runs(|_, _| answer(Kind::Number)),
-        row("promptString promptStringOnce promptChoice promptChoiceOnce completion").runs(|_, _| answer(Kind::Text)),
-        row("promptMultichoice promptMultichoiceOnce").runs(|_, _| answer(Kind::List)),
         row("warnf writeToStdout exit abortEmpty").runs(|_, _| Value::str("")),
-        row("decrypt").runs(|_, _| answer(Kind::Text)).secret(Evidence::Decrypted),
-        row("encrypt").returns(Kind::Text).ends_secrecy().reads(Source::Random),
     ]
 }
 
@@ -59,16 +44,7 @@ fn machine() -> Vec<Row> {
         row("env")
             .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
             .reads(Source::Environment),
-        row("expandenv").returns(Kind::Text).reads(Source::Environment),
         row("output outputList").runs(output).reads(Source::Command),
-        row("exec").returns(Kind::Bool).reads(Source::Command),
-        row("lookPath findExecutable findOneExecutable mozillaInstallHash").returns(Kind::Text).reads(Source::Host),
-        row("stat lstat ioreg glob globCaseInsensitive").returns(Kind::Any).reads(Source::Host),
-        row("isExecutable").returns(Kind::Bool).reads(Source::Host),
-        row("gitHubKeys gitHubLatestRelease gitHubLatestReleaseAssetURL gitHubLatestTag gitHubRelease \
-             gitHubReleaseAssetURL gitHubReleases gitHubTags getRedirectedURL")
-        .returns(Kind::Any)
-        .reads(Source::Live),
     ];
     rows.map(Row::expected).into()
 }
@@ -108,10 +84,6 @@ fn output(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         None if words.iter().any(|word| is_path(word)) => Value::unknown(Kind::Text),
         None => text,
     }
-}
-
-fn answer(kind: Kind) -> Value {
-    Value::unknown(kind).weakened(Standing::Data)
 }
 
 fn document(interpreter: &Interpreter<'_>, call: &Call, name: Option<&Value>) -> Value {

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use renderlint_parser::yaml::Schema;
 
 use crate::engine::{Engine, MapItem, Notation, Row, Table, row};
-use crate::escape::{Escape, Flow};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::go::{self, GoSpeller};
 use crate::libraries::operations::data;
@@ -14,7 +13,7 @@ use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
 pub(super) static ENGINE: Engine = Engine {
     host: "helm",
     title: "Helm",
-    functions: LazyLock::new(|| Table::new(go::builtins().into_iter().chain(go::sprig()).chain(rows()), &[])),
+    functions: LazyLock::new(|| Table::new(go::rows().chain(rows()), &[])),
     // Helm deletes `<no value>` from its output.
     notation: &Notation { null: "", ..go::NOTATION },
     empty_is_false: true,
@@ -26,8 +25,7 @@ pub(super) static ENGINE: Engine = Engine {
 
 fn rows() -> Vec<Row> {
     vec![
-        row("toYaml mustToYaml toYamlPretty")
-            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: false, flow: Flow::Never }, true)),
+        row("toYaml mustToYaml toYamlPretty").runs(|_, call| data::serialised(call, data::TRIMMED_YAML, true)),
         row("fromYaml fromYamlArray fromJsonArray")
             .runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
         row("toToml mustToToml").returns(Kind::Text),

@@ -39,7 +39,7 @@ fn pack_table() -> Table {
         row("metas deps depsTree").runs(|_, _| Value::unknown(Kind::Any)),
         row("spewDump spewPrintf").returns(Kind::Text),
     ];
-    Table::new(go::builtins().into_iter().chain(go::sprig()).chain(own), &[])
+    Table::new(go::rows().chain(own), &[])
 }
 
 /// For text with tags of two languages. Only the inner ones are embedded in a string.

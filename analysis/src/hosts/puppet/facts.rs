@@ -1,31 +1,23 @@
 //! Facts, and the other variables that Puppet itself sets.
 
+use std::sync::LazyLock;
+
 use smol_str::format_smolstr;
 
-use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
+use crate::engine::Descriptions;
+use crate::tables;
+use crate::value::{Kind, Shape, Spot, Standing, Value};
 
 /// The variables that hold a tree of facts.
 const TREES: &[&str] = &["facts", "trusted", "server_facts", "settings"];
 
-/// Paths, in which `*` is any key, with their type and what they read. A legacy fact is a path of one step.
-#[rustfmt::skip]
-const FACTS: &[(&str, Kind, Option<Source>)] = &[
-    ("fqdn hostname networking.fqdn networking.hostname", Kind::Text, Some(Source::TargetIdentity)),
-    ("domain networking.domain clientcert trusted.certname trusted.hostname trusted.domain", Kind::Text, None),
-    ("ipaddress networking.ip networking.netmask networking.network environment", Kind::Text, None),
-    ("osfamily operatingsystem kernel os.family os.name os.release.major os.release.full", Kind::Text, None),
-    ("processorcount physicalprocessorcount processors.count processors.physicalcount", Kind::Number, None),
-    ("memorysize_mb memory.system.total_bytes memory.swap.total_bytes", Kind::Number, None),
-    ("is_virtual selinux os.selinux.enabled", Kind::Bool, None),
-    ("uptime system_uptime.uptime memoryfree swapfree processors.speed", Kind::Text, Some(Source::Clock)),
-    ("memory.*.available memory.*.used memory.*.capacity", Kind::Text, Some(Source::Clock)),
-    ("mountpoints.*.available mountpoints.*.used mountpoints.*.capacity", Kind::Text, Some(Source::Clock)),
-    ("uptime_days uptime_hours uptime_seconds system_uptime.* load_averages.*", Kind::Number, Some(Source::Clock)),
-    ("memoryfree_mb swapfree_mb memory.*.available_bytes memory.*.used_bytes", Kind::Number, Some(Source::Clock)),
-    ("mountpoints.*.available_bytes mountpoints.*.used_bytes", Kind::Number, Some(Source::Clock)),
-    ("servername serverip server_facts.servername server_facts.serverip", Kind::Text, Some(Source::Host)),
-    ("settings.certname settings.modulepath settings.manifest", Kind::Text, Some(Source::Host)),
-];
+pub(super) static TABLES: LazyLock<Tables> = LazyLock::new(|| tables::load(include_str!("tables.toml")));
+
+#[derive(serde::Deserialize)]
+pub(super) struct Tables {
+    facts: Descriptions,
+    pub stdlib: Descriptions,
+}
 
 /// A top-scope variable, by its name without the `$`.
 pub(super) fn variable(name: &str, spot: Spot) -> Option<Value> {
@@ -48,21 +40,19 @@ pub(super) fn field(handle: &str, key: Option<&str>, spot: Spot) -> Value {
 }
 
 fn at_path(path: &str, spot: Spot) -> Option<Value> {
-    let (listed, kind, source) = FACTS.iter().find_map(|(paths, kind, source)| {
-        let leads_to = |listed: &&str| {
-            let mut steps = listed.split('.');
-            path.split('.').all(|step| steps.next().is_some_and(|own| own == step || own == "*"))
-        };
-        Some((paths.split(' ').find(leads_to)?, *kind, *source))
-    })?;
-    if listed.split('.').count() > path.split('.').count() {
-        return Some(Value::of(Shape::Handle(format_smolstr!("facts.{path}"))));
+    let leads_to = |listed: &&str| {
+        let mut steps = listed.split('.');
+        path.split('.').all(|step| steps.next().is_some_and(|own| own == step || own == "*"))
+    };
+    let (listed, fact) = TABLES.facts.0.iter().find_map(|fact| Some((fact.names.iter().find(leads_to)?, fact)))?;
+    let is_tree = listed.split('.').count() > path.split('.').count();
+    Some(if is_tree { Value::of(Shape::Handle(format_smolstr!("facts.{path}"))) } else { fact.read(path, spot) })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_tables_load() {
+        assert!(super::TABLES.stdlib.get("port").is_some());
     }
-    let is_name = kind == Kind::Text && source != Some(Source::Clock);
-    let value = if is_name { Value::spelled_with(Alphabet::HOST_NAME) } else { Value::unknown(kind) };
-    Some(
-        source
-            .into_iter()
-            .fold(value.weakened(Standing::Data), |value, source| value.reading(Read::new(source, path, spot))),
-    )
 }

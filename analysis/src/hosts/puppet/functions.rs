@@ -5,8 +5,8 @@ use renderlint_parser::puppet::construct;
 use renderlint_parser::yaml::Schema;
 
 use super::{lambdas, sensitive, strings, types};
-use crate::engine::{Row, row};
-use crate::escape::{Escape, JsonStyle};
+use crate::engine::{Row, row, signatures};
+use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter, Truth};
 use crate::libraries::operations::lists::Flatten;
 use crate::libraries::operations::maps::Merge;
@@ -16,7 +16,9 @@ use crate::libraries::ruby;
 use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
 
 pub(super) fn rows() -> impl Iterator<Item = Row> {
-    [language(), conversions(), collections(), outside_world()].into_iter().flatten()
+    [language(), conversions(), collections(), outside_world(), signatures(include_str!("functions.toml"))]
+        .into_iter()
+        .flatten()
 }
 
 fn language() -> Vec<Row> {
@@ -37,20 +39,15 @@ fn language() -> Vec<Row> {
         row("with").runs(lambdas::with),
         row("then").runs(lambdas::then),
         row("lest").runs(lambdas::lest),
-        row("next"),
         // The render ends there, so no value comes of it.
         row("fail").runs(|_, _| Value::of(Shape::Undefined).weakened(Standing::Supposed)),
         row("notice info debug warning err crit alert emerg deprecation tag realize assert_private ensure_packages \
              validate_legacy validate_re validate_bool validate_string validate_array validate_hash validate_integer \
              validate_absolute_path")
         .runs(|_, _| Value::of(Shape::Null)),
-        row(
-            "defined defined_with_params tagged any all member has_key has_interface_with is_ip_address is_domain_name \
-             is_function_available is_integer is_numeric",
-        )
-        .returns(Kind::Bool)
-        .ends_order(),
-        row("empty").runs(is_empty),
+        row("empty").runs(|_, call| {
+            logic::verdict(call, |it| if types::is_unset(it) { Some(true) } else { logic::is_empty(it) })
+        }),
         row("is_array").runs(|_, call| logic::has_kind(call, &[Kind::List])),
         row("is_hash").runs(|_, call| logic::has_kind(call, &[Kind::Map])),
         row("is_string").runs(|_, call| logic::has_kind(call, &[Kind::Text])),
@@ -58,18 +55,15 @@ fn language() -> Vec<Row> {
         row("start_with").runs(logic::starts_with),
         row("end_with").runs(logic::ends_with),
         row("pick pick_default").runs(pick),
-        row("versioncmp compare count abs ceiling floor round bool2num to_bytes").returns(Kind::Number).ends_order(),
         row("type type_of").runs(|_, call| types::of(&call.subject())).naming_type(),
         row("index").runs(strings::index),
     ]
 }
 
 fn conversions() -> Vec<Row> {
-    const PRETTY: Escape = Escape::Json(JsonStyle { ascii: false, also: "", pretty: true });
     vec![
         row("String").runs(strings::converted),
         row("Integer").runs(|_, call| numbers::to_integer(&call.subject(), Some(10), None)),
-        row("Float Numeric").returns(Kind::Number),
         row("Boolean str2bool any2bool num2bool")
             .runs(|_, call| logic::to_boolean(&call.subject(), &["true", "t", "yes", "y", "1"])),
         row("bool2str").runs(|interpreter, call| {
@@ -77,9 +71,8 @@ fn conversions() -> Vec<Row> {
             logic::choice(interpreter, &call.subject(), &word(1, "true"), &word(2, "false"))
         }),
         row("to_json").escapes(Escape::JSON),
-        row("to_json_pretty").escapes(PRETTY),
+        row("to_json_pretty").escapes(data::PRETTY_JSON),
         row("to_yaml").runs(ruby::to_yaml),
-        row("to_toml to_python to_ruby powershell_escape batch_escape regexpescape shell_join").returns(Kind::Text),
         row("shell_escape").escapes(Escape::ShellBackslash),
         row("shellquote").runs(|_, call| match call.arguments.len() == 1 && call.subject().kind() != Kind::List {
             true => call.escaped(Escape::ShellWord),
@@ -98,16 +91,13 @@ fn conversions() -> Vec<Row> {
         row("strip").runs(text::trim),
         row("lstrip").runs(|interpreter, call| text::stripped(interpreter, call, true, false)),
         row("rstrip chomp").runs(|interpreter, call| text::stripped(interpreter, call, false, true)),
-        row("camelcase swapcase chop squeeze dos2unix unix2dos sprintf_hash Binary").returns(Kind::Text),
         row("split").runs(strings::split),
-        row("match scanf shell_split").returns(Kind::List),
         row("basename").runs(paths::basename),
         row("dirname").runs(paths::dirname),
         row("base64").runs(|interpreter, call| match call.subject().constant().as_deref() {
             Some("encode") => call.derived(Kind::Text).with(|facts| facts.alphabet = Alphabet::BASE64),
             _ => text::decoded(interpreter, &Call::within(call, "base64", CallStyle::Function, call.after(1).to_vec())),
         }),
-        row("md5 sha1 sha256 digest crc32 fqdn_uuid").spells(Alphabet::only("-")).ends_secrecy(),
         row("pw_hash str2saltedsha512 apache::pw_hash mysql::password postgresql::postgresql_password").runs(
             |_, call| {
                 let password = call.derived(Kind::Text);
@@ -142,18 +132,12 @@ fn collections() -> Vec<Row> {
         row("Hash").runs(|interpreter, call| {
             let pairs = Sequence::of(interpreter, call, &call.subject());
             match pairs.all().all(|pair| pair.kind() == Kind::List) {
-                true => maps::collected(interpreter, &pairs, |_, pair| (pair.item(0), pair.item(1))),
+                true => maps::from_pairs(interpreter, &pairs),
                 false => Value::unknown(Kind::Map).weakened(Standing::Data),
             }
         }),
-        row("sort sort_by").runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |_, list| {
-                lists::sorted(list.clone(), &list.items, false, false).into_value()
-            })
-        }),
-        row("unique").runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |_, list| lists::distinct(list.clone(), &list.items, false).into_value())
-        }),
+        row("sort sort_by").runs(lists::sort),
+        row("unique").runs(lists::unique),
         row("reverse").runs(lists::reverse),
         row("min max").runs(|_, call| {
             Value::list(call.arguments.clone(), None)
@@ -173,8 +157,7 @@ fn collections() -> Vec<Row> {
         row("intersection").runs(|interpreter, call| sets::ordered(interpreter, call, Operation::Intersection)),
         row("difference").runs(|interpreter, call| sets::ordered(interpreter, call, Operation::Difference)),
         row("merge").runs(|interpreter, call| merged(interpreter, call, Merge::default())),
-        row("deep_merge")
-            .runs(|interpreter, call| merged(interpreter, call, Merge { recursive: true, joins_lists: false })),
+        row("deep_merge").runs(|interpreter, call| merged(interpreter, call, Merge::DEEP)),
         row("delete").runs(|_, call| {
             let keys = call.after(1).iter().flat_map(super::resources::flattened);
             keys.fold(call.subject(), |rest, key| maps::without(&rest, &key))
@@ -184,9 +167,7 @@ fn collections() -> Vec<Row> {
             .runs(|_, call| call.subject().weakened(Standing::Vague)),
         row("prefix suffix join_keys_to_values enclose_ipv6")
             .runs(|_, call| Value::list(Vec::new(), Some(call.derived(Kind::Text))).weakened(Standing::Data)),
-        row("dig").runs(|interpreter, call| {
-            call.after(1).iter().fold(call.subject(), |value, key| interpreter.index(&value, key, call.spot))
-        }),
+        row("dig").runs(maps::dig),
         row("get").runs(|interpreter, call| {
             let Some(path) = call.arguments.get(1) else { return call.subject() };
             let found = lists::attribute(interpreter, call, &call.subject(), path);
@@ -198,13 +179,11 @@ fn collections() -> Vec<Row> {
 fn outside_world() -> Vec<Row> {
     vec![
         row("Timestamp time strftime").runs(strings::time),
-        row("shuffle").runs(volatile::shuffle).reads(Source::Random),
-        row("fqdn_rand seeded_rand").returns(Kind::Number),
+        row("shuffle").runs(lists::scrambled).reads(Source::Random),
         row("fqdn_rand_string seeded_rand_string").runs(|_, call| {
             let alphabet = if call.arguments.len() == 1 { Alphabet::ALPHANUMERIC } else { Alphabet::Opaque };
             Value::spelled_with(alphabet).depending_on(&call.derived(Kind::Text).all_reads())
         }),
-        row("extlib::random_password random_password").spells(Alphabet::ALPHANUMERIC).reads(Source::Random),
         // The first value is stored on the server, and given from then on.
         row("extlib::cache_data cache_data").runs(|_, call| {
             let first = call.arguments.last().cloned().unwrap_or_else(|| call.subject());
@@ -212,34 +191,12 @@ fn outside_world() -> Vec<Row> {
         }),
         row("generate").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
         row("file binary_file").runs(|_, call| outside::contents(call, &call.subject())),
-        row("loadyaml loadjson load_module_metadata").runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Data)),
         row("glob").runs(|_, call| Value::list(Vec::new(), Some(paths::matching(&call.subject(), call.spot)))),
-        row("get_module_path module_directory find_file find_template").returns(Kind::Text),
-        // Collecting other nodes' data is what PuppetDB is for.
-        row("puppetdb_query query_nodes query_facts")
-            .runs(|_, _| Value::unknown(Kind::List).weakened(Standing::Data))
-            .reads(Source::Live)
-            .expected(),
-        row("dnsquery::a dnsquery::aaaa dnsquery::lookup dns_a dns_aaaa dns_lookup")
-            .runs(|_, _| {
-                Value::list(Vec::new(), Some(Value::spelled_with(Alphabet::HOST_NAME))).weakened(Standing::Data)
-            })
-            .reads(Source::Live)
-            .expected(),
         row("vault_lookup::lookup").runs(|_, call| sensitive::wrap(Value::unknown(Kind::Any), Some(call.spot.at))),
     ]
 }
 
 const FLAT: Flatten = Flatten { levels: 8, drops_null: false };
-
-fn is_empty(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    logic::verdict(call, |value| match value.shape() {
-        Shape::List(list) => (list.rest.is_none() || !list.items.is_empty()).then_some(list.items.is_empty()),
-        Shape::Map(map) => (map.rest.is_none() || !map.entries.is_empty()).then_some(map.entries.is_empty()),
-        Shape::Null | Shape::Undefined => Some(true),
-        _ => value.constant().map(|text| text.is_empty()),
-    })
-}
 
 /// The first argument that is neither `undef` nor empty.
 fn pick(_: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -259,7 +216,7 @@ fn merged(interpreter: &Interpreter<'_>, call: &Call, merge: Merge) -> Value {
     if ruby::block(call).is_some() {
         return Value::unknown(Kind::Map).weakened(Standing::Vague);
     }
-    call.after(1).iter().fold(call.subject(), |earlier, later| merge.apply(interpreter, call, &earlier, later))
+    merge.all(interpreter, call)
 }
 
 fn without_undef(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -271,7 +228,7 @@ fn without_undef(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
             Truth::of(&item, |value| Some(!types::is_unset(value))).value(&Default::default())
         });
         match whole.kind() {
-            Kind::Map => maps::collected(interpreter, &kept, |_, pair| (pair.item(0), pair.item(1))),
+            Kind::Map => maps::from_pairs(interpreter, &kept),
             Kind::List => kept.into_value().depending_on(&whole.facts().reads),
             _ => whole.clone(),
         }

@@ -47,7 +47,7 @@ pub(super) fn filter(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let all = items(interpreter, call);
     let kept = lists::selected(interpreter, all, true, |interpreter, item| visit(interpreter, call, item));
     match call.subject().kind() {
-        _ if is_hash(call) => maps::collected(interpreter, &kept, |_, pair| (pair.item(0), pair.item(1))),
+        _ if is_hash(call) => maps::from_pairs(interpreter, &kept),
         Kind::Any => call.subject(),
         _ => kept.into_value(),
     }

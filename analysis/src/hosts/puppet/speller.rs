@@ -63,41 +63,22 @@ fn is_code(spot: &Spot, file: &File) -> bool {
 
 struct Language;
 
+const IN_STRING: &str = "\"\\$";
+
 fn literal(text: &str) -> String {
     if !text.contains(|c: char| c.is_control() || c == '\'') {
         return format!("'{}'", text.replace('\\', r"\\"));
     }
-    format!("\"{}\"", double_quoted(text))
+    format!("\"{}\"", backslashed(text, IN_STRING))
 }
 
-fn double_quoted(text: &str) -> String {
-    let escaped = |c: char| match c {
-        '\n' | '\r' | '\t' => c.escape_default().to_string(),
-        '"' | '\\' | '$' => format!("\\{c}"),
-        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    text.chars().map(escaped).collect()
-}
-
-/// Text as a part of a regular expression.
-fn matched(text: &str, special: &str) -> String {
-    let escaped = |c: char| match c {
-        _ if special.contains(c) => format!("\\{c}"),
-        '\n' | '\r' | '\t' => c.escape_default().to_string(),
-        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    text.chars().map(escaped).collect()
+/// Text as a part of a regular expression, or of a string in double quotes.
+fn backslashed(text: &str, special: &str) -> String {
+    crate::engine::backslashed(text, special, |code| format!("\\u{code:04X}"))
 }
 
 fn passed(code: Code, function: &str, more: &str) -> Code {
     let text = format!("{function}({}{more})", code.text);
-    code.wrapped(text, Binding::Atom)
-}
-
-fn sent(code: Code, message: &str) -> Code {
-    let text = format!("{}{message}", code.operand(Binding::Call));
     code.wrapped(text, Binding::Atom)
 }
 
@@ -109,11 +90,11 @@ fn stringified(code: Code) -> Code {
 /// The user's own code loses its wrapping for the steps that follow, and `finish` puts that back.
 fn unwrapped(code: Code) -> Code {
     let kind = code.kind;
-    if code.marked && code.text.chars().count() == 1 { Code { kind, ..sent(code, ".unwrap") } } else { code }
+    if code.marked && code.text.chars().count() == 1 { Code { kind, ..code.followed_by(".unwrap") } } else { code }
 }
 
 fn substituted(code: Code, pattern: &str, replacement: &str) -> Code {
-    sent(stringified(code), &format!(".regsubst(/{pattern}/, {replacement}, 'G')"))
+    stringified(code).followed_by(&format!(".regsubst(/{pattern}/, {replacement}, 'G')"))
 }
 
 /// Stdlib 9 wants a prefix that earlier versions lack, and still has the bare names.
@@ -136,17 +117,17 @@ fn escaped(code: Code, escape: &Escape, file: &File) -> Option<Code> {
             substituted(code, &format!("[{class}]"), &format!("{{ {} }}", table.join(", ")))
         }
         Escape::Replace(from, to) => {
-            substituted(code, &matched(from, r"\/.^$*+?()[]{}|"), &literal(&to.replace('\\', r"\\")))
+            substituted(code, &backslashed(from, r"\/.^$*+?()[]{}|"), &literal(&to.replace('\\', r"\\")))
         }
         Escape::Backslash(characters) => {
-            substituted(code, &format!("[{}]", matched(characters, r"\/[]^-")), r"'\\\\\0'")
+            substituted(code, &format!("[{}]", backslashed(characters, r"\/[]^-")), r"'\\\\\0'")
         }
         Escape::Indent { width, first: true, newline: false } => substituted(code, "^", &format!("'{:width$}'", "")),
         Escape::Indent { width, first: false, newline: false } => {
             substituted(code, r"\n", &format!(r#""\n{:width$}""#, ""))
         }
-        Escape::Unwrap => sent(code, "[1, -2]"),
-        Escape::Trim => sent(stringified(code), ".strip"),
+        Escape::Unwrap => code.followed_by("[1, -2]"),
+        Escape::Trim => stringified(code).followed_by(".strip"),
         Escape::Wrap(quote) => {
             joined(vec![Part::Literal(quote.to_string()), Part::Code(code), Part::Literal(quote.to_string())])
         }
@@ -158,7 +139,7 @@ fn joined(parts: Vec<Part>) -> Code {
     let (mut text, mut marked) = (String::new(), false);
     for part in parts {
         match part {
-            Part::Literal(literal) => text.push_str(&double_quoted(&literal)),
+            Part::Literal(literal) => text.push_str(&backslashed(&literal, IN_STRING)),
             Part::Code(code) => {
                 marked |= code.marked;
                 text.push_str(&format!("${{{}}}", unwrapped(code).text));
@@ -173,12 +154,12 @@ impl Speller for Language {
         let code = unwrapped(code);
         Some(match intent {
             Intent::Escape(escape) => escaped(code, escape, file)?,
-            Intent::Sort => Code { kind: Kind::List, ..sent(code, ".sort") },
+            Intent::Sort => Code { kind: Kind::List, ..code.followed_by(".sort") },
             Intent::Boolean { yes, no } if code.kind == Kind::Bool => {
                 passed(code, "bool2str", &format!(", {}, {}", literal(yes), literal(no)))
             }
             Intent::Integer => Code { kind: Kind::Number, ..passed(code, "Integer", "") },
-            Intent::Join(separator) => sent(code, &format!(".join({})", literal(separator))),
+            Intent::Join(separator) => code.followed_by(&format!(".join({})", literal(separator))),
             Intent::Reveal => Code { marked: false, ..code },
             Intent::Base64 => passed(passed(stringified(code), "Binary", ", '%s'"), "String", ""),
             Intent::OrEmpty | Intent::Print => stringified(code),

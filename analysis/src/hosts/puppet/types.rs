@@ -6,29 +6,11 @@ use renderlint_parser::ast::Name;
 use renderlint_parser::puppet::{canonical, construct};
 
 use super::catalog::Catalog;
+use super::facts::TABLES;
 use super::{alphabet, sensitive};
 use crate::libraries::operations::regex::Pattern;
 use crate::value::{Alphabet, Kind, List, Map, Shape, Standing, Value};
 
-/// Stdlib's aliases, which are rarely in the repository. A name stands for those below it too.
-#[rustfmt::skip]
-const STDLIB: &[(&str, Kind, Alphabet)] = &[
-    ("port", Kind::Number, Alphabet::Unknown),
-    ("httpstatus", Kind::Number, Alphabet::Unknown),
-    ("http::status", Kind::Number, Alphabet::Unknown),
-    ("fqdn", Kind::Text, Alphabet::HOST_NAME),
-    ("dns::zone", Kind::Text, Alphabet::HOST_NAME),
-    ("host", Kind::Text, Alphabet::HOST_NAME),
-    ("ip::address", Kind::Text, Alphabet::only("./")),
-    ("mac", Kind::Text, Alphabet::only(":-")),
-    ("base64", Kind::Text, Alphabet::BASE64),
-    ("base32", Kind::Text, Alphabet::only("=")),
-    ("filemode", Kind::Text, Alphabet::only("=+-,")),
-    ("datasize", Kind::Text, Alphabet::ALPHANUMERIC),
-    ("yes_no", Kind::Text, Alphabet::ALPHANUMERIC),
-    ("syslogfacility", Kind::Text, Alphabet::ALPHANUMERIC),
-    ("ensure", Kind::Text, Alphabet::ALPHANUMERIC),
-];
 /// The aliases whose instances are paths, and so no secret whatever their name.
 const PATHS: &[&str] = &["stdlib::absolutepath", "stdlib::unixpath", "stdlib::windowspath", "stdlib::filesource"];
 
@@ -147,8 +129,7 @@ pub(super) fn is_unset(value: &Value) -> bool {
 fn stdlib_sample(name: &str) -> Option<Value> {
     let name = name.strip_prefix("stdlib::")?;
     let covers = |listed: &str| name.strip_prefix(listed).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
-    let (_, kind, alphabet) = STDLIB.iter().find(|(listed, ..)| covers(listed))?;
-    Some(Value::unknown(*kind).with(|facts| facts.alphabet = alphabet.clone()))
+    Some(TABLES.stdlib.0.iter().find(|alias| alias.names.iter().any(covers))?.value())
 }
 
 /// Where a plain string is allowed beside a wrapped one, both are the same secret. A boolean beside other types is

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use super::{filters, modules};
 use crate::File;
 use crate::engine::{Code, Engine, Intent, MapItem, Notation, NullBecomes, Part, Speller, Table};
-use crate::escape::{Escape, Flow};
+use crate::escape::Escape;
 use crate::libraries::jinja::{self, JinjaSpeller, Recipe};
+use crate::libraries::operations::data;
 use crate::value::{Kind, Spot};
 
 pub(super) static ENGINE: Engine = Engine {
@@ -26,11 +27,7 @@ static JINJA: JinjaSpeller = JinjaSpeller {
         Recipe { escape: Escape::JSON, filters: "json", needs_string: false },
         Recipe { escape: Escape::ASCII_JSON, filters: "tojson", needs_string: false },
         Recipe { escape: Escape::Quoted, filters: "yaml_dquote", needs_string: false },
-        Recipe {
-            escape: Escape::Yaml { final_newline: false, flow: Flow::Never },
-            filters: "yaml(False)",
-            needs_string: false,
-        },
+        Recipe { escape: data::TRIMMED_YAML, filters: "yaml(False)", needs_string: false },
         Recipe { escape: Escape::ShellWord, filters: "quote", needs_string: true },
     ],
     base64: Some("base64_encode"),

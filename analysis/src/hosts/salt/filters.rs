@@ -2,7 +2,7 @@
 
 use super::{data, modules};
 use crate::Location;
-use crate::engine::{Row, filter, function, test};
+use crate::engine::{Row, filter, function, signatures};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::jinja::python;
@@ -10,11 +10,11 @@ use crate::libraries::operations::lists::Flatten;
 use crate::libraries::operations::regex::Pattern;
 use crate::libraries::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
 use crate::libraries::operations::sets::{self, Operation};
-use crate::libraries::operations::{self, BY_NAME, Sequence, lists, logic, maps, regex, text};
-use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
+use crate::libraries::operations::{self, BY_NAME, lists, logic, maps, regex, text};
+use crate::value::{Kind, Read, Source, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
-    [text_rows(), collection_rows(), volatile_rows()].concat()
+    [text_rows(), collection_rows(), volatile_rows(), signatures(include_str!("functions.toml"))].concat()
 }
 
 fn text_rows() -> Vec<Row> {
@@ -46,30 +46,12 @@ fn text_rows() -> Vec<Row> {
             maps::listed(interpreter, call, entry).escaped(escape, call.spot, call.spot_of(0))
         }),
         filter("quote").escapes(Escape::ShellWord),
-        filter("xml python to_snake_case to_camelcase").returns(Kind::Text),
         filter("load_yaml load_json").runs(|interpreter, call| data::loaded(interpreter, call, &call.subject())),
-        filter("load_text to_bytes json_encode_list json_encode_dict json_decode_list json_decode_dict"),
         filter("skip").runs(|_, _| Value::str("")),
-        filter("base64_encode").spells(Alphabet::BASE64),
         filter("base64_decode").runs(text::decoded),
-        filter("md5 sha1 sha256 sha512 hmac_compute file_hashsum").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
-        filter("uuid").spells(Alphabet::only("-")).ends_secrecy(),
         filter("to_bool").runs(|_, call| logic::to_boolean(&call.subject(), &["yes", "true", "1"])),
-        filter("to_num str_to_num human_to_bytes avg network_size get_uid").returns(Kind::Number).ends_order(),
-        filter(
-            "hmac is_hex is_empty is_text_file is_bin_file is_list is_iter is_ip is_ipv4 is_ipv6 contains_whitespace \
-             check_whitelist_blacklist exactly_n_true exactly_one_true substring_in_list",
-        )
-        .returns(Kind::Bool)
-        .ends_order(),
         filter("regex_replace").runs(regex_replace),
-        filter("regex_search regex_match method_call mac_str_to_bytes mysql_to_dict").returns(Kind::Any),
-        filter("path_join").returns(Kind::Text),
-        filter("which").spells(Alphabet::only("/._-")),
-        filter("ipaddr ipv4 ipv6 ip_host ipwrap filter_by_networks network_hosts").returns(Kind::Any),
-        test("match"),
         function("raise").runs(|_, _| Value::str("")),
-        function("show_full_context").returns(Kind::Any),
         function("odict").runs(|interpreter, call| interpreter.apply(Call { name: "dict".into(), ..call.clone() })),
         function("ifelse").runs(|_, call| {
             let results = call.arguments.chunks(2).filter_map(<[Value]>::last).cloned();
@@ -86,12 +68,7 @@ fn collection_rows() -> Vec<Row> {
         filter("difference").runs(|interpreter, call| set_filter(interpreter, call, Difference)),
         filter("symmetric_difference").runs(|interpreter, call| set_filter(interpreter, call, SymmetricDifference)),
         filter("unique").runs(unique),
-        filter("sorted_ignorecase").runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |_, list| {
-                let keys = list.items.clone();
-                lists::sorted(list, &keys, true, false).into_value()
-            })
-        }),
+        filter("sorted_ignorecase").runs(|interpreter, call| lists::sort_with(interpreter, call, true, false)),
         filter("sequence").runs(|_, call| {
             call.subject().each(|value| match value.kind() {
                 Kind::List | Kind::Map | Kind::Any => value.clone(),
@@ -100,8 +77,11 @@ fn collection_rows() -> Vec<Row> {
         }),
         filter("flatten").runs(|interpreter, call| {
             let levels = call.number(1, "levels", i64::MAX).unwrap_or(1);
-            let flatten = Flatten { levels, drops_null: !call.flag(2, "preserve_nulls", false) };
-            Sequence::each(interpreter, call, |interpreter, list| flatten.apply(interpreter, call, list).into_value())
+            Flatten { levels, drops_null: !call.flag(2, "preserve_nulls", false) }.each(
+                interpreter,
+                call,
+                &call.subject(),
+            )
         }),
         filter("zip").runs(lists::zip),
         filter("zip_longest").runs(lists::zip_longest),
@@ -114,8 +94,6 @@ fn collection_rows() -> Vec<Row> {
         }),
         filter("set_dict_key_value update_dict_key_value append_dict_key_value extend_dict_key_value")
             .runs(|_, call| call.subject().weakened(Standing::Vague)),
-        filter("json_query compare_dicts compare_lists to_entries from_entries")
-            .runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Vague)),
     ]
 }
 
@@ -123,9 +101,6 @@ fn volatile_rows() -> Vec<Row> {
     vec![
         filter("random_shuffle").runs(|interpreter, call| modules::shuffled(interpreter, call, 1)),
         filter("random_sample").runs(|interpreter, call| modules::shuffled(interpreter, call, 2)),
-        filter("random_hash rand_str").runs(|_, _| Value::spelled_with(Alphabet::ALPHANUMERIC)).reads(Source::Random),
-        filter("random_str").runs(|_, _| Value::spelled_with(Alphabet::only("+/"))).reads(Source::Random),
-        filter("gen_mac").spells(Alphabet::only(":")).reads(Source::Random),
         filter("strftime date_format").runs(|_, call| {
             let text = call.derived(Kind::Text);
             match call.subject().kind() == Kind::Null && call.subject().standing() == Standing::Fixed {
@@ -133,10 +108,6 @@ fn volatile_rows() -> Vec<Row> {
                 false => text,
             }
         }),
-        filter("list_files")
-            .runs(|_, _| Value::list(Vec::new(), Some(Value::unknown(Kind::Text))))
-            .reads(Source::SetOrder),
-        filter("http_query dns_check").runs(|_, _| Value::unknown(Kind::Any)).reads(Source::Live),
     ]
 }
 
@@ -156,18 +127,12 @@ fn set_filter(interpreter: &Interpreter<'_>, call: &Call, operation: Operation) 
 }
 
 fn unique(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    let list = Sequence::each(interpreter, call, |_, list| {
-        let keys = list.items.clone();
-        lists::distinct(list, &keys, false).into_value()
-    });
-    match is_hashable(interpreter, call, 0) {
-        true => list.with(|facts| facts.reads = facts.reads.without_order()).reading(Read::new(
-            Source::SetOrder,
-            &call.name,
-            call.spot,
-        )),
-        false => list,
+    let list = lists::unique(interpreter, call);
+    if !is_hashable(interpreter, call, 0) {
+        return list;
     }
+    let read = Read::new(Source::SetOrder, &call.name, call.spot);
+    list.with(|facts| facts.reads = facts.reads.without_order()).reading(read)
 }
 
 fn regex_replace(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {

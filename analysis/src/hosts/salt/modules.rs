@@ -9,7 +9,7 @@ use crate::escape::{Escape, Flow, JsonStyle};
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::maps::Merge;
-use crate::libraries::operations::{BY_NAME, commands, logic, outside, paths, text, volatile};
+use crate::libraries::operations::{BY_NAME, commands, lists, logic, outside, paths, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
 
 const PUNCTUATION: &str = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
@@ -26,8 +26,6 @@ fn data_rows() -> Vec<Row> {
             let key = call.text(0, "key", "").unwrap_or_default();
             get(interpreter, call, if grains::core(&key, call.spot).is_some() { "grains" } else { "pillar" })
         }),
-        function("opts.get pillar.items pillar.item pillar.raw pillar.keys pillar.ls grains.items grains.item")
-            .runs(|_, _| Value::unknown(Kind::Any)),
         function("grains.filter_by pillar.filter_by").runs(filter_by),
         function("defaults.merge").runs(|interpreter, call| {
             let merged = merged(interpreter, call, ["dest", "src"], call.flag(2, "merge_lists", false));
@@ -41,14 +39,14 @@ fn data_rows() -> Vec<Row> {
             interpreter.change_subject(merged.clone());
             merged
         }),
-        function("slsutil.merge")
-            .runs(|interpreter, call| merged(interpreter, call, ["obj_a", "obj_b"], call.flag(4, "merge_lists", false))),
+        function("slsutil.merge").runs(|interpreter, call| {
+            merged(interpreter, call, ["obj_a", "obj_b"], call.flag(4, "merge_lists", false))
+        }),
         function("slsutil.merge_all").runs(|interpreter, call| {
             let maps = call.subject().items().known.into_iter().map(|(_, map)| map);
-            let merged = maps.reduce(|earlier, later| deep(false).apply(interpreter, call, &earlier, &later));
+            let merged = maps.reduce(|earlier, later| Merge::DEEP.apply(interpreter, call, &earlier, &later));
             merged.unwrap_or_else(|| Value::unknown(Kind::Map))
         }),
-        function("defaults.deepcopy"),
         function("defaults.update").runs(|_, call| call.subject().weakened(Standing::Data)),
         function("slsutil.serialize").runs(serialize),
         function("slsutil.deserialize").runs(|interpreter, call| match call.argument(1, "stream_or_string") {
@@ -59,13 +57,7 @@ fn data_rows() -> Vec<Row> {
             let word = |position, name| call.argument(position, name).cloned().unwrap_or_else(|| Value::str(name));
             logic::choice(interpreter, &call.subject(), &word(1, "true"), &word(2, "false"))
         }),
-        function("slsutil.banner slsutil.findup").returns(Kind::Text),
-        function("slsutil.renderer defaults.get").runs(|_, _| Value::unknown(Kind::Any)),
         function("log.debug log.info log.warning log.error log.critical").runs(|_, _| Value::of(Shape::Bool(true))),
-        function("hashutil.base64_b64encode hashutil.base64_encodestring random.str_encode").spells(Alphabet::BASE64),
-        function("hashutil.md5_digest hashutil.sha256_digest hashutil.sha512_digest hashutil.digest random.hash file.get_hash file.get_sum")
-            .spells(Alphabet::ALPHANUMERIC)
-            .ends_secrecy(),
     ]
 }
 
@@ -75,7 +67,6 @@ fn outside_rows() -> Vec<Row> {
             let command = call.argument(0, "cmd").cloned().unwrap_or_else(Value::absent);
             outside::output(&command).reading(commands::on_target(call, &command))
         }),
-        function("cmd.run_all").runs(|_, _| Value::unknown(Kind::Map)).reads(Source::Command),
         // The project's own script, given arguments, is how a template computes what Jinja cannot.
         function("cmd.script").runs(|_, call| {
             let is_own = call.subject().patterns().iter().all(|source| source.starts_with("salt://"));
@@ -85,48 +76,9 @@ fn outside_rows() -> Vec<Row> {
         function("environ.get")
             .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
             .reads(Source::Environment),
-        function("environ.item environ.items").runs(|_, _| Value::unknown(Kind::Map)).reads(Source::Environment),
         function("file.read cp.get_file_str").runs(|_, call| outside::contents(call, &call.subject())),
-        function("file.readdir")
-            .runs(|_, _| Value::list(Vec::new(), Some(Value::unknown(Kind::Text))))
-            .reads(Source::DirectoryOrder),
-        function("file.find cp.list_master cp.list_master_dirs cp.list_states")
-            .runs(|_, _| Value::list(Vec::new(), Some(Value::unknown(Kind::Any)))),
         function("file.basename").runs(paths::basename),
         function("file.dirname").runs(paths::dirname),
-        function("file.join file.normpath").returns(Kind::Text),
-        // Probes of the target, which are as stable as its grains.
-        function(
-            "file.file_exists file.directory_exists file.is_link file.search file.contains slsutil.file_exists \
-             slsutil.dir_exists slsutil.path_exists service.available service.enabled service.status cmd.has_exec \
-             grains.has_value grains.equals match.compound match.glob match.grain match.pillar match.pcre match.list \
-             match.ipcidr network.in_subnet network.ip_in_subnet schedule.is_enabled",
-        )
-        .runs(|_, _| Value::unknown(Kind::Bool)),
-        function("cmd.retcode pkg.version_cmp").runs(|_, _| Value::unknown(Kind::Number)),
-        function("cmd.which pkg.version file.get_user file.get_group network.interface_ip network.hw_addr")
-            .runs(|_, _| Value::spelled_with(Alphabet::only("/.:~+_-"))),
-        function("network.ip_addrs network.ipaddrs network.ip_addrs6 network.ipaddrs6 network.subnets")
-            .runs(|_, _| Value::list(Vec::new(), Some(Value::spelled_with(Alphabet::only(".:/"))))),
-        function("user.info group.info network.interfaces").runs(|_, _| Value::unknown(Kind::Map)),
-        function("network.get_hostname network.get_fqdn")
-            .runs(|_, _| Value::spelled_with(Alphabet::HOST_NAME))
-            .reads(Source::TargetIdentity),
-        function("status.time status.uptime system.get_system_time system.get_system_date system.get_system_date_time")
-            .runs(|_, _| Value::unknown(Kind::Any))
-            .reads(Source::Clock),
-        function("status.pid").runs(|_, _| Value::unknown(Kind::Any)).reads(Source::Process),
-        function(
-            "http.query dnsutil.A dnsutil.AAAA dnsutil.NS dnsutil.MX dig.A dig.AAAA dig.NS dig.MX dig.TXT dig.CNAME \
-             network.dig consul.get etcd.get redis.get_key mysql.query postgres.psql_query",
-        )
-        .runs(|_, _| Value::unknown(Kind::Any))
-        .reads(Source::Live),
-        // Sharing facts between minions is what the mine is for.
-        function("mine.get publish.publish saltutil.runner")
-            .runs(|_, _| Value::unknown(Kind::Any))
-            .reads(Source::Live)
-            .expected(),
         function("vault.read_secret").runs(|interpreter, call| match call.given(1, "key").and_then(Value::constant) {
             Some(key) if ["user", "username", "host", "port", "url"].contains(&key.as_str()) => {
                 Value::unknown(Kind::Any)
@@ -152,7 +104,6 @@ fn chance_rows() -> Vec<Row> {
             .runs(|interpreter, call| seeded(interpreter, call, Value::unknown(Kind::Number), 2)),
         function("random.shuffle").runs(|interpreter, call| shuffled(interpreter, call, 1)),
         function("random.sample").runs(|interpreter, call| shuffled(interpreter, call, 2)),
-        function("random.seed").runs(|_, _| Value::unknown(Kind::Number)),
         function("shadow.gen_password").runs(|interpreter, call| salted(interpreter, call, 0, 1)),
         function("random.shadow_hash").runs(|interpreter, call| salted(interpreter, call, 1, 0)),
         function("grains.get_or_set_hash sdb.get_or_set_hash").runs(|_, call| {
@@ -186,7 +137,7 @@ fn get(interpreter: &mut Interpreter<'_>, call: &Call, store: &'static str) -> V
     let Some(default) = call.argument(1, "default") else { return found };
     let merges = store == "pillar" && call.flag(if call.name.contains("config") { BY_NAME } else { 2 }, "merge", false);
     match default.kind() {
-        Kind::Map if merges => deep(false).apply(interpreter, call, default, &found).weakened(Standing::Data),
+        Kind::Map if merges => Merge::DEEP.apply(interpreter, call, default, &found).weakened(Standing::Data),
         Kind::List if merges => default.chained(&found),
         // A key with a generated default stores an earlier run's: else the file would change on every run.
         Kind::Text => or_named_default(interpreter, call, &logic::stored_like(&found, default), default),
@@ -209,13 +160,9 @@ pub(super) fn or_default(found: &Value, default: &Value) -> Value {
     logic::defined_or(found, &default.weakened(Standing::Data))
 }
 
-fn deep(joins_lists: bool) -> Merge {
-    Merge { recursive: true, joins_lists }
-}
-
 fn merged(interpreter: &Interpreter<'_>, call: &Call, names: [&str; 2], joins_lists: bool) -> Value {
     match (call.argument(0, names[0]), call.argument(1, names[1])) {
-        (Some(earlier), Some(later)) => deep(joins_lists).apply(interpreter, call, earlier, later),
+        (Some(earlier), Some(later)) => Merge { joins_lists, ..Merge::DEEP }.apply(interpreter, call, earlier, later),
         _ => call.derived(Kind::Map),
     }
 }
@@ -233,11 +180,11 @@ fn filter_by(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     }
     let chosen = Value::one_of(entries.into_iter().chain(items.rest.clone())).weakened(Standing::Data);
     let chosen = match base.filter(|base| base.kind() == Kind::Map) {
-        Some(base) => deep(false).apply(interpreter, call, base, &chosen),
+        Some(base) => Merge::DEEP.apply(interpreter, call, base, &chosen),
         None => chosen,
     };
     match call.given(2, "merge") {
-        Some(over) => deep(false).apply(interpreter, call, &chosen, over),
+        Some(over) => Merge::DEEP.apply(interpreter, call, &chosen, over),
         None => chosen,
     }
 }
@@ -280,7 +227,7 @@ fn seeded(interpreter: &Interpreter<'_>, call: &Call, value: Value, position: us
 }
 
 pub(super) fn shuffled(interpreter: &mut Interpreter<'_>, call: &Call, seed_position: usize) -> Value {
-    let list = volatile::shuffle(interpreter, call);
+    let list = lists::scrambled(interpreter, call);
     seeded(interpreter, call, list, seed_position)
 }
 

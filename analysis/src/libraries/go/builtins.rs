@@ -8,10 +8,8 @@ use crate::interpreter::{Call, Interpreter, operate};
 use crate::libraries::operations::{logic, numbers, text};
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
 
-pub(crate) fn rows() -> Vec<Row> {
+pub(super) fn rows() -> Vec<Row> {
     vec![
-        // The parser gives these nodes of their own when they have more to do.
-        row("and or"),
         row("eq").runs(equal),
         row("ne").runs(|_, call| logic::compared(call, Operator::NotEqual, [0, 1])),
         row("lt").runs(|_, call| logic::compared(call, Operator::Less, [0, 1])),
@@ -39,7 +37,6 @@ pub(crate) fn rows() -> Vec<Row> {
         row("html").escapes(Escape::Xml { quotes: true }),
         row("urlquery").escapes(Escape::Url { keeps: "", space_as_plus: true }),
         row("js").runs(|_, call| call.escaped(Escape::backslash("\\'\""))),
-        row("call").returns(Kind::Any),
     ]
 }
 
@@ -47,7 +44,6 @@ pub(super) fn sprig_logic() -> Vec<Row> {
     vec![
         row("default coalesce").runs(first_filled),
         row("empty").runs(|interpreter, call| logic::negated(interpreter, &call.subject())),
-        row("all any").returns(Kind::Bool),
         row("deepEqual").runs(equal),
         row("fail").runs(|_, _| Value::str("")),
         row("kindIs typeIs typeIsLike").subject_last().runs(is_of_type),
@@ -57,14 +53,7 @@ pub(super) fn sprig_logic() -> Vec<Row> {
         row("add").runs(|_, call| folded(call, Operator::Add)),
         row("sub").runs(|_, call| folded(call, Operator::Subtract)),
         row("mul").runs(|_, call| folded(call, Operator::Multiply)),
-        row("add1 div mod max min biggest toDecimal").returns(Kind::Number),
-        row("addf add1f subf mulf divf maxf minf floor ceil round").returns(Kind::Number),
-        row("until").runs(|_, call| numbers::range(call, Some(0), call.number(0, "", 0), Some(1))),
-        row("untilStep")
-            .runs(|_, call| numbers::range(call, call.number(0, "", 0), call.number(1, "", 0), call.number(2, "", 1))),
-        row("seq").spells(Alphabet::only(" -")),
-        row("semver").returns(Kind::Map),
-        row("semverCompare").returns(Kind::Bool),
+        row("until untilStep").runs(numbers::range_of_arguments),
     ]
 }
 

@@ -21,22 +21,10 @@ pub(super) fn lists() -> Vec<Row> {
         row("last mustLast").runs(lists::last),
         row("reverse mustReverse").runs(lists::reverse),
         row("chunk mustChunk").subject_last().runs(lists::chunks),
-        row("rest mustRest initial mustInitial mustSlice")
-            .runs(|interpreter, call| Sequence::each(interpreter, call, |_, list| list.scrambled().into_value())),
-        row("toStrings deepCopy mustDeepCopy"),
-        row("sortAlpha").runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |_, list| {
-                lists::sorted(list.clone(), &list.items, false, false).into_value()
-            })
-        }),
-        row("uniq mustUniq").runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |_, list| lists::distinct(list.clone(), &list.items, false).into_value())
-        }),
-        row("compact mustCompact").runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |interpreter, list| {
-                lists::selected(interpreter, list, true, |_, item| item.clone()).into_value()
-            })
-        }),
+        row("rest mustRest initial mustInitial mustSlice").runs(lists::scrambled),
+        row("sortAlpha").runs(lists::sort),
+        row("uniq mustUniq").runs(lists::unique),
+        row("compact mustCompact").runs(lists::compact),
         row("without mustWithout").runs(without),
         row("has mustHas").runs(|_, call| logic::compared(call, Operator::In, [0, 1])),
     ]
@@ -55,16 +43,16 @@ pub(super) fn maps() -> Vec<Row> {
         row("dig").subject_last().runs(dig),
         row("hasKey").runs(|_, call| logic::compared(call, Operator::In, [1, 0])),
         row("set").mutates().runs(set),
-        row("unset").mutates().runs(omit),
-        row("omit").runs(omit),
+        row("unset").mutates().runs(maps::except),
+        row("omit").runs(maps::except),
         row("pick").runs(pick),
         row("pluck").runs(|interpreter, call| {
             let key = call.subject();
             let found = call.after(1).iter().map(|map| interpreter.index(map, &key, call.spot));
             Value::list(Vec::new(), Some(Value::one_of(found)))
         }),
-        row("merge mustMerge").mutates().runs(|interpreter, call| merged(interpreter, call, false)),
-        row("mergeOverwrite mustMergeOverwrite").mutates().runs(|interpreter, call| merged(interpreter, call, true)),
+        row("merge mustMerge").mutates().runs(merge_under),
+        row("mergeOverwrite mustMergeOverwrite").mutates().runs(|interpreter, call| Merge::DEEP.all(interpreter, call)),
         row("keys").runs(|interpreter, call| unordered(call, maps::keys(interpreter, call))),
         row("values").runs(|interpreter, call| {
             let values = unordered(call, maps::values(interpreter, call));
@@ -102,10 +90,6 @@ fn set(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     }
 }
 
-fn omit(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    call.after(1).iter().fold(call.subject(), |map, key| maps::without(&map, key))
-}
-
 fn pick(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let Some(keys) = call.after(1).iter().map(Value::constant).collect::<Option<Vec<_>>>() else {
         return call.subject().weakened(Standing::Vague);
@@ -119,12 +103,9 @@ fn pick(_: &mut Interpreter<'_>, call: &Call) -> Value {
     })
 }
 
-fn merged(interpreter: &Interpreter<'_>, call: &Call, later_wins: bool) -> Value {
-    let merge = Merge { recursive: true, joins_lists: false };
-    call.after(1).iter().fold(call.subject(), |earlier, later| match later_wins {
-        true => merge.apply(interpreter, call, &earlier, later),
-        false => merge.apply(interpreter, call, later, &earlier),
-    })
+/// The earlier map's entries win.
+fn merge_under(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    call.after(1).iter().fold(call.subject(), |earlier, later| Merge::DEEP.apply(interpreter, call, later, &earlier))
 }
 
 /// Go starts at a random entry each time, unless the template itself gives the map only one.

@@ -11,11 +11,10 @@ use std::sync::LazyLock;
 
 use renderlint_parser::go::{self, Options};
 
-pub(crate) use builtins::rows as builtins;
 pub(crate) use named::{Named, render};
 pub(crate) use speller::GoSpeller;
 
-use crate::engine::{Engine, Floats, MapItem, Notation, Row, Speller, Strings, Table};
+use crate::engine::{Engine, Floats, MapItem, Notation, Row, Speller, Strings, Table, signatures};
 use crate::escape::{Escape, JsonStyle};
 use crate::tracker::{Program, Tracker};
 use crate::{Dialect, FileId};
@@ -59,8 +58,18 @@ pub(crate) fn program(unit: &Tracker<'_>, file: FileId, options: &Options) -> Op
     unit.program(file, Dialect::Go, options, |source| go::parse(source, options))
 }
 
-/// The Sprig library, under its own names.
-pub(crate) fn sprig() -> impl Iterator<Item = Row> {
-    let tables = [strings::rows(), strings::encodings(), collections::lists(), collections::maps(), volatile::rows()];
-    tables.into_iter().flatten().chain(builtins::sprig_logic())
+/// Go's own functions, and the Sprig library under its own names.
+pub(crate) fn rows() -> impl Iterator<Item = Row> {
+    [
+        builtins::rows(),
+        builtins::sprig_logic(),
+        strings::rows(),
+        strings::encodings(),
+        collections::lists(),
+        collections::maps(),
+        volatile::rows(),
+        signatures(include_str!("functions.toml")),
+    ]
+    .into_iter()
+    .flatten()
 }

@@ -2,7 +2,7 @@
 
 use renderlint_parser::Span;
 
-use crate::engine::{Code, Intent, NullBecomes, Part, Speller};
+use crate::engine::{Code, Intent, NullBecomes, Part, Speller, backslash_replacements};
 use crate::escape::{Escape, Flow};
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
@@ -79,9 +79,7 @@ impl GoSpeller {
             }
             Escape::Replace(from, to) => self.replaced(code, from, to),
             Escape::Backslash(characters) => {
-                let (backslash, others): (Vec<_>, Vec<_>) = characters.chars().partition(|c| *c == '\\');
-                let step = |code, c: char| self.replaced(code, &c.to_string(), &format!("\\{c}"));
-                backslash.into_iter().chain(others).try_fold(code, step)
+                backslash_replacements(characters).try_fold(code, |code, (from, to)| self.replaced(code, &from, &to))
             }
             Escape::Unwrap => {
                 self.piped(self.piped(code, "trimPrefix", &[literal("\"")])?, "trimSuffix", &[literal("\"")])
@@ -142,8 +140,7 @@ impl Speller for GoSpeller {
             Part::Code(code) => code.operand(Binding::Atom),
         };
         let text = format!("{} {}", self.name("list")?, parts.iter().map(item).collect::<Vec<_>>().join(" "));
-        let list = Code { text, binding: Binding::Call, kind: Kind::List, marked: false, requires: Vec::new() };
-        self.piped(list, "join", &[literal("")])
+        self.piped(Code::string(text, Binding::Call), "join", &[literal("")])
     }
 
     fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {

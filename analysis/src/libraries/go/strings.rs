@@ -9,7 +9,7 @@ use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::regex::{self, Insert, Pattern};
 use crate::libraries::operations::{Sequence, data, lists, logic, paths, text};
-use crate::value::{Alphabet, Kind, Shape, Value};
+use crate::value::{Kind, Shape, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
@@ -22,8 +22,6 @@ pub(super) fn rows() -> Vec<Row> {
         row("trimAll trimall trimPrefix trimSuffix").subject_last().runs(trimmed),
         row("trunc").subject_last().runs(truncated),
         row("substr abbrev abbrevboth").subject_last().runs(|_, call| call.subject().each(text::substring)),
-        row("nospace untitle swapcase snakecase camelcase kebabcase initials repeat wrap wrapWith plural")
-            .returns(Kind::Text),
         row("replace").subject_last().runs(text::replace),
         row("indent").subject_last().runs(|_, call| indented(call, false)),
         row("nindent").subject_last().runs(|_, call| indented(call, true)),
@@ -40,15 +38,11 @@ pub(super) fn rows() -> Vec<Row> {
             None => call.derived(Kind::Bool),
         }),
         row("regexFind mustRegexFind").subject_last().runs(|_, call| call.subject().each(text::substring)),
-        row("regexFindAll mustRegexFindAll regexSplit mustRegexSplit").returns(Kind::List),
         row("regexReplaceAll mustRegexReplaceAll regexReplaceAllLiteral mustRegexReplaceAllLiteral").runs(substituted),
         row("regexQuoteMeta").escapes(Escape::backslash("\\.+*?()|[]{}^$")),
         row("base osBase").runs(paths::basename),
         row("dir osDir").runs(paths::dirname),
         row("ext osExt clean osClean").runs(|_, call| call.subject().each(text::substring)),
-        row("isAbs osIsAbs").returns(Kind::Bool),
-        row("urlParse").returns(Kind::Map),
-        row("urlJoin").returns(Kind::Text),
     ]
 }
 
@@ -67,9 +61,7 @@ pub(super) fn encodings() -> Vec<Row> {
             Shape::Escaped(escaped) if escaped.escape == Escape::Base64 => call.subject().part(&escaped.inner),
             _ => text::decoded(interpreter, call),
         }),
-        row("b32enc").spells(Alphabet::only("=")),
         row("b32dec").runs(text::decoded),
-        row("sha1sum sha256sum sha512sum adler32sum").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
     ]
 }
 

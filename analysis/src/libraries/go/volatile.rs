@@ -11,32 +11,18 @@ const TIME: Alphabet = Alphabet::only("-+:. ");
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        row("now").returns(Kind::Any).reads(Source::Clock),
-        row("ago").spells(Alphabet::ALPHANUMERIC).reads(Source::Clock),
         row("date dateInZone date_in_zone").runs(|_, call| date(call, 1)),
         row("htmlDate htmlDateInZone").runs(|_, call| date(call, 0)),
-        row("toDate mustToDate dateModify date_modify mustDateModify must_date_modify").returns(Kind::Any),
-        row("unixEpoch duration durationRound").spells(Alphabet::ALPHANUMERIC),
-        row("randAlphaNum randAlpha randNumeric").spells(Alphabet::ALPHANUMERIC).reads(Source::Random),
         row("randAscii").spells(Alphabet::Any { why: Evidence::RandomAscii, lines: false }).reads(Source::Random),
-        row("randBytes").spells(Alphabet::BASE64).reads(Source::Random),
-        row("encryptAES").spells(Alphabet::BASE64).ends_secrecy().reads(Source::Random),
-        row("decryptAES").returns(Kind::Text).secret(Evidence::Decrypted),
-        row("uuidv4").spells(Alphabet::only("-")).reads(Source::Random),
-        row("randInt").returns(Kind::Number).reads(Source::Random),
-        row("shuffle").returns(Kind::Text).reads(Source::Random),
         row("bcrypt htpasswd")
             .subject_last()
             .runs(|_, call| volatile::password_hash(&call.subject()))
             .reads(Source::Random),
-        row("derivePassword").returns(Kind::Text).secret(Evidence::DerivedPassword),
         row("genPrivateKey").runs(|_, call| private_key(call)).reads(Source::Random),
         row("genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey")
             .runs(certificate)
             .reads(Source::Random),
         row("buildCustomCert").runs(certificate),
-        row("env expandenv").runs(|_, _| Value::unknown(Kind::Text)).reads(Source::Environment),
-        row("getHostByName").spells(Alphabet::only(".:")).reads(Source::Live),
     ]
 }
 

@@ -22,11 +22,8 @@ pub(crate) fn pair_behaviour((key, item): &(Value, Value)) -> u64 {
 pub(super) fn rows() -> Vec<Row> {
     vec![
         function(FOR_LIST).runs(|interpreter, call| comprehension(interpreter, call, |_, items| items.into_value())),
-        function(FOR_MAP).runs(|interpreter, call| {
-            comprehension(interpreter, call, |interpreter, pairs| {
-                maps::collected(interpreter, &pairs, |_, pair| (pair.item(0), pair.item(1)))
-            })
-        }),
+        function(FOR_MAP)
+            .runs(|interpreter, call| comprehension(interpreter, call, |it, pairs| maps::from_pairs(it, &pairs))),
         function(FOR_GROUPS).runs(|interpreter, call| {
             comprehension(interpreter, call, |_, pairs| {
                 let group = pairs.map(|pair| pair.item(1)).scrambled().into_value();
@@ -36,25 +33,15 @@ pub(super) fn rows() -> Vec<Row> {
         function(SPLAT).runs(splat),
         // One argument stands for them all.
         function(SPREAD).runs(|_, call| call.subject().any_item()),
-        function("tolist tomap"),
-        function("toset sort").ends_order().runs(|interpreter, call| {
-            by_own_items(interpreter, call, |list, keys| lists::sorted(list, keys, false, false))
-        }),
-        function("distinct")
-            .runs(|interpreter, call| by_own_items(interpreter, call, |list, keys| lists::distinct(list, keys, false))),
-        function("compact").runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |interpreter, list| {
-                lists::selected(interpreter, list, true, |_, item| item.clone()).into_value()
-            })
-        }),
+        function("toset sort").ends_order().runs(lists::sort),
+        function("distinct").runs(lists::unique),
+        function("compact").runs(lists::compact),
         function("concat").runs(|_, call| call.after(1).iter().fold(call.subject(), |all, more| all.chained(more))),
         function("flatten").runs(|interpreter, call| {
-            let flatten = Flatten { levels: i64::MAX, drops_null: false };
-            Sequence::each(interpreter, call, |interpreter, list| flatten.apply(interpreter, call, list).into_value())
+            Flatten { levels: i64::MAX, drops_null: false }.each(interpreter, call, &call.subject())
         }),
         function("reverse").runs(lists::reverse),
-        function("slice matchkeys")
-            .runs(|interpreter, call| Sequence::each(interpreter, call, |_, list| list.scrambled().into_value())),
+        function("slice matchkeys").runs(lists::scrambled),
         function("chunklist").runs(lists::chunks),
         function("setproduct").runs(lists::product),
         function("setunion").runs(|interpreter, call| ordered(interpreter, call, Operation::Union)),
@@ -72,38 +59,20 @@ pub(super) fn rows() -> Vec<Row> {
             last_first.reduce(|fallback, value| logic::defined_or(&value, &fallback)).unwrap_or_else(vague)
         }),
         function("lookup").runs(|interpreter, call| {
-            maps::value_or(
-                interpreter,
-                call,
-                &call.after(1).first().cloned().unwrap_or_else(vague),
-                call.after(2).first(),
-            )
+            let key = call.after(1).first().cloned().unwrap_or_else(vague);
+            maps::value_or(interpreter, call, &key, call.after(2).first())
         }),
-        function("merge").runs(|interpreter, call| {
-            let later = call.after(1).iter();
-            later.fold(call.subject(), |all, more| Merge::default().apply(interpreter, call, &all, more))
-        }),
+        function("merge").runs(|interpreter, call| Merge::default().all(interpreter, call)),
         function("keys").runs(maps::keys),
         function("values").runs(maps::values),
         function("zipmap").runs(|interpreter, call| {
             let pairs = lists::zip(interpreter, call);
             let pairs = Sequence::of(interpreter, call, &pairs);
-            maps::collected(interpreter, &pairs, |_, pair| (pair.item(0), pair.item(1)))
+            maps::from_pairs(interpreter, &pairs)
         }),
-        function("map transpose").returns(Kind::Map),
         function("length").runs(numbers::length),
-        function("range").runs(|_, call| match call.arguments.len() {
-            1 => numbers::range(call, Some(0), call.number(0, "end", 0), Some(1)),
-            _ => numbers::range(call, call.number(0, "start", 0), call.number(1, "end", 0), call.number(2, "step", 1)),
-        }),
+        function("range").runs(numbers::range_of_arguments),
     ]
-}
-
-fn by_own_items(interpreter: &mut Interpreter<'_>, call: &Call, change: fn(Sequence, &[Value]) -> Sequence) -> Value {
-    Sequence::each(interpreter, call, |_, list| {
-        let keys = list.items.clone();
-        change(list, &keys).into_value()
-    })
 }
 
 fn coalesce(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {

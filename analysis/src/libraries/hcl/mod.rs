@@ -13,19 +13,25 @@ use renderlint_parser::ast::Operator;
 use renderlint_parser::yaml::Schema;
 pub(crate) use speller::HclSpeller;
 
-use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function};
-use crate::escape::{Escape, Flow, JsonStyle};
+use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function, signatures};
+use crate::escape::Escape;
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
+use crate::libraries::go::JSON;
 use crate::libraries::operations::regex::{self, Insert, Pattern};
 use crate::libraries::operations::{Sequence, data, lists, logic, numbers, paths, text, volatile};
-use crate::value::{Alphabet, Hole, Kind, Mark, Piece, Read, Repeat, Secret, Shape, Source, Spot, Standing, Value};
+use crate::value::{Hole, Kind, Mark, Piece, Read, Repeat, Secret, Shape, Source, Spot, Standing, Value};
 use crate::{Location, Span};
 
 pub(crate) static ENGINE: Engine = Engine {
     host: "terraform",
     title: "Terraform",
-    functions: LazyLock::new(|| Table::new([text_rows(), other_rows(), collections::rows()].concat(), &["core::"])),
+    functions: LazyLock::new(|| {
+        Table::new(
+            [text_rows(), other_rows(), collections::rows(), signatures(include_str!("functions.toml"))].concat(),
+            &["core::"],
+        )
+    }),
     notation: &Notation {
         language: "HCL",
         booleans: ("true", "false"),
@@ -46,13 +52,10 @@ pub(crate) static ENGINE: Engine = Engine {
     speller: &HclSpeller,
 };
 
-const JSON: Escape = Escape::Json(JsonStyle { ascii: false, also: "<>&\u{2028}\u{2029}", pretty: false });
-
 fn text_rows() -> Vec<Row> {
     vec![
         function("jsonencode").runs(|_, call| data::serialised(call, JSON, true)),
-        function("yamlencode")
-            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: true, flow: Flow::Never }, true)),
+        function("yamlencode").runs(|_, call| data::serialised(call, data::YAML, true)),
         function("jsondecode yamldecode").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
         function("urlencode").escapes(Escape::Url { keeps: "", space_as_plus: true }),
         function("urldecode textdecodebase64").runs(text::decoded),
@@ -65,8 +68,6 @@ fn text_rows() -> Vec<Row> {
             .runs(|interpreter, call| unquoted(call).unwrap_or_else(|| text::stripped(interpreter, call, true, true))),
         function("trimprefix").runs(|interpreter, call| without(interpreter, call, |text, end| text.strip_prefix(end))),
         function("trimsuffix").runs(|interpreter, call| without(interpreter, call, |text, end| text.strip_suffix(end))),
-        function("substr strrev regex formatdate timeadd").returns(Kind::Text),
-        function("regexall csvdecode").returns(Kind::List),
         function("replace").runs(replace),
         function("indent")
             .subject_last()
@@ -94,20 +95,7 @@ fn other_rows() -> Vec<Row> {
         function("tonumber").runs(|_, call| numbers::to_integer(&call.subject(), Some(10), None)),
         function("parseint").runs(|_, call| numbers::to_integer(&call.subject(), call.number(1, "base", 10), None)),
         function("tobool").runs(|_, call| logic::to_boolean(&call.subject(), &["true"])),
-        function("abs ceil floor log max min pow signum sum index timecmp").returns(Kind::Number),
-        function("can alltrue anytrue fileexists issensitive cidrcontains").returns(Kind::Bool),
-        function("cidrhost cidrnetmask cidrsubnet").spells(Alphabet::only(".:/")),
-        function("cidrsubnets").runs(|_, _| Value::list(Vec::new(), Some(Value::spelled_with(Alphabet::only(".:/"))))),
-        function("md5 sha1 sha256 sha512 filemd5 filesha1 filesha256 filesha512")
-            .spells(Alphabet::ALPHANUMERIC)
-            .ends_secrecy(),
-        function("base64sha256 base64sha512 filebase64sha256 filebase64sha512").spells(Alphabet::BASE64).ends_secrecy(),
-        function("filebase64").runs(|_, _| Value::spelled_with(Alphabet::BASE64)),
-        function("uuidv5").spells(Alphabet::only("-")).ends_secrecy(),
-        function("uuid").spells(Alphabet::only("-")).reads(Source::Random),
         function("bcrypt").runs(|_, call| volatile::password_hash(&call.subject())).reads(Source::Random),
-        function("timestamp plantimestamp").spells(Alphabet::only("-:")).reads(Source::Clock),
-        function("rsadecrypt").returns(Kind::Text).secret(Evidence::Decrypted),
         // The names are sorted.
         function("fileset").runs(|_, call| {
             let name = paths::matching(call.after(1).first().unwrap_or(&call.subject()), call.spot);
@@ -132,7 +120,6 @@ fn other_rows() -> Vec<Row> {
             sensitive(&call.subject(), Evidence::SensitiveCall, call.spot.at, interpreter.unit.policy)
         }),
         function("nonsensitive").runs(nonsensitive),
-        function("ephemeralasnull"),
     ]
 }
 

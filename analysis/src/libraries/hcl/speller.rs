@@ -3,7 +3,7 @@
 use renderlint_parser::Embedding;
 
 use crate::File;
-use crate::engine::{Code, Intent, Part, Speller};
+use crate::engine::{Code, Intent, Part, Speller, backslash_replacements, backslashed};
 use crate::escape::{Escape, Flow};
 use crate::value::{Binding, Kind, Spot};
 
@@ -11,12 +11,7 @@ pub(crate) struct HclSpeller;
 
 /// The inside of a quoted string.
 fn escaped(text: &str) -> String {
-    let character = |c: char| match c {
-        '\n' | '\r' | '\t' | '"' | '\\' => c.escape_default().to_string(),
-        _ if c.is_control() => format!("\\u{:04x}", u32::from(c)),
-        _ => c.to_string(),
-    };
-    text.chars().map(character).collect::<String>().replace("${", "$${").replace("%{", "%%{")
+    backslashed(text, "\"\\", |code| format!("\\u{code:04x}")).replace("${", "$${").replace("%{", "%%{")
 }
 
 /// `template` has `@` for the code.
@@ -39,8 +34,7 @@ fn escape(code: Code, escape: &Escape) -> Option<Code> {
         // A pattern between slashes is a regular expression.
         Escape::Replace(from, to) if from.len() < 2 || !from.starts_with('/') => replace(code, from, to),
         Escape::Backslash(characters) => {
-            let (backslash, others): (Vec<_>, Vec<_>) = characters.chars().partition(|c| *c == '\\');
-            backslash.into_iter().chain(others).fold(code, |code, c| replace(code, &c.to_string(), &format!("\\{c}")))
+            backslash_replacements(characters).fold(code, |code, (from, to)| replace(code, &from, &to))
         }
         Escape::Xml { quotes } => {
             let code = replace_all(code, &[("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")]);
@@ -87,6 +81,6 @@ impl Speller for HclSpeller {
         let inside: String =
             parts.iter().map(part).collect::<Option<_>>().filter(|_| spot.embedding == Embedding::File)?;
         let text = format!("\"{inside}\"");
-        Some(Code { text, binding: Binding::Atom, kind: Kind::Text, marked: false, requires: Vec::new() })
+        Some(Code::string(text, Binding::Atom))
     }
 }

@@ -14,7 +14,6 @@ const XML: Escape = Escape::Xml { quotes: true };
 pub(super) fn text_rows() -> Vec<Row> {
     vec![
         filter("default d").runs(default),
-        filter("safe"),
         filter("string").runs(text::string),
         filter("lower").runs(text::lower),
         filter("upper").runs(text::upper),
@@ -32,16 +31,11 @@ pub(super) fn text_rows() -> Vec<Row> {
             let style = JsonStyle { ascii: true, also: "<>&'", pretty: call.given(1, "indent").is_some() };
             data::serialised(call, Escape::Json(style), true)
         }),
-        filter("center pprint striptags truncate urlize wordwrap xmlattr").returns(Kind::Text),
-        filter("filesizeformat").spells(Alphabet::only(". ")),
         filter("int").runs(|_, call| {
             let (radix, fallback) = (call.number(2, "base", 10), call.number(1, "default", 0));
             call.qualified(numbers::to_integer(&call.subject(), radix, fallback))
         }),
         filter("float").runs(numbers::float),
-        filter("abs round wordcount").returns(Kind::Number),
-        function("lipsum").returns(Kind::Text).reads(Source::Random),
-        function("cycler joiner").returns(Kind::Any),
     ]
 }
 
@@ -67,12 +61,8 @@ pub(super) fn collection_rows() -> Vec<Row> {
         filter("groupby").runs(groupby),
         filter("items").runs(maps::items),
         filter("dictsort").runs(dictsort),
-        filter("attr").returns(Kind::Any),
         function("dict namespace").runs(python::dict),
-        function("range").runs(|_, call| match call.arguments.len() {
-            1 => numbers::range(call, Some(0), call.number(0, "", 0), Some(1)),
-            _ => numbers::range(call, call.number(0, "", 0), call.number(1, "", 0), call.number(2, "", 1)),
-        }),
+        function("range").runs(numbers::range_of_arguments),
     ]
 }
 

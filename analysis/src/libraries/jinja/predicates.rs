@@ -35,7 +35,6 @@ pub(super) fn rows() -> Vec<Row> {
         test("in").runs(|_, call| compared(call, Operator::In, [0, 1])),
         test("even").runs(|_, call| verdict(call, |value| Some(value.integer()? % 2 == 0))),
         test("odd").runs(|_, call| verdict(call, |value| Some(value.integer()? % 2 != 0))),
-        test("callable divisibleby escaped filter test lower upper"),
     ]
 }
 

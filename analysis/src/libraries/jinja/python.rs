@@ -16,9 +16,7 @@ pub(super) fn rows() -> Vec<Row> {
         method("strip").runs(text::trim),
         method("lstrip").runs(|interpreter, call| text::stripped(interpreter, call, true, false)),
         method("rstrip").runs(|interpreter, call| text::stripped(interpreter, call, false, true)),
-        method("removeprefix").runs(|interpreter, call| {
-            text::cut(interpreter, call, |text| Some(text.strip_prefix(&*call.text(1, "", "")?).unwrap_or(text)))
-        }),
+        method("removeprefix").runs(text::remove_prefix),
         method("removesuffix").runs(|interpreter, call| {
             text::cut(interpreter, call, |text| Some(text.strip_suffix(&*call.text(1, "", "")?).unwrap_or(text)))
         }),
@@ -36,13 +34,7 @@ pub(super) fn rows() -> Vec<Row> {
                 |list: &Value| lists::joined(&Sequence::of(interpreter, call, list), Some(&call.subject()), call);
             argument(call, 1).each(join)
         }),
-        method("encode decode copy"),
-        method("center ljust rjust zfill expandtabs swapcase translate strftime isoformat").returns(Kind::Text),
-        method("isalnum isalpha isdecimal isdigit islower isnumeric isspace isupper").returns(Kind::Bool),
-        method("find rfind index rindex timestamp total_seconds weekday").returns(Kind::Number),
-        method("count").returns(Kind::Number).ends_order(),
         method("cycle").runs(|_, call| Value::one_of(call.after(1).iter().cloned()).weakened(Standing::Data)),
-        method("changed").runs(|_, _| Value::unknown(Kind::Bool)),
         method("items iteritems").runs(maps::items),
         method("keys iterkeys").runs(maps::keys),
         method("values itervalues").runs(maps::values),
@@ -60,11 +52,7 @@ pub(super) fn rows() -> Vec<Row> {
             .mutates()
             .runs(|interpreter, call| changed(call.subject().weakened(Standing::Data), interpreter)),
         method("sort").mutates().runs(|interpreter, call| {
-            let sorted = Sequence::each(interpreter, call, |_, list| {
-                let keys = list.items.clone();
-                lists::sorted(list, &keys, false, call.flag(1, "reverse", false)).into_value()
-            });
-            changed(sorted, interpreter)
+            changed(lists::sort_with(interpreter, call, false, call.flag(1, "reverse", false)), interpreter)
         }),
         method("update").mutates().runs(|interpreter, call| {
             let more = dict(interpreter, &Call { arguments: call.after(1).to_vec(), ..call.clone() });
@@ -122,7 +110,7 @@ pub(super) fn dict(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let map = source.each(|source| match source.shape() {
         Shape::List(_) => {
             let pairs = Sequence::of(interpreter, call, source);
-            maps::collected(interpreter, &pairs, |_, pair| (pair.item(0), pair.item(1)))
+            maps::from_pairs(interpreter, &pairs)
         }
         _ => source.clone(),
     });

@@ -2,7 +2,7 @@
 
 use renderlint_parser::Embedding;
 
-use crate::engine::{Code, Intent, NullBecomes, Part, Speller};
+use crate::engine::{Code, Intent, NullBecomes, Part, Speller, backslash_replacements};
 use crate::escape::Escape;
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
@@ -64,13 +64,7 @@ impl Literals {
 
 /// With Python's escapes for control characters, and a backslash before each of `special`.
 fn backslashed(text: &str, special: &str) -> String {
-    let escaped = |c: char| match c {
-        '\n' | '\r' | '\t' => c.escape_default().to_string(),
-        _ if c.is_control() => format!("\\x{:02x}", u32::from(c)),
-        _ if special.contains(c) => format!("\\{c}"),
-        _ => c.to_string(),
-    };
-    text.chars().map(escaped).collect()
+    crate::engine::backslashed(text, special, |code| format!("\\x{code:02x}"))
 }
 
 fn piped(code: Code, filters: &str) -> Code {
@@ -97,15 +91,9 @@ impl JinjaSpeller {
         }
         Some(match escape {
             Escape::Replace(from, to) => piped(code, &literals.replace(from, to)),
-            Escape::Backslash(characters) => {
-                let (backslash, others): (Vec<_>, Vec<_>) = characters.chars().partition(|c| *c == '\\');
-                let step = |code, c: char| piped(code, &literals.replace(&c.to_string(), &format!("\\{c}")));
-                backslash.into_iter().chain(others).fold(code, step)
-            }
-            Escape::Unwrap => {
-                let text = format!("{}[1:-1]", code.operand(Binding::Call));
-                code.wrapped(text, Binding::Atom)
-            }
+            Escape::Backslash(characters) => backslash_replacements(characters)
+                .fold(code, |code, (from, to)| piped(code, &literals.replace(&from, &to))),
+            Escape::Unwrap => code.followed_by("[1:-1]"),
             Escape::Wrap(quote) => {
                 let quote = || Part::Literal(quote.to_string());
                 joined(vec![quote(), Part::Code(code), quote()], literals)
@@ -135,7 +123,7 @@ impl JinjaSpeller {
             Part::Code(code) => code.text.clone(),
         };
         let text = format!("[{}] | reject('none') | join", parts.iter().map(item).collect::<Vec<_>>().join(", "));
-        Code { text, binding: Binding::Pipeline, kind: Kind::Text, marked: false, requires: Vec::new() }
+        Code::string(text, Binding::Pipeline)
     }
 
     fn boolean(&self, code: Code, yes: &str, no: &str, literals: Literals) -> Code {
@@ -161,7 +149,7 @@ fn joined(parts: Vec<Part>, literals: Literals) -> Code {
     let text = parts.iter().map(operand).collect::<Vec<_>>().join(" ~ ");
     match <[Part; 1]>::try_from(parts) {
         Ok([Part::Code(code)]) => stringified(code),
-        _ => Code { text, binding: Binding::Loose, kind: Kind::Text, marked: false, requires: Vec::new() },
+        _ => Code::string(text, Binding::Loose),
     }
 }
 

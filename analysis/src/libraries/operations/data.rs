@@ -3,10 +3,15 @@
 use renderlint_parser::yaml::{self, Node, Schema, Typed};
 
 use super::{plain_constant, text};
-use crate::escape::Escape;
+use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::limits;
 use crate::value::{Alphabet, Kind, Shape, Standing, Value};
+
+pub(crate) const PRETTY_JSON: Escape = Escape::Json(JsonStyle { ascii: false, also: "", pretty: true });
+/// In block style, with a line break at its end, and without.
+pub(crate) const YAML: Escape = Escape::Yaml { final_newline: true, flow: Flow::Never };
+pub(crate) const TRIMMED_YAML: Escape = Escape::Yaml { final_newline: false, flow: Flow::Never };
 
 /// The subject through a serialiser. One that `sorts_keys` does not depend on the order of a map.
 pub(crate) fn serialised(call: &Call, escape: Escape, sorts_keys: bool) -> Value {

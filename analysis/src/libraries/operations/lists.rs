@@ -35,6 +35,30 @@ pub(crate) fn reverse(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     })
 }
 
+/// Some of the items, at unknown positions.
+pub(crate) fn scrambled(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    Sequence::each(interpreter, call, |_, list| list.scrambled().into_value())
+}
+
+pub(crate) fn sort(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    sort_with(interpreter, call, false, false)
+}
+
+pub(crate) fn sort_with(interpreter: &mut Interpreter<'_>, call: &Call, ignore_case: bool, descending: bool) -> Value {
+    Sequence::each(interpreter, call, |_, list| sorted(list.clone(), &list.items, ignore_case, descending).into_value())
+}
+
+pub(crate) fn unique(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    Sequence::each(interpreter, call, |_, list| distinct(list.clone(), &list.items, false).into_value())
+}
+
+/// The items that are true.
+pub(crate) fn compact(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    Sequence::each(interpreter, call, |interpreter, list| {
+        selected(interpreter, list, true, |_, it| it.clone()).into_value()
+    })
+}
+
 /// Any one of the list's parts, as a list of lists.
 pub(crate) fn chunks(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     Sequence::each(interpreter, call, |_, list| {
@@ -148,6 +172,10 @@ pub(crate) struct Flatten {
 }
 
 impl Flatten {
+    pub fn each(&self, interpreter: &Interpreter<'_>, call: &Call, lists: &Value) -> Value {
+        lists.each(|list| self.apply(interpreter, call, Sequence::of(interpreter, call, list)).into_value())
+    }
+
     pub fn apply(&self, interpreter: &Interpreter<'_>, call: &Call, list: Sequence) -> Sequence {
         let mut flat = Sequence { facts: list.facts, ..Sequence::default() };
         list.items.iter().for_each(|item| self.add(interpreter, call, item, &mut flat));
@@ -178,9 +206,7 @@ impl Flatten {
 
 fn tuples(lists: &[Sequence]) -> Sequence {
     let mut tuples = Sequence::default();
-    for list in lists {
-        tuples.append(Sequence { facts: list.facts.clone(), ..Sequence::default() });
-    }
+    lists.iter().for_each(|list| tuples.append(Sequence { facts: list.facts.clone(), ..Sequence::default() }));
     tuples
 }
 
@@ -255,10 +281,7 @@ pub(crate) fn attribute(interpreter: &mut Interpreter<'_>, call: &Call, item: &V
 pub(crate) fn subelements(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let Some(path) = call.argument(1, "subelements") else { return call.derived(Kind::List) };
     call.subject().each(|subject| {
-        let parents = match subject.kind() {
-            Kind::Map => Sequence::entries(subject, |_, item| item),
-            _ => Sequence::of(interpreter, call, subject),
-        };
+        let parents = Sequence::values(interpreter, call, subject);
         let mut pairs = Sequence { facts: parents.facts.clone(), ..Sequence::default() };
         for (index, parent) in parents.all().enumerate() {
             let children = attribute(interpreter, call, parent, path);

@@ -128,3 +128,11 @@ pub(crate) fn required(_: &mut Interpreter<'_>, call: &Call) -> Value {
         _ => value.clone(),
     })
 }
+
+pub(crate) fn is_empty(value: &Value) -> Option<bool> {
+    match value.shape() {
+        Shape::List(list) => (list.rest.is_none() || !list.items.is_empty()).then_some(list.items.is_empty()),
+        Shape::Map(map) => (map.rest.is_none() || !map.entries.is_empty()).then_some(map.entries.is_empty()),
+        _ => Some(value.constant()?.is_empty()),
+    }
+}

@@ -48,6 +48,20 @@ pub(crate) fn collected(
     list.stamp(interpreter.map_of(entries)).weakened(standing)
 }
 
+pub(crate) fn from_pairs(interpreter: &mut Interpreter<'_>, pairs: &Sequence) -> Value {
+    collected(interpreter, pairs, |_, pair| (pair.item(0), pair.item(1)))
+}
+
+/// The value that the other arguments lead to, key by key.
+pub(crate) fn dig(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    call.after(1).iter().fold(call.subject(), |whole, key| interpreter.index(&whole, key, call.spot))
+}
+
+/// The subject without the keys that follow it.
+pub(crate) fn except(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    call.after(1).iter().fold(call.subject(), |map, key| without(&map, key))
+}
+
 /// The value under a key, or the fallback. Without one it is null, but only where the key is known to be missing.
 pub(crate) fn value_or(interpreter: &mut Interpreter<'_>, call: &Call, key: &Value, fallback: Option<&Value>) -> Value {
     call.subject().each(|map| {
@@ -83,6 +97,13 @@ pub(crate) struct Merge {
 }
 
 impl Merge {
+    pub const DEEP: Self = Self { recursive: true, joins_lists: false };
+
+    /// Lays each argument over those before it.
+    pub fn all(self, interpreter: &Interpreter<'_>, call: &Call) -> Value {
+        call.after(1).iter().fold(call.subject(), |earlier, later| self.apply(interpreter, call, &earlier, later))
+    }
+
     pub fn apply(self, interpreter: &Interpreter<'_>, call: &Call, earlier: &Value, later: &Value) -> Value {
         // The alternatives become one map, or a chain of merges would multiply them.
         let [earlier, later] = [earlier, later].map(Entries::of);

@@ -66,3 +66,11 @@ pub(crate) fn range(call: &Call, start: Option<i64>, end: Option<i64>, step: Opt
     let items = numbers.by_ref().take(limits::RANGE_ITEMS).map(Value::int).collect();
     computed(Value::list(items, numbers.next().map(|_| Value::unknown(Kind::Number))).shape().clone(), &unknown)
 }
+
+/// `range(end)`, or `range(start, end, step)`.
+pub(crate) fn range_of_arguments(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    match call.arguments.len() {
+        1 => range(call, Some(0), call.number(0, "", 0), Some(1)),
+        _ => range(call, call.number(0, "", 0), call.number(1, "", 0), call.number(2, "", 1)),
+    }
+}

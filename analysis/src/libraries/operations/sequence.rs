@@ -81,6 +81,15 @@ impl Sequence {
         own
     }
 
+    /// A map's values, or the items of anything else.
+    pub fn values(interpreter: &Interpreter<'_>, call: &Call, value: &Value) -> Self {
+        if value.kind() == Kind::Map {
+            Self::entries(value, |_, item| item)
+        } else {
+            Self::of(interpreter, call, value)
+        }
+    }
+
     /// Changes each alternative of the call's subject as a list.
     pub fn each(
         interpreter: &mut Interpreter<'_>,

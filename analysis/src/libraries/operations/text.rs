@@ -227,6 +227,10 @@ pub(crate) fn trim(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     stripped(interpreter, call, true, true)
 }
 
+pub(crate) fn remove_prefix(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    cut(interpreter, call, |text| Some(text.strip_prefix(&*call.text(1, "", "")?).unwrap_or(text)))
+}
+
 pub(crate) fn indented(call: &Call, width: Option<i64>, first: bool, newline: bool) -> Value {
     match width.and_then(|width| usize::try_from(width).ok()).filter(|width| *width <= limits::INSERTED_BYTES) {
         Some(width) => call.escaped(Escape::Indent { width, first, newline }),

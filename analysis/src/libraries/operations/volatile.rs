@@ -56,10 +56,6 @@ pub(crate) fn pick(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     })
 }
 
-pub(crate) fn shuffle(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    Sequence::each(interpreter, call, |_, list| list.scrambled().into_value())
-}
-
 /// A hash as `crypt` writes it. It can be attacked offline, so it is as secret as the password.
 pub(crate) fn password_hash(password: &Value) -> Value {
     Value::derived(Kind::Text, [password])

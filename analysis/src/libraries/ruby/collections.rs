@@ -15,28 +15,23 @@ use crate::value::{Kind, Shape, Source, Standing, Value};
 pub(super) fn rows() -> Vec<Row> {
     vec![
         method("length size").runs(numbers::length),
-        method("count sum").returns(Kind::Number).ends_order(),
-        method("index find_index").returns(Kind::Number),
-        method("empty?").runs(|_, call| logic::verdict(call, is_empty)),
+        method("empty?").runs(|_, call| logic::verdict(call, logic::is_empty)),
         method("any? all? none? one?").ends_order().runs(quantified),
         method("include? member? key? has_key?").runs(|_, call| logic::compared(call, Operator::In, [1, 0])),
-        method("value? has_value?").returns(Kind::Bool).ends_order(),
         method("[] slice at").runs(index),
         method("fetch").runs(fetch),
-        method("dig").runs(|interpreter, call| {
-            call.after(1).iter().fold(call.subject(), |whole, key| interpreter.index(&whole, key, call.spot))
-        }),
+        method("dig").runs(maps::dig),
         method("values_at fetch_values").runs(|interpreter, call| {
             let items = call.after(1).iter().map(|key| interpreter.index(&call.subject(), key, call.spot));
             Value::list(items.collect(), None)
         }),
         method("first shift").runs(|interpreter, call| part(interpreter, call, lists::first)),
         method("last pop").runs(|interpreter, call| part(interpreter, call, lists::last)),
-        method("take drop rotate take_while drop_while cycle").runs(some_of),
+        method("take drop rotate take_while drop_while cycle").runs(lists::scrambled),
         method("min max min_by max_by").ends_order().runs(lists::extreme),
         method("sample").runs(volatile::pick).reads(Source::Random),
         method("shuffle").runs(|interpreter, call| {
-            let shuffled = volatile::shuffle(interpreter, call);
+            let shuffled = lists::scrambled(interpreter, call);
             volatile::seeded(interpreter, call, shuffled, plain(call, 1), None)
         }),
         method("reverse reverse_each").runs(lists::reverse),
@@ -53,13 +48,13 @@ pub(super) fn rows() -> Vec<Row> {
         method("map! collect!").mutates().runs(map),
         method("flat_map collect_concat filter_map").runs(|interpreter, call| {
             let mapped = map(interpreter, call);
-            flattened(interpreter, call, &mapped, Flatten { levels: 1, drops_null: call.name == "filter_map" })
+            Flatten { levels: 1, drops_null: call.name == "filter_map" }.each(interpreter, call, &mapped)
         }),
         method("select filter find_all").runs(|interpreter, call| select(interpreter, call, true)),
         method("reject").runs(|interpreter, call| select(interpreter, call, false)),
         method("select! filter! keep_if").mutates().runs(|interpreter, call| select(interpreter, call, true)),
         method("reject! delete_if").mutates().runs(|interpreter, call| select(interpreter, call, false)),
-        method("grep grep_v").runs(some_of),
+        method("grep grep_v").runs(lists::scrambled),
         method("find detect").runs(|interpreter, call| select(interpreter, call, true).any_item()),
         method("compact").runs(compact),
         method("compact!").mutates().runs(compact),
@@ -93,7 +88,7 @@ pub(super) fn rows() -> Vec<Row> {
             .mutates()
             .runs(|_, call| operate(Operator::Add, [0, 1].map(|at| (argument(call, at), call.spot_of(at))))),
         method("delete").mutates().runs(delete),
-        method("except").runs(|_, call| call.after(1).iter().fold(call.subject(), |map, key| maps::without(&map, key))),
+        method("except").runs(maps::except),
         method("merge").runs(merge),
         method("merge! update").mutates().runs(merge),
         method("store")
@@ -112,16 +107,8 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-fn is_empty(value: &Value) -> Option<bool> {
-    match value.shape() {
-        Shape::List(list) => (list.rest.is_none() || !list.items.is_empty()).then_some(list.items.is_empty()),
-        Shape::Map(map) => (map.rest.is_none() || !map.entries.is_empty()).then_some(map.entries.is_empty()),
-        _ => Some(value.constant()?.is_empty()),
-    }
-}
-
 fn quantified(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    logic::verdict(call, |value| match (is_empty(value)?, call.name.as_str()) {
+    logic::verdict(call, |value| match (logic::is_empty(value)?, call.name.as_str()) {
         (true, name) => Some(matches!(name, "all?" | "none?")),
         (false, _) => None,
     })
@@ -135,7 +122,7 @@ fn loosened(value: &Value) -> Value {
 fn index(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     match (call.after(1), call.subject().kind()) {
         ([key], _) if call.name != "slice" => interpreter.index(&call.subject(), key, call.spot),
-        (_, Kind::List) => some_of(interpreter, call),
+        (_, Kind::List) => lists::scrambled(interpreter, call),
         (keys, Kind::Map) => {
             let entries = keys.iter().map(|key| (key.clone(), interpreter.index(&call.subject(), key, call.spot)));
             let entries: Vec<_> = entries.collect();
@@ -154,11 +141,7 @@ fn fetch(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// One item, or with a count several.
 fn part(interpreter: &mut Interpreter<'_>, call: &Call, one: fn(&mut Interpreter<'_>, &Call) -> Value) -> Value {
-    if plain(call, 1).is_some() { some_of(interpreter, call) } else { one(interpreter, call) }
-}
-
-fn some_of(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    Sequence::each(interpreter, call, |_, list| list.scrambled().into_value())
+    if plain(call, 1).is_some() { lists::scrambled(interpreter, call) } else { one(interpreter, call) }
 }
 
 /// The same call, standing in its subject's place: that is where an order is read and where a fix sorts.
@@ -227,7 +210,7 @@ fn kept(
         // The result is a map again, so its order is not read yet.
         left.facts.reads = whole.facts().reads.clone();
         left.rest = left.rest.filter(|_| matches!(whole.shape(), Shape::Map(map) if map.rest.is_some()));
-        maps::collected(interpreter, &left, |_, pair| (pair.item(0), pair.item(1)))
+        maps::from_pairs(interpreter, &left)
     })
 }
 
@@ -243,13 +226,8 @@ fn compact(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     })
 }
 
-fn flattened(interpreter: &mut Interpreter<'_>, call: &Call, lists: &Value, how: Flatten) -> Value {
-    lists.each(|list| how.apply(interpreter, call, Sequence::of(interpreter, call, list)).into_value())
-}
-
 fn flatten(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    let levels = call.number(1, "", 8).unwrap_or(1);
-    flattened(interpreter, call, &call.subject(), Flatten { levels, drops_null: false })
+    Flatten { levels: call.number(1, "", 8).unwrap_or(1), drops_null: false }.each(interpreter, call, &call.subject())
 }
 
 fn sort(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -328,7 +306,7 @@ fn to_hash(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         (Kind::Null, _) => Value::map(Vec::new(), None).weakened(value.standing()),
         (Kind::List, _) | (_, Some(_)) => {
             let pairs = taken(interpreter, call, value).map(|item| yielded(interpreter, call, &item));
-            let map = maps::collected(interpreter, &pairs, |_, pair| (pair.item(0), pair.item(1)));
+            let map = maps::from_pairs(interpreter, &pairs);
             map.with(|facts| facts.is_ordered = true)
         }
         _ => value.clone(),

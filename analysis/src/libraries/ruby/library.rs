@@ -47,7 +47,6 @@ fn escapes() -> Vec<Row> {
         function("YAML.dump Psych.dump").runs(objects::to_yaml),
         function("YAML.load YAML.safe_load").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml11)),
         function("Shellwords.escape Shellwords.shellescape").escapes(Escape::ShellBackslash),
-        function("Shellwords.join Shellwords.shelljoin").returns(Kind::Text),
         function("ERB::Util.html_escape ERB::Util.h CGI.escapeHTML CGI.escape_html html_escape h")
             .escapes(Escape::Xml { quotes: true }),
         function("Erubis::XmlHelper.escape_xml").runs(|_, call| {
@@ -61,23 +60,7 @@ fn escapes() -> Vec<Row> {
             Some(_) => call.derived(Kind::Text),
             None => call.escaped(Escape::Url { keeps: RESERVED, space_as_plus: false }),
         }),
-        function("URI.encode_www_form").spells(Alphabet::only("%&=+*._-")),
-        function("Regexp.escape Regexp.quote").returns(Kind::Text),
-        function("Base64.strict_encode64").spells(Alphabet::BASE64),
-        function("Base64.urlsafe_encode64").spells(Alphabet::only("-_=")),
-        function("Base64.encode64").spells(Alphabet::only("+/=\n")),
         function("Base64.decode64 Base64.strict_decode64 Base64.urlsafe_decode64").runs(text::decoded),
-        function(
-            "Digest::MD5.hexdigest Digest::SHA1.hexdigest Digest::SHA2.hexdigest Digest::SHA256.hexdigest \
-             Digest::SHA384.hexdigest Digest::SHA512.hexdigest OpenSSL::HMAC.hexdigest",
-        )
-        .spells(Alphabet::ALPHANUMERIC)
-        .ends_secrecy(),
-        method("hexdigest").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
-        function("Digest::MD5.base64digest Digest::SHA1.base64digest Digest::SHA256.base64digest")
-            .spells(Alphabet::BASE64)
-            .ends_secrecy(),
-        function("Zlib.crc32").returns(Kind::Number),
         function("File.join").runs(|interpreter, call| {
             let parts = Sequence::of(interpreter, call, &Value::list(call.arguments.clone(), None));
             lists::joined(&parts, Some(&Value::str("/")), call)
@@ -88,35 +71,15 @@ fn escapes() -> Vec<Row> {
         }),
         function("File.dirname").runs(paths::dirname),
         function("File.expand_path Pathname.new Pathname").runs(|_, call| call.subject().weakened(Standing::Data)),
-        function("File.exist? File.exists? File.file? File.directory? File.symlink? Dir.exist? Dir.exists?")
-            .runs(|_, _| Value::unknown(Kind::Bool)),
         function("File.read IO.read File.binread").runs(|_, call| contents(call, Evidence::FileLines)),
     ]
 }
 
 fn volatile() -> Vec<Row> {
     vec![
-        function("Time.now Date.today DateTime.now Process.clock_gettime").returns(Kind::Any).reads(Source::Clock),
         function("Time.new").runs(|_, call| read_unless_given(call, Source::Clock)),
-        method("utc gmtime getutc getgm localtime getlocal to_date to_time to_datetime").returns(Kind::Any),
         method("year").runs(|_, call| yearly(call.derived(Kind::Number))),
-        method("month mon day mday hour sec usec nsec wday yday").returns(Kind::Number),
-        function("rand Kernel.rand Random.rand SecureRandom.random_number SecureRandom.rand")
-            .returns(Kind::Number)
-            .reads(Source::Random),
         function("Random.new").runs(|_, call| read_unless_given(call, Source::Random)),
-        method("rand").returns(Kind::Number),
-        method("hash object_id").returns(Kind::Number).reads(Source::Random),
-        function("SecureRandom.hex SecureRandom.alphanumeric").spells(Alphabet::ALPHANUMERIC).reads(Source::Random),
-        function("SecureRandom.uuid SecureRandom.urlsafe_base64").spells(Alphabet::only("-_")).reads(Source::Random),
-        function("SecureRandom.base64").spells(Alphabet::BASE64).reads(Source::Random),
-        function("SecureRandom.random_bytes SecureRandom.bytes OpenSSL::Random.random_bytes")
-            .returns(Kind::Text)
-            .reads(Source::Random),
-        function("BCrypt::Password.create").spells(Alphabet::CRYPT).reads(Source::Random),
-        function("Process.pid Process.ppid").returns(Kind::Number).reads(Source::Process),
-        function("Socket.gethostname").spells(Alphabet::HOST_NAME).reads(Source::Host),
-        function("Etc.getlogin Dir.pwd Dir.getwd Dir.home __FILE__ __dir__").returns(Kind::Text).reads(Source::Host),
         function("ENV.[] ENV.fetch").runs(environment),
         function("%x IO.popen Open3.capture2 Open3.capture2e Open3.capture3")
             .runs(|_, call| command_output(call))
@@ -127,9 +90,6 @@ fn volatile() -> Vec<Row> {
              Net::HTTP.get Net::HTTP.get_response URI.open",
         )
         .runs(live),
-        function("Dir.entries Dir.children Dir.foreach Dir.each_child")
-            .runs(|_, _| listing())
-            .reads(Source::DirectoryOrder),
         function("Dir.glob Dir.[]").runs(glob),
     ]
 }

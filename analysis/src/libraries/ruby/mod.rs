@@ -13,7 +13,7 @@ pub(crate) use objects::to_yaml;
 pub(crate) use speller::RubySpeller;
 pub(crate) use strings::substitute_matches;
 
-use crate::engine::{Floats, Notation, Row, Strings};
+use crate::engine::{Floats, Notation, Row, Strings, signatures};
 use crate::evidence::names::Meaning;
 use crate::interpreter::{Call, Interpreter};
 use crate::value::{Closure, Kind, Shape, Value};
@@ -32,7 +32,9 @@ pub(crate) const NOTATION: Notation = Notation {
 
 /// Ruby's core and standard library.
 pub(crate) fn rows() -> impl Iterator<Item = Row> {
-    [objects::rows(), strings::rows(), collections::rows(), library::rows()].into_iter().flatten()
+    [objects::rows(), strings::rows(), collections::rows(), library::rows(), signatures(include_str!("functions.toml"))]
+        .into_iter()
+        .flatten()
 }
 
 /// The class or module that a name stands for, if it is spelled as a constant.

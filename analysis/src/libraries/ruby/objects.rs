@@ -4,14 +4,13 @@ use renderlint_parser::ast::{CallStyle, Operator};
 
 use super::{argument, plain, strings, yielded};
 use crate::engine::{Row, filter, function, method, row, test};
-use crate::escape::{Escape, Flow};
+use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter, Truth, equal};
 use crate::libraries::operations::{data, logic, numbers, text};
 use crate::value::{Alphabet, Kind, Reads, Shape, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        method("dup clone freeze itself lazy force to_enum force_encoding scrub"),
         method("nil?").runs(|_, call| Truth::of(&call.subject(), is_nil).value(&Reads::default())),
         test("defined?").runs(|_, call| logic::is_defined(&call.subject()).value(&Reads::default())),
         method("is_a? kind_of? instance_of?").runs(|_, call| is_a(call, &argument(call, 1))),
@@ -38,14 +37,10 @@ pub(super) fn rows() -> Vec<Row> {
                 _ => callee.clone().weakened(Standing::Vague),
             })
         }),
-        function("lambda proc Proc.new"),
         method("to_i to_int").runs(|_, call| numbers::to_integer(&call.subject(), call.number(1, "", 10), Some(0))),
         function("Integer").runs(|_, call| numbers::to_integer(&call.subject(), None, None)),
         method("oct").runs(|_, call| numbers::to_integer(&call.subject(), Some(8), Some(0))),
         row("to_f Float").runs(numbers::float),
-        row("abs ceil floor round div divmod fdiv modulo pow pred clamp ord hex bytesize <=> >> ^")
-            .returns(Kind::Number),
-        method("zero? positive? negative? even? odd? between? frozen?").returns(Kind::Bool),
         method("times").runs(|_, call| numbers::range(call, Some(0), call.number(0, "", 0), Some(1))),
         method("upto").runs(|_, call| range(call, false)),
         row("Range.new").runs(|_, call| range(call, call.flag(2, "", false))),
@@ -168,7 +163,7 @@ fn inspect(_: &mut Interpreter<'_>, call: &Call) -> Value {
 /// A whole document, so a scalar has `--- ` before it.
 pub(crate) fn to_yaml(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let subject = call.subject();
-    let yaml = data::serialised(call, Escape::Yaml { final_newline: true, flow: Flow::Never }, false);
+    let yaml = data::serialised(call, data::YAML, false);
     let is_scalar = |value: &Value| match value.kind() {
         Kind::Any => value.facts().secret.is_some(),
         kind => kind == Kind::Text,

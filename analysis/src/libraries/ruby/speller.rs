@@ -2,7 +2,7 @@
 
 use renderlint_parser::{Embedding, Span};
 
-use crate::engine::{Code, Intent, Part, Speller};
+use crate::engine::{Code, Intent, Part, Speller, backslashed};
 use crate::escape::Escape;
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
@@ -20,16 +20,8 @@ fn literal(text: &str) -> String {
 }
 
 fn double_quoted(text: &str) -> String {
-    let mut written = String::new();
-    for (at, c) in text.char_indices() {
-        match c {
-            '\n' | '\r' | '\t' | '"' | '\\' => written.extend(c.escape_default()),
-            '#' if text[at + 1..].starts_with(['{', '$', '@']) => written.push_str("\\#"),
-            _ if c.is_control() => written.push_str(&format!("\\u{:04x}", u32::from(c))),
-            _ => written.push(c),
-        }
-    }
-    written
+    let text = backslashed(text, "\"\\", |code| format!("\\u{code:04x}"));
+    ["#{", "#$", "#@"].iter().fold(text, |text, start| text.replace(start, &format!("\\{start}")))
 }
 
 /// Whether code has arguments without parentheses, as `list.join ','` has, which a method after it would bind to.
@@ -42,11 +34,6 @@ fn has_bare_arguments(code: &str) -> bool {
         })
 }
 
-fn sent(code: Code, message: &str) -> Code {
-    let text = format!("{}{message}", code.operand(Binding::Call));
-    code.wrapped(text, Binding::Atom)
-}
-
 fn passed(code: Code, function: &str, more: &str) -> Code {
     // `a if b` and `a rescue b` are no arguments without parentheses of their own.
     let text = format!("{function}({}{more})", code.operand(Binding::Pipeline));
@@ -54,7 +41,7 @@ fn passed(code: Code, function: &str, more: &str) -> Code {
 }
 
 fn stringified(code: Code) -> Code {
-    if code.kind == Kind::Text { code } else { sent(code, ".to_s") }
+    if code.kind == Kind::Text { code } else { code.followed_by(".to_s") }
 }
 
 fn needing(mut code: Code, library: &'static str) -> Code {
@@ -69,22 +56,22 @@ fn prepared(mut code: Code, spot: &Spot, file: &File) -> Code {
         code.binding = Binding::Loose;
     }
     match code.marked {
-        true => Code { kind: Kind::Any, marked: false, ..sent(code, ".unwrap") },
+        true => Code { kind: Kind::Any, marked: false, ..code.followed_by(".unwrap") },
         false => code,
     }
 }
 
 fn escaped(code: Code, escape: &Escape) -> Option<Code> {
-    let gsub = |code, arguments: String| sent(stringified(code), &format!(".gsub{arguments}"));
+    let gsub = |code, arguments: String| stringified(code).followed_by(&format!(".gsub{arguments}"));
     Some(match escape {
-        _ if *escape == Escape::JSON => needing(sent(code, ".to_json"), "json"),
+        _ if *escape == Escape::JSON => needing(code.followed_by(".to_json"), "json"),
         _ if *escape == Escape::ASCII_JSON => needing(passed(code, "JSON.generate", ", ascii_only: true"), "json"),
         _ if *escape == Escape::URL => needing(passed(code, "ERB::Util.url_encode", ""), "erb"),
-        Escape::Quoted => needing(sent(stringified(code), ".to_json"), "json"),
+        Escape::Quoted => needing(stringified(code).followed_by(".to_json"), "json"),
         Escape::Url { keeps: "", space_as_plus: true } => needing(passed(stringified(code), "CGI.escape", ""), "cgi"),
         Escape::ShellBackslash => needing(passed(code, "Shellwords.escape", ""), "shellwords"),
         Escape::Xml { quotes: true } => needing(passed(stringified(code), "CGI.escapeHTML", ""), "cgi"),
-        Escape::Xml { quotes: false } => sent(stringified(code), ".encode(xml: :text)"),
+        Escape::Xml { quotes: false } => stringified(code).followed_by(".encode(xml: :text)"),
         // Only a block's result is inserted as it is.
         Escape::Replace(from, to) if to.contains('\\') => {
             gsub(code, format!("({}) {{ {} }}", literal(from), literal(to)))
@@ -97,8 +84,8 @@ fn escaped(code: Code, escape: &Escape) -> Option<Code> {
         }
         Escape::Indent { width, first: true, newline: false } => gsub(code, format!("(/^/, '{:width$}')", "")),
         Escape::Indent { width, first: false, newline: false } => gsub(code, format!(r#"("\n", "\n{:width$}")"#, "")),
-        Escape::Unwrap => sent(code, "[1..-2]"),
-        Escape::Trim => sent(stringified(code), ".strip"),
+        Escape::Unwrap => code.followed_by("[1..-2]"),
+        Escape::Trim => stringified(code).followed_by(".strip"),
         Escape::Wrap(quote) => {
             joined(vec![Part::Literal(quote.to_string()), Part::Code(code), Part::Literal(quote.to_string())])
         }
@@ -134,19 +121,21 @@ impl Speller for RubySpeller {
         let code = prepared(code, spot, file);
         let code = match intent {
             Intent::Escape(escape) => escaped(code, escape)?,
-            Intent::SortMap if !sorts_to_pairs(spot, file) => Code { kind: Kind::Map, ..sent(code, ".sort.to_h") },
-            Intent::Sort | Intent::SortMap => Code { kind: Kind::List, ..sent(code, ".sort") },
+            Intent::SortMap if !sorts_to_pairs(spot, file) => {
+                Code { kind: Kind::Map, ..code.followed_by(".sort.to_h") }
+            }
+            Intent::Sort | Intent::SortMap => Code { kind: Kind::List, ..code.followed_by(".sort") },
             Intent::Boolean { yes, no } => {
                 let text = format!("{} ? {} : {}", code.operand(Binding::Call), literal(yes), literal(no));
                 code.wrapped(text, Binding::Loose)
             }
-            Intent::Integer => Code { kind: Kind::Number, ..sent(code, ".to_i") },
-            Intent::Join(separator) => sent(code, &format!(".join({})", literal(separator))),
+            Intent::Integer => Code { kind: Kind::Number, ..code.followed_by(".to_i") },
+            Intent::Join(separator) => code.followed_by(&format!(".join({})", literal(separator))),
             Intent::Base64 => needing(passed(stringified(code), "Base64.strict_encode64", ""), "base64"),
             Intent::Reveal if was_marked => code,
-            Intent::Reveal => sent(code, ".unwrap"),
+            Intent::Reveal => code.followed_by(".unwrap"),
             Intent::OrEmpty | Intent::Print => stringified(code),
-            Intent::BlankIfEmpty => sent(code, r#".delete_prefix('""')"#),
+            Intent::BlankIfEmpty => code.followed_by(r#".delete_prefix('""')"#),
         };
         // It would end the tag.
         (!code.text.contains("%>")).then_some(code)

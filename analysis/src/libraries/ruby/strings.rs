@@ -9,7 +9,7 @@ use crate::evidence::names::Meaning;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::regex::{self, Insert, Pattern};
 use crate::libraries::operations::{logic, text};
-use crate::value::{Alphabet, Kind, Shape, Value};
+use crate::value::{Kind, Shape, Value};
 
 /// The keys of the map that stands for a regular expression.
 const SOURCE: &str = "(source)";
@@ -28,9 +28,7 @@ pub(super) fn rows() -> Vec<Row> {
         method("lstrip").runs(|interpreter, call| text::stripped(interpreter, call, true, false)),
         method("rstrip").runs(|interpreter, call| text::stripped(interpreter, call, false, true)),
         method("chomp delete_suffix").runs(chomp),
-        method("delete_prefix").runs(|interpreter, call| {
-            text::cut(interpreter, call, |text| Some(text.strip_prefix(&*call.text(1, "", "")?).unwrap_or(text)))
-        }),
+        method("delete_prefix").runs(text::remove_prefix),
         method("chop chr squeeze").runs(|interpreter, call| text::cut(interpreter, call, |_| None)),
         method("split").runs(split),
         method("lines each_line").runs(|interpreter, call| {
@@ -60,12 +58,6 @@ pub(super) fn rows() -> Vec<Row> {
                 None => call.subject(),
             }
         }),
-        method("center ljust rjust swapcase succ next tr_s strftime iso8601 rfc2822 httpdate pack shelljoin")
-            .returns(Kind::Text),
-        method("crypt").spells(Alphabet::CRYPT),
-        method("casecmp rindex").returns(Kind::Number),
-        method("casecmp? ascii_only?").returns(Kind::Bool),
-        method("bytes unpack unpack1 captures").returns(Kind::Any),
         function("Regexp.new").runs(|_, call| {
             let flags = plain(call, 1).cloned().unwrap_or_else(|| Value::str(""));
             Value::map(vec![(SOURCE.into(), call.subject()), (FLAGS.into(), flags)], None)
@@ -76,7 +68,6 @@ pub(super) fn rows() -> Vec<Row> {
             let found = matches(interpreter, call);
             logic::negated(interpreter, &found)
         }),
-        method("match").returns(Kind::Any),
     ]
 }
 

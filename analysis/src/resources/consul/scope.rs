@@ -103,7 +103,7 @@ impl Scope for Queries {
             }
             name => match name.strip_prefix("scratch.") {
                 Some(method) => self.use_scratch(method, call, interpreter.is_trial()),
-                None => Some(interpreter.apply(renamed(SYNONYMS.iter().find(|(own, _)| *own == name)?.1))),
+                None => Some(interpreter.apply(renamed(SYNONYMS.get(name)?))),
             },
         }
     }

@@ -7,7 +7,6 @@ use renderlint_parser::{Embedding, Span};
 
 use crate::engine::{Row, filter, function};
 use crate::escape::{Escape, Flow, JsonStyle};
-use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::jinja::python;
 use crate::libraries::operations::lists::Flatten;
@@ -33,22 +32,13 @@ pub(super) fn text_rows() -> Vec<Row> {
         filter("to_nice_yaml").runs(|_, call| to_yaml(call, true)),
         filter("from_json").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
         filter("from_yaml").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml11)),
-        filter("from_yaml_all from_csv from_ini from_xml jc").returns(Kind::Any).ends_secrecy(),
-        filter("to_ini to_toml to_xml to_prettytable").returns(Kind::Text),
-        filter("b64encode").spells(Alphabet::BASE64),
         filter("b64decode urldecode").runs(text::decoded),
-        filter("hash checksum md5 sha1 crc32").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
-        filter("to_uuid").spells(Alphabet::only("-")).ends_secrecy(),
-        filter("type_debug").runs(|_, _| Value::spelled_with(Alphabet::ALPHANUMERIC)),
-        filter("unvault").returns(Kind::Text).secret(Evidence::AnsibleVault),
-        filter("unicode_normalize"),
         filter("split").runs(python::split),
         filter("regex_replace").runs(regex_replace),
         filter("regex_search").runs(|interpreter, call| match pattern(call, BY_NAME, BY_NAME) {
             Some(pattern) if call.arguments.len() == 2 => regex::first_match(interpreter, call, &pattern),
             _ => call.derived(Kind::Any),
         }),
-        filter("regex_findall win_splitdrive").returns(Kind::List),
         filter("regex_escape").runs(|interpreter, call| {
             let special = Escape::backslash("()[]{}?*+-|^$\\.&~# \t\n\r");
             text::transformed(interpreter, call, |text| call.given(1, "re_type").is_none().then(|| special.apply(text)))
@@ -58,13 +48,8 @@ pub(super) fn text_rows() -> Vec<Row> {
         filter("splitext").runs(paths::split_extension),
         filter("path_join").runs(paths::join),
         filter("normpath realpath").runs(|_, call| call.subject().weakened(Standing::Data)),
-        filter("relpath commonpath win_basename win_dirname").returns(Kind::Text),
         filter("urlsplit")
             .runs(|_, call| call.derived(if call.given(1, "query").is_some() { Kind::Any } else { Kind::Map })),
-        filter("to_datetime").returns(Kind::Any),
-        filter("human_readable").spells(Alphabet::only(". ")),
-        filter("human_to_bytes log pow root").returns(Kind::Number),
-        filter("to_time_unit to_milliseconds to_seconds to_minutes to_hours to_days to_weeks").returns(Kind::Number),
     ]
 }
 
@@ -83,8 +68,7 @@ pub(super) fn collection_rows() -> Vec<Row> {
             .ends_order(),
         filter("flatten").runs(|interpreter, call| {
             let levels = call.number(1, "levels", i64::MAX).unwrap_or(1);
-            let flatten = Flatten { levels, drops_null: call.flag(2, "skip_nulls", true) };
-            Sequence::each(interpreter, call, |interpreter, list| flatten.apply(interpreter, call, list).into_value())
+            Flatten { levels, drops_null: call.flag(2, "skip_nulls", true) }.each(interpreter, call, &call.subject())
         }),
         filter("zip").runs(lists::zip),
         filter("zip_longest").runs(lists::zip_longest),
@@ -96,30 +80,24 @@ pub(super) fn collection_rows() -> Vec<Row> {
         filter("dict2items").runs(dict2items),
         filter("items2dict").runs(items2dict),
         filter("rekey_on_member groupby_as_dict").runs(rekey),
-        filter("dict").runs(|interpreter, call| {
-            Sequence::each(interpreter, call, |interpreter, pairs| {
-                maps::collected(interpreter, &pairs, |_, pair| (pair.item(0), pair.item(1)))
-            })
-        }),
+        filter("dict")
+            .runs(|interpreter, call| Sequence::each(interpreter, call, |it, pairs| maps::from_pairs(it, &pairs))),
         filter("dict_kv").runs(|interpreter, call| {
             interpreter.map_of(call.after(1).iter().map(|key| (key.clone(), call.subject())))
         }),
-        // A query takes some part of the data, which need not be the secret or the volatile one.
-        filter("json_query").runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Vague)),
     ]
 }
 
 pub(super) fn volatile_rows() -> Vec<Row> {
     vec![
         filter("random").runs(|interpreter, call| seeded(volatile::pick(interpreter, call), interpreter, call, 3)),
-        filter("shuffle").runs(|interpreter, call| seeded(volatile::shuffle(interpreter, call), interpreter, call, 1)),
+        filter("shuffle").runs(|interpreter, call| seeded(lists::scrambled(interpreter, call), interpreter, call, 1)),
         filter("random_mac")
             .runs(|interpreter, call| seeded(Value::spelled_with(Alphabet::only(":")), interpreter, call, 1)),
         filter("password_hash").runs(password_hash),
         filter("vault").ends_secrecy().runs(|interpreter, call| {
             volatile::seeded(interpreter, call, call.derived(Kind::Text), call.given(2, "salt"), None)
         }),
-        function("now").returns(Kind::Any).reads(Source::Clock),
         filter("strftime").runs(|_, call| match call.given(1, "second") {
             Some(_) => call.derived(Kind::Text),
             None => call.derived(Kind::Text).reading(Read::new(Source::Clock, &call.name, call.spot)),
@@ -261,10 +239,7 @@ fn items2dict(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 fn rekey(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let Some(key) = call.argument(1, "key") else { return call.derived(Kind::Map) };
     call.subject().each(|subject| {
-        let members = match subject.kind() {
-            Kind::Map => Sequence::entries(subject, |_, member| member),
-            _ => Sequence::of(interpreter, call, subject),
-        };
+        let members = Sequence::values(interpreter, call, subject);
         maps::collected(interpreter, &members, |interpreter, member| {
             (interpreter.index(member, key, call.spot), member.clone())
         })

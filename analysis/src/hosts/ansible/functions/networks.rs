@@ -1,6 +1,6 @@
 //! The address filters and tests of `ansible.utils` and `ansible.netcommon`.
 
-use crate::engine::{Row, filter, test};
+use crate::engine::{Row, filter};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::Sequence;
 use crate::value::{Alphabet, Kind, Standing, Value};
@@ -13,15 +13,8 @@ pub(super) fn rows() -> Vec<Row> {
         // It gives back what is no address as it is.
         filter("ipwrap")
             .runs(|interpreter, call| each_address(interpreter, call, |value| Value::derived(Kind::Any, [value]))),
-        filter("ipmath ipsubnet ip4_hex ipv6form ipcut nthhost next_nth_usable previous_nth_usable slaac")
-            .spells(ADDRESS),
         filter("cidr_merge reduce_on_network")
             .runs(|_, call| Value::list(Vec::new(), Some(address(&call.subject()))).weakened(Standing::Data)),
-        filter("network_in_network network_in_usable").returns(Kind::Bool),
-        filter("usable_range").returns(Kind::Map),
-        test("ip ip_address ipv4 ipv4_address ipv4_hostmask ipv4_netmask ipv6 ipv6_address ipv6_ipv4_mapped"),
-        test("in_network in_any_network in_one_network subnet_of supernet_of mac resolvable"),
-        test("loopback multicast private public reserved unspecified"),
     ]
 }
 

@@ -22,17 +22,7 @@ pub(super) fn rows() -> Vec<Row> {
             let holds = truthy(interpreter, call);
             logic::negated(interpreter, &holds)
         }),
-        test("version version_compare any all subset issubset superset issuperset nan isnan uri url urn abs is_abs"),
-        test("directory is_dir file is_file link is_link exists link_exists same_file is_same_file mount is_mount"),
-        test("vault_encrypted vaulted_file a_module fqdn_valid ansible_type"),
-        // Whether a task failed does not vary with what it read.
-        test("failed failure succeeded success successful reachable unreachable timedout").runs(unknown),
-        test("changed change skipped skip finished started").runs(unknown),
     ]
-}
-
-fn unknown(_: &mut Interpreter<'_>, _: &Call) -> Value {
-    Value::unknown(Kind::Bool)
 }
 
 fn matches(call: &Call, anchored: bool) -> Value {

@@ -1,20 +1,21 @@
 //! consul-template's engine. Its queries are its purpose, and it renders again when their answers change, so they are
 //! no live reads.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use renderlint_parser::ast::Operator;
 use renderlint_parser::yaml::Schema;
 
-use crate::engine::{Engine, Row, Table, row};
-use crate::escape::{Escape, Flow, JsonStyle};
+use crate::engine::{Engine, Row, Table, row, signatures};
 use crate::evidence::names::{self, Meaning};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::go::{self, GoSpeller};
 use crate::libraries::operations::stores::Entry;
 use crate::libraries::operations::{data, logic, outside};
 use crate::paths::file_name;
-use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
+use crate::tables;
+use crate::value::{Kind, Shape, Source, Standing, Value};
 
 pub(crate) static ENGINE: Engine =
     go::engine("consul", "consul-template", LazyLock::new(|| table(Vec::new())), &SPELLER);
@@ -40,43 +41,21 @@ pub(crate) static SPELLER: GoSpeller = GoSpeller {
     ],
 };
 
-/// Functions that do what one of Sprig's does. A prefix keeps Sprig's apart from a namesake that does something else.
-pub(crate) const SYNONYMS: &[(&str, &str)] = &[
-    ("base64Decode", "b64dec"),
-    ("base64Encode", "b64enc"),
-    ("base64URLDecode", "b64dec"),
-    ("mergeMap", "merge"),
-    ("mergeMapWithOverride", "mergeOverwrite"),
-    ("parseFloat", "float64"),
-    ("parseInt", "atoi"),
-    ("parseUint", "atoi"),
-    ("replaceAll", "replace"),
-    ("split", "splitList"),
-    ("sprig_atoi", "atoi"),
-    ("sprig_coalesce", "coalesce"),
-    ("toJSON", "toJson"),
-    ("toJSONPretty", "toPrettyJson"),
-    ("toLower", "lower"),
-    ("toTitle", "title"),
-    ("toUnescapedJSON", "toRawJson"),
-    ("toUpper", "upper"),
-    ("trim", "trimAll"),
-    ("trimSpace", "sprig_trim"),
-];
+pub(crate) static SYNONYMS: LazyLock<BTreeMap<String, String>> =
+    LazyLock::new(|| tables::load(include_str!("synonyms.toml")));
 
 pub(crate) const VARIABLE_ITEMS: &str = "Nomad variable";
 
 pub(crate) fn table(more: Vec<Row>) -> Table {
-    Table::new(go::builtins().into_iter().chain(go::sprig()).chain(queries()).chain(helpers()).chain(more), &["sprig_"])
+    Table::new(
+        go::rows().chain([queries(), helpers(), signatures(include_str!("functions.toml")), more].concat()),
+        &["sprig_"],
+    )
 }
 
 fn queries() -> Vec<Row> {
     vec![
         row("key keyOrDefault").runs(looked_up),
-        row("keyExists nomadVarExists").returns(Kind::Bool),
-        row("service services connect node nodes datacenters partitions peerings exportedServices importedServices \
-             ls safeLs tree safeTree secrets caRoots nomadService nomadServices nomadVarList nomadVarListSafe")
-        .runs(|_, _| answer(Kind::Any)),
         row("secret").runs(secret),
         row("pkiCert caLeaf").runs(|_, call| Entry::Issued.at(call.spot.at)),
         row("nomadVar").runs(|_, call| match names::meaning(&first_pattern(call)) {
@@ -86,27 +65,16 @@ fn queries() -> Vec<Row> {
         row("file").runs(|_, call| outside::contents(call, &call.subject())),
         row("env mustEnv envOrDefault").runs(looked_up).reads(Source::Environment).expected(),
         row("plugin").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
-        row("sockaddr").spells(Alphabet::only(".:/ ")),
-        row("timestamp").spells(Alphabet::only("-+:. ")).reads(Source::Clock),
     ]
 }
 
 fn helpers() -> Vec<Row> {
     vec![
         row("scratch").runs(|_, call| Value::of(Shape::Handle(call.name.clone()))),
-        row("toYAML")
-            .runs(|_, call| data::serialised(call, Escape::Yaml { final_newline: false, flow: Flow::Never }, true)),
-        row("toUnescapedJSONPretty").runs(|_, call| {
-            data::serialised(call, Escape::Json(JsonStyle { pretty: true, ..JsonStyle::default() }), true)
-        }),
-        row("toTOML spew_dump spew_printf spew_sdump spew_sprintf").returns(Kind::Text),
+        row("toYAML").runs(|_, call| data::serialised(call, data::TRIMMED_YAML, true)),
+        row("toUnescapedJSONPretty").runs(|_, call| data::serialised(call, data::PRETTY_JSON, true)),
         row("parseJSON parseYAML").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
-        row("base64URLEncode").spells(Alphabet::only("-_=")),
-        row("sha256Hex md5sum hmacSHA256Hex").spells(Alphabet::ALPHANUMERIC).ends_secrecy(),
-        row("byKey byPort byTag byMeta explode explodeMap splitToMap").returns(Kind::Any),
         row("in").runs(|_, call| logic::compared(call, Operator::In, [1, 0])),
-        row("parseBool containsAll containsAny containsNone containsNotAll").returns(Kind::Bool),
-        row("subtract multiply divide modulo minimum maximum").returns(Kind::Number),
         row("loop").runs(|_, call| Value::list(Vec::new(), Some(call.derived(Kind::Number)))),
     ]
 }
@@ -139,4 +107,17 @@ fn secret(_: &mut Interpreter<'_>, call: &Call) -> Value {
         _ => Entry::Stored,
     };
     entry.at(call.spot.at)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_synonym_is_a_function_of_the_engine() {
+        for name in super::SYNONYMS.values() {
+            assert!(
+                super::ENGINE.functions.find(name, renderlint_parser::ast::CallStyle::Function).is_some(),
+                "{name}"
+            );
+        }
+    }
 }
