@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `renderlint lsp` on Ansible repositories, and prints a Markdown table. Linux only. Changes no file.
+"""Measures `renderlint lsp` on Ansible, Puppet and Helm repositories, and prints Markdown tables. Linux only. Changes no file.
 
 Usage: bench/lsp.py BINARY REPOSITORY...
 """
@@ -11,12 +11,15 @@ import statistics
 import subprocess
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
 SAMPLED_TEMPLATES = 100
+SAMPLED_FILES = 8
+KEYSTROKES = 3
 # The first line may be a header that has to stay first.
 TYPED_IN_TEMPLATE = (1, "a: {{ typed_%d }}")
 OPEN_USERS = 10
@@ -24,6 +27,15 @@ IDLE_SECONDS = 5
 STARTS = 5
 VARIABLE_DIRECTORIES = {"defaults", "vars", "group_vars"}
 TOP_LEVEL_KEY = re.compile(r"^(\w+):", re.MULTILINE)
+# Files that many units may read, each kind with a line to type at its top.
+SHARED_FILES = {
+    "Hiera data": ("hieradata/**/*.yaml", "typed: %d"),
+    "main manifests": ("manifests/*.pp", "# typed %d"),
+    "Puppet functions": ("modules/*/functions/**/*.pp", "# typed %d"),
+    "Puppet templates": ("modules/*/templates/**/*.e[rp][bp]", "<%%# typed %d %%>"),
+    "Helm values": ("**/values.yaml", "typed: %d"),
+    "Helm library templates": ("**/common/templates/_*.tpl", '{{- define "typed" -}}%d{{- end -}}'),
+}
 ONE_LINE_ENTRY = re.compile(r"^(\w+): +[^ |>#\n].*\n(?![ \t])", re.MULTILINE)
 
 
@@ -74,11 +86,11 @@ class Server:
         if any(self.published.get(uri) != version for uri, version in self.sent.items()):
             raise SystemExit("an edit got no diagnostics")
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, text: str | None = None) -> None:
         if path.as_uri() in self.sent:
             return
         self.sent[path.as_uri()] = 0
-        document = {"uri": path.as_uri(), "languageId": "", "version": 0, "text": read(path)}
+        document = {"uri": path.as_uri(), "languageId": "", "version": 0, "text": read(path) if text is None else text}
         self.send("textDocument/didOpen", {"textDocument": document})
         self.settle()
 
@@ -132,6 +144,15 @@ def spread(samples: list[float]) -> str:
     return f"{statistics.median(samples):.1f} / {statistics.quantiles(samples, n=20, method='inclusive')[-1]:.1f}"
 
 
+def evenly(items: list[Any], count: int) -> list[Any]:
+    """At most `count` of the items, from the first to the last."""
+    return items[:: max(1, -(-len(items) // count))]
+
+
+def largest_first(paths: Iterable[Path]) -> list[Path]:
+    return sorted((path for path in paths if path.is_file()), key=lambda path: (-path.stat().st_size, path))
+
+
 def most_used_variables(root: Path, templates: list[Path]) -> Path:
     """The variables file whose keys the templates name most often, counting each template once per key."""
     uses = Counter(word for template in templates for word in set(re.findall(r"\w+", read(template))))
@@ -146,22 +167,56 @@ def heaviest_users(variables: Path, templates: list[Path]) -> list[Path]:
     return sorted(templates, key=lambda path: len(keys.intersection(re.findall(r"\w+", read(path)))))[-OPEN_USERS:]
 
 
-def change_values(server: Server, variables: Path) -> list[Latency]:
-    """Changes the value of each one-line entry in turn, and changes it back. One line was typed above them all."""
+def change_values(server: Server, variables: Path, edits: int) -> list[Latency]:
+    """Changes the value of some one-line entries in turn, and changes it back. One line was typed above them all."""
     text, times = read(variables), []
-    for entry in ONE_LINE_ENTRY.finditer(text):
+    for entry in evenly(list(ONE_LINE_ENTRY.finditer(text)), max(1, edits // 2)):
         line = text.count("\n", 0, entry.start()) + 1
         times += [server.edit(variables, line, 1, new) for new in (f"{entry[1]}: typed", entry[0].rstrip("\n"))]
     return times
 
 
+def measure_shared_files(binary: Path, root: Path) -> dict[str, str]:
+    """Types in the largest files of each kind, and opens a new file beside each."""
+    server, rows = Server(binary, root), {}
+    server.settle()
+
+    def cost(action: Callable[[], object]) -> tuple[float, float]:
+        start, cpu = time.perf_counter(), server.cpu_milliseconds()
+        action()
+        return since(start), server.cpu_milliseconds() - cpu
+
+    for kind, (pattern, line) in SHARED_FILES.items():
+        keystrokes, new_files = [], []
+        for path in largest_first(root.glob(pattern))[:SAMPLED_FILES]:
+            server.open(path)
+            first = int(read(path).startswith("---"))
+            # The first edit adds the line, and the later ones are keystrokes in it.
+            server.type_line(path, first, line)
+            keystrokes += [cost(lambda: server.type_line(path, first, line)) for _ in range(KEYSTROKES)]
+            server.close(path)
+            new = path.with_stem("typed")
+            new_files.append(cost(lambda: server.open(new, "")))
+            server.close(new)
+        for what, costs in {"keystroke": keystrokes, "new file": new_files}.items():
+            for measured, samples in zip(["time", "CPU"], zip(*costs)):
+                rows[f"{kind}, {what}: {measured}, median / most (ms)"] = (
+                    f"{statistics.median(samples):.0f} / {max(samples):.0f}"
+                )
+    server.stop()
+    if not rows:
+        raise SystemExit(f"{root} has no files of Ansible, Puppet or Helm to type in")
+    return rows
+
+
 def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str, str]:
-    templates = sorted((path for path in root.rglob("*.j2") if path.is_file()), key=lambda p: (p.stat().st_size, p))
-    variables = most_used_variables(root, templates)
-    # Evenly from the largest to the smallest.
-    sample = templates[:: -max(1, len(templates) // SAMPLED_TEMPLATES)][:SAMPLED_TEMPLATES]
-    if not sample:
+    if not any(root.glob("**/tasks/main.y*ml")):
+        return measure_shared_files(binary, root)
+    templates = largest_first(root.rglob("*.j2"))
+    if not templates:
         raise SystemExit(f"{root} has no template")
+    variables = most_used_variables(root, templates)
+    sample = evenly(templates, SAMPLED_TEMPLATES)
 
     starts = []
     for run in range(STARTS):
@@ -177,10 +232,10 @@ def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str
     # Before the first key, so that every definition in the file moves.
     first_key = next(n for n, line in enumerate(read(variables).split("\n")) if TOP_LEVEL_KEY.match(line))
     variable_times = [server.type_line(variables, first_key, "typed: %d") for _ in range(edits)]
-    value_times = change_values(server, variables)
+    value_times = change_values(server, variables, edits)
 
     template_times = []
-    for path in templates:
+    for path in evenly(templates, edits):
         server.open(path)
         template_times.append(server.type_line(path, *TYPED_IN_TEMPLATE))
         server.close(path)
@@ -216,15 +271,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Measures renderlint's language server.")
     parser.add_argument("binary", type=Path)
     parser.add_argument("repositories", type=Path, nargs="+")
-    parser.add_argument("--edits", type=int, default=200, help="how often a new variable is typed")
-    parser.add_argument("--memory-edits", type=int, default=10_000, help="edits over which memory is followed")
+    parser.add_argument("--edits", type=int, default=100, help="edits of each kind in an Ansible repository")
+    parser.add_argument("--memory-edits", type=int, default=1_000, help="edits over which memory is followed")
     arguments = parser.parse_args()
     roots: list[Path] = [root.resolve() for root in arguments.repositories]
-    columns = [measure(arguments.binary.resolve(), root, arguments.edits, arguments.memory_edits) for root in roots]
-    print("| |", " | ".join(root.name for root in roots), "|")
-    print("|---" * (len(roots) + 1) + "|")
-    for name in columns[0]:
-        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
+    tables: dict[tuple[str, ...], dict[str, dict[str, str]]] = {}
+    for root in roots:
+        column = measure(arguments.binary.resolve(), root, arguments.edits, arguments.memory_edits)
+        tables.setdefault(tuple(column), {})[root.name] = column
+    for names, columns in tables.items():
+        print("| |", " | ".join(columns), "|")
+        print("|---" * (len(columns) + 1) + "|")
+        for name in names:
+            print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
+        print()
 
 
 if __name__ == "__main__":

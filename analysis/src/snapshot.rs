@@ -93,14 +93,12 @@ pub struct Snapshot {
     pub links: Arc<BTreeMap<String, String>>,
     /// See `want`.
     wanted: Arc<Mutex<BTreeSet<String>>>,
-    /// Changes whenever a file comes or goes.
-    pub(crate) listing_revision: u64,
 }
 
 impl Snapshot {
     pub fn new(loader: Loader) -> Self {
         let (present, removed, links, wanted) = Default::default();
-        Self { loader, files: Vec::new(), present, removed, links, wanted, listing_revision: 0 }
+        Self { loader, files: Vec::new(), present, removed, links, wanted }
     }
 
     /// Adds a file that the loader can read, or forgets what was read of it, unsaved text included.
@@ -125,7 +123,6 @@ impl Snapshot {
     pub fn remove(&mut self, path: &str) {
         if let Some((path, id)) = Arc::make_mut(&mut self.present).remove_entry(path) {
             self.removed.insert(path, id);
-            self.listing_revision = next_revision();
         }
     }
 
@@ -172,6 +169,23 @@ impl Snapshot {
         from.take_while(move |(path, _)| path.starts_with(&first)).map(|(_, &id)| self.file(id))
     }
 
+    /// `None` when an id means another file in `earlier`.
+    pub(crate) fn edited_since(&self, earlier: &Self) -> Option<Vec<FileId>> {
+        let pairs = self.files.get(..earlier.files.len())?.iter().zip(&earlier.files);
+        pairs
+            .filter(|(new, old)| !Arc::ptr_eq(new, old))
+            .map(|(new, old)| (new.path == old.path).then_some(new.id))
+            .collect()
+    }
+
+    pub(crate) fn come_or_gone_since<'s>(&'s self, earlier: &'s Self) -> Vec<&'s str> {
+        if Arc::ptr_eq(&self.present, &earlier.present) {
+            return Vec::new();
+        }
+        let [new, old] = [self, earlier].map(|snapshot| BTreeSet::from_iter(snapshot.present.keys()));
+        new.symmetric_difference(&old).map(|path| &***path).collect()
+    }
+
     fn put(&mut self, path: &str, content: OnceLock<Result<Content, String>>) -> FileId {
         let revision = next_revision();
         let path: Arc<str> = path.into();
@@ -182,7 +196,6 @@ impl Snapshot {
         let id = known.unwrap_or_else(|| {
             let id = self.removed.remove(&path).unwrap_or(fresh);
             Arc::make_mut(&mut self.present).insert(path.clone(), id);
-            self.listing_revision = revision;
             id
         });
         let (loader, (has_comment_mark, derived)) = (self.loader.clone(), Default::default());

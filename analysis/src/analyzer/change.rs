@@ -1,12 +1,34 @@
-//! An edit to a file of variables, as the keys that it changes and the way that it moves the rest. A file that every
-//! unit reads is edited often, and few units use the variable that is being typed.
+//! What differs between two snapshots. An edit to an indexed file is the keys that it changes and the way that it moves
+//! the rest: a file that every unit reads is edited often, and few units use the entry that is being typed.
+
+use std::sync::Arc;
 
 use renderlint_parser::ast::Name;
+use renderlint_parser::tags::Tags;
 use renderlint_parser::yaml::{Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tracker::parsed_yaml;
-use crate::{File, FileId, Finding, Location, Span};
+use crate::tracker::{Entry, Outliner};
+use crate::{File, FileId, Finding, Location, Snapshot, Span};
+
+pub(super) struct Difference<'s> {
+    pub earlier: &'s Snapshot,
+    pub snapshot: &'s Snapshot,
+    pub edited: Vec<FileId>,
+    /// Each file that has come or gone, and the directories above it with a final `/`.
+    pub paths: FxHashSet<Name>,
+}
+
+impl<'s> Difference<'s> {
+    /// `None` when an id does not mean the same file in both.
+    pub fn between(earlier: &'s Snapshot, snapshot: &'s Snapshot) -> Option<Self> {
+        let (edited, mut paths) = (snapshot.edited_since(earlier)?, FxHashSet::default());
+        for path in snapshot.come_or_gone_since(earlier) {
+            paths.extend(path.match_indices('/').map(|(at, _)| &path[..=at]).chain([path]).map(Name::from));
+        }
+        Some(Self { earlier, snapshot, edited, paths })
+    }
+}
 
 pub(super) struct Change {
     pub file: FileId,
@@ -14,35 +36,42 @@ pub(super) struct Change {
     pub keys: FxHashSet<Name>,
     /// Those of the keys, in the new text.
     pub values: Vec<Span>,
+    /// Those of the new text, if it is a template.
+    pub tags: Option<Arc<Tags>>,
+    /// False when either text has no outline.
+    pub keeps_outline: bool,
     /// In the old text.
     replaced: Span,
     growth: i64,
 }
 
 impl Change {
-    /// `None` unless both texts are one YAML map.
-    pub fn between(old: &File, new: &File) -> Option<Self> {
-        let documents = [old, new].map(|file| parsed_yaml(file).ok());
-        let [Some([before]), Some([after])] = documents.each_ref().map(Option::as_deref) else { return None };
-        if !matches!((&before.kind, &after.kind), (Kind::Map(_), Kind::Map(_))) {
-            return None;
-        }
+    pub fn between(old: &File, new: &File, outliner: Outliner) -> Self {
+        let outlines = [old, new].map(outliner);
+        let keeps_outline = outlines.iter().all(Option::is_some);
+        let [before, after] = outlines.map(Option::unwrap_or_default);
         let (old, new, file) = (old.text().as_bytes(), new.text().as_bytes(), new.id());
         let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
         let same_end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
         let (replaced, growth) = (Span::new(start, old.len() - same_end), new.len() as i64 - old.len() as i64);
-        let mut change = Self { file, keys: FxHashSet::default(), values: Vec::new(), replaced, growth };
+        let (keys, values) = Default::default();
+        let mut change = Self { file, keys, values, tags: after.tags, keeps_outline, replaced, growth };
 
-        let by_key = |(key, value): &'_ (Node, Node)| Some((Name::from(key.text()?), value.clone()));
-        let mut earlier: FxHashMap<_, _> = before.entries().iter().filter_map(by_key).collect();
-        for (key, value) in after.entries().iter().filter_map(by_key) {
-            if !earlier.remove(&key).is_some_and(|earlier| change.only_moves(&earlier, &value)) {
-                change.keys.insert(key);
-                change.values.push(value.span);
+        let mut by_key: FxHashMap<&Name, [Vec<&Entry>; 2]> = FxHashMap::default();
+        for (side, entries) in [&before.entries, &after.entries].into_iter().enumerate() {
+            entries.iter().for_each(|entry| by_key.entry(&entry.key).or_default()[side].push(entry));
+        }
+        for (key, [old, new]) in by_key {
+            let only_moves = |(old, new): (&&Entry, &&Entry)| match old.node.as_ref().zip(new.node.as_ref()) {
+                Some((old, new)) => change.only_moves(old, new),
+                None => change.spares(old.span) && change.moved(old.span) == new.span,
+            };
+            if old.len() != new.len() || !old.iter().zip(&new).all(only_moves) {
+                change.keys.insert(key.clone());
+                change.values.extend(new.iter().map(|entry| entry.span));
             }
         }
-        change.keys.extend(earlier.into_keys());
-        Some(change)
+        change
     }
 
     fn only_moves(&self, old: &Node, new: &Node) -> bool {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use renderlint_parser::ast::Name;
+use rustc_hash::FxHashSet;
 
 use super::results::Results;
 use crate::hosts::{HOSTS, Host};
@@ -11,7 +13,7 @@ use crate::policy::Policy;
 use crate::unit::Unit;
 use crate::{File, FileId, Settings, Snapshot};
 
-/// Holds for one listing and one policy.
+/// Holds for one policy.
 #[derive(Default)]
 pub(super) struct Lone {
     /// The files that a host takes for a template even when the user does not name them.
@@ -27,6 +29,12 @@ pub(super) struct Projects<'p> {
 }
 
 impl Lone {
+    /// Takes in the paths at which a file has come or gone.
+    pub fn follow(&mut self, paths: &FxHashSet<Name>) {
+        self.suspects = None;
+        self.analysed.values_mut().for_each(|(_, results)| results.reach(paths));
+    }
+
     pub fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings, policy: &Policy, projects: &Projects<'_>) {
         let is_suspect = |file: &&File| {
             policy.is_template(file.path())

@@ -2,6 +2,7 @@
 
 mod change;
 mod inspect;
+mod loaded;
 mod lone;
 mod merge;
 mod outcome;
@@ -9,22 +10,18 @@ mod rerun;
 mod results;
 mod summary;
 
-use std::cmp::Reverse;
-
+use change::Difference;
+use loaded::{Analysed, Loaded};
 use lone::Lone;
 use outcome::Outcome;
 use rayon::prelude::*;
-use results::Results;
 use rustc_hash::FxHashSet;
 use tracing::info_span;
 
-use crate::hosts::{HOSTS, Host, Project};
+use crate::hosts::HOSTS;
 use crate::policy::Policy;
 use crate::unit::Unit;
 use crate::{File, FileId, Inspection, Report, Settings, Snapshot};
-
-/// Fewer units than this are not worth a second report.
-const MIN_POSTPONED: usize = 4;
 
 /// Keeps results between runs on one snapshot as it changes, and redoes only what a change can reach.
 #[derive(Default)]
@@ -36,16 +33,7 @@ pub struct Analyzer {
     hosts: Vec<Option<Loaded>>,
     lone: Lone,
     is_behind: bool,
-}
-
-struct Loaded {
-    outcome: Outcome,
-    projects: Vec<Analysed>,
-}
-
-struct Analysed {
-    project: Box<dyn Project>,
-    units: Vec<Option<Results>>,
+    units_run: usize,
 }
 
 impl Analyzer {
@@ -60,6 +48,11 @@ impl Analyzer {
         self.report(snapshot, settings, Some(&named))
     }
 
+    /// How many of the projects' units ran for the last report, in whole or in part.
+    pub fn units_run(&self) -> usize {
+        self.units_run
+    }
+
     /// Whether the last report left units for later.
     pub fn is_behind(&self) -> bool {
         self.is_behind
@@ -69,7 +62,7 @@ impl Analyzer {
         let policy = self.refresh(snapshot, settings, urgent);
         let mut groups: Vec<Vec<&Outcome>> = Vec::new();
         for loaded in self.hosts.iter().flatten() {
-            groups.push(vec![&loaded.outcome]);
+            groups.push(loaded.loading.outcomes().collect());
             groups.extend(loaded.projects.iter().map(|analysed| analysed.outcomes().collect()));
         }
         groups.extend(self.lone.analysed.values().map(|(_, results)| results.outcomes().collect()));
@@ -86,7 +79,7 @@ impl Analyzer {
             |run: &dyn Fn(&Unit<'_>)| inspect::of_unit(Unit::new(snapshot, &policy, Some(file)), file, is_linked, run);
         let mut parts: Vec<Inspection> = Vec::new();
         for loaded in self.hosts.iter().flatten() {
-            parts.push(Inspection { skipped: loaded.outcome.skipped(file), ..Inspection::default() });
+            parts.push(Inspection { skipped: loaded.loading.rest.outcome.skipped(file), ..Inspection::default() });
             for Analysed { project, units } in &loaded.projects {
                 let readers = units
                     .par_iter()
@@ -105,24 +98,31 @@ impl Analyzer {
     fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings, urgent: Option<&FxHashSet<FileId>>) -> Policy {
         let unnamed = Settings { named: Default::default(), ..settings.clone() };
         let earlier = self.snapshot.replace(snapshot.clone());
-        let earlier = earlier.filter(|earlier| earlier.listing_revision == snapshot.listing_revision);
-        let policy = self.policy.take().filter(|policy| policy.settings == unnamed && earlier.is_some());
+        let difference = earlier.as_ref().and_then(|earlier| Difference::between(earlier, snapshot));
+        let policy = self.policy.take().filter(|policy| policy.settings == unnamed && difference.is_some());
         let policy = policy.unwrap_or_else(|| {
             self.hosts.clear();
             self.lone = Lone::default();
             Policy::new(&unnamed)
         });
         self.hosts.resize_with(HOSTS.len(), || None);
-        let postponed = self.hosts.par_iter_mut().zip(HOSTS).map(|(slot, host)| {
-            let kept = slot.take().zip(earlier.as_ref());
-            let kept = kept.and_then(|(loaded, earlier)| loaded.carried_over(earlier, snapshot, &policy));
-            let loaded = kept.unwrap_or_else(|| load(host, snapshot, &policy));
+        // A result that waits must not point into a file that is gone.
+        let moved = difference.as_ref().map(|difference| &difference.paths).filter(|paths| !paths.is_empty());
+        let urgent = urgent.filter(|_| moved.is_none());
+        moved.into_iter().for_each(|paths| self.lone.follow(paths));
+        let counts = self.hosts.par_iter_mut().zip(HOSTS).map(|(slot, host)| {
+            let loaded = match slot.take().zip(difference.as_ref()) {
+                Some((loaded, difference)) => loaded.follow(host, difference, &policy),
+                None => Loaded::new(host, snapshot, &policy),
+            };
             let units: usize = loaded.projects.iter().map(|analysed| analysed.units.len()).sum();
             let _span = (units > 0).then(|| info_span!(parent: None, "run", host = host.id, units).entered());
             let projects = slot.insert(loaded).projects.par_iter_mut();
-            projects.map(|analysed| analysed.refresh(snapshot, &policy, urgent)).sum::<usize>()
+            projects.map(|analysed| analysed.refresh(snapshot, &policy, urgent)).collect::<Vec<_>>()
         });
-        self.is_behind = postponed.sum::<usize>() > 0;
+        let counts: Vec<_> = counts.flatten_iter().collect();
+        self.units_run = counts.iter().map(|(run, _)| run).sum();
+        self.is_behind = counts.iter().any(|(_, postponed)| *postponed > 0);
         self.refresh_lone(snapshot, settings, &policy);
         policy
     }
@@ -141,53 +141,4 @@ impl Analyzer {
 
 fn projects(hosts: &[Option<Loaded>]) -> impl Iterator<Item = &Analysed> {
     hosts.iter().flatten().flat_map(|loaded| &loaded.projects)
-}
-
-impl Analysed {
-    /// Gives how many units it has left for later.
-    fn refresh(&mut self, snapshot: &Snapshot, policy: &Policy, urgent: Option<&FxHashSet<FileId>>) -> usize {
-        let Self { project, units } = self;
-        let is_stale = |slot: &Option<Results>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
-        let can_wait = |slot: &Option<Results>| {
-            slot.as_ref().zip(urgent).is_some_and(|(it, urgent)| it.outcomes().all(|it| it.can_wait(snapshot, urgent)))
-        };
-        let stale = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot));
-        let (mut later, mut now): (Vec<_>, Vec<_>) = stale.partition(|(_, slot)| can_wait(slot));
-        if later.len() < MIN_POSTPONED {
-            now.append(&mut later);
-        }
-        now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index)));
-        now.into_iter().par_bridge().for_each(|(index, slot)| {
-            *slot = Some(rerun::results(slot.take(), snapshot, policy, &|unit| project.run(index, unit)));
-        });
-        later.len()
-    }
-
-    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        self.units.iter().flatten().flat_map(Results::outcomes)
-    }
-}
-
-fn load(host: &Host, snapshot: &Snapshot, policy: &Policy) -> Loaded {
-    // A thread that waits takes up other work, so the span that it is in need not be a parent.
-    let _span = info_span!(parent: None, "load", host = host.id).entered();
-    let mut projects = Vec::new();
-    let outcome = Outcome::of_loading(snapshot, policy, |unit| projects = (host.load)(unit));
-    let analysed =
-        |project: Box<dyn Project>| Analysed { units: (0..project.units()).map(|_| None).collect(), project };
-    Loaded { outcome, projects: projects.into_iter().map(analysed).collect() }
-}
-
-impl Loaded {
-    /// Follows the edits since `earlier`. `None` when they call for a new loading.
-    fn carried_over(mut self, earlier: &Snapshot, snapshot: &Snapshot, policy: &Policy) -> Option<Self> {
-        for change in self.outcome.changes(earlier, snapshot)? {
-            self.outcome.mark_read(change.file, snapshot);
-            for Analysed { project, units } in &mut self.projects {
-                project.reindex(change.file, &Unit::new(snapshot, policy, None));
-                units.par_iter_mut().flatten().for_each(|results| results.carry_over(&change, snapshot));
-            }
-        }
-        Some(self)
-    }
 }

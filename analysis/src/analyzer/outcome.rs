@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 use super::change::Change;
 use crate::fix::{UsedTag, unjudged_tags};
 use crate::mask::Clearance;
-use crate::policy::Policy;
 use crate::render::Render;
 use crate::rules::{self, Candidate, Judged};
 use crate::site::{Sink, Site, Step};
@@ -19,7 +18,6 @@ use crate::{File, FileId, Location, Snapshot, TemplateSummary, suppression};
 pub(super) struct Outcome {
     /// In the order of the ids.
     read: Vec<Read>,
-    indexed: FxHashSet<FileId>,
     searches: Vec<Search>,
     /// Each with the template that nothing may render, if the finding is to count.
     pub candidates: Vec<(Candidate, Option<FileId>)>,
@@ -69,12 +67,6 @@ impl Read {
 }
 
 impl Outcome {
-    pub fn of_loading(snapshot: &Snapshot, policy: &Policy, run: impl FnOnce(&Unit<'_>)) -> Self {
-        let unit = Unit::new(snapshot, policy, None);
-        run(&unit);
-        Self::judged(&unit, unit.take_record(), &unit.take_sites(None), &unit.take_steps(), &mut Judged::default())
-    }
-
     /// `steps` are those of the whole unit.
     pub fn judged(unit: &Unit<'_>, mut record: Record, sites: &[Placed], steps: &[Step], judged: &mut Judged) -> Self {
         let (mut candidates, mut formats, mut usages) = (Vec::new(), Vec::new(), Vec::new());
@@ -130,7 +122,6 @@ impl Outcome {
         templates.sort_unstable_by_key(|template| template.file);
         Self {
             read,
-            indexed: record.indexed,
             searches: record.searches,
             candidates,
             usages,
@@ -146,14 +137,6 @@ impl Outcome {
 
     pub fn is_current(&self, snapshot: &Snapshot) -> bool {
         self.read.iter().all(|read| read.is_current(snapshot))
-    }
-
-    /// For a host's loading: what has changed since `earlier`, when that is only entries of the files that it indexed.
-    pub fn changes(&self, earlier: &Snapshot, snapshot: &Snapshot) -> Option<Vec<Change>> {
-        let between = |&Read { file, .. }: &Read| {
-            self.indexed.contains(&file).then(|| Change::between(earlier.file(file), snapshot.file(file)))?
-        };
-        self.read.iter().filter(|read| !read.is_current(snapshot)).map(between).collect()
     }
 
     /// Says that the outcome holds for the file's present text.
@@ -174,6 +157,9 @@ impl Outcome {
         }
         for tag in &mut self.usages {
             change.shift(&mut tag.at);
+        }
+        for template in self.templates.iter_mut().filter(|template| template.file == change.file) {
+            template.tags = change.tags.clone().unwrap_or_default();
         }
         for inline in &mut self.inline {
             change.shift(&mut inline.at);

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use renderlint_parser::ast::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::Change;
 use super::outcome::Outcome;
 use crate::rules::Judged;
 use crate::site::Step;
-use crate::tracker::{Need, Needs, Part, PartKey};
+use crate::tracker::{Index, Need, Needs, Part, PartKey};
 use crate::unit::Unit;
 use crate::{FileId, Snapshot};
 
@@ -17,6 +18,7 @@ pub(super) struct Results {
     pub rest: Traced,
     pub parts: Vec<Kept>,
     pub steps: Vec<Step>,
+    pub index: Index,
 }
 
 pub(super) struct Kept {
@@ -79,7 +81,12 @@ impl Results {
             let after_steps = unit.steps_before(part.key);
             Kept::judged(&unit, part, after_steps, &graph, &steps, &mut judged)
         });
-        Self { parts: parts.collect(), rest: Traced { outcome, is_reached: false, graph, needs: vec![need] }, steps }
+        Self {
+            parts: parts.collect(),
+            rest: Traced { outcome, is_reached: false, graph, needs: vec![need] },
+            steps,
+            index: unit.take_index(),
+        }
     }
 
     pub fn work(&self) -> impl Iterator<Item = &Traced> {
@@ -105,11 +112,20 @@ impl Results {
                 change.shift(&mut mode.at);
             }
         }
+        self.work_mut().for_each(|work| work.is_reached |= !work.outcome.carry_over(change, snapshot));
+        self.reach(&change.keys);
+    }
+
+    /// Marks the work that needs any of the keys.
+    pub fn reach(&mut self, keys: &FxHashSet<Name>) {
         let mut by_graph = FxHashMap::default();
-        for work in std::iter::once(&mut self.rest).chain(self.parts.iter_mut().map(|kept| &mut kept.work)) {
-            let reached =
-                by_graph.entry(Arc::as_ptr(&work.graph)).or_insert_with(|| work.graph.reached_by(&change.keys));
-            work.is_reached |= reached.any(&work.needs) | !work.outcome.carry_over(change, snapshot);
+        for work in self.work_mut().filter(|_| !keys.is_empty()) {
+            let reached = by_graph.entry(Arc::as_ptr(&work.graph)).or_insert_with(|| work.graph.reached_by(keys));
+            work.is_reached |= reached.any(&work.needs);
         }
+    }
+
+    fn work_mut(&mut self) -> impl Iterator<Item = &mut Traced> {
+        std::iter::once(&mut self.rest).chain(self.parts.iter_mut().map(|kept| &mut kept.work))
     }
 }

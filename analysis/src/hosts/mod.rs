@@ -10,6 +10,7 @@ mod puppet;
 mod salt;
 mod terraform;
 
+use crate::cache_key::CacheKey;
 use crate::unit::Unit;
 use crate::{File, FileId};
 
@@ -23,7 +24,7 @@ pub struct Host {
     /// The extensions of the files that render templates or set their values, other than JSON.
     pub sources: &'static [&'static str],
     /// Finds the host's projects in the snapshot. It runs again when a file comes or goes, or when one that it read
-    /// through the unit changes, so it should read no template.
+    /// changes, so it should read no template.
     pub(crate) load: fn(&Unit<'_>) -> Vec<Box<dyn Project>>,
     /// How sure the host is, from 1 to 100, that a file which no project claims is a template of its own. `named` is
     /// true when the user named or opened the file: only then may its text decide.
@@ -41,6 +42,10 @@ pub(crate) trait Project: Send + Sync {
     fn size(&self, _index: usize) -> usize {
         0
     }
+
+    /// Tells a unit from the others, and holds all that it takes from the loading, other than what that has indexed,
+    /// defined or pinned. After a new loading, a unit with the same key keeps its results.
+    fn key(&self, index: usize) -> CacheKey;
 
     fn run(&self, index: usize, unit: &Unit<'_>);
 

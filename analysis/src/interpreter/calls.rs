@@ -205,7 +205,7 @@ impl Interpreter<'_> {
         if !self.active.enter(address, limits::RECURSION, given) {
             return unfinished();
         }
-        self.unit.file(closure.file);
+        self.unit.part_of(closure.file);
         let module = closure.module.clone().map(|module| (self.locals.len(), module)).or(self.locals.module.clone());
         let outer_module = std::mem::replace(&mut self.locals.module, module);
         let outer = (

@@ -2,14 +2,15 @@
 //!
 //! A path that is asked for is a key too, and so is a directory that is listed, with a final `/`.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use renderlint_parser::ast::{Name, SyntaxError};
-use renderlint_parser::yaml;
+use renderlint_parser::ast::{Name, SyntaxError, Template};
+use renderlint_parser::{Source, yaml};
 
 use super::Tracker;
-use crate::{File, FileId, Location, Span};
+use crate::{Dialect, File, FileId, Location, Span};
 
 /// A file in a listing. Its text comes from `Tracker::file`.
 #[derive(Clone, Copy)]
@@ -31,6 +32,16 @@ impl<'a> DirEntry<'a> {
 
 pub(crate) fn parsed_yaml(file: &File) -> Result<Arc<[yaml::Node]>, SyntaxError> {
     Result::clone(&file.derived((), || yaml::parse(file.text()).map(Arc::<[yaml::Node]>::from)))
+}
+
+/// A template file, parsed once for each set of `options`.
+pub(crate) fn parsed_template(
+    file: &File,
+    dialect: Dialect,
+    options: impl Hash,
+    parse: impl FnOnce(Source<'_>) -> Template,
+) -> Arc<Template> {
+    file.derived((dialect as u8, options), || parse(Source::file(file.text())))
 }
 
 impl<'a> Tracker<'a> {
@@ -93,12 +104,7 @@ impl<'a> Tracker<'a> {
         Vec::from_iter(files).par_iter().for_each(|file| parse(file.0));
     }
 
-    /// Promises, while loading, that the file is a map whose entries a unit reaches only after `Tracker::look_up`. An edit
-    /// to it then goes to `Project::reindex`, and redoes only the work that looked up a key that it changed.
-    pub fn index(&self, file: FileId) {
-        self.record().indexed.insert(file);
-    }
-
+    /// Says that the work depends on all that is defined or indexed under a key, and on there being no more.
     pub fn look_up(&self, key: &Name) {
         self.parts.needs.borrow_mut().add_key(key);
     }

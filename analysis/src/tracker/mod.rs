@@ -1,8 +1,10 @@
 //! What one piece of work reads, spends and meets. Each read is noted, so that an edit redoes only the work that it can
 //! reach.
 
+mod index;
 mod inputs;
 mod needs;
+mod outline;
 mod parts;
 mod record;
 
@@ -11,8 +13,10 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
-pub(crate) use inputs::{DirEntry, parsed_yaml};
+pub(crate) use index::Index;
+pub(crate) use inputs::{DirEntry, parsed_template, parsed_yaml};
 pub(crate) use needs::{Need, Needs};
+pub(crate) use outline::{Entry, Outline, Outliner};
 use parts::Parts;
 pub(crate) use parts::{Part, PartKey, Shared};
 pub(crate) use record::{Problem, Record, Search};
@@ -47,15 +51,16 @@ pub(crate) struct Tracker<'a> {
     /// The templates that it has analysed.
     met: RefCell<FxHashSet<FileId>>,
     parts: Parts,
+    index: RefCell<Index>,
     /// Where the literals start that say what a call reads. They are no secrets, whatever the call gives.
     pub parameters: RefCell<BTreeSet<Location>>,
 }
 
 impl<'a> Tracker<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
-        let (unlinked, depth, spent, lookups, met, parts, parameters) = Default::default();
+        let (unlinked, depth, spent, lookups, met, parts, index, parameters) = Default::default();
         let fuel = Cell::new(limits::STEPS.most as u32);
-        Self { snapshot, policy, inspected, unlinked, depth, fuel, spent, lookups, met, parts, parameters }
+        Self { snapshot, policy, inspected, unlinked, depth, fuel, spent, lookups, met, parts, index, parameters }
     }
 
     /// The file's text, or a finding that it cannot be read.
@@ -95,11 +100,11 @@ impl<'a> Tracker<'a> {
         options: impl Hash,
         parse: impl FnOnce(Source<'_>) -> Template,
     ) -> Option<Program> {
-        let Some(text) = self.text(id) else {
+        if self.text(id).is_none() {
             self.note_template(TemplateSummary::new(id, dialect, Arc::default()));
             return None;
-        };
-        let template = self.snapshot.file(id).derived((dialect as u8, options), || parse(Source::file(text)));
+        }
+        let template = parsed_template(self.file(id), dialect, options, parse);
         Some(Program { template, file: id, dialect: Some(dialect) })
     }
 
@@ -119,7 +124,8 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn note_template(&self, mut template: TemplateSummary) {
+    /// Counts a file as analysed.
+    pub fn note_template(&self, mut template: TemplateSummary) {
         self.met.borrow_mut().insert(template.file);
         template.linked = self.unlinked.get().is_none();
         self.results().templates.entry(template.file).and_modify(|known| known.merge(&template)).or_insert(template);

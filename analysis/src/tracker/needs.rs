@@ -1,7 +1,7 @@
 //! Which keys each piece of a unit's work has looked up, itself or through the shared values that it used.
 
 use renderlint_parser::ast::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A key, or a finished piece of work.
 #[derive(Clone, Copy)]
@@ -10,7 +10,7 @@ pub(crate) struct Need(u32);
 /// Each need comes after all that it rests on.
 #[derive(Default)]
 pub(crate) struct Needs {
-    keys: Vec<(Name, Need)>,
+    keys: FxHashMap<Name, Need>,
     /// For each need, where its share of `grounds` ends.
     ends: Vec<u32>,
     grounds: Vec<Need>,
@@ -44,17 +44,20 @@ impl Needs {
     }
 
     pub fn add_key(&mut self, key: &Name) {
-        let need = self.finish(self.start());
-        self.keys.push((key.clone(), need));
+        let need = self.keys.get(key).copied().unwrap_or_else(|| {
+            let need = self.finish(self.start());
+            self.keys.insert(key.clone(), need);
+            need
+        });
         self.add(need);
     }
 
     pub fn reached_by(&self, keys: &FxHashSet<Name>) -> Reached {
-        let mut changed = self.keys.iter().filter(|(key, _)| keys.contains(key)).peekable();
+        let mut changed = keys.iter().filter_map(|key| self.keys.get(key)).peekable();
         let mut reached = Reached(Vec::new());
         if changed.peek().is_some() {
             reached.0.resize(self.ends.len(), false);
-            changed.for_each(|(_, need)| reached.0[need.0 as usize] = true);
+            changed.for_each(|need| reached.0[need.0 as usize] = true);
             let mut start = 0;
             for (index, end) in self.ends.iter().map(|end| *end as usize).enumerate() {
                 reached.0[index] |= reached.any(&self.grounds[std::mem::replace(&mut start, end)..end]);

@@ -14,8 +14,6 @@ pub(crate) struct Record {
     pub read: FxHashSet<FileId>,
     /// Files of which it used only what the loading had found.
     pub used: FxHashSet<FileId>,
-    /// See `Tracker::index`.
-    pub indexed: FxHashSet<FileId>,
     pub searches: Vec<Search>,
     pub templates: FxHashMap<FileId, TemplateSummary>,
     pub problems: Vec<(Location, Problem)>,

@@ -17,9 +17,9 @@ use std::sync::Arc;
 use memchr::memmem::Finder;
 use smol_str::SmolStr;
 
-use crate::Source;
 use crate::ast::{Expr, ExprKind, Function, Stmt, Template};
 use crate::tags::{TagKind, Tags};
+use crate::{Source, Span};
 
 /// Whoever runs a template binds both of these to its data. They are the parameters of a named template.
 pub const DOT: &str = ".";
@@ -57,6 +57,14 @@ pub fn parse(source: Source<'_>, options: &Options) -> Template {
     }
     let (body, errors) = builder.finish();
     Template { body, errors, embedding: source.embedding, tags: tags.into() }
+}
+
+/// The name of each of the `definitions`, and its text up to its `end`.
+pub fn extents(template: &Template) -> impl Iterator<Item = (SmolStr, Span)> {
+    template.body.iter().filter_map(|statement| match statement {
+        Stmt::Do(Expr { kind: ExprKind::Lambda(function), span }) => Some((function.name.clone(), *span)),
+        _ => None,
+    })
 }
 
 /// The templates that `define` and `block` name. They bind no variable, since functions have the same kind of name.

@@ -134,7 +134,7 @@ impl Head for Opened {
         1
     }
 
-    fn finish(self, last: Block, tag: Span, _: Span, parent: &mut Block) {
+    fn finish(self, last: Block, tag: Span, whole: Span, parent: &mut Block) {
         let (body, otherwise) = match self.first {
             Some(first) => (first, scoped(last)),
             None => (last, Block::new()),
@@ -151,7 +151,7 @@ impl Head for Opened {
                 let parameters =
                     [DOT, ROOT].map(|name| Parameter { name: name.into(), default: None, span: tag }).into();
                 let function = Arc::new(Function { name, parameters, body, captures: true, span: tag });
-                parent.push(Stmt::Do(Expr { kind: ExprKind::Lambda(function), span: tag }));
+                parent.push(Stmt::Do(Expr { kind: ExprKind::Lambda(function), span: whole }));
                 parent.extend(call);
             }
         }

@@ -62,6 +62,8 @@ pub struct Definition {
     pub name: Name,
     /// The keyword and the name.
     pub span: Span,
+    /// From the keyword to the end of the body.
+    pub extent: Span,
     pub parent: Option<Name>,
     pub parameters: Vec<TypedParameter>,
     /// For a type alias, the type.

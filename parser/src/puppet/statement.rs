@@ -127,7 +127,7 @@ impl Grammar {
         let head = |rule: Rule<(DefinitionKind, Name)>| {
             rule.map_with(|(kind, name), matched| {
                 let (parent, parameters, body) = std::default::Default::default();
-                Definition { kind, name, span: span(matched), parent, parameters, body }
+                Definition { kind, name, span: span(matched), extent: span(matched), parent, parameters, body }
             })
         };
         let with_body = head(callable.or(node).boxed())
@@ -151,6 +151,7 @@ impl Grammar {
             .boxed()
             .or(alias.boxed())
             .map_with(|definition, matched: &mut Matched<'_>| {
+                let definition = Definition { extent: span(matched), ..definition };
                 lower::define(definition, &mut matched.state().definitions);
                 located(ExprKind::Sequence(Block::new()), matched)
             })

@@ -53,11 +53,13 @@ impl Run {
 
     pub fn report_by(&mut self, analyze: fn(&mut Analyzer, &Snapshot, &Settings) -> Report) -> Report {
         let span = info_span!("analyze", root = self.project.root, templates = Empty, findings = Empty).entered();
-        self.snapshot.links = self.project.links.clone();
-        let mut report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
-        while self.add_wanted() {
-            report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
-        }
+        let mut report = loop {
+            self.snapshot.links = self.project.links.clone();
+            let report = analyze(&mut self.analyzer, &self.snapshot, &self.config.settings);
+            if !self.add_wanted() {
+                break report;
+            }
+        };
         let Self { project, snapshot, config, scope, .. } = self;
         self.templates.clone_from(&report.templates);
         scope.keep_findings(project, snapshot, config, &mut report.findings);
@@ -77,7 +79,6 @@ impl Run {
         let wanted = self.snapshot.take_wanted();
         let has_more = self.project.add_ignored(&wanted, &self.config.excluded);
         self.project.note_dangling(&wanted);
-        self.snapshot.links = self.project.links.clone();
         for path in self.project.files.iter().filter(|_| has_more) {
             if self.snapshot.find(path).is_none() {
                 self.snapshot.load(path);

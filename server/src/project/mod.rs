@@ -92,7 +92,6 @@ impl Project {
 
     pub fn snapshot(&self, loader: Loader) -> Snapshot {
         let mut snapshot = Snapshot::new(loader);
-        snapshot.links = self.links.clone();
         for path in &self.files {
             snapshot.load(path);
         }

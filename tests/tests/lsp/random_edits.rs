@@ -29,6 +29,20 @@ api_token: "{{ vault_token }}"
 --- site.yml
 - hosts: all
   roles: [app, web]
+--- puppet/hieradata/common.yaml
+app::motd: 'a #b'
+--- puppet/modules/app/manifests/init.pp
+class app($motd) { file { '/a.yml': content => "a: ${motd} ${fqdn_rand(9)} ${lib::stamp()}" } }
+--- puppet/modules/lib/functions/stamp.pp
+function lib::stamp() { Timestamp() }
+--- charts/lib/Chart.yaml
+{ name: lib, type: library }
+--- charts/lib/templates/_all.tpl
+{{ define "stamp" }}{{ now }}{{ end }}
+--- charts/shop/Chart.yaml
+{ name: shop, dependencies: [{ name: lib }] }
+--- charts/shop/templates/a.yaml
+a: {{ include "stamp" . | quote }}
 "#;
 
 const SCRAPS: &[&str] = &[

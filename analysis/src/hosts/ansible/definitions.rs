@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::datum::Datum;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Owner {
     Defaults(usize),
     RoleVars(usize),

@@ -4,11 +4,10 @@
 //! each value that uses it notes which binding it saw. The value holds in every frame that sees the same ones.
 
 use std::cell::{Cell, RefCell};
-use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::datum::Datum;
 use super::frame::Context;
@@ -19,15 +18,25 @@ use crate::value::Value;
 /// How many values of one name are kept.
 const MAX_KEPT: usize = 4;
 
-/// Shadowed names, each with a hash of its binding.
+/// What gives a shadowed name its value.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Binding {
+    /// See `Frame::bindings`.
+    Frame(usize),
+    Vars(Location),
+    /// How many facts of that name are seen, and the running roles if any role binds it.
+    Outer(usize, Vec<usize>),
+}
+
+/// Shadowed names, each with its binding.
 #[derive(Clone, Default)]
 pub(super) struct Basis {
-    bindings: Option<Rc<[(Name, u64)]>>,
+    bindings: Option<Rc<[(Name, Binding)]>>,
     generation: usize,
 }
 
 impl Basis {
-    fn bindings(&self) -> &[(Name, u64)] {
+    fn bindings(&self) -> &[(Name, Binding)] {
         self.bindings.as_deref().unwrap_or_default()
     }
 }
@@ -42,14 +51,10 @@ pub(super) struct Memory {
     /// Goes up when a name that has been used is shadowed, since no basis so far has a note of it.
     generation: Cell<usize>,
     /// What the work in hand has used.
-    used: RefCell<Vec<(Name, u64)>>,
+    used: RefCell<Vec<(Name, Binding)>>,
     /// The definitions being evaluated.
     pub active: RefCell<Vec<Location>>,
     pub evaluated: RefCell<FxHashSet<Location>>,
-}
-
-fn hash(binding: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(binding)
 }
 
 impl Memory {
@@ -86,20 +91,20 @@ impl Context<'_> {
     }
 
     /// `None` for a name that is not shadowed.
-    fn binding(&self, name: &Name) -> Option<u64> {
+    fn binding(&self, name: &Name) -> Option<Binding> {
         let by_role = *self.run.memory.shadowed.borrow().get(name)?;
         let of_frame = self.frames().find_map(|frame| match frame.values.iter().any(|(bound, _)| bound == name) {
-            true => Some(hash(frame.bindings)),
-            false => frame.vars.as_ref().and_then(|vars| Some(hash((vars.file, vars.node.get(name)?.span)))),
+            true => Some(Binding::Frame(frame.bindings)),
+            false => frame.vars.as_ref().and_then(|vars| Some(Binding::Vars(vars.get(name)?.at()))),
         });
-        let roles = || self.roles().filter(|_| by_role).fold(0, |all, role| hash((all, role)));
-        Some(of_frame.unwrap_or_else(|| hash((self.facts_seen(name), roles(), u64::MAX))))
+        let roles = || self.roles().filter(|_| by_role).collect();
+        Some(of_frame.unwrap_or_else(|| Binding::Outer(self.facts_seen(name), roles())))
     }
 
     /// Whether this frame sees the same bindings.
     pub fn shares(&self, basis: &Basis) -> bool {
         basis.generation == self.run.memory.generation.get()
-            && basis.bindings().iter().all(|(name, binding)| self.binding(name) == Some(*binding))
+            && basis.bindings().iter().all(|(name, binding)| self.binding(name).as_ref() == Some(binding))
     }
 
     /// The value of a name, from `resolve` unless one that holds here is known.

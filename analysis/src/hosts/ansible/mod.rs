@@ -32,6 +32,7 @@ mod variables;
 mod walk;
 
 use super::{Host, Project};
+use crate::cache_key::CacheKey;
 use crate::unit::Unit;
 use crate::{File, FileId};
 use datum::Datum;
@@ -63,6 +64,11 @@ impl Project for Repository {
             None => self.roles[index].size,
             Some(playbook) => self.playbooks[playbook].plays.len(),
         }
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        let variables = self.roles.get(index).into_iter().flat_map(|role| &role.variables);
+        CacheKey::of((index, Vec::from_iter(variables.map(|variables| variables.file))))
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

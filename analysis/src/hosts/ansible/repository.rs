@@ -12,7 +12,7 @@ use super::layout::{self, Layout, ancestors, is_data, is_yaml, test_directory};
 use super::{inventory, search};
 use crate::FileId;
 use crate::paths::{below, file_name, is_within, parent};
-use crate::tracker::{DirEntry, parsed_yaml};
+use crate::tracker::{DirEntry, Outline, parsed_yaml};
 use crate::unit::Unit;
 
 #[derive(Default)]
@@ -65,6 +65,7 @@ pub(super) struct Use {
     pub entry: Datum,
 }
 
+#[derive(Hash)]
 pub(super) struct Inventory {
     pub directory: String,
     /// It applies to the roles and playbooks below this directory.
@@ -82,6 +83,11 @@ impl Role {
     pub fn home(&self) -> &str {
         ancestors(&self.directory).take(3).find(|above| file_name(above) == "roles").map_or(&self.directory, parent)
     }
+}
+
+/// For a file whose text goes into what every unit sees.
+fn pin(unit: &Unit<'_>, file: FileId) {
+    unit.pin(unit.file(file).revision);
 }
 
 /// The files that hold a role's `defaults` or `vars`.
@@ -120,7 +126,10 @@ impl Repository {
             this.configs = layout.configs.iter().map(|file| Config::read(unit.file(file.id()))).collect();
             this.read_inventories(unit, &layout);
             this.file_names = unit.files().map(|file| file_name(file.path()).into()).collect();
+            this.file_names.iter().for_each(|name| unit.define(name.clone(), ()));
             this.claimed.extend(layout.in_roles.iter().map(|file| file.id()));
+            layout.configs.iter().for_each(|file| pin(unit, file.id()));
+            unit.pin((top, &layout.roles, &this.inventories, &this.vaults));
         }
         this
     }
@@ -154,7 +163,7 @@ impl Repository {
         }
         let variables =
             if is_data(file.path()) { Datum::read(unit, file.id()) } else { Datum::try_read(unit, file.id()) }?;
-        unit.index(file.id());
+        unit.index(file.id(), Outline::of_yaml, (owner, group));
         self.definitions.add_file(owner, group, &variables);
         Some(variables)
     }
@@ -170,6 +179,7 @@ impl Repository {
         let specs = ["yml", "yaml"].map(|end| unit.find(&format!("{directory}/meta/argument_specs.{end}")));
         let files = main_files(unit, &directory, "meta").into_iter().chain(specs.into_iter().flatten());
         for meta in files.filter_map(|file| Datum::read(unit, file.id())) {
+            pin(unit, meta.file);
             for (_, entry_point) in meta.get("argument_specs").iter().flat_map(Datum::entries) {
                 entry_point.get("options").iter().for_each(|all| self.definitions.add_map(Owner::Spec(role), all));
             }
@@ -231,6 +241,7 @@ impl Repository {
             self.use_included_roles(unit, play, &datum);
         }
         if self.plays.len() > first {
+            pin(unit, file.id());
             let has_leftovers = self.playbooks.iter().all(|known| known.directory != directory);
             let plays = (first..self.plays.len()).collect();
             self.playbooks.push(Playbook { directory: directory.to_owned(), plays, has_leftovers });
@@ -285,6 +296,7 @@ impl Repository {
             }
             let assignments = inventory::read(unit, file.id());
             if !assignments.is_empty() {
+                pin(unit, file.id());
                 let owner = self.inventory(parent(path), path);
                 assignments
                     .into_iter()

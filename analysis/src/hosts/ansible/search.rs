@@ -86,6 +86,7 @@ impl Context<'_> {
             && !names.is_empty()
             && !names.contains(file_name(name))
         {
+            unit.look_up(&file_name(name).into());
             return Vec::new();
         }
         let mut directories =

@@ -1,12 +1,11 @@
 //! The cookbooks of a snapshot, and the roles and data bags around them.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::walk::{has_expression, is_in};
 use renderlint_parser::{Source, ruby};
-use rustc_hash::FxHashMap;
 
 use crate::FileId;
 use crate::hosts::holds_tests;
@@ -17,6 +16,7 @@ use crate::unit::Unit;
 const PARTS: [&str; 8] =
     ["recipes", "resources", "attributes", "providers", "libraries", "definitions", "templates", "files"];
 
+#[derive(Hash)]
 pub(super) struct Cookbook {
     pub name: String,
     pub root: String,
@@ -25,17 +25,17 @@ pub(super) struct Cookbook {
     pub is_test: bool,
 }
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(super) struct Repository {
     pub cookbooks: Vec<Cookbook>,
-    by_root: FxHashMap<String, usize>,
-    by_name: FxHashMap<String, Vec<usize>>,
+    by_root: BTreeMap<String, usize>,
+    by_name: BTreeMap<String, Vec<usize>>,
     /// The files that define a custom resource of each name, and their cookbooks.
-    resources: FxHashMap<String, Vec<(usize, FileId)>>,
+    resources: BTreeMap<String, Vec<(usize, FileId)>>,
     /// Roles, environments and nodes, by each cookbook that they run. The empty name stands for all cookbooks.
-    pub settings: FxHashMap<String, Vec<FileId>>,
+    pub settings: BTreeMap<String, Vec<FileId>>,
     /// By `bag/item`.
-    pub data_bags: FxHashMap<String, Vec<FileId>>,
+    pub data_bags: BTreeMap<String, Vec<FileId>>,
 }
 
 /// The first word after `keyword` on each line that starts with it. It needs no parse, and survives a broken file.
@@ -138,6 +138,7 @@ impl Repository {
             let data = unit.files().filter(|file| has_extension(file.path(), &["rb", "json"]));
             data.for_each(|file| repository.add_data(unit, file));
         }
+        unit.pin(&repository);
         repository
     }
 

@@ -19,6 +19,7 @@ mod steps;
 mod templates;
 
 use super::{Host, Project};
+use crate::cache_key::CacheKey;
 use crate::paths::has_extension;
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -53,6 +54,10 @@ fn analyse_alone(unit: &Unit<'_>, file: FileId) {
 impl Project for Repository {
     fn units(&self) -> usize {
         self.cookbooks.len()
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        CacheKey::of(index)
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

@@ -12,6 +12,7 @@ mod run;
 use std::collections::BTreeSet;
 
 use super::{Host, Project};
+use crate::cache_key::CacheKey;
 use crate::paths::{below, file_name, join, parent};
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -55,6 +56,10 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
 impl Project for Sources {
     fn units(&self) -> usize {
         self.0.len()
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        CacheKey::of(&self.0[index])
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

@@ -6,6 +6,7 @@ use renderlint_parser::go::Options;
 use rustc_hash::FxHashSet;
 
 use super::{Host, Project};
+use crate::cache_key::CacheKey;
 use crate::libraries::consul::ENGINE;
 use crate::paths::{file_name, has_extension, parent};
 use crate::resources::consul::scope;
@@ -42,6 +43,10 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
 impl Project for Configs {
     fn units(&self) -> usize {
         self.0.len()
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        CacheKey::of(self.0[index])
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

@@ -21,6 +21,8 @@ pub(super) struct Chart {
     pub manifest: Option<FileId>,
     pub is_library: bool,
     pub templates: Vec<FileId>,
+    /// Those of the templates that other charts can call into.
+    pub partials: Vec<FileId>,
     /// `values.yaml` comes first.
     pub values: Vec<FileId>,
     pub dependencies: Vec<Link>,
@@ -37,6 +39,11 @@ pub(super) struct Link {
     pub is_local: bool,
 }
 
+/// Helm writes nothing for such a file.
+pub(super) fn is_partial(path: &str) -> bool {
+    file_name(path).starts_with('_')
+}
+
 impl Chart {
     fn find(unit: &Unit<'_>, manifest: FileId) -> Self {
         let directory = parent(unit.path(manifest));
@@ -49,17 +56,17 @@ impl Chart {
         let mut values: Vec<_> = beside.filter(|file| is_values(file_name(file.path()))).collect();
         values.sort_by_key(|file| file_name(file.path()) != "values.yaml");
         unit.want(format!("{directory}/templates/"));
+        // Helm leaves out hidden files here.
         let templates = unit.under(&format!("{directory}/templates"));
+        let templates = templates.filter(|file| !file_name(file.path()).starts_with('.'));
+        let templates: Vec<_> = templates.map(|file| file.id()).collect();
         Self {
             directory: directory.to_owned(),
             name: field("name").unwrap_or(file_name(directory)).to_owned(),
             manifest: Some(manifest),
             is_library: field("type") == Some("library"),
-            // Helm leaves out hidden files here.
-            templates: templates
-                .filter(|file| !file_name(file.path()).starts_with('.'))
-                .map(|file| file.id())
-                .collect(),
+            partials: templates.iter().copied().filter(|&file| is_partial(unit.path(file))).collect(),
+            templates,
             values: values.iter().map(|file| file.id()).collect(),
             ..Self::default()
         }

@@ -14,6 +14,7 @@ mod schema;
 mod values;
 
 use super::{Host, Project};
+use crate::cache_key::CacheKey;
 use crate::paths::has_extension;
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -38,6 +39,16 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
 impl Project for Charts {
     fn units(&self) -> usize {
         self.all.len()
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        let chart = &self.all[index];
+        let others = self.in_reach(chart).into_iter().map(|other| (&other.directory, &other.partials, &other.values));
+        let links = [&chart.dependencies, &chart.parents].map(|links| {
+            Vec::from_iter(links.iter().map(|link| (&self.all[link.chart].directory, &link.key, link.is_local)))
+        });
+        let own = (chart.manifest, &chart.name, chart.is_library, &chart.templates, &chart.values);
+        CacheKey::of((own, links, Vec::from_iter(others)))
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

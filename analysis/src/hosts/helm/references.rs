@@ -66,7 +66,7 @@ fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
         names::is_secret(before) || ["user", "username"].iter().any(|word| names::ends_in(before, word))
     });
     let is_said_so = || {
-        let comment = unit.part_of(origin.file).comment_at(origin.span).to_ascii_lowercase();
+        let comment = unit.file(origin.file).comment_at(origin.span).to_ascii_lowercase();
         let names_secret = |clause: &str| Class::ReferencePhrase.occurs_in(clause);
         opening_clauses(&comment).any(|clause| is_about_a_path(clause) || before.is_some() && names_secret(clause))
     };

@@ -2,13 +2,14 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use renderlint_parser::ast::Name;
+use renderlint_parser::ast::{Name, Template};
 use renderlint_parser::go::{self, Options};
 use renderlint_parser::yaml::Node;
 use rustc_hash::FxHashMap;
 
-use super::charts::{Chart, Charts};
+use super::charts::{Chart, Charts, is_partial};
 use super::functions::ENGINE;
 use super::hooks;
 use super::values::Values;
@@ -16,12 +17,12 @@ use super::{files, objects, references};
 use crate::formats::KUBERNETES;
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::libraries::go::{Named, render};
-use crate::paths::{below, file_name};
+use crate::paths::below;
 use crate::site::{Sink, Site};
-use crate::tracker::Program;
+use crate::tracker::{Outline, Program, parsed_template};
 use crate::unit::Unit;
 use crate::value::{Hole, Kind, Piece, Shape, Spot, Standing, Value};
-use crate::{Dialect, FileId, Location, Related};
+use crate::{Dialect, File, FileId, Location, Related, TemplateSummary};
 
 pub(super) struct Run<'a> {
     unit: &'a Unit<'a>,
@@ -39,21 +40,25 @@ fn program(unit: &Unit<'_>, file: FileId) -> Option<Program> {
     unit.program(file, Dialect::Go, Options::default(), |source| go::parse(source, &Options::default()))
 }
 
-/// Helm writes nothing for such a file.
-fn is_partial(path: &str) -> bool {
-    file_name(path).starts_with('_')
+fn parsed(file: &File) -> Arc<Template> {
+    parsed_template(file, Dialect::Go, Options::default(), |source| go::parse(source, &Options::default()))
+}
+
+fn outline(file: &File) -> Option<Outline> {
+    let template = parsed(file);
+    Some(Outline::of_code(go::extents(&template), Some(template.tags.clone())))
 }
 
 impl<'a> Run<'a> {
     pub fn new(unit: &'a Unit<'a>, charts: &'a Charts, chart: &'a Chart) -> Self {
         let (templated, expanding, includers) = Default::default();
         let mut run = Self { unit, charts, chart, named: Named::default(), templated, expanding, includers };
-        for other in charts.in_reach(chart) {
-            let partials = other.templates.iter().filter(|&&file| is_partial(run.path(file)));
-            for program in partials.filter_map(|&file| program(unit, file)).collect::<Vec<_>>() {
-                unit.enter(&program);
-                run.named.add(None, &program);
-            }
+        // Their own charts report what is wrong with them.
+        for &file in charts.in_reach(chart).into_iter().flat_map(|other| &other.partials) {
+            let template = parsed(unit.part_of(file));
+            unit.index(file, outline, ());
+            unit.note_template(TemplateSummary::new(file, Dialect::Go, template.tags.clone()));
+            run.named.add(None, &Program { template, file, dialect: Some(Dialect::Go) });
         }
         // Of two definitions, Helm keeps the one in the file that sorts first.
         for program in chart.templates.iter().rev().filter_map(|&file| program(unit, file)) {

@@ -11,6 +11,7 @@ mod pack;
 mod variables;
 
 use super::{Host, Project};
+use crate::cache_key::CacheKey;
 use crate::paths::{file_name, has_extension, parent};
 use crate::tracker::DirEntry;
 use crate::unit::Unit;
@@ -45,6 +46,10 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
 impl Project for Specifications {
     fn units(&self) -> usize {
         self.jobs.len() + self.packs.len()
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        CacheKey::of((self.jobs.get(index), index.checked_sub(self.jobs.len()).map(|pack| &self.packs[pack])))
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

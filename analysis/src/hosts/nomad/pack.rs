@@ -27,7 +27,7 @@ use crate::{FileId, Span};
 /// The key of the dot under which a pack finds its own variables, in the older syntax. Ours keeps them there for both.
 const OWN: &str = "my";
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(super) struct Pack {
     pub name: String,
     pub variables: Option<FileId>,

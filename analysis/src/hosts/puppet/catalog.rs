@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use renderlint_parser::ast::Name;
-use renderlint_parser::puppet::{self, Definition, DefinitionKind, Manifest};
+use renderlint_parser::ast::{Expr, ExprKind, Name, Stmt};
+use renderlint_parser::puppet::{self, Definition, DefinitionKind, Manifest, construct};
 use rustc_hash::FxHashMap;
 
 use super::frame::{Frame, Variables};
@@ -13,9 +13,10 @@ use super::layout::{Layout, Part};
 use super::resources::Declared;
 use super::templates::Rendered;
 use crate::interpreter::Calls;
+use crate::tracker::Outline;
 use crate::unit::Unit;
 use crate::value::{Kind, Value};
-use crate::{FileId, Location};
+use crate::{File, FileId, Location, Span};
 
 pub(super) struct Catalog<'a> {
     pub unit: &'a Unit<'a>,
@@ -57,6 +58,29 @@ impl Defined {
     }
 }
 
+fn parsed(file: &File) -> Arc<Manifest> {
+    file.derived((), || puppet::parse_manifest(file.text()))
+}
+
+/// The statements of the top scope that set defaults for resources, each with its place.
+pub(super) fn defaults(manifest: &Manifest) -> impl Iterator<Item = (&Stmt, Span)> {
+    manifest.body.iter().filter_map(|statement| match statement {
+        Stmt::Do(Expr { kind: ExprKind::Call(call), span }) if call.name == construct::AMEND => {
+            Some((statement, *span))
+        }
+        _ => None,
+    })
+}
+
+fn outline(file: &File) -> Option<Outline> {
+    let manifest = parsed(file);
+    let definitions = manifest.definitions.iter().map(|definition| (definition.name.clone(), definition.extent));
+    Some(Outline::of_code(
+        defaults(&manifest).map(|(_, span)| (construct::AMEND.into(), span)).chain(definitions),
+        None,
+    ))
+}
+
 impl<'a> Catalog<'a> {
     pub fn new(unit: &'a Unit<'a>, layout: &'a Layout, part: &'a Part) -> Self {
         let (classes, worlds, followed, rendering, declared, rendered, definitions, aliases) = Default::default();
@@ -80,9 +104,10 @@ impl<'a> Catalog<'a> {
         self.part.templates.iter().for_each(|template| self.analyse_unlinked(*template));
     }
 
+    /// Of another unit's manifest, only the entries that are looked up may be used.
     pub fn manifest(&self, file: FileId) -> Arc<Manifest> {
-        let file = self.unit.file(file);
-        file.derived((), || puppet::parse_manifest(file.text()))
+        self.unit.index(file, outline, ());
+        parsed(self.unit.part_of(file))
     }
 
     fn definitions_in(&self, file: FileId) -> impl Iterator<Item = Defined> {
@@ -93,6 +118,7 @@ impl<'a> Catalog<'a> {
     pub fn definition(&self, name: &str, kind: DefinitionKind) -> Option<Defined> {
         let name = puppet::canonical(name);
         let search = || {
+            self.unit.look_up(&name);
             let files = self.layout.candidates(self.unit, &name, kind, &self.part.root);
             let mut all = files.into_iter().flat_map(|file| self.definitions_in(file));
             all.find(|defined| defined.kind == kind && defined.name == name)

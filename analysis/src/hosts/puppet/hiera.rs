@@ -11,16 +11,20 @@ use super::catalog::Catalog;
 use super::sensitive;
 use crate::evidence::Evidence;
 use crate::paths::{self, below, file_name, has_extension, parent};
-use crate::tracker::parsed_yaml;
+use crate::tracker::{Outline, parsed_yaml};
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Piece, Secret, Spot, Standing, Value, from_yaml};
 use crate::{FileId, Location};
+
+const OPTIONS: Name = Name::new_static("lookup_options");
 
 #[derive(Default)]
 pub(super) struct Hiera {
     keys: FxHashMap<Name, Vec<Entry>>,
     /// For each data file, the directory whose code sees it and the module whose keys it sets for everyone.
     owners: FxHashMap<FileId, (String, Name)>,
+    /// Each data file's place among the entries of a key.
+    ranks: FxHashMap<FileId, usize>,
     /// The keys that `lookup_options` converts to `Sensitive`.
     sensitive: Vec<Regex>,
 }
@@ -53,25 +57,41 @@ impl Hiera {
         }
         files.sort_by_key(|file| !is_common(file.path()));
         unit.preload(files.iter().copied(), |file| drop(parsed_yaml(file)));
+        hiera.ranks = files.iter().map(|file| file.id()).zip(0..).collect();
         for file in files {
-            let documents = unit.yaml(file.id()).unwrap_or_default();
-            documents.iter().take(1).flat_map(Node::entries).for_each(|(key, node)| hiera.add(file.id(), key, node));
+            unit.index(file.id(), Outline::of_yaml, &hiera.owners[&file.id()]);
+            hiera.add_file(unit, file.id());
         }
+        hiera.read_options();
         hiera
     }
 
-    fn add(&mut self, file: FileId, key: &Node, node: &Node) {
-        match key.text() {
-            Some("lookup_options") => {
-                let converts = |options: &Node| options.get("convert_to").and_then(Node::text) == Some("Sensitive");
-                let keys =
-                    node.entries().iter().filter(|(_, options)| converts(options)).filter_map(|(key, _)| key.text());
-                let pattern = |key: &str| if key.starts_with('^') { key.to_owned() } else { format!("^{key}$") };
-                self.sensitive.extend(keys.filter_map(|key| Regex::new(&pattern(key)).ok()));
-            }
-            Some(key) => self.keys.entry(key.into()).or_default().push(Entry { file, node: node.clone() }),
-            None => {}
+    /// Puts a file's new entries in the place of its earlier ones.
+    pub fn replace_file(&mut self, unit: &Unit<'_>, file: FileId) {
+        self.keys.retain(|_, entries| {
+            entries.retain(|entry| entry.file != file);
+            !entries.is_empty()
+        });
+        self.add_file(unit, file);
+        self.read_options();
+    }
+
+    fn add_file(&mut self, unit: &Unit<'_>, file: FileId) {
+        let (documents, rank) = (unit.yaml(file).unwrap_or_default(), self.ranks[&file]);
+        for (key, node) in documents.iter().take(1).flat_map(Node::entries) {
+            let Some(key) = key.text() else { continue };
+            let entries = self.keys.entry(key.into()).or_default();
+            let at = entries.partition_point(|entry| self.ranks[&entry.file] <= rank);
+            entries.insert(at, Entry { file, node: node.clone() });
         }
+    }
+
+    fn read_options(&mut self) {
+        let converts = |options: &Node| options.get("convert_to").and_then(Node::text) == Some("Sensitive");
+        let options = self.keys.get(&OPTIONS).into_iter().flatten().flat_map(|entry| entry.node.entries());
+        let keys = options.filter(|(_, options)| converts(options)).filter_map(|(key, _)| key.text());
+        let pattern = |key: &str| if key.starts_with('^') { key.to_owned() } else { format!("^{key}$") };
+        self.sensitive = keys.filter_map(|key| Regex::new(&pattern(key)).ok()).collect();
     }
 }
 
@@ -102,6 +122,7 @@ impl Catalog<'_> {
         let hiera = &self.layout.hiera;
         let mut steps = path.trim_start_matches("::").split('.');
         let key = steps.next().filter(|key| !outer.contains(key))?;
+        [&key.into(), &OPTIONS].into_iter().for_each(|key| self.unit.look_up(key));
         let aliases = &[outer, &[key]].concat();
         let is_visible = |entry: &&Entry| {
             let (root, module) = &hiera.owners[&entry.file];
@@ -110,7 +131,7 @@ impl Catalog<'_> {
         let entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).collect();
         let is_common = is_common(self.unit.path(entries.first()?.file));
         let values = entries.iter().map(|Entry { file, node }| {
-            self.unit.file(*file);
+            self.unit.part_of(*file);
             from_yaml(node, *file, Schema::Yaml11, self.unit.policy, &mut |node| self.special(node, *file, aliases))
         });
         let value = steps.fold(Value::one_of(values), |value, step| value.field(step)).weakened(Standing::Data);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use renderlint_parser::ast::Name;
-use renderlint_parser::puppet::{self, DefinitionKind};
+use renderlint_parser::puppet::{self, DefinitionKind, construct};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hiera::Hiera;
@@ -36,7 +36,7 @@ pub(super) struct Layout {
 }
 
 /// One unit's share of a module.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(super) struct Part {
     pub module: Name,
     pub root: String,
@@ -67,8 +67,11 @@ impl Layout {
         manifests.sort_by_key(|file| file_name(file.path()) != "init.pp");
         let module = module_name(unit, root, &manifests);
         self.modules.entry(module.clone()).or_default().push(root.to_owned());
+        unit.define(module_key(&module), root);
         if ["environment.conf", "manifests/site.pp"].iter().any(|mark| has(unit, root, mark)) {
-            self.environments.push((root.to_owned(), manifests.iter().map(|file| file.id()).collect()));
+            let files: Vec<_> = manifests.iter().map(|file| file.id()).collect();
+            unit.define(construct::AMEND.into(), (root, &files));
+            self.environments.push((root.to_owned(), files));
         }
         let directories = [NOT_CODE, TEST_DIRECTORIES, SAMPLE_DIRECTORIES].concat();
         self.claimed.extend(directories.into_iter().flat_map(files).map(DirEntry::id));
@@ -89,7 +92,8 @@ impl Layout {
     }
 
     /// Of the modules with this name, the one nearest to the path `from`.
-    fn root_of(&self, module: &str, from: &str) -> Option<&str> {
+    fn root_of(&self, unit: &Unit<'_>, module: &str, from: &str) -> Option<&str> {
+        unit.look_up(&module_key(module));
         let shared = |root: &&String| root.split('/').zip(from.split('/')).take_while(|(a, b)| a == b).count();
         self.modules.get(module)?.iter().max_by_key(shared).map(String::as_str)
     }
@@ -97,7 +101,7 @@ impl Layout {
     /// The files that the autoloader tries for a name, in its order.
     pub fn candidates(&self, unit: &Unit<'_>, name: &str, kind: DefinitionKind, from: &str) -> Vec<FileId> {
         let (module, inside) = name.split_once("::").unwrap_or((name, ""));
-        let Some(root) = self.root_of(module, from) else { return Vec::new() };
+        let Some(root) = self.root_of(unit, module, from) else { return Vec::new() };
         let directory = match kind {
             DefinitionKind::Function => "functions",
             DefinitionKind::TypeAlias => "types",
@@ -111,7 +115,7 @@ impl Layout {
     /// The files that `module/path` can mean. Its unknown parts fit any text, but it must name its module.
     pub fn templates<'s>(&self, unit: &Unit<'s>, name: &str, from: &str) -> Vec<DirEntry<'s>> {
         let Some((module, pattern)) = name.split_once('/') else { return Vec::new() };
-        let Some(root) = self.root_of(module, from) else { return Vec::new() };
+        let Some(root) = self.root_of(unit, module, from) else { return Vec::new() };
         let directory = format!("{root}/templates");
         if !pattern.contains('{') {
             let path = paths::join(&directory, pattern.trim_start_matches('/'));
@@ -126,6 +130,11 @@ impl Layout {
         let holding = self.environments.iter().filter(move |(environment, _)| below(root, environment).is_some());
         holding.flat_map(|(_, files)| files.iter().copied())
     }
+}
+
+/// A module's own name is the key of its first class.
+fn module_key(module: &str) -> Name {
+    smol_str::format_smolstr!("{module}::")
 }
 
 fn has(unit: &Unit<'_>, root: &str, path: &str) -> bool {

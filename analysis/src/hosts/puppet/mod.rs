@@ -24,6 +24,7 @@ mod templates;
 mod types;
 
 use super::{Host, Project};
+use crate::cache_key::CacheKey;
 use crate::paths::{file_name, has_extension};
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -64,8 +65,16 @@ impl Project for Layout {
         self.parts.len()
     }
 
+    fn key(&self, index: usize) -> CacheKey {
+        CacheKey::of(&self.parts[index])
+    }
+
     fn run(&self, index: usize, unit: &Unit<'_>) {
         Catalog::new(unit, self, &self.parts[index]).compile();
+    }
+
+    fn reindex(&mut self, file: FileId, unit: &Unit<'_>) {
+        self.hiera.replace_file(unit, file);
     }
 
     fn claims(&self, file: &File) -> bool {

@@ -2,11 +2,10 @@
 
 use std::cmp::Ordering;
 
-use renderlint_parser::ast::{ExprKind, Stmt};
 use renderlint_parser::puppet::construct;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::catalog::Catalog;
+use super::catalog::{Catalog, defaults};
 use super::engines::EPP;
 use super::frame::Frame;
 use super::resources::Resource;
@@ -164,13 +163,10 @@ impl Catalog<'_> {
     }
 
     fn read_top_scope_defaults(&self) {
+        self.unit.look_up(&construct::AMEND.into());
         for file in self.layout.main_manifests(&self.part.root) {
-            for statement in &self.manifest(file).body {
-                if let Stmt::Do(expr) = statement
-                    && matches!(&expr.kind, ExprKind::Call(call) if call.name == construct::AMEND)
-                {
-                    Frame::new(self, file).run(std::slice::from_ref(statement));
-                }
+            for (statement, _) in defaults(&self.manifest(file)) {
+                Frame::new(self, file).run(std::slice::from_ref(statement));
             }
         }
     }

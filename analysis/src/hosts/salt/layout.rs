@@ -20,6 +20,7 @@ pub(super) struct Layout {
 }
 
 /// A top-level directory of a state tree, or the files beside them.
+#[derive(Hash)]
 pub(super) struct Part {
     pub root: String,
     pub directory: String,

@@ -19,6 +19,7 @@ mod states;
 mod steps;
 
 use super::{Host, Project};
+use crate::cache_key::CacheKey;
 use crate::paths::{below, has_extension, parent};
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -50,6 +51,11 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
 impl Project for Deployment {
     fn units(&self) -> usize {
         self.layout.parts.len() + self.layout.pillars.len()
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        let Layout { roots, pillars, parts } = &self.layout;
+        CacheKey::of((roots, pillars, parts.get(index).ok_or_else(|| index - parts.len())))
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

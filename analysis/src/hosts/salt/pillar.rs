@@ -30,6 +30,7 @@ impl Index {
                     let files = index.0.entry(key.into()).or_default();
                     if files.last() != Some(&(file.id(), standing)) {
                         files.push((file.id(), standing));
+                        unit.define(key.into(), file.id());
                     }
                 }
             }
@@ -56,6 +57,7 @@ fn outer_keys(text: &str) -> impl Iterator<Item = &str> {
 impl Run<'_> {
     /// A top-level key's value.
     pub fn pillar(&self, key: &Name) -> Value {
+        self.unit.look_up(key);
         let Some(files) = self.deployment.pillar.0.get(key) else { return Value::absent() };
         if let Some(known) = self.pillar_keys.borrow().get(key) {
             return known.clone();

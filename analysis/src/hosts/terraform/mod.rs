@@ -20,6 +20,7 @@ mod variables;
 
 use super::{Host, Project};
 use crate::File;
+use crate::cache_key::CacheKey;
 use crate::unit::Unit;
 use modules::Repository;
 
@@ -41,6 +42,10 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
 impl Project for Repository {
     fn units(&self) -> usize {
         self.roots.len()
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        CacheKey::of(&self.modules[self.roots[index]].directory)
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

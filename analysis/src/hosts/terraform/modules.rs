@@ -132,6 +132,9 @@ impl Repository {
         let called: FxHashSet<_> = repository.modules.iter().flat_map(|module| repository.callees(module)).collect();
         for (index, module) in repository.modules.iter_mut().enumerate() {
             module.is_library = called.contains(&index) || module.directory.contains("/modules/");
+            let files = Vec::from_iter(module.files.iter().map(|(file, _)| file));
+            unit.define(module.directory.as_str().into(), (files, &module.value_files, module.is_library));
+            unit.pin(&module.directory);
         }
         repository
     }

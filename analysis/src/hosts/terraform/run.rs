@@ -220,6 +220,7 @@ impl<'a> Run<'a> {
     }
 
     fn instantiate(&self, module: &'a Module, caller: Option<usize>, path: String, dormant: bool) -> usize {
+        self.unit.look_up(&module.directory.as_str().into());
         module.files.iter().for_each(|(id, _)| _ = self.unit.file(*id));
         let mut instances = self.instances.borrow_mut();
         instances.push(Rc::new(Instance { module, caller, path, dormant, values: Memo::default() }));

@@ -53,6 +53,7 @@ impl Named {
         let dot = call.arguments.get(1).cloned().unwrap_or_else(|| Value::of(Shape::Null));
         call.subject().each(|name| {
             let output = name.constant().and_then(|name| {
+                interpreter.unit.look_up(&name);
                 interpreter.unit.link(call.spot_of(0).at, self.place_of(&name)?);
                 self.output(interpreter, &name, &dot)
             });

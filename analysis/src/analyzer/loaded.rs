@@ -1,0 +1,127 @@
+//! One host's projects, with the results of their units.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tracing::info_span;
+
+use super::change::{Change, Difference};
+use super::outcome::Outcome;
+use super::rerun;
+use super::results::Results;
+use crate::cache_key::CacheKey;
+use crate::hosts::{Host, Project};
+use crate::policy::Policy;
+use crate::unit::Unit;
+use crate::{FileId, Snapshot};
+
+/// Fewer units than this are not worth a second report.
+const MIN_POSTPONED: usize = 4;
+
+pub(super) struct Loaded {
+    /// Of the loading itself.
+    pub loading: Results,
+    pub projects: Vec<Analysed>,
+}
+
+pub(super) struct Analysed {
+    pub project: Box<dyn Project>,
+    pub units: Vec<Option<Results>>,
+}
+
+impl Loaded {
+    pub fn new(host: &Host, snapshot: &Snapshot, policy: &Policy) -> Self {
+        // A thread that waits takes up other work, so the span that it is in need not be a parent.
+        let _span = info_span!(parent: None, "load", host = host.id).entered();
+        let mut projects = Vec::new();
+        let loading = Results::of(Unit::new(snapshot, policy, None), |unit| projects = (host.load)(unit));
+        let analysed =
+            |project: Box<dyn Project>| Analysed { units: (0..project.units()).map(|_| None).collect(), project };
+        Self { loading, projects: projects.into_iter().map(analysed).collect() }
+    }
+
+    /// Takes in a difference, with a new loading if it calls for one, and marks the work that it reaches.
+    pub fn follow(mut self, host: &Host, difference: &Difference<'_>, policy: &Policy) -> Self {
+        let Difference { earlier, snapshot, edited, paths } = difference;
+        let change = |&file: &FileId| {
+            let units = self.projects.iter().flat_map(|analysed| analysed.units.iter().flatten());
+            let outliner = units.chain([&self.loading]).find_map(|results| results.index.outliner(file))?;
+            Some(Change::between(earlier.file(file), snapshot.file(file), outliner))
+        };
+        let changes: Vec<_> = edited.iter().filter_map(change).collect();
+        let is_indexed = |change: &&Change| self.loading.index.outliner(change.file).is_some();
+        let (indexed, of_units): (Vec<_>, Vec<_>) = changes.iter().partition(is_indexed);
+        for change in indexed.iter().filter(|change| change.keeps_outline) {
+            self.loading.rest.outcome.mark_read(change.file, snapshot);
+        }
+        self.loading.reach(paths);
+        let mut keys = paths.clone();
+        if self.loading.is_current(snapshot) {
+            for change in &indexed {
+                let unit = Unit::new(snapshot, policy, None);
+                self.projects.iter_mut().for_each(|analysed| analysed.project.reindex(change.file, &unit));
+            }
+        } else {
+            let fresh = Self::new(host, snapshot, policy);
+            let (old, new) = (&self.loading.index, &fresh.loading.index);
+            if old.pinned != new.pinned {
+                return fresh;
+            }
+            for (one, other, snapshot) in [(old, new, earlier), (new, old, snapshot)] {
+                keys.extend(one.keys_unlike(other, snapshot));
+            }
+            self = fresh.with_results_of(self);
+        }
+        self.projects.par_iter_mut().flat_map(|analysed| &mut analysed.units).flatten().for_each(|results| {
+            let own = of_units.iter().filter(|change| results.index.outliner(change.file).is_some());
+            for change in Vec::from_iter(own.chain(&indexed)) {
+                results.carry_over(change, snapshot);
+            }
+            results.reach(&keys);
+        });
+        self
+    }
+
+    fn with_results_of(mut self, earlier: Self) -> Self {
+        let mut known: FxHashMap<CacheKey, _> = FxHashMap::default();
+        for Analysed { project, units } in earlier.projects {
+            known.extend(units.into_iter().enumerate().map(|(index, results)| (project.key(index), results)));
+        }
+        for Analysed { project, units } in &mut self.projects {
+            *units = (0..units.len()).map(|index| known.remove(&project.key(index)).flatten()).collect();
+        }
+        self
+    }
+}
+
+impl Analysed {
+    /// Gives how many units it has run, and how many it has left for later.
+    pub fn refresh(
+        &mut self,
+        snapshot: &Snapshot,
+        policy: &Policy,
+        urgent: Option<&FxHashSet<FileId>>,
+    ) -> (usize, usize) {
+        let Self { project, units } = self;
+        let is_stale = |slot: &Option<Results>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
+        let can_wait = |slot: &Option<Results>| {
+            slot.as_ref().zip(urgent).is_some_and(|(it, urgent)| it.outcomes().all(|it| it.can_wait(snapshot, urgent)))
+        };
+        let stale = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot));
+        let (mut later, mut now): (Vec<_>, Vec<_>) = stale.partition(|(_, slot)| can_wait(slot));
+        if later.len() < MIN_POSTPONED {
+            now.append(&mut later);
+        }
+        now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index)));
+        let counts = (now.len(), later.len());
+        now.into_iter().par_bridge().for_each(|(index, slot)| {
+            *slot = Some(rerun::results(slot.take(), snapshot, policy, &|unit| project.run(index, unit)));
+        });
+        counts
+    }
+
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.units.iter().flatten().flat_map(Results::outcomes)
+    }
+}
