@@ -3,7 +3,7 @@
 use crate::engine::Engine;
 use crate::formats::Format;
 use crate::value::Value;
-use crate::{Edit, FileId, Location, Related};
+use crate::{Edit, Encoding, File, FileId, Location, Related, Span};
 
 pub(crate) struct Site {
     pub engine: &'static Engine,
@@ -65,6 +65,14 @@ impl Site {
 pub(crate) struct Setting {
     pub at: Location,
     pub undo: Vec<Edit>,
+}
+
+impl Setting {
+    /// A template's own mark, for an engine that lets it through.
+    pub fn byte_order_mark(template: &File) -> Option<Self> {
+        let has_mark = template.content().is_ok_and(|content| content.encoding == Encoding::Utf8WithBom);
+        has_mark.then(|| Self { at: template.at(Span::default()), undo: Vec::new() })
+    }
 }
 
 pub(crate) enum Sink {

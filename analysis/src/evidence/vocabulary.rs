@@ -17,6 +17,7 @@ classes! {
     ReferencePhrase Preposition Identity Account Reference Certificate Detail Carrier Group
     Credential Issuer CredentialKind GeneratedKey License
     FreeText Fragment Word PathArgument Label Version Mode Measure Base64 SwitchValue Blank
+    SshKeyFile PublicFile Sample SessionVariable
 }
 
 /// The classes of the fields that stand beside a secret, and are not the secret.

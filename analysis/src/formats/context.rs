@@ -111,7 +111,7 @@ impl Booleans {
 }
 
 /// What the setting around a hole is known to take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 pub(crate) enum Wants {
     #[default]
     Anything,
@@ -161,6 +161,14 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
+    /// Moves the landings in the first context of each pair to the second.
+    pub(super) fn replace_contexts(&mut self, pairs: &[(&Context, &'static Context)]) {
+        for landing in &mut self.landings {
+            let pair = pairs.iter().find(|(old, _)| std::ptr::eq(*old, landing.context));
+            landing.context = pair.map_or(landing.context, |(_, new)| new);
+        }
+    }
+
     /// Says what the tokens take that follow these words, in any letter case.
     pub(super) fn wants_after(&mut self, text: &str, words: &str, wants: Wants) {
         for landing in &mut self.landings {

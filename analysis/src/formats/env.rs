@@ -54,11 +54,7 @@ static DOUBLE: Context =
 fn scan_defaults(text: &str, scan: &mut Scan) {
     (shell::SHELL.scan)(text, scan);
     let shell::Position { bare, single, double } = &shell::ASSIGNMENT;
-    let pairs = [(bare, &BARE), (single, &SINGLE), (double, &DOUBLE)];
-    for landing in &mut scan.landings {
-        let pair = pairs.iter().find(|(in_shell, _)| std::ptr::eq(*in_shell, landing.context));
-        landing.context = pair.map_or(landing.context, |(_, context)| context);
-    }
+    scan.replace_contexts(&[(bare, &BARE), (single, &SINGLE), (double, &DOUBLE)]);
 }
 
 /// Quotes count only at the start of the value, and right after other quotes.

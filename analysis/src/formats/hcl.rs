@@ -24,12 +24,7 @@ const STRING: Quoting = Quoting::new("\"").backslash("\\\"", "nrtuU", Other::Ref
 /// Nomad leaves a plain reference that it does not know as it is written.
 pub(crate) static NOMAD_JOB: Format = Format::new("nomad-job", |text, scan| {
     CODE.scan(text, scan);
-    for landing in &mut scan.landings {
-        let pair = [(&VALUE, &JOB_VALUE), (&IN_STRING, &IN_JOB_STRING)]
-            .into_iter()
-            .find(|(own, _)| std::ptr::eq(*own, landing.context));
-        landing.context = pair.map_or(landing.context, |(_, context)| context);
-    }
+    scan.replace_contexts(&[(&VALUE, &JOB_VALUE), (&IN_STRING, &IN_JOB_STRING)]);
 });
 
 static CODE: Code = Code {
@@ -38,15 +33,7 @@ static CODE: Code = Code {
     heredoc: Some("<<"),
     ..Code::new(&[(STRING, &IN_STRING)], &VALUE)
 };
-static LITERALS: Literals = Literals {
-    code: &CODE,
-    booleans: ["true", "false"],
-    null: Some("null"),
-    ignore_case: false,
-    leading_zero: Some(10),
-    pairs: &["=", ":"],
-    expressions: true,
-};
+static LITERALS: Literals = Literals { leading_zero: Some(10), ..Literals::new(&CODE, "null", &["=", ":"]) };
 
 const NO_TEMPLATES: Escapes = &[Escape::JSON, Escape::replace("${", "$${"), Escape::replace("%{", "%%{")];
 

@@ -1,16 +1,15 @@
 //! Kubernetes manifests: YAML, in which an object's kind and a field's path say what it takes and who can read it.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 
 use super::yaml::outline::{Kind, Outline};
 use super::{Format, Role, Scan, Wants, yaml};
+use crate::tables::{self, Words};
 
 pub(crate) static KUBERNETES: Format = Format::new("kubernetes", scan);
-
-const CONFIG_MAP: &str = "a ConfigMap, which far more people and tools can read than a Secret";
-const METADATA: &str = "an annotation or label, which everyone who can list the object sees";
-const ARGUMENT: &str = "a container's command line, which everyone who can read the workload or list processes sees";
-const ENVIRONMENT: &str = "a container's `env`, which everyone who can read the workload sees";
 
 /// No field that we know lies deeper.
 const MAX_PATH: usize = 32;
@@ -38,9 +37,11 @@ fn scan(text: &str, scan: &mut Scan) {
         if let [.., reference @ ("secretKeyRef" | "secretRef" | "configMapKeyRef"), _] = path {
             landing.key = (*reference).to_owned();
         }
-        landing.exposure = exposure(kind, path);
+        let of_kind = API.fields.iter().filter(|field| field.kind.as_ref().is_none_or(|own| own == kind));
+        let fields: Vec<_> = of_kind.filter(|field| field.paths.0.iter().any(|pattern| fits(pattern, path))).collect();
+        landing.exposure = fields.iter().find_map(|field| field.exposure.as_deref());
         if matches!(piece.kind, Kind::Value | Kind::Item | Kind::Flow) {
-            landing.wants = wants(kind, path);
+            landing.wants = fields.iter().find_map(|field| field.wants).unwrap_or_default();
         }
     }
 }
@@ -55,31 +56,47 @@ fn object<'t, 'p>(
     Some((kinds.get(kinds.len().checked_sub(depth)?)?.unwrap_or_default(), &path[depth..]))
 }
 
-fn exposure(kind: &str, path: &[&str]) -> Option<&'static str> {
-    let is_in = |keys: &[&str]| path.iter().rev().take(3).any(|key| keys.contains(key));
-    match path {
-        ["data" | "binaryData", ..] if kind == "ConfigMap" => Some(CONFIG_MAP),
-        [.., "metadata", "annotations" | "labels"] | [.., "metadata", "annotations" | "labels", _] => Some(METADATA),
-        ["spec", ..]
-            if path.last().is_some_and(|key| matches!(*key, "" | "args" | "command"))
-                && is_in(&["args", "command"]) =>
-        {
-            Some(ARGUMENT)
-        }
-        ["spec", .., "env", "", "value"] => Some(ENVIRONMENT),
-        _ => None,
+static API: LazyLock<Api> = LazyLock::new(|| tables::load(include_str!("kubernetes.toml")));
+
+#[derive(Deserialize)]
+struct Api {
+    fields: Vec<Field>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Field {
+    kind: Option<String>,
+    paths: Paths,
+    exposure: Option<String>,
+    wants: Option<Wants>,
+}
+
+/// The steps of each.
+#[derive(Deserialize)]
+#[serde(from = "Words")]
+struct Paths(Vec<Vec<String>>);
+
+impl From<Words> for Paths {
+    fn from(paths: Words) -> Self {
+        Self(paths.iter().map(|path| path.split('/').map(|step| step.replace('-', "")).collect()).collect())
     }
 }
 
-fn wants(kind: &str, path: &[&str]) -> Wants {
-    match (kind, path) {
-        ("Secret", ["data", _]) | ("ConfigMap", ["binaryData", _]) => Wants::Base64,
-        ("Secret", ["stringData", _]) => Wants::Unencoded,
-        ("ConfigMap", ["data", _])
-        | ("Service", ["spec", "selector", _])
-        | (_, [.., "metadata", "annotations" | "labels", _] | [.., "matchLabels" | "nodeSelector", _])
-        | (_, ["spec", .., "env", "", "value"] | ["spec", .., "args" | "command", ""]) => Wants::Text,
-        (_, ["spec", .., "defaultMode"] | ["spec", .., "items", "", "mode"]) => Wants::DecimalMode,
-        _ => Wants::Anything,
+fn fits(pattern: &[String], path: &[&str]) -> bool {
+    match (pattern.split_last(), path.split_last()) {
+        (Some((any, start)), _) if any == "**" => (0..=path.len()).any(|length| fits(start, &path[..length])),
+        (Some((step, start)), Some((key, above))) => (step == key || step == "*") && fits(start, above),
+        (step, key) => step.is_none() && key.is_none(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_table_loads_and_its_wildcards_match() {
+        let has = |path: &[&str]| super::API.fields.iter().flat_map(|it| &it.paths.0).any(|it| super::fits(it, path));
+        assert!(has(&["spec", "containers", "", "env", "", "value"]) && has(&["metadata", "labels", "app"]));
+        assert!(!has(&["spec", "containers", "", "env", "", "name"]) && !has(&["env", "", "value"]));
     }
 }

@@ -24,15 +24,7 @@ static CODE: Code = Code {
     heredoc: Some("<<<"),
     ..Code::new(&[(SINGLE, &IN_SINGLE), (DOUBLE, &IN_DOUBLE)], &VALUE)
 };
-static LITERALS: Literals = Literals {
-    code: &CODE,
-    booleans: ["true", "false"],
-    null: Some("null"),
-    ignore_case: true,
-    leading_zero: Some(8),
-    pairs: &["=>"],
-    expressions: true,
-};
+static LITERALS: Literals = Literals { ignore_case: true, ..Literals::new(&CODE, "null", &["=>"]) };
 
 static VALUE: Context = Context::new("a PHP value", "PHP", |token, _| LITERALS.read(token))
     .remedies(&[add('\'', BACKSLASH_SINGLE)])

@@ -25,15 +25,8 @@ static CODE: Code = Code::new(
     ],
     &VALUE,
 );
-static LITERALS: Literals = Literals {
-    code: &CODE,
-    booleans: ["True", "False"],
-    null: Some("None"),
-    ignore_case: false,
-    leading_zero: None,
-    pairs: &[":"],
-    expressions: true,
-};
+static LITERALS: Literals =
+    Literals { booleans: ["True", "False"], leading_zero: None, ..Literals::new(&CODE, "None", &[":"]) };
 
 static VALUE: Context = Context::new("a Python value", "Python", |token, _| LITERALS.read(token))
     .remedies(&[own(TO_JSON)])

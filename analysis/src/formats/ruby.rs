@@ -23,15 +23,7 @@ static CODE: Code = Code {
     regexes: true,
     ..Code::new(&[(SINGLE, &IN_SINGLE), (DOUBLE, &IN_DOUBLE)], &VALUE)
 };
-static LITERALS: Literals = Literals {
-    code: &CODE,
-    booleans: ["true", "false"],
-    null: Some("nil"),
-    ignore_case: false,
-    leading_zero: Some(8),
-    pairs: &["=>", ":"],
-    expressions: true,
-};
+static LITERALS: Literals = Literals::new(&CODE, "nil", &["=>", ":"]);
 
 const BACKSLASH_HASH: Escapes = &[Escape::backslash("\\\"#")];
 

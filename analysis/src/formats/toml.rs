@@ -18,15 +18,8 @@ static CODE: Code = Code::new(
     &[(LONG_BASIC, &IN_LONG_BASIC), (LONG_LITERAL, &IN_LITERAL), (BASIC, &IN_BASIC), (LITERAL, &IN_LITERAL)],
     &VALUE,
 );
-static LITERALS: Literals = Literals {
-    code: &CODE,
-    booleans: ["true", "false"],
-    null: None,
-    ignore_case: false,
-    leading_zero: None,
-    pairs: &["="],
-    expressions: false,
-};
+static LITERALS: Literals =
+    Literals { null: None, leading_zero: None, expressions: false, ..Literals::new(&CODE, "", &["="]) };
 
 const WITH_DELETE: Escapes = &[Escape::JSON, Escape::replace("\x7f", "\\u007f")];
 const SERIALISE: &[Remedy] = &[own(TO_JSON), own(WITH_DELETE)];

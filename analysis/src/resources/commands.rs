@@ -46,7 +46,7 @@ pub(crate) fn scripts(command: &Value) -> Vec<String> {
 
 /// The steps of a command that runs in `directory`.
 pub(crate) fn steps(command: &Value, directory: Option<&Value>, at: Location) -> Vec<Step> {
-    script_steps(&scripts(command), directory.and_then(|it| it.patterns().into_iter().next()), at, &|path| path)
+    script_steps(&scripts(command), directory.and_then(|it| it.first_pattern()), at, &|path| path)
 }
 
 /// `shown` gives a path as the host's sites have it.

@@ -3,7 +3,7 @@
 use super::{Candidate, rule};
 use crate::engine::Intent;
 use crate::fix::rewrite;
-use crate::libraries::operations::commands::is_restless;
+use crate::libraries::operations::commands::varies_between_runs;
 use crate::paths::has_extension;
 use crate::render::{ReadUse, Render};
 use crate::site::Sink;
@@ -92,7 +92,7 @@ fn is_whole_output(render: &Render<'_>, read: &Read) -> bool {
     let output = &render.site.output;
     matches!(output.shape(), Shape::Unknown(_))
         && output.facts().reads.iter().any(|own| own.spot.at == read.spot.at)
-        && !is_restless(render.source(read.spot.at))
+        && !varies_between_runs(render.source(read.spot.at))
 }
 
 fn cure(render: &Render<'_>, read: &Read) -> Option<Fix> {

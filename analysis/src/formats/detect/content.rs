@@ -2,8 +2,9 @@
 
 use super::Verdict;
 use super::names::NAMES;
-use crate::formats::lex::{base_name, is_mark, is_name_char, run_len};
+use crate::formats::lex::{is_mark, is_name_char, run_len};
 use crate::formats::{Format, JSON, SHELL, YAML, by_id, env, generic, ini, php, python, ruby, systemd, toml, xml};
+use crate::paths::file_name;
 
 /// How much of a file is looked at.
 const HEAD_BYTES: usize = 16 * 1024;
@@ -24,7 +25,7 @@ pub fn significant(content: &str) -> Vec<&str> {
 
 pub fn by_shebang(content: &str) -> Option<Verdict> {
     let line = head(content).trim_ascii_start().strip_prefix("#!")?.lines().next()?;
-    let mut words = line.split_ascii_whitespace().map(base_name);
+    let mut words = line.split_ascii_whitespace().map(file_name);
     let program = words.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
     Some(match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || is_mark(c)) {
         "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh" | "openrc-run" => Some(&SHELL),

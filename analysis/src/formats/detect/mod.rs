@@ -7,8 +7,8 @@ mod names;
 use std::cell::LazyCell;
 
 use super::Format;
-use super::lex::base_name;
 use crate::evidence::Evidence;
+use crate::paths::file_name;
 
 /// Unknown parts of a path are written `{name}`.
 #[derive(Default)]
@@ -41,7 +41,7 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     let destination = clues.destination.map(normalised).unwrap_or_default();
     let template = clues.template.map(normalised).map(below_templates).unwrap_or_default();
     let owner = clues.owner.unwrap_or_default().to_ascii_lowercase();
-    let name = [&destination, &template].into_iter().map(|path| base_name(path)).find(|name| is_known(name));
+    let name = [&destination, &template].into_iter().map(|path| file_name(path)).find(|name| is_known(name));
     let name = name.unwrap_or_default();
     let by_name = |table: &[_]| {
         let by_destination = names::find(table, &destination).map(|verdict| (verdict, Evidence::Destination));

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::Verdict;
-use crate::formats::lex::base_name;
 use crate::formats::{Format, SHELL, php, ruby};
+use crate::paths::file_name;
 use crate::tables::{self, Words};
 
 pub static NAMES: LazyLock<Names> = LazyLock::new(|| tables::load(include_str!("names.toml")));
@@ -63,12 +63,12 @@ fn matches(pattern: &str, path: &str, name: &str) -> bool {
 }
 
 pub fn find(rows: &[Row], path: &str) -> Option<Verdict> {
-    let name = Some(base_name(path)).filter(|name| !name.is_empty())?;
+    let name = Some(file_name(path)).filter(|name| !name.is_empty())?;
     rows.iter().find(|row| row.names.iter().any(|pattern| matches(pattern, path, name))).map(|row| row.format)
 }
 
 pub fn by_validator(command: &str) -> Option<&'static Format> {
-    let mut words = command.split_ascii_whitespace().map(base_name).skip_while(|word| matches!(*word, "sudo" | "env"));
+    let mut words = command.split_ascii_whitespace().map(file_name).skip_while(|word| matches!(*word, "sudo" | "env"));
     let (program, argument) = (words.next()?, words.next().unwrap_or_default());
     // An interpreter tells only when it is asked to check syntax, since it can run any checker.
     match (program, argument) {

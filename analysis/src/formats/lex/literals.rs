@@ -21,6 +21,12 @@ pub struct Literals {
 }
 
 impl Literals {
+    /// As most programming languages have them.
+    pub const fn new(code: &'static Code, null: &'static str, pairs: &'static [&'static str]) -> Self {
+        let (booleans, null) = (["true", "false"], Some(null));
+        Self { code, booleans, null, ignore_case: false, leading_zero: Some(8), pairs, expressions: true }
+    }
+
     pub fn read(&self, token: &str) -> Reading {
         let mut rest = token;
         let value = self.value(&mut rest, 0).and_then(|value| match value {

@@ -87,7 +87,3 @@ pub(super) fn bracketed_len(text: &str, open: u8, close: u8) -> Option<usize> {
     });
     last.map(|at| at + 1)
 }
-
-pub(super) fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}

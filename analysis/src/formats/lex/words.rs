@@ -136,11 +136,8 @@ impl Word {
         let mut at = self.range.start;
         for (run, index) in &self.quoted {
             place.land_part(text, at..run.start, scan);
-            Place { context: quoted[*index], quoted: Some(run.clone()), ..place.clone() }.land_part(
-                text,
-                run.clone(),
-                scan,
-            );
+            let in_quotes = Place { context: quoted[*index], quoted: Some(run.clone()), ..place.clone() };
+            in_quotes.land_part(text, run.clone(), scan);
             at = run.end;
         }
         place.land_part(text, at..self.range.end, scan);

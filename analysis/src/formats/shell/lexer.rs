@@ -5,12 +5,13 @@ use std::ops::Range;
 use super::{ASSIGNMENT, C_QUOTES, HEREDOC, HEREDOC_TEXT, QUOTED_HEREDOC, SHELL, SINGLE_QUOTES, WORD, WORDS};
 use crate::formats::common::{COMMENT, STATEMENT};
 use crate::formats::lex::{
-    base_name, bracketed_len, char_len, has_mark, is_mark, is_name_char, line_end, lines, next_line, only_marks,
-    run_len, skip_blanks, trimmed,
+    bracketed_len, char_len, has_mark, is_mark, is_name_char, line_end, lines, next_line, only_marks, run_len,
+    skip_blanks, trimmed,
 };
 use crate::formats::place::Place;
 use crate::formats::{Format, Reading, Scan, detect, sql};
 use crate::limits;
+use crate::paths::file_name;
 
 /// Words after which another command starts.
 const KEYWORDS: [&str; 10] = ["if", "then", "else", "elif", "do", "while", "until", "!", "{", "time"];
@@ -112,7 +113,7 @@ impl<'a> Lexer<'a, '_> {
                     {
                         words.push(word);
                     }
-                    client = client.or(sql_dialect(base_name(word)).filter(|_| !is_target));
+                    client = client.or(sql_dialect(file_name(word)).filter(|_| !is_target));
                     match word {
                         "case" if starts_command => cases += 1,
                         "esac" if starts_command => cases = cases.saturating_sub(1),
@@ -277,7 +278,7 @@ impl<'a> Lexer<'a, '_> {
 impl Command<'_> {
     fn language_of_next_word(&self) -> Option<&'static Format> {
         let [option, before] = self.recent;
-        match (base_name(self.name), option) {
+        match (file_name(self.name), option) {
             ("su" | "runuser", "-c") => Some(&SHELL),
             (program, "-c" | "-e") if sql_dialect(program).is_some() => sql_dialect(program),
             _ => super::takes_script(before, option).then_some(&SHELL),

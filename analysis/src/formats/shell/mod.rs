@@ -5,9 +5,10 @@ mod lexer;
 use super::common::{Escapes, add, keep, own};
 use super::lex::quoting::{Other, Quoting};
 use super::lex::words::{Hash, Words};
-use super::lex::{NEXT_LINE, REFUSES, Read, base_name, bracketed_len, is_name_char, run_len};
+use super::lex::{NEXT_LINE, REFUSES, Read, bracketed_len, is_name_char, run_len};
 use super::{Context, Format, Reading, Role};
 use crate::escape::Escape;
+use crate::paths::file_name;
 
 pub(crate) static SHELL: Format = Format::new("shell", lexer::scan)
     .broken_by_crlf("the shell takes each carriage return for part of a word, and the shebang names no program")
@@ -120,7 +121,7 @@ fn expansion(text: &str) -> Option<Read<(usize, &str)>> {
 
 /// Whether the word after `command option` is a shell script.
 pub(super) fn takes_script(command: &str, option: &str) -> bool {
-    matches!(base_name(command), "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh") && is_script_option(option)
+    matches!(file_name(command), "sh" | "bash" | "dash" | "ash" | "ksh" | "zsh") && is_script_option(option)
 }
 
 /// `-c`, alone or among a shell's other flags.

@@ -5,31 +5,12 @@ use renderlint_parser::walk::has_expression;
 
 use super::frame::{Run, Subject};
 use super::functions::{ENGINE, PLAIN_JINJA};
+use super::magic::TABLES;
 use super::repository::Repository;
 use crate::paths::{file_name, has_extension};
 use crate::tracker::Program;
 use crate::unit::Unit;
 use crate::{File, FileId};
-
-/// Pages, prose and source code, whose braces are no configuration template's.
-#[rustfmt::skip]
-const OTHER: &[&str] = &[
-    "html", "htm", "xhtml", "md", "markdown", "mdx", "rst", "adoc", "tex", "rs", "go", "py", "js", "mjs", "jsx", "ts",
-    "tsx", "vue", "svelte", "c", "h", "cc", "cpp", "hpp", "cs", "java", "kt", "rb", "lua", "php", "swift", "css", "ipynb",
-    "hbs", "mustache", "twig", "njk", "liquid", "erb", "epp", "tf", "sls", "po",
-];
-/// Tags of Django and Liquid, which look like Jinja's.
-#[rustfmt::skip]
-const PAGE_TAGS: &[&str] = &[
-    "load ", "url ", "static ", "csrf_token", "blocktrans", "trans ", "translate ", "comment ", "now ", "autoescape off",
-    "assign ", "capture ", "unless ",
-];
-/// The first words of Go's actions and of its usual functions.
-#[rustfmt::skip]
-const GO_WORDS: &[&str] = &[
-    "if", "else", "end", "range", "with", "define", "template", "include", "block", "printf", "toYaml", "key",
-    "keyOrDefault", "env", "service", "secret", "index", "tpl", "required", "default",
-];
 
 pub(super) fn has_jinja_name(path: &str) -> bool {
     has_extension(path, super::HOST.templates)
@@ -42,19 +23,17 @@ fn is_foreign(inside: &str) -> bool {
     let takes_argument = rest.trim_start().starts_with(['.', '$', '"']);
     inside.starts_with(['.', '$', '/', '#', '^', '>', '!', '`'])
         || matches!(first, "end" | "else")
-        || takes_argument && (GO_WORDS.contains(&first) || first.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        || takes_argument && first.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 /// Whether the text has tags, and more of them are Jinja's than another tool's.
 fn looks_like_jinja(text: &str) -> bool {
-    let count = |words: &[&str]| {
-        let tags = text.split("{%").skip(1).map(|tag| tag.trim_start_matches(['-', '+', ' ']));
-        tags.filter(|tag| words.iter().any(|word| tag.starts_with(word))).count() as i64
-    };
-    if count(PAGE_TAGS) > 0 {
+    let tags = || text.split("{%").skip(1).map(|tag| tag.trim_start_matches(['-', '+', ' ']));
+    if tags().any(|tag| TABLES.page_tags.iter().any(|start| tag.starts_with(start))) {
         return false;
     }
-    let mut lead = count(&["if ", "for ", "set ", "include ", "import ", "from ", "macro ", "extends ", "raw"]);
+    let own = ["if ", "for ", "set ", "include ", "import ", "from ", "macro ", "extends ", "raw"];
+    let mut lead = tags().filter(|tag| own.iter().any(|start| tag.starts_with(start))).count() as i64;
     let mut before = "";
     for (index, part) in text.split("{{").enumerate() {
         if let Some((inside, _)) = part.split_once("}}").filter(|_| index > 0) {
@@ -76,7 +55,7 @@ pub(super) fn recognises(file: &File, named: bool) -> Option<u8> {
         let (inner, _) = file_name(path).rsplit_once('.')?;
         return (!has_extension(inner, &["html", "htm", "xhtml"])).then_some(60);
     }
-    let is_other = has_extension(path, OTHER) || path.contains("/.github/");
+    let is_other = TABLES.other_extensions.iter().any(|it| has_extension(path, &[it])) || path.contains("/.github/");
     (named && !is_other && looks_like_jinja(file.text())).then_some(30)
 }
 

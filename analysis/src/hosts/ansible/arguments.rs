@@ -5,6 +5,7 @@ use std::ops::Range;
 use renderlint_parser::Source;
 
 use super::datum::Datum;
+use super::magic::TABLES;
 use crate::Location;
 use crate::unit::Unit;
 
@@ -27,17 +28,8 @@ pub(super) struct Argument {
     pub part: Option<Range<usize>>,
 }
 
-#[rustfmt::skip]
 pub(super) fn is_keyword(key: &str) -> bool {
-    key.starts_with("with_") || key.starts_with("become") || matches!(
-        key,
-        "name" | "when" | "tags" | "vars" | "args" | "loop" | "loop_control" | "register" | "notify" | "listen"
-            | "no_log" | "diff" | "check_mode" | "changed_when" | "failed_when" | "ignore_errors" | "until" | "retries"
-            | "delay" | "delegate_to" | "delegate_facts" | "run_once" | "environment" | "connection" | "remote_user"
-            | "port" | "async" | "poll" | "throttle" | "timeout" | "debugger" | "collections" | "module_defaults"
-            | "any_errors_fatal" | "ignore_unreachable" | "sudo" | "sudo_user" | "always_run" | "static"
-            | "block" | "rescue" | "always"
-    )
+    key.starts_with("with_") || key.starts_with("become") || TABLES.keywords.has(key)
 }
 
 /// Splits at spaces that are outside quotes and Jinja tags.
@@ -111,11 +103,7 @@ impl Module {
 
     /// `names` are its aliases, with spaces between.
     pub fn argument(&self, names: &str) -> Option<Argument> {
-        let has_aliases = names.as_bytes().contains(&b' ');
-        let is_named = |key: &str| match has_aliases {
-            true => names.as_bytes().split(|&byte| byte == b' ').any(|name| name == key.as_bytes()),
-            false => names == key,
-        };
+        let is_named = |key: &str| names.as_bytes().split(|&byte| byte == b' ').any(|name| name == key.as_bytes());
         self.holders.iter().find_map(|holder| match holder.text() {
             Some(text) if !text.contains('=') => None,
             Some(text) => {

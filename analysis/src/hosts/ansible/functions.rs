@@ -17,15 +17,8 @@ pub(crate) static ENGINE: Engine = Engine {
     host: "ansible",
     title: "Ansible",
     functions: LazyLock::new(|| {
-        let own = [
-            filters::text_rows(),
-            filters::collection_rows(),
-            filters::volatile_rows(),
-            networks::rows(),
-            predicates::rows(),
-            signatures(include_str!("functions/functions.toml")),
-        ];
-        Table::new(jinja::rows().chain(own.into_iter().flatten()), PREFIXES)
+        let computed = [filters::rows(), networks::rows(), predicates::rows()].into_iter().flatten();
+        Table::new(jinja::rows().chain(computed).chain(signatures(include_str!("functions/functions.toml"))), PREFIXES)
     }),
     notation: &Notation { null: "", ..Notation::PYTHON },
     empty_is_false: true,

@@ -2,18 +2,13 @@
 
 use smol_str::SmolStr;
 
+use super::magic::TABLES;
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::lists::Flatten;
 use crate::libraries::operations::outside::{self, by_name, contents, environment, output};
 use crate::libraries::operations::{BY_NAME, Sequence, commands, lists, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
-
-const SECRET_STORES: &str = "hashi_vault passwordstore onepassword onepassword_doc aws_secret secretsmanager_secret \
-    azure_keyvault_secret gcp_secret_manager bitwarden bitwarden_secrets_manager lastpass keyring keepass credstash \
-    cyberarkpassword conjur_variable sops";
-/// These stores give a map, of which only some fields are secret.
-const RECORD_STORES: &[&str] = &["vault_kv1_get", "vault_kv2_get", "vault_read", "onepassword_raw", "tss", "dsv"];
 
 /// The list of a plugin's results. The call's arguments are the terms. The name may have its collection before it.
 pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) -> Option<Value> {
@@ -25,7 +20,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
     let for_each_term = |result: &dyn Fn(&Value) -> Value| {
         flat(1).map(|term| result(&term).weakened(Standing::Data).defined_at(call.spot.at)).into_value()
     };
-    let many = |item: Value| Value::list(Vec::new(), Some(item.defined_at(call.spot.at))).weakened(Standing::Data);
+    let many = |item: Value| Value::list_of(item.defined_at(call.spot.at)).weakened(Standing::Data);
     Some(match plugin {
         "list" => terms.into_value(),
         "items" => flat(1).into_value(),
@@ -68,9 +63,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
             let body = Value::spelled_with(Alphabet::Any { why: Evidence::ServerAnswer, lines });
             many(body).reading(read(Source::Live))
         }
-        "dig" | "dnstxt" | "consul_kv" | "etcd" | "etcd3" | "redis" | "k8s" | "aws_ssm" | "ssm_parameter" => {
-            many(Value::unknown(Kind::Any)).reading(read(Source::Live))
-        }
+        _ if TABLES.live_stores.has(plugin) => many(Value::unknown(Kind::Any)).reading(read(Source::Live)),
         "password" => for_each_term(&|term| password(interpreter, call, term)),
         "random_choice" => Value::list(vec![flat(1).into_value().any_item().reading(read(Source::Random))], None),
         "random_string" | "random_words" | "random_pet" => {
@@ -78,8 +71,8 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
                 Value::spelled_with(if plugin == "random_string" { random_alphabet(call) } else { Alphabet::Opaque });
             Value::list(vec![volatile::seeded(interpreter, call, value, call.given(BY_NAME, "seed"), None)], None)
         }
-        _ if RECORD_STORES.contains(&plugin) => for_each_term(&|_| Value::unknown(Kind::Map)),
-        _ if SECRET_STORES.split(' ').any(|store| store == plugin) => {
+        _ if TABLES.record_stores.has(plugin) => for_each_term(&|_| Value::unknown(Kind::Map)),
+        _ if TABLES.secret_stores.has(plugin) => {
             Value::list(vec![volatile::secret(call, Kind::Any, Evidence::Store)], None)
         }
         _ => return None,
@@ -88,7 +81,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
 
 /// Options stand in the term, as `path length=8 chars=digits`, or are named arguments.
 fn password(interpreter: &Interpreter<'_>, call: &Call, term: &Value) -> Value {
-    let text = term.patterns().into_iter().next().unwrap_or_default();
+    let text = term.first_pattern().unwrap_or_default();
     let option = |name: &str| {
         let inline = text.split_whitespace().skip(1).find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
         let is_known = |inline: &str| !inline.contains('{') || term.constant().is_some();

@@ -5,30 +5,17 @@ use smol_str::format_smolstr;
 
 use super::arguments::{Argument, Module};
 use super::frame::Context;
+use super::magic::TABLES;
 use crate::evidence::Evidence;
 use crate::evidence::names::{self, Meaning};
 use crate::libraries::operations::commands;
-use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
+use crate::value::{Alphabet, Kind, Read, Source, Spot, Standing, Value};
 use crate::{Edit, Location};
 
 /// A handle's name is this, the kind of result, a dot, and the variable.
 pub(super) const PREFIX: &str = "registered.";
 /// Comes before the kind when the task has a loop.
 const LOOPED: &str = "each ";
-
-/// Programs that give another output each time, with the kind of result.
-const VOLATILE_PROGRAMS: &[(&str, &str)] = &[
-    ("date", "clock"),
-    ("uptime", "clock"),
-    ("uuidgen", "random"),
-    ("pwgen", "random"),
-    ("mktemp", "random"),
-    ("openssl rand", "random"),
-];
-
-fn unknown() -> Value {
-    Value::unknown(Kind::Any).weakened(Standing::Data)
-}
 
 /// A field of the handle whose name goes on with `handle`.
 pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
@@ -41,18 +28,17 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
         let is_any = kind == "command" && !names::is_public_key(variable) && names::meaning(variable) != Meaning::Word;
         let alphabet = if is_any { Alphabet::Any { why, lines: false } } else { Alphabet::Opaque };
         let text = Value::spelled_with(alphabet).weakened(Standing::Data).reading(read);
-        if key == "stdout" { text } else { Value::list(Vec::new(), Some(text)) }
+        if key == "stdout" { text } else { Value::list_of(text) }
     };
     match (kind, key) {
-        (_, "results") if kind.starts_with(LOOPED) => Value::list(
-            Vec::new(),
-            Some(Value::of(Shape::Handle(format_smolstr!("{PREFIX}{}", &handle[LOOPED.len()..])))),
-        ),
+        (_, "results") if kind.starts_with(LOOPED) => {
+            Value::list_of(Value::handle(format_smolstr!("{PREFIX}{}", &handle[LOOPED.len()..])))
+        }
         ("command" | "word", "stdout" | "stdout_lines") => output(expected(Source::Command)),
         ("clock", "stdout" | "stdout_lines") => output(read(Source::Clock)),
         ("random", "stdout" | "stdout_lines") => output(read(Source::Random)),
         ("slurp", "content") => Value::spelled_with(Alphabet::BASE64),
-        ("uri", "json" | "content") => unknown().reading(expected(Source::Live)),
+        ("uri", "json" | "content") => Value::data(Kind::Any).reading(expected(Source::Live)),
         ("find", "files") => {
             let insert = |at: u32, text: &str| Edit {
                 at: Location { span: Span { start: at, end: at }, ..spot.at },
@@ -62,10 +48,10 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
             let sort = format!(" | sort(attribute={quote}path{quote}))");
             let edits = vec![insert(spot.at.span.start, "("), insert(spot.at.span.end, &sort)];
             let listing = Read { cure: Some(("Sort the files by their paths", edits)), ..read(Source::DirectoryOrder) };
-            Value::list(Vec::new(), Some(unknown())).weakened(Standing::Data).reading(listing)
+            Value::list_of(Value::data(Kind::Any)).weakened(Standing::Data).reading(listing)
         }
         (_, "rc" | "matched" | "status") => Value::unknown(Kind::Number),
-        _ => unknown(),
+        _ => Value::data(Kind::Any),
     }
 }
 
@@ -79,10 +65,10 @@ impl Context<'_> {
                 self.volatility(module).unwrap_or(if is_plain { "word" } else { "command" })
             }
             name @ ("slurp" | "uri" | "find") => name,
-            _ => return unknown().defined_at(module.at),
+            _ => return Value::data(Kind::Any).defined_at(module.at),
         };
         let looped = if self.frame.holder.as_ref().and_then(super::loops::source).is_some() { LOOPED } else { "" };
-        Value::of(Shape::Handle(format_smolstr!("{PREFIX}{looped}{kind}.{variable}"))).defined_at(module.at)
+        Value::handle(format_smolstr!("{PREFIX}{looped}{kind}.{variable}")).defined_at(module.at)
     }
 
     /// The clock or chance, when a command reads it on every run.
@@ -93,6 +79,6 @@ impl Context<'_> {
         let words = module.free_words("cmd argv");
         let program = crate::paths::file_name(words.first()?.text());
         let with_verb = format!("{program} {}", words.get(1).map_or("", Argument::text));
-        VOLATILE_PROGRAMS.iter().find(|(known, _)| *known == program || *known == with_verb).map(|(_, kind)| *kind)
+        [program, &with_verb].iter().find_map(|name| TABLES.volatile_programs.get(*name)).map(String::as_str)
     }
 }

@@ -128,7 +128,7 @@ impl Context<'_> {
                     Some((None, _)) => {
                         call.keyword("default").cloned().unwrap_or_else(Value::absent).weakened(Standing::Data)
                     }
-                    None => Value::unknown(Kind::Any).weakened(Standing::Vague),
+                    None => Value::vague(Kind::Any),
                 })
             }),
             _ => lookups::run(interpreter, name, call).unwrap_or_else(|| {
@@ -137,7 +137,7 @@ impl Context<'_> {
                 // A project's own lookup that is given a template's name is taken to find it.
                 match call.arguments.last().filter(is_template) {
                     Some(term) => Value::list(vec![term.clone()], None),
-                    None => Value::list(Vec::new(), Some(Value::unknown(Kind::Any))).weakened(Standing::Vague),
+                    None => Value::list_of(Value::unknown(Kind::Any)).weakened(Standing::Vague),
                 }
             }),
         }
@@ -154,18 +154,14 @@ impl Context<'_> {
             let output = inner.interpreter(file).render(&program);
             if !is_trial {
                 let site = Site::new(&ENGINE, output.clone(), Sink::Data);
-                self.run.unit.add_site(Site {
-                    at: Some(call.spot.at),
-                    template: Some(file),
-                    owner: self.owner(),
-                    ..site
-                });
+                let (at, owner) = (Some(call.spot.at), self.owner());
+                self.run.unit.add_site(Site { at, template: Some(file), owner, ..site });
             }
             Some(output)
         };
         let outputs: Vec<_> =
             term.patterns().iter().flat_map(|name| self.find_templates(name)).filter_map(render).collect();
-        if outputs.is_empty() { Value::unknown(Kind::Any).weakened(Standing::Vague) } else { Value::one_of(outputs) }
+        if outputs.is_empty() { Value::vague(Kind::Any) } else { Value::one_of(outputs) }
     }
 
     /// `lookup`, `query` and `q`.
@@ -212,7 +208,7 @@ impl Scope for Context<'_> {
                     ["hostvars", "ansible_", super::registered::PREFIX].iter().any(|handle| name.starts_with(handle))
                 })?;
                 let field = || self.magic_field(handle, call.subject().constant().as_ref(), call.spot);
-                Some(if method == "get" { field() } else { Value::unknown(Kind::Any).weakened(Standing::Data) })
+                Some(if method == "get" { field() } else { Value::data(Kind::Any) })
             }
             // A role's name does not depend on where the repository is checked out.
             (CallStyle::Filter, "basename" | "ansible.builtin.basename") => {

@@ -6,6 +6,7 @@ use super::edits;
 use super::frame::Context;
 use super::functions::ENGINE;
 use super::renders::{Style, Writer};
+use crate::libraries::jinja::python::writes_byte_order_mark;
 use crate::paths::file_name;
 use crate::site::{Diff, FileSink, Setting, Sink, Site};
 use crate::value::{Source, Standing, Value};
@@ -37,9 +38,7 @@ impl Context<'_> {
         let is_windows = module.name().starts_with("win_");
         let crlf =
             constant("newline_sequence").filter(|(text, _)| matches!(text.as_str(), "\r\n" | "\\r\\n") && !is_windows);
-        let has_mark = |encoding: &str| {
-            matches!(&*encoding.to_ascii_lowercase().replace(['-', '_'], ""), "utf16" | "utf32" | "utf8sig")
-        };
+
         // A path that holds the time is another file on each run.
         let has_fresh_path = || {
             let is_fresh = |path: Argument| self.evaluate(&path).all_reads().has(Source::Clock);
@@ -48,7 +47,7 @@ impl Context<'_> {
         Site {
             at: Some(module.at),
             template,
-            validator: given("validate").and_then(|command| self.evaluate(&command).patterns().into_iter().next()),
+            validator: given("validate").and_then(|command| self.evaluate(&command).first_pattern()),
             owner: self.owner(),
             on_change: self.notified(),
             keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true))
@@ -57,7 +56,7 @@ impl Context<'_> {
             may_stay_on_renderer: self.runs_on_controller(),
             crlf: crlf.map(|(_, given)| setting(given, r#""\n""#)),
             bom: constant("output_encoding")
-                .filter(|(text, _)| has_mark(text))
+                .filter(|(text, _)| writes_byte_order_mark(text))
                 .map(|(_, given)| setting(given, "utf-8")),
             ..Site::new(&ENGINE, output, Sink::File(Box::new(sink)))
         }
@@ -98,7 +97,7 @@ impl Context<'_> {
     fn notified(&self) -> Vec<Related> {
         let handlers = self.holders().find_map(|holder| holder.get("notify")).map_or_else(Vec::new, |all| all.listed());
         let related = |handler: &Datum| {
-            let name = self.data(handler).patterns().into_iter().next()?;
+            let name = self.data(handler).first_pattern()?;
             Some(Related { at: handler.at(), message: format!("each change notifies the handler `{name}`") })
         };
         handlers.iter().filter_map(related).collect()
@@ -121,13 +120,9 @@ impl Context<'_> {
                 .and_then(Value::secret_part)
                 .is_some_and(|secret| secret.standing() <= Standing::Data && secret.facts().origin.is_some())
         {
-            let hide = edits::set_keyword(unit, task, "no_log", "true");
-            return Some(Diff {
-                printed: "in the log, as part of the loop's item",
-                by_default: true,
-                remedy: "Add `no_log: true`",
-                hide,
-            });
+            let (printed, hide) =
+                ("in the log, as part of the loop's item", edits::set_keyword(unit, task, "no_log", "true"));
+            return Some(Diff { printed, by_default: true, remedy: "Add `no_log: true`", hide });
         }
         let given = self.inherited("diff");
         if writer.style == Style::Custom || given.iter().all(|diff| switch(diff, true) != Some(true)) {
@@ -140,11 +135,7 @@ impl Context<'_> {
             (_, true) => ("on every change, because `ansible.cfg` turns diffs on", true),
             _ => ("by `--diff`", false),
         };
-        Some(Diff {
-            printed,
-            by_default,
-            remedy: "Set `diff: false`",
-            hide: edits::set_keyword(unit, task, "diff", "false"),
-        })
+        let hide = edits::set_keyword(unit, task, "diff", "false");
+        Some(Diff { printed, by_default, remedy: "Set `diff: false`", hide })
     }
 }

@@ -31,7 +31,7 @@ fn kind(option: &Datum, key: &str) -> Kind {
 }
 
 fn supplied(context: &Context<'_>, option: &Datum) -> Value {
-    let unknown = |kind| Value::unknown(kind).weakened(Standing::Data).defined_at(option.at());
+    let unknown = |kind| Value::data(kind).defined_at(option.at());
     let fields = |options: Datum| {
         let field = |(name, option): (&str, Datum)| {
             let name = Name::from(name);
@@ -43,7 +43,7 @@ fn supplied(context: &Context<'_>, option: &Datum) -> Value {
     match (kind(option, "type"), option.get("options")) {
         (Kind::List, options) => {
             let item = options.map_or_else(|| unknown(kind(option, "elements")), fields);
-            Value::list(Vec::new(), Some(item)).weakened(Standing::Data).defined_at(option.at())
+            Value::list_of(item).weakened(Standing::Data).defined_at(option.at())
         }
         (Kind::Map, Some(options)) => fields(options),
         (kind, _) => unknown(kind),
@@ -56,10 +56,7 @@ fn mark_secrets(option: &Datum, value: Value) -> Value {
     }
     let Some(options) = option.get("options") else { return value };
     value.each(|value| match value.shape() {
-        Shape::List(list) => {
-            let items = list.items.iter().map(|item| mark_secrets(option, item.clone())).collect();
-            value.reshaped(Value::list(items, list.rest.clone()).shape().clone())
-        }
+        Shape::List(_) => value.map_parts(|_, item| mark_secrets(option, item.clone())),
         Shape::Map(map) => map.entries.iter().fold(value.clone(), |whole, (name, field)| match options.get(name) {
             Some(option) => whole.with_field(Some(name), &mark_secrets(&option, field.clone())),
             None => whole,

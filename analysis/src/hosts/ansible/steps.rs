@@ -61,7 +61,7 @@ impl Context<'_> {
             rest
         };
         let scripts: Vec<_> = commands::scripts(&self.evaluate(&command)).into_iter().map(without_options).collect();
-        let directory = module.argument("chdir").and_then(|given| self.evaluate(&given).patterns().into_iter().next());
+        let directory = module.argument("chdir").and_then(|given| self.evaluate(&given).first_pattern());
         commands::script_steps(&scripts, directory, command.at(self.run.unit), &|path| checkout.shown(&path))
     }
 }

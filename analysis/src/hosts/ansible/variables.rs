@@ -45,7 +45,7 @@ impl Context<'_> {
     /// Evaluates a definition. One that leads back to itself is unknown.
     pub fn guarded(&self, datum: &Datum) -> Value {
         let memory = &self.run.memory;
-        let unknown = || Value::unknown(Kind::Any).weakened(Standing::Vague);
+        let unknown = || Value::vague(Kind::Any);
         if self.is_active(datum) {
             return unknown();
         }
@@ -175,6 +175,6 @@ impl Context<'_> {
         let has_vault =
             || self.run.facts.has_vault() || self.run.repository.vaults.iter().any(|owner| self.is_in_scope(*owner));
         let secret = || Secret::new(Evidence::VaultVariable, None);
-        (is_conventional && has_vault()).then(|| Value::unknown(Kind::Any).weakened(Standing::Data).secret(&secret()))
+        (is_conventional && has_vault()).then(|| Value::data(Kind::Any).secret(&secret()))
     }
 }

@@ -1,46 +1,41 @@
 //! What `node` holds: the attributes of cookbooks, roles and environments, and Ohai's facts.
 
+use std::sync::LazyLock;
+
 use renderlint_parser::ast::{ExprKind, Stmt};
 use renderlint_parser::ruby::ATTRIBUTES;
 use renderlint_parser::yaml::Schema;
 
 use super::run::Run;
 use crate::FileId;
+use crate::engine::Descriptions;
 use crate::interpreter::Interpreter;
+use crate::tables::{self, Words};
 use crate::value::{Alphabet, Kind, Read, Source, Spot, Standing, Value, from_yaml};
+
+pub(super) static TABLES: LazyLock<Tables> = LazyLock::new(|| tables::load(include_str!("tables.toml")));
+
+/// The names that Chef defines.
+#[derive(serde::Deserialize)]
+pub(super) struct Tables {
+    pub resources: Words,
+    pub properties: Words,
+    pub changing_memory: Words,
+    pub facts: Descriptions,
+}
 
 /// Where a role, environment or node keeps attributes.
 const LEVELS: [&str; 3] = ["default_attributes", "override_attributes", "normal"];
 
-#[rustfmt::skip]
-const WORDS: &[&str] = &[
-    "platform", "platform_family", "platform_version", "os", "os_version", "ipaddress", "ip6address", "macaddress",
-    "name", "chef_environment", "environment", "policy_name", "policy_group", "init_package", "root_group", "machine_id",
-];
-#[rustfmt::skip]
-const TREES: &[&str] = &[
-    "kernel", "cpu", "network", "filesystem", "filesystem2", "block_device", "dmi", "lsb", "os_release", "etc", "ec2",
-    "gce", "azure", "cloud", "virtualization", "languages", "packages", "chef_packages", "keys", "shells", "roles",
-    "recipes", "tags", "run_list", "run_state", "run_context", "automatic", "automatic_attrs", "time", "shard_seed",
-];
-const IDENTITY: [&str; 4] = ["hostname", "fqdn", "machinename", "domain"];
-const CLOCKS: [&str; 6] = ["ohai_time", "uptime", "uptime_seconds", "idletime", "idletime_seconds", "counters"];
-const CHANGING_MEMORY: [&str; 7] = ["free", "available", "cached", "buffers", "active", "inactive", "dirty"];
-
 fn fact(key: &str, spot: Spot) -> Option<Value> {
-    let word = || Value::spelled_with(Alphabet::only(".-_:")).weakened(Standing::Data);
-    let tree = || Value::unknown(Kind::Any).weakened(Standing::Data);
+    let changing = |key: &str| {
+        let read = Read::new(Source::Clock, &format!("memory.{key}"), spot);
+        (key.into(), Value::spelled_with(Alphabet::only(".-_:")).weakened(Standing::Data).reading(read))
+    };
     Some(match key {
         _ if key.ends_with('?') => Value::unknown(Kind::Bool),
-        _ if WORDS.contains(&key) => word(),
-        _ if TREES.contains(&key) => tree(),
-        _ if IDENTITY.contains(&key) => word().reading(Read::new(Source::TargetIdentity, key, spot)),
-        _ if CLOCKS.contains(&key) => tree().reading(Read::new(Source::Clock, key, spot)),
-        "memory" => {
-            let changing = |key: &str| word().reading(Read::new(Source::Clock, &format!("memory.{key}"), spot));
-            Value::map(CHANGING_MEMORY.map(|key| (key.into(), changing(key))).into(), Some(tree()))
-        }
-        _ => return None,
+        "memory" => Value::map(TABLES.changing_memory.iter().map(changing).collect(), Some(Value::data(Kind::Any))),
+        _ => TABLES.facts.get(key)?.read(key, spot),
     })
 }
 
@@ -84,5 +79,13 @@ impl Run<'_> {
         self.unit.text(file)?;
         let documents = self.unit.try_yaml(file).inspect_err(|error| self.unit.malformed(file, "JSON", error)).ok()?;
         Some(from_yaml(documents.first()?, file, Schema::Yaml12, self.unit.policy, &mut |_| None))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_tables_load() {
+        assert!(super::TABLES.facts.get("fqdn").is_some());
     }
 }

@@ -53,10 +53,10 @@ impl Run<'_> {
     /// A resource that we do not know may name a template too.
     fn write_templates(&self, resource: &Resource, renders: &mut Renders) {
         let paths = resource.paths();
-        let listed = |value: &Value| if value.kind() == Kind::List { value.any_item() } else { value.clone() };
+
         let given = ["template", "source"].into_iter().find_map(|name| resource.get(name));
         let sources = match given.filter(|source| source.kind() != Kind::Null) {
-            Some(source) => source.each(listed).patterns(),
+            Some(source) => source.each(Value::item_or_self).patterns(),
             None if resource.kind.ends_with("template") => {
                 paths.iter().map(|path| format!("{}.erb", file_name(path))).collect()
             }

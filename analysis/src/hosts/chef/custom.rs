@@ -92,36 +92,36 @@ struct Property {
 }
 
 impl Property {
-    fn option(&self, name: &str) -> Option<Value> {
-        Some(self.options.field(name)).filter(|value| !matches!(value.shape(), Shape::Undefined))
-    }
-
     fn is(&self, interpreter: &Interpreter<'_>, name: &str) -> bool {
-        self.option(name).is_some_and(|value| interpreter.truth(&value) == Truth::Always(true))
+        self.options.defined_field(name).is_some_and(|value| interpreter.truth(&value) == Truth::Always(true))
     }
 
     /// Anything that a caller may give.
     fn allowed(&self) -> Value {
-        let types = self.option("equal_to").or_else(|| self.types.clone()).or_else(|| self.option("kind_of"));
-        let listed = |types: Value| if types.kind() == Kind::List { types.any_item() } else { types };
-        types.map_or_else(|| Value::unknown(Kind::Any), |types| listed(types).each(of_type))
+        let types = self
+            .options
+            .defined_field("equal_to")
+            .or_else(|| self.types.clone())
+            .or_else(|| self.options.defined_field("kind_of"));
+
+        types.map_or_else(|| Value::unknown(Kind::Any), |types| types.item_or_self().each(of_type))
     }
 
     fn value(&self, interpreter: &mut Interpreter<'_>, name: &Name, caller: Option<&Resource>) -> Value {
         let is_name = self.is(interpreter, "name_property") || self.is(interpreter, "name_attribute");
         let given = caller.and_then(|caller| caller.get(name).or_else(|| is_name.then(|| caller.name.clone())));
-        let value = match (given, self.option("default"), caller) {
+        let value = match (given, self.options.defined_field("default"), caller) {
             (Some(given), ..) => given,
             (None, Some(default), Some(_)) => default,
             (None, Some(default), None) => default.weakened(Standing::Data),
             (None, None, Some(_)) => return Value::of(Shape::Null),
             (None, None, None) => match self.allowed() {
                 // Which of several types callers give is not known.
-                allowed if allowed.kind() == Kind::Any => Value::unknown(Kind::Any).weakened(Standing::Data),
+                allowed if allowed.kind() == Kind::Any => Value::data(Kind::Any),
                 allowed => allowed.weakened(Standing::Supposed),
             },
         };
-        match self.option("coerce").as_ref().map(Value::shape) {
+        match self.options.defined_field("coerce").as_ref().map(Value::shape) {
             Some(Shape::Function(coerce)) => interpreter.invoke(coerce, &[value], &[]),
             Some(_) => value.weakened(Standing::Vague),
             None => value,
@@ -199,7 +199,7 @@ impl Run<'_> {
     }
 
     fn new_resource(&self, definition: &Definition, caller: Option<&Resource>) -> Value {
-        let unknown = |kind| Value::unknown(kind).weakened(Standing::Data);
+        let unknown = |kind| Value::data(kind);
         let sensitive = caller.map(|caller| caller.get("sensitive").unwrap_or(Value::of(Shape::Bool(false))));
         let mut entries: Vec<(Name, Value)> = vec![
             ("name".into(), caller.map_or_else(|| unknown(Kind::Text), |caller| caller.name.clone())),

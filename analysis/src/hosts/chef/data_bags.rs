@@ -7,7 +7,7 @@ use crate::value::{Kind, Secret, Shape, Standing, Value};
 
 pub(super) fn secret_item(call: &Call, why: Evidence) -> Value {
     let at = call.spot.at;
-    Value::unknown(Kind::Map).weakened(Standing::Data).defined_at(at).secret(&Secret::new(why, Some(at)))
+    Value::data(Kind::Map).defined_at(at).secret(&Secret::new(why, Some(at)))
 }
 
 fn is_encrypted(item: &Value) -> bool {
@@ -27,7 +27,7 @@ impl Run<'_> {
         match known.is_empty() {
             false => Value::one_of(known).weakened(Standing::Data),
             true if names::is_secret(&item) || names::is_secret(&bag) => secret_item(call, Evidence::ItemName),
-            true => Value::unknown(Kind::Map).weakened(Standing::Data).defined_at(call.spot.at),
+            true => Value::data(Kind::Map).defined_at(call.spot.at),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::data_bags;
 use crate::engine::{Engine, MapItem, Row, Table, function, method};
-use crate::escape::{Escape, JsonStyle};
+use crate::escape::Escape;
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::maps::Merge;
@@ -39,20 +39,16 @@ fn rows() -> Vec<Row> {
             let choices = call.subject().any_item();
             if call.name.ends_with("family") { choices } else { choices.weakened(Standing::Vague) }
         }),
-        function("Chef::Config.[] data_bag").runs(|_, _| Value::unknown(Kind::Any).weakened(Standing::Data)),
+        function("Chef::Config.[] data_bag").runs(|_, _| Value::data(Kind::Any)),
         function("Chef::Log.debug Chef::Log.info Chef::Log.warn Chef::Log.error Chef::Log.fatal").returns(Kind::Null),
         function("Chef::JSONCompat.to_json").escapes(Escape::JSON),
-        function("Chef::JSONCompat.to_json_pretty").runs(|_, call| {
-            data::serialised(call, Escape::Json(JsonStyle { pretty: true, ..JsonStyle::default() }), false)
-        }),
+        function("Chef::JSONCompat.to_json_pretty").runs(|_, call| data::serialised(call, data::PRETTY_JSON, false)),
         function("Mash.new Chef::Mash.new").runs(|_, call| match call.arguments.first() {
             Some(map) => map.clone(),
             None => Value::map(Vec::new(), None).weakened(Standing::Data),
         }),
-        function("Chef::Mixin::DeepMerge.merge Chef::Mixin::DeepMerge.hash_only_merge").runs(|interpreter, call| {
-            let merge = Merge { recursive: true, joins_lists: false };
-            call.after(1).iter().fold(call.subject(), |earlier, later| merge.apply(interpreter, call, &earlier, later))
-        }),
+        function("Chef::Mixin::DeepMerge.merge Chef::Mixin::DeepMerge.hash_only_merge")
+            .runs(|interpreter, call| Merge::DEEP.all(interpreter, call)),
         function(
             "chef_vault_item chef_vault_item_for_environment ChefVault::Item.load Chef::EncryptedDataBagItem.load",
         )
@@ -74,7 +70,7 @@ fn rows() -> Vec<Row> {
 /// Looking at the target's state is the usual work of a custom resource or a library.
 fn command(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let mut directories = interpreter.unit.path(call.spot.at.file).rsplit('/').skip(1).take(2);
-    let varies = call.subject().patterns().iter().any(|line| commands::is_restless(line));
+    let varies = call.subject().patterns().iter().any(|line| commands::varies_between_runs(line));
     let mut read = commands::on_target(call, &call.subject());
     read.expected |= directories.any(|name| ["resources", "providers", "libraries"].contains(&name)) && !varies;
     ruby::command_output(call).reading(read)
@@ -82,11 +78,11 @@ fn command(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// The server answers in no particular order. Asking it is what Chef is for.
 fn search(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    let found = Value::unknown(Kind::Any).weakened(Standing::Data);
+    let found = Value::data(Kind::Any);
     if let Some(block) = ruby::block(call) {
         interpreter.invoke(block, std::slice::from_ref(&found), &[]);
     }
-    let list = Value::list(Vec::new(), Some(found)).weakened(Standing::Data);
+    let list = Value::list_of(found).weakened(Standing::Data);
     let live = Read { expected: true, ..Read::new(Source::Live, &call.name, call.spot) };
     // Roles and data bag items cannot be compared, so a plain sort would fail.
     let Location { file, span } = call.spot.at;

@@ -2,33 +2,12 @@
 
 use renderlint_parser::ast::Name;
 
+use super::attributes::TABLES;
 use super::run::Run;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::ruby;
-use crate::value::{Closure, Kind, Shape, Standing, Value};
+use crate::value::{Closure, Kind, Shape, Value};
 use crate::{FileId, Location, limits};
-
-/// Those of Chef's own resources that write files or decide who can read them.
-const BUILT_IN: [&str; 10] = [
-    "template",
-    "file",
-    "cookbook_file",
-    "remote_file",
-    "directory",
-    "remote_directory",
-    "execute",
-    "bash",
-    "sh",
-    "script",
-];
-
-/// The properties that we read. A block may use any other name for a helper method too.
-#[rustfmt::skip]
-const PROPERTIES: &[&str] = &[
-    "action", "backup", "code", "command", "content", "cookbook", "cwd", "group", "helper", "helpers", "local", "mode",
-    "name", "not_if", "notifies", "only_if", "owner", "path", "rights", "sensitive", "source", "subscribes", "template",
-    "user", "variables", "verify",
-];
 
 #[derive(Clone)]
 pub(super) struct Resource {
@@ -67,8 +46,7 @@ impl Resource {
 
     /// Empty for the default action, or for one that we cannot tell.
     pub fn actions(&self) -> Vec<String> {
-        let listed = |value: &Value| if value.kind() == Kind::List { value.any_item() } else { value.clone() };
-        let actions = self.get("action").map_or_else(Vec::new, |value| value.each(listed).patterns());
+        let actions = self.get("action").map_or_else(Vec::new, |value| value.each(Value::item_or_self).patterns());
         if actions.iter().any(|action| action.contains('{')) { Vec::new() } else { actions }
     }
 }
@@ -78,11 +56,11 @@ impl Run<'_> {
     pub fn property(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         let mut open = self.open.borrow_mut();
         let resource = open.last_mut()?;
-        if !PROPERTIES.contains(&call.name.as_str()) && !resource.own_properties.contains(&call.name) {
+        if !TABLES.properties.has(&call.name) && !resource.own_properties.contains(&call.name) {
             return None;
         }
         // A block that is no resource's, as that of `with_run_context`, can declare some.
-        if BUILT_IN.contains(&call.name.as_str()) && ruby::block(call).is_some() {
+        if TABLES.resources.has(&call.name) && ruby::block(call).is_some() {
             return None;
         }
         if call.arguments.is_empty() {
@@ -108,7 +86,7 @@ impl Run<'_> {
         let skipped = usize::from(["declare_resource", "edit_resource", "find_resource"].contains(&call.name.as_str()));
         let kind = if skipped == 1 { call.subject().constant()? } else { call.name.clone() };
         let definition = self.index.and_then(|index| self.repository.resource(index, &kind));
-        let is_known = definition.is_some() || BUILT_IN.contains(&kind.as_str());
+        let is_known = definition.is_some() || TABLES.resources.has(&kind);
         let is_method = || kind.contains('.') || self.library_method(None, &kind).is_some();
         if !self.rendering.borrow().is_empty() || (!is_known && is_method()) {
             return None;
@@ -116,7 +94,7 @@ impl Run<'_> {
         let name = call.arguments.get(skipped).filter(|name| !matches!(name.shape(), Shape::Function(_)));
         // A property that we do not read, or a resource that writes no file.
         if !is_known && ruby::block(call).is_none() {
-            return name.map(|_| Value::unknown(Kind::Any).weakened(Standing::Vague));
+            return name.map(|_| Value::vague(Kind::Any));
         }
         // Without a name, it is a variable of a block around it that we do not model.
         let name = name.cloned().or_else(|| ruby::block(call).map(|_| Value::str("")))?;
@@ -134,7 +112,7 @@ impl Run<'_> {
                 None => self.collection.borrow_mut().push(resource),
             }
         }
-        Some(Value::unknown(Kind::Any).weakened(Standing::Vague))
+        Some(Value::vague(Kind::Any))
     }
 
     fn declare(

@@ -11,14 +11,10 @@ use crate::libraries::operations::logic;
 use crate::libraries::ruby;
 use crate::value::{Kind, Shape, Spot, Standing, Value};
 
-fn node() -> Value {
-    Value::of(Shape::Handle("node".into()))
-}
-
 impl Scope for Run<'_> {
     fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
         match name.as_str() {
-            "node" | "@node" => Some(node()),
+            "node" | "@node" => Some(Value::handle("node")),
             "@new_resource" => interpreter.local("new_resource"),
             _ => match name.strip_prefix('@') {
                 Some(key) => Some(interpreter.local(VARIABLES)?.field(key)),
@@ -29,7 +25,7 @@ impl Scope for Run<'_> {
 
     fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         let known = (handle == "node").then(|| attributes::of_node(interpreter, key, spot)).flatten();
-        Some(known.unwrap_or_else(|| Value::unknown(Kind::Any).weakened(Standing::Data)))
+        Some(known.unwrap_or_else(|| Value::data(Kind::Any)))
     }
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
@@ -55,11 +51,13 @@ impl Scope for Run<'_> {
         }
         let (owner, name) = call.name.rsplit_once('.').map_or((None, &*call.name), |(owner, name)| (Some(owner), name));
         match (owner, name) {
-            (Some("node"), "read" | "read!" | "dig") => {
-                Some(call.arguments.iter().fold(node(), |whole, key| interpreter.index(&whole, key, call.spot)))
-            }
+            (Some("node"), "read" | "read!" | "dig") => Some(
+                call.arguments
+                    .iter()
+                    .fold(Value::handle("node"), |whole, key| interpreter.index(&whole, key, call.spot)),
+            ),
             (Some("node"), "fetch") => {
-                let found = interpreter.index(&node(), &call.subject(), call.spot);
+                let found = interpreter.index(&Value::handle("node"), &call.subject(), call.spot);
                 Some(call.after(1).iter().fold(found, |found, fallback| logic::defined_or(&found, fallback)))
             }
             _ if name.ends_with('?') => Some(Value::unknown(Kind::Bool)),

@@ -10,8 +10,8 @@ use super::run::Run;
 use crate::interpreter::{Call, Interpreter};
 use crate::paths::{below, fits};
 use crate::site::{Setting, Sink, Site};
-use crate::value::{Closure, Kind, Shape, Standing, Value};
-use crate::{Dialect, Encoding, FileId, Location, Span, limits};
+use crate::value::{Closure, Kind, Shape, Value};
+use crate::{Dialect, FileId, Location, Span, limits};
 
 /// The local that holds a template's instance variables. No Ruby can name it.
 pub(super) const VARIABLES: &str = "(variables)";
@@ -62,12 +62,7 @@ impl Run<'_> {
 
     /// `render(source, variables:, cookbook:)`. Without variables of its own, a partial has its caller's.
     pub fn partial(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-        let given = |name| {
-            call.after(1)
-                .first()
-                .map(|options| options.field(name))
-                .filter(|value| !matches!(value.shape(), Shape::Undefined))
-        };
+        let given = |name| call.after(1).first()?.defined_field(name);
         let bindings = interpreter.bindings();
         let variables = given("variables").unwrap_or_else(|| {
             let assigned =
@@ -88,16 +83,12 @@ impl Run<'_> {
             self.render(file, &variables, &helpers)
         });
         let outputs: Vec<_> = outputs.collect();
-        if outputs.is_empty() { Value::unknown(Kind::Any).weakened(Standing::Vague) } else { Value::one_of(outputs) }
+        if outputs.is_empty() { Value::vague(Kind::Any) } else { Value::one_of(outputs) }
     }
 
     /// A site with what a template says of itself. Erubis turns CRLF into LF, and keeps a byte order mark.
     pub fn site(&self, template: Option<FileId>, output: Value, sink: Sink) -> Site {
-        let has_mark =
-            |file: &FileId| self.unit.file(*file).content().is_ok_and(|it| it.encoding == Encoding::Utf8WithBom);
-        let bom = template
-            .filter(has_mark)
-            .map(|file| Setting { at: Location { file, span: Span::default() }, undo: Vec::new() });
+        let bom = template.and_then(|file| Setting::byte_order_mark(self.unit.file(file)));
         let owner = self.cookbook().map(|cookbook| cookbook.name.clone());
         Site { template, bom, owner, ..Site::new(&ENGINE, output, sink) }
     }

@@ -83,11 +83,8 @@ fn from_toml(unit: &Unit<'_>, value: &DeValue<'_>, place: &dyn Fn(std::ops::Rang
         DeValue::Datetime(_) => Value::spelled_with(Alphabet::only("-+:. ")),
         DeValue::Array(items) => Value::list(items.iter().map(part).collect(), None),
         DeValue::Table(table) => {
-            let entries = table.iter().map(|(key, value)| (Name::from(key.get_ref().as_ref()), value));
-            Value::map(
-                entries.map(|(key, value)| (key.clone(), part(value).named(&key, None, unit.policy))).collect(),
-                None,
-            )
+            let entry = |(key, value): (Name, _)| (key.clone(), part(value).named(&key, None, unit.policy));
+            Value::map(table.iter().map(|(key, value)| entry((key.get_ref().as_ref().into(), value))).collect(), None)
         }
     }
 }
@@ -131,27 +128,15 @@ fn toml_config(unit: &Unit<'_>, file: FileId, layout: &Layout) -> Option<Value> 
 /// The configuration is written once, so what it read then is data now.
 fn settled(data: &Value) -> Value {
     map_leaves(data, &|leaf| {
-        let leaf = if matches!(leaf.shape(), Shape::Text(_) | Shape::Escaped(_)) {
-            Value::derived(Kind::Any, [leaf])
-        } else {
-            leaf.clone()
-        };
+        let is_rendered = matches!(leaf.shape(), Shape::Text(_) | Shape::Escaped(_));
+        let leaf = if is_rendered { Value::derived(Kind::Any, [leaf]) } else { leaf.clone() };
         leaf.with(|facts| facts.reads = Reads::default())
     })
 }
 
 fn map_leaves(value: &Value, change: &dyn Fn(&Value) -> Value) -> Value {
-    value.each(|value| {
-        let changed = match value.shape() {
-            Shape::List(list) => {
-                Value::list(list.items.iter().map(|item| map_leaves(item, change)).collect(), list.rest.clone())
-            }
-            Shape::Map(map) => Value::map(
-                map.entries.iter().map(|(key, part)| (key.clone(), map_leaves(part, change))).collect(),
-                map.rest.clone(),
-            ),
-            _ => return change(value),
-        };
-        value.reshaped(changed.shape().clone())
+    value.each(|value| match value.shape() {
+        Shape::List(_) | Shape::Map(_) => value.map_parts(|_, part| map_leaves(part, change)),
+        _ => change(value),
     })
 }

@@ -17,17 +17,12 @@ use crate::value::{Kind, Source, Value};
 pub(super) static ENGINE: Engine = go::engine(
     "chezmoi",
     "chezmoi",
-    LazyLock::new(|| {
-        Table::new(
-            go::rows().chain([helpers(), machine(), managers(), signatures(include_str!("functions.toml"))].concat()),
-            &[],
-        )
-    }),
+    LazyLock::new(|| Table::new(go::rows().chain(rows()).chain(signatures(include_str!("functions.toml"))), &[])),
     // Its `toYaml` ends in a line break.
-    &GoSpeller { renamed: &[("toYaml", "")] },
+    &GoSpeller { name: |name| (name != "toYaml").then_some(name) },
 );
 
-fn helpers() -> Vec<Row> {
+fn rows() -> Vec<Row> {
     vec![
         row("toYaml").runs(|_, call| data::serialised(call, data::YAML, true)),
         row("toPrettyJson").subject_last().runs(|_, call| data::serialised(call, data::PRETTY_JSON, true)),
@@ -36,26 +31,13 @@ fn helpers() -> Vec<Row> {
         row("comment ensureLinePrefix").subject_last().runs(|_, call| text::prefixed(call, call.text(1, "", ""))),
         row("joinPath").runs(paths::join),
         row("warnf writeToStdout exit abortEmpty").runs(|_, _| Value::str("")),
-    ]
-}
-
-fn machine() -> Vec<Row> {
-    let rows = [
-        row("env")
-            .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
-            .reads(Source::Environment),
-        row("output outputList").runs(output).reads(Source::Command),
-    ];
-    rows.map(Row::expected).into()
-}
-
-fn managers() -> Vec<Row> {
-    vec![
+        row("env").runs(|it, call| outside::environment(it, &call.subject())).reads(Source::Environment).expected(),
+        row("output outputList").runs(output).reads(Source::Command).expected(),
         row("awsSecretsManager bitwarden bitwardenFields bitwardenSecrets dashlanePassword dopplerProjectJson \
              ejsonDecrypt ejsonDecryptWithKey keepassxc keeper keeperDataFields onepassword onepasswordDetailsFields \
              onepasswordItemFields passFields protonPassJSON rbw rbwFields secretJSON vault")
         .runs(|_, call| Entry::Stored.at(call.spot.at)),
-        row("lastpass lastpassRaw").runs(|_, call| Value::list(Vec::new(), Some(Entry::Stored.at(call.spot.at)))),
+        row("lastpass lastpassRaw").runs(|_, call| Value::list_of(Entry::Stored.at(call.spot.at))),
         row("pass gopass azureKeyVault awsSecretsManagerRaw")
             .runs(|interpreter, call| stores::whole(call.arguments.first(), call.spot.at, interpreter.unit.policy)),
         row("secret")

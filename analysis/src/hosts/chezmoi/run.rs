@@ -16,7 +16,7 @@ use crate::tracker::DirEntry;
 use crate::tracker::Program;
 use crate::unit::Unit;
 use crate::value::{self, Piece, Shape, Spot, Standing, Value};
-use crate::{Encoding, File, FileId, Related, Span};
+use crate::{File, FileId, Related, Span};
 
 pub(super) struct Run<'a> {
     unit: &'a Unit<'a>,
@@ -44,7 +44,7 @@ fn is_config(path: &str) -> bool {
 
 impl<'a> Run<'a> {
     pub fn new(unit: &'a Unit<'a>, root: &'a str, files: Vec<DirEntry<'a>>) -> Self {
-        let built_in = (BUILT_IN.into(), Value::of(Shape::Handle(BUILT_IN.into())));
+        let built_in = (BUILT_IN.into(), Value::handle(BUILT_IN));
         let mut dot = Value::map(vec![built_in], Some(Value::unknown(value::Kind::Any))).weakened(Standing::Data);
         let mut shared = Named::default();
         for file in &files {
@@ -67,8 +67,7 @@ impl<'a> Run<'a> {
 
     fn site(&self, file: FileId, sink: Sink) -> Option<Site> {
         let (output, file) = (self.output(file)?, self.unit.file(file));
-        let has_bom = file.content().is_ok_and(|content| content.encoding == Encoding::Utf8WithBom);
-        let bom = has_bom.then(|| Setting { at: file.at(Span::default()), undo: Vec::new() });
+        let bom = Setting::byte_order_mark(file);
         Some(Site { template: Some(file.id()), crlf: directives::crlf(file), bom, ..Site::new(&ENGINE, output, sink) })
     }
 

@@ -30,7 +30,7 @@ pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) ->
             // The rest also stands for `AsConfig` and `AsSecrets`.
             Value::map(entries.collect(), Some(any_text()))
         }
-        "Lines" => Value::list(Vec::new(), Some(Value::unknown(Kind::Text))),
+        "Lines" => Value::list_of(Value::unknown(Kind::Text)),
         _ => call.derived(Kind::Any),
     }
 }

@@ -20,7 +20,7 @@ pub(super) static ENGINE: Engine = Engine {
     map_item: MapItem::Value,
     sorts_maps: true,
     loop_variable: None,
-    speller: &GoSpeller { renamed: &[] },
+    speller: &GoSpeller { name: Some },
 };
 
 fn rows() -> Vec<Row> {
@@ -49,7 +49,7 @@ fn required(_: &mut Interpreter<'_>, call: &Call) -> Value {
 fn lookup(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let read = |source| Read::new(source, &call.name, call.spot);
     let argument = |position| call.arguments.get(position).and_then(Value::constant);
-    let field = Value::unknown(Kind::Any).weakened(Standing::Data);
+    let field = Value::data(Kind::Any);
     let (entries, field) = match argument(1).as_deref() {
         Some("Secret") => {
             let encoded = Value::spelled_with(Alphabet::BASE64).weakened(Standing::Data);

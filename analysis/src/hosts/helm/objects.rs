@@ -1,10 +1,8 @@
 //! The dot that a chart's templates start with.
 
-use renderlint_parser::ast::Name;
-
 use super::charts::Chart;
 use crate::unit::Unit;
-use crate::value::{Alphabet, Kind, Read, Shape, Source, Spot, Standing, Value};
+use crate::value::{Alphabet, Kind, Read, Source, Spot, Standing, Value};
 use crate::{Location, Span};
 
 /// The handle whose fields `field` gives.
@@ -14,17 +12,13 @@ fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     Value::map(fields.map(|(name, value)| (name.into(), value)).into(), None)
 }
 
-fn handle(name: &'static str) -> Value {
-    Value::of(Shape::Handle(Name::new_static(name)))
-}
-
 pub(super) fn root(unit: &Unit<'_>, chart: &Chart, values: Value) -> Value {
     let path = Value::spelled_with(Alphabet::only("/._-"));
     object([
         ("Values", values),
-        ("Release", handle(RELEASE)),
+        ("Release", Value::handle(RELEASE)),
         ("Chart", metadata(unit, chart)),
-        ("Files", handle("Files")),
+        ("Files", Value::handle("Files")),
         ("Template", object([("BasePath", Value::str(base_path(chart))), ("Name", path)])),
         ("Capabilities", Value::unknown(Kind::Map)),
         ("Subcharts", Value::unknown(Kind::Map)),

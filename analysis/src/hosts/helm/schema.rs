@@ -25,7 +25,7 @@ impl Described<'_> {
     fn value(&self, schema: &Node, value: &Value) -> Option<Value> {
         let text = |key| schema.get(key).and_then(Node::text);
         let at = Location { file: self.file, span: schema.span };
-        let is_unset = matches!(value.shape(), Shape::Undefined | Shape::Null);
+        let is_unset = value.is_unset();
         let supposed = |value: Value| value.weakened(Standing::Supposed).defined_at(at);
         if let Some(properties) = schema.get("properties").filter(|_| is_unset || value.kind() == Kind::Map) {
             return self.fields(properties, value);

@@ -20,7 +20,7 @@ pub(super) static IN_PACK: Engine = go::engine("nomad", "Nomad", LazyLock::new(i
 
 pub(super) static PACK: Engine = go::engine("nomad", "nomad-pack", LazyLock::new(pack_table), &SPRIG);
 
-static SPRIG: GoSpeller = GoSpeller { renamed: &[("toYaml", "")] };
+static SPRIG: GoSpeller = GoSpeller { name: |name| (name != "toYaml").then_some(name) };
 
 /// Stands for an outer tag of unknown value inside an inner action.
 pub(super) const UNKNOWN_WORD: &str = "_unknown_value";

@@ -15,7 +15,7 @@ use crate::libraries::go::program;
 use crate::resources::consul::scope::render;
 use crate::tracker::Program;
 use crate::unit::Unit;
-use crate::value::{Arm, Branch, Hole, Kind, Piece, Repeat, Shape, Standing, Value};
+use crate::value::{Arm, Branch, Hole, Kind, Piece, Repeat, Shape, Value};
 use crate::{Location, Span};
 
 /// The template that a string is, where it stands as it is in a file: the whole of one, or an HCL string.
@@ -110,10 +110,7 @@ impl<'l> Laid<'l> {
             Some(_) => {
                 let program = program_of(self.unit, &hole.value, options).filter(|it| it.template.errors.is_empty());
                 let value = program.map(|program| render(self.unit, engine, &program));
-                Rc::new(Hole {
-                    value: value.unwrap_or_else(|| Value::unknown(Kind::Text).weakened(Standing::Vague)),
-                    ..**hole
-                })
+                Rc::new(Hole { value: value.unwrap_or_else(|| Value::vague(Kind::Text)), ..**hole })
             }
         };
         Some(Value::output(self.restored(&output.pieces, &put)))

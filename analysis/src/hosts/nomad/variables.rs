@@ -13,7 +13,7 @@ use crate::libraries::hcl::ENGINE;
 use crate::libraries::operations::outside;
 use crate::resources::consul::stanza;
 use crate::unit::Unit;
-use crate::value::{Kind, Shape, Spot, Standing, Value};
+use crate::value::{Kind, Spot, Standing, Value};
 use crate::{FileId, Location, Span};
 
 pub(super) fn document(unit: &Unit<'_>, file: FileId) -> Arc<Document> {
@@ -80,7 +80,7 @@ impl Scope for Variables<'_> {
     /// HCL leaves a name that it does not know as it is written, for the client to fill in.
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
         Some(match name.as_str() {
-            "var" | "local" => Value::of(Shape::Handle(name.clone())),
+            "var" | "local" => Value::handle(name.clone()),
             _ => Value::unknown(Kind::Any),
         })
     }

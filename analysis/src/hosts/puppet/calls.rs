@@ -57,7 +57,7 @@ impl Frame<'_> {
                     self.catalog.unit.link(call.spot_of(0).at, alias.at());
                 }
                 match call.arguments.len() {
-                    1 => Value::of(Shape::Handle(name.trim_start_matches("::").into())),
+                    1 => Value::handle(name.trim_start_matches("::")),
                     _ => types::construction(construct::TYPE, call.arguments.clone()),
                 }
                 .defined_at(call.spot.at)
@@ -95,7 +95,7 @@ impl Frame<'_> {
     /// `lookup(name, type, merge, default)`, `lookup(name, options)` or `hiera(name, default)`.
     fn lookup(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         let options = call.arguments.iter().take(2).find(|it| it.kind() == Kind::Map && types::parts(it).is_none());
-        let option = |key| options.map(|all| all.field(key)).filter(|it| !matches!(it.shape(), Shape::Undefined));
+        let option = |key| options?.defined_field(key);
         let (declared, default) = match call.name.as_str() {
             "lookup" if options.is_some() => (option("value_type"), option("default_value")),
             "lookup" => (call.arguments.get(1).cloned(), call.arguments.get(3).cloned()),
@@ -137,7 +137,7 @@ impl Frame<'_> {
 fn same(a: &Value, b: &Value) -> Option<bool> {
     match (a.shape(), b.shape()) {
         (Shape::Str(a), Shape::Str(b)) => Some(a.eq_ignore_ascii_case(b)),
-        _ if types::is_unset(a) && types::is_unset(b) => Some(true),
+        _ if a.is_unset() && b.is_unset() => Some(true),
         _ => equal(a, b),
     }
 }
@@ -145,7 +145,7 @@ fn same(a: &Value, b: &Value) -> Option<bool> {
 /// A method of a tree of facts arrives as a function with a dotted name.
 pub(super) fn method_of_facts(interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
     let (handle, method) = call.name.rsplit_once('.').filter(|(handle, _)| facts::is_tree(handle))?;
-    let tree = Value::of(Shape::Handle(handle.into()));
+    let tree = Value::handle(handle);
     Some(match method {
         "dig" => call.arguments.iter().fold(tree, |tree, key| interpreter.index(&tree, key, call.spot)),
         "get" | "fetch" => lists::attribute(interpreter, call, &tree, &call.subject()),

@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 use super::speller::PuppetSpeller;
 use super::{functions, sensitive};
 use crate::Dialect;
-use crate::engine::{Engine, MapItem, Notation, Strings, Table, method};
+use crate::engine::{Engine, MapItem, Notation, Strings, Table, method, signatures};
 use crate::libraries::ruby;
 
 pub(super) static EPP: Engine = Engine {
     host: "puppet",
     title: "Puppet",
-    functions: LazyLock::new(|| Table::new(functions::rows(), &["stdlib::"])),
+    functions: LazyLock::new(|| {
+        Table::new([functions::rows(), signatures(include_str!("functions.toml"))].concat(), &["stdlib::"])
+    }),
     notation: &Notation {
         language: "Puppet",
         inner_null: "",

@@ -6,7 +6,7 @@ use smol_str::format_smolstr;
 
 use crate::engine::Descriptions;
 use crate::tables;
-use crate::value::{Kind, Shape, Spot, Standing, Value};
+use crate::value::{Kind, Spot, Value};
 
 /// The variables that hold a tree of facts.
 const TREES: &[&str] = &["facts", "trusted", "server_facts", "settings"];
@@ -23,7 +23,7 @@ pub(super) struct Tables {
 pub(super) fn variable(name: &str, spot: Spot) -> Option<Value> {
     match name.split_once("::") {
         Some(("settings", setting)) => Some(field("settings", Some(setting), spot)),
-        _ if TREES.contains(&name) => Some(Value::of(Shape::Handle(name.into()))),
+        _ if TREES.contains(&name) => Some(Value::handle(name)),
         _ => at_path(name, spot),
     }
 }
@@ -36,7 +36,7 @@ pub(super) fn is_tree(handle: &str) -> bool {
 pub(super) fn field(handle: &str, key: Option<&str>, spot: Spot) -> Value {
     let path = format_smolstr!("{handle}.{}", key.filter(|key| !key.contains('.')).unwrap_or("?"));
     let found = at_path(path.strip_prefix("facts.").unwrap_or(&path), spot);
-    found.unwrap_or_else(|| Value::unknown(Kind::Any).weakened(Standing::Data))
+    found.unwrap_or_else(|| Value::data(Kind::Any))
 }
 
 fn at_path(path: &str, spot: Spot) -> Option<Value> {
@@ -46,7 +46,7 @@ fn at_path(path: &str, spot: Spot) -> Option<Value> {
     };
     let (listed, fact) = TABLES.facts.0.iter().find_map(|fact| Some((fact.names.iter().find(leads_to)?, fact)))?;
     let is_tree = listed.split('.').count() > path.split('.').count();
-    Some(if is_tree { Value::of(Shape::Handle(format_smolstr!("facts.{path}"))) } else { fact.read(path, spot) })
+    Some(if is_tree { Value::handle(format_smolstr!("facts.{path}")) } else { fact.read(path, spot) })
 }
 
 #[cfg(test)]

@@ -83,7 +83,7 @@ impl<'a> Frame<'a> {
             let given = |name: &str| arguments.iter().rfind(|argument| argument.key == name).map(|found| &found.value);
             let title = match defined.kind {
                 DefinitionKind::Class => Value::str(defined.name.clone()),
-                _ => given("title").cloned().unwrap_or_else(|| Value::unknown(Kind::Text).weakened(Standing::Data)),
+                _ => given("title").cloned().unwrap_or_else(|| Value::data(Kind::Text)),
             };
             interpreter.bind("$name", given("name").unwrap_or(&title).clone());
             interpreter.bind("$title", as_identifier(title));

@@ -5,7 +5,7 @@ use renderlint_parser::puppet::construct;
 use renderlint_parser::yaml::Schema;
 
 use super::{lambdas, sensitive, strings, types};
-use crate::engine::{Row, row, signatures};
+use crate::engine::{Row, row, test};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter, Truth};
 use crate::libraries::operations::lists::Flatten;
@@ -15,14 +15,7 @@ use crate::libraries::operations::{Sequence, data, lists, logic, maps, numbers, 
 use crate::libraries::ruby;
 use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
 
-pub(super) fn rows() -> impl Iterator<Item = Row> {
-    [language(), conversions(), collections(), outside_world(), signatures(include_str!("functions.toml"))]
-        .into_iter()
-        .flatten()
-}
-
-fn language() -> Vec<Row> {
-    let test = |names| crate::engine::test(names);
+pub(super) fn rows() -> Vec<Row> {
     vec![
         row(construct::STRING).runs(strings::interpolated),
         row(construct::REGEX).runs(|_, call| types::construction(construct::REGEX, call.arguments.clone())),
@@ -45,9 +38,8 @@ fn language() -> Vec<Row> {
              validate_legacy validate_re validate_bool validate_string validate_array validate_hash validate_integer \
              validate_absolute_path")
         .runs(|_, _| Value::of(Shape::Null)),
-        row("empty").runs(|_, call| {
-            logic::verdict(call, |it| if types::is_unset(it) { Some(true) } else { logic::is_empty(it) })
-        }),
+        row("empty")
+            .runs(|_, call| logic::verdict(call, |it| if it.is_unset() { Some(true) } else { logic::is_empty(it) })),
         row("is_array").runs(|_, call| logic::has_kind(call, &[Kind::List])),
         row("is_hash").runs(|_, call| logic::has_kind(call, &[Kind::Map])),
         row("is_string").runs(|_, call| logic::has_kind(call, &[Kind::Text])),
@@ -57,11 +49,6 @@ fn language() -> Vec<Row> {
         row("pick pick_default").runs(pick),
         row("type type_of").runs(|_, call| types::of(&call.subject())).naming_type(),
         row("index").runs(strings::index),
-    ]
-}
-
-fn conversions() -> Vec<Row> {
-    vec![
         row("String").runs(strings::converted),
         row("Integer").runs(|_, call| numbers::to_integer(&call.subject(), Some(10), None)),
         row("Boolean str2bool any2bool num2bool")
@@ -106,11 +93,6 @@ fn conversions() -> Vec<Row> {
         ),
         row("parsejson").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
         row("parseyaml").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml11)),
-    ]
-}
-
-fn collections() -> Vec<Row> {
-    vec![
         row("length size").runs(numbers::length),
         row("keys").runs(maps::keys),
         row("values").runs(maps::values),
@@ -133,20 +115,16 @@ fn collections() -> Vec<Row> {
             let pairs = Sequence::of(interpreter, call, &call.subject());
             match pairs.all().all(|pair| pair.kind() == Kind::List) {
                 true => maps::from_pairs(interpreter, &pairs),
-                false => Value::unknown(Kind::Map).weakened(Standing::Data),
+                false => Value::data(Kind::Map),
             }
         }),
         row("sort sort_by").runs(lists::sort),
         row("unique").runs(lists::unique),
         row("reverse").runs(lists::reverse),
-        row("min max").runs(|_, call| {
-            Value::list(call.arguments.clone(), None)
-                .any_item()
-                .each(|it| if it.kind() == Kind::List { it.any_item() } else { it.clone() })
-        }),
+        row("min max").runs(|_, call| Value::list(call.arguments.clone(), None).any_item().each(Value::item_or_self)),
         row("zip").runs(lists::zip),
         row("slice").runs(lists::chunks),
-        row("range").runs(|_, call| Value::list(Vec::new(), Some(call.derived(Kind::Any)))),
+        row("range").runs(|_, call| Value::list_of(call.derived(Kind::Any))),
         row("concat").runs(|_, call| {
             let listed = |more: &Value| {
                 more.each(|it| if it.kind() == Kind::Text { Value::list(vec![it.clone()], None) } else { it.clone() })
@@ -166,18 +144,13 @@ fn collections() -> Vec<Row> {
         row("delete_at delete_values delete_regex grep reject values_at fqdn_rotate")
             .runs(|_, call| call.subject().weakened(Standing::Vague)),
         row("prefix suffix join_keys_to_values enclose_ipv6")
-            .runs(|_, call| Value::list(Vec::new(), Some(call.derived(Kind::Text))).weakened(Standing::Data)),
+            .runs(|_, call| Value::list_of(call.derived(Kind::Text)).weakened(Standing::Data)),
         row("dig").runs(maps::dig),
         row("get").runs(|interpreter, call| {
             let Some(path) = call.arguments.get(1) else { return call.subject() };
             let found = lists::attribute(interpreter, call, &call.subject(), path);
             call.arguments.get(2).map_or(found.clone(), |default| logic::defined_or(&found, default))
         }),
-    ]
-}
-
-fn outside_world() -> Vec<Row> {
-    vec![
         row("Timestamp time strftime").runs(strings::time),
         row("shuffle").runs(lists::scrambled).reads(Source::Random),
         row("fqdn_rand_string seeded_rand_string").runs(|_, call| {
@@ -191,7 +164,7 @@ fn outside_world() -> Vec<Row> {
         }),
         row("generate").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
         row("file binary_file").runs(|_, call| outside::contents(call, &call.subject())),
-        row("glob").runs(|_, call| Value::list(Vec::new(), Some(paths::matching(&call.subject(), call.spot)))),
+        row("glob").runs(|_, call| Value::list_of(paths::matching(&call.subject(), call.spot))),
         row("vault_lookup::lookup").runs(|_, call| sensitive::wrap(Value::unknown(Kind::Any), Some(call.spot.at))),
     ]
 }
@@ -200,7 +173,7 @@ const FLAT: Flatten = Flatten { levels: 8, drops_null: false };
 
 /// The first argument that is neither `undef` nor empty.
 fn pick(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    let is_skipped = |value: &Value| types::is_unset(value) || value.constant().is_some_and(|text| text.is_empty());
+    let is_skipped = |value: &Value| value.is_unset() || value.constant().is_some_and(|text| text.is_empty());
     let picked = call.arguments.iter().cloned().rev().reduce(|later, first| {
         let skips =
             Truth::of(&first, |value| (value.kind() != Kind::Any || is_skipped(value)).then(|| is_skipped(value)));
@@ -214,7 +187,7 @@ fn pick(_: &mut Interpreter<'_>, call: &Call) -> Value {
 
 fn merged(interpreter: &Interpreter<'_>, call: &Call, merge: Merge) -> Value {
     if ruby::block(call).is_some() {
-        return Value::unknown(Kind::Map).weakened(Standing::Vague);
+        return Value::vague(Kind::Map);
     }
     merge.all(interpreter, call)
 }
@@ -225,7 +198,7 @@ fn without_undef(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         let all = Sequence::of(interpreter, call, whole).without_order();
         let kept = lists::selected(interpreter, all, true, |_, item| {
             let item = if is_map { item.item(1) } else { item.clone() };
-            Truth::of(&item, |value| Some(!types::is_unset(value))).value(&Default::default())
+            Truth::of(&item, |value| Some(!value.is_unset())).value(&Default::default())
         });
         match whole.kind() {
             Kind::Map => maps::from_pairs(interpreter, &kept),

@@ -82,6 +82,11 @@ impl Declared {
         self.nest(scope, outer);
     }
 
+    fn add_override(&mut self, kind: &Name, titles: &[Value], attribute: &Attribute) {
+        let titles = titles.iter().flat_map(flattened).flat_map(|title| title.patterns());
+        self.overrides.extend(titles.map(|title| (kind.clone(), title, attribute.clone())));
+    }
+
     fn nest(&mut self, scope: usize, outer: usize) {
         self.defaults.entry(scope).or_default().outer.push(outer);
     }
@@ -133,19 +138,12 @@ fn spread(hash: &Value) -> Vec<Attribute> {
 
 /// A value, or the items of a list, with one more than the limit if it is past that.
 pub(super) fn flattened(value: &Value) -> Vec<Value> {
-    match value.shape() {
-        Shape::OneOf(values) if values.iter().any(|value| value.kind() == Kind::List) => {
-            values.iter().flat_map(flattened).take(limits::TITLES.most + 1).collect()
-        }
-        Shape::List(list) => list
-            .items
-            .iter()
-            .chain(&list.rest)
-            .flat_map(|item| flattened(&value.part(item)))
-            .take(limits::TITLES.most + 1)
-            .collect(),
-        _ => vec![value.clone()],
-    }
+    let parts = match value.shape() {
+        Shape::OneOf(values) if values.iter().any(|value| value.kind() == Kind::List) => values.to_vec(),
+        Shape::List(list) => list.items.iter().chain(&list.rest).map(|item| value.part(item)).collect(),
+        _ => return vec![value.clone()],
+    };
+    parts.iter().flat_map(flattened).take(limits::TITLES.most + 1).collect()
 }
 
 impl Frame<'_> {
@@ -312,8 +310,7 @@ impl Frame<'_> {
             if titles.is_empty() {
                 declared.defaults.entry(self.defaults).or_default().own.push((kind.clone(), attribute.clone()));
             }
-            let titles = titles.iter().flat_map(flattened).flat_map(|title| title.patterns());
-            declared.overrides.extend(titles.map(|title| (kind.clone(), title, attribute.clone())));
+            declared.add_override(&kind, titles, &attribute);
         }
     }
 
@@ -332,12 +329,7 @@ impl Frame<'_> {
         let notify = Attribute { places: Some((at, at)), ..Attribute::unplaced("notify", Value::unknown(Kind::Any)) };
         for reference in flattened(references) {
             let Some((kind, titles)) = types::parts(&reference) else { continue };
-            let titles = titles.iter().flat_map(flattened).flat_map(|title| title.patterns());
-            self.catalog
-                .declared
-                .borrow_mut()
-                .overrides
-                .extend(titles.map(|title| (kind.clone(), title, notify.clone())));
+            self.catalog.declared.borrow_mut().add_override(&kind, titles, &notify);
         }
     }
 }

@@ -51,7 +51,7 @@ pub(super) fn split(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 pub(super) fn regsubst(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let subject = call.subject();
     if subject.alternatives().iter().any(|value| value.kind() == Kind::List) {
-        return Value::list(Vec::new(), Some(call.derived(Kind::Text)));
+        return Value::list_of(call.derived(Kind::Text));
     }
     let (Some(pattern), Some(flags)) = (call.arguments.get(1).and_then(types::pattern), call.text(3, "flags", ""))
     else {

@@ -99,14 +99,12 @@ impl Frame<'_> {
         let call = wrapped.as_ref().unwrap_or(call);
         renders(&call.name)?;
         if !self.declares || interpreter.is_trial() {
-            return Some(Value::unknown(Kind::Text).weakened(Standing::Vague));
+            return Some(Value::vague(Kind::Text));
         }
         self.publish(interpreter);
         Inside { frame: self, variables: self.variables(interpreter), arguments: None }.call_template(call)
     }
-}
 
-impl Frame<'_> {
     /// A site's own function, such as `unit_template('app')`, is taken to render the module's `app.unit.erb`.
     fn wrapped_template(&self, call: &Call) -> Option<Call> {
         let kind = call.name.strip_suffix("_template").filter(|kind| !matches!(*kind, "inline" | "find"))?;
@@ -145,24 +143,17 @@ impl Inside<'_> {
                 let given =
                     || inside.arguments.iter().flat_map(|all| all.items().known).map(|(_, value)| value).collect();
                 if !catalog.rendering.borrow_mut().enter(call.spot.at, limits::RECURSION, given) {
-                    return Value::unknown(Kind::Text).weakened(Standing::Vague);
+                    return Value::vague(Kind::Text);
                 }
                 let (output, template) = (inside.render(program, dialect), (!is_inline).then_some(program.file));
                 catalog.rendering.borrow_mut().leave();
                 let (engine, depth) = (engine_of(dialect), self.frame.via.len());
-                template
-                    .iter()
-                    .for_each(|&file| catalog.unit.link(call.spot.at, Location { file, span: Span::default() }));
-                catalog.rendered.borrow_mut().push(Rendered {
-                    output: output.clone(),
-                    engine,
-                    template,
-                    call: call.spot.at,
-                    depth,
-                });
+                let call = call.spot.at;
+                template.iter().for_each(|&file| catalog.unit.link(call, Location { file, span: Span::default() }));
+                catalog.rendered.borrow_mut().push(Rendered { output: output.clone(), engine, template, call, depth });
                 output
             });
-            let unknown = programs.is_empty().then(|| Value::unknown(Kind::Text).weakened(Standing::Vague));
+            let unknown = programs.is_empty().then(|| Value::vague(Kind::Text));
             Value::one_of(outputs.chain(unknown))
         };
         let names = if dialect == Dialect::Epp { call.arguments.get(..1)? } else { &call.arguments };
@@ -189,19 +180,15 @@ impl Inside<'_> {
 
     /// A Puppet variable, by its name without the `$`.
     fn lookup(&self, name: &str, spot: Spot) -> Option<Value> {
-        let given =
-            self.arguments.as_ref().map(|all| all.field(name)).filter(|it| !matches!(it.shape(), Shape::Undefined));
+        let given = self.arguments.as_ref().and_then(|all| all.defined_field(name));
         given.or_else(|| self.variables.get(name)).or_else(|| self.frame.outer_variable(name, spot))
     }
 
     /// `scope['name']` and its kin.
     fn lookup_by(&self, name: &Value, spot: Spot) -> Value {
         let Some(name) = name.constant() else { return Value::unknown(Kind::Any) };
-        self.lookup(&name, spot).unwrap_or_else(Value::absent).named(
-            &name,
-            Some(spot.at),
-            self.frame.catalog.unit.policy,
-        )
+        let value = self.lookup(&name, spot).unwrap_or_else(Value::absent);
+        value.named(&name, Some(spot.at), self.frame.catalog.unit.policy)
     }
 
     fn parameter(&self, call: &Call) -> Option<Value> {
@@ -233,7 +220,7 @@ impl Inside<'_> {
 
     fn erb_call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         Some(match (call.name.as_str(), &call.arguments[..]) {
-            ("scope", []) => Value::of(Shape::Handle(call.name.clone())),
+            ("scope", []) => Value::handle(call.name.clone()),
             ("file", []) => Value::unknown(Kind::Text).reading(Read::new(Source::Host, "file", call.spot)),
             ("has_variable?" | "scope.exist?" | "scope.include?", _) => Value::unknown(Kind::Bool),
             ("scope.lookupvar" | "scope.[]", [name, ..]) => self.lookup_by(name, call.spot),

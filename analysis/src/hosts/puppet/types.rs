@@ -66,8 +66,8 @@ impl Catalog<'_> {
             "notundef" => inner(0),
             "variant" => variant(Value::one_of(all())),
             "sensitive" => sensitive::wrap(inner(0), declared.facts().origin),
-            "array" => Value::list(Vec::new(), Some(inner(0))),
-            "tuple" => Value::list(Vec::new(), Some(Value::one_of(all().chain([any()])))),
+            "array" => Value::list_of(inner(0)),
+            "tuple" => Value::list_of(Value::one_of(all().chain([any()]))),
             "hash" => Value::map(Vec::new(), Some(inner(1))),
             "struct" => match parameters.first().map(Value::shape) {
                 Some(Shape::Map(fields)) => {
@@ -93,7 +93,7 @@ impl Catalog<'_> {
             let is_base = matches!(name.as_str(), "sensitive" | "string" | "undef" | "array" | "hash");
             return (is_known && is_base).then(|| sensitive::is_wrapped(value) && name == "sensitive");
         }
-        let kind = if is_unset(value) { Kind::Null } else { value.kind() };
+        let kind = if value.is_unset() { Kind::Null } else { value.kind() };
         let sample = self.sample(declared);
         let can_fit = |own: &Value| kind == Kind::Any || own.kind() == Kind::Any || own.kind() == kind;
         if !sample.alternatives().iter().any(can_fit) {
@@ -118,12 +118,8 @@ pub(super) fn of(value: &Value) -> Value {
             (_, Shape::Int { .. }) => "Integer",
             _ => return Value::unknown(Kind::Any),
         };
-        Value::of(Shape::Handle(name.into())).weakened(value.standing())
+        Value::handle(name).weakened(value.standing())
     })
-}
-
-pub(super) fn is_unset(value: &Value) -> bool {
-    matches!(value.shape(), Shape::Null | Shape::Undefined)
 }
 
 fn stdlib_sample(name: &str) -> Option<Value> {
@@ -208,15 +204,8 @@ fn instances(sample: &Value, value: &Value) -> Value {
             }
         })
     });
-    Value::one_of(
-        set.chain(
-            sample
-                .alternatives()
-                .iter()
-                .filter(|own| own.kind() == Kind::Null)
-                .map(|null| null.clone().weakened(Standing::Supposed)),
-        ),
-    )
+    let nulls = sample.alternatives().iter().filter(|own| own.kind() == Kind::Null);
+    Value::one_of(set.chain(nulls.map(|null| null.clone().weakened(Standing::Supposed))))
 }
 
 /// The further items of a collection. An empty one shows its type's, unless the code itself wrote it.
@@ -228,7 +217,7 @@ fn further(rest: Option<&Value>, item: &Value, is_empty: bool, whole: &Value) ->
 }
 
 fn marked(value: Value, sample: Option<&Value>) -> Value {
-    let Some(own) = sample.map(Value::facts).filter(|_| !is_unset(&value)) else { return value };
+    let Some(own) = sample.map(Value::facts).filter(|_| !value.is_unset()) else { return value };
     let is_whole = matches!(value.shape(), Shape::Text(text) if text.is_output);
     value.with(|facts| {
         let is_marked = facts.secret.as_ref().is_some_and(|secret| secret.mark != Default::default());

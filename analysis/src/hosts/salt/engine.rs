@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::{filters, modules};
 use crate::File;
-use crate::engine::{Code, Engine, Intent, MapItem, Notation, NullBecomes, Part, Speller, Table};
+use crate::engine::{Code, Engine, Intent, MapItem, Notation, NullBecomes, Part, Speller, Table, signatures};
 use crate::escape::Escape;
 use crate::libraries::jinja::{self, JinjaSpeller, Recipe};
 use crate::libraries::operations::data;
@@ -13,7 +13,10 @@ use crate::value::{Kind, Spot};
 pub(super) static ENGINE: Engine = Engine {
     host: "salt",
     title: "Salt",
-    functions: LazyLock::new(|| Table::new(jinja::rows().chain(filters::rows()).chain(modules::rows()), &["salt."])),
+    functions: LazyLock::new(|| {
+        let own = [filters::rows(), modules::rows(), signatures(include_str!("functions.toml"))];
+        Table::new(jinja::rows().chain(own.into_iter().flatten()), &["salt."])
+    }),
     notation: &Notation::PYTHON,
     empty_is_false: true,
     map_item: MapItem::Key,

@@ -2,7 +2,7 @@
 
 use super::{data, modules};
 use crate::Location;
-use crate::engine::{Row, filter, function, signatures};
+use crate::engine::{Row, filter, function};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::jinja::python;
@@ -14,10 +14,6 @@ use crate::libraries::operations::{self, BY_NAME, lists, logic, maps, regex, tex
 use crate::value::{Kind, Read, Source, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
-    [text_rows(), collection_rows(), volatile_rows(), signatures(include_str!("functions.toml"))].concat()
-}
-
-fn text_rows() -> Vec<Row> {
     vec![
         filter("json").runs(|_, call| {
             let style = JsonStyle { pretty: call.given(2, "indent").is_some(), ..JsonStyle::default() };
@@ -57,12 +53,7 @@ fn text_rows() -> Vec<Row> {
             let results = call.arguments.chunks(2).filter_map(<[Value]>::last).cloned();
             Value::one_of(results).weakened(Standing::Data)
         }),
-    ]
-}
-
-/// Unlike Ansible's, the set filters keep the order of lists.
-fn collection_rows() -> Vec<Row> {
-    vec![
+        // Unlike Ansible's, the set filters keep the order of lists.
         filter("union").runs(|interpreter, call| set_filter(interpreter, call, Union)),
         filter("intersect").runs(|interpreter, call| set_filter(interpreter, call, Intersection)),
         filter("difference").runs(|interpreter, call| set_filter(interpreter, call, Difference)),
@@ -94,11 +85,6 @@ fn collection_rows() -> Vec<Row> {
         }),
         filter("set_dict_key_value update_dict_key_value append_dict_key_value extend_dict_key_value")
             .runs(|_, call| call.subject().weakened(Standing::Vague)),
-    ]
-}
-
-fn volatile_rows() -> Vec<Row> {
-    vec![
         filter("random_shuffle").runs(|interpreter, call| modules::shuffled(interpreter, call, 1)),
         filter("random_sample").runs(|interpreter, call| modules::shuffled(interpreter, call, 2)),
         filter("strftime date_format").runs(|_, call| {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use crate::engine::Descriptions;
 use crate::tables;
-use crate::value::{Kind, Spot, Standing, Value};
+use crate::value::{Kind, Spot, Value};
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| tables::load(include_str!("grains.toml")));
 
@@ -19,7 +19,7 @@ pub(super) fn core(name: &str, spot: Spot) -> Option<Value> {
 }
 
 pub(super) fn any(name: &str, spot: Spot) -> Value {
-    core(name, spot).unwrap_or_else(|| Value::unknown(Kind::Any).weakened(Standing::Data))
+    core(name, spot).unwrap_or_else(|| Value::data(Kind::Any))
 }
 
 #[cfg(test)]

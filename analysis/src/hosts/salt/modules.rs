@@ -2,11 +2,11 @@
 
 use renderlint_parser::ast::Name;
 
-use super::scope::handle;
 use super::{data, grains};
 use crate::engine::{Row, function};
 use crate::escape::{Escape, Flow, JsonStyle};
-use crate::evidence::Evidence;
+use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, Heuristic};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::{BY_NAME, commands, lists, logic, outside, paths, text, volatile};
@@ -15,10 +15,6 @@ use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
 const PUNCTUATION: &str = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
 
 pub(super) fn rows() -> Vec<Row> {
-    [data_rows(), outside_rows(), chance_rows()].concat()
-}
-
-fn data_rows() -> Vec<Row> {
     vec![
         function("pillar.get pillar.fetch").runs(|interpreter, call| get(interpreter, call, "pillar")),
         function("grains.get grains.fetch").runs(|interpreter, call| get(interpreter, call, "grains")),
@@ -58,11 +54,6 @@ fn data_rows() -> Vec<Row> {
             logic::choice(interpreter, &call.subject(), &word(1, "true"), &word(2, "false"))
         }),
         function("log.debug log.info log.warning log.error log.critical").runs(|_, _| Value::of(Shape::Bool(true))),
-    ]
-}
-
-fn outside_rows() -> Vec<Row> {
-    vec![
         function("cmd.run cmd.shell cmd.run_stdout cmd.run_stderr cmd.powershell cmd.exec_code").runs(|_, call| {
             let command = call.argument(0, "cmd").cloned().unwrap_or_else(Value::absent);
             outside::output(&command).reading(commands::on_target(call, &command))
@@ -80,25 +71,20 @@ fn outside_rows() -> Vec<Row> {
         function("file.basename").runs(paths::basename),
         function("file.dirname").runs(paths::dirname),
         function("vault.read_secret").runs(|interpreter, call| match call.given(1, "key").and_then(Value::constant) {
-            Some(key) if ["user", "username", "host", "port", "url"].contains(&key.as_str()) => {
-                Value::unknown(Kind::Any)
+            Some(key) if Class::Identity.has(&key) && interpreter.unit.policy.uses(Heuristic::PlainField) => {
+                Value::unknown(Kind::Any).silenced_by(Heuristic::PlainField)
             }
             Some(key) => volatile::secret(call, Kind::Any, Evidence::Store).named(&key, None, interpreter.unit.policy),
             None => Value::unknown(Kind::Map),
         }),
         // A store of any kind of data, so the key's name decides.
         function("sdb.get").runs(|interpreter, call| {
-            let uri = call.subject().patterns().into_iter().next().unwrap_or_default();
+            let uri = call.subject().first_pattern().unwrap_or_default();
             let key = uri.rsplit(['/', '?', ':']).next().unwrap_or_default();
             Value::unknown(Kind::Any).named(&Name::from(key), Some(call.spot.at), interpreter.unit.policy)
         }),
         function("gpg.decrypt nacl.dec nacl.sealedbox_decrypt nacl.secretbox_decrypt")
             .runs(|_, call| volatile::secret(call, Kind::Any, Evidence::Decrypted)),
-    ]
-}
-
-fn chance_rows() -> Vec<Row> {
-    vec![
         function("random.get_str").runs(|_, call| Value::spelled_with(random_alphabet(call))).reads(Source::Random),
         function("random.rand_int")
             .runs(|interpreter, call| seeded(interpreter, call, Value::unknown(Kind::Number), 2)),
@@ -133,7 +119,7 @@ pub(super) fn follow(interpreter: &mut Interpreter<'_>, call: &Call, whole: &Val
 }
 
 fn get(interpreter: &mut Interpreter<'_>, call: &Call, store: &'static str) -> Value {
-    let found = follow(interpreter, call, &handle(store), 0);
+    let found = follow(interpreter, call, &Value::handle(store), 0);
     let Some(default) = call.argument(1, "default") else { return found };
     let merges = store == "pillar" && call.flag(if call.name.contains("config") { BY_NAME } else { 2 }, "merge", false);
     match default.kind() {
@@ -193,10 +179,7 @@ fn filter_by(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 fn with_unused_nulls(entry: &Value) -> Value {
     match entry.shape() {
         Shape::Null => entry.clone().weakened(Standing::Supposed),
-        Shape::Map(map) => {
-            let entries = map.entries.iter().map(|(key, value)| (key.clone(), with_unused_nulls(value)));
-            entry.reshaped(Value::map(entries.collect(), map.rest.clone()).shape().clone())
-        }
+        Shape::Map(_) => entry.map_parts(|_, value| with_unused_nulls(value)),
         _ => entry.clone(),
     }
 }

@@ -34,10 +34,6 @@ pub(super) struct Imported {
     wanted: Vec<Name>,
 }
 
-pub(super) fn handle(name: &'static str) -> Value {
-    Value::of(Shape::Handle(Name::new_static(name)))
-}
-
 impl<'a> Context<'a> {
     pub fn new(run: &'a Run<'a>, file: FileId) -> Self {
         Self { run, file, passed: None, wanted: RefCell::default() }
@@ -78,7 +74,7 @@ impl<'a> Context<'a> {
         let known = imports.borrow().get(&key).cloned();
         let imported = match known {
             Some(Some(imported)) => imported,
-            Some(None) => return Value::unknown(Kind::Any).weakened(Standing::Vague),
+            Some(None) => return Value::vague(Kind::Any),
             None => {
                 imports.borrow_mut().insert(key, None);
                 let alone = Context::new(self.run, key.0);
@@ -154,9 +150,9 @@ impl Scope for Context<'_> {
     fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
         let path = || self.run.served_path(interpreter.file());
         Some(match name.as_str() {
-            "salt" => handle("salt"),
-            "pillar" => handle("pillar"),
-            "grains" => handle("grains"),
+            "salt" => Value::handle("salt"),
+            "pillar" => Value::handle("pillar"),
+            "grains" => Value::handle("grains"),
             _ if let Some(value) = self.passed(name) => value,
             "opts" | "proxy" => Value::unknown(Kind::Map),
             "saltenv" => Value::unknown(Kind::Text),
@@ -178,7 +174,7 @@ impl Scope for Context<'_> {
         self.remembered(interpreter, (program.file, false), |interpreter| {
             let module = interpreter.module(program);
             match module.field(FILES_SWITCH).shape() {
-                Shape::Function(_) => module.with_field(Some(&FILES_SWITCH.into()), &handle(FILES_SWITCH)),
+                Shape::Function(_) => module.with_field(Some(&FILES_SWITCH.into()), &Value::handle(FILES_SWITCH)),
                 _ => module,
             }
         })
@@ -201,7 +197,7 @@ impl Scope for Context<'_> {
             FILES_SWITCH => self.files_switch(call),
             // A method of the dictionary, which unlike the module of that name takes one key and no path.
             "pillar.get" => {
-                let found = interpreter.index(&handle("pillar"), &call.subject(), call.spot);
+                let found = interpreter.index(&Value::handle("pillar"), &call.subject(), call.spot);
                 call.arguments.get(1).map_or(found.clone(), |default| modules::or_default(&found, default))
             }
             _ => return None,

@@ -2,24 +2,23 @@
 
 use std::rc::Rc;
 
-use renderlint_parser::Span;
-
 use super::edits::Block;
 use super::engine::ENGINE;
 use super::layout::is_sls;
 use super::modules::follow;
 use super::run::{Run, has_tags};
-use super::scope::{Context, handle};
+use super::scope::Context;
 use super::states::{State, Watchers};
 use super::steps;
 use crate::escape::Escape;
+use crate::libraries::jinja::python::writes_byte_order_mark;
 use crate::libraries::operations::maps::Merge;
 use crate::paths::{below, fits, join};
 use crate::resources::modes::NEW_FILE;
 use crate::site::{Diff, FileSink, Mode, Setting, Sink, Site};
 use crate::tracker::DirEntry;
 use crate::value::{Kind, Piece, Reads, Repeat, Shape, Spot, Value};
-use crate::{Encoding, File, FileId, formats};
+use crate::{FileId, formats};
 
 /// A function that writes to the file that its `name` gives.
 struct Writer {
@@ -57,11 +56,8 @@ impl Run<'_> {
         let is_command = state.function.starts_with("cmd.");
         let mut written = self.rendered_sources(state, writer);
         let path = state.paths().into_iter().next();
-        written.extend(writer.and_then(|it| self.inline(state, it)).map(|output| Written {
-            output,
-            template: None,
-            path,
-        }));
+        let inline = writer.and_then(|writer| self.inline(state, writer));
+        written.extend(inline.map(|output| Written { output, template: None, path }));
         written.extend(script(state).map(|output| Written { output, template: None, path: None }));
         let is_alone = written.len() == 1 || state.function != "file.recurse";
         for Written { output, template, path } in written {
@@ -79,14 +75,14 @@ impl Run<'_> {
             self.unit.add_site(Site {
                 at: Some(state.at),
                 template,
-                validator: state.argument("check_cmd").and_then(|command| command.patterns().into_iter().next()),
+                validator: state.argument("check_cmd").and_then(|command| command.first_pattern()),
                 owner: self.served_path(state.file).split(['/', '.']).next().map(str::to_owned),
                 on_change: watchers.of(state),
                 format: (is_command && template.is_none()).then_some(&formats::SHELL),
                 // A script is run and thrown away.
                 keeps_first: is_kept || is_stored || is_command,
                 bom: template
-                    .and_then(|file| byte_order_mark(self.unit.file(file)))
+                    .and_then(|file| Setting::byte_order_mark(self.unit.file(file)))
                     .or_else(|| encoding(state, &block)),
                 ..Site::new(&ENGINE, reached(state, output), sink)
             });
@@ -157,7 +153,7 @@ impl Run<'_> {
             let values = state.listed(&key).into_iter().map(|path| {
                 let at = path.subject().facts().origin.filter(|at| at.file == state.at.file).unwrap_or(state.at);
                 let call = state.call(vec![path], at);
-                follow(&mut context.interpreter(), &call, &handle("pillar"), 0)
+                follow(&mut context.interpreter(), &call, &Value::handle("pillar"), 0)
             });
             Some(values.collect::<Vec<_>>()).filter(|values| !values.is_empty()).map(Value::one_of)
         };
@@ -229,17 +225,11 @@ fn script(state: &State) -> Option<Value> {
     matches!(text.shape(), Shape::Text(text) if text.is_output).then_some(text)
 }
 
-/// Salt lets a template's own mark through.
-fn byte_order_mark(file: &File) -> Option<Setting> {
-    let has_mark = file.content().is_ok_and(|content| content.encoding == Encoding::Utf8WithBom);
-    has_mark.then(|| Setting { at: file.at(Span::default()), undo: Vec::new() })
-}
-
 /// It applies to inline text alone.
 fn encoding(state: &State, block: &Block<'_>) -> Option<Setting> {
     let given = state.argument("encoding").filter(|_| !state.has("source"))?;
-    let name = given.constant()?.to_ascii_lowercase().replace(['-', '_'], "");
+
     let at = given.facts().origin;
-    matches!(name.as_str(), "utf16" | "utf32" | "utf8sig")
+    writes_byte_order_mark(&given.constant()?)
         .then(|| Setting { at: at.unwrap_or(state.at), undo: block.replace(at, "utf-8") })
 }

@@ -26,7 +26,7 @@ pub(super) fn of(state: &State) -> Vec<Step> {
 }
 
 fn copy(state: &State) -> Option<Vec<Step>> {
-    let source = state.argument("source")?.patterns().into_iter().next()?;
+    let source = state.argument("source")?.first_pattern()?;
     let from = Some(source.trim_start_matches("file://")).filter(|path| path.starts_with('/'))?;
     Some(vec![Step::copy(from, &state.paths(), state.mode("mode")?)?])
 }
@@ -34,16 +34,10 @@ fn copy(state: &State) -> Option<Vec<Step>> {
 /// Whether `creates`, `unless` or `onlyif` skips the state once the file that it writes exists.
 pub(super) fn is_written_once(state: &State, path: &str) -> bool {
     let names_it = |value: &Value| value.patterns().iter().any(|named| may_be_same(named, path));
+    let has_part = |whole: &Value, test: &dyn Fn(&Value) -> bool| whole.items().known.iter().any(|(_, it)| test(it));
     // A guard is a command, or a function with its arguments.
     let skips = |guard: &Value, skips_on_success| match guard.kind() {
-        Kind::Map => {
-            skips_on_success
-                && guard
-                    .items()
-                    .known
-                    .iter()
-                    .any(|(_, it)| names_it(it) || it.items().known.iter().any(|(_, it)| names_it(it)))
-        }
+        Kind::Map => skips_on_success && has_part(guard, &|it| names_it(it) || has_part(it, &names_it)),
         _ => commands::skips_once_written(guard, skips_on_success, path),
     };
     state.listed("creates").iter().any(names_it)

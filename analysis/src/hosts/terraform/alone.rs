@@ -8,7 +8,7 @@ use crate::libraries::hcl::ENGINE;
 use crate::paths::has_extension;
 use crate::site::{Sink, Site};
 use crate::unit::Unit;
-use crate::value::{Kind, Shape, Standing, Value};
+use crate::value::{Kind, Shape, Value};
 use crate::{File, FileId};
 
 fn has_directive(text: &str) -> bool {
@@ -35,7 +35,7 @@ pub(super) fn analyse(unit: &Unit<'_>, file: FileId) {
     let (repository, module) = (Repository::default(), Module::default());
     let run = Run::new(unit, &repository, &module);
     let Some((instance, program)) = run.instance(0).zip(run.program(file)) else { return };
-    let variables = Value::unknown(Kind::Map).weakened(Standing::Data);
+    let variables = Value::data(Kind::Map);
     let text = run.render(&instance, &program, variables, false, unit.file(file).at(Span::default()));
     let pieces = if let Shape::Text(text) = text.shape() { text.pieces.clone() } else { Vec::new() };
     unit.add_site(Site { template: Some(file), ..Site::new(&ENGINE, Value::output(pieces), Sink::Unknown) });

@@ -66,7 +66,7 @@ impl Run<'_> {
 
     fn write_files(&self, top: &Node, target: Target) {
         let listed = |keys| descend(top, keys).map(|list| list.items()).unwrap_or_default();
-        let path_of = |file: &Node| file.get("path")?.value().patterns().into_iter().next();
+        let path_of = |file: &Node| file.get("path")?.value().first_pattern();
         for words in &VOCABULARIES {
             for file in listed(words.list).iter().filter(|file| file.is_new) {
                 let Some(content) = descend(file, words.content) else { continue };

@@ -16,7 +16,7 @@ pub(super) fn of_unknown_mode(path: Option<String>) -> Sink {
 impl<'a> Run<'a> {
     pub fn local_file(&self, object: &Object<'a>, content: Spot, is_marked: bool) -> Sink {
         let (body, file) = (&object.block.body, self.unit.part_of(object.file));
-        let path = self.argument(object, "filename").and_then(|name| name.patterns().into_iter().next());
+        let path = self.argument(object, "filename").and_then(|name| name.first_pattern());
         let path = path.map(|path| paths::join("", &path));
         let is_sensitive = object.kind() == "local_sensitive_file";
         let mode_of = |name, before| {

@@ -1,9 +1,44 @@
-//! Which arguments of which resources take rendered text.
+//! What the attributes of resources hold, and where their arguments land, from `providers.toml`.
 
-use super::providers::is_among;
-use crate::formats::{Format, JSON, YAML};
+use std::sync::LazyLock;
 
-#[derive(Clone, Copy)]
+use serde::Deserialize;
+
+use crate::engine::Description;
+use crate::evidence::Evidence;
+use crate::formats::Format;
+use crate::tables::{self, Words};
+use crate::value::Source;
+
+pub(super) static PROVIDERS: LazyLock<Providers> = LazyLock::new(|| tables::load(include_str!("providers.toml")));
+
+#[derive(Deserialize)]
+pub(super) struct Providers {
+    pub metadata_keys: Words,
+    attributes: Vec<Attribute>,
+    arguments: Vec<Argument>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Attribute {
+    types: Words,
+    names: Words,
+    pub value: Description,
+    /// A certificate, a private key or a file of credentials.
+    pub has_lines: bool,
+    pub secret: Option<Evidence>,
+    pub reads: Option<Source>,
+}
+
+#[derive(Deserialize)]
+struct Argument {
+    types: Words,
+    names: Words,
+    landing: Landing,
+}
+
+#[derive(Deserialize)]
 pub(super) enum Landing {
     UserData,
     /// A map, some of whose keys are user data.
@@ -17,48 +52,32 @@ pub(super) enum Landing {
     Upload,
     Output,
     /// A map from file names to their text.
-    Files(&'static str, Audience),
+    Files(String, Audience),
     /// With the argument that holds the file's name.
-    Named(&'static str, &'static str, Audience),
+    Named(String, String, Audience),
     /// Text, or a list of texts, of one format.
-    Typed(&'static str, &'static Format),
+    Typed(String, &'static Format),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 pub(super) enum Audience {
     Few,
     Many,
 }
 
-use Audience::*;
-use Landing::*;
+pub(super) fn attribute(kind: &str, name: &str) -> Option<&'static Attribute> {
+    PROVIDERS.attributes.iter().find(|row| row.types.has(kind) && row.names.has(name))
+}
 
-pub(super) const USER_DATA: &str = "instance user data, which any process there and many users of the account can read";
-pub(super) const METADATA_KEYS: &str = "startup-script shutdown-script user-data user_data windows-startup-script-ps1 \
-     windows-startup-script-cmd sysprep-specialize-script-ps1 guestinfo.userdata guestinfo.ignition.config.data";
+pub(super) fn landing(kind: &str, argument: &str) -> Option<&'static Landing> {
+    let fits = |types: &Words| types.iter().next().is_none() || types.iter().any(|start| kind.starts_with(start));
+    PROVIDERS.arguments.iter().find(|row| row.names.has(argument) && fits(&row.types)).map(|row| &row.landing)
+}
 
-/// How resource types start, their arguments at any depth, and where those land. A provisioner's type is its label.
-#[rustfmt::skip]
-static LANDINGS: &[(&str, &str, Landing)] = &[
-    ("local_file local_sensitive_file", "content sensitive_content content_base64", LocalFile),
-    ("local-exec remote-exec", "command inline", Command),
-    ("file", "content", Upload),
-    ("output", "value", Output),
-    ("libvirt_cloudinit", "user_data", BootDisk),
-    ("proxmox_virtual_environment_file", "data", BootDisk),
-    ("", "user_data user_data_base64 userdata custom_data metadata_startup_script cloud_init startup_script", UserData),
-    ("google_compute oci_core yandex_compute vsphere_virtual module", "metadata extra_config", Metadata),
-    ("kubernetes_config_map", "data", Files("a ConfigMap, which is not kept secret", Many)),
-    ("kubernetes_secret", "data", Files("a Kubernetes Secret", Few)),
-    ("aws_s3_object aws_s3_bucket_object", "content", Named("a bucket", "key", Few)),
-    ("google_storage_bucket_object azurerm_storage_blob", "content source_content", Named("a bucket", "name", Few)),
-    ("github_repository_file", "content", Named("a Git repository, which keeps it for good", "file", Many)),
-    ("helm_release", "values", Typed("a Helm release's values", &YAML)),
-    ("aws_", "policy assume_role_policy access_policies inline_policy", Typed("a policy", &JSON)),
-    ("aws_ecs_task aws_sfn aws_cloudwatch aws_batch", "container_definitions container_properties definition dashboard_body event_pattern", Typed("a JSON argument", &JSON)),
-];
-
-pub(super) fn landing(kind: &str, argument: &str) -> Option<Landing> {
-    let fits = |kinds: &str| kinds.split(' ').any(|start| kind.starts_with(start));
-    LANDINGS.iter().find(|(kinds, arguments, _)| is_among(argument, arguments) && fits(kinds)).map(|row| row.2)
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_table_loads() {
+        assert!(matches!(super::landing("aws_instance", "user_data"), Some(super::Landing::UserData)));
+    }
 }

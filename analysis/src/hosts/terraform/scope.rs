@@ -18,7 +18,7 @@ pub(super) struct InModule<'r, 'a> {
 
 impl Scope for InModule<'_, '_> {
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
-        Some(Value::of(Shape::Handle(name.clone())))
+        Some(Value::handle(name.clone()))
     }
 
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
@@ -36,13 +36,13 @@ impl Scope for InModule<'_, '_> {
         }
         Some(match (handle, key.as_str()) {
             ("data" | "ephemeral", _) => return None,
-            ("resource", _) => Value::of(Shape::Handle(key)),
+            ("resource", _) => Value::handle(key),
             ("var", _) => run.variable(instance, &key),
             ("local", _) => run.local(instance, &key),
             ("path", "module") => Value::str(instance.path.as_str()),
             ("path", "root") => Value::str("."),
             ("path", _) => Value::str(".").reading(Read::new(Source::Host, &address, spot)),
-            ("terraform" | "tofu", _) => Value::unknown(Kind::Text).weakened(Standing::Data),
+            ("terraform" | "tofu", _) => Value::data(Kind::Text),
             _ => run.block_value(instance, &address),
         })
     }

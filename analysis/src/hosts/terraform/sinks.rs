@@ -9,9 +9,9 @@ use renderlint_parser::walk::is_in;
 
 use super::documents::Payload;
 use super::landings::Landing::{self, *};
-use super::landings::{Audience, METADATA_KEYS, USER_DATA, landing};
+use super::landings::{Audience, PROVIDERS, landing};
 use super::pieces;
-use super::providers::{self, is_among};
+use super::providers;
 use super::run::{Object, Run, each_pair};
 use super::variables::is_set;
 use crate::formats::{self, Clues, Format, SHELL};
@@ -20,6 +20,8 @@ use crate::resources::commands;
 use crate::site::{Sink, Site};
 use crate::value::{Arm, Branch, Kind, Mark, Piece, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
+
+const USER_DATA: &str = "instance user data, which any process there and many users of the account can read";
 
 /// The type of the resource or provisioner that an inner block belongs to.
 fn kind_of<'b>(block: &'b Block, outer: &'b str) -> &'b str {
@@ -130,35 +132,31 @@ impl<'a> Run<'a> {
 
     fn land(
         &self,
-        landing: Landing,
+        landing: &'static Landing,
         value: &Value,
         target: Target,
         object: &Object<'a>,
         beside: &dyn Fn(&str) -> Option<Value>,
     ) {
-        let path = |name| beside(name).and_then(|path| path.patterns().into_iter().next());
-        let named = |value: &Value, name: Option<&str>, place, audience| {
+        let path = |name: &str| beside(name).and_then(|path| path.first_pattern());
+        let named = |value: &Value, name: Option<&str>, place: &'static str, audience: &Audience| {
             let format = formats::detect(&Clues { destination: name, ..Clues::default() }).map(|found| found.format);
-            let sink = if audience == Audience::Many { Sink::Exposed } else { Sink::Document };
+            let sink = if *audience == Audience::Many { Sink::Exposed } else { Sink::Document };
             self.write(value, Target { format, ..target }, &|_| sink(place));
         };
         let entries = || value.items().known.into_iter().filter_map(|(key, text)| Some((key.constant()?, text)));
-        let texts = || if value.kind() == Kind::List { value.any_item() } else { value.clone() };
+        let texts = || value.item_or_self();
         match landing {
             UserData => self.write_boot(value, target, &|_| Sink::Exposed(USER_DATA)),
             Metadata => entries()
-                .filter(|(key, _)| is_among(key, METADATA_KEYS))
+                .filter(|(key, _)| PROVIDERS.metadata_keys.has(key))
                 .for_each(|(_, text)| self.write_boot(&text, target, &|_| Sink::Exposed(USER_DATA))),
             BootDisk => self.write_boot(value, target, &|_| Sink::Document("a cloud-init disk")),
             LocalFile => self.write(value, target, &|is_marked| self.local_file(object, target.spot, is_marked)),
             Upload => self.write(value, target, &|_| super::files::of_unknown_mode(path("destination"))),
             Command => {
-                let is_shell = beside("interpreter").is_none_or(|words| {
-                    words
-                        .item(0)
-                        .constant()
-                        .is_some_and(|program| program.ends_with("sh") && !program.ends_with("pwsh"))
-                });
+                let is_shell = |program: Name| program.ends_with("sh") && !program.ends_with("pwsh");
+                let is_shell = beside("interpreter").is_none_or(|words| words.item(0).constant().is_some_and(is_shell));
                 let steps = commands::steps(&texts(), beside("working_dir").as_ref(), target.spot.at);
                 steps.into_iter().for_each(|step| self.unit.add_step(step));
                 let sink = |is_marked| match is_marked || value.kind() == Kind::List {

@@ -9,6 +9,7 @@ use renderlint_parser::yaml::Schema;
 use super::modules;
 use super::run::{Instance, Run};
 use crate::evidence::Evidence;
+use crate::evidence::vocabulary::Class;
 use crate::libraries::hcl::{sensitive, vague};
 use crate::libraries::operations::{logic, numbers};
 use crate::paths::{file_name, parent};
@@ -64,7 +65,7 @@ impl<'a> Run<'a> {
                 let stem = file_name(path).trim_end_matches(".json");
                 let is_automatic = stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars");
                 default = default.filter(|_| !is_automatic || parent(path) != root.module.directory);
-                let is_sample = ["example", "sample", "test"].iter().any(|word| stem.contains(word));
+                let is_sample = Class::Sample.occurs_in(stem);
                 values.push(found.weakened(if is_sample { Standing::Supposed } else { Standing::Data }));
             }
         }
@@ -93,9 +94,8 @@ fn conformed(value: &Value, declared: &Expr, constant: &dyn Fn(&Expr) -> Value) 
     };
     let inner = |part: &Value| arguments.first().map_or_else(|| part.clone(), |inner| conformed(part, inner, constant));
     if name == "optional" {
-        let is_missing = |value: &Value| matches!(value.shape(), Shape::Undefined | Shape::Null);
         let default = || arguments.get(1).map_or_else(|| Value::of(Shape::Null), constant);
-        return inner(&value.each(|value| if is_missing(value) { default() } else { value.clone() }));
+        return inner(&value.each(|value| if value.is_unset() { default() } else { value.clone() }));
     }
     let any = || Some(inner(&Value::unknown(Kind::Any)));
     value.each(|value| {
@@ -105,15 +105,10 @@ fn conformed(value: &Value, declared: &Expr, constant: &dyn Fn(&Expr) -> Value) 
                 return numbers::to_integer(value, Some(10), None);
             }
             ("bool", Shape::Unknown(_) | Shape::Str(_), _) => return logic::to_boolean(value, &["true"]),
-            ("list" | "set", Shape::List(list), _) => Shape::List(Rc::new(List {
-                items: list.items.iter().map(inner).collect(),
-                rest: list.rest.as_ref().map(inner),
-            })),
+            ("list" | "set", Shape::List(_), _) | ("map", Shape::Map(_), _) => {
+                return value.map_parts(|_, part| inner(part));
+            }
             ("list" | "set", Shape::Unknown(_), _) => Shape::List(Rc::new(List { items: Vec::new(), rest: any() })),
-            ("map", Shape::Map(map), _) => Shape::Map(Rc::new(Map::new(
-                map.entries.iter().map(|(key, part)| (key.clone(), inner(part))).collect(),
-                map.rest.as_ref().map(inner),
-            ))),
             ("map", Shape::Unknown(_), _) => Shape::Map(Rc::new(Map::new(Vec::new(), any()))),
             ("object", Shape::Map(_) | Shape::Unknown(_), Some(ExprKind::Map(fields))) => {
                 let field = |(key, declared): &(Expr, Expr)| {

@@ -15,31 +15,15 @@ use crate::libraries::operations::stores::Entry;
 use crate::libraries::operations::{data, logic, outside};
 use crate::paths::file_name;
 use crate::tables;
-use crate::value::{Kind, Shape, Source, Standing, Value};
+use crate::value::{Kind, Source, Standing, Value};
 
 pub(crate) static ENGINE: Engine =
     go::engine("consul", "consul-template", LazyLock::new(|| table(Vec::new())), &SPELLER);
 
-pub(crate) static SPELLER: GoSpeller = GoSpeller {
-    renamed: &[
-        ("b64enc", "base64Encode"),
-        ("cat", "sprig_cat"),
-        ("default", "sprig_default"),
-        ("int", "sprig_int"),
-        ("int64", "sprig_int64"),
-        ("join", "sprig_join"),
-        ("list", "sprig_list"),
-        ("nindent", "sprig_nindent"),
-        ("quote", "sprig_quote"),
-        ("replace", "replaceAll"),
-        ("sortAlpha", "sprig_sortAlpha"),
-        ("squote", "sprig_squote"),
-        ("ternary", "sprig_ternary"),
-        ("toJson", "toJSON"),
-        ("toYaml", "toYAML"),
-        ("trim", "trimSpace"),
-    ],
-};
+pub(crate) static SPELLER: GoSpeller =
+    GoSpeller { name: |name| Some(SPELLINGS.get(name).map_or(name, String::as_str)) };
+
+static SPELLINGS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| tables::load(include_str!("spellings.toml")));
 
 pub(crate) static SYNONYMS: LazyLock<BTreeMap<String, String>> =
     LazyLock::new(|| tables::load(include_str!("synonyms.toml")));
@@ -47,51 +31,39 @@ pub(crate) static SYNONYMS: LazyLock<BTreeMap<String, String>> =
 pub(crate) const VARIABLE_ITEMS: &str = "Nomad variable";
 
 pub(crate) fn table(more: Vec<Row>) -> Table {
-    Table::new(
-        go::rows().chain([queries(), helpers(), signatures(include_str!("functions.toml")), more].concat()),
-        &["sprig_"],
-    )
+    Table::new(go::rows().chain([rows(), signatures(include_str!("functions.toml")), more].concat()), &["sprig_"])
 }
 
-fn queries() -> Vec<Row> {
+fn rows() -> Vec<Row> {
     vec![
         row("key keyOrDefault").runs(looked_up),
         row("secret").runs(secret),
         row("pkiCert caLeaf").runs(|_, call| Entry::Issued.at(call.spot.at)),
         row("nomadVar").runs(|_, call| match names::meaning(&first_pattern(call)) {
             Meaning::Secret | Meaning::Secrets => Entry::Stored.at(call.spot.at),
-            _ => Value::of(Shape::Handle(VARIABLE_ITEMS.into())).weakened(Standing::Data).defined_at(call.spot.at),
+            _ => Value::handle(VARIABLE_ITEMS).weakened(Standing::Data).defined_at(call.spot.at),
         }),
         row("file").runs(|_, call| outside::contents(call, &call.subject())),
         row("env mustEnv envOrDefault").runs(looked_up).reads(Source::Environment).expected(),
         row("plugin").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
-    ]
-}
-
-fn helpers() -> Vec<Row> {
-    vec![
-        row("scratch").runs(|_, call| Value::of(Shape::Handle(call.name.clone()))),
+        row("scratch").runs(|_, call| Value::handle(call.name.clone())),
         row("toYAML").runs(|_, call| data::serialised(call, data::TRIMMED_YAML, true)),
         row("toUnescapedJSONPretty").runs(|_, call| data::serialised(call, data::PRETTY_JSON, true)),
         row("parseJSON parseYAML").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
         row("in").runs(|_, call| logic::compared(call, Operator::In, [1, 0])),
-        row("loop").runs(|_, call| Value::list(Vec::new(), Some(call.derived(Kind::Number)))),
+        row("loop").runs(|_, call| Value::list_of(call.derived(Kind::Number))),
     ]
 }
 
-fn answer(kind: Kind) -> Value {
-    Value::unknown(kind).weakened(Standing::Data)
-}
-
 fn first_pattern(call: &Call) -> String {
-    call.subject().patterns().into_iter().next().unwrap_or_default()
+    call.subject().first_pattern().unwrap_or_default()
 }
 
 /// Text of which only the last part of its key says anything.
 pub(crate) fn looked_up(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let key = first_pattern(call);
     let name = file_name(key.split('@').next().unwrap_or_default());
-    let value = answer(Kind::Text).defined_at(call.spot.at);
+    let value = Value::data(Kind::Text).defined_at(call.spot.at);
     if name.ends_with('}') { value } else { value.named(&name.into(), None, interpreter.unit.policy) }
 }
 
@@ -112,8 +84,10 @@ fn secret(_: &mut Interpreter<'_>, call: &Call) -> Value {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn each_synonym_is_a_function_of_the_engine() {
-        for name in super::SYNONYMS.values() {
+    fn each_synonym_and_spelling_is_a_function_of_the_engine() {
+        let spellings = super::SPELLINGS.values().filter(|name| !super::SYNONYMS.contains_key(*name));
+        // The parser makes a conditional of `ternary`.
+        for name in super::SYNONYMS.values().chain(spellings).filter(|name| !name.ends_with("ternary")) {
             assert!(
                 super::ENGINE.functions.find(name, renderlint_parser::ast::CallStyle::Function).is_some(),
                 "{name}"

@@ -37,11 +37,6 @@ pub(super) fn rows() -> Vec<Row> {
         row("html").escapes(Escape::Xml { quotes: true }),
         row("urlquery").escapes(Escape::Url { keeps: "", space_as_plus: true }),
         row("js").runs(|_, call| call.escaped(Escape::backslash("\\'\""))),
-    ]
-}
-
-pub(super) fn sprig_logic() -> Vec<Row> {
-    vec![
         row("default coalesce").runs(first_filled),
         row("empty").runs(|interpreter, call| logic::negated(interpreter, &call.subject())),
         row("deepEqual").runs(equal),
@@ -99,8 +94,7 @@ fn is_of_type(_: &mut Interpreter<'_>, call: &Call) -> Value {
         "map" | "map[string]interface {}" => Kind::Map,
         "int" | "int64" | "float64" => Kind::Number,
         "invalid" | "<nil>" => {
-            let is_nil = |value: &Value| matches!(value.shape(), Shape::Undefined | Shape::Null);
-            return logic::verdict(call, |value| (is_nil(value) || value.kind() != Kind::Any).then(|| is_nil(value)));
+            return logic::verdict(call, |it| (it.is_unset() || it.kind() != Kind::Any).then(|| it.is_unset()));
         }
         _ => return Value::unknown(Kind::Bool),
     };

@@ -8,7 +8,7 @@ use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::{Sequence, lists, logic, maps};
 use crate::value::{Kind, Read, Shape, Source, Standing, Value, order};
 
-pub(super) fn lists() -> Vec<Row> {
+pub(super) fn rows() -> Vec<Row> {
     vec![
         row("list tuple").runs(|_, call| Value::list(call.arguments.clone(), None).defined_at(call.spot.at)),
         row("append push mustAppend mustPush").runs(lists::append),
@@ -27,11 +27,6 @@ pub(super) fn lists() -> Vec<Row> {
         row("compact mustCompact").runs(lists::compact),
         row("without mustWithout").runs(without),
         row("has mustHas").runs(|_, call| logic::compared(call, Operator::In, [0, 1])),
-    ]
-}
-
-pub(super) fn maps() -> Vec<Row> {
-    vec![
         row("dict").runs(|interpreter, call| {
             let pair = |pair: &[Value]| (pair[0].clone(), pair.get(1).cloned().unwrap_or_else(|| Value::str("")));
             interpreter.map_of(call.arguments.chunks(2).map(pair)).defined_at(call.spot.at)
@@ -49,7 +44,7 @@ pub(super) fn maps() -> Vec<Row> {
         row("pluck").runs(|interpreter, call| {
             let key = call.subject();
             let found = call.after(1).iter().map(|map| interpreter.index(map, &key, call.spot));
-            Value::list(Vec::new(), Some(Value::one_of(found)))
+            Value::list_of(Value::one_of(found))
         }),
         row("merge mustMerge").mutates().runs(merge_under),
         row("mergeOverwrite mustMergeOverwrite").mutates().runs(|interpreter, call| Merge::DEEP.all(interpreter, call)),

@@ -60,16 +60,6 @@ pub(crate) fn program(unit: &Tracker<'_>, file: FileId, options: &Options) -> Op
 
 /// Go's own functions, and the Sprig library under its own names.
 pub(crate) fn rows() -> impl Iterator<Item = Row> {
-    [
-        builtins::rows(),
-        builtins::sprig_logic(),
-        strings::rows(),
-        strings::encodings(),
-        collections::lists(),
-        collections::maps(),
-        volatile::rows(),
-        signatures(include_str!("functions.toml")),
-    ]
-    .into_iter()
-    .flatten()
+    let computed = [builtins::rows(), strings::rows(), collections::rows(), volatile::rows()];
+    computed.into_iter().flatten().chain(signatures(include_str!("functions.toml")))
 }

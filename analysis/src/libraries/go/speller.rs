@@ -8,8 +8,8 @@ use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
 
 pub(crate) struct GoSpeller {
-    /// Pairs of Helm's name for a function and the host's. An empty one means that the host has none.
-    pub renamed: &'static [(&'static str, &'static str)],
+    /// The host's name for a function of Helm's, if it has one.
+    pub name: fn(&'static str) -> Option<&'static str>,
 }
 
 fn literal(text: &str) -> String {
@@ -39,14 +39,9 @@ fn line_start(spot: &Spot, file: &File) -> Option<usize> {
 }
 
 impl GoSpeller {
-    fn name(&self, usual: &'static str) -> Option<&'static str> {
-        let own = self.renamed.iter().find(|(name, _)| *name == usual).map_or(usual, |(_, own)| own);
-        (!own.is_empty()).then_some(own)
-    }
-
     fn piped(&self, code: Code, function: &'static str, arguments: &[String]) -> Option<Code> {
         let arguments: String = arguments.iter().map(|argument| format!(" {argument}")).collect();
-        let text = format!("{} | {}{arguments}", code.text, self.name(function)?);
+        let text = format!("{} | {}{arguments}", code.text, (self.name)(function)?);
         Some(code.wrapped(text, Binding::Pipeline))
     }
 
@@ -63,7 +58,7 @@ impl GoSpeller {
         match escape {
             // `toJson` writes `<`, `>` and `&` as escapes, which only a real JSON reader undoes.
             Escape::Json(style) if !style.ascii => {
-                let has_raw = self.name("toJson") == Some("toJson") || self.name("toRawJson") != Some("toRawJson");
+                let has_raw = (self.name)("toJson") == Some("toJson") || (self.name)("toRawJson") != Some("toRawJson");
                 let is_exact = has_raw && style.also.is_empty() && !matches!(code.kind, Kind::List | Kind::Map);
                 self.piped(code, if is_exact { "toRawJson" } else { "toJson" }, &[])
             }
@@ -139,7 +134,7 @@ impl Speller for GoSpeller {
             Part::Literal(text) => literal(text),
             Part::Code(code) => code.operand(Binding::Atom),
         };
-        let text = format!("{} {}", self.name("list")?, parts.iter().map(item).collect::<Vec<_>>().join(" "));
+        let text = format!("{} {}", (self.name)("list")?, parts.iter().map(item).collect::<Vec<_>>().join(" "));
         self.piped(Code::string(text, Binding::Call), "join", &[literal("")])
     }
 
@@ -154,7 +149,7 @@ impl Speller for GoSpeller {
                 .get(spot.at.span.range())
                 .is_some_and(|text| spot.binding == Binding::Call && text.contains(' '));
         let last_stage = code.text.rsplit(" | ").next().unwrap_or_default();
-        let breaks_line = self.name("nindent").is_some_and(|name| last_stage.starts_with(name));
+        let breaks_line = (self.name)("nindent").is_some_and(|name| last_stage.starts_with(name));
         let marker = line_start(spot, file).filter(|_| breaks_line && !spot.nested).map(|at| Edit {
             at: file.at(Span::new(at, at)),
             text: if at == spot.at.span.range().start { "- " } else { "-" }.to_owned(),

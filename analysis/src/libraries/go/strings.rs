@@ -43,11 +43,6 @@ pub(super) fn rows() -> Vec<Row> {
         row("base osBase").runs(paths::basename),
         row("dir osDir").runs(paths::dirname),
         row("ext osExt clean osClean").runs(|_, call| call.subject().each(text::substring)),
-    ]
-}
-
-pub(super) fn encodings() -> Vec<Row> {
-    vec![
         row("quote").runs(|_, call| quoted(call, Escape::Quoted)),
         row("squote").runs(|_, call| quoted(call, Escape::Wrap('\''))),
         row("toJson mustToJson").runs(|_, call| data::serialised(call, JSON, true)),

@@ -12,7 +12,7 @@ use crate::limits;
 use crate::value::{Kind, Shape, Standing, Value, representatives};
 
 pub(crate) fn vague() -> Value {
-    Value::unknown(Kind::Any).weakened(Standing::Vague)
+    Value::vague(Kind::Any)
 }
 
 pub(crate) fn pair_behaviour((key, item): &(Value, Value)) -> u64 {
@@ -106,8 +106,7 @@ fn comprehension(
         let is_open = items.known.is_empty() && items.rest.is_none() && items.standing > Standing::Fixed;
         let rest: Vec<_> = excess.chain(items.rest).chain(is_open.then(|| collection.any_item())).collect();
         pairs.items = items.known.into_iter().map(|(key, item)| pair(key, item)).collect();
-        pairs.rest =
-            (!rest.is_empty()).then(|| pair(Value::unknown(Kind::Any).weakened(Standing::Data), Value::one_of(rest)));
+        pairs.rest = (!rest.is_empty()).then(|| pair(Value::data(Kind::Any), Value::one_of(rest)));
         if call.arguments.len() > 2 {
             pairs = lists::selected(interpreter, pairs, true, |interpreter, pair| pass(interpreter, call, 2, pair));
         }

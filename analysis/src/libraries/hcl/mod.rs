@@ -27,10 +27,7 @@ pub(crate) static ENGINE: Engine = Engine {
     host: "terraform",
     title: "Terraform",
     functions: LazyLock::new(|| {
-        Table::new(
-            [text_rows(), other_rows(), collections::rows(), signatures(include_str!("functions.toml"))].concat(),
-            &["core::"],
-        )
+        Table::new([rows(), collections::rows(), signatures(include_str!("functions.toml"))].concat(), &["core::"])
     }),
     notation: &Notation {
         language: "HCL",
@@ -52,7 +49,7 @@ pub(crate) static ENGINE: Engine = Engine {
     speller: &HclSpeller,
 };
 
-fn text_rows() -> Vec<Row> {
+fn rows() -> Vec<Row> {
     vec![
         function("jsonencode").runs(|_, call| data::serialised(call, JSON, true)),
         function("yamlencode").runs(|_, call| data::serialised(call, data::YAML, true)),
@@ -79,19 +76,12 @@ fn text_rows() -> Vec<Row> {
         }),
         function("format").runs(format),
         function("formatlist").runs(|interpreter, call| {
-            let one = |value: &Value| if value.kind() == Kind::List { value.any_item() } else { value.clone() };
-            let item =
-                format(interpreter, &Call { arguments: call.arguments.iter().map(one).collect(), ..call.clone() });
-            Value::list(Vec::new(), Some(item))
+            let arguments = call.arguments.iter().map(Value::item_or_self).collect();
+            Value::list_of(format(interpreter, &Call { arguments, ..call.clone() }))
         }),
         function("startswith").runs(logic::starts_with),
         function("endswith").runs(logic::ends_with),
         function("contains strcontains").runs(|_, call| logic::compared(call, Operator::In, [1, 0])),
-    ]
-}
-
-fn other_rows() -> Vec<Row> {
-    vec![
         function("tonumber").runs(|_, call| numbers::to_integer(&call.subject(), Some(10), None)),
         function("parseint").runs(|_, call| numbers::to_integer(&call.subject(), call.number(1, "base", 10), None)),
         function("tobool").runs(|_, call| logic::to_boolean(&call.subject(), &["true"])),
@@ -99,7 +89,7 @@ fn other_rows() -> Vec<Row> {
         // The names are sorted.
         function("fileset").runs(|_, call| {
             let name = paths::matching(call.after(1).first().unwrap_or(&call.subject()), call.spot);
-            Value::list(Vec::new(), Some(name)).weakened(Standing::Data)
+            Value::list_of(name).weakened(Standing::Data)
         }),
         function("abspath pathexpand").runs(|_, call| {
             let is_absolute = |path: &String| path.starts_with('/');
@@ -185,13 +175,8 @@ fn replace(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
             _ => Insert::Character(c),
         });
     }
-    regex::replaced(
-        interpreter,
-        call,
-        &Pattern { source: source.into(), ignore_case: false, multiline: false },
-        &inserts,
-        None,
-    )
+    let pattern = Pattern { source: source.into(), ignore_case: false, multiline: false };
+    regex::replaced(interpreter, call, &pattern, &inserts, None)
 }
 
 /// `%v` writes a large number with an exponent, and a collection as JSON.

@@ -11,7 +11,7 @@ use crate::value::{Alphabet, Kind, Read, Shape, Source, Value, order};
 
 const XML: Escape = Escape::Xml { quotes: true };
 
-pub(super) fn text_rows() -> Vec<Row> {
+pub(super) fn rows() -> Vec<Row> {
     vec![
         filter("default d").runs(default),
         filter("string").runs(text::string),
@@ -36,11 +36,6 @@ pub(super) fn text_rows() -> Vec<Row> {
             call.qualified(numbers::to_integer(&call.subject(), radix, fallback))
         }),
         filter("float").runs(numbers::float),
-    ]
-}
-
-pub(super) fn collection_rows() -> Vec<Row> {
-    vec![
         filter("length count").runs(numbers::length),
         filter("list").runs(lists::list),
         filter("first").runs(lists::first),
@@ -192,7 +187,7 @@ fn groupby(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         let members = list.clone().scrambled().into_value();
         let fields = [("0", &key), ("grouper", &key), ("1", &members), ("list", &members)];
         let group = Value::map(fields.map(|(name, value)| (name.into(), value.clone())).into(), None);
-        list.without_order().stamp(Value::list(Vec::new(), Some(group)))
+        list.without_order().stamp(Value::list_of(group))
     })
 }
 

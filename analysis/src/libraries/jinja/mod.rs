@@ -11,13 +11,8 @@ use crate::engine::{Row, signatures};
 
 /// Jinja's own filters, tests and globals, and the methods of Python's types.
 pub(crate) fn rows() -> impl Iterator<Item = Row> {
-    [
-        filters::text_rows(),
-        filters::collection_rows(),
-        predicates::rows(),
-        python::rows(),
-        signatures(include_str!("functions.toml")),
-    ]
-    .into_iter()
-    .flatten()
+    [filters::rows(), predicates::rows(), python::rows()]
+        .into_iter()
+        .flatten()
+        .chain(signatures(include_str!("functions.toml")))
 }

@@ -187,3 +187,8 @@ pub(crate) fn replacement(template: &str) -> Option<Vec<Insert>> {
     }
     Some(inserts)
 }
+
+/// Whether Python's codec of this name starts its output with a byte order mark.
+pub(crate) fn writes_byte_order_mark(encoding: &str) -> bool {
+    matches!(&*encoding.to_ascii_lowercase().replace(['-', '_'], ""), "utf16" | "utf32" | "utf8sig")
+}

@@ -61,9 +61,7 @@ pub(crate) fn compact(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// Any one of the list's parts, as a list of lists.
 pub(crate) fn chunks(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    Sequence::each(interpreter, call, |_, list| {
-        list.stamp(Value::list(Vec::new(), Some(list.clone().scrambled().into_value())))
-    })
+    Sequence::each(interpreter, call, |_, list| list.stamp(Value::list_of(list.clone().scrambled().into_value())))
 }
 
 /// One string of data. Its holes stand in the call's place, since no expression names one item.

@@ -108,7 +108,7 @@ impl Merge {
         // The alternatives become one map, or a chain of merges would multiply them.
         let [earlier, later] = [earlier, later].map(Entries::of);
         if !interpreter.unit.spend((earlier.known.len() + later.known.len()) as u32, call.spot.at) {
-            return Value::unknown(Kind::Map).weakened(Standing::Vague);
+            return Value::vague(Kind::Map);
         }
         let Entries { mut known, mut whole, .. } = earlier;
         let positions: FxHashMap<Name, usize> = known.iter().map(|entry| entry.key.clone()).zip(0..).collect();

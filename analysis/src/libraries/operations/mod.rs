@@ -13,6 +13,7 @@ pub(crate) mod paths;
 pub(crate) mod regex;
 mod sequence;
 pub(crate) mod sets;
+mod shorthand;
 pub(crate) mod stores;
 pub(crate) mod text;
 pub(crate) mod volatile;

@@ -59,7 +59,7 @@ pub(crate) fn length(_: &mut Interpreter<'_>, call: &Call) -> Value {
 pub(crate) fn range(call: &Call, start: Option<i64>, end: Option<i64>, step: Option<i64>) -> Value {
     let unknown = call.derived(Kind::Number);
     let (Some(start), Some(end), Some(step)) = (start, end, step.filter(|step| *step != 0)) else {
-        return computed(Value::list(Vec::new(), Some(Value::unknown(Kind::Number))).shape().clone(), &unknown);
+        return computed(Value::list_of(Value::unknown(Kind::Number)).shape().clone(), &unknown);
     };
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     let mut numbers = numbers.take_while(|number| if step > 0 { *number < end } else { *number > end });

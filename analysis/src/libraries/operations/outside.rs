@@ -5,12 +5,10 @@ use smol_str::SmolStr;
 use super::commands;
 use crate::evidence::Evidence;
 use crate::evidence::names::{self, Meaning};
+use crate::evidence::vocabulary::Class;
 use crate::interpreter::{Call, Interpreter};
 use crate::paths::{file_name, has_extension};
 use crate::value::{Alphabet, Secret, Value};
-
-/// Their text is a plain name or path.
-const PLAIN_VARIABLES: &[&str] = &["HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "SUDO_USER", "USER"];
 
 /// The first word of what a term is known to say.
 fn first_word(term: &Value) -> Option<SmolStr> {
@@ -31,7 +29,7 @@ fn outside_text(is_plain: bool, why: Evidence) -> Value {
 
 /// Whether every session has the variable, so that nobody set it for this run.
 pub(crate) fn is_ambient(name: &Value) -> bool {
-    first_word(name).is_some_and(|name| PLAIN_VARIABLES.contains(&name.as_str()))
+    first_word(name).is_some_and(|name| Class::SessionVariable.has(&name))
 }
 
 pub(crate) fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value {
@@ -50,16 +48,16 @@ pub(crate) fn output(command: &Value) -> Value {
 fn meaning_of_file(path: &str) -> Meaning {
     let name = file_name(path);
     let stem = name.rsplit_once('.').filter(|_| has_extension(name, &["txt", "pem"])).map_or(name, |(stem, _)| stem);
-    let is_public = name.to_ascii_lowercase().contains("pub") || name.to_ascii_lowercase().contains("gpg");
+
     let is_key = has_extension(name, &["key"])
         || (has_extension(name, &["pem"]) && names::ends_in(stem, "key"))
-        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].contains(&name);
-    if is_key && !is_public { Meaning::SecretLines } else { names::meaning(stem) }
+        || Class::SshKeyFile.has(name);
+    if is_key && !Class::PublicFile.occurs_in(name) { Meaning::SecretLines } else { names::meaning(stem) }
 }
 
 /// The contents depend on nothing that the path does.
 pub(crate) fn contents(call: &Call, path: &Value) -> Value {
-    let path = path.patterns().into_iter().next().unwrap_or_default();
+    let path = path.first_pattern().unwrap_or_default();
     // An SSH public key is one line: its type, base64 and a comment.
     if has_extension(&path, &["pub"]) {
         return Value::spelled_with(Alphabet::only(" +/=@.-"));

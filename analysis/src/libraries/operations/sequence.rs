@@ -55,7 +55,7 @@ impl Sequence {
                 _ => own.rest = Some(value.any_item()),
             }
             if !interpreter.unit.spend(own.items.len() as u32, call.spot.at) {
-                return Self { rest: Some(Value::unknown(Kind::Any).weakened(Standing::Vague)), ..all };
+                return Self { rest: Some(Value::vague(Kind::Any)), ..all };
             }
             all.append(own);
         }

@@ -33,11 +33,11 @@ impl Entry {
     }
 
     fn group(self, at: Location) -> Value {
-        secret(Value::of(Shape::Handle(ENTRIES[self as usize].1.into())), at)
+        secret(Value::handle(ENTRIES[self as usize].1), at)
     }
 
     fn value(self, name: &str, at: Location, policy: &Policy) -> Value {
-        let value = Value::unknown(Kind::Any).weakened(Standing::Data);
+        let value = Value::data(Kind::Any);
         let name = name.trim_end_matches("_pem").trim_end_matches("PEM").trim_end_matches(".pem");
         // In a store, `access_key` is the id that goes with a `secret_key`.
         if policy.is_plain_field(name) || name == "access_key" && policy.uses(Heuristic::PlainField) {
@@ -66,7 +66,7 @@ pub(crate) fn field(handle: &str, key: &Value, at: Location, policy: &Policy) ->
 }
 
 fn last_part(reference: Option<&Value>) -> String {
-    let reference = reference.and_then(|reference| reference.patterns().into_iter().next()).unwrap_or_default();
+    let reference = reference.and_then(|reference| reference.first_pattern()).unwrap_or_default();
     let name = crate::paths::file_name(reference.split('?').next().unwrap_or_default());
     if name.ends_with('}') { String::new() } else { name.to_owned() }
 }

@@ -249,7 +249,7 @@ pub(crate) fn prefixed(call: &Call, prefix: Option<SmolStr>) -> Value {
 pub(crate) fn split_by(interpreter: &Interpreter<'_>, call: &Call, split: impl Fn(&str) -> Option<Vec<&str>>) -> Value {
     let parts = |text: &str| Some(Value::list(split(text)?.into_iter().map(Value::str).collect(), None));
     let unknown = |value: &Value| {
-        let list = Value::list(Vec::new(), Some(substring(value)));
+        let list = Value::list_of(substring(value));
         list.weakened(value.standing().max(Standing::Data)).depending_on(&value.all_reads())
     };
     on_constants(interpreter, call, parts, unknown)

@@ -6,7 +6,7 @@ use super::{Sequence, computed};
 use crate::evidence::Evidence;
 use crate::evidence::names::Meaning;
 use crate::interpreter::{Call, Interpreter};
-use crate::value::{Alphabet, Kind, Read, Secret, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Read, Secret, Shape, Source, Value};
 use crate::{Edit, Location};
 
 /// A title, and an argument that makes a call stable. It must need no quoting in any embedding.
@@ -65,5 +65,5 @@ pub(crate) fn password_hash(password: &Value) -> Value {
 /// A secret that a call fetches or makes.
 pub(crate) fn secret(call: &Call, kind: Kind, why: Evidence) -> Value {
     let at = call.spot.at;
-    Value::unknown(kind).weakened(Standing::Data).defined_at(at).secret(&Secret::new(why, Some(at)))
+    Value::data(kind).defined_at(at).secret(&Secret::new(why, Some(at)))
 }

@@ -221,7 +221,7 @@ fn select(interpreter: &mut Interpreter<'_>, call: &Call, wanted: bool) -> Value
 fn compact(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     kept(interpreter, call, false, |_, whole, item| {
         let value = if whole.kind() == Kind::Map { item.item(1) } else { item.clone() };
-        let is_nil = |value: &Value| Some(matches!(value.shape(), Shape::Null | Shape::Undefined));
+        let is_nil = |value: &Value| Some(value.is_unset());
         Truth::of(&value, is_nil).value(&Default::default())
     })
 }

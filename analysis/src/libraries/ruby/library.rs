@@ -12,35 +12,10 @@ use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::{Sequence, data, lists, logic, paths, text};
 use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Standing, Value};
 
-pub(super) const MODULES_IN_CAPITALS: [&str; 18] = [
-    "ENV",
-    "JSON",
-    "YAML",
-    "CGI",
-    "URI",
-    "IO",
-    "ERB",
-    "MD5",
-    "SHA1",
-    "SHA2",
-    "SHA256",
-    "SHA384",
-    "SHA512",
-    "HMAC",
-    "HTTP",
-    "DNS",
-    "DEFAULT_PARSER",
-    "TOML",
-];
-
 /// What the escape of a whole URL leaves as it is.
 const RESERVED: &str = "!$&'()*+,/:;=?@[]";
 
 pub(super) fn rows() -> Vec<Row> {
-    [escapes(), volatile()].into_iter().flatten().collect()
-}
-
-fn escapes() -> Vec<Row> {
     vec![
         function("JSON.generate JSON.dump JSON.pretty_generate").runs(json),
         function("JSON.parse JSON.load").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
@@ -72,11 +47,6 @@ fn escapes() -> Vec<Row> {
         function("File.dirname").runs(paths::dirname),
         function("File.expand_path Pathname.new Pathname").runs(|_, call| call.subject().weakened(Standing::Data)),
         function("File.read IO.read File.binread").runs(|_, call| contents(call, Evidence::FileLines)),
-    ]
-}
-
-fn volatile() -> Vec<Row> {
-    vec![
         function("Time.new").runs(|_, call| read_unless_given(call, Source::Clock)),
         method("year").runs(|_, call| yearly(call.derived(Kind::Number))),
         function("Random.new").runs(|_, call| read_unless_given(call, Source::Random)),
@@ -137,7 +107,7 @@ fn environment(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 }
 
 fn listing() -> Value {
-    Value::list(Vec::new(), Some(Value::unknown(Kind::Text))).weakened(Standing::Data)
+    Value::list_of(Value::unknown(Kind::Text)).weakened(Standing::Data)
 }
 
 /// It sorts since Ruby 3.0, unless it is told not to.

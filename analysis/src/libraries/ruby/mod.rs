@@ -30,19 +30,23 @@ pub(crate) const NOTATION: Notation = Notation {
     key_separator: "=>",
 };
 
+/// The classes and modules of the standard library whose names look like those of data.
+const MODULES_IN_CAPITALS: &str =
+    "ENV JSON YAML CGI URI IO ERB MD5 SHA1 SHA2 SHA256 SHA384 SHA512 HMAC HTTP DNS DEFAULT_PARSER TOML";
+
 /// Ruby's core and standard library.
 pub(crate) fn rows() -> impl Iterator<Item = Row> {
-    [objects::rows(), strings::rows(), collections::rows(), library::rows(), signatures(include_str!("functions.toml"))]
-        .into_iter()
-        .flatten()
+    let computed = [objects::rows(), strings::rows(), collections::rows(), library::rows()];
+    computed.into_iter().flatten().chain(signatures(include_str!("functions.toml")))
 }
 
 /// The class or module that a name stands for, if it is spelled as a constant.
 pub(crate) fn constant(name: &str) -> Option<Value> {
-    let handle = || Value::of(Shape::Handle(name.into()));
+    let handle = || Value::handle(name);
     // One in capitals alone, such as `App::VERSION`, is data that we have not seen.
     let last = name.rsplit("::").next().unwrap_or(name);
-    let is_class = last.contains(|c: char| c.is_ascii_lowercase()) || library::MODULES_IN_CAPITALS.contains(&last);
+    let is_class =
+        last.contains(|c: char| c.is_ascii_lowercase()) || MODULES_IN_CAPITALS.split(' ').any(|it| it == last);
     name.starts_with(|c: char| c.is_ascii_uppercase())
         .then(|| if is_class { handle() } else { Value::unknown(Kind::Any) })
 }

@@ -54,10 +54,7 @@ pub(super) fn rows() -> Vec<Row> {
 }
 
 fn is_nil(value: &Value) -> Option<bool> {
-    match value.shape() {
-        Shape::Unknown(Kind::Any) => None,
-        shape => Some(matches!(shape, Shape::Null | Shape::Undefined)),
-    }
+    (!matches!(value.shape(), Shape::Unknown(Kind::Any))).then(|| value.is_unset())
 }
 
 fn is_a(call: &Call, class: &Value) -> Value {
@@ -126,7 +123,7 @@ fn class(_: &mut Interpreter<'_>, call: &Call) -> Value {
             _ if value.kind() == Kind::Map => "Hash",
             _ => return Value::unknown(Kind::Any),
         };
-        Value::of(Shape::Handle(name.into())).weakened(value.standing())
+        Value::handle(name).weakened(value.standing())
     })
 }
 
@@ -176,7 +173,7 @@ pub(crate) fn to_yaml(_: &mut Interpreter<'_>, call: &Call) -> Value {
 
 fn range(call: &Call, excludes_end: bool) -> Value {
     if call.subject().kind() == Kind::Text {
-        return Value::list(Vec::new(), Some(Value::spelled_with(Alphabet::ALPHANUMERIC)));
+        return Value::list_of(Value::spelled_with(Alphabet::ALPHANUMERIC));
     }
     let end = call.arguments.get(1).and_then(Value::integer).and_then(|end| end.checked_add((!excludes_end).into()));
     numbers::range(call, call.subject().integer(), end, Some(1))

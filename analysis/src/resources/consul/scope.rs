@@ -63,7 +63,7 @@ fn write_to_file(interpreter: &Interpreter<'_>, call: &Call) -> Option<Site> {
     let is_written =
         interpreter.unit.file(at.file).text().get(at.span.range()).is_some_and(|text| text.starts_with('"'));
     let sink = FileSink {
-        path: path.patterns().into_iter().next(),
+        path: path.first_pattern(),
         mode: modes::choose(perms, Numbers::AsOctalDigits, None, at).map(|mode| Mode { at, ..mode }),
         set_mode: is_written.then(|| Slot::replacing(at).quoted("\"")),
         ..FileSink::default()
@@ -80,7 +80,7 @@ impl Scope for Queries {
             (VARIABLE_ITEMS, Some(name)) if names::is_secret(&name) => {
                 Some(stores::text(Some(key), spot.at, interpreter.unit.policy).reshaped(Shape::Unknown(Kind::Any)))
             }
-            (VARIABLE_ITEMS, _) => Some(Value::unknown(Kind::Any).weakened(Standing::Data)),
+            (VARIABLE_ITEMS, _) => Some(Value::data(Kind::Any)),
             _ => stores::field(handle, key, spot.at, interpreter.unit.policy),
         }
     }

@@ -40,7 +40,7 @@ impl Stanza<'_> {
 
     /// As `Value::patterns` gives it.
     pub fn text(&self, name: &str) -> Option<String> {
-        self.get(name)?.patterns().into_iter().next()
+        self.get(name)?.first_pattern()
     }
 
     pub fn options(&self) -> Options {

@@ -18,7 +18,7 @@ use crate::libraries::operations::{BY_NAME, Sequence, data, lists, logic, maps, 
 use crate::value::{Alphabet, Kind, Piece, Read, Shape, Source, Standing, Value};
 use crate::{Edit, Location};
 
-pub(super) fn text_rows() -> Vec<Row> {
+pub(super) fn rows() -> Vec<Row> {
     vec![
         filter("bool").runs(|_, call| logic::to_boolean(&call.subject(), &["yes", "on", "true", "1"])).switch(),
         filter("ternary").runs(ternary),
@@ -50,11 +50,6 @@ pub(super) fn text_rows() -> Vec<Row> {
         filter("normpath realpath").runs(|_, call| call.subject().weakened(Standing::Data)),
         filter("urlsplit")
             .runs(|_, call| call.derived(if call.given(1, "query").is_some() { Kind::Any } else { Kind::Map })),
-    ]
-}
-
-pub(super) fn collection_rows() -> Vec<Row> {
-    vec![
         filter("union").runs(|interpreter, call| hashed(interpreter, call, Union)),
         filter("intersect").runs(|interpreter, call| hashed(interpreter, call, Intersection)),
         filter("difference").runs(|interpreter, call| hashed(interpreter, call, Difference)),
@@ -85,11 +80,6 @@ pub(super) fn collection_rows() -> Vec<Row> {
         filter("dict_kv").runs(|interpreter, call| {
             interpreter.map_of(call.after(1).iter().map(|key| (key.clone(), call.subject())))
         }),
-    ]
-}
-
-pub(super) fn volatile_rows() -> Vec<Row> {
-    vec![
         filter("random").runs(|interpreter, call| seeded(volatile::pick(interpreter, call), interpreter, call, 3)),
         filter("shuffle").runs(|interpreter, call| seeded(lists::scrambled(interpreter, call), interpreter, call, 1)),
         filter("random_mac")
@@ -105,7 +95,7 @@ pub(super) fn volatile_rows() -> Vec<Row> {
         filter("expanduser").runs(|_, call| expanded(call, |path| path.starts_with('~'), Source::Host)),
         filter("expandvars").runs(|_, call| expanded(call, |path| path.contains('$'), Source::Environment)),
         filter("fileglob")
-            .runs(|_, call| Value::list(Vec::new(), Some(paths::matching(&call.subject(), call.spot))))
+            .runs(|_, call| Value::list_of(paths::matching(&call.subject(), call.spot)))
             .reads(Source::DirectoryOrder),
     ]
 }

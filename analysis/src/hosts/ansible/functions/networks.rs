@@ -14,7 +14,7 @@ pub(super) fn rows() -> Vec<Row> {
         filter("ipwrap")
             .runs(|interpreter, call| each_address(interpreter, call, |value| Value::derived(Kind::Any, [value]))),
         filter("cidr_merge reduce_on_network")
-            .runs(|_, call| Value::list(Vec::new(), Some(address(&call.subject()))).weakened(Standing::Data)),
+            .runs(|_, call| Value::list_of(address(&call.subject())).weakened(Standing::Data)),
     ]
 }
 
