@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use super::Heuristic;
 use super::vocabulary::{Class, NOT_THE_SECRET};
@@ -68,7 +69,7 @@ pub(crate) fn ends_in(name: &str, word: &str) -> bool {
 
 pub(crate) fn read(name: &str) -> Reading {
     thread_local! {
-        static KNOWN: RefCell<FxHashMap<Box<str>, Reading>> = RefCell::default();
+        static KNOWN: RefCell<FxHashMap<SmolStr, Reading>> = RefCell::default();
     }
     KNOWN.with_borrow_mut(|known| {
         if known.len() > 1 << 16 {

@@ -2,6 +2,7 @@
 //! seen no secret in its tag or its place, and elsewhere only if it says where a value is read from.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use renderlint_parser::ast::Template;
 use renderlint_parser::tags::Tag;
@@ -14,7 +15,7 @@ use crate::evidence::vocabulary::Class;
 use crate::formats::{HoleId, Wants};
 use crate::paths::{file_name, has_extension};
 use crate::policy::Policy;
-use crate::render::{Landed, Render};
+use crate::render::{Flows, Landed, Render};
 use crate::rules::syntax::SYNTAX_ERROR;
 use crate::site::Sink;
 use crate::tracker::Tracker;
@@ -86,7 +87,8 @@ impl Clearance<'_> {
             (Some(template), _) => template.tags.clone(),
             (None, Some(parse)) => {
                 let entry = entry(text, own.clone());
-                parse(Text { anchors: &[(0, entry.start as u32)], ..Text::file(&text[entry]) }).tags
+                let source = Text { anchors: &[(0, entry.start as u32)], ..Text::file(&text[entry.clone()]) };
+                Arc::unwrap_or_clone(file.derived(entry, || parse(source).tags))
             }
             (None, None) => Default::default(),
         };
@@ -158,7 +160,7 @@ impl Clearance<'_> {
 
     fn may_hold_secret(&self, file: &File, code: Range<usize>) -> bool {
         let Some(render) = self.render else { return true };
-        let (text, policy) = (file.text(), self.unit.policy);
+        let (text, policy, Flows { secrets, reads, .. }) = (file.text(), self.unit.policy, &render.flows);
         let meets =
             |at: Location| at.file == file.id() && at.span.range().start < code.end && code.start < at.span.range().end;
         let destination = match &render.site.sink {
@@ -167,16 +169,8 @@ impl Clearance<'_> {
         };
         let place = [file_name(file.path()), file_name(destination), &text[beside(text, code.clone())]];
         place.into_iter().chain(headings(text, code.start)).any(|text| policy.names_secret(text))
-            || render
-                .flows
-                .secrets
-                .iter()
-                .any(|used| meets(used.hole.tag) || used.part.facts().origin.is_some_and(meets))
-            || render
-                .flows
-                .reads
-                .iter()
-                .any(|used| meets(used.read.spot.at) && (used.gives_secret || used.read.source == Source::Command))
+            || secrets.iter().any(|used| meets(used.hole.tag) || used.part.facts().origin.is_some_and(meets))
+            || reads.iter().any(|it| meets(it.read.spot.at) && (it.gives_secret || it.read.source == Source::Command))
             || render.landed.iter().any(|landed| meets(landed.placed().hole.tag) && is_secret_place(landed, policy))
     }
 }
@@ -184,7 +178,7 @@ impl Clearance<'_> {
 /// What the consumer reads may hold the template's text around the hole at `at`, run together with the value.
 fn without_own_text(Witness { value, outcome }: &Witness, render: &Render<'_>, at: Location) -> String {
     let Some(start) = outcome.find(|c: char| c == '`' || c.is_ascii_digit()) else { return outcome.clone() };
-    let layers = render.landed.iter().filter(|landed| landed.placed().hole.tag == at).flat_map(|it| &it.layers);
+    let layers = render.landings(at).flat_map(|it| &it.layers);
     let texts = layers.flat_map(|layer| layer.token.split(|c| HoleId::of(c).is_some()));
     let own: FxHashSet<&str> = texts.flat_map(|text| words(text).map(|word| &text[word])).collect();
     let end = outcome.rfind('`').unwrap_or(outcome.len());

@@ -1,6 +1,6 @@
 //! Text that its author wrote for the consumer to act on, and that must not be escaped.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
 use super::{Case, Landed, Outcome, Render, Sample, carry_through};
 use crate::FileId;
@@ -53,13 +53,14 @@ pub(crate) fn meant_literally(
         maker(case, layer)
             .filter(|maker| case.steps().all(Escape::is_layout) && !is_strict && applies(maker.heuristic()))
     });
+    let takes_no_secret = OnceCell::new();
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         if let Some(secret) = &source.secret {
             let is_encoded = sample.evidence == Evidence::AnyPunctuation && *takes_encoded;
-            let is_key = role == Role::Key && secret.why == Evidence::Name;
-            let is_disproved =
-                sample.evidence != Evidence::Known && (is_key || render.is_disproved(secret, tag, &layer.key));
+            let is_disproved = sample.evidence != Evidence::Known
+                && secret.why == Evidence::Name
+                && *takes_no_secret.get_or_init(|| role == Role::Key || render.is_disproved(secret, tag, &layer.key));
             let is_too_odd = sample.evidence == Evidence::AnyPunctuation
                 && sample.source.is(&case.leaf)
                 && maker.is_some_and(|maker| !maker.can_make(&sample.text));

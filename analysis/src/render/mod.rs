@@ -11,7 +11,8 @@ mod probes;
 mod sampled;
 mod samples;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::layout::{Layout, Placed, Planner};
@@ -41,6 +42,8 @@ pub(crate) struct Render<'r> {
     pub format: Option<Detected>,
     /// Each hole that is worth judging comes at least once.
     pub landed: Vec<Landed>,
+    /// Indices of `landed`, in the order of their tags.
+    by_tag: OnceCell<BTreeSet<(Location, usize)>>,
     pub flows: Flows,
     /// The files whose text is in the output.
     pub files: Vec<FileId>,
@@ -54,9 +57,9 @@ impl<'r> Render<'r> {
         let mut planner = Planner::new(&site.output, site.at, every_hole || unit.policy.settings.strict);
         let first = planner.next();
         let format = detect(unit, site, first.as_ref().map_or("", |layout| &layout.text));
-        let (landed, files) = (Vec::new(), Vec::new());
+        let (landed, by_tag, files) = Default::default();
         let (flows, applied) = (Flows::of(&site.output), every_hole.then(RefCell::default));
-        let mut render = Self { unit, site, later_steps, format, landed, flows, files, applied };
+        let mut render = Self { unit, site, later_steps, format, landed, by_tag, flows, files, applied };
         let mut secrets = std::mem::take(&mut render.flows.secrets);
         secrets.retain(|used| {
             used.secret.why.heuristic().is_none_or(|heuristic| unit.policy.uses(heuristic))
@@ -105,6 +108,12 @@ impl<'r> Render<'r> {
             }
             self.landed.push(landed);
         }
+    }
+
+    /// Each place where a tag lands.
+    pub fn landings(&self, tag: Location) -> impl Iterator<Item = &Landed> {
+        let all = self.by_tag.get_or_init(|| self.landed.iter().map(|it| it.placed().hole.tag).zip(0..).collect());
+        all.range((tag, 0)..(tag, usize::MAX)).map(|&(_, index)| &self.landed[index])
     }
 
     pub fn format(&self) -> Option<&'static Format> {

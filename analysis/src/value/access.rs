@@ -31,10 +31,15 @@ fn position(index: usize) -> Value {
 impl Value {
     /// `part` as it is when taken out of this collection, whose standing, secrecy and reads it shares.
     pub fn part(&self, part: &Self) -> Self {
+        self.owning(part.clone())
+    }
+
+    /// As `part`, with no copy of a value that nothing else holds.
+    fn owning(&self, part: Self) -> Self {
         let whole = self.facts();
         let is_plain = whole.secret.is_none() && whole.reads.is_empty() && whole.alphabet == Alphabet::Unknown;
         if is_plain && whole.meaning == Meaning::Nothing {
-            return part.clone().weakened(whole.standing);
+            return part.weakened(whole.standing);
         }
         let reads = whole.reads.without_order();
         part.each(|part| {
@@ -62,7 +67,7 @@ impl Value {
         let supposed = matches!(self.shape(), Shape::Undefined | Shape::Null);
         let origin = self.facts().origin;
         let standing = if supposed { Standing::Supposed } else { Standing::Data };
-        self.part(&Self::new(Shape::Unknown(Kind::Any), Facts { origin, standing, ..Facts::default() }))
+        self.owning(Self::new(Shape::Unknown(Kind::Any), Facts { origin, standing, ..Facts::default() }))
     }
 
     /// The value under a key. It does not take in what the key's name says: see `Value::named`.
@@ -70,17 +75,17 @@ impl Value {
         self.each(|value| match value.shape() {
             Shape::Map(map) => match map.get(key) {
                 Some(found) => value.part(found),
-                None => value.named_part(map.rest.as_ref().unwrap_or(&Self::of(Shape::Undefined))),
+                None => value.named_part(map.rest.clone().unwrap_or_else(|| Self::of(Shape::Undefined))),
             },
-            Shape::Unknown(Kind::Any | Kind::Map) | Shape::Handle(_) => value.named_part(&value.any_part()),
-            Shape::Undefined if value.facts().standing > Standing::Fixed => value.named_part(&Self::absent()),
+            Shape::Unknown(Kind::Any | Kind::Map) | Shape::Handle(_) => value.named_part(value.any_part()),
+            Shape::Undefined if value.facts().standing > Standing::Fixed => value.named_part(Self::absent()),
             _ => Self::of(Shape::Undefined).weakened(value.facts().standing),
         })
     }
 
     /// Facts are per field: one that we know only by its name is no secret just because a guess made the whole one.
-    fn named_part(&self, part: &Self) -> Self {
-        let part = self.part(part);
+    fn named_part(&self, part: Self) -> Self {
+        let part = self.owning(part);
         let guessed = |facts: &Facts| facts.secret.as_ref().is_some_and(|s| s.why.is_name() && s.mark == Mark::None);
         let is_unsure = |facts: &Facts| guessed(facts) || facts.alphabet == Alphabet::Opaque;
         if !part.alternatives().iter().any(|part| is_unsure(part.facts()) || part.facts().meaning == Meaning::Fragment)
@@ -102,7 +107,7 @@ impl Value {
                 Shape::List(list) if index >= 0 || list.rest.is_none() => {
                     let at = if index < 0 { index + list.items.len() as i64 } else { index };
                     let item = usize::try_from(at).ok().and_then(|at| list.items.get(at)).or(list.rest.as_ref());
-                    value.part(item.unwrap_or(&Self::of(Shape::Undefined)))
+                    value.owning(item.cloned().unwrap_or_else(|| Self::of(Shape::Undefined)))
                 }
                 Shape::Map(_) => value.field(&index.to_smolstr()),
                 Shape::Str(_) | Shape::Text(_) | Shape::Escaped(_) => Self::derived(Kind::Text, [value]),

@@ -13,17 +13,19 @@ use crate::limits;
 impl Value {
     /// Any one of `values`. Undefined when there is none. Of very many, one stands for all that behave alike.
     pub fn one_of(values: impl IntoIterator<Item = Self>) -> Self {
-        let mut values = values.into_iter().peekable();
+        Self::united(&mut values.into_iter())
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn united(values: &mut dyn Iterator<Item = Self>) -> Self {
         let Some(first) = values.next() else { return Self::of(Shape::Undefined) };
-        if values.peek().is_none() {
-            return first;
-        }
+        let Some(second) = values.next() else { return first };
         // The alternatives of one value are apart already.
         let (own, more) = first.alternatives().split_at(first.alternatives().len().min(limits::KINDS.most));
         let mut kept: Vec<Self> = Vec::with_capacity(own.len() + 3);
         kept.extend_from_slice(own);
         let (mut behaviours, mut has_alike, mut excess) = (FxHashSet::default(), false, Vec::new());
-        for value in more.iter().cloned().chain(values) {
+        for value in more.iter().cloned().chain([second]).chain(values) {
             for value in value.alternatives() {
                 let is_crowded = kept.len() >= limits::ALTERNATIVES;
                 if is_crowded && behaviours.is_empty() {

@@ -185,15 +185,10 @@ impl Reads {
     }
 
     pub fn add(&mut self, read: Rc<Read>) {
-        let has_room = self.iter().count() < limits::READS.most;
-        let read = if has_room {
-            read
-        } else if self.iter().any(|known| known.is_like(&read)) {
-            return;
-        } else {
-            Rc::new(Read::past(limits::READS))
-        };
-        if !self.iter().any(|known| known.is_like(&read)) {
+        let is_new = |read: &Read| !self.iter().any(|known| known.is_like(read));
+        let is_past = self.iter().count() >= limits::READS.most && is_new(&read);
+        let read = if is_past { Rc::new(Read::past(limits::READS)) } else { read };
+        if is_new(&read) {
             Rc::make_mut(self.0.get_or_insert_default()).push(read);
         }
     }

@@ -196,26 +196,28 @@ impl Value {
     /// Applies `change` to each alternative.
     pub fn each(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
         match self.shape() {
-            Shape::OneOf(values) => {
-                let changed: Vec<Self> = values.iter().map(change).collect();
-                let is_same = changed.iter().zip(values.iter()).all(|(new, old)| new.is(old));
-                if is_same { self.clone() } else { Self::one_of(changed) }
-            }
+            Shape::OneOf(_) => self.each_of_several(&mut change),
             _ => change(self),
         }
     }
 
-    /// Changes the facts of each alternative.
+    fn each_of_several(&self, change: &mut dyn FnMut(&Self) -> Self) -> Self {
+        let changed: Vec<Self> = self.alternatives().iter().map(change).collect();
+        let is_same = changed.iter().zip(self.alternatives()).all(|(new, old)| new.is(old));
+        if is_same { self.clone() } else { Self::one_of(changed) }
+    }
+
+    /// Changes the facts of each alternative. Only a node that is shared is copied.
     pub fn with(mut self, change: impl Fn(&mut Facts)) -> Self {
-        let Shape::OneOf(values) = self.shape() else {
-            change(&mut Rc::make_mut(&mut self.0).facts);
-            return self;
-        };
-        let changed = values.iter().cloned().map(|mut value| {
-            change(&mut Rc::make_mut(&mut value.0).facts);
-            value
-        });
-        Self::of(Shape::OneOf(changed.collect()))
+        self.change(&change);
+        self
+    }
+
+    fn change(&mut self, change: &dyn Fn(&mut Facts)) {
+        let node = Rc::make_mut(&mut self.0);
+        let Shape::OneOf(values) = &mut node.shape else { return change(&mut node.facts) };
+        Rc::make_mut(values).iter_mut().for_each(|value| value.change(change));
+        (node.inside, node.behaviour) = (Summary::of(&node.shape), Cell::new(None));
     }
 
     /// Another shape with the same facts.
@@ -224,18 +226,14 @@ impl Value {
     }
 
     pub fn defined_at(self, at: Location) -> Self {
-        if self.alternatives().iter().all(|value| value.facts().origin.is_some()) {
-            return self;
-        }
-        self.with(|facts| facts.origin = facts.origin.or(Some(at)))
+        let is_defined = self.alternatives().iter().all(|value| value.facts().origin.is_some());
+        if is_defined { self } else { self.with(|facts| facts.origin = facts.origin.or(Some(at))) }
     }
 
     /// Trusts the value no more than `standing`.
     pub fn weakened(self, standing: Standing) -> Self {
-        match self.alternatives().iter().all(|value| value.facts().standing >= standing) {
-            true => self,
-            false => self.with(|facts| facts.standing = facts.standing.max(standing)),
-        }
+        let is_weak = self.alternatives().iter().all(|value| value.facts().standing >= standing);
+        if is_weak { self } else { self.with(|facts| facts.standing = facts.standing.max(standing)) }
     }
 
     pub fn secret(self, secret: &Rc<Secret>) -> Self {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
 
-use super::{Alphabet, Escaped, Kind, Piece, Secret, Shape, Standing, Value};
+use super::{Alphabet, Escaped, Facts, Kind, Piece, Secret, Shape, Standing, Value};
 use crate::Location;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
@@ -19,7 +19,8 @@ impl Value {
     /// The value as reached by `name`, in the expression at `used_at`.
     pub fn named(self, name: &Name, used_at: Option<Location>, policy: &Policy) -> Self {
         if self.alternatives().iter().all(|value| value.facts().name.as_ref() == Some(name)) {
-            return if used_at.is_some() { self.with(|facts| facts.used_at = used_at) } else { self };
+            let is_new = used_at.is_some() && self.alternatives().iter().any(|value| value.facts().used_at != used_at);
+            return if is_new { self.with(|facts| facts.used_at = used_at) } else { self };
         }
         let value = self.with(|facts| (facts.name, facts.used_at) = (Some(name.clone()), used_at));
         let said = policy.judge(name);
@@ -29,7 +30,9 @@ impl Value {
                 value.with(|facts| facts.alphabet = Alphabet::Unknown).silenced_by(Heuristic::WordName)
             }
             Meaning::Nothing | Meaning::Word
-                if value.has_secret() && names::is_identity(name) && policy.uses(Heuristic::IdentityName) =>
+                if all.iter().any(Self::is_only_marked)
+                    && names::is_identity(name)
+                    && policy.uses(Heuristic::IdentityName) =>
             {
                 value.each(Self::as_identity)
             }
@@ -48,13 +51,8 @@ impl Value {
                 policy,
             ),
         };
-        let is_in_item = |value: &Self| {
-            value
-                .facts()
-                .secret
-                .as_ref()
-                .is_some_and(|it| matches!(it.why, Evidence::EncryptedItem | Evidence::ItemName))
-        };
+        let is_of_item = |secret: &Secret| matches!(secret.why, Evidence::EncryptedItem | Evidence::ItemName);
+        let is_in_item = |value: &Self| value.facts().secret.as_deref().is_some_and(is_of_item);
         let value = if said.is_public {
             value.with(|facts| (facts.secret, facts.silenced_by) = Default::default())
         } else if value.alternatives().iter().any(is_in_item)
@@ -130,14 +128,15 @@ impl Value {
         matches!(self.shape(), Shape::Str(text) if text.matches('/').count() > 1 && text.split('/').all(is_plain_word))
     }
 
+    fn is_only_marked(&self) -> bool {
+        let Facts { secret, meaning, alphabet, .. } = self.facts();
+        let is_plain = *meaning == Meaning::Nothing && *alphabet == Alphabet::Unknown;
+        secret.is_some() && is_plain && matches!(self.shape(), Shape::Unknown(_))
+    }
+
     /// A user's or host's name stays plain, even where it is kept encrypted.
     fn as_identity(&self) -> Self {
-        let facts = self.facts();
-        let is_only_marked = matches!(self.shape(), Shape::Unknown(_))
-            && facts.secret.is_some()
-            && facts.meaning == Meaning::Nothing
-            && facts.alphabet == Alphabet::Unknown;
-        if !is_only_marked {
+        if !self.is_only_marked() {
             return self.clone();
         }
         self.clone().with(|facts| facts.alphabet = Alphabet::Opaque).silenced_by(Heuristic::IdentityName)

@@ -16,17 +16,7 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    #[inline]
     pub fn of(shape: &Shape) -> Self {
-        match shape {
-            Shape::List(_) | Shape::Map(_) | Shape::OneOf(_) | Shape::Escaped(_) | Shape::Text(_) => {
-                Self::of_parts(shape)
-            }
-            _ => Self::default(),
-        }
-    }
-
-    fn of_parts(shape: &Shape) -> Self {
         let mut summary = Self::default();
         visit_parts(shape, 1, &mut |part, depth| match part {
             Part::Value(value) => {

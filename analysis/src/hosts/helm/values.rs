@@ -71,10 +71,9 @@ fn either(first: &Value, second: &Value) -> Value {
         return Value::one_of([first.clone(), second.clone()]);
     };
     let mut entries = own.entries.clone();
-    let positions: FxHashMap<_, usize> = own.entries.iter().map(|(key, _)| key).zip(0..).collect();
     for (key, value) in &more.entries {
-        match positions.get(key) {
-            Some(&at) => entries[at].1 = either(&entries[at].1, value),
+        match own.position(key) {
+            Some(at) => entries[at].1 = either(&entries[at].1, value),
             None => entries.push((key.clone(), value.clone())),
         }
     }
