@@ -49,6 +49,11 @@ impl Change {
     pub fn between(old: &File, new: &File, outliner: Outliner) -> Self {
         let outlines = [old, new].map(outliner);
         let keeps_outline = outlines.iter().all(Option::is_some);
+        let files = [old, new];
+        // Rules read the comments at a value too.
+        let comments = |side: usize, span: Span| {
+            [span.start, span.end].map(|at| files[side].comment_at(Span { start: at, end: at }))
+        };
         let [before, after] = outlines.map(Option::unwrap_or_default);
         let (old, new, file) = (old.text().as_bytes(), new.text().as_bytes(), new.id());
         let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
@@ -63,7 +68,7 @@ impl Change {
         }
         for (key, [old, new]) in by_key {
             let only_moves = |(old, new): (&&Entry, &&Entry)| match old.node.as_ref().zip(new.node.as_ref()) {
-                Some((old, new)) => change.only_moves(old, new),
+                Some((old, new)) => change.only_moves(old, new) && comments(0, old.span) == comments(1, new.span),
                 None => change.spares(old.span) && change.moved(old.span) == new.span,
             };
             if old.len() != new.len() || !old.iter().zip(&new).all(only_moves) {
