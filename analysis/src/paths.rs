@@ -75,6 +75,16 @@ pub(crate) fn fits(pattern: &str, path: &str) -> bool {
     rest.is_empty()
 }
 
+/// The directories above a path, nearest first.
+pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(at, _)| &path[..at])
+}
+
+/// How many leading bytes two paths share, by which the nearest of several is found.
+pub(crate) fn closeness(a: &str, b: &str) -> usize {
+    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,7 +14,7 @@ macro_rules! classes {
 classes! {
     Password Secret Secrets Glued SecretKey Private Public PrivateKey Hashed Qualifier Stem
     Switch LeadingSwitch Dummy OtherPass OtherToken StoredSecret OneStoredSecret ManyStoredSecrets SecretOwner
-    ReferencePhrase Preposition Identity Account Reference Certificate Detail Carrier Group
+    ReferencePhrase Identity Account Reference Certificate Detail Carrier Group
     Credential Issuer CredentialKind GeneratedKey License
     FreeText Fragment Word PathArgument Label Version Mode Measure Base64 SwitchValue Blank
     SshKeyFile PublicFile Sample SessionVariable

@@ -5,6 +5,7 @@ mod chef;
 mod chezmoi;
 mod consul;
 mod helm;
+mod memo;
 mod nomad;
 mod puppet;
 mod salt;

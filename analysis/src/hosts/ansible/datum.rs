@@ -15,10 +15,6 @@ pub(super) fn is_encrypted(text: &str) -> bool {
     text.trim_start().starts_with("$ANSIBLE_VAULT;")
 }
 
-pub(super) fn has_tags(text: &str) -> bool {
-    memchr::memchr_iter(b'{', text.as_bytes()).any(|at| matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#')))
-}
-
 impl Datum {
     /// The file's document. A malformed file is reported, and an encrypted one is not.
     pub fn read(unit: &Unit<'_>, file: FileId) -> Option<Self> {

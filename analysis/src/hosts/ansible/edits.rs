@@ -3,8 +3,9 @@
 use renderlint_parser::yaml::{Kind, Style};
 
 use super::arguments::{Argument, words};
-use super::datum::{Datum, has_tags};
+use super::datum::Datum;
 use crate::Edit;
+use crate::libraries::jinja::has_tags;
 use crate::resources::edits::{self, Place, Syntax};
 use crate::site::Slot;
 use crate::unit::Unit;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::hosts::holds_tests;
-use crate::paths::{below, file_name, has_extension, parent};
+use crate::paths::{ancestors, below, file_name, has_extension, parent};
 use crate::tracker::DirEntry;
 use crate::unit::Unit;
 
@@ -39,11 +39,6 @@ pub(super) fn is_yaml(path: &str) -> bool {
 /// Whether Ansible reads a file of this name from a directory of variables.
 pub(super) fn is_data(path: &str) -> bool {
     !file_name(path).contains('.') || has_extension(path, &["yml", "yaml", "json"])
-}
-
-/// The directories above a path, nearest first.
-pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(at, _)| &path[..at])
 }
 
 /// The nearest directory of tests around a path. What lies in it is no evidence about anything outside.

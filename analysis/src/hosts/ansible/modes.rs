@@ -3,11 +3,12 @@
 use renderlint_parser::yaml::Node;
 
 use super::arguments::{Argument, Module};
-use super::datum::{Datum, has_tags};
+use super::datum::Datum;
 use super::edits;
 use super::frame::Context;
 use super::renders::{Style, Writer};
 use crate::Location;
+use crate::libraries::jinja::has_tags;
 use crate::resources::modes::{self, NEW_FILE, Numbers};
 use crate::site::{Mode, Slot};
 use crate::value::{Shape, Value};

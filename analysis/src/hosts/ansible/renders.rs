@@ -8,13 +8,14 @@ use rustc_hash::FxHasher;
 
 use super::alone;
 use super::arguments::{Argument, Module};
-use super::datum::{Datum, has_tags};
+use super::datum::Datum;
 use super::frame::{Context, Frame};
 use super::functions::{ENGINE, PLAIN_JINJA};
 use super::memory::Basis;
 use super::search::is_open;
 use crate::escape::Escape;
 use crate::interpreter::{Interpreter, Truth};
+use crate::libraries::jinja::has_tags;
 use crate::policy::Policy;
 use crate::site::{Sink, Site};
 use crate::tracker::Program;

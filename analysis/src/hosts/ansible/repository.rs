@@ -8,10 +8,10 @@ use super::checkout::{self, Checkout};
 use super::config::Config;
 use super::datum::{Datum, is_encrypted};
 use super::definitions::{Definitions, Owner};
-use super::layout::{self, Layout, ancestors, is_data, is_yaml, test_directory};
+use super::layout::{self, Layout, is_data, is_yaml, test_directory};
 use super::{inventory, search};
 use crate::FileId;
-use crate::paths::{below, file_name, is_within, parent};
+use crate::paths::{ancestors, below, closeness, file_name, is_within, parent};
 use crate::tracker::{DirEntry, Outline, parsed_yaml};
 use crate::unit::Unit;
 
@@ -138,9 +138,7 @@ impl Repository {
     pub fn find_role(&self, name: &str, from: &str) -> Option<usize> {
         let name = file_name(name.trim_end_matches('/'));
         let candidates = self.by_name.get(name).or_else(|| self.by_name.get(name.rsplit('.').next()?))?;
-        let shared =
-            |role: &usize| self.roles[*role].directory.bytes().zip(from.bytes()).take_while(|(a, b)| a == b).count();
-        candidates.iter().copied().max_by_key(shared)
+        candidates.iter().copied().max_by_key(|&role| closeness(&self.roles[role].directory, from))
     }
 
     /// Takes in an edit to a file that `read_variables` has read.

@@ -7,12 +7,13 @@ use renderlint_parser::{Source as Text, Span};
 
 use super::arguments::Argument;
 use super::config::boolean;
-use super::datum::{Datum, has_tags};
+use super::datum::Datum;
 use super::frame::{Context, Frame};
 use super::functions::ENGINE;
 use super::lookups;
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter, Scope, Truth};
+use crate::libraries::jinja::has_tags;
 use crate::paths::file_name;
 use crate::site::{Sink, Site};
 use crate::tracker::Program;

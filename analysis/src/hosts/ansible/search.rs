@@ -5,7 +5,7 @@ use super::frame::Context;
 use super::layout::is_data;
 use crate::FileId;
 use crate::interpreter::Call;
-use crate::paths::{below, file_name, fits, is_absolute, join, parent};
+use crate::paths::{ancestors, below, file_name, fits, is_absolute, join, parent};
 use crate::tracker::DirEntry;
 use crate::unit::Unit;
 use crate::value::{Kind, Shape, Standing, Value};
@@ -133,8 +133,7 @@ impl Context<'_> {
     pub fn find_included(&self, name: &str, from: FileId) -> Vec<FileId> {
         let unit = self.run.unit;
         let found = self.find_templates(name);
-        let beside =
-            || super::layout::ancestors(unit.path(from)).take(4).find_map(|above| unit.find(&join(above, name)));
+        let beside = || ancestors(unit.path(from)).take(4).find_map(|above| unit.find(&join(above, name)));
         if found.is_empty() { beside().map(DirEntry::id).into_iter().collect() } else { found }
     }
 

@@ -1,11 +1,12 @@
 //! Where a task's output goes, and who gets to see it.
 
 use super::arguments::{Argument, Module};
-use super::datum::{Datum, has_tags};
+use super::datum::Datum;
 use super::edits;
 use super::frame::Context;
 use super::functions::ENGINE;
 use super::renders::{Style, Writer};
+use crate::libraries::jinja::has_tags;
 use crate::libraries::jinja::python::writes_byte_order_mark;
 use crate::paths::file_name;
 use crate::site::{Diff, FileSink, Setting, Sink, Site};

@@ -12,6 +12,7 @@ use super::frame::{Context, Frame, Run, Subject};
 use super::layout::{is_data, is_yaml};
 use super::search::is_open;
 use super::{alone, loops};
+use crate::libraries::jinja::has_tags;
 use crate::paths::{file_name, is_within, join};
 use crate::{File, FileId, Location, limits};
 
@@ -230,7 +231,7 @@ impl Context<'_> {
             && self.frame.parent.as_ref().is_some_and(|outer| outer.bindings == 0)
             && self.frames().filter(|frame| frame.file.is_some()).count() == 1
             && loops::source(task).is_none()
-            && !super::datum::has_tags(name.text());
+            && !has_tags(name.text());
         for pass in self.include_passes(task, module) {
             let tasks_from = module
                 .argument("tasks_from")

@@ -9,7 +9,7 @@ use renderlint_parser::{Source, ruby};
 
 use crate::FileId;
 use crate::hosts::holds_tests;
-use crate::paths::{below, file_name, has_extension, parent};
+use crate::paths::{ancestors, below, closeness, file_name, has_extension, parent};
 use crate::tracker::DirEntry;
 use crate::unit::Unit;
 
@@ -184,14 +184,12 @@ impl Repository {
 
     /// The innermost cookbook that holds a file.
     pub fn owner(&self, path: &str) -> Option<usize> {
-        let directories = std::iter::successors(Some(parent(path)), |path| (!path.is_empty()).then(|| parent(path)));
-        directories.into_iter().find_map(|directory| self.by_root.get(directory).copied())
+        ancestors(path).find_map(|directory| self.by_root.get(directory).copied())
     }
 
     /// How many leading bytes two cookbooks' places share.
     fn closeness(&self, from: usize, to: usize) -> usize {
-        let [from, to] = [from, to].map(|index| self.cookbooks[index].root.bytes());
-        from.zip(to).take_while(|(a, b)| a == b).count()
+        closeness(&self.cookbooks[from].root, &self.cookbooks[to].root)
     }
 
     /// Of several with that name, the nearest.

@@ -140,9 +140,7 @@ impl<'c> Index<'c> {
             let directory = path.map(|path| paths::join(&chart.directory, path));
             let is_local =
                 |index: usize| vendored.contains(&index) || directory.as_ref() == Some(&self.all[index].directory);
-            let shared = |index: usize| {
-                self.all[index].directory.bytes().zip(chart.directory.bytes()).take_while(|(a, b)| a == b).count()
-            };
+            let shared = |index: usize| paths::closeness(&self.all[index].directory, &chart.directory);
             let others =
                 self.by_name.get(field("name")?)?.iter().filter(|&&index| !std::ptr::eq(&self.all[index], chart));
             let found = *others.max_by_key(|&&index| (is_local(index), shared(index)))?;

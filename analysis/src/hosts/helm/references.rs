@@ -27,13 +27,8 @@ pub(super) fn without_references(unit: &Unit<'_>, value: &Value) -> Value {
     if !value.has_secret() {
         return value.clone();
     }
-    let inner = |part: &Value| without_references(unit, part);
     match value.shape() {
-        Shape::Map(map) => {
-            let entries = map.entries.iter().map(|(key, part)| (key.clone(), inner(part)));
-            value.reshaped(Value::map(entries.collect(), None).shape().clone())
-        }
-        Shape::List(list) => value.reshaped(Value::list(list.items.iter().map(inner).collect(), None).shape().clone()),
+        Shape::Map(_) | Shape::List(_) => value.map_parts(|_, part| without_references(unit, part)),
         _ if value.alternatives().iter().any(|value| is_reference(unit, value)) => value
             .clone()
             .with(|facts| (facts.secret, facts.meaning) = Default::default())
@@ -45,17 +40,11 @@ pub(super) fn without_references(unit: &Unit<'_>, value: &Value) -> Value {
 /// A comment says what a value is in the first clause of a line. Asides and later sentences are about other things.
 fn opening_clauses(comment: &str) -> impl Iterator<Item = &str> {
     comment.split('#').filter_map(|line| {
-        // helm-docs puts the type first: `-- (string) Path to the key`.
+        // helm-docs puts the type first: `-- (string) Name of the Secret`.
         let line = line.trim_start_matches([' ', '-']);
         let line = line.strip_prefix('(').and_then(|rest| rest.split_once(')')).map_or(line, |(_, rest)| rest);
         line.split(". ").next()?.split(['(', ',', ';']).next()
     })
-}
-
-/// Whether "path" heads the clause, as it does in "the path to the key" and not in "the key for the path".
-fn is_about_a_path(clause: &str) -> bool {
-    let head = clause.split_whitespace().take_while(|word| !Class::Preposition.has(word)).last();
-    head.is_some_and(|head| head.trim_end_matches('.') == "path")
 }
 
 fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
@@ -67,10 +56,9 @@ fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
     });
     let is_said_so = || {
         let comment = unit.file(origin.file).comment_at(origin.span).to_ascii_lowercase();
-        let names_secret = |clause: &str| Class::ReferencePhrase.occurs_in(clause);
-        opening_clauses(&comment).any(|clause| is_about_a_path(clause) || before.is_some() && names_secret(clause))
+        opening_clauses(&comment).any(|clause| Class::ReferencePhrase.occurs_in(clause))
     };
-    let may_be_one = says_nothing(name) || names::ends_in(name, "key");
+    let may_be_one = before.is_some() && (says_nothing(name) || names::ends_in(name, "key"));
     secret.why == Evidence::Name
         && unit.policy.uses(Heuristic::SecretReference)
         && (is_of_a_secret || may_be_one && is_said_so())

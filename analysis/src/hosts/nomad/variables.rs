@@ -1,13 +1,12 @@
 //! HCL's side: a file's `variable` and `locals` blocks, and the files that it reads.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use renderlint_parser::Source;
 use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::hcl::{self, Block, Body, Document};
-use rustc_hash::FxHashMap;
 
+use crate::hosts::memo::Memo;
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::libraries::hcl::ENGINE;
 use crate::libraries::operations::outside;
@@ -26,12 +25,12 @@ pub(super) struct Variables<'a> {
     file: FileId,
     body: &'a Body,
     /// Each that has been asked for. One that refers to itself finds an unknown value.
-    known: RefCell<FxHashMap<(bool, Name), Value>>,
+    known: Memo<(bool, Name)>,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(unit: &'a Unit<'a>, file: FileId, body: &'a Body) -> Self {
-        Self { unit, file, body, known: RefCell::default() }
+        Self { unit, file, body, known: Memo::default() }
     }
 
     pub fn evaluate(&self, expr: &Expr) -> Value {
@@ -86,14 +85,10 @@ impl Scope for Variables<'_> {
     }
 
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, _: Spot) -> Option<Value> {
-        let (key, unknown) = ((handle == "local", key.constant()?), Value::unknown(Kind::Any));
-        if let Some(value) = self.known.borrow().get(&key) {
-            return Some(value.clone());
-        }
-        self.known.borrow_mut().insert(key.clone(), unknown.clone());
-        let value = self.look_up(key.0, &key.1).unwrap_or(unknown);
-        self.known.borrow_mut().insert(key, value.clone());
-        Some(value)
+        let (is_local, name, unknown) = (handle == "local", key.constant()?, || Value::unknown(Kind::Any));
+        Some(
+            self.known.get((is_local, name.clone()), unknown, || self.look_up(is_local, &name).unwrap_or_else(unknown)),
+        )
     }
 
     /// A job has Terraform's functions, but for these.

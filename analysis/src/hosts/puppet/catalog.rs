@@ -12,6 +12,7 @@ use super::frame::{Frame, Variables};
 use super::layout::{Layout, Part};
 use super::resources::Declared;
 use super::templates::Rendered;
+use crate::hosts::memo::Memo;
 use crate::interpreter::Calls;
 use crate::tracker::Outline;
 use crate::unit::Unit;
@@ -33,7 +34,7 @@ pub(super) struct Catalog<'a> {
     pub declared: RefCell<Declared>,
     pub rendered: RefCell<Vec<Rendered>>,
     definitions: RefCell<FxHashMap<(Name, u8), Option<Defined>>>,
-    aliases: RefCell<FxHashMap<Name, Value>>,
+    aliases: Memo<Name>,
 }
 
 /// A definition, in the manifest that holds it.
@@ -139,17 +140,13 @@ impl<'a> Catalog<'a> {
 
     /// The sample of a type alias.
     pub fn alias(&self, name: &Name) -> Value {
-        if let Some(known) = self.aliases.borrow().get(name) {
-            return known.clone();
-        }
-        // An alias may refer to itself.
-        self.aliases.borrow_mut().insert(name.clone(), Value::unknown(Kind::Any));
-        let aliased = self.definition(name, DefinitionKind::TypeAlias).and_then(|alias| {
+        let aliased = || {
+            let alias = self.definition(name, DefinitionKind::TypeAlias)?;
             let declared = Frame::new(self, alias.file).run(&alias.body)?;
             self.unit.nested(alias.at(), || self.sample(&declared))
-        });
-        let sample = aliased.unwrap_or_else(|| Value::unknown(Kind::Any));
-        self.aliases.borrow_mut().insert(name.clone(), sample.clone());
-        sample
+        };
+        // An alias may refer to itself.
+        let any = || Value::unknown(Kind::Any);
+        self.aliases.get(name.clone(), any, || aliased().unwrap_or_else(any))
     }
 }

@@ -4,7 +4,6 @@
 //! defined types the interpreter runs, each in a `Frame`. A rendered template is a value like any other, and `sites`
 //! looks for it in the resources that were declared.
 
-mod alphabet;
 mod calls;
 mod catalog;
 mod engines;

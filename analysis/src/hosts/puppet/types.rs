@@ -7,7 +7,8 @@ use renderlint_parser::puppet::{canonical, construct};
 
 use super::catalog::Catalog;
 use super::facts::TABLES;
-use super::{alphabet, sensitive};
+use super::sensitive;
+use crate::libraries::operations::alphabet;
 use crate::libraries::operations::regex::Pattern;
 use crate::value::{Alphabet, Kind, List, Map, Shape, Standing, Value};
 

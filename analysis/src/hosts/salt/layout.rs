@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::paths::{below, file_name, has_extension, parent};
+use crate::paths::{ancestors, below, file_name, has_extension, parent};
 use crate::tracker::DirEntry;
 use crate::unit::Unit;
 
@@ -44,11 +44,6 @@ pub(super) fn is_sls(path: &str) -> bool {
 pub(super) fn has_template_name(path: &str) -> bool {
     let inner = path.rsplit_once('.').map_or("", |(inner, _)| inner);
     has_extension(path, super::HOST.templates) && !has_extension(inner, &["html", "htm", "xhtml"])
-}
-
-/// The directories around a path, nearest first.
-pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(parent(path)), |directory| (!directory.is_empty()).then(|| parent(directory)))
 }
 
 fn has(unit: &Unit<'_>, directory: &str, name: &str) -> bool {

@@ -4,10 +4,11 @@ use renderlint_parser::ast::Name;
 use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, is_sls};
-use super::run::{Run, has_tags};
+use super::run::Run;
 use super::{data, renderer};
 use crate::FileId;
 use crate::hosts::holds_tests_or_samples;
+use crate::libraries::jinja::has_tags;
 use crate::paths::{below, file_name};
 use crate::unit::Unit;
 use crate::value::{Kind, Shape, Standing, Value};
@@ -59,31 +60,19 @@ impl Run<'_> {
     pub fn pillar(&self, key: &Name) -> Value {
         self.unit.look_up(key);
         let Some(files) = self.deployment.pillar.0.get(key) else { return Value::absent() };
-        if let Some(known) = self.pillar_keys.borrow().get(key) {
-            return known.clone();
-        }
-        self.pillar_keys.borrow_mut().insert(key.clone(), Value::absent());
         let values = files.iter().map(|&(file, standing)| self.pillar_file(file).field(key).weakened(standing));
-        let value = united(values.collect());
-        self.pillar_keys.borrow_mut().insert(key.clone(), value.clone());
-        value
+        self.pillar_keys.get(key.clone(), Value::absent, || united(values.collect()))
     }
 
     fn pillar_file(&self, file: FileId) -> Value {
-        if let Some(known) = self.pillar_files.borrow().get(&file) {
-            return known.clone();
-        }
-        self.pillar_files.borrow_mut().insert(file, Value::absent());
         let text = self.unit.file(file).text();
-        let data = match renderer::of(text) {
+        self.pillar_files.get(file, Value::absent, || match renderer::of(text) {
             renderer::Renderer::Other(_) => Value::unknown(Kind::Map),
             renderer::Renderer::JinjaYaml if has_tags(text) => {
                 self.render_sls(file).map_or_else(Value::absent, |output| data::rendered(self.unit, &output))
             }
             _ => data::plain(self.unit, file),
-        };
-        self.pillar_files.borrow_mut().insert(file, data.clone());
-        data
+        })
     }
 }
 

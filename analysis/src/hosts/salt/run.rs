@@ -11,7 +11,9 @@ use super::layout::{self, Part};
 use super::renderer::{self, Renderer};
 use super::scope::{Context, Imported};
 use super::{Deployment, states};
-use crate::paths::{below, file_name, fits, join};
+use crate::hosts::memo::Memo;
+use crate::libraries::jinja::has_tags;
+use crate::paths::{ancestors, below, file_name, fits, join};
 use crate::site::{Sink, Site};
 use crate::tracker::DirEntry;
 use crate::tracker::Program;
@@ -26,12 +28,8 @@ pub(super) struct Run<'a> {
     /// What each import gave. `None` while it runs.
     pub imports: RefCell<FxHashMap<(FileId, bool), Option<Imported>>>,
     /// Each pillar file's data, and each top-level key's value. Both are absent while they are worked out.
-    pub pillar_files: RefCell<FxHashMap<FileId, Value>>,
-    pub pillar_keys: RefCell<FxHashMap<Name, Value>>,
-}
-
-pub(super) fn has_tags(text: &str) -> bool {
-    text.match_indices('{').any(|(at, _)| text[at + 1..].starts_with(['{', '%', '#']))
+    pub pillar_files: Memo<FileId>,
+    pub pillar_keys: Memo<Name>,
 }
 
 impl<'a> Run<'a> {
@@ -115,7 +113,7 @@ impl<'a> Run<'a> {
         let path = self.unit.path(from);
         let layout = &self.deployment.layout;
         let own_pillar = layout.pillars.iter().filter(move |root| below(path, root).is_some()).map(String::as_str);
-        own_pillar.chain([self.root]).chain(layout.roots.iter().map(String::as_str)).chain(layout::ancestors(path))
+        own_pillar.chain([self.root]).chain(layout.roots.iter().map(String::as_str)).chain(ancestors(path))
     }
 
     /// The files that a `Value::patterns` string can mean, under the first root that has any.

@@ -5,12 +5,13 @@ use std::cell::RefCell;
 use renderlint_parser::ast::{CallStyle, Name};
 
 use super::engine::ENGINE;
-use super::run::{Run, has_tags};
+use super::run::Run;
 use super::{data, grains, modules};
 use crate::FileId;
 use crate::interpreter::{Call, Interpreter, Scope};
+use crate::libraries::jinja::has_tags;
 
-use crate::paths::{join, parent};
+use crate::paths::{ancestors, join, parent};
 use crate::tracker::Program;
 use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
 
@@ -131,7 +132,7 @@ impl<'a> Context<'a> {
         let names = call.argument(0, "source_files").map(Value::items).unwrap_or_default();
         let indent = " ".repeat(call.number(3, "indent_width", 6).unwrap_or(6).clamp(0, 64) as usize);
         let path = self.run.served_path(self.file);
-        let directories = super::layout::ancestors(path).filter(|directory| !directory.is_empty());
+        let directories = ancestors(path).filter(|directory| !directory.is_empty());
         let directories = directories.filter(|it| call.flag(4, "use_subpath", false) || !it.contains('/'));
         let mut list = String::new();
         for directory in directories {

@@ -103,7 +103,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn rendered(&self, object: &Object<'a>) -> Value {
-        object.values.get("rendered", || {
+        object.values.get("rendered".into(), vague, || {
             let as_yaml = |document: &Document| document.format.set(Some(&YAML));
             let mut parts = Vec::new();
             match object.kind() {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use renderlint_parser::ast::{Expr, Name};
 use renderlint_parser::hcl::Block;
-use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
 use super::documents::Documents;
 use super::modules::{self, Module, Repository};
 use super::scope::InModule;
+use crate::hosts::memo::Memo;
 use crate::interpreter::{Interpreter, Truth};
 use crate::libraries::hcl::{ENGINE, pair_behaviour, vague};
 use crate::unit::Unit;
@@ -35,7 +35,7 @@ pub(super) struct Instance<'a> {
     pub path: String,
     /// Today's data does not reach it.
     pub dormant: bool,
-    pub values: Memo,
+    pub values: Memo<Name>,
 }
 
 /// A block, for one item of its `for_each`.
@@ -46,25 +46,9 @@ pub(super) struct Object<'a> {
     /// `self`, and `each` or `count`.
     pub bindings: Vec<(Name, Value)>,
     pub dormant: bool,
-    pub values: Memo,
+    pub values: Memo<Name>,
     index: usize,
     callee: OnceCell<Option<usize>>,
-}
-
-#[derive(Default)]
-pub(super) struct Memo(RefCell<FxHashMap<Name, Value>>);
-
-impl Memo {
-    /// A value that depends on itself is unknown there.
-    pub fn get(&self, name: &str, compute: impl FnOnce() -> Value) -> Value {
-        if let Some(known) = self.0.borrow().get(name) {
-            return known.clone();
-        }
-        self.0.borrow_mut().insert(name.into(), vague());
-        let value = compute();
-        self.0.borrow_mut().insert(name.into(), value.clone());
-        value
-    }
 }
 
 /// What `for_each` takes: each known key and value, and then a pair for any others. `outer` loops lie around it.
@@ -140,7 +124,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn local(&self, instance: &Rc<Instance<'a>>, name: &str) -> Value {
-        instance.values.get(&format!("local.{name}"), || match instance.module.local(name) {
+        instance.values.get(format!("local.{name}").into(), vague, || match instance.module.local(name) {
             Some((file, local)) => self.evaluate(instance, file, &[], &local.value),
             None => vague(),
         })
@@ -149,7 +133,11 @@ impl<'a> Run<'a> {
     /// An argument as it is written in the block.
     pub fn argument(&self, object: &Object<'a>, name: &str) -> Option<Value> {
         let expr = &object.block.body.attribute(name)?.value;
-        Some(object.values.get(name, || self.evaluate(&object.instance, object.file, &object.bindings, expr)))
+        Some(
+            object
+                .values
+                .get(name.into(), vague, || self.evaluate(&object.instance, object.file, &object.bindings, expr)),
+        )
     }
 
     /// A handle for each object of a block: one alone, a list for `count`, and a map for `for_each`.
@@ -167,7 +155,7 @@ impl<'a> Run<'a> {
             self.objects.borrow_mut().push(Rc::new(object));
             handle
         };
-        instance.values.get(address, || {
+        instance.values.get(address.into(), vague, || {
             if let Some(count) = meta("count") {
                 let is_zero = Truth::of(&count, |count| Some(count.integer()? == 0));
                 let fields = vec![("index".into(), Value::unknown(Kind::Number))];

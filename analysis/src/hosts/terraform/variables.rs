@@ -11,7 +11,7 @@ use super::run::{Instance, Run};
 use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
 use crate::libraries::hcl::{sensitive, vague};
-use crate::libraries::operations::{logic, numbers};
+use crate::libraries::operations::{alphabet, logic, numbers};
 use crate::paths::{file_name, parent};
 use crate::value::{self, Alphabet, Kind, List, Map, Shape, Standing, Value};
 use crate::{FileId, Location};
@@ -27,7 +27,7 @@ impl<'a> Run<'a> {
     pub fn variable(&self, instance: &Rc<Instance<'a>>, name: &Name) -> Value {
         let address = format!("var.{name}");
         let Some((file, block)) = instance.module.block(&address) else { return vague() };
-        instance.values.get(&address, || {
+        instance.values.get(address.as_str().into(), vague, || {
             let at = Location { file, span: block.head };
             let constant = |expr: &Expr| self.evaluate(instance, file, &[], expr);
             let default = block.body.attribute("default").map(|default| constant(&default.value));
@@ -60,7 +60,7 @@ impl<'a> Run<'a> {
         let mut values = Vec::new();
         for &id in &root.module.value_files {
             let path = self.unit.file(id).path();
-            let found = root.values.get(path, || self.value_file(root, id)).field(name);
+            let found = root.values.get(path.into(), vague, || self.value_file(root, id)).field(name);
             if !matches!(found.shape(), Shape::Undefined) {
                 let stem = file_name(path).trim_end_matches(".json");
                 let is_automatic = stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars");
@@ -132,7 +132,7 @@ fn allowed_by(condition: &Expr, name: &str) -> Option<Alphabet> {
         ExprKind::Binary(Operator::And, left, right) => return allowed_by(left, name).or(allowed_by(right, name)),
         ExprKind::Call(call) => match (call.name.as_str(), call.arguments.as_slice()) {
             ("can", [inner]) => return allowed_by(inner, name),
-            ("regex", [pattern, subject]) if is_it(subject) => matched_by(&text(pattern)?)?,
+            ("regex", [pattern, subject]) if is_it(subject) => alphabet::punctuation(&text(pattern)?)?,
             ("contains", [Expr { kind: ExprKind::List(items), .. }, subject]) if is_it(subject) => {
                 items.iter().map(text).collect::<Option<_>>()?
             }
@@ -142,29 +142,4 @@ fn allowed_by(condition: &Expr, name: &str) -> Option<Alphabet> {
     };
     let punctuation = (' '..='~').filter(|c| !c.is_ascii_alphanumeric() && characters.contains(*c));
     Some(Alphabet::Only(punctuation.collect()))
-}
-
-/// Every character that an anchored pattern can match, and perhaps more letters.
-fn matched_by(pattern: &str) -> Option<String> {
-    let mut rest = pattern.strip_prefix('^')?.strip_suffix('$')?.chars().peekable();
-    let (mut found, mut closer) = (String::new(), None);
-    while let Some(c) = rest.next() {
-        match (c, closer) {
-            ('\\', _) => found.push(match rest.next()? {
-                'w' => '_',
-                c if c == 'd' || c.is_ascii_punctuation() => c,
-                _ => return None,
-            }),
-            ('[', None) if rest.peek() != Some(&'^') => closer = Some(']'),
-            ('{', None) => closer = Some('}'),
-            ('[', _) | ('.', None) => return None,
-            _ if Some(c) == closer => closer = None,
-            ('(' | ')' | '|' | '+' | '*' | '?', None) | (_, Some('}')) => {}
-            (_, Some(_)) if rest.peek() == Some(&'-') && rest.clone().nth(1).is_some_and(|last| last != ']') => {
-                found.extend(c..=rest.nth(1)?.min('~'));
-            }
-            _ => found.push(c),
-        }
-    }
-    Some(found)
 }

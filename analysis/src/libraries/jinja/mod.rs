@@ -16,3 +16,7 @@ pub(crate) fn rows() -> impl Iterator<Item = Row> {
         .flatten()
         .chain(signatures(include_str!("functions.toml")))
 }
+
+pub(crate) fn has_tags(text: &str) -> bool {
+    memchr::memchr_iter(b'{', text.as_bytes()).any(|at| matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#')))
+}

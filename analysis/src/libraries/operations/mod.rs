@@ -2,6 +2,7 @@
 //!
 //! An operation keeps constants and the facts of each item and field. Where it cannot tell, it gives an unknown value.
 
+pub(crate) mod alphabet;
 pub(crate) mod commands;
 pub(crate) mod data;
 pub(crate) mod lists;

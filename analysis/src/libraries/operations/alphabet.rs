@@ -1,8 +1,8 @@
-//! Which characters a `Pattern` type lets through.
+//! Which characters a regular expression lets through.
 
 /// All but the letters and digits that a string can hold if the expression matches it. `None` unless the expression
 /// is anchored at both ends, and names each of them.
-pub(super) fn punctuation(source: &str) -> Option<String> {
+pub(crate) fn punctuation(source: &str) -> Option<String> {
     let inside = source.strip_prefix("\\A").or(source.strip_prefix('^'))?;
     let inside = ["\\z", "\\Z", "$"].iter().find_map(|end| inside.strip_suffix(end))?;
     let mut found = String::new();
