@@ -123,6 +123,8 @@ pub struct Inspection {
     pub holes: Vec<HoleSummary>,
     /// From a name in the file to what it stands for: a variable, macro or template.
     pub links: Vec<Link>,
+    /// The names in the file that stand for nothing in some render, each with a phrase that says so, and when.
+    pub unresolved: Vec<(Location, String)>,
     /// Why the file is not analysed, when its host says so.
     pub skipped: Option<String>,
 }

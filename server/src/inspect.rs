@@ -70,4 +70,8 @@ fn describe(page: &mut Page, inspection: &Inspection, places: &Places) {
             page.line(format_args!("  defined at {}", places.of(definition)));
         }
     }
+    for (at, phrase) in &inspection.unresolved {
+        page.line("");
+        page.styled(Style::Cyan, places.of(*at), format_args!(" the project has {phrase}"));
+    }
 }

@@ -3,6 +3,7 @@
 use crate::render::Render;
 use crate::rules::{self, Judged};
 use crate::unit::Unit;
+use crate::value::Condition;
 use crate::{FileId, Inspection};
 
 pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn Fn(&Unit<'_>)) -> Inspection {
@@ -17,6 +18,12 @@ pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn F
             render.summarise(file, &mut inspection);
         }
         inspection.links.extend(record.links.into_iter().filter(|link| link.from.file == file));
+        inspection.unresolved.extend(record.unresolved.values().filter(|name| name.at.file == file).map(|name| {
+            match &name.reached {
+                Condition::Always(_) => (name.at, name.to_string()),
+                reached => (name.at, format!("{name}, where {}", reached.describe(true))),
+            }
+        }));
         let skipped = record.skipped.into_iter().find(|(skipped, _)| *skipped == file);
         inspection.skipped = inspection.skipped.or(skipped.map(|(_, why)| why));
     }
@@ -35,6 +42,7 @@ pub(super) fn merged(parts: Vec<Inspection>) -> Inspection {
         let indices: Vec<usize> = part.sites.into_iter().map(&mut index_of).collect();
         whole.holes.extend(part.holes.into_iter().map(|hole| crate::HoleSummary { site: indices[hole.site], ..hole }));
         whole.links.extend(part.links);
+        whole.unresolved.extend(part.unresolved);
         whole.skipped = whole.skipped.or(part.skipped);
     }
     whole.holes.sort_by(|a, b| (a.at, a.site, &a.contexts, &a.facts).cmp(&(b.at, b.site, &b.contexts, &b.facts)));
@@ -48,5 +56,7 @@ pub(super) fn merged(parts: Vec<Inspection>) -> Inspection {
     });
     whole.links.sort();
     whole.links.dedup();
+    whole.unresolved.sort();
+    whole.unresolved.dedup();
     whole
 }

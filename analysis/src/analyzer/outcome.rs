@@ -9,7 +9,7 @@ use super::change::Change;
 use crate::fix::{UsedTag, unjudged_tags};
 use crate::mask::Clearance;
 use crate::render::Render;
-use crate::rules::{self, Candidate, Judged};
+use crate::rules::{self, Candidate, Checked, Judged};
 use crate::site::{Sink, Site, Step};
 use crate::tracker::{Record, Search};
 use crate::unit::{Placed, Unit};
@@ -107,10 +107,11 @@ impl Outcome {
         record.read.extend(of_judging.read);
         record.used.extend(of_judging.used);
         let clearance = Clearance { unit, templates: &record.templates, render: None };
-        for (at, problem) in record.problems {
-            let mut finding = rules::syntax::worded(at, problem);
-            clearance.apply(&mut finding);
-            candidates.push((finding.into(), None));
+        let mut found = Vec::new();
+        rules::run(&Checked::Code(&record), &mut found);
+        for mut candidate in found {
+            clearance.apply(&mut candidate.finding);
+            candidates.push((candidate, None));
         }
         let partly = record.used.difference(&record.read).map(|&file| Read::of(unit.part_of(file), true));
         let mut read: Vec<_> =

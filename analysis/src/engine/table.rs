@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use renderlint_parser::ast::CallStyle;
+use renderlint_parser::ast::{CallStyle, Name, Operator};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use smol_str::SmolStr;
@@ -43,6 +43,8 @@ pub(crate) struct Row {
     pub mutates: bool,
     pub is_switch: bool,
     pub names_type: bool,
+    /// The operator that it applies to two arguments.
+    pub compares: Option<Operator>,
 }
 
 /// A function in any style but a test. `names` are its aliases, with spaces between.
@@ -175,6 +177,10 @@ impl Row {
         Self { names_type: true, ..self }
     }
 
+    pub fn comparing(self, operator: Operator) -> Self {
+        Self { compares: Some(operator), ..self }
+    }
+
     /// It declares its subject a switch, so a condition on it shows nothing more, and narrowing can be saved.
     pub fn switch(self) -> Self {
         Self { is_switch: true, ..self }
@@ -197,6 +203,10 @@ impl Table {
             row.names.split_whitespace().for_each(|name| by_name.entry(name.into()).or_default().push(index));
         }
         Self { rows, by_name, prefixes }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        self.by_name.keys().cloned()
     }
 
     pub fn find(&self, name: &str, style: CallStyle) -> Option<&Row> {

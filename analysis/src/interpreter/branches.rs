@@ -1,15 +1,13 @@
 //! Conditions. One on fixed values is decided; one on data is followed both ways, since a user may change the data.
 
-use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use renderlint_parser::ast::{self, Conditional, Expr, ExprKind, Stmt};
-use rustc_hash::FxHasher;
+use renderlint_parser::ast::{self, Conditional, ExprKind, Stmt};
 
 use super::locals::{Changes, Refinement};
 use super::{Flow, Interpreter};
 use crate::escape::Escape;
-use crate::value::{Arm, Branch, Kind, Piece, Reads, Shape, Standing, Value};
+use crate::value::{Arm, Branch, Condition, Kind, Piece, Reads, Shape, Standing, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Truth {
@@ -109,15 +107,15 @@ impl Interpreter<'_> {
         let refinements = self.locals.refinements.len();
         let mut outcomes = Vec::new();
         let mut reads = Reads::default();
-        let mut key = FxHasher::default();
+        let outer = self.reached.clone();
         let mut last = otherwise;
         let mut is_taken_today = false;
         let is_only_text = |block: &[Stmt]| block.iter().all(|statement| matches!(statement, Stmt::Text { .. }));
         let needs_narrowing = arms.len() > 1 || !is_only_text(&first.body) || !is_only_text(otherwise);
         for arm in arms {
-            let condition = self.expression(&arm.condition);
-            reads.extend(&condition.truth_reads());
-            let truth = self.truth(&condition);
+            let (value, condition) = self.test(&arm.condition);
+            reads.extend(&value.truth_reads());
+            let truth = self.truth(&value);
             match truth {
                 Truth::Always(false) => continue,
                 Truth::Always(true) => {
@@ -126,35 +124,43 @@ impl Interpreter<'_> {
                 }
                 _ => {}
             }
-            self.unit.part_of(self.file).text().get(arm.condition.span.range()).hash(&mut key);
             let (when_true, when_false) =
                 if needs_narrowing { self.refine(&arm.condition) } else { Default::default() };
             let dormant = is_taken_today || truth == Truth::Today(false);
-            outcomes.push(self.outcome(dormant, refinements, when_true, &arm.body));
+            outcomes.push(self.outcome(condition.clone(), dormant, refinements, when_true, &arm.body));
+            self.reached = self.reached.clone().and(condition.being(false));
             self.locals.refinements.extend(when_false);
             is_taken_today |= truth == Truth::Today(true);
         }
         if outcomes.is_empty() {
             return self.block(last);
         }
-        outcomes.push(self.outcome(is_taken_today, refinements, Vec::new(), last));
+        outcomes.push(self.outcome(Condition::Always(true), is_taken_today, refinements, Vec::new(), last));
+        self.reached = outer;
         // When only the last arm goes on, what the conditions ruled out stays ruled out.
         if outcomes.iter().rev().skip(1).any(|outcome| matches!(outcome.flow, Flow::Done(_))) {
             self.locals.refinements.truncate(refinements);
         }
-        let branch = Branch { arms: Vec::new(), key: key.finish(), reads, at: self.at(first.condition.span) };
+        let branch = Branch { arms: Vec::new(), reads, at: self.at(first.condition.span) };
         self.join(outcomes, branch)
     }
 
     /// The refinements from `first` on are those of earlier arms, and `own` are this one's.
-    fn outcome(&mut self, dormant: bool, first: usize, own: Vec<Refinement>, body: &[Stmt]) -> Outcome {
+    fn outcome(
+        &mut self,
+        condition: Condition,
+        dormant: bool,
+        first: usize,
+        own: Vec<Refinement>,
+        body: &[Stmt],
+    ) -> Outcome {
         let before = self.locals.checkpoint();
         self.locals.refinements.extend(own);
         let narrowed = self.locals.refinements.iter().skip(first).filter_map(Refinement::of_variable).collect();
-        let (pieces, flow) = self.capture(|this| this.block(body));
+        let (pieces, flow) = self.under(condition.clone(), |this| this.capture(|this| this.block(body)));
         let mut changes = self.locals.undo(&before);
         changes.narrowed = narrowed;
-        Outcome { arm: Arm { pieces, dormant }, changes, flow }
+        Outcome { arm: Arm { pieces, condition, dormant }, changes, flow }
     }
 
     fn join(&mut self, outcomes: Vec<Outcome>, mut branch: Branch) -> Flow {
@@ -178,7 +184,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn conditional(&mut self, conditional: &Conditional) -> Value {
-        let condition = self.expression(&conditional.condition);
+        let (condition, when) = self.test(&conditional.condition);
         let truth = self.truth(&condition);
         let side = |this: &mut Self, holds: bool| match (holds, &conditional.otherwise) {
             (true, _) => this.expression(&conditional.then),
@@ -195,27 +201,11 @@ impl Interpreter<'_> {
         let (when_true, when_false) =
             if needs_narrowing { self.refine(&conditional.condition) } else { Default::default() };
         let values = [(true, when_true), (false, when_false)].map(|(holds, refinements)| {
-            self.assuming(refinements, |this| side(this, holds)).weakened(truth.standing_when(holds))
+            let value =
+                self.under(when.clone().being(holds), |this| this.assuming(refinements, |this| side(this, holds)));
+            value.weakened(truth.standing_when(holds))
         });
         Value::by_condition(values).depending_on(&condition.truth_reads())
-    }
-
-    /// `left and right` when `stops_at` is false, `left or right` when it is true.
-    pub(super) fn short_circuit(&mut self, left: &Expr, right: &Expr, stops_at: bool) -> Value {
-        let first = self.expression(left);
-        let truth = self.truth(&first);
-        match truth {
-            Truth::Always(holds) if holds == stops_at => first,
-            Truth::Always(_) => self.expression(right),
-            _ => {
-                let second = self.expression(right);
-                // A fixed right side that stops too settles the test, whatever the left side is.
-                if self.trial && self.truth(&second) == Truth::Always(stops_at) {
-                    return second;
-                }
-                self.first_that_is(stops_at, &first, second)
-            }
-        }
     }
 
     /// `first` where its truth is `wanted`, and else `second`.

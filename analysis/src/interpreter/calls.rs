@@ -10,6 +10,7 @@ use super::{Flow, Interpreter, unfinished};
 use crate::engine::{Effect, Row};
 use crate::escape::Escape;
 use crate::limits;
+use crate::tracker::NameKind;
 use crate::value::{Closure, Kind, Read, Secret, Shape, Spot, Standing, Value};
 
 /// A call whose arguments are evaluated.
@@ -72,7 +73,7 @@ impl Interpreter<'_> {
             spot,
         };
         if let Some(callee) = self.callee(&mut call) {
-            self.link_to_origins(spot.at, &callee);
+            self.resolved(spot.at, &callee);
             return callee.each(|callee| match callee.shape() {
                 Shape::Function(closure) => self.invoke(closure, &call.arguments, &call.named),
                 Shape::Handle(name) => {
@@ -178,6 +179,7 @@ impl Interpreter<'_> {
     /// keys, for linking.
     fn unknown_function(&mut self, call: &Call) -> Value {
         self.unit.unknown_function(&call.name, call.spot.at);
+        self.unresolved(NameKind::Function, &call.name, call.spot.at, || self.engine.functions.names().collect());
         for argument in call.arguments.iter().chain(call.named.iter().map(|(_, value)| value)) {
             // A block that is handed to unknown code still writes its text.
             if let Shape::Function(closure) = argument.shape() {

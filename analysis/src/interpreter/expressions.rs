@@ -6,6 +6,7 @@ use smol_str::format_smolstr;
 use super::{Flow, Interpreter, unfinished};
 use crate::Location;
 use crate::escape::Escape;
+use crate::tracker::NameKind;
 use crate::value::{Facts, Kind, Shape, Spot, Standing, Value};
 
 impl Interpreter<'_> {
@@ -54,16 +55,11 @@ impl Interpreter<'_> {
                 super::parameters::note_parameters(self.unit, call, at, &result);
                 result
             }
-            ExprKind::Not(inner) => {
-                let value = self.expression(inner);
-                self.truth(&value).negated().value(&value.deciding_reads())
-            }
             ExprKind::Negate(inner) => self.expression(inner).each(|value| match value.integer() {
                 Some(number) => value.reshaped(Shape::Int { value: number.wrapping_neg(), octal: false }),
                 None => Value::derived(Kind::Number, [value]),
             }),
-            ExprKind::Binary(Operator::And, left, right) => self.short_circuit(left, right, false),
-            ExprKind::Binary(Operator::Or, left, right) => self.short_circuit(left, right, true),
+            ExprKind::Not(_) | ExprKind::Binary(Operator::And | Operator::Or, ..) => self.test(expr).0,
             ExprKind::Binary(operator, left, right) => {
                 let operands = [left, right].map(|side| (self.expression(side), self.spot(side)));
                 super::operators::apply(*operator, operands)
@@ -109,10 +105,15 @@ impl Interpreter<'_> {
             }
             None => {
                 let scope = self.scope;
-                scope.variable(self, name, spot).unwrap_or_else(Value::absent)
+                let value = scope.variable(self, name, spot).unwrap_or_else(Value::absent);
+                let is_undefined = matches!(value.shape(), Shape::Undefined);
+                if is_undefined && self.unresolved(NameKind::Variable, name, spot.at, || self.names()) {
+                    return unfinished();
+                }
+                value
             }
         };
-        self.link_to_origins(spot.at, &value);
+        self.resolved(spot.at, &value);
         // A sign, such as Go's dot, says nothing of the value, which keeps the name that it came by.
         if name.len() == 1 && !name.starts_with(char::is_alphanumeric) {
             return value;
@@ -130,16 +131,6 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn link_to_origins(&self, from: Location, value: &Value) {
-        if self.unit.wants_links(from.file) {
-            value
-                .alternatives()
-                .iter()
-                .filter_map(|value| value.facts().origin)
-                .for_each(|to| self.unit.link(from, to));
-        }
-    }
-
     pub fn field(&mut self, whole: &Value, key: &Name, spot: Spot) -> Value {
         let value = whole.each(|whole| match whole.shape() {
             Shape::Handle(handle) => {
@@ -150,7 +141,10 @@ impl Interpreter<'_> {
             }
             _ => whole.field(key),
         });
-        self.link_to_origins(spot.at, &value);
+        if matches!(value.shape(), Shape::Undefined) && whole.kind() == Kind::Map {
+            self.unresolved(NameKind::Field, key, spot.at, || whole.keys().collect());
+        }
+        self.resolved(spot.at, &value);
         self.named(value, key, Some(spot.at))
     }
 

@@ -11,7 +11,7 @@ use super::locals::Changes;
 use super::{Flow, Interpreter, Truth};
 use crate::engine::MapItem;
 use crate::limits;
-use crate::value::{Arm, Branch, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value, order};
+use crate::value::{Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value, order};
 
 fn position() -> Value {
     let numbers = ["index", "index0", "revindex", "revindex0", "length", "depth"].map(|name| (name, Kind::Number));
@@ -126,9 +126,7 @@ impl Interpreter<'_> {
             return self.output.extend(repeated);
         }
         let (pieces, _) = self.capture(|this| this.scoped(|this| this.block(otherwise)));
-        let arms = [repeated.into_iter().collect(), pieces].map(|pieces| Arm { pieces, dormant: false });
-        let branch = Branch { arms: arms.into(), key: at.span.start.into(), reads: Reads::default(), at };
-        self.output.push(Piece::Branch(Rc::new(branch)));
+        self.output.push(Piece::any_of([repeated.into_iter().collect(), pieces], false, Reads::default(), at));
     }
 
     fn pair(&mut self, key: &Target, value: &Target) {
@@ -160,12 +158,13 @@ impl Interpreter<'_> {
             self.bind(name, POSITION.with(Value::clone));
         }
         if let Some(filter) = &each.filter {
-            let condition = self.expression(filter);
-            if self.truth(&condition) == Truth::Always(false) {
+            let (value, condition) = self.test(filter);
+            if self.truth(&value) == Truth::Always(false) {
                 return Flow::Continue;
             }
             let (when_true, _) = self.refine(filter);
             self.locals.refinements.extend(when_true);
+            return self.under(condition, |this| this.block(&each.body));
         }
         self.block(&each.body)
     }

@@ -2,6 +2,7 @@
 
 mod branches;
 mod calls;
+mod conditions;
 mod expressions;
 mod locals;
 mod loops;
@@ -9,6 +10,7 @@ mod narrowing;
 mod operators;
 mod parameters;
 mod recursion;
+mod references;
 mod statements;
 mod templates;
 
@@ -24,13 +26,23 @@ use renderlint_parser::{Embedding, Span};
 
 use crate::engine::Engine;
 use crate::tracker::{Program, Tracker};
-use crate::value::{Closure, Kind, Piece, Spot, Standing, Value};
+use crate::value::{Closure, Condition, Kind, Piece, Spot, Standing, Value};
 use crate::{FileId, Location, limits};
 
 /// The host's side of a render. `None` always means "I do not know that".
 pub(crate) trait Scope {
     /// A variable that the template did not bind. Without an answer it is `Value::absent`.
     fn variable(&self, _interpreter: &mut Interpreter<'_>, _name: &Name, _spot: Spot) -> Option<Value> {
+        None
+    }
+
+    /// The variables that the project defines for `variable` to give. It is not noted as a read of them.
+    fn names(&self, _interpreter: &Interpreter<'_>) -> Vec<Name> {
+        Vec::new()
+    }
+
+    /// Advice on an undefined variable, where nobody can supply more, so that the engine is sure to refuse it.
+    fn refusal(&self) -> Option<&'static str> {
         None
     }
 
@@ -73,6 +85,8 @@ pub(crate) struct Interpreter<'a> {
     embedding: Embedding,
     locals: Locals,
     output: Vec<Piece>,
+    /// What must hold for the running code to be reached.
+    reached: Condition,
     /// The templates and macros that are running, by address.
     active: Calls<usize>,
     /// Blocks of the templates that extend the running one, outermost first.
@@ -110,6 +124,7 @@ impl<'a> Interpreter<'a> {
             embedding,
             locals,
             output,
+            reached: Condition::Always(true),
             active,
             overrides,
             parent,

@@ -19,7 +19,7 @@ use crate::value::{Alphabet, Kind, Shape, Standing, Value};
 const AWKWARD_SECRET: &str = "Aa0 !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~z";
 
 /// The variable that an expression starts from, and a hash of the whole path, when it only names a place.
-fn path(expr: &Expr) -> Option<(&Name, u64)> {
+pub(super) fn path(expr: &Expr) -> Option<(&Name, u64)> {
     let mut hasher = FxHasher::default();
     let mut step = expr;
     loop {
@@ -118,7 +118,7 @@ impl Interpreter<'_> {
     pub(super) fn refined(&self, expr: &Expr) -> Option<Value> {
         let value = self.refinement(expr)?;
         let at = Some(self.at(expr.span));
-        self.link_to_origins(self.at(expr.span), &value);
+        self.resolved(self.at(expr.span), &value);
         Some(if self.trial { value } else { value.with(|facts| facts.used_at = at) })
     }
 

@@ -8,8 +8,8 @@ use renderlint_parser::Span;
 use renderlint_parser::ast::{Expr, Function, Import, Name};
 
 use super::{Interpreter, unfinished};
-use crate::tracker::Program;
-use crate::value::{Arm, Branch, Closure, Kind, Map, Piece, Reads, Shape, Spot, Value};
+use crate::tracker::{NameKind, Program};
+use crate::value::{Closure, Kind, Map, Piece, Reads, Shape, Spot, Value};
 use crate::{Location, limits};
 
 impl Interpreter<'_> {
@@ -48,6 +48,9 @@ impl Interpreter<'_> {
         let names = if value.kind() == Kind::List { value.any_item() } else { value };
         let scope = self.scope;
         let programs: Vec<_> = names.patterns().iter().flat_map(|name| scope.templates(self, name)).collect();
+        if let (Some(text), []) = (names.constant(), &programs[..]) {
+            self.unresolved(NameKind::Template, &text, self.at(name.span), Vec::new);
+        }
         for program in &programs {
             self.unit.link(self.at(name.span), Location { file: program.file, span: Span::default() });
         }
@@ -61,18 +64,13 @@ impl Interpreter<'_> {
                 true => self.scoped(|this| this.run_program(&program)).0,
                 false => self.isolated(|this| this.run_program(&program)),
             };
-            arms.push(Arm { pieces, dormant: false });
+            arms.push(pieces);
         }
         let at = self.at(name.span);
         match arms.len() {
             0 => self.output.push(Piece::operand(unfinished(), Spot::at(at))),
-            1 => self.output.extend(arms.swap_remove(0).pieces),
-            _ => self.output.push(Piece::Branch(Rc::new(Branch {
-                arms,
-                key: at.span.start.into(),
-                reads: Reads::default(),
-                at,
-            }))),
+            1 => self.output.extend(arms.swap_remove(0)),
+            _ => self.output.push(Piece::any_of(arms, false, Reads::default(), at)),
         }
     }
 

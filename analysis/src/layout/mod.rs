@@ -14,7 +14,7 @@ use crate::evidence::names::Meaning;
 use crate::formats::HoleId;
 use crate::limits::Limit;
 use crate::tracker::Tracker;
-use crate::value::{Alphabet, Arm, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
+use crate::value::{Alphabet, Arm, Assumptions, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
 use crate::{FileId, Location, Span, limits};
 
 #[derive(Default)]
@@ -78,7 +78,8 @@ pub(crate) struct Planner {
     /// Texts, arms and loops that hold nothing more to cover.
     exhausted: FxHashSet<usize>,
     structural: FxHashMap<usize, bool>,
-    choices: FxHashMap<u64, usize>,
+    /// Of the document in hand.
+    assumed: Assumptions,
     documents: usize,
     /// The bytes of all earlier documents, and one for each piece.
     written: usize,
@@ -94,7 +95,7 @@ impl Iterator for Planner {
         let is_done = self.documents >= limits::DOCUMENTS.most || (self.documents > 0 && !self.has_uncovered(&root));
         let layout = (!is_done).then(|| {
             let mut layout = Layout::default();
-            self.choices.clear();
+            self.assumed = Assumptions::default();
             self.write(&root, Around::default(), &mut layout);
             self.written += layout.text.len();
             self.documents += 1;
@@ -126,7 +127,7 @@ impl Planner {
                 Spot::at(output.subject().facts().used_at.or(at).unwrap_or(nowhere)),
             )],
         };
-        let (opens_data, reads_back, covered, exhausted, structural, choices, documents, written, last_branch) =
+        let (opens_data, reads_back, covered, exhausted, structural, assumed, documents, written, last_branch) =
             Default::default();
         let (landed, alike) = Default::default();
         Self {
@@ -139,7 +140,7 @@ impl Planner {
             covered,
             exhausted,
             structural,
-            choices,
+            assumed,
             documents,
             written,
             last_branch,
@@ -208,10 +209,15 @@ impl Planner {
     fn choose(&mut self, branch: &Branch) -> usize {
         let uncovered = branch.arms.iter().position(|arm| self.is_uncovered(arm));
         self.last_branch = uncovered.map(|_| branch.at).or(self.last_branch);
-        let as_before = self.choices.get(&branch.key).copied().filter(|&index| index < branch.arms.len());
-        let choice =
-            uncovered.or(as_before).or_else(|| branch.arms.iter().position(|arm| !arm.pieces.is_empty())).unwrap_or(0);
-        self.choices.insert(branch.key, choice);
+        let agreeing = || {
+            let truths = branch.arms.iter().map(|arm| (arm, self.assumed.decide(&arm.condition)));
+            let mut open = truths.enumerate().filter(|(_, (_, truth))| *truth != Some(false));
+            open.find(|(_, (arm, truth))| truth.is_some() || !arm.pieces.is_empty()).map(|(index, _)| index)
+        };
+        let choice = uncovered.or_else(agreeing).unwrap_or(0);
+        for (index, arm) in branch.arms.iter().enumerate().take(choice + 1) {
+            self.assumed.assume(&arm.condition, index == choice);
+        }
         choice
     }
 

@@ -1,7 +1,7 @@
 //! Settings that take base64, and those that look as if they did.
 
 use super::escaping::{UNESCAPED_VALUE, WRONG_ESCAPE};
-use super::{at_hole, level_of};
+use super::{JudgedHole, at_hole, level_of};
 use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::evidence::vocabulary::Class;
@@ -12,7 +12,7 @@ use crate::render::{Case, Landed, Render};
 use crate::value::{Alphabet, Kind, Piece, Shape, Source, Standing, Value};
 use crate::{Finding, Fix, Level, Witness};
 
-pub(super) fn check(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> Option<Finding> {
+pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) -> Option<Finding> {
     let layer = landed.layers.first().filter(|_| landed.is_whole_token())?;
     let times = |case: &Case| {
         let is_stored = case.leaf.facts().reads.has(Source::Stored);

@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
-use super::{at_hole, hypothetical, level_of, rule};
+use super::{JudgedHole, at_hole, hypothetical, level_of, rule};
 use crate::escape::{Escape, apply_all};
 use crate::evidence::Evidence;
 use crate::fix::plan;
 use crate::formats::{Layer, Role};
-use crate::render::{Landed, Outcome, Render, Sample, Sampled, carry_through, made_up};
+use crate::render::{Landed, Outcome, Sample, Sampled, carry_through, made_up};
 use crate::{Finding, Level, Witness};
 
 rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
@@ -15,28 +15,28 @@ rule!(WRONG_ESCAPE, "wrong-escape", Escaping);
 rule!(BROKEN_INDENT, "broken-indent", Escaping);
 
 /// A sample on its way to the consumer.
-struct Trial {
-    sample: Sample,
+struct Trial<'s> {
+    sample: &'s Sample,
     escapes: Vec<Escape>,
     is_serialised: bool,
     broken_in: OnceCell<Option<usize>>,
 }
 
-impl Trial {
+impl Trial<'_> {
     /// The layer where it breaks. Most are never asked, since the first few that break tell all.
     fn broken_in(&self, landed: &Landed) -> Option<usize> {
-        let Sample { text, evidence, .. } = &self.sample;
+        let Sample { text, evidence, .. } = self.sample;
         *self.broken_in.get_or_init(|| Some(breakage(landed, &self.escapes, text, *evidence, self.is_serialised)?.0))
     }
 }
 
-pub(super) fn check(render: &Render<'_>, landed: &Landed, sampled: Vec<Sampled<'_>>) -> Option<Finding> {
+pub(super) fn check(&JudgedHole { render, landed, sampled, .. }: &JudgedHole<'_>) -> Option<Finding> {
     let mut trials = Vec::new();
     for Sampled { case, literal, applied, .. } in sampled {
-        let escapes = landed.escapes(case).split_off(applied);
+        let escapes = landed.escapes(case).split_off(*applied);
         for sample in literal {
             let broken_in = OnceCell::new();
-            trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: applied > 0, broken_in });
+            trials.push(Trial { sample, escapes: escapes.clone(), is_serialised: *applied > 0, broken_in });
         }
     }
     let is_broken = |trial: &Trial| trial.broken_in(landed).is_some();
@@ -73,7 +73,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, sampled: Vec<Sampled<'
         _ => (&UNESCAPED_VALUE, name.says(format!("is not escaped for {place}"))),
     };
     let mut finding = at_hole(rule, level, landed, trial.sample.source.facts().origin, message);
-    let Sample { evidence, source, .. } = &trial.sample;
+    let Sample { evidence, source, .. } = trial.sample;
     finding.label = evidence.text().to_owned();
     finding.rest_on([*evidence]);
     finding.rest_on(match evidence {

@@ -23,8 +23,9 @@ use rustc_hash::FxHashMap;
 use crate::cache_key::CacheKey;
 use crate::evidence::Evidence;
 use crate::fix::Usage;
-use crate::render::{Case, Landed, Render, SecretUse, cases, sampled};
+use crate::render::{Case, Landed, Render, Sampled, SecretUse, cases, sampled};
 use crate::report::Message;
+use crate::tracker::Record;
 use crate::value::{Standing, Value};
 use crate::{Finding, Level, Location, Related, Rule};
 
@@ -73,21 +74,69 @@ pub static RULES: &[&Rule] = &[
     &syntax::UNUSED_SUPPRESSION,
 ];
 
-/// Checks of a whole render.
-const RENDER_CHECKS: &[fn(&Render<'_>, &mut Vec<Candidate>)] = &[
-    volatile::check,
-    line_endings::check,
-    handmade_structure::check,
-    secret_files::check,
-    secret_in_diff::check,
-    secret_exposed::check,
-    secret_unmarked::check,
+/// A rule's code, by what it looks at.
+enum Check {
+    /// What the interpreter and the host have recorded of the code.
+    Code(fn(&Record, &mut Vec<Candidate>)),
+    Render(fn(&Render<'_>, &mut Vec<Candidate>)),
+    /// Its answer is remembered, so it depends on nothing but the hole, its cases and the kind of sink.
+    Hole(fn(&JudgedHole<'_>) -> Option<Finding>),
+}
+
+/// In the order that they run, but that the checks of a render see the findings of its holes.
+const CHECKS: &[Check] = &[
+    Check::Code(syntax::check),
+    Check::Hole(|hole| encoding::check(hole).or_else(|| escaping::check(hole))),
+    Check::Hole(|hole| hole.first_case(boolean_spelling::check)),
+    Check::Hole(|hole| hole.first_case(native_repr::check)),
+    Check::Hole(|hole| hole.first_case(numbers::check)),
+    Check::Hole(|hole| hole.first_case(string_retyped::check)),
+    Check::Render(volatile::check),
+    Check::Render(line_endings::check),
+    Check::Render(handmade_structure::check),
+    Check::Render(secret_files::check),
+    Check::Render(secret_in_diff::check),
+    Check::Render(secret_exposed::check),
+    Check::Render(secret_unmarked::check),
+    Check::Render(blocks::check),
 ];
 
-type CaseCheck = fn(&Render<'_>, &Landed, &Case) -> Option<Finding>;
+pub(crate) enum Checked<'c> {
+    Code(&'c Record),
+    Render(&'c Render<'c>),
+    Hole(&'c JudgedHole<'c>),
+}
 
-/// Checks of one thing that a hole can hold. The first finding of each stands for the hole.
-const CASE_CHECKS: &[CaseCheck] = &[boolean_spelling::check, native_repr::check, numbers::check, string_retyped::check];
+/// The one way that a rule is called.
+pub(crate) fn run(checked: &Checked<'_>, found: &mut Vec<Candidate>) {
+    for check in CHECKS {
+        match (check, checked) {
+            (Check::Code(check), Checked::Code(record)) => check(record, found),
+            (Check::Render(check), Checked::Render(render)) => check(render, found),
+            (Check::Hole(check), Checked::Hole(hole)) => found.extend(check(hole).map(Candidate::from)),
+            _ => {}
+        }
+    }
+}
+
+pub(crate) struct JudgedHole<'h> {
+    render: &'h Render<'h>,
+    landed: &'h Landed,
+    /// Each thing that it can hold.
+    cases: &'h [Case],
+    sampled: &'h [Sampled<'h>],
+}
+
+impl JudgedHole<'_> {
+    /// The first case with a finding stands for the hole.
+    fn first_case(&self, check: fn(&Render<'_>, &Landed, &Case) -> Option<Finding>) -> Option<Finding> {
+        self.cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague).find_map(|case| {
+            let mut finding = check(self.render, self.landed, case)?;
+            finding.rest_on(hypothetical(&case.leaf));
+            Some(finding)
+        })
+    }
+}
 
 /// A finding that the rest of the project may still merge or overrule.
 #[derive(Clone)]
@@ -107,41 +156,30 @@ impl From<Finding> for Candidate {
 
 /// What each hole gave before. Many sites render one template, and most of its holes get the same values each time.
 #[derive(Default)]
-pub(crate) struct Judged(FxHashMap<CacheKey, (Vec<Finding>, Arc<Usage>)>);
+pub(crate) struct Judged(FxHashMap<CacheKey, (Vec<Candidate>, Arc<Usage>)>);
 
 /// Gives the findings, and each tag that was judged with its usage.
 pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>, Vec<(Location, Arc<Usage>)>) {
     let (mut found, mut usages) = (Vec::new(), Vec::new());
-    RENDER_CHECKS.iter().for_each(|check| check(render, &mut found));
     for landed in &render.landed {
         let cases = cases(&landed.placed().hole.value);
         let key = CacheKey::of((landed, &cases, std::mem::discriminant(&render.site.sink)));
         let (findings, usage) = judged.0.entry(key).or_insert_with(|| check_hole(render, landed, &cases));
         usages.push((landed.placed().hole.tag, usage.clone()));
-        for finding in findings {
-            let mut finding = finding.clone();
-            finding.related.extend(render.written());
-            found.push(finding.into());
+        for mut candidate in findings.iter().cloned() {
+            candidate.finding.related.extend(render.written());
+            found.push(candidate);
         }
     }
-    blocks::check(render, &mut found);
+    run(&Checked::Render(render), &mut found);
     found.retain(|Candidate { finding, .. }| finding.heuristics.iter().all(|it| render.applies(it, finding.at)));
     (found, usages)
 }
 
-fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Finding>, Arc<Usage>) {
-    let sampled = sampled(render, landed, cases);
-    let usage = Arc::new(Usage::of(render, landed, &sampled));
-    let trusted = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague);
-    let of_types = CASE_CHECKS.iter().filter_map(|check| {
-        trusted().find_map(|case| {
-            let mut finding = check(render, landed, case)?;
-            finding.rest_on(hypothetical(&case.leaf));
-            Some(finding)
-        })
-    });
-    let of_text = encoding::check(render, landed, cases).or_else(|| escaping::check(render, landed, sampled));
-    (of_text.into_iter().chain(of_types).collect(), usage)
+fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Candidate>, Arc<Usage>) {
+    let (sampled, mut found) = (sampled(render, landed, cases), Vec::new());
+    run(&Checked::Hole(&JudgedHole { render, landed, cases, sampled: &sampled }), &mut found);
+    (found, Arc::new(Usage::of(render, landed, &sampled)))
 }
 
 /// An error when today's data gets this value here, and else a warning.

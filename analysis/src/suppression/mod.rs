@@ -68,7 +68,7 @@ impl<'a> Comments<'a> {
         for (file, comments) in self.files.values().filter(|(file, _)| !broken.contains(&file.id())) {
             if let Some(last) = comments.get(limits::SUPPRESSIONS.most) {
                 let cause = format!("it has more than the limit of {} suppression comments", limits::SUPPRESSIONS.most);
-                unused.push(syntax::worded(file.at(last.span), Problem::Unreadable(cause)));
+                unused.push(syntax::worded(file.at(last.span), &Problem::Unreadable(cause)));
                 continue;
             }
             let mut report = |span, message: String, help: &str| {

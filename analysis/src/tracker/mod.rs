@@ -19,7 +19,7 @@ pub(crate) use needs::{Need, Needs};
 pub(crate) use outline::{Entry, Outline, Outliner};
 use parts::Parts;
 pub(crate) use parts::{Part, PartKey, Shared};
-pub(crate) use record::{Problem, Record, Search};
+pub(crate) use record::{NameKind, Problem, Record, Search, Unresolved};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, Span, yaml};
 use rustc_hash::FxHashSet;
@@ -184,6 +184,10 @@ impl<'a> Tracker<'a> {
         if self.wants_links(from.file) && from != to {
             self.record().links.push(Link { from, to });
         }
+    }
+
+    pub fn add_unresolved(&self, name: Unresolved) {
+        self.results().unresolved.entry(name.at).or_insert(name);
     }
 
     pub fn unknown_function(&self, name: &Name, at: Location) {

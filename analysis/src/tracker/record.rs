@@ -4,6 +4,7 @@ use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::Limit;
+use crate::value::Condition;
 use crate::{FileId, Link, Location, TemplateSummary};
 
 /// See `Tracker::look_for`.
@@ -18,8 +19,38 @@ pub(crate) struct Record {
     pub templates: FxHashMap<FileId, TemplateSummary>,
     pub problems: Vec<(Location, Problem)>,
     pub unknown_functions: FxHashMap<Name, Location>,
+    /// The names that resolve, in the file that is inspected.
     pub links: Vec<Link>,
+    /// Those that do not: all in that file, and elsewhere those that the engine refuses.
+    pub unresolved: FxHashMap<Location, Unresolved>,
     pub skipped: Vec<(FileId, String)>,
+}
+
+pub(crate) struct Unresolved {
+    pub at: Location,
+    pub kind: NameKind,
+    pub name: Name,
+    /// A name in scope that it may be a slip for.
+    pub nearest: Option<Name>,
+    pub reached: Condition,
+    /// See `Scope::refusal`.
+    pub refusal: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NameKind {
+    Variable,
+    Field,
+    Function,
+    Template,
+}
+
+impl std::fmt::Display for Unresolved {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let kind = ["variable", "field", "function", "template"][self.kind as usize];
+        write!(out, "no {kind} `{}`", self.name)?;
+        self.nearest.iter().try_for_each(|nearest| write!(out, " (did you mean `{nearest}`?)"))
+    }
 }
 
 /// Why a file, or a part of it, was not analysed. A rule words it.

@@ -117,6 +117,11 @@ impl Value {
         })
     }
 
+    /// The known keys of each map that it can be.
+    pub fn keys(&self) -> impl Iterator<Item = Name> {
+        self.items().known.into_iter().filter_map(|(key, _)| key.constant())
+    }
+
     /// Any one of a list's items or a map's values.
     pub fn any_item(&self) -> Self {
         let items = self.items();

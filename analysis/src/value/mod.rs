@@ -3,6 +3,7 @@
 mod access;
 mod alike;
 mod combine;
+mod condition;
 mod data;
 mod facts;
 mod map;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub(crate) use access::Items;
 pub(crate) use alike::representatives;
+pub(crate) use condition::{Assumptions, Condition, Test, Tested};
 pub(crate) use data::from_yaml;
 pub(crate) use facts::{Alphabet, Facts, Mark, Read, Reads, Secret, Source, Standing};
 pub(crate) use map::Map;

@@ -6,7 +6,7 @@ use renderlint_parser::Embedding;
 use renderlint_parser::ast::{CallStyle, Expr, ExprKind};
 use smol_str::SmolStr;
 
-use super::{Reads, Value};
+use super::{Condition, Reads, Value};
 use crate::escape::Escape;
 use crate::{FileId, Location};
 
@@ -35,9 +35,8 @@ pub(crate) struct Hole {
 
 #[derive(Debug)]
 pub(crate) struct Branch {
+    /// The first whose condition holds is taken.
     pub arms: Vec<Arm>,
-    /// Equal for branches on the same conditions, which take the same arm.
-    pub key: u64,
     /// What the choice depends on.
     pub reads: Reads,
     pub at: Location,
@@ -46,6 +45,7 @@ pub(crate) struct Branch {
 #[derive(Debug)]
 pub(crate) struct Arm {
     pub pieces: Vec<Piece>,
+    pub condition: Condition,
     /// Today's data does not reach it.
     pub dormant: bool,
 }
@@ -121,5 +121,31 @@ impl Piece {
     /// A value joined to others inside an expression.
     pub fn operand(value: Value, spot: Spot) -> Self {
         Self::Hole(Rc::new(Hole { value, tag: spot.at, spot }))
+    }
+
+    /// One of these texts, where nothing tells which.
+    pub fn any_of(texts: impl IntoIterator<Item = Vec<Self>>, dormant: bool, reads: Reads, at: Location) -> Self {
+        let arm = |(index, pieces)| Arm { pieces, condition: Condition::unknown(at, index), dormant };
+        Self::Branch(Rc::new(Branch { arms: texts.into_iter().enumerate().map(arm).collect(), reads, at }))
+    }
+
+    /// The same branches and loops, with what `change` gives for each literal and hole.
+    pub fn rewritten(pieces: &[Self], change: &mut dyn FnMut(&Self) -> Vec<Self>) -> Vec<Self> {
+        let rewritten = |piece: &Self| match piece {
+            Self::Branch(branch) => {
+                let arms = branch.arms.iter().map(|arm| Arm {
+                    pieces: Self::rewritten(&arm.pieces, change),
+                    condition: arm.condition.clone(),
+                    ..*arm
+                });
+                vec![Self::Branch(Rc::new(Branch { arms: arms.collect(), reads: branch.reads.clone(), at: branch.at }))]
+            }
+            Self::Loop(repeat) => {
+                let pieces = Self::rewritten(&repeat.pieces, change);
+                vec![Self::Loop(Rc::new(Repeat { pieces, reads: repeat.reads.clone(), ..**repeat }))]
+            }
+            _ => change(piece),
+        };
+        pieces.iter().flat_map(rewritten).collect()
     }
 }

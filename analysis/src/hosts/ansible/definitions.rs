@@ -39,6 +39,11 @@ impl Definitions {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
+    pub fn names(&self, is_wanted: impl Fn(Owner) -> bool) -> impl Iterator<Item = Name> {
+        let wanted = self.by_name.iter().filter(move |(_, all)| all.iter().any(|found| is_wanted(found.owner)));
+        wanted.map(|(name, _)| name.clone())
+    }
+
     pub fn add(&mut self, owner: Owner, group: Option<Name>, name: &str, value: Datum) {
         let definition = self.ranked(owner, group, value);
         self.insert(name, definition);

@@ -48,6 +48,10 @@ impl Facts {
         self.count.get()
     }
 
+    pub fn names(&self) -> Vec<Name> {
+        self.by_name.borrow().keys().cloned().collect()
+    }
+
     pub fn has_vault(&self) -> bool {
         self.has_vault.get()
     }

@@ -19,7 +19,7 @@ use crate::libraries::jinja::has_tags;
 use crate::policy::Policy;
 use crate::site::{Sink, Site};
 use crate::tracker::Program;
-use crate::value::{Arm, Branch, Hole, Kind, Piece, Reads, Shape, Spot, Value};
+use crate::value::{Hole, Kind, Piece, Reads, Shape, Spot, Value};
 use crate::{Dialect, File, FileId, Location, limits};
 
 /// They have a `src` and a `dest`, and render nothing.
@@ -126,8 +126,7 @@ fn as_content(output: Value) -> Value {
 /// The output of a task that today's data does not reach.
 fn dormant(output: Value, at: Location) -> Value {
     let Shape::Text(text) = output.shape() else { return output };
-    let arms = vec![Arm { pieces: text.pieces.clone(), dormant: true }];
-    Value::output(vec![Piece::Branch(Rc::new(Branch { arms, key: 0, reads: Reads::default(), at }))])
+    Value::output(vec![Piece::any_of([text.pieces.clone()], true, Reads::default(), at)])
 }
 
 impl Context<'_> {

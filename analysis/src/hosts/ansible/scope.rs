@@ -189,6 +189,10 @@ impl Scope for Context<'_> {
         self.any_variable(name, spot)
     }
 
+    fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.variable_names()
+    }
+
     fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {
         let options = Options { keep_trailing_newline: false, header: jinja::Header::None, ..self.template_options() };
         self.find_included(name, interpreter.file())

@@ -20,6 +20,15 @@ impl Context<'_> {
         self.remembered(name, || Some(self.resolve(name)?.named(name, None, self.run.unit.policy)))
     }
 
+    /// Those that the project defines in this frame's scope.
+    pub fn variable_names(&self) -> Vec<Name> {
+        let declared = self.run.repository.definitions.names(|owner| self.is_in_scope(owner));
+        let bound = self.frames().flat_map(|frame| frame.values.iter().map(|(name, _)| name.clone()));
+        let of_tasks =
+            self.frames().flat_map(|frame| &frame.vars).flat_map(Datum::entries).map(|(name, _)| name.into());
+        declared.chain(bound).chain(of_tasks).chain(self.run.facts.names()).collect()
+    }
+
     fn resolve(&self, name: &Name) -> Option<Value> {
         self.run.unit.look_up(name);
         let all = self.run.repository.definitions.of(name);

@@ -23,6 +23,10 @@ impl Scope for Run<'_> {
         }
     }
 
+    fn names(&self, interpreter: &Interpreter<'_>) -> Vec<Name> {
+        interpreter.local(VARIABLES).iter().flat_map(Value::keys).map(|name| format!("@{name}").into()).collect()
+    }
+
     fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         let known = (handle == "node").then(|| attributes::of_node(interpreter, key, spot)).flatten();
         Some(known.unwrap_or_else(|| Value::data(Kind::Any)))

@@ -15,7 +15,7 @@ use crate::libraries::go::program;
 use crate::resources::consul::scope::render;
 use crate::tracker::Program;
 use crate::unit::Unit;
-use crate::value::{Arm, Branch, Hole, Kind, Piece, Repeat, Shape, Value};
+use crate::value::{Hole, Kind, Piece, Shape, Value};
 use crate::{Location, Span};
 
 /// The template that a string is, where it stands as it is in a file: the whole of one, or an HCL string.
@@ -113,24 +113,10 @@ impl<'l> Laid<'l> {
                 Rc::new(Hole { value: value.unwrap_or_else(|| Value::vague(Kind::Text)), ..**hole })
             }
         };
-        Some(Value::output(self.restored(&output.pieces, &put)))
-    }
-
-    fn restored(&self, pieces: &[Piece], put: &dyn Fn(&Rc<Hole>) -> Rc<Hole>) -> Vec<Piece> {
-        let restore = |piece: &Piece| match piece {
-            Piece::Literal(text, at) => self.pieces(text, *at, put),
-            Piece::Hole(_) => vec![piece.clone()],
-            Piece::Branch(branch) => {
-                let arms =
-                    branch.arms.iter().map(|arm| Arm { pieces: self.restored(&arm.pieces, put), ..*arm }).collect();
-                vec![Piece::Branch(Rc::new(Branch { arms, reads: branch.reads.clone(), ..**branch }))]
-            }
-            Piece::Loop(repeat) => {
-                let pieces = self.restored(&repeat.pieces, put);
-                vec![Piece::Loop(Rc::new(Repeat { pieces, reads: repeat.reads.clone(), ..**repeat }))]
-            }
-        };
-        pieces.iter().flat_map(restore).collect()
+        Some(Value::output(Piece::rewritten(&output.pieces, &mut |piece| match piece {
+            Piece::Literal(text, at) => self.pieces(text, *at, &put),
+            _ => vec![piece.clone()],
+        })))
     }
 }
 

@@ -27,6 +27,12 @@ impl Variables {
         let own = self.own.iter().rev().find(|(known, _)| known.strip_prefix('$') == Some(name));
         own.map(|(_, value)| value.clone()).or_else(|| self.parent.as_ref()?.get(name))
     }
+
+    /// Without the `$`.
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        let all = std::iter::successors(Some(self), |variables| variables.parent.as_deref());
+        all.flat_map(|variables| &variables.own).filter_map(|(name, _)| Some(name.strip_prefix('$')?.into()))
+    }
 }
 
 pub(super) struct Frame<'a> {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::Location;
 use crate::evidence::Evidence;
-use crate::value::{Arm, Branch, Hole, Kind, Mark, Piece, Repeat, Secret, Shape, Value};
+use crate::value::{Hole, Kind, Mark, Piece, Secret, Shape, Value};
 
 const PLACEHOLDER: Mark = Mark::Placeholder("Sensitive [value redacted]");
 
@@ -64,25 +64,12 @@ pub(super) fn epp_output(output: Value) -> Value {
         return output;
     }
     let mut first = None;
-    let written = Value::output(accept_tags(&text.pieces, &mut first));
-    if first.is_some() { wrap(written, first) } else { output }
-}
-
-fn accept_tags(pieces: &[Piece], first: &mut Option<Location>) -> Vec<Piece> {
-    let accept = |piece: &Piece| match piece {
+    let written = Value::output(Piece::rewritten(&text.pieces, &mut |piece| match piece {
         Piece::Hole(hole) if hole.value.alternatives().iter().any(is_wrapped) => {
             first.get_or_insert(hole.tag);
-            Piece::Hole(Rc::new(Hole { value: accepted(&hole.value), ..**hole }))
+            vec![Piece::Hole(Rc::new(Hole { value: accepted(&hole.value), ..**hole }))]
         }
-        Piece::Branch(branch) => {
-            let arms = branch.arms.iter().map(|arm| Arm { pieces: accept_tags(&arm.pieces, first), ..*arm });
-            Piece::Branch(Rc::new(Branch { arms: arms.collect(), reads: branch.reads.clone(), ..**branch }))
-        }
-        Piece::Loop(repeat) => {
-            let pieces = accept_tags(&repeat.pieces, first);
-            Piece::Loop(Rc::new(Repeat { pieces, reads: repeat.reads.clone(), ..**repeat }))
-        }
-        _ => piece.clone(),
-    };
-    pieces.iter().map(accept).collect()
+        _ => vec![piece.clone()],
+    }));
+    if first.is_some() { wrap(written, first) } else { output }
 }

@@ -246,6 +246,12 @@ impl Scope for Inside<'_> {
         }
     }
 
+    fn names(&self, interpreter: &Interpreter<'_>) -> Vec<Name> {
+        let sigil = if std::ptr::eq(interpreter.engine, &ERB) { '@' } else { '$' };
+        let names = self.variables.names().chain(self.arguments.iter().flat_map(Value::keys));
+        names.map(|name| format!("{sigil}{name}").into()).collect()
+    }
+
     fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         if handle == "scope" {
             Some(self.lookup_by(key, spot))

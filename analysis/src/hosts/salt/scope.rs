@@ -167,6 +167,10 @@ impl Scope for Context<'_> {
         })
     }
 
+    fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.passed.iter().flat_map(Value::keys).collect()
+    }
+
     fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {
         self.files(interpreter.file(), name).into_iter().filter_map(|file| self.run.program(file)).collect()
     }

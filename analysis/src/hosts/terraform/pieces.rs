@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use crate::value::{Arm, Branch, Hole, Mark, Piece, Repeat, Shape, Value};
+use crate::value::{Hole, Mark, Piece, Shape, Value};
 
 /// The same text, with other literals and other values in its holes.
 pub(super) fn rewritten(
@@ -13,20 +13,11 @@ pub(super) fn rewritten(
     literal: &dyn Fn(&SmolStr) -> SmolStr,
     value: &dyn Fn(&Hole) -> Value,
 ) -> Vec<Piece> {
-    let piece = |piece: &Piece| match piece {
-        Piece::Literal(text, at) => Piece::Literal(literal(text), *at),
-        Piece::Hole(hole) => Piece::Hole(Rc::new(Hole { value: value(hole), ..**hole })),
-        Piece::Branch(branch) => {
-            let arm = |arm: &Arm| Arm { pieces: rewritten(&arm.pieces, literal, value), ..*arm };
-            let arms = branch.arms.iter().map(arm).collect();
-            Piece::Branch(Rc::new(Branch { arms, reads: branch.reads.clone(), ..**branch }))
-        }
-        Piece::Loop(repeat) => {
-            let pieces = rewritten(&repeat.pieces, literal, value);
-            Piece::Loop(Rc::new(Repeat { pieces, reads: repeat.reads.clone(), ..**repeat }))
-        }
-    };
-    pieces.iter().map(piece).collect()
+    Piece::rewritten(pieces, &mut |piece| match piece {
+        Piece::Literal(text, at) => vec![Piece::Literal(literal(text), *at)],
+        Piece::Hole(hole) => vec![Piece::Hole(Rc::new(Hole { value: value(hole), ..**hole }))],
+        _ => vec![piece.clone()],
+    })
 }
 
 fn held<'v>(pieces: &'v [Piece], values: &mut Vec<&'v Value>) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use renderlint_parser::ast::{Name, SyntaxError};
+use renderlint_parser::ast::Name;
 use smol_str::format_smolstr;
 
 use super::run::{Instance, Run};
@@ -65,19 +65,18 @@ pub(super) struct InTemplate<'r, 'a> {
 }
 
 impl Scope for InTemplate<'_, '_> {
-    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
-        let value = self.variables.field(name);
-        let lacks_it = |map: &Value| match map.shape() {
-            Shape::Map(map) => map.rest.is_none() && map.get(name).is_none(),
-            _ => false,
-        };
-        if self.is_certain && self.variables.standing() == Standing::Fixed && lacks_it(&self.variables) {
-            let message = format!("the template is given no variable `{name}`; a literal `${{` is written `$${{`");
-            let error = SyntaxError { span: spot.at.span, message, past_limit: false };
-            self.outer.run.unit.refuse(spot.at.file, &error);
-            return Some(crate::libraries::hcl::vague());
-        }
-        Some(value)
+    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
+        Some(self.variables.field(name))
+    }
+
+    fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.variables.keys().collect()
+    }
+
+    fn refusal(&self) -> Option<&'static str> {
+        let is_closed = matches!(self.variables.shape(), Shape::Map(map) if map.rest.is_none());
+        (self.is_certain && is_closed && self.variables.standing() == Standing::Fixed)
+            .then_some("a literal `${` is written `$${`")
     }
 
     fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {

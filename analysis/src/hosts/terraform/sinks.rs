@@ -1,7 +1,5 @@
 //! Makes a site of each text that lands in an argument.
 
-use std::rc::Rc;
-
 use renderlint_parser::Embedding;
 use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::hcl::{Block, Body};
@@ -18,7 +16,7 @@ use crate::formats::{self, Clues, Format, SHELL};
 use crate::libraries::hcl::ENGINE;
 use crate::resources::commands;
 use crate::site::{Sink, Site};
-use crate::value::{Arm, Branch, Kind, Mark, Piece, Shape, Spot, Standing, Value};
+use crate::value::{Kind, Mark, Piece, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
 
 const USER_DATA: &str = "instance user data, which any process there and many users of the account can read";
@@ -201,8 +199,7 @@ impl<'a> Run<'a> {
         let dormant =
             target.dormant || facts.standing == Standing::Supposed || document.as_ref().is_some_and(|d| d.dormant);
         if dormant || !facts.reads.is_empty() {
-            let (arms, reads) = (vec![Arm { pieces, dormant }], facts.reads.clone());
-            pieces = vec![Piece::Branch(Rc::new(Branch { arms, key: 0, reads, at: target.spot.at }))];
+            pieces = vec![Piece::any_of([pieces], dormant, facts.reads.clone(), target.spot.at)];
         }
         let is_stripped = facts.secret.as_ref().is_some_and(|secret| matches!(secret.mark, Mark::Stripped(_)));
         let is_marked = self.has_mark(value) || (!is_stripped && document.as_ref().is_some_and(|d| d.is_marked));

@@ -10,8 +10,8 @@ use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        row("eq").runs(equal),
-        row("ne").runs(|_, call| logic::compared(call, Operator::NotEqual, [0, 1])),
+        row("eq").runs(equal).comparing(Operator::Equal),
+        row("ne").comparing(Operator::NotEqual).runs(|_, call| logic::compared(call, Operator::NotEqual, [0, 1])),
         row("lt").runs(|_, call| logic::compared(call, Operator::Less, [0, 1])),
         row("le").runs(|_, call| logic::compared(call, Operator::LessOrEqual, [0, 1])),
         row("gt").runs(|_, call| logic::compared(call, Operator::Greater, [0, 1])),

@@ -9,7 +9,7 @@ use renderlint_parser::go;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::interpreter::{Call, Calls, Interpreter};
-use crate::tracker::Program;
+use crate::tracker::{NameKind, Program};
 use crate::value::{Closure, Facts, Kind, Piece, Shape, Standing, Value};
 use crate::{Location, limits};
 
@@ -53,8 +53,12 @@ impl Named {
         let dot = call.arguments.get(1).cloned().unwrap_or_else(|| Value::of(Shape::Null));
         call.subject().each(|name| {
             let output = name.constant().and_then(|name| {
+                let (at, known) = (call.spot_of(0).at, || self.bodies.keys().cloned().collect());
                 interpreter.unit.look_up(&name);
-                interpreter.unit.link(call.spot_of(0).at, self.place_of(&name)?);
+                match self.place_of(&name) {
+                    Some(place) => interpreter.unit.link(at, place),
+                    None => _ = interpreter.unresolved(NameKind::Template, &name, at, known),
+                }
                 self.output(interpreter, &name, &dot)
             });
             output.map_or_else(
