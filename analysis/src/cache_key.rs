@@ -8,13 +8,17 @@ pub(crate) struct CacheKey(Vec<u8>);
 
 impl CacheKey {
     pub fn of(value: impl Hash) -> Self {
+        Self::written(|bytes| value.hash(bytes))
+    }
+
+    pub fn written(write: impl FnOnce(&mut Bytes)) -> Self {
         let mut bytes = Bytes(Vec::new());
-        value.hash(&mut bytes);
+        write(&mut bytes);
         Self(bytes.0)
     }
 }
 
-struct Bytes(Vec<u8>);
+pub(crate) struct Bytes(Vec<u8>);
 
 impl Hasher for Bytes {
     fn write(&mut self, bytes: &[u8]) {

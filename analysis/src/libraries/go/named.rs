@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use renderlint_parser::ast::Name;
 use renderlint_parser::go;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
+use crate::cache_key::CacheKey;
 use crate::interpreter::{Call, Calls, Interpreter};
 use crate::tracker::{NameKind, Program};
 use crate::value::{Closure, Facts, Kind, Piece, Shape, Standing, Value};
@@ -26,7 +27,7 @@ enum Body {
 pub(crate) struct Named {
     bodies: FxHashMap<Name, Body>,
     /// Each keeps its dot alive, whose address is in the key.
-    outputs: RefCell<FxHashMap<(Name, u64), (Value, Value)>>,
+    outputs: RefCell<FxHashMap<(Name, CacheKey), (Value, Value)>>,
     running: RefCell<Calls<Name>>,
 }
 
@@ -76,9 +77,7 @@ impl Named {
     }
 
     pub fn output(&self, outer: &Interpreter<'_>, name: &Name, dot: &Value) -> Option<Value> {
-        let mut hasher = FxHasher::default();
-        fingerprint(dot, 0, &mut hasher);
-        let key = (name.clone(), hasher.finish());
+        let key = (name.clone(), CacheKey::written(|bytes| fingerprint(dot, 0, bytes)));
         if let Some((_, output)) = self.outputs.borrow().get(&key) {
             return Some(output.clone());
         }
@@ -106,7 +105,7 @@ impl Named {
 }
 
 /// Takes in all that can change a template's output or a finding in it, but not where the caller named the value.
-fn fingerprint(value: &Value, depth: usize, hasher: &mut FxHasher) {
+fn fingerprint(value: &Value, depth: usize, hasher: &mut impl Hasher) {
     let Facts { origin, standing, meaning, alphabet, secret, reads, .. } = value.facts();
     let is_written_in_call =
         *standing == Standing::Fixed && matches!(value.shape(), Shape::Str(_) | Shape::Map(_) | Shape::List(_));
