@@ -29,13 +29,7 @@ impl Interpreter<'_> {
             ExprKind::Name(name) => self.variable(name, self.spot(expr)),
             ExprKind::Group(inner) => self.expression(inner),
             ExprKind::Field(whole, key) => {
-                // Only the field's place is ever shown.
-                let whole = match &whole.kind {
-                    ExprKind::Name(name) if self.locals.refinements.is_empty() => {
-                        self.look_up(name, self.spot(whole), None)
-                    }
-                    _ => self.expression(whole),
-                };
+                let whole = self.holder(whole);
                 self.field(&whole, key, self.spot(expr))
             }
             ExprKind::Index(whole, key) => {
@@ -78,6 +72,18 @@ impl Interpreter<'_> {
                 let parts: Vec<_> = parts.iter().map(|part| self.expression(part)).collect();
                 Value::derived(Kind::Any, &parts).weakened(Standing::Vague)
             }
+        }
+    }
+
+    /// What a field is taken from. Only the field's place is ever shown, so this needs no copy with a place of its own.
+    fn holder(&mut self, expr: &Expr) -> Value {
+        match &expr.kind {
+            ExprKind::Name(name) => self.refined(expr).unwrap_or_else(|| self.look_up(name, self.spot(expr), None)),
+            ExprKind::Field(whole, key) => self.refined(expr).unwrap_or_else(|| {
+                let whole = self.holder(whole);
+                self.field_at(&whole, key, self.spot(expr), None)
+            }),
+            _ => self.expression(expr),
         }
     }
 
@@ -132,6 +138,10 @@ impl Interpreter<'_> {
     }
 
     pub fn field(&mut self, whole: &Value, key: &Name, spot: Spot) -> Value {
+        self.field_at(whole, key, spot, Some(spot.at))
+    }
+
+    fn field_at(&mut self, whole: &Value, key: &Name, spot: Spot, used_at: Option<Location>) -> Value {
         let value = whole.each(|whole| match whole.shape() {
             Shape::Handle(handle) => {
                 let scope = self.scope;
@@ -145,7 +155,7 @@ impl Interpreter<'_> {
             self.unresolved(NameKind::Field, key, spot.at, || whole.keys().collect());
         }
         self.resolved(spot.at, &value);
-        self.named(value, key, Some(spot.at))
+        self.named(value, key, used_at)
     }
 
     pub fn index(&mut self, whole: &Value, key: &Value, spot: Spot) -> Value {
