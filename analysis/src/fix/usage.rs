@@ -109,7 +109,17 @@ impl Usage {
 impl Place {
     pub fn layer(&self, token: &str) -> Layer {
         let Self { format, context, indent, wants, .. } = *self;
-        Layer { format, context, token: token.into(), quoted: None, indent, key: String::new(), wants, exposure: None }
+        Layer {
+            format,
+            context,
+            token: token.into(),
+            quoted: None,
+            indent,
+            key: String::new(),
+            wants,
+            field: None,
+            exposure: None,
+        }
     }
 
     /// The token without the quotes around it.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Format;
+use super::{FieldType, Format};
 use crate::escape::Escape;
 
 /// A hole in a document. It is written as one private-use character, which every reader takes for a letter, so it
@@ -145,6 +145,8 @@ pub(crate) struct Landing {
     /// The setting that the token belongs to, or empty.
     pub key: String,
     pub wants: Wants,
+    /// What the consumer's schema takes where the hole stands.
+    pub field: Option<FieldType>,
     /// Who can see a value here whatever the file's mode. Completes "lands in ...": "a unit's command line, which
     /// every user can list".
     pub exposure: Option<&'static str>,

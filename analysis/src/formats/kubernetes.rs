@@ -1,10 +1,14 @@
 //! Kubernetes manifests: YAML, in which an object's kind and a field's path say what it takes and who can read it.
 
+pub(super) mod api;
+
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use self::api::{FieldType, Takes};
+use super::lex::has_mark;
 use super::yaml::outline::{Kind, Outline};
 use super::{Format, Role, Scan, Wants, yaml};
 use crate::tables::{self, Words};
@@ -17,13 +21,16 @@ const MAX_PATH: usize = 32;
 fn scan(text: &str, scan: &mut Scan) {
     let outline = Outline::of(text);
     let first = scan.landings.len();
-    yaml::land(text, &outline, scan);
-    let kinds: FxHashMap<usize, &str> = (outline.pieces.iter())
-        .filter(|piece| piece.kind == Kind::Value && outline.nodes[piece.node].key == "kind")
-        .filter_map(|piece| {
-            Some((outline.nodes[piece.node].parent?, text[piece.range.clone()].trim_matches(['"', '\''])))
+    yaml::land(text, &outline, &yaml::GO_YAML, scan);
+    let values = || outline.pieces.iter().filter(|piece| matches!(piece.kind, Kind::Value | Kind::Item));
+    let headers: FxHashMap<(usize, &str), &str> = values()
+        .map(|piece| (&outline.nodes[piece.node], piece))
+        .filter(|(node, _)| matches!(node.key, "kind" | "apiVersion"))
+        .filter_map(|(node, piece)| {
+            Some(((node.parent?, node.key), text[piece.range.clone()].trim_matches(['"', '\''])))
         })
         .collect();
+    let complete: FxHashSet<usize> = values().map(|piece| piece.node).collect();
     let mut path = Vec::new();
     for landing in scan.landings[first..].iter_mut().filter(|landing| landing.context.role != Role::Comment) {
         let index = outline.pieces.partition_point(|piece| piece.range.start <= landing.token.start);
@@ -32,7 +39,10 @@ fn scan(text: &str, scan: &mut Scan) {
         path.clear();
         path.extend(ancestors.clone().map(|node| outline.nodes[node].key));
         path.reverse();
-        let Some((kind, path)) = object(ancestors.map(|node| kinds.get(&node).copied()), &path) else { continue };
+        let depth = if matches!(path[..], [_, "items", "", ..]) { 3 } else { 1 };
+        let Some(object) = path.len().checked_sub(depth).and_then(|up| ancestors.clone().nth(up)) else { continue };
+        let header = |key| headers.get(&(object, key)).copied();
+        let (kind, path) = (header("kind").unwrap_or_default(), &path[depth..]);
         // Whatever its variable is called, such a field only says where a secret is.
         if let [.., reference @ ("secretKeyRef" | "secretRef" | "configMapKeyRef"), _] = path {
             landing.key = (*reference).to_owned();
@@ -40,20 +50,30 @@ fn scan(text: &str, scan: &mut Scan) {
         let of_kind = API.fields.iter().filter(|field| field.kind.as_ref().is_none_or(|own| own == kind));
         let fields: Vec<_> = of_kind.filter(|field| field.paths.0.iter().any(|pattern| fits(pattern, path))).collect();
         landing.exposure = fields.iter().find_map(|field| field.exposure.as_deref());
-        if matches!(piece.kind, Kind::Value | Kind::Item | Kind::Flow) {
-            landing.wants = fields.iter().find_map(|field| field.wants).unwrap_or_default();
+        let field = || field_type(header("apiVersion").filter(|version| !has_mark(version)), kind, path);
+        match piece.kind {
+            Kind::Value | Kind::Item | Kind::Flow => {
+                landing.field = field();
+                let by_type = match landing.field.map(FieldType::takes) {
+                    Some(Takes::String) => Wants::Text,
+                    Some(Takes::Bytes) => Wants::Base64,
+                    _ => Wants::Anything,
+                };
+                landing.wants = fields.iter().find_map(|field| field.wants).unwrap_or(by_type);
+            }
+            // Entries below a key that has its value already are at the wrong column, so their field is unknown.
+            Kind::Entries if !complete.contains(&piece.node) => landing.field = field(),
+            _ => {}
         }
     }
 }
 
-/// The object that a field is in, and its path there. `kinds` has the `kind` of each map around it, the nearest first.
-fn object<'t, 'p>(
-    kinds: impl Iterator<Item = Option<&'t str>>,
-    path: &'p [&'t str],
-) -> Option<(&'t str, &'p [&'t str])> {
-    let kinds: Vec<_> = kinds.collect();
-    let depth = if matches!(path, [_, "items", "", ..]) { 3 } else { 1 };
-    Some((kinds.get(kinds.len().checked_sub(depth)?)?.unwrap_or_default(), &path[depth..]))
+fn field_type(api_version: Option<&str>, kind: &str, path: &[&str]) -> Option<FieldType> {
+    let embedded = || {
+        // The key itself may be a namesake, so only what lies below it has a type.
+        (1..path.len()).find_map(|at| FieldType(API.embedded.get(path[at - 1])?).at(&path[at..]))
+    };
+    FieldType::of_kind(api_version, kind).and_then(|object| object.at(path)).or_else(embedded)
 }
 
 static API: LazyLock<Api> = LazyLock::new(|| tables::load(include_str!("kubernetes.toml")));
@@ -61,6 +81,7 @@ static API: LazyLock<Api> = LazyLock::new(|| tables::load(include_str!("kubernet
 #[derive(Deserialize)]
 struct Api {
     fields: Vec<Field>,
+    embedded: FxHashMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -98,5 +119,14 @@ mod tests {
         let has = |path: &[&str]| super::API.fields.iter().flat_map(|it| &it.paths.0).any(|it| super::fits(it, path));
         assert!(has(&["spec", "containers", "", "env", "", "value"]) && has(&["metadata", "labels", "app"]));
         assert!(!has(&["spec", "containers", "", "env", "", "name"]) && !has(&["env", "", "value"]));
+    }
+
+    #[test]
+    fn each_embedded_type_is_that_of_a_built_in_field() {
+        let owners = ["core.v1.Pod", "core.v1.PodSpec", "core.v1.Container", "meta.v1.LabelSelector"];
+        for (key, name) in &super::API.embedded {
+            let has = |owner| super::FieldType(owner).at(&[key]) == Some(super::FieldType(name));
+            assert!(owners.into_iter().any(has), "{key}");
+        }
     }
 }

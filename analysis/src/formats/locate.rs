@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Context, Format, Reading, Role, Scan, URL, Wants};
+use super::{Context, FieldType, Format, Reading, Role, Scan, URL, Wants};
 use crate::limits;
 
 /// A hole's place in one of the formats around it. The fields are those of `Landing`.
@@ -18,6 +18,7 @@ pub(crate) struct Layer {
     pub indent: usize,
     pub key: String,
     pub wants: Wants,
+    pub field: Option<FieldType>,
     pub exposure: Option<&'static str>,
 }
 
@@ -54,6 +55,7 @@ fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<
             indent: landing.indent,
             key: landing.key,
             wants: landing.wants,
+            field: landing.field,
             exposure: landing.exposure,
         });
     }

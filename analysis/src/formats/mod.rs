@@ -44,6 +44,7 @@ pub(crate) use detect::{Clues, Detected, detect};
 pub(crate) use hcl::NOMAD_JOB;
 pub(crate) use json::JSON;
 pub(crate) use kubernetes::KUBERNETES;
+pub(crate) use kubernetes::api::{FieldType, Takes};
 pub(crate) use locate::{Layer, locate, locate_within_limit};
 pub(crate) use nomad_env::NOMAD_ENV;
 pub(crate) use shell::{SHELL, simple_commands};

@@ -48,6 +48,7 @@ impl<'a> Place<'a> {
             indent: self.indent,
             key: if self.key.len() <= KEY_LIMIT { self.key.to_owned() } else { String::new() },
             wants: Wants::Anything,
+            field: None,
             exposure: self.exposure,
         }));
     }

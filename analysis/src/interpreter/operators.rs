@@ -6,7 +6,7 @@ use renderlint_parser::ast::Operator;
 
 use super::Truth;
 use crate::escape::Escape;
-use crate::value::{Alphabet, Kind, Piece, Shape, Spot, Standing, Value};
+use crate::value::{Alphabet, Kind, Misprint, Piece, Read, Shape, Spot, Standing, Value};
 
 pub(crate) fn apply(operator: Operator, [(left, left_spot), (right, right_spot)]: [(Value, Spot); 2]) -> Value {
     let is = |kind| [&left, &right].iter().any(|side| side.alternatives().iter().any(|value| value.kind() == kind));
@@ -172,7 +172,10 @@ pub(crate) fn printf(format: &Value, spot: Spot, arguments: &[(Value, Spot)]) ->
             continue;
         }
         let Some((value, place)) = unused.next().filter(|_| verb.is_ascii_alphabetic()) else { return unknown() };
-        let value = match verb {
+        let numbers = value.alternatives().iter().filter(|value| value.kind() == Kind::Number).map(Value::facts);
+        let float = numbers.filter(|facts| facts.is_float).min_by_key(|facts| facts.standing);
+        let refused = float.filter(|facts| facts.standing < Standing::Vague && !"vTbeEfFgGxX".contains(verb));
+        let mut value = match verb {
             's' | 'v' => value.clone(),
             'q' => value.escaped(Escape::Quoted, spot, *place),
             'd' if flags == 0 && value.integer().is_some() => {
@@ -183,6 +186,9 @@ pub(crate) fn printf(format: &Value, spot: Spot, arguments: &[(Value, Spot)]) ->
             }
             _ => Value::derived(Kind::Text, [value]),
         };
+        if let Some(number) = refused {
+            value = value.reading(Read::misprint(Misprint::Verb(verb), number, *place));
+        }
         pieces.push(Piece::operand(value, *place));
     }
     pieces.push(Piece::Literal(rest.into(), spot.at));

@@ -7,8 +7,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use super::{Case, cases};
+use super::samples::fitted;
+use super::{Case, Landed, Render, cases};
 use crate::escape::{Escape, Flow, apply_all};
+use crate::formats::FieldType;
 use crate::value::{Hole, Kind, Piece, Shape, Value};
 
 /// So much of a block shows how it is indented.
@@ -35,8 +37,8 @@ pub(crate) struct Block {
     pub dormant: bool,
 }
 
-pub(crate) fn misfits(output: &Value) -> Vec<Block> {
-    let mut walk = Walk::default();
+pub(crate) fn misfits(render: &Render<'_>) -> Vec<Block> {
+    let (output, mut walk) = (&render.site.output, Walk { render, seen: FxHashSet::default(), found: Vec::new() });
     if let Shape::Text(text) = output.shape() {
         walk.pieces(&text.pieces, ["", ""], &After::End, false);
     } else {
@@ -84,13 +86,13 @@ fn next_column(pieces: &[Piece]) -> Result<Option<usize>, usize> {
     Err(deepest)
 }
 
-#[derive(Default)]
-struct Walk {
+struct Walk<'w> {
+    render: &'w Render<'w>,
     seen: FxHashSet<usize>,
     found: Vec<Block>,
 }
 
-impl Walk {
+impl Walk<'_> {
     fn value(&mut self, value: &Value, dormant: bool) {
         match value.shape() {
             Shape::Escaped(escaped) if escaped.escape.is_layout() => self.value(&escaped.inner, dormant),
@@ -129,8 +131,12 @@ impl Walk {
         if !matches!(hole.value.shape(), Shape::Escaped(_) | Shape::Text(_)) {
             return;
         }
+        // A named template lands where its callers put it. One landing stands for holes that behave alike.
+        let landings = || self.render.landings(hole.tag);
+        let own = landings().find(|landed| Rc::ptr_eq(&landed.placed().hole, hole));
+        let field = own.or_else(|| landings().next()).and_then(Landed::whole_field);
         let found = cases(&hole.value).into_iter().find_map(|case| {
-            let (misfit, width) = fit(&case, &[last_lines(before[0]), last_lines(before[1])].concat(), after)?;
+            let (misfit, width) = fit(&case, field, &[last_lines(before[0]), last_lines(before[1])].concat(), after)?;
             Some(Block { hole: hole.clone(), case, misfit, width, dormant })
         });
         self.found.extend(found);
@@ -168,21 +174,22 @@ fn significant(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The start of the text that a case writes before its last padding, and how many of its escapes are in that.
-fn sketch(case: &Case) -> Option<(String, usize)> {
+fn sketch(case: &Case, field: Option<FieldType>) -> Option<(String, usize)> {
     let applied = usize::from(case.serialiser().is_some());
     if !case.steps().skip(applied).all(Escape::is_layout) {
         return None;
     }
     let text = match (case.serialiser(), case.leaf.kind(), case.leaf.shape()) {
-        (Some(yaml @ Escape::Yaml { flow: Flow::Never, .. }), Kind::Map, _) => {
-            yaml.serialise(&json!({"a": "b", "c": "d"}))
-        }
-        // A list fits in more places, so it stands for what may be either.
-        (Some(yaml @ Escape::Yaml { flow: Flow::Never, .. }), Kind::List, _) => yaml.serialise(&json!(["a", "b"])),
-        (Some(yaml @ Escape::Yaml { flow: Flow::Never, .. }), Kind::Any, _)
-            if case.escapes.len() > 1 && !case.leaf.has_secret() =>
-        {
-            yaml.serialise(&json!(["a", "b"]))
+        (Some(yaml @ Escape::Yaml { flow: Flow::Never, .. }), kind, _) => {
+            let may_be_collection = case.escapes.len() > 1 || field.is_some_and(FieldType::is_collection);
+            let typical = match kind {
+                Kind::Map => json!({"a": "b", "c": "d"}),
+                Kind::List => json!(["a", "b"]),
+                // A list fits in more places, so it stands for what may be either.
+                Kind::Any if may_be_collection && !case.leaf.has_secret() => json!(["a", "b"]),
+                _ => return None,
+            };
+            yaml.serialise(&fitted(typical, &case.leaf, field)?)
         }
         (None, _, Shape::Str(text)) if text.trim_end().contains('\n') && !case.escapes.is_empty() => {
             text[..text.floor_char_boundary(SKETCH_BYTES)].to_owned()
@@ -221,8 +228,8 @@ fn write_start(pieces: &[Piece], out: &mut String) -> bool {
     })
 }
 
-fn fit(case: &Case, before: &str, after: &After<'_>) -> Option<(Misfit, Option<usize>)> {
-    let (own, applied) = sketch(case)?;
+fn fit(case: &Case, field: Option<FieldType>, before: &str, after: &After<'_>) -> Option<(Misfit, Option<usize>)> {
+    let (own, applied) = sketch(case, field)?;
     let own_first = significant(&own).next()?;
     let is_list = own_first.trim_start().starts_with("- ");
     let is_even = significant(&own).all(|line| column(line) >= column(own_first));
@@ -240,7 +247,11 @@ fn fit(case: &Case, before: &str, after: &After<'_>) -> Option<(Misfit, Option<u
     if !starts_line && key_column(lead) < lead.len() {
         let follows_key = value_of(lead) == Some("") && (applied > 0 || significant(&own).nth(1).is_some());
         let key = key_column(lead);
-        return follows_key.then(|| sized(Misfit::AfterKey, under(key).unwrap_or(key + 2)))?;
+        // A serialised string indents its own lines, so padding by the key's column is right for one, and only for one.
+        let is_for_string = case.leaf.kind() == Kind::Any
+            && !field.is_some_and(FieldType::is_collection)
+            && written.lines().nth(1).is_some_and(|line| column(line) == key);
+        return (follows_key && !is_for_string).then(|| sized(Misfit::AfterKey, under(key).unwrap_or(key + 2)))?;
     }
     let at = column(first) + if starts_line { 0 } else { lead.len() };
     let above = match lead.trim().is_empty() {

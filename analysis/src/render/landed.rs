@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Case, Layout, Outcome, Placed, carry_through};
 use crate::escape::{Escape, apply_all};
 use crate::evidence::Evidence;
-use crate::formats::{HoleId, Layer};
+use crate::formats::{FieldType, HoleId, Layer};
 
 pub(crate) struct Landed {
     pub layout: Rc<Layout>,
@@ -24,6 +24,16 @@ impl Landed {
 
     pub fn mark(&self) -> char {
         HoleId(self.index as u32).mark()
+    }
+
+    /// What the consumer's schema takes where the hole stands.
+    pub fn field(&self) -> Option<FieldType> {
+        self.layers.last()?.field
+    }
+
+    /// The field of which the hole is all, with no quotes to make a string of it.
+    pub fn whole_field(&self) -> Option<FieldType> {
+        self.layers.last().filter(|layer| layer.quoted.is_none() && self.is_whole_token())?.field
     }
 
     /// Nothing but quotes stands beside the hole in its innermost token.
@@ -72,7 +82,7 @@ impl Hash for Landed {
         (placed.hole.tag, placed.outer_indent, placed.lead_is_written, placed.caller, placed.dormant).hash(state);
         self.format_evidence.hash(state);
         for layer in &self.layers {
-            (std::ptr::from_ref(layer.context), layer.indent, &layer.key, layer.wants as u8).hash(state);
+            (std::ptr::from_ref(layer.context), layer.indent, &layer.key, layer.wants as u8, layer.field).hash(state);
             layer.token.split(|c| HoleId::of(c).is_some()).take(32).for_each(|literal| literal.hash(state));
         }
     }

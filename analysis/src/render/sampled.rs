@@ -23,7 +23,8 @@ pub(crate) fn sampled<'c>(render: &Render<'_>, landed: &Landed, cases: &'c [Case
     let mut sampler = Sampler::new(render.site.engine.notation, settings);
     let (innermost, tag) = (landed.layers.last(), landed.placed().hole.tag);
     let of_case = |case: &'c Case| {
-        let (samples, applied) = sampler.of(case, innermost.is_some_and(|layer| layer.context.role == Role::Statement));
+        let expects_entries = innermost.is_some_and(|layer| layer.context.role == Role::Statement);
+        let (samples, applied) = sampler.of(case, expects_entries, landed.whole_field());
         let known = samples.iter().filter(|sample| sample.evidence == Evidence::Known);
         let known = known.map(|sample| SmolStr::new(&sample.text)).collect();
         let is_judged = innermost.is_some()

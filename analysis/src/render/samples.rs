@@ -3,13 +3,14 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::{Case, cases, probes};
 use crate::engine::Notation;
 use crate::escape::{Escape, apply_all, apply_within_limit};
 use crate::evidence::Evidence;
 use crate::evidence::names::Meaning;
+use crate::formats::FieldType;
 use crate::limits::Limit;
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value, representatives};
 use crate::{Settings, limits};
@@ -61,13 +62,17 @@ impl<'s> Sampler<'s> {
     }
 
     /// The samples, and how many of the case's escapes they have been through already.
-    pub fn of(&mut self, case: &Case, expects_entries: bool) -> (Vec<Sample>, usize) {
+    pub fn of(&mut self, case: &Case, expects_entries: bool, field: Option<FieldType>) -> (Vec<Sample>, usize) {
         let leaf = &case.leaf;
         let is_collection = matches!(leaf.kind(), Kind::List | Kind::Map)
             || (expects_entries && leaf.kind() == Kind::Any && !leaf.has_secret());
         match case.serialiser() {
             _ if leaf.facts().standing == Standing::Vague && !leaf.has_secret() => (Vec::new(), 0),
-            Some(serialiser) if is_collection => (serialised(leaf, serialiser), 1),
+            Some(serialiser) if is_collection => {
+                // A further escape makes one string of the collection.
+                let field = field.filter(|_| case.steps().skip(1).all(Escape::is_layout));
+                (serialised(leaf, serialiser, field), 1)
+            }
             _ => (self.of_leaf(leaf), 0),
         }
     }
@@ -201,7 +206,7 @@ impl<'s> Sampler<'s> {
             if case.leaf.constant().is_none() && !case.leaf.has_secret() && whole.facts().secret.is_some() {
                 case.leaf = case.leaf.with(|facts| facts.secret.clone_from(&whole.facts().secret));
             }
-            let (mut samples, applied) = self.of(&case, false);
+            let (mut samples, applied) = self.of(&case, false, None);
             self.past = self.past.or(case.leaf.facts().reads.limits().next());
             if !case.escapes.is_empty() {
                 samples.retain_mut(|sample| {
@@ -237,7 +242,23 @@ impl<'s> Sampler<'s> {
     }
 }
 
-fn serialised(leaf: &Value, serialiser: &Escape) -> Vec<Sample> {
+/// A made-up collection for the value, cut down to what its field takes. A field that takes a scalar gets none.
+pub(super) fn fitted(typical: Json, leaf: &Value, field: Option<FieldType>) -> Option<Json> {
+    let has_entries = match leaf.shape() {
+        Shape::List(list) => !list.items.is_empty(),
+        Shape::Map(map) => !map.entries.is_empty(),
+        _ => false,
+    };
+    match field {
+        Some(field) if field.is_scalar() && !has_entries => None,
+        Some(field) if let Some(key) = field.only_key().filter(|_| leaf.kind() != Kind::List) => {
+            Some(json!({key: "a"}))
+        }
+        _ => Some(typical),
+    }
+}
+
+fn serialised(leaf: &Value, serialiser: &Escape, field: Option<FieldType>) -> Vec<Sample> {
     let sample = |data, probe: Option<&str>, evidence| Sample {
         text: serialiser.serialise(&data),
         probe: probe.map(str::to_owned),
@@ -245,13 +266,13 @@ fn serialised(leaf: &Value, serialiser: &Escape) -> Vec<Sample> {
         source: leaf.secret_part().filter(|_| probe.is_some()).unwrap_or(leaf).clone(),
         route: 0,
     };
-    let has_maps =
-        matches!(leaf.example("x"), serde_json::Value::Array(items) if items.iter().any(|item| item.is_object()));
+    let has_maps = matches!(leaf.example("x"), Json::Array(items) if items.iter().any(|item| item.is_object()));
     let typical = match leaf.kind() {
         Kind::List if has_maps => json!([{"a": "b"}, {"c": "d"}]),
         Kind::List => json!(["a", "b"]),
         _ => json!({"a": "b", "c": "d"}),
     };
+    let Some(typical) = fitted(typical, leaf, field) else { return Vec::new() };
     let mut samples = vec![sample(typical, None, Evidence::Collection)];
     if leaf.secret_part().is_some_and(|part| part.facts().alphabet == Alphabet::Unknown) {
         samples.extend(

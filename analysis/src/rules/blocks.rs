@@ -19,7 +19,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
         return;
     }
     let mut blocks: FxHashMap<Location, Finding> = FxHashMap::default();
-    for block in misfits(&render.site.output) {
+    for block in misfits(render) {
         blocks.entry(block.hole.tag).or_insert_with(|| finding(render, &block));
     }
     found.retain(|Candidate { finding, .. }| {

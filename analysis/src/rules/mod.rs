@@ -6,6 +6,7 @@ mod encoding;
 mod escaping;
 mod handmade_structure;
 mod line_endings;
+mod misprints;
 mod native_repr;
 mod numbers;
 mod secret_exposed;
@@ -91,6 +92,7 @@ const CHECKS: &[Check] = &[
     Check::Hole(|hole| hole.first_case(native_repr::check)),
     Check::Hole(|hole| hole.first_case(numbers::check)),
     Check::Hole(|hole| hole.first_case(string_retyped::check)),
+    Check::Render(misprints::check),
     Check::Render(volatile::check),
     Check::Render(line_endings::check),
     Check::Render(handmade_structure::check),

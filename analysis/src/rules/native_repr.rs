@@ -5,10 +5,10 @@ use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::evidence::Evidence;
 use crate::fix::with_intent;
-use crate::formats::{self, Booleans, HoleId, Layer, Role};
+use crate::formats::{self, Booleans, FieldType, HoleId, Layer, Role};
 use crate::render::{Case, Landed, Outcome, Render, carry, cases};
 use crate::site::Sink;
-use crate::value::{Kind, Shape, Standing};
+use crate::value::{Kind, Shape, Standing, Value};
 use crate::{Finding, Fix, Level, Witness};
 
 rule!(NATIVE_REPR, "native-repr", Types);
@@ -19,7 +19,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     match case.leaf.kind() {
         _ if is_rewritten || matches!(render.site.sink, Sink::Data) => None,
         Kind::Null => null(render, landed, case, layer),
-        Kind::Map if is_blank_to_fill_in(case) => None,
+        Kind::Map if is_blank_to_fill_in(landed, case) || is_for_other_arm(render, landed, case) => None,
         Kind::List | Kind::Map if is_doubtful(landed, case) || is_taken_apart(landed) => None,
         Kind::List | Kind::Map => collection(render, landed, case, layer),
         _ => None,
@@ -38,9 +38,24 @@ fn is_doubtful(landed: &Landed, case: &Case) -> bool {
         || cases(&placed.hole.value).iter().any(|other| is_computed(other) || is_instead(other))
 }
 
-/// Charts write `{}` for any value that is not set, and one that is quoted will be a string.
-fn is_blank_to_fill_in(case: &Case) -> bool {
-    case.steps().any(|step| *step == Escape::Quoted) && case.leaf.example("") == json!({})
+/// One arm writes a value whole and another reads its keys, so each arm is for a shape of its own.
+fn is_for_other_arm(render: &Render<'_>, landed: &Landed, case: &Case) -> bool {
+    let Shape::Map(map) = case.leaf.shape() else { return false };
+    let is_entry = |value: &Value| {
+        let origin = value.subject().facts().origin;
+        origin.is_some() && map.entries.iter().any(|(_, entry)| entry.subject().facts().origin == origin)
+    };
+    landed.placed().dormant
+        && landed.field().is_some_and(FieldType::is_scalar)
+        && !landed.layout.holes.iter().any(|placed| is_entry(&placed.hole.value))
+        && render.landed.iter().any(|other| is_entry(&other.placed().hole.value))
+}
+
+/// Charts write `{}` for any value that is not set, and one that is quoted, or whose field says so, will be a scalar.
+fn is_blank_to_fill_in(landed: &Landed, case: &Case) -> bool {
+    let is_scalar =
+        case.steps().any(|step| *step == Escape::Quoted) || landed.whole_field().is_some_and(FieldType::is_scalar);
+    is_scalar && case.leaf.example("") == json!({})
 }
 
 /// A script that strips the brackets, as with `tr -d '[]'`, counts on the notation.

@@ -5,7 +5,7 @@ use crate::engine::Intent;
 use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
 use crate::fix::rewrite;
-use crate::formats::{KUBERNETES, Role, Wants};
+use crate::formats::{Role, Wants};
 use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::Shape;
@@ -30,11 +30,6 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let written =
         facts.origin.map(|at| render.source(at)).filter(|text| text.chars().all(|c| c.is_ascii_digit() || c == '.'));
     let is_read_as_number = matches!(landed.outcome(case, &printed), Outcome::Data(data) if data.is_number());
-    // Its YAML takes an exponent without a point too.
-    let is_bare_in_manifest = layer.is_some_and(|layer| {
-        layer.format.id == KUBERNETES.id && layer.context.role == Role::Value && layer.quoted.is_none()
-    }) && landed.is_whole_token()
-        && case.escapes.is_empty();
     let is_version = facts.name.as_deref().is_some_and(|name| Class::Version.ends(name));
     let hole = &landed.placed().hole;
     let mut by_name = None;
@@ -48,7 +43,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
             by_name = Some(Evidence::VersionName);
             (&NUMBER_NOTATION, written, None)
         }
-        _ if printed.contains("e+") && case.serialiser().is_none() && !is_read_as_number && !is_bare_in_manifest => {
+        _ if printed.contains("e+") && case.serialiser().is_none() && !is_read_as_number => {
             let whole = rewrite(
                 render,
                 &case.escapes.first().map_or(hole.spot, |first| first.operand),

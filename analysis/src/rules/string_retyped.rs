@@ -5,7 +5,7 @@ use crate::evidence::names::Meaning;
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic};
 use crate::fix::{plan, with_intent};
-use crate::formats::Wants;
+use crate::formats::{FieldType, Takes, Wants};
 use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render, cases};
 use crate::value::{Kind, Shape};
@@ -31,7 +31,16 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let name = facts.name.as_deref().unwrap_or_default();
     let evidence = match &outcome {
         Outcome::Data(serde_json::Value::Array(_) | serde_json::Value::Object(_)) => return None,
+        // The template's own `null` leaves a field unset.
+        Outcome::Data(serde_json::Value::Null)
+            if facts.origin.is_some_and(|at| at.file == landed.placed().hole.tag.file) =>
+        {
+            return None;
+        }
         Outcome::Data(_) if wants_text => Evidence::Known,
+        Outcome::Data(data) if data.is_number() && landed.field().map(FieldType::takes) == Some(Takes::Quantity) => {
+            return None;
+        }
         // A quoted "yes" or "8080" is most often meant to become a boolean or a number, "0644" a mode and "0.80" a share.
         Outcome::Data(serde_json::Value::Number(number)) if number.to_string() != text => {
             let is_mode = text.starts_with('0') && (Class::Mode.ends(name) || Class::Mode.ends(&layer.key));

@@ -96,7 +96,16 @@ impl Value {
         let is_mode = facts.name.as_ref().is_some_and(|name| name.ends_with("mode"));
         let mode = is_mode.then(|| self.constant());
         let standing = facts.standing.max(Standing::Data) as u8;
-        hash((shape, secret, standing, facts.meaning as u8, &facts.alphabet, places(&facts.reads), mode))
+        hash((
+            shape,
+            secret,
+            standing,
+            facts.meaning as u8,
+            &facts.alphabet,
+            places(&facts.reads),
+            mode,
+            facts.is_float,
+        ))
     }
 
     /// Tells apart values of one behaviour by the words near their top, which may be used as names.

@@ -32,10 +32,12 @@ pub(crate) struct Facts {
     pub is_omitted: bool,
     /// A condition picks this string or number from among others.
     pub is_conditional: bool,
+    /// A number that the engine holds as a float, even if it is whole.
+    pub is_float: bool,
 }
 
 /// How far a value's shape can be trusted. A value made from others has the weakest standing among them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Deserialize)]
 pub(crate) enum Standing {
     /// Written in the code, so a condition on it is decided.
     #[default]
@@ -123,6 +125,20 @@ pub(crate) enum Source {
     /// No read: a limit left out a part of the value. It goes where a read would.
     #[serde(skip)]
     Past(&'static Limit),
+    /// No read either: a number of this standing was written wrongly, and so is all that is made from the text.
+    #[serde(skip)]
+    Misprint(Misprint, Standing),
+}
+
+/// What goes wrong with a number that the engine reads as a float.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Misprint {
+    /// This verb of `printf` writes an error marker for it.
+    Verb(char),
+    /// TOML gets a float for a whole number.
+    Toml,
+    /// It is made a string again, with other digits.
+    Respelt,
 }
 
 impl Source {
@@ -137,6 +153,8 @@ pub(crate) struct Read {
     /// The function or variable.
     pub what: Name,
     pub spot: Spot,
+    /// Where a misprinted number is written.
+    pub origin: Option<Location>,
     /// Reading this is the host's purpose, so it is only worth a note.
     pub expected: bool,
     /// A title and the edits that make it stable, such as adding a seed. An order needs none: it is sorted.
@@ -145,7 +163,13 @@ pub(crate) struct Read {
 
 impl Read {
     pub fn new(source: Source, what: &str, spot: Spot) -> Self {
-        Self { source, what: what.into(), spot, expected: false, cure: None }
+        Self { source, what: what.into(), spot, origin: None, expected: false, cure: None }
+    }
+
+    /// `number` has the facts of what is written wrongly at `spot`.
+    pub fn misprint(misprint: Misprint, number: &Facts, spot: Spot) -> Self {
+        let (source, name) = (Source::Misprint(misprint, number.standing), number.name.as_deref().unwrap_or_default());
+        Self { origin: number.origin, expected: true, ..Self::new(source, name, spot) }
     }
 
     pub fn past(limit: &'static Limit) -> Self {

@@ -21,7 +21,7 @@ pub(crate) use access::Items;
 pub(crate) use alike::representatives;
 pub(crate) use condition::{Assumptions, Condition, Test, Tested};
 pub(crate) use data::from_yaml;
-pub(crate) use facts::{Alphabet, Facts, Mark, Read, Reads, Secret, Source, Standing};
+pub(crate) use facts::{Alphabet, Facts, Mark, Misprint, Read, Reads, Secret, Source, Standing};
 pub(crate) use map::Map;
 use renderlint_parser::Embedding;
 use renderlint_parser::ast::{self, Name};

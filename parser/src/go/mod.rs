@@ -15,9 +15,10 @@ mod tests;
 use std::sync::Arc;
 
 use memchr::memmem::Finder;
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use crate::ast::{Expr, ExprKind, Function, Stmt, Template};
+use crate::ast::{Expr, ExprKind, Function, Stmt, SyntaxError, Template};
 use crate::tags::{TagKind, Tags};
 use crate::{Source, Span};
 
@@ -56,7 +57,27 @@ pub fn parse(source: Source<'_>, options: &Options) -> Template {
         builder.action(action, &lexer.tokens);
     }
     let (body, errors) = builder.finish();
-    Template { body, errors, embedding: source.embedding, tags: tags.into() }
+    let mut template = Template { body, errors, embedding: source.embedding, tags: tags.into() };
+    // A broken tag can lose a name, or move a definition.
+    if template.errors.is_empty() {
+        template.errors = redefinitions(&template);
+    }
+    template
+}
+
+fn redefinitions(template: &Template) -> Vec<SyntaxError> {
+    let mut filled: Vec<_> = definitions(template).filter(|function| !is_empty(function)).collect();
+    filled.sort_by_key(|function| function.span.start);
+    let mut names = FxHashSet::default();
+    let again = filled.into_iter().filter(|function| !names.insert(&function.name));
+    again
+        .map(|it| SyntaxError::new(it.span, format!("the template `{}` is defined twice in this file", it.name)))
+        .collect()
+}
+
+/// Whether a definition has only white space and comments. Such a one neither replaces another nor clashes with it.
+pub fn is_empty(definition: &Function) -> bool {
+    definition.body.iter().all(|statement| matches!(statement, Stmt::Text { text, .. } if text.trim().is_empty()))
 }
 
 /// The name of each of the `definitions`, and its text up to its `end`.

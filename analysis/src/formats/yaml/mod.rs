@@ -3,6 +3,7 @@
 pub(super) mod outline;
 mod read;
 
+use renderlint_parser::yaml::Schema;
 use rustc_hash::FxHashMap;
 
 use self::outline::{Kind, Outline, Piece};
@@ -12,7 +13,7 @@ use super::lex::{has_mark, indentation, lines, trimmed};
 use super::place::Place;
 use super::{Booleans, Context, Format, Reading, Role, SHELL, Scan, detect, shell};
 
-pub(crate) static YAML: Format = Format::new("yaml", |text, scan| land(text, &Outline::of(text), scan));
+pub(crate) static YAML: Format = Format::new("yaml", |text, scan| land(text, &Outline::of(text), &PYYAML, scan));
 
 /// The contexts of one position, by the scalar's style.
 struct Styles {
@@ -39,20 +40,37 @@ impl Styles {
     }
 }
 
+/// The contexts of scalars, as one parser reads them.
+pub(super) struct Scalars {
+    value: Styles,
+    item: Styles,
+    key: Styles,
+    flow: Styles,
+}
+
+/// A macro, since `Context::read` can capture nothing.
+macro_rules! scalars {
+    ($schema:expr) => {
+        Scalars {
+            value: Styles::new(PLAIN, Role::Value, |token, at| read::scalar(token, at, Position::Value, $schema)),
+            item: Styles::new(PLAIN, Role::Value, |token, at| read::scalar(token, at, Position::Item, $schema)),
+            key: Styles::new("a YAML key", Role::Key, |token, at| read::scalar(token, at, Position::Key, $schema)),
+            flow: Styles::new(IN_FLOW, Role::Value, |token, at| read::scalar(token, at, Position::Flow, $schema)),
+        }
+    };
+}
+
 const PLAIN: &str = "a YAML plain scalar";
-static VALUE: Styles = Styles::new(PLAIN, Role::Value, |token, indent| read::scalar(token, indent, Position::Value));
-static ITEM: Styles = Styles::new(PLAIN, Role::Value, |token, indent| read::scalar(token, indent, Position::Item));
-static KEY: Styles = Styles::new("a YAML key", Role::Key, |token, indent| read::scalar(token, indent, Position::Key));
-static FLOW: Styles = Styles::new("a plain scalar in a YAML flow collection", Role::Value, |token, indent| {
-    read::scalar(token, indent, Position::Flow)
-});
+const IN_FLOW: &str = "a plain scalar in a YAML flow collection";
+static PYYAML: Scalars = scalars!(Schema::Yaml11);
+pub(super) static GO_YAML: Scalars = scalars!(Schema::Go);
 static BLOCK: Context =
     Context::new("a YAML block scalar", "YAML", read::block_line).role(Role::Lines).remedies(&[keep(INDENT)]);
 static ENTRIES: Context =
     Context::new("the entries of a YAML block", "YAML", read::entries).role(Role::Statement).remedies(&[keep(INDENT)]);
 
 /// Lands the holes of each piece in turn. A format that knows what the keys mean can refine the landings.
-pub(super) fn land(text: &str, outline: &Outline, scan: &mut Scan) {
+pub(super) fn land(text: &str, outline: &Outline, scalars: &'static Scalars, scan: &mut Scan) {
     // cloud-init and Butane name a file beside its content.
     let paths: FxHashMap<Option<usize>, &str> = (outline.pieces.iter())
         .filter(|piece| piece.kind == Kind::Value && outline.nodes[piece.node].key == "path")
@@ -63,7 +81,7 @@ pub(super) fn land(text: &str, outline: &Outline, scan: &mut Scan) {
         let source = &text[piece.range.clone()];
         if has_mark(source) {
             let key = outline.path(piece.node).take(3).find(|key| !key.is_empty()).unwrap_or_default();
-            let content = land_piece(text, piece, key, scan);
+            let content = land_piece(text, piece, key, scalars, scan);
             let is_command = outline.nodes[piece.node].key.is_empty()
                 && (shell::is_script_option(previous.trim_matches(['"', '\''])) && is_shell_argument(key, piece)
                     || (matches!(key, "runcmd" | "bootcmd")
@@ -101,13 +119,13 @@ fn file_name<'t>(outline: &Outline<'t>, piece: &Piece, paths: &FxHashMap<Option<
 }
 
 /// Gives the decoded text of a scalar.
-fn land_piece(text: &str, piece: &Piece, key: &str, scan: &mut Scan) -> Option<String> {
+fn land_piece(text: &str, piece: &Piece, key: &str, scalars: &'static Scalars, scan: &mut Scan) -> Option<String> {
     let place = |context| Place { indent: piece.indent, ..Place::new(context, piece.range.clone()).key(key) };
     let styles = match piece.kind {
-        Kind::Key => &KEY,
-        Kind::Value => &VALUE,
-        Kind::Item => &ITEM,
-        Kind::Flow => &FLOW,
+        Kind::Key => &scalars.key,
+        Kind::Value => &scalars.value,
+        Kind::Item => &scalars.item,
+        Kind::Flow => &scalars.flow,
         Kind::Block { folded } => return Some(land_block(text, place(&BLOCK), folded, scan)),
         Kind::Entries | Kind::FlowEntries | Kind::Comment => {
             let context = match piece.kind {

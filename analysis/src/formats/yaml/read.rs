@@ -1,4 +1,4 @@
-//! What a YAML 1.1 parser makes of a token.
+//! What a YAML 1.1 parser makes of a token. The schema says which plain scalars are no strings.
 
 use renderlint_parser::yaml::{self, Node, Schema, Typed};
 use serde_json::Value;
@@ -23,8 +23,8 @@ pub enum Position {
     Flow,
 }
 
-pub fn scalar(token: &str, indent: usize, position: Position) -> Reading {
-    with_plain_breaks(token).and_then(|token| node(token.trim_start_matches(BLANKS), indent, position)).into()
+pub fn scalar(token: &str, indent: usize, position: Position, schema: Schema) -> Reading {
+    with_plain_breaks(token).and_then(|token| node(token.trim_start_matches(BLANKS), indent, position, schema)).into()
 }
 
 /// Makes every line break a line feed, and refuses what no YAML file may hold.
@@ -35,7 +35,7 @@ fn with_plain_breaks(token: &str) -> Read<String> {
     Ok(token.replace("\r\n", "\n").replace(['\r', '\u{85}'], "\n"))
 }
 
-fn node(token: &str, indent: usize, position: Position) -> Read<Value> {
+fn node(token: &str, indent: usize, position: Position, schema: Schema) -> Read<Value> {
     if token.starts_with(['"', '\'']) {
         return quoted(token).map(Value::String);
     }
@@ -46,12 +46,12 @@ fn node(token: &str, indent: usize, position: Position) -> Read<Value> {
         return Err(LEAVES_BLOCK);
     }
     if is_flow || starts_collection || token.starts_with(['|', '>', '\n']) {
-        return parsed(token, indent, position);
+        return parsed(token, indent, position, schema);
     }
     if let Some(anchored) = token.strip_prefix('&').filter(|name| name.starts_with(char::is_alphanumeric)) {
-        return plain(anchored.split_once(' ').map_or("", |(_, rest)| rest), position);
+        return plain(anchored.split_once(' ').map_or("", |(_, rest)| rest), position, schema);
     }
-    plain(token, position)
+    plain(token, position, schema)
 }
 
 fn is_entry(line: &str) -> bool {
@@ -92,7 +92,7 @@ fn folded(text: &str, is_quoted: bool) -> String {
     out
 }
 
-fn plain(token: &str, position: Position) -> Read<Value> {
+fn plain(token: &str, position: Position, schema: Schema) -> Read<Value> {
     let is_comment = |&at: &usize| at == 0 || token[..at].ends_with([' ', '\t', '\n']);
     let (text, comment) =
         token.split_at(token.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(token.len()));
@@ -122,7 +122,7 @@ fn plain(token: &str, position: Position) -> Read<Value> {
         })
     } else {
         let text = folded(text, false);
-        match yaml::resolve(&text, Schema::Yaml11) {
+        match yaml::resolve(&text, schema) {
             Typed::Date => Err("reads a date, not a string"),
             typed => Ok(data(typed, &text)),
         }
@@ -140,7 +140,7 @@ fn data(typed: Typed, text: &str) -> Value {
 }
 
 /// Gives the token to the real parser, after a key or a dash at its parent's column.
-fn parsed(token: &str, indent: usize, position: Position) -> Read<Value> {
+fn parsed(token: &str, indent: usize, position: Position, schema: Schema) -> Read<Value> {
     let lead = match position {
         _ if indent == 0 => "",
         Position::Item => "- ",
@@ -150,18 +150,18 @@ fn parsed(token: &str, indent: usize, position: Position) -> Read<Value> {
         yaml::parse(&format!("{}{lead}{token}\n", " ".repeat(indent.saturating_sub(1)))).map_err(|_| REFUSES)?;
     let [root] = documents.as_slice() else { return Err(REFUSES) };
     match (root.items(), root.entries()) {
-        _ if indent == 0 => Ok(tree(root)),
-        ([value], _) | (_, [(_, value)]) => Ok(tree(value)),
+        _ if indent == 0 => Ok(tree(root, schema)),
+        ([value], _) | (_, [(_, value)]) => Ok(tree(value, schema)),
         _ => Err(LEAVES_BLOCK),
     }
 }
 
-fn tree(node: &Node) -> Value {
+fn tree(node: &Node, schema: Schema) -> Value {
     match &node.kind {
-        yaml::Kind::Scalar(scalar) => data(node.typed(Schema::Yaml11).unwrap_or(Typed::Text), &scalar.text),
-        yaml::Kind::List(items) => items.iter().map(tree).collect(),
+        yaml::Kind::Scalar(scalar) => data(node.typed(schema).unwrap_or(Typed::Text), &scalar.text),
+        yaml::Kind::List(items) => items.iter().map(|item| tree(item, schema)).collect(),
         yaml::Kind::Map(entries) => {
-            entries.iter().map(|(key, value)| (key.text().unwrap_or_default(), tree(value))).collect()
+            entries.iter().map(|(key, value)| (key.text().unwrap_or_default(), tree(value, schema))).collect()
         }
     }
 }

@@ -3,12 +3,14 @@
 use std::sync::LazyLock;
 
 use renderlint_parser::yaml::Schema;
+use rustc_hash::FxHashSet;
 
+use super::values::FIRST_WITH_EXPONENT;
 use crate::engine::{Engine, MapItem, Notation, Row, Table, row};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::go::{self, GoSpeller};
 use crate::libraries::operations::data;
-use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Misprint, Read, Shape, Source, Standing, Value};
 
 pub(super) static ENGINE: Engine = Engine {
     host: "helm",
@@ -28,11 +30,31 @@ fn rows() -> Vec<Row> {
         row("toYaml mustToYaml toYamlPretty").runs(|_, call| data::serialised(call, data::TRIMMED_YAML, true)),
         row("fromYaml fromYamlArray fromJsonArray")
             .runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
-        row("toToml mustToToml").returns(Kind::Text),
+        row("toToml mustToToml").runs(to_toml),
         row("fromToml").returns(Kind::Map),
         row("required").subject_last().runs(required),
         row("lookup").runs(lookup),
     ]
+}
+
+fn to_toml(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let (text, subject) = (call.derived(Kind::Text), call.subject());
+    match whole_float(&subject, &mut FxHashSet::default()) {
+        Some(number) => text.reading(Read::misprint(Misprint::Toml, number.facts(), call.spot)),
+        None => text,
+    }
+}
+
+/// The first number in the data that is written as an integer and held as a float.
+fn whole_float<'v>(data: &'v Value, seen: &mut FxHashSet<usize>) -> Option<&'v Value> {
+    data.alternatives().iter().find_map(|value| match value.shape() {
+        _ if value.facts().standing == Standing::Vague || !seen.insert(value.identity()) => None,
+        Shape::List(list) => list.items.iter().find_map(|item| whole_float(item, seen)),
+        Shape::Map(map) => map.entries.iter().find_map(|(_, item)| whole_float(item, seen)),
+        Shape::Float(number) if number.abs() < FIRST_WITH_EXPONENT as f64 || number.fract() != 0.0 => None,
+        Shape::Int { .. } | Shape::Float(_) => value.facts().is_float.then_some(value),
+        _ => None,
+    })
 }
 
 /// It fails the render for null and for an empty string.

@@ -1,9 +1,12 @@
 //! The dot that a chart's templates start with.
 
+use renderlint_parser::yaml::{Node, Schema, Typed};
+
 use super::charts::Chart;
+use crate::libraries::go;
 use crate::unit::Unit;
-use crate::value::{Alphabet, Kind, Read, Source, Spot, Standing, Value};
-use crate::{Location, Span};
+use crate::value::{Alphabet, Kind, Misprint, Read, Source, Spot, Standing, Value};
+use crate::{Edit, Location, Span};
 
 /// The handle whose fields `field` gives.
 const RELEASE: &str = "Release";
@@ -51,10 +54,28 @@ fn metadata(unit: &Unit<'_>, chart: &Chart) -> Value {
     let field = |key: &str| {
         let node = documents.first().and_then(|root| root.get(key));
         let at = Location { file, span: node.map_or_else(Span::default, |node| node.span) };
-        Value::str(node.and_then(|node| node.text()).unwrap_or_default()).defined_at(at)
+        let written = node.and_then(|node| node.text()).unwrap_or_default();
+        let Some(read) = node.and_then(number_as_text).filter(|read| read != written) else {
+            return Value::str(written).defined_at(at);
+        };
+        let quote =
+            |offset| Edit { at: Location { file, span: Span { start: offset, end: offset } }, text: "\"".into() };
+        let cure = Some(("Quote it", vec![quote(at.span.start), quote(at.span.end)]));
+        let value = Value::str(read).defined_at(at);
+        let misprint = Read::misprint(Misprint::Respelt, value.facts(), Spot::at(at));
+        value.reading(Read { what: key.into(), cure, ..misprint })
     };
     let names =
         [("Name", "name"), ("Version", "version"), ("AppVersion", "appVersion"), ("Description", "description")];
     let fields = names.map(|(name, key)| (name.into(), field(key)));
     Value::map(fields.into(), Some(Value::unknown(Kind::Any))).weakened(Standing::Data)
+}
+
+/// What a string field gets for a bare number. A fraction keeps the digits of a 32-bit float.
+fn number_as_text(node: &Node) -> Option<String> {
+    match node.typed(Schema::Go)? {
+        Typed::Int { value, .. } => Some(value.to_string()),
+        Typed::Float(value) => Some(go::NOTATION.print(&(value as f32).to_string().parse::<f64>().ok()?.into())),
+        _ => None,
+    }
 }

@@ -5,14 +5,18 @@ use std::cell::RefCell;
 use renderlint_parser::yaml::{Node, Schema, Typed};
 use rustc_hash::FxHashMap;
 
-use super::charts::{Chart, Charts};
+use super::charts::{Chart, Charts, Link};
 use super::{references, schema};
+use crate::paths::{file_name, parent};
 use crate::unit::Unit;
-use crate::value::{Kind, Shape, Standing, Value, from_yaml};
+use crate::value::{Facts, Kind, Shape, Standing, Value, from_yaml};
 use crate::{FileId, Location};
 
 /// Helm reads every number as a float. Below this one, Go prints a whole one as it would an integer.
-const FIRST_WITH_EXPONENT: u64 = 1_000_000;
+pub(super) const FIRST_WITH_EXPONENT: u64 = 1_000_000;
+
+/// Each alias of a subchart is another way to install all below it, so the ways multiply with the depth.
+const MAX_ANCESTORS: usize = 4;
 
 pub(super) struct Values<'a> {
     pub unit: &'a Unit<'a>,
@@ -26,33 +30,71 @@ impl Values<'_> {
         if chart.values.is_empty() && chart.parents.is_empty() {
             return Value::unknown(Kind::Map).weakened(Standing::Data);
         }
-        let mut layers: Vec<Value> = chart.values.iter().filter_map(|&file| self.part_of(file, None)).collect();
-        let under = |key: &str, value| Value::map(vec![(key.into(), value)], None);
+        let defaults = |chart: &Chart| self.given(self.defaults_file(chart), &[]);
+        let mut own = defaults(chart);
         for link in chart.dependencies.iter().filter(|link| link.is_local) {
-            let defaults = self.charts.all[link.chart].values.first().and_then(|&file| self.part_of(file, None));
-            layers.extend(defaults.map(|defaults| under(&link.key, defaults)));
+            own = merged(&own, &under(&link.key, defaults(&self.charts.all[link.chart])), |own, _| own.clone());
         }
+        let mut layers = self.installed(chart, &[], own);
+        let optional = |chart: &Chart| {
+            Vec::from_iter(chart.values.iter().copied().filter(|&file| Some(file) != self.defaults_file(chart)))
+        };
+        layers.extend(optional(chart).into_iter().map(|file| self.given(Some(file), &[])));
         for link in &chart.parents {
-            for &file in &self.charts.all[link.chart].values {
-                layers.extend(self.part_of(file, Some(&link.key)));
-                layers.extend(self.part_of(file, Some("global")).map(|global| under("global", global)));
-            }
+            let files = optional(&self.charts.all[link.chart]);
+            layers.extend(files.into_iter().map(|file| self.given(Some(file), &[&link.key])));
         }
-        let values = layers.into_iter().reduce(|a, b| either(&a, &b)).unwrap_or_else(|| Value::map(Vec::new(), None));
+        let values =
+            layers.into_iter().reduce(|a, b| merged(&a, &b, either)).unwrap_or_else(|| Value::map(Vec::new(), None));
         schema::applied(self.unit, chart, references::without_references(self.unit, &values)).weakened(Standing::Data)
     }
 
-    /// The map that a file holds, or holds under a key.
-    fn part_of(&self, file: FileId, key: Option<&str>) -> Option<Value> {
+    fn defaults_file(&self, chart: &Chart) -> Option<FileId> {
+        chart.values.first().copied().filter(|&file| file_name(self.unit.path(file)) == "values.yaml")
+    }
+
+    /// The `values` at a path of the chart's own, for each way to install it, with its parents' defaults laid over them.
+    fn installed(&self, chart: &Chart, path: &[&str], values: Value) -> Vec<Value> {
+        let holds_it =
+            |link: &Link| parent(&chart.directory) == format!("{}/charts", self.charts.all[link.chart].directory);
+        // A vendored chart is never installed alone.
+        let mut all = Vec::from_iter((!chart.parents.iter().any(holds_it)).then(|| values.clone()));
+        for link in &chart.parents {
+            let (parent, path) = (&self.charts.all[link.chart], [&[link.key.as_str()], path].concat());
+            let values = merged(&values, &self.given(self.defaults_file(parent), &path), |_, given| given.clone());
+            if holds_it(link) && path.len() < MAX_ANCESTORS {
+                all.extend(self.installed(parent, &path, values).into_iter().reduce(|a, b| merged(&a, &b, either)));
+            } else {
+                all.push(values);
+            }
+        }
+        all
+    }
+
+    /// What a file gives the subchart at a path of keys, or its own chart.
+    fn given(&self, file: Option<FileId>, path: &[&str]) -> Value {
+        let part = |path: &[&str]| self.part_of(file?, path);
+        let own = part(path).unwrap_or_else(|| Value::map(Vec::new(), None));
+        match path.first().and_then(|_| part(&["global"])) {
+            Some(global) => merged(&own, &under("global", global), |_, global| global.clone()),
+            None => own,
+        }
+    }
+
+    /// The map that a file holds at a path of keys.
+    fn part_of(&self, file: FileId, path: &[&str]) -> Option<Value> {
         // A values file that another tool renders first is no YAML yet.
         let is_rendered =
             || !self.unit.file(file).path().ends_with("/values.yaml") && self.unit.try_yaml(file).is_err();
         let documents = if is_rendered() { None } else { self.unit.yaml(file) }?;
-        let node = key.map_or(documents.first(), |key| documents.first()?.get(key))?;
+        let node = path.iter().try_fold(documents.first()?, |node, key| node.get(key))?;
+        let float = |shape| Some(Value::new(shape, Facts { is_float: true, ..Facts::default() }));
         let mut special = |node: &Node| match node.typed(Schema::Go)? {
             Typed::Int { value, .. } if value.unsigned_abs() >= FIRST_WITH_EXPONENT => {
-                Some(Value::of(Shape::Float(value as f64)))
+                float(Shape::Float(value as f64))
             }
+            Typed::Int { value, octal } => float(Shape::Int { value, octal }),
+            Typed::Float(value) => float(Shape::Float(value)),
             // A blank for the user to fill in, so its name counts.
             Typed::Null => Some(Value::of(Shape::Null).weakened(Standing::Data)),
             Typed::Text if node.text()?.contains("{{") => {
@@ -65,15 +107,24 @@ impl Values<'_> {
     }
 }
 
-/// Helm merges maps, and any other value replaces the one before it, if its file is given.
+fn under(key: &str, value: Value) -> Value {
+    Value::map(vec![(key.into(), value)], None)
+}
+
+/// For a file that may or may not be given.
 fn either(first: &Value, second: &Value) -> Value {
+    Value::one_of([first.clone(), second.clone()])
+}
+
+/// Helm merges maps. `choose` decides between any other two values.
+fn merged(first: &Value, second: &Value, choose: fn(&Value, &Value) -> Value) -> Value {
     let (Shape::Map(own), Shape::Map(more)) = (first.shape(), second.shape()) else {
-        return Value::one_of([first.clone(), second.clone()]);
+        return choose(first, second);
     };
     let mut entries = own.entries.clone();
     for (key, value) in &more.entries {
         match own.position(key) {
-            Some(at) => entries[at].1 = either(&entries[at].1, value),
+            Some(at) => entries[at].1 = merged(&entries[at].1, value, choose),
             None => entries.push((key.clone(), value.clone())),
         }
     }

@@ -99,7 +99,11 @@ fn is_of_type(_: &mut Interpreter<'_>, call: &Call) -> Value {
         _ => return Value::unknown(Kind::Bool),
     };
     // Which of Go's types a number has depends on how it was supplied.
-    logic::has_type(call, |value| Some(value.kind() == kind).filter(|holds| !holds || kind != Kind::Number))
+    logic::has_type(call, |value| match value.kind() {
+        Kind::Number if value.facts().is_float => Some(name == "float64"),
+        Kind::Number if kind == Kind::Number => None,
+        own => Some(own == kind),
+    })
 }
 
 fn type_name(_: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -107,6 +111,7 @@ fn type_name(_: &mut Interpreter<'_>, call: &Call) -> Value {
         let [kind, name] = match value.kind() {
             Kind::Text => ["string"; 2],
             Kind::Bool => ["bool"; 2],
+            Kind::Number if value.facts().is_float => ["float64"; 2],
             Kind::List => ["slice", "[]interface {}"],
             Kind::Map => ["map", "map[string]interface {}"],
             _ => return Value::spelled_with(Alphabet::ALPHANUMERIC),

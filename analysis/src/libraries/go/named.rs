@@ -42,6 +42,9 @@ impl Named {
     /// Adds the templates that the program defines, and with a name the program itself. A later one hides an earlier.
     pub fn add(&mut self, name: Option<&str>, program: &Program) {
         for function in go::definitions(&program.template) {
+            if go::is_empty(function) && self.bodies.contains_key(&function.name) {
+                continue;
+            }
             let embedding = program.template.embedding;
             let closure = Closure { function: Arc::clone(function), file: program.file, embedding, module: None };
             self.bodies.insert(function.name.clone(), Body::Defined(closure));

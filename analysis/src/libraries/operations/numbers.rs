@@ -18,6 +18,7 @@ pub(crate) fn to_integer(value: &Value, radix: Option<i64>, fallback: Option<i64
     };
     value.each(|value| {
         let number = match value.shape() {
+            Shape::Int { .. } if value.facts().is_float => return value.clone().with(|facts| facts.is_float = false),
             Shape::Int { .. } => return value.clone(),
             Shape::Bool(holds) => Some(i64::from(*holds)),
             Shape::Float(number) => Some(*number as i64),
