@@ -16,6 +16,7 @@ mod layout;
 mod libraries;
 mod limits;
 mod mask;
+mod ordered;
 mod paths;
 mod policy;
 mod render;

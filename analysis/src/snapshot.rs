@@ -26,6 +26,13 @@ pub struct Location {
     pub span: Span,
 }
 
+impl Location {
+    /// Stands for a whole file.
+    pub(crate) fn start_of(file: FileId) -> Self {
+        Self { file, span: Span::default() }
+    }
+}
+
 type Derived = FxHashMap<(TypeId, CacheKey), Arc<dyn Any + Send + Sync>>;
 
 pub struct File {

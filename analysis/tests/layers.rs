@@ -29,7 +29,7 @@ const LAYERS: &[&[&str]] = &[
     &["content"],
     &["settings"],
     &["evidence"],
-    &["cache_key", "limits", "paths", "tables"],
+    &["cache_key", "limits", "ordered", "paths", "tables"],
 ];
 
 fn files_below(path: PathBuf) -> Vec<PathBuf> {

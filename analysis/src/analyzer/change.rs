@@ -9,7 +9,7 @@ use renderlint_parser::yaml::{Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tracker::{Entry, Outliner};
-use crate::{File, FileId, Finding, Location, Snapshot, Span};
+use crate::{File, FileId, Finding, Fix, Location, Snapshot, Span};
 
 pub(super) struct Difference<'s> {
     pub earlier: &'s Snapshot,
@@ -117,14 +117,8 @@ impl Change {
 
     pub fn shift_finding(&self, finding: &mut Finding) -> bool {
         let related = finding.related.iter_mut().map(|related| &mut related.at);
-        let edits = finding
-            .fix
-            .iter_mut()
-            .flat_map(|fix| fix.edits.iter_mut().map(|edit| &mut edit.at).chain(fix.effect.places_mut()));
-        related
-            .chain(edits)
-            .chain(&mut finding.public)
-            .chain([&mut finding.at])
-            .fold(true, |are_kept, at| self.shift(at) & are_kept)
+        let edits = finding.fix.iter_mut().flat_map(Fix::places_mut);
+        let places = related.chain(edits).chain(&mut finding.public).chain([&mut finding.at]);
+        places.fold(true, |are_kept, at| self.shift(at) & are_kept)
     }
 }

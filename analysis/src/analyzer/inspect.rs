@@ -4,7 +4,7 @@ use crate::render::Render;
 use crate::rules::{self, Judged};
 use crate::unit::Unit;
 use crate::value::Condition;
-use crate::{FileId, Inspection};
+use crate::{FileId, HoleSummary, Inspection, SiteSummary};
 
 pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn Fn(&Unit<'_>)) -> Inspection {
     run(&unit);
@@ -30,25 +30,31 @@ pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn F
     inspection
 }
 
+impl Inspection {
+    /// That of a site, which is added if it is new.
+    pub(super) fn index_of(&mut self, site: SiteSummary) -> usize {
+        let index = self.sites.iter().position(|known| *known == site).unwrap_or(self.sites.len());
+        self.sites.extend((index == self.sites.len()).then_some(site));
+        index
+    }
+}
+
+fn compare(a: &HoleSummary, b: &HoleSummary) -> std::cmp::Ordering {
+    (a.at, a.site, &a.contexts, &a.facts).cmp(&(b.at, b.site, &b.contexts, &b.facts))
+}
+
 pub(super) fn merged(parts: Vec<Inspection>) -> Inspection {
     let mut whole = Inspection::default();
     for part in parts {
-        let mut index_of = |site| {
-            whole.sites.iter().position(|known| *known == site).unwrap_or_else(|| {
-                whole.sites.push(site);
-                whole.sites.len() - 1
-            })
-        };
-        let indices: Vec<usize> = part.sites.into_iter().map(&mut index_of).collect();
-        whole.holes.extend(part.holes.into_iter().map(|hole| crate::HoleSummary { site: indices[hole.site], ..hole }));
+        let indices: Vec<usize> = part.sites.into_iter().map(|site| whole.index_of(site)).collect();
+        whole.holes.extend(part.holes.into_iter().map(|hole| HoleSummary { site: indices[hole.site], ..hole }));
         whole.links.extend(part.links);
         whole.unresolved.extend(part.unresolved);
         whole.skipped = whole.skipped.or(part.skipped);
     }
-    whole.holes.sort_by(|a, b| (a.at, a.site, &a.contexts, &a.facts).cmp(&(b.at, b.site, &b.contexts, &b.facts)));
+    whole.holes.sort_by(compare);
     whole.holes.dedup_by(|later, first| {
-        let is_same = (later.at, later.site, &later.contexts, &later.facts)
-            == (first.at, first.site, &first.contexts, &first.facts);
+        let is_same = compare(later, first).is_eq();
         if is_same {
             first.heuristics.extend(later.heuristics.iter());
         }

@@ -8,7 +8,7 @@ use tracing::info_span;
 
 use super::change::{Change, Difference};
 use super::outcome::Outcome;
-use super::rerun;
+
 use super::results::Results;
 use crate::cache_key::CacheKey;
 use crate::hosts::{Host, Project};
@@ -116,7 +116,9 @@ impl Analysed {
         now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index)));
         let counts = (now.len(), later.len());
         now.into_iter().par_bridge().for_each(|(index, slot)| {
-            *slot = Some(rerun::results(slot.take(), snapshot, policy, &|unit| project.run(index, unit)));
+            let (unit, run) = (|| Unit::new(snapshot, policy, None), |unit: &Unit<'_>| project.run(index, unit));
+            let patched = slot.take().and_then(|earlier| earlier.patched(snapshot, unit(), &run));
+            *slot = Some(patched.unwrap_or_else(|| Results::of(unit(), run)));
         });
         counts
     }

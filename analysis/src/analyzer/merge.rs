@@ -1,11 +1,11 @@
 //! Makes one report of what the units found. One cause gives one finding.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outcome::Outcome;
+use crate::ordered::OrderedMap;
 use crate::policy::Policy;
 use crate::suppression::Comments;
 use crate::{FileId, Finding, Fix, Location, Report, Snapshot, TemplateSummary, fix};
@@ -94,18 +94,14 @@ fn private_directories<'a>(project: &[&'a Outcome], policy: &'a Policy) -> FxHas
 
 /// One finding for each rule and key, in the order in which they first come.
 fn merged(findings: impl Iterator<Item = (Location, Finding)>) -> Vec<Finding> {
-    let mut kept: Vec<Finding> = Vec::new();
-    let mut indices = FxHashMap::default();
+    let mut kept = OrderedMap::default();
     for (key, finding) in findings {
-        match indices.entry((finding.rule.name, key)) {
-            Entry::Vacant(entry) => {
-                entry.insert(kept.len());
-                kept.push(finding);
-            }
-            Entry::Occupied(entry) => absorb(&mut kept[*entry.get()], finding),
+        match kept.get_mut(&(finding.rule.name, key)) {
+            Some(known) => absorb(known, finding),
+            None => drop(kept.insert((finding.rule.name, key), finding)),
         }
     }
-    kept
+    kept.into_values().collect()
 }
 
 fn absorb(kept: &mut Finding, mut other: Finding) {

@@ -15,6 +15,7 @@ use crate::tracker::{Record, Search};
 use crate::unit::{Placed, Unit};
 use crate::{File, FileId, Location, Snapshot, TemplateSummary, suppression};
 
+#[derive(Default)]
 pub(super) struct Outcome {
     /// In the order of the ids.
     read: Vec<Read>,
@@ -53,12 +54,8 @@ struct Read {
 
 impl Read {
     fn of(now: &File, is_partial: bool) -> Self {
-        Self {
-            file: now.id(),
-            revision: now.revision,
-            is_partial,
-            may_have_comments: suppression::may_have_comments(now),
-        }
+        let may_have_comments = suppression::may_have_comments(now);
+        Self { file: now.id(), revision: now.revision, is_partial, may_have_comments }
     }
 
     fn is_current(&self, snapshot: &Snapshot) -> bool {
@@ -69,8 +66,8 @@ impl Read {
 impl Outcome {
     /// `steps` are those of the whole unit.
     pub fn judged(unit: &Unit<'_>, mut record: Record, sites: &[Placed], steps: &[Step], judged: &mut Judged) -> Self {
-        let (mut candidates, mut formats, mut usages) = (Vec::new(), Vec::new(), Vec::new());
-        let mut inline = Vec::new();
+        let mut this = Self::default();
+        let Self { candidates, formats, usages, inline, read, templates, .. } = &mut this;
         for placed in sites {
             let render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
             let (found, judged) = rules::check(&render, judged);
@@ -114,26 +111,14 @@ impl Outcome {
             candidates.push((candidate, None));
         }
         let partly = record.used.difference(&record.read).map(|&file| Read::of(unit.part_of(file), true));
-        let mut read: Vec<_> =
-            record.read.iter().map(|&file| Read::of(unit.part_of(file), false)).chain(partly).collect();
+        read.extend(record.read.iter().map(|&file| Read::of(unit.part_of(file), false)).chain(partly));
         read.sort_unstable_by_key(|read| read.file);
         // The next part that is judged starts with no reads.
         unit.take_record();
-        let mut templates: Vec<_> = record.templates.into_values().collect();
+        templates.extend(record.templates.into_values());
         templates.sort_unstable_by_key(|template| template.file);
-        Self {
-            read,
-            searches: record.searches,
-            candidates,
-            usages,
-            templates,
-            formats,
-            inline,
-            directories: Vec::new(),
-            unknown_functions: record.unknown_functions.into_iter().collect(),
-            skipped: record.skipped,
-            has_lost_place: false,
-        }
+        this.unknown_functions.extend(record.unknown_functions);
+        Self { searches: record.searches, skipped: record.skipped, ..this }
     }
 
     pub fn is_current(&self, snapshot: &Snapshot) -> bool {

@@ -3,6 +3,7 @@
 use crate::escape::Escape;
 use crate::evidence::names::Meaning;
 use crate::evidence::{Evidence, Heuristics};
+use crate::ordered::OrderedSet;
 use crate::render::{Landed, Render, cases};
 use crate::value::{Alphabet, Kind, Value};
 use crate::{FileId, HoleSummary, Inspection, SiteSummary};
@@ -22,10 +23,7 @@ impl Render<'_> {
             sink: self.site.sink.to_string(),
             format: self.format.as_ref().map(|detected| (detected.format.id, detected.why.text())),
         };
-        let site = inspection.sites.iter().position(|known| *known == summary).unwrap_or_else(|| {
-            inspection.sites.push(summary);
-            inspection.sites.len() - 1
-        });
+        let site = inspection.index_of(summary);
         for landed in landed {
             let hole = &landed.placed().hole;
             let mut definitions: Vec<_> =
@@ -59,12 +57,8 @@ impl Render<'_> {
 }
 
 fn describe(value: &Value) -> Vec<String> {
-    let mut facts = Vec::new();
-    let mut add = |fact: String| {
-        if !facts.contains(&fact) {
-            facts.push(fact);
-        }
-    };
+    let mut facts = OrderedSet::default();
+    let mut add = |fact: String| _ = facts.insert(fact);
     let cases = cases(value);
     cases.iter().for_each(|case| add(case.leaf.kind().phrase().to_owned()));
     match value.secret_part().and_then(|part| part.facts().secret.as_ref()) {
@@ -83,7 +77,7 @@ fn describe(value: &Value) -> Vec<String> {
         case.steps().filter_map(Escape::purpose).for_each(|purpose| add(format!("escaped for {purpose}")));
     }
     value.all_reads().iter().for_each(|read| add(format!("depends on `{}`", read.what)));
-    facts
+    facts.into_iter().collect()
 }
 
 impl Kind {

@@ -55,13 +55,21 @@ pub(crate) struct Requote {
     pub quotes: Quotes,
 }
 
+impl Quotes {
+    pub(super) fn added(self) -> Option<char> {
+        if let Self::Add(quote) = self { Some(quote) } else { None }
+    }
+}
+
+impl Rewriting {
+    pub fn encodes_url(&self) -> bool {
+        self.operations.iter().any(|it| matches!(it, Operation::Escape(Escape::Url { .. })))
+    }
+}
+
 impl Effect {
     pub(crate) fn on(tag: Location, change: Change) -> Self {
         Self { tags: vec![(tag, change)] }
-    }
-
-    pub(crate) fn places_mut(&mut self) -> impl Iterator<Item = &mut Location> {
-        self.tags.iter_mut().map(|(tag, _)| tag)
     }
 
     /// For two fixes with the same escapes, whether this one also provides for values that the other was not shown.

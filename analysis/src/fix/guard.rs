@@ -178,9 +178,7 @@ impl<'t> Trial<'t> {
             let others = [json!(true), json!(false), Json::Null].map(harm).map(unlikely);
             [json!(123_456), json!(0)].map(harm).into_iter().chain(others).max().unwrap_or_default()
         };
-        let encodes_url =
-            self.rewriting.operations.iter().any(|it| matches!(it, Operation::Escape(Escape::Url { .. })));
-        let by_hand = if encodes_url { Harm::Unlikely } else { Harm::None };
+        let by_hand = if self.rewriting.encodes_url() { Harm::Unlikely } else { Harm::None };
         match self.input.unseen {
             Unseen::Nothing => Harm::None,
             Unseen::Generated => strings(),

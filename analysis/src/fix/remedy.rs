@@ -83,14 +83,12 @@ impl Step {
         };
         let step = |quotes, token| Self { escapes: remedy.escapes.iter().map(sized).collect(), quotes, token };
         let whole = || Token::find(render, landed, layer).map(|token| step(remedy.quotes, Some(token)));
+        let is_between =
+            |quote| layer.quoted.as_ref().is_some_and(|at| layer.token[at.start..].starts_with::<char>(quote));
         match remedy.quotes {
             Quotes::Keep => vec![step(Quotes::Keep, None)],
             Quotes::Own if layer.quoted.is_none() => [step(Quotes::Keep, None)].into_iter().chain(whole()).collect(),
-            Quotes::Add(quote)
-                if layer.quoted.as_ref().is_some_and(|at| layer.token[at.start..].starts_with(quote)) =>
-            {
-                vec![step(Quotes::Keep, None)]
-            }
+            Quotes::Add(quote) if is_between(quote) => vec![step(Quotes::Keep, None)],
             Quotes::Own | Quotes::Add(_) => whole().into_iter().collect(),
         }
     }
@@ -107,10 +105,8 @@ impl Step {
         match (&self.token, self.quotes) {
             (Some(token), Quotes::Add(quote)) => through(&format!("{quote}{}{quote}", token.inside()), text),
             (Some(token), _) => {
-                let whole = token
-                    .inside()
-                    .replace(|c| c != mark && token.holes.iter().any(|(other, _)| *other == c), "x")
-                    .replacen(mark, text, 1);
+                let is_other = |c| c != mark && token.holes.iter().any(|(other, _)| *other == c);
+                let whole = token.inside().replace(is_other, "x").replacen(mark, text, 1);
                 let as_text = |outcome: &Outcome| {
                     if outcome.reads(&whole) { Outcome::Text(text.to_owned()) } else { Outcome::Words(0) }
                 };
@@ -125,11 +121,8 @@ impl Step {
         let Some(token) = &self.token else { return true };
         let read = |token: &str| (layer.context.read)(token, layer.indent);
         let inside = token.inside();
-        let is_escaped = |hole: &Hole| {
-            cases(&hole.value)
-                .iter()
-                .any(|case| case.steps().any(|step| step.purpose().is_some_and(|purpose| purpose != "a URL")))
-        };
+        let protects = |step: &Escape| step.purpose().is_some_and(|purpose| purpose != "a URL");
+        let is_escaped = |hole: &Hole| cases(&hole.value).iter().any(|case| case.steps().any(protects));
         let others_are_raw = token.holes.iter().all(|(mark, hole)| *mark == own || !is_escaped(hole));
         others_are_raw
             && match self.quotes {
@@ -167,11 +160,7 @@ pub(crate) fn plan(render: &Render<'_>, landed: &Landed, texts: &[(&str, &[Escap
         can_be_written &= step.is_some();
         let step = step.filter(|step| !step.escapes.is_empty() || step.token.is_some());
         if let Some(step) = step.as_ref().filter(|_| depth > 0) {
-            let quote = if let (Some(_), Quotes::Add(quote)) = (&step.token, step.quotes) {
-                quote.into()
-            } else {
-                String::new()
-            };
+            let quote = step.token.as_ref().and(step.quotes.added()).map_or(String::new(), String::from);
             texts.iter_mut().for_each(|text| *text = format!("{quote}{}{quote}", apply_all(&step.escapes, text)));
         }
         steps.push((layer, step));

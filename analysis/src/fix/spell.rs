@@ -16,6 +16,10 @@ use crate::{Edit, Fix, Span};
 /// The innermost layer comes first.
 type Steps<'s> = [(&'s Layer, Option<Step>)];
 
+fn escapes<'s>(steps: &'s Steps<'_>) -> impl Iterator<Item = &'s Escape> {
+    steps.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes)
+}
+
 /// What a fix may add, so that values which are no strings, or are empty, are read as before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Precaution {
@@ -26,36 +30,29 @@ enum Precaution {
 
 /// The fix that takes each layer's step.
 pub(super) fn with_steps(render: &Render<'_>, landed: &Landed, bare: &Bare<'_>, steps: &Steps<'_>) -> Option<Fix> {
-    let escapes = || steps.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes);
-    let encodes_url = escapes().any(|escape| matches!(escape, Escape::Url { .. }));
-    least_harmful(render, landed, encodes_url, |precaution| Writer::new(render, landed, bare, precaution)?.write(steps))
+    least_harmful(render, landed, |precaution| Writer::new(render, landed, bare, precaution)?.write(steps))
 }
 
 /// The fix that applies one intent to a hole's whole expression.
 pub(crate) fn with_intent(render: &Render<'_>, landed: &Landed, intent: Intent<'_>) -> Option<Fix> {
     let hole = &landed.placed().hole;
     let bare = Bare { spot: hole.spot, value: &hole.value, dropped: Vec::new(), restored: Vec::new() };
-    least_harmful(render, landed, false, |precaution| {
+    least_harmful(render, landed, |precaution| {
         let mut writer = Writer::new(render, landed, &bare, precaution)?;
         writer.apply(intent)?;
         writer.finish(None)
     })
 }
 
-fn least_harmful(
-    render: &Render<'_>,
-    landed: &Landed,
-    encodes_url: bool,
-    write: impl Fn(Precaution) -> Option<Fix>,
-) -> Option<Fix> {
+fn least_harmful(render: &Render<'_>, landed: &Landed, write: impl Fn(Precaution) -> Option<Fix>) -> Option<Fix> {
     let usage = Usage::of(render, landed, &sampled(render, landed, &cases(&landed.placed().hole.value)));
-    let harm = |fix: &Fix| match fix.effect.tags.first() {
-        Some((_, Change::Expression(rewriting))) => judge(rewriting, &usage).harm,
-        _ => Harm::Changes,
-    };
+
     let mut best: Option<(Harm, Fix)> = None;
     for fix in [Precaution::None, Precaution::Print, Precaution::BlankIfEmpty].into_iter().filter_map(write) {
-        let harm = harm(&fix);
+        let (harm, encodes_url) = match fix.effect.tags.first() {
+            Some((_, Change::Expression(rewriting))) => (judge(rewriting, &usage).harm, rewriting.encodes_url()),
+            _ => (Harm::Changes, false),
+        };
         // Where no precaution makes the fix safe, a null that the project does not hold is not worth one.
         if harm == Harm::None || (harm == Harm::Unlikely && (encodes_url || !fix.safe)) {
             return Some(fix);
@@ -134,8 +131,7 @@ impl<'w> Writer<'w> {
         if self.landed.placed().lead_is_written
             && let Some(indent @ &Escape::Indent { width, .. }) = self.bare.dropped.last()
         {
-            let mut escapes = steps.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes);
-            if escapes.any(|escape| matches!(escape, Escape::Indent { .. })) {
+            if escapes(steps).any(|escape| matches!(escape, Escape::Indent { .. })) {
                 return None;
             }
             self.code = rewrite::apply(self.render, self.code.clone(), &self.spot, &[Intent::Escape(indent)])?;
@@ -150,8 +146,7 @@ impl<'w> Writer<'w> {
             return None;
         }
         // The new quotes must get through the outer layers too.
-        let quote =
-            apply_all(outer.iter().flat_map(|(_, step)| step).flat_map(|step| &step.escapes), &quote.to_string());
+        let quote = apply_all(escapes(outer), &quote.to_string());
         let (first, last) = (&token.literals[0], &token.literals[token.holes.len()]);
         for (at, text) in [(token.before, format!("{quote}{first}")), (token.after, format!("{last}{quote}"))] {
             self.quote_edits.push(Edit { at, text: embedded(&text, self.spot.embedding)? });
@@ -201,7 +196,7 @@ impl<'w> Writer<'w> {
         edits.extend(self.quote_edits);
         edits.sort_by_key(|edit| edit.at);
         let title = match requoted {
-            Some((Requote { quotes: Quotes::Add(quote), .. }, _)) => {
+            Some((it, _)) if let Some(quote) = it.quotes.added() => {
                 format!("Write `{preview}`, between {quote} quotes")
             }
             Some((_, token)) if token.quote.is_some() => format!("Write `{preview}`, without the quotes around it"),
@@ -238,11 +233,7 @@ impl<'w> Writer<'w> {
         let escapes =
             operations.iter().filter_map(|it| if let Operation::Escape(escape) = it { Some(escape) } else { None });
         let old = requoted.and_then(|(_, token)| token.quote).map_or(String::new(), String::from);
-        let new = if let Some((Requote { quotes: Quotes::Add(quote), .. }, _)) = requoted {
-            quote.into()
-        } else {
-            String::new()
-        };
+        let new = requoted.and_then(|(it, _)| it.quotes.added()).map_or(String::new(), String::from);
         format!("{old}{}{old}", apply_all(&self.bare.dropped, &today))
             != format!("{new}{}{new}", apply_all(escapes, &today))
     }

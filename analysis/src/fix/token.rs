@@ -30,8 +30,7 @@ impl Token {
         }
         let quote =
             text.chars().next().filter(|quote| is_quoted && matches!(quote, '"' | '\'') && text.ends_with(*quote));
-        let holes =
-            HoleId::all_in(text).map(|(_, id)| Some((id.mark(), landed.layout.holes.get(id.0 as usize)?.hole.clone())));
+        let holes = HoleId::all_in(text).map(|(_, id)| Some((id.mark(), landed.layout.hole(id)?.clone())));
         let holes: Vec<_> = holes.collect::<Option<_>>()?;
         let (first, last) = (&holes.first()?.1, &holes.last()?.1);
         let (file, embedding) = (render.file(first.tag.file), first.spot.embedding);

@@ -7,17 +7,17 @@ use rustc_hash::FxHashMap;
 
 use crate::value::Value;
 
-pub(super) struct Memo<K>(RefCell<FxHashMap<K, Value>>);
+pub(super) struct Memo<K, V = Value>(RefCell<FxHashMap<K, V>>);
 
-impl<K> Default for Memo<K> {
+impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
         Self(RefCell::default())
     }
 }
 
-impl<K: Clone + Eq + Hash> Memo<K> {
+impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
     /// A value that depends on itself is `pending` there.
-    pub fn get(&self, key: K, pending: fn() -> Value, compute: impl FnOnce() -> Value) -> Value {
+    pub fn get(&self, key: K, pending: fn() -> V, compute: impl FnOnce() -> V) -> V {
         if let Some(known) = self.0.borrow().get(&key) {
             return known.clone();
         }

@@ -57,6 +57,31 @@ pub(crate) trait Project: Send + Sync {
     fn claims(&self, file: &File) -> bool;
 }
 
+/// A project whose units share nothing, so that each is its own key.
+struct Independent<T> {
+    units: Vec<T>,
+    run: fn(&T, &Unit<'_>),
+    claims: fn(&T, &File) -> bool,
+}
+
+impl<T: std::hash::Hash + Send + Sync> Project for Independent<T> {
+    fn units(&self) -> usize {
+        self.units.len()
+    }
+
+    fn key(&self, index: usize) -> CacheKey {
+        CacheKey::of(&self.units[index])
+    }
+
+    fn run(&self, index: usize, unit: &Unit<'_>) {
+        (self.run)(&self.units[index], unit);
+    }
+
+    fn claims(&self, file: &File) -> bool {
+        self.units.iter().any(|own| (self.claims)(own, file))
+    }
+}
+
 /// What lies in these is test data, and no evidence about anything outside.
 const TEST_DIRECTORIES: &[&str] = &["fixtures", "molecule", "spec", "test", "testdata", "tests"];
 /// What lies in these is worth checking, but is no real use of the code around it either.

@@ -32,6 +32,11 @@ impl Truth {
         value.depending_on(reads)
     }
 
+    /// With today's data, where that is known.
+    pub fn today(self) -> Option<bool> {
+        if let Self::Always(holds) | Self::Today(holds) = self { Some(holds) } else { None }
+    }
+
     pub fn negated(self) -> Self {
         match self {
             Self::Always(holds) => Self::Always(!holds),
@@ -127,7 +132,8 @@ impl Interpreter<'_> {
             let (when_true, when_false) =
                 if needs_narrowing { self.refine(&arm.condition) } else { Default::default() };
             let dormant = is_taken_today || truth == Truth::Today(false);
-            outcomes.push(self.outcome(condition.clone(), dormant, refinements, when_true, &arm.body));
+            let taken = Arm { pieces: Vec::new(), condition: condition.clone(), dormant };
+            outcomes.push(self.outcome(taken, refinements, when_true, &arm.body));
             self.reached = self.reached.clone().and(condition.being(false));
             self.locals.refinements.extend(when_false);
             is_taken_today |= truth == Truth::Today(true);
@@ -135,7 +141,8 @@ impl Interpreter<'_> {
         if outcomes.is_empty() {
             return self.block(last);
         }
-        outcomes.push(self.outcome(Condition::Always(true), is_taken_today, refinements, Vec::new(), last));
+        let taken = Arm { pieces: Vec::new(), condition: Condition::Always(true), dormant: is_taken_today };
+        outcomes.push(self.outcome(taken, refinements, Vec::new(), last));
         self.reached = outer;
         // When only the last arm goes on, what the conditions ruled out stays ruled out.
         if outcomes.iter().rev().skip(1).any(|outcome| matches!(outcome.flow, Flow::Done(_))) {
@@ -146,21 +153,15 @@ impl Interpreter<'_> {
     }
 
     /// The refinements from `first` on are those of earlier arms, and `own` are this one's.
-    fn outcome(
-        &mut self,
-        condition: Condition,
-        dormant: bool,
-        first: usize,
-        own: Vec<Refinement>,
-        body: &[Stmt],
-    ) -> Outcome {
+    fn outcome(&mut self, mut arm: Arm, first: usize, own: Vec<Refinement>, body: &[Stmt]) -> Outcome {
         let before = self.locals.checkpoint();
         self.locals.refinements.extend(own);
         let narrowed = self.locals.refinements.iter().skip(first).filter_map(Refinement::of_variable).collect();
-        let (pieces, flow) = self.under(condition.clone(), |this| this.capture(|this| this.block(body)));
+        let flow;
+        (arm.pieces, flow) = self.under(arm.condition.clone(), |this| this.capture(|this| this.block(body)));
         let mut changes = self.locals.undo(&before);
         changes.narrowed = narrowed;
-        Outcome { arm: Arm { pieces, condition, dormant }, changes, flow }
+        Outcome { arm, changes, flow }
     }
 
     fn join(&mut self, outcomes: Vec<Outcome>, mut branch: Branch) -> Flow {
@@ -194,10 +195,8 @@ impl Interpreter<'_> {
         if let Truth::Always(holds) = truth {
             return side(self, holds).depending_on(&condition.truth_reads());
         }
-        let needs_narrowing = [&conditional.then]
-            .into_iter()
-            .chain(&conditional.otherwise)
-            .any(|side| !matches!(side.kind, ExprKind::Str(_)));
+        let mut sides = [&conditional.then].into_iter().chain(&conditional.otherwise);
+        let needs_narrowing = sides.any(|side| !matches!(side.kind, ExprKind::Str(_)));
         let (when_true, when_false) =
             if needs_narrowing { self.refine(&conditional.condition) } else { Default::default() };
         let values = [(true, when_true), (false, when_false)].map(|(holds, refinements)| {

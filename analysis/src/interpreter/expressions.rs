@@ -89,14 +89,10 @@ impl Interpreter<'_> {
 
     /// A map of these keys and values. What a key's name says goes to its value.
     pub fn map_of(&self, pairs: impl IntoIterator<Item = (Value, Value)>) -> Value {
-        let (mut entries, mut rest) = (Vec::new(), Vec::new());
-        for (key, value) in pairs {
-            match key.constant() {
-                Some(key) => entries.push((key.clone(), self.named(value, &key, None))),
-                None => rest.push(value),
-            }
-        }
-        Value::map(entries, (!rest.is_empty()).then(|| Value::one_of(rest)))
+        Value::keyed(pairs.into_iter().map(|(key, value)| match key.constant() {
+            Some(key) => (Some(key.clone()), self.named(value, &key, None)),
+            None => (None, value),
+        }))
     }
 
     pub fn variable(&mut self, name: &Name, spot: Spot) -> Value {

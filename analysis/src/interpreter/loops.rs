@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use renderlint_parser::ast::{Expr, ExprKind, Loop, Stmt, Target};
+use renderlint_parser::ast::{Expr, ExprKind, Loop, Target};
 use renderlint_parser::walk::has_expression;
 use rustc_hash::FxHashSet;
 
@@ -16,10 +16,8 @@ use crate::value::{Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot,
 fn position() -> Value {
     let numbers = ["index", "index0", "revindex", "revindex0", "length", "depth"].map(|name| (name, Kind::Number));
     let fields = numbers.into_iter().chain([("first", Kind::Bool), ("last", Kind::Bool)]);
-    Value::map(
-        fields.map(|(name, kind)| (name.into(), Value::unknown(kind))).collect(),
-        Some(Value::unknown(Kind::Any)),
-    )
+    let fields = fields.map(|(name, kind)| (name.into(), Value::unknown(kind)));
+    Value::map(fields.collect(), Some(Value::unknown(Kind::Any)))
 }
 
 /// Whether the loop reads fields of its items, which shows that they are maps.
@@ -111,22 +109,11 @@ impl Interpreter<'_> {
 
         let tag = self.at(each.tag);
         let repeated = (!pieces.is_empty()).then(|| Piece::Loop(Rc::new(Repeat { pieces, reads, tag, dormant })));
-        self.or_otherwise(repeated, &each.otherwise, is_certain.then_some(!known.is_empty()), tag);
-    }
-
-    /// `has_items` is `None` when that depends on data.
-    fn or_otherwise(
-        &mut self,
-        repeated: Option<Piece>,
-        otherwise: &[Stmt],
-        has_items: Option<bool>,
-        at: crate::Location,
-    ) {
-        if otherwise.is_empty() || has_items == Some(true) {
+        if each.otherwise.is_empty() || is_certain && !known.is_empty() {
             return self.output.extend(repeated);
         }
-        let (pieces, _) = self.capture(|this| this.scoped(|this| this.block(otherwise)));
-        self.output.push(Piece::any_of([repeated.into_iter().collect(), pieces], false, Reads::default(), at));
+        let (pieces, _) = self.capture(|this| this.scoped(|this| this.block(&each.otherwise)));
+        self.output.push(Piece::any_of([repeated.into_iter().collect(), pieces], false, Reads::default(), tag));
     }
 
     fn pair(&mut self, key: &Target, value: &Target) {

@@ -58,14 +58,12 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn include(&mut self, name: &Expr, with_context: bool) {
-        let mut arms = Vec::new();
-        for program in self.find_templates(name) {
-            let pieces = match with_context {
-                true => self.scoped(|this| this.run_program(&program)).0,
-                false => self.isolated(|this| this.run_program(&program)),
-            };
-            arms.push(pieces);
-        }
+        let programs = self.find_templates(name);
+        let run = |program: &Program| {
+            let run = |this: &mut Self| this.run_program(program);
+            if with_context { self.scoped(run).0 } else { self.isolated(run) }
+        };
+        let mut arms: Vec<_> = programs.iter().map(run).collect();
         let at = self.at(name.span);
         match arms.len() {
             0 => self.output.push(Piece::operand(unfinished(), Spot::at(at))),
@@ -100,7 +98,7 @@ impl Interpreter<'_> {
         let scope = self.scope;
         let programs = self.find_templates(name);
         let modules: Vec<_> = programs.iter().map(|program| scope.import(self, program)).collect();
-        let module = if modules.is_empty() { Value::unknown(Kind::Any) } else { Value::one_of(modules) };
+        let module = Value::any_of(modules).unwrap_or_else(|| Value::unknown(Kind::Any));
         match binding {
             Import::Module(local) => self.bind(local.clone(), module),
             Import::Names(names) => {

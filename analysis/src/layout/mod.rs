@@ -15,7 +15,7 @@ use crate::formats::HoleId;
 use crate::limits::Limit;
 use crate::tracker::Tracker;
 use crate::value::{Alphabet, Arm, Assumptions, Branch, Hole, Kind, Piece, Shape, Spot, Standing, Text, Value};
-use crate::{FileId, Location, Span, limits};
+use crate::{FileId, Location, limits};
 
 #[derive(Default)]
 pub(crate) struct Layout {
@@ -30,6 +30,18 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    pub fn hole(&self, id: HoleId) -> Option<&Rc<Hole>> {
+        self.holes.get(id.0 as usize).map(|placed| &placed.hole)
+    }
+
+    /// A part of the text with its holes put back, each as `put` gives it.
+    pub fn pieces(&self, text: &str, at: Location, put: &dyn Fn(&Rc<Hole>) -> Rc<Hole>) -> Vec<Piece> {
+        let literal = |text: &str| (!text.is_empty()).then(|| Piece::Literal(text.into(), at));
+        let holes = HoleId::all_in(text).map(|(_, id)| self.hole(id).map(|hole| Piece::Hole(put(hole))));
+        let literals = text.split(|c| HoleId::of(c).is_some()).map(literal);
+        literals.zip(holes.chain([None])).flat_map(<[_; 2]>::from).flatten().collect()
+    }
+
     pub fn report_limit(&self, unit: &Tracker<'_>) {
         self.past.inspect(|(limit, at)| unit.past(limit, *at));
     }
@@ -63,8 +75,9 @@ struct Around {
     dormant: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Planner {
-    root: Vec<Piece>,
+    root: Rc<[Piece]>,
     every_hole: bool,
     /// Strings of data are laid out too, and constants are written as text.
     opens_data: bool,
@@ -91,60 +104,37 @@ impl Iterator for Planner {
     type Item = Layout;
 
     fn next(&mut self) -> Option<Layout> {
-        let root = std::mem::take(&mut self.root);
-        let is_done = self.documents >= limits::DOCUMENTS.most || (self.documents > 0 && !self.has_uncovered(&root));
-        let layout = (!is_done).then(|| {
-            let mut layout = Layout::default();
-            self.assumed = Assumptions::default();
-            self.write(&root, Around::default(), &mut layout);
-            self.written += layout.text.len();
-            self.documents += 1;
-            self.landed.extend(layout.holes.iter().filter(|placed| placed.is_new).map(|placed| placed.hole.clone()));
-            if self.documents >= limits::FIRST_DOCUMENTS && !self.reads_back {
-                self.alike.extend(self.landed.drain(..).map(|hole| (hole.tag, hole.value.behaviour())));
-            }
-            if self.documents == limits::DOCUMENTS.most && self.has_uncovered(&root) {
-                layout.past = layout.past.or(self.last_branch.map(|at| (limits::DOCUMENTS, at)));
-            }
-            if layout.past.is_some() {
-                self.documents = limits::DOCUMENTS.most;
-            }
-            layout
-        });
-        self.root = root;
-        layout
+        let (root, mut layout) = (self.root.clone(), Layout::default());
+        if self.documents >= limits::DOCUMENTS.most || (self.documents > 0 && !self.has_uncovered(&root)) {
+            return None;
+        }
+        self.assumed = Assumptions::default();
+        self.write(&root, Around::default(), &mut layout);
+        self.written += layout.text.len();
+        self.documents += 1;
+        self.landed.extend(layout.holes.iter().filter(|placed| placed.is_new).map(|placed| placed.hole.clone()));
+        if self.documents >= limits::FIRST_DOCUMENTS && !self.reads_back {
+            self.alike.extend(self.landed.drain(..).map(|hole| (hole.tag, hole.value.behaviour())));
+        }
+        if self.documents == limits::DOCUMENTS.most && self.has_uncovered(&root) {
+            layout.past = layout.past.or(self.last_branch.map(|at| (limits::DOCUMENTS, at)));
+        }
+        if layout.past.is_some() {
+            self.documents = limits::DOCUMENTS.most;
+        }
+        Some(layout)
     }
 }
 
 impl Planner {
     /// `at` stands for the place of an output that is one value with no hole of its own.
     pub fn new(output: &Value, at: Option<Location>, every_hole: bool) -> Self {
-        let nowhere = Location { file: FileId(0), span: Span::default() };
+        let place = output.subject().facts().used_at.or(at).unwrap_or(Location::start_of(FileId(0)));
         let root = match output.shape() {
-            Shape::Text(text) => text.pieces.clone(),
-            _ => vec![Piece::operand(
-                output.clone(),
-                Spot::at(output.subject().facts().used_at.or(at).unwrap_or(nowhere)),
-            )],
+            Shape::Text(text) => text.pieces[..].into(),
+            _ => [Piece::operand(output.clone(), Spot::at(place))].into(),
         };
-        let (opens_data, reads_back, covered, exhausted, structural, assumed, documents, written, last_branch) =
-            Default::default();
-        let (landed, alike) = Default::default();
-        Self {
-            landed,
-            alike,
-            root,
-            every_hole,
-            opens_data,
-            reads_back,
-            covered,
-            exhausted,
-            structural,
-            assumed,
-            documents,
-            written,
-            last_branch,
-        }
+        Self { root, every_hole, ..Self::default() }
     }
 
     /// For output that a host reads as data.
@@ -365,15 +355,10 @@ fn ends_lines(pieces: &[Piece]) -> bool {
 
 /// Formats see only line feeds, and no character that they would take for a hole.
 fn write_literal(text: &str, out: &mut String) {
-    match memchr::memchr2(b'\r', 0xF3, text.as_bytes()) {
-        None => out.push_str(text),
-        Some(_) => out.extend(
-            text.replace("\r\n", "\n")
-                .replace('\r', "\n")
-                .chars()
-                .map(|c| if HoleId::of(c).is_some() { 'x' } else { c }),
-        ),
+    if memchr::memchr2(b'\r', 0xF3, text.as_bytes()).is_none() {
+        return out.push_str(text);
     }
+    out.push_str(&text.replace("\r\n", "\n").replace('\r', "\n").replace(|c| HoleId::of(c).is_some(), "x"));
 }
 
 /// The values that the text can be, when each way through it writes one hole and nothing else.
@@ -383,11 +368,8 @@ pub(crate) fn only_holes(pieces: &[Piece]) -> Option<Vec<(&Value, bool)>> {
         [Piece::Branch(branch)] => {
             let mut held = Vec::new();
             for arm in branch.arms.iter().filter(|arm| !arm.pieces.is_empty()) {
-                held.extend(
-                    only_holes(unpadded(&arm.pieces))?
-                        .into_iter()
-                        .map(|(value, dormant)| (value, dormant || arm.dormant)),
-                );
+                let inner = only_holes(unpadded(&arm.pieces))?;
+                held.extend(inner.into_iter().map(|(value, dormant)| (value, dormant || arm.dormant)));
             }
             Some(held)
         }

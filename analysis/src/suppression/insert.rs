@@ -23,7 +23,7 @@ pub fn suppressions(snapshot: &Snapshot, finding: &Finding, templates: &[Templat
         let words = format!("{MARK} ignore{}[{rule}]", if is_whole_file { "-file" } else { "" });
         let (file, offset) = (snapshot.file(at.file), at.span.start as usize);
         let (offset, text) = match templates.iter().find(|template| template.file == at.file) {
-            Some(template) => in_template(file, template, offset, is_whole_file, &words)?,
+            Some(template) => at_tag(file.text(), template, anchor(template, offset, is_whole_file)?, &words),
             None => in_host_file(file, offset, &words)?,
         };
         let edit = Edit { at: file.at(Span::new(offset, offset)), text };
@@ -50,19 +50,10 @@ fn in_host_file(file: &File, offset: usize, words: &str) -> Option<(usize, Strin
     Some((start, format!("{indent}# {words}{}", line_break(text))))
 }
 
-fn in_template(
-    file: &File,
-    template: &TemplateSummary,
-    offset: usize,
-    is_whole_file: bool,
-    words: &str,
-) -> Option<(usize, String)> {
-    if template.has_several_readings {
-        return None;
-    }
-    let own = template.tags.at(offset).filter(|tag| tag.is_code());
-    let tag = if is_whole_file { own.or_else(|| template.tags.all.iter().find(|tag| tag.is_code())) } else { own }?;
-    Some(at_tag(file.text(), template, tag, words))
+/// The tag that a comment can go at.
+fn anchor(template: &TemplateSummary, offset: usize, is_whole_file: bool) -> Option<&Tag> {
+    let first = template.tags.all.iter().filter(|_| is_whole_file);
+    template.tags.at(offset).into_iter().chain(first).find(|tag| tag.is_code() && !template.has_several_readings)
 }
 
 fn at_tag(text: &str, template: &TemplateSummary, tag: &Tag, words: &str) -> (usize, String) {

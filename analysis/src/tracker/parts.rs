@@ -6,9 +6,10 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Need, Needs, Record, Tracker};
+use crate::ordered::OrderedMap;
 use crate::{FileId, Location};
 
 /// A task or resource, and a template that it renders.
@@ -25,8 +26,7 @@ pub(crate) struct Part {
 pub(super) struct Parts {
     /// Of all that is outside the parts.
     rest: RefCell<Record>,
-    all: RefCell<Vec<Part>>,
-    indices: RefCell<FxHashMap<PartKey, usize>>,
+    all: RefCell<OrderedMap<PartKey, Part>>,
     pub(super) needs: RefCell<Needs>,
     running: Cell<Option<usize>>,
     /// Of the part or shared value in hand.
@@ -65,11 +65,9 @@ impl Tracker<'_> {
         if parts.only.as_ref().is_some_and(|only| !only.contains(&key)) {
             return;
         }
-        let index = *parts.indices.borrow_mut().entry(key).or_insert_with(|| {
-            let mut all = parts.all.borrow_mut();
-            all.push(Part { key, record: Record::default(), is_entangled: false, needs: Vec::new() });
-            all.len() - 1
-        });
+        let fresh = || Part { key, record: Record::default(), is_entangled: false, needs: Vec::new() };
+        let index = parts.all.borrow_mut().entry(key).index();
+        parts.all.borrow_mut().entry(key).or_insert_with(fresh);
         let outer = (parts.running.replace(Some(index)), parts.is_entangled.take());
         let start = parts.needs.borrow().start();
         work();
@@ -139,6 +137,6 @@ impl Tracker<'_> {
     }
 
     pub fn take_parts(&self) -> Vec<Part> {
-        self.parts.all.take()
+        self.parts.all.take().into_values().collect()
     }
 }

@@ -125,11 +125,8 @@ impl Value {
     /// Any one of a list's items or a map's values.
     pub fn any_item(&self) -> Self {
         let items = self.items();
-        let all: Vec<_> = items.known.into_iter().map(|(_, item)| item).chain(items.rest).collect();
-        match all.is_empty() {
-            true => self.each(Self::any_part).weakened(Standing::Supposed),
-            false => Self::one_of(all).weakened(Standing::Data),
-        }
+        let any = Self::any_of(items.known.into_iter().map(|(_, item)| item).chain(items.rest));
+        any.map_or_else(|| self.each(Self::any_part).weakened(Standing::Supposed), |any| any.weakened(Standing::Data))
     }
 
     pub fn items(&self) -> Items {
@@ -165,7 +162,7 @@ impl Value {
         if self.alternatives().len() > 1 {
             items.standing = items.standing.max(Standing::Data);
         }
-        items.rest = (!rest.is_empty()).then(|| Self::one_of(rest));
+        items.rest = Self::any_of(rest);
         items
     }
 
@@ -174,15 +171,11 @@ impl Value {
         match self.shape() {
             Shape::Str(text) => Some(text.clone()),
             Shape::Int { value, .. } => Some(value.to_smolstr()),
-            Shape::Escaped(escaped) => match escaped.inner.shape() {
-                Shape::Int { value, .. } if escaped.escape.serialises() => Some(value.to_smolstr()),
-                _ => Some(
-                    escaped
-                        .escape
-                        .apply(&escaped.inner.constant().filter(|text| text.len() <= limits::ESCAPED_BYTES)?)
-                        .into(),
-                ),
-            },
+            Shape::Escaped(escaped) => {
+                let text = escaped.inner.constant().filter(|text| text.len() <= limits::ESCAPED_BYTES)?;
+                let is_number = escaped.inner.integer().is_some() && escaped.escape.serialises();
+                Some(if is_number { text } else { escaped.escape.apply(&text).into() })
+            }
             Shape::Text(text) => match text.pieces.as_slice() {
                 [] => Some(SmolStr::default()),
                 [Piece::Literal(text, _)] => Some(text.clone()),
@@ -198,10 +191,16 @@ impl Value {
     }
 
     pub fn integer(&self) -> Option<i64> {
-        match self.shape() {
-            Shape::Int { value, .. } => Some(*value),
-            _ => None,
-        }
+        if let Shape::Int { value, .. } = self.shape() { Some(*value) } else { None }
+    }
+
+    pub fn boolean(&self) -> Option<bool> {
+        if let Shape::Bool(holds) = self.shape() { Some(*holds) } else { None }
+    }
+
+    /// Whether a template or macro wrote it.
+    pub fn is_output(&self) -> bool {
+        matches!(self.shape(), Shape::Text(text) if text.is_output)
     }
 
     /// The strings that the value can be, for use as paths. A part that is unknown or secret is written `{name}`.

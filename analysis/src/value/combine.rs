@@ -16,6 +16,19 @@ impl Value {
         Self::united(&mut values.into_iter())
     }
 
+    /// As `one_of`, but `None` when there is none.
+    pub fn any_of(values: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut values = values.into_iter().peekable();
+        values.peek().is_some().then(|| Self::one_of(values))
+    }
+
+    /// A map in which the values whose key is unknown stand for any further ones.
+    pub fn keyed(pairs: impl IntoIterator<Item = (Option<Name>, Self)>) -> Self {
+        let (known, rest): (Vec<_>, Vec<_>) = pairs.into_iter().partition(|(key, _)| key.is_some());
+        let entries = known.into_iter().filter_map(|(key, value)| Some((key?, value)));
+        Self::map(entries.collect(), Self::any_of(rest.into_iter().map(|(_, value)| value)))
+    }
+
     /// Not generic, so that it is compiled once.
     fn united(values: &mut dyn Iterator<Item = Self>) -> Self {
         let Some(first) = values.next() else { return Self::of(Shape::Undefined) };
@@ -89,10 +102,9 @@ impl Value {
                 reads.extend(&items.reads);
             }
             let parts = parts.into_iter().map(|((_, key), items)| (key, Self::one_of(items)));
-            let rest = (!rest.is_empty()).then(|| Self::one_of(rest));
             let pool = match kind {
-                Kind::Map => Self::map(parts.collect(), rest),
-                _ => Self::list(parts.map(|(_, item)| item).collect(), rest),
+                Kind::Map => Self::map(parts.collect(), Self::any_of(rest)),
+                _ => Self::list(parts.map(|(_, item)| item).collect(), Self::any_of(rest)),
             };
             (!wholes.is_empty()).then(|| pool.weakened(Standing::Data).depending_on(&reads))
         })
@@ -131,8 +143,7 @@ impl Value {
         if self.is(other) {
             return Some(self.clone());
         }
-        let either =
-            |a: &Option<Self>, b: &Option<Self>| a.iter().chain(b).cloned().reduce(|a, b| Self::one_of([a, b]));
+        let either = |a: &Option<Self>, b: &Option<Self>| Self::any_of(a.iter().chain(b).cloned());
         let shape = match (self.shape(), other.shape()) {
             (Shape::List(a), Shape::List(b)) => {
                 let shared = a.items.iter().zip(&b.items).take_while(|(a, b)| a.repeats(b)).count();
@@ -197,10 +208,12 @@ impl Value {
             }
             Piece::Branch(_) | Piece::Loop(_) => false,
         });
-        match is_constant {
-            true => Self::new(Shape::Str(text.into()), facts),
-            false => Self::of(Shape::Text(Rc::new(Text { pieces, is_output: false }))),
-        }
+        if is_constant { Self::new(Shape::Str(text.into()), facts) } else { Self::string(pieces) }
+    }
+
+    /// One string of data, with its holes kept apart.
+    pub fn string(pieces: Vec<Piece>) -> Self {
+        Self::of(Shape::Text(Rc::new(Text { pieces, is_output: false })))
     }
 
     /// The value of a templated string in a data file, where a lone hole keeps its type.
@@ -240,8 +253,7 @@ impl Value {
         let (first, second) = (self.items(), other.items());
         let mut known: Vec<_> = first.known.into_iter().chain(second.known).map(|(_, item)| item).collect();
         let excess = known.split_off(known.len().min(limits::LIST_ITEMS));
-        let rest: Vec<_> = excess.into_iter().chain(first.rest).chain(second.rest).collect();
-        let rest = (!rest.is_empty()).then(|| Self::one_of(rest));
+        let rest = Self::any_of(excess.into_iter().chain(first.rest).chain(second.rest));
         let list = Self::list(known, rest).weakened(first.standing.max(second.standing).min(Standing::Data));
         list.depending_on(&first.reads).depending_on(&second.reads)
     }

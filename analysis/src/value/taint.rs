@@ -39,6 +39,12 @@ enum Part<'v> {
     Reads(&'v Reads),
 }
 
+impl<'v> Part<'v> {
+    fn value(self) -> Option<&'v Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+}
+
 fn visit_parts<'v>(shape: &'v Shape, depth: u16, visit: &mut impl FnMut(Part<'v>, u16)) {
     let mut value = |value| visit(Part::Value(value), depth);
     match shape {
@@ -77,6 +83,18 @@ impl Value {
         self.0.inside.reads || !self.facts().reads.is_empty()
     }
 
+    /// Shows `visit` the value and then its parts, in order. It answers whether to go inside.
+    pub fn walk(&self, mut visit: impl FnMut(&Self) -> bool) {
+        let (mut waiting, mut seen) = (vec![self], FxHashSet::default());
+        while let Some(value) = waiting.pop() {
+            let first = waiting.len();
+            if visit(value) && seen.insert(value.identity()) {
+                visit_parts(value.shape(), 0, &mut |part, _| waiting.extend(part.value()));
+                waiting[first..].reverse();
+            }
+        }
+    }
+
     /// How many levels of lists and maps it is known to have.
     pub fn nesting(&self) -> usize {
         let collections = self.alternatives().iter().filter(|value| matches!(value.kind(), Kind::List | Kind::Map));
@@ -90,10 +108,7 @@ impl Value {
         }
         let mut first = None;
         if self.0.inside.secret {
-            visit_parts(self.shape(), 0, &mut |part, _| match part {
-                Part::Value(value) if first.is_none() && value.has_secret() => first = Some(value),
-                _ => {}
-            });
+            visit_parts(self.shape(), 0, &mut |part, _| first = first.or(part.value().filter(|it| it.has_secret())));
         }
         first?.secret_part()
     }

@@ -8,6 +8,7 @@ use crate::escape::Escape;
 use crate::formats::HoleId;
 use crate::layout::document::read_yaml;
 use crate::layout::{Layout, Planner};
+use crate::ordered::OrderedMap;
 use crate::paths::has_extension;
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Spot, Standing, Value, from_yaml};
@@ -31,15 +32,11 @@ pub(super) fn built_in(key: &str, spot: Spot) -> Value {
 /// Maps merge at every level, and anything else in `later` takes the place of what was there.
 pub(super) fn merged(earlier: &Value, later: &Value) -> Value {
     let (Shape::Map(old), Shape::Map(new)) = (earlier.shape(), later.shape()) else { return later.clone() };
-    let mut entries = old.entries.clone();
-    let positions: rustc_hash::FxHashMap<_, _> = old.entries.iter().map(|(key, _)| key).zip(0..).collect();
+    let mut entries = OrderedMap::from_iter(old.entries.iter().cloned());
     for (key, value) in &new.entries {
-        match positions.get(key) {
-            Some(&at) => entries[at] = (key.clone(), merged(&old.entries[at].1, value)),
-            None => entries.push((key.clone(), value.clone())),
-        }
+        entries.entry(key.clone()).and_modify(|old| *old = merged(old, value)).or_insert_with(|| value.clone());
     }
-    earlier.reshaped(Value::map(entries, old.rest.clone()).shape().clone())
+    earlier.reshaped(Value::map(entries.into_iter().collect(), old.rest.clone()).shape().clone())
 }
 
 pub(super) fn of_file(unit: &Unit<'_>, file: FileId) -> Option<Value> {

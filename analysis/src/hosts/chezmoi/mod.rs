@@ -11,8 +11,7 @@ mod run;
 
 use std::collections::BTreeSet;
 
-use super::{Host, Project};
-use crate::cache_key::CacheKey;
+use super::{Host, Independent, Project};
 use crate::paths::{below, file_name, join, parent};
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -27,8 +26,6 @@ pub(super) static HOST: Host = Host {
     recognises,
     analyse_alone,
 };
-
-struct Sources(Vec<String>);
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let (mut roots, mut moved) = (BTreeSet::new(), Vec::new());
@@ -50,26 +47,11 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
             outermost.push(root);
         }
     }
-    vec![Box::new(Sources(outermost))]
-}
-
-impl Project for Sources {
-    fn units(&self) -> usize {
-        self.0.len()
-    }
-
-    fn key(&self, index: usize) -> CacheKey {
-        CacheKey::of(&self.0[index])
-    }
-
-    fn run(&self, index: usize, unit: &Unit<'_>) {
-        let root = &self.0[index];
-        Run::new(unit, root, unit.under(root).collect()).render();
-    }
-
-    fn claims(&self, file: &File) -> bool {
-        file.path().ends_with(".tmpl") && self.0.iter().any(|root| below(file.path(), root).is_some())
-    }
+    vec![Box::new(Independent {
+        units: outermost,
+        run: |root, unit| Run::new(unit, root, unit.under(root).collect()).render(),
+        claims: |root, file| file.path().ends_with(".tmpl") && below(file.path(), root).is_some(),
+    })]
 }
 
 fn recognises(file: &File, named: bool) -> Option<u8> {

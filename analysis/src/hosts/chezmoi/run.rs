@@ -111,23 +111,15 @@ impl<'a> Run<'a> {
         for file in lists.into_iter().flatten().filter(|file| !self.unit.file(file.id()).text().contains('!')) {
             let Some(output) = self.output(file.id()) else { continue };
             let Shape::Text(text) = output.shape() else { continue };
-            let certain: String = text
-                .pieces
-                .iter()
-                .map(|piece| match piece {
-                    Piece::Literal(text, _) => text.as_str(),
-                    Piece::Hole(_) => "\0",
-                    Piece::Branch(_) | Piece::Loop(_) => "",
-                })
-                .collect();
+            let certain = String::from_iter(text.pieces.iter().map(|piece| match piece {
+                Piece::Literal(text, _) => text.as_str(),
+                Piece::Hole(_) => "\0",
+                Piece::Branch(_) | Piece::Loop(_) => "",
+            }));
             let patterns =
                 certain.lines().filter_map(|line| line.split('#').next()).map(|line| line.trim().trim_end_matches('/'));
-            for glob in patterns
-                .filter(|line| !line.is_empty())
-                .flat_map(|line| GlobBuilder::new(line).literal_separator(true).build())
-            {
-                globs.add(glob);
-            }
+            let glob = |line| GlobBuilder::new(line).literal_separator(true).build();
+            patterns.filter(|line| !line.is_empty()).flat_map(glob).for_each(|glob| _ = globs.add(glob));
         }
         globs.build().unwrap_or_default()
     }

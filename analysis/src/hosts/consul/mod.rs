@@ -5,8 +5,7 @@ mod config;
 use renderlint_parser::go::Options;
 use rustc_hash::FxHashSet;
 
-use super::{Host, Project};
-use crate::cache_key::CacheKey;
+use super::{Host, Independent, Project};
 use crate::libraries::consul::ENGINE;
 use crate::paths::{file_name, has_extension, parent};
 use crate::resources::consul::scope;
@@ -25,9 +24,6 @@ pub(super) static HOST: Host = Host {
     analyse_alone,
 };
 
-/// Files that may be configurations. Only their text tells, so each is a unit.
-struct Configs(Vec<FileId>);
-
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let paths = unit.files().map(DirEntry::path);
     let templates = paths.filter(|path| has_extension(path, HOST.templates));
@@ -37,25 +33,9 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let has_sign = |path| is_telling(path) || is_telling(parent(path)) || near_templates.contains(parent(path));
     let may_be_config =
         |path| has_extension(path, HOST.sources) || (has_extension(path, &["json", "cfg", "conf"]) && has_sign(path));
-    vec![Box::new(Configs(unit.files().filter(|file| may_be_config(file.path())).map(DirEntry::id).collect()))]
-}
-
-impl Project for Configs {
-    fn units(&self) -> usize {
-        self.0.len()
-    }
-
-    fn key(&self, index: usize) -> CacheKey {
-        CacheKey::of(self.0[index])
-    }
-
-    fn run(&self, index: usize, unit: &Unit<'_>) {
-        config::run(unit, self.0[index]);
-    }
-
-    fn claims(&self, _: &File) -> bool {
-        false
-    }
+    // Only their text tells which are configurations, so each is a unit.
+    let units = unit.files().filter(|file| may_be_config(file.path())).map(DirEntry::id).collect();
+    vec![Box::new(Independent { units, run: |file, unit| config::run(unit, *file), claims: |_, _| false })]
 }
 
 fn recognises(file: &File, named: bool) -> Option<u8> {

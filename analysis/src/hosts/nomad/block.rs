@@ -8,7 +8,7 @@ use crate::resources::consul::stanza::Stanza;
 use crate::resources::modes::Numbers;
 use crate::site::{Declared, Site};
 use crate::tracker::Program;
-use crate::value::{Shape, Value};
+use crate::value::Value;
 
 pub(super) struct Rendered {
     pub engine: &'static Engine,
@@ -25,9 +25,8 @@ pub(super) fn add_site(stanza: &Stanza<'_>, driver: &str, Rendered { engine, out
         [("{NOMAD_SECRETS_DIR}", "secrets"), ("{NOMAD_TASK_DIR}", "local"), ("{NOMAD_ALLOC_DIR}", "alloc")];
     let path = directories.iter().fold(written, |path, (variable, name)| path.replace(variable, name));
     let path = path.trim_start_matches("./").trim_start_matches('/');
-    let is_env = stanza.get("env").is_some_and(|env| {
-        matches!(env.shape(), Shape::Bool(true)) || env.constant().is_some_and(|text| text == "true")
-    });
+    let is_true = |flag: Value| flag.boolean() == Some(true) || flag.constant().is_some_and(|text| text == "true");
+    let is_env = stanza.get("env").is_some_and(is_true);
     let is_served = !path.is_empty() && !path.starts_with("secrets/") && !path.starts_with('{');
     let holds_key = output.secret_part().is_some_and(|part| part.facts().meaning == Meaning::SecretLines);
     let default_counts = holds_key || (!is_env && HOST_DRIVERS.contains(&driver));

@@ -49,23 +49,6 @@ impl<'l> Laid<'l> {
         self.places.of(&span.range()).0
     }
 
-    fn hole(&self, id: HoleId) -> Option<&'l Rc<Hole>> {
-        self.layout.holes.get(id.0 as usize).map(|placed| &placed.hole)
-    }
-
-    /// Literal text with its holes put back.
-    pub fn pieces(&self, text: &str, at: Location, put: &dyn Fn(&Rc<Hole>) -> Rc<Hole>) -> Vec<Piece> {
-        let (mut pieces, mut end) = (Vec::new(), 0);
-        let literal = |text: &str| (!text.is_empty()).then(|| Piece::Literal(text.into(), at));
-        for (start, id) in HoleId::all_in(text) {
-            pieces
-                .extend(literal(&text[end..start]).into_iter().chain(self.hole(id).map(|hole| Piece::Hole(put(hole)))));
-            end = start + id.mark().len_utf8();
-        }
-        pieces.extend(literal(&text[end..]));
-        pieces
-    }
-
     /// What consul-template makes of `source`, whose anchors lead into the layout. `None` where that cannot be told.
     /// A syntax error counts only if this is the `only` layout, and no hole is in an action.
     pub fn render(&self, source: Source<'_>, engine: &'static Engine, options: &Options, only: bool) -> Option<Value> {
@@ -88,7 +71,7 @@ impl<'l> Laid<'l> {
             let at = own.map_or(end, |span| span.start);
             end = own.map_or(end, |span| span.end);
             anchors.push((text.len() as u32, at));
-            match HoleId::of(c).and_then(|id| self.hole(id)).filter(|_| in_action) {
+            match HoleId::of(c).and_then(|id| self.layout.hole(id)).filter(|_| in_action) {
                 Some(hole) => {
                     let word = hole.value.constant().filter(|_| !hole.value.has_secret());
                     for c in word.as_deref().unwrap_or(UNKNOWN_WORD).chars() {
@@ -114,7 +97,7 @@ impl<'l> Laid<'l> {
             }
         };
         Some(Value::output(Piece::rewritten(&output.pieces, &mut |piece| match piece {
-            Piece::Literal(text, at) => self.pieces(text, *at, &put),
+            Piece::Literal(text, at) => self.layout.pieces(text, *at, &put),
             _ => vec![piece.clone()],
         })))
     }

@@ -10,8 +10,7 @@ mod layers;
 mod pack;
 mod variables;
 
-use super::{Host, Project};
-use crate::cache_key::CacheKey;
+use super::{Host, Independent, Project};
 use crate::paths::{file_name, has_extension, parent};
 use crate::tracker::DirEntry;
 use crate::unit::Unit;
@@ -28,40 +27,16 @@ pub(super) static HOST: Host = Host {
     analyse_alone,
 };
 
-struct Specifications {
-    /// Files that may be jobs. Only their text tells.
-    jobs: Vec<FileId>,
-    packs: Vec<Pack>,
-}
-
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let files = || unit.files();
+    // Only their text tells which are jobs.
     let jobs = files().filter(|file| has_extension(file.path(), HOST.sources)).map(DirEntry::id).collect();
     let packs = files().filter(|file| file_name(file.path()) == "metadata.hcl");
     let packs = packs.map(|file| parent(file.path())).inspect(|pack| unit.want(format!("{pack}/templates/")));
     let packs = packs.map(|pack| Pack::at(unit, pack)).collect();
-    vec![Box::new(Specifications { jobs, packs })]
-}
-
-impl Project for Specifications {
-    fn units(&self) -> usize {
-        self.jobs.len() + self.packs.len()
-    }
-
-    fn key(&self, index: usize) -> CacheKey {
-        CacheKey::of((self.jobs.get(index), index.checked_sub(self.jobs.len()).map(|pack| &self.packs[pack])))
-    }
-
-    fn run(&self, index: usize, unit: &Unit<'_>) {
-        match self.jobs.get(index) {
-            Some(&file) => job::run(unit, file),
-            None => self.packs[index - self.jobs.len()].run(unit),
-        }
-    }
-
-    fn claims(&self, file: &File) -> bool {
-        self.packs.iter().any(|pack| pack.templates.contains(&file.id()))
-    }
+    let jobs = Independent { units: jobs, run: |file, unit| job::run(unit, *file), claims: |_, _| false };
+    let packs = Independent { units: packs, run: Pack::run, claims: |pack, file| pack.templates.contains(&file.id()) };
+    vec![Box::new(jobs), Box::new(packs)]
 }
 
 fn recognises(file: &File, named: bool) -> Option<u8> {

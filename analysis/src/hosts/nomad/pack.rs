@@ -118,8 +118,8 @@ fn add_blocks(unit: &Unit<'_>, layout: &Layout, seen: &mut FxHashSet<u64>) {
         }
         let value = |expr: &Expr| match &expr.kind {
             ExprKind::Bool(holds) => Value::of(Shape::Bool(*holds)),
-            ExprKind::Str(string) => Value::concat(laid.pieces(string, at, &Rc::clone)),
-            _ => match &laid.pieces(&text[expr.span.range()], at, &Rc::clone)[..] {
+            ExprKind::Str(string) => Value::concat(layout.pieces(string, at, &Rc::clone)),
+            _ => match &layout.pieces(&text[expr.span.range()], at, &Rc::clone)[..] {
                 [Piece::Hole(hole)] => hole.value.subject().clone(),
                 pieces => Value::concat(pieces.to_vec()),
             },
@@ -145,11 +145,9 @@ impl Scope for Helpers {
             ("vars", [dot]) => Some(dot.field(OWN)),
             ("var" | "must_var", [path, dot]) => Some(match path.constant() {
                 Some(path) => {
-                    let found = path
-                        .split('.')
-                        .fold(dot.field(OWN), |whole, key| interpreter.field(&whole, &key.into(), call.spot));
+                    let step = |whole, key: &str| interpreter.field(&whole, &key.into(), call.spot);
                     // Messages then give the variable's name, not the call.
-                    found.with(|facts| facts.used_at = None)
+                    path.split('.').fold(dot.field(OWN), step).with(|facts| facts.used_at = None)
                 }
                 None => Value::unknown(Kind::Any),
             }),

@@ -86,9 +86,8 @@ impl Scope for Variables<'_> {
 
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, _: Spot) -> Option<Value> {
         let (is_local, name, unknown) = (handle == "local", key.constant()?, || Value::unknown(Kind::Any));
-        Some(
-            self.known.get((is_local, name.clone()), unknown, || self.look_up(is_local, &name).unwrap_or_else(unknown)),
-        )
+        let look_up = || self.look_up(is_local, &name).unwrap_or_else(unknown);
+        Some(self.known.get((is_local, name.clone()), unknown, look_up))
     }
 
     /// A job has Terraform's functions, but for these.

@@ -5,6 +5,7 @@ use renderlint_parser::puppet::{DefinitionKind, construct};
 
 use super::engines::EPP;
 use super::frame::Frame;
+use super::hiera::Found;
 use super::resources::Attribute;
 use super::{facts, types};
 use crate::interpreter::{Call, Interpreter, Truth, equal};
@@ -103,11 +104,7 @@ impl Frame<'_> {
         };
         let key = option("name").filter(|_| call.subject().kind() == Kind::Map).unwrap_or_else(|| call.subject());
         let key: Name = key.constant().unwrap_or_default();
-        let value = match self.catalog.lookup(&key) {
-            Some(data) if data.is_common => data.value,
-            Some(data) => Value::one_of([data.value].into_iter().chain(default)),
-            None => default.unwrap_or_else(|| Value::unknown(Kind::Any)),
-        };
+        let value = Found::or_default(self.catalog.lookup(&key), default);
         for origin in value.alternatives().iter().filter_map(|value| value.facts().origin) {
             interpreter.unit.link(call.spot_of(0).at, origin);
         }
@@ -116,10 +113,8 @@ impl Frame<'_> {
     }
 
     fn written_function(&self, call: &Call) -> Option<Value> {
-        let defined = self
-            .catalog
-            .definition(&call.name, DefinitionKind::Function)
-            .filter(|_| self.calls < limits::PUPPET_CALLS)?;
+        let defined = self.catalog.definition(&call.name, DefinitionKind::Function);
+        let defined = defined.filter(|_| self.calls < limits::PUPPET_CALLS)?;
         self.catalog.unit.link(call.spot.at, defined.at());
         let argument = |(parameter, value): (&renderlint_parser::puppet::TypedParameter, &Value)| {
             Attribute::unplaced(&parameter.name[1..], value.clone())

@@ -9,6 +9,7 @@ use smol_str::format_smolstr;
 
 use super::catalog::{Catalog, Defined};
 use super::engines::EPP;
+use super::hiera::Found;
 use super::resources::Attribute;
 use super::{facts, sensitive, types};
 use crate::interpreter::{Call, Interpreter, Scope};
@@ -94,7 +95,7 @@ impl<'a> Frame<'a> {
             interpreter.bind("$name", given("name").unwrap_or(&title).clone());
             interpreter.bind("$title", as_identifier(title));
             for parameter in &defined.parameters {
-                let value = self.parameter(&mut interpreter, defined, parameter, given(&parameter.name[1..]));
+                let value = self.parameter(&mut interpreter, parameter, given(&parameter.name[1..]));
                 interpreter.bind(parameter.name.clone(), value);
             }
             let last = interpreter.execute(&defined.body);
@@ -103,24 +104,13 @@ impl<'a> Frame<'a> {
         })?
     }
 
-    fn parameter(
-        &self,
-        interpreter: &mut Interpreter<'_>,
-        defined: &Defined,
-        parameter: &TypedParameter,
-        given: Option<&Value>,
-    ) -> Value {
+    fn parameter(&self, interpreter: &mut Interpreter<'_>, parameter: &TypedParameter, given: Option<&Value>) -> Value {
         let at = Location { file: self.file, span: parameter.span };
         let value = or_default(given, || {
-            let key = || format_smolstr!("{}::{}", defined.name, &parameter.name[1..]);
-            let data = (defined.kind == DefinitionKind::Class).then(|| self.catalog.lookup(&key())).flatten();
+            let key = self.class().map(|class| format_smolstr!("{class}::{}", &parameter.name[1..]));
+            let data = key.and_then(|key| self.catalog.lookup(&key));
             let default = parameter.default.as_ref().map(|default| interpreter.expression(default));
-            match data {
-                Some(data) if data.is_common => data.value,
-                Some(data) => Value::one_of([data.value].into_iter().chain(default)),
-                None => default.unwrap_or_else(|| Value::unknown(Kind::Any)),
-            }
-            .weakened(Standing::Data)
+            Found::or_default(data, default).weakened(Standing::Data)
         });
         let declared = parameter.declared.as_ref().map(|declared| interpreter.expression(declared));
         let declared = declared.filter(|declared| {

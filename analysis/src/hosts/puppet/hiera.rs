@@ -41,6 +41,15 @@ pub(super) struct Found {
     pub is_common: bool,
 }
 
+impl Found {
+    /// The value of a key that has this data, and this default for nodes that get none.
+    pub fn or_default(data: Option<Self>, default: Option<Value>) -> Value {
+        let default = default.filter(|_| data.as_ref().is_none_or(|data| !data.is_common));
+        Value::any_of(data.map(|data| data.value).into_iter().chain(default))
+            .unwrap_or_else(|| Value::unknown(Kind::Any))
+    }
+}
+
 impl Hiera {
     pub fn load(unit: &Unit<'_>, modules: &[(&str, Name)]) -> Self {
         let environments = modules.iter().map(|(root, _)| (parent(parent(root)), Name::default()));
@@ -155,9 +164,8 @@ impl Catalog<'_> {
                 Some(("lookup" | "hiera" | "alias", _)) => {
                     let found = self
                         .unit
-                        .nested(at, || self.unit.spend(1, at).then(|| self.lookup_within(argument, aliases))?)
-                        .flatten();
-                    let value = found.map_or_else(|| Value::unknown(Kind::Any), |found| found.value);
+                        .nested(at, || self.unit.spend(1, at).then(|| self.lookup_within(argument, aliases))?);
+                    let value = Found::or_default(found.flatten(), None);
                     Some(value.named(&argument.into(), None, self.unit.policy))
                 }
                 _ => None,

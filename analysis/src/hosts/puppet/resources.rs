@@ -13,6 +13,7 @@ use super::catalog::Defined;
 use super::frame::Frame;
 use super::types;
 use crate::interpreter::{Call, Interpreter};
+use crate::ordered::OrderedMap;
 use crate::value::{Kind, Shape, Value};
 use crate::{Location, Span, limits};
 
@@ -124,16 +125,13 @@ fn attributes(call: &Call, first: usize) -> Vec<Attribute> {
 /// The attributes in a hash. The key `*` is left where it may hold any others.
 fn spread(hash: &Value) -> Vec<Attribute> {
     let items = hash.items();
-    let mut attributes: Vec<Attribute> = Vec::new();
-    for (key, value) in items.known {
-        let key = key.constant().unwrap_or_default();
-        match attributes.iter_mut().find(|known| known.key == key) {
-            Some(known) => known.value = Value::one_of([known.value.clone(), value]),
-            None => attributes.push(Attribute::unplaced(&key, value)),
-        }
-    }
-    attributes.extend(items.rest.map(|rest| Attribute::unplaced("*", rest)));
-    attributes
+    let mut known = OrderedMap::<Name, Vec<Value>>::default();
+    items
+        .known
+        .into_iter()
+        .for_each(|(key, value)| known.entry(key.constant().unwrap_or_default()).or_default().push(value));
+    let known = known.into_iter().map(|(key, values)| Attribute::unplaced(&key, Value::one_of(values)));
+    known.chain(items.rest.map(|rest| Attribute::unplaced("*", rest))).collect()
 }
 
 /// A value, or the items of a list, with one more than the limit if it is past that.
@@ -271,10 +269,7 @@ impl Frame<'_> {
         let is_telling = |Attribute { key, value, .. }: &Attribute| {
             value.has_secret()
                 || key == "mode" && value.constant().is_some_and(|mode| mode.ends_with('0'))
-                || value
-                    .alternatives()
-                    .iter()
-                    .any(|value| names_template(value) || matches!(value.shape(), Shape::Text(text) if text.is_output))
+                || value.alternatives().iter().any(|value| names_template(value) || value.is_output())
         };
         self.catalog.unit.file(defined.file);
         let limit = match arguments {

@@ -15,7 +15,7 @@ use super::templates::Rendered;
 use crate::Related;
 use crate::resources::commands;
 use crate::site::{Sink, Site, Step};
-use crate::value::{Piece, Shape, Value};
+use crate::value::{Shape, Value};
 
 /// The templates' outputs, and which of them some site holds.
 struct Outputs {
@@ -28,34 +28,13 @@ impl Outputs {
     /// Notes each template inside a value as placed, and gives the first.
     fn place(&mut self, value: &Value) -> Option<usize> {
         let mut first = None;
-        let (mut open, mut seen) = (vec![value], FxHashSet::default());
-        while let Some(value) = open.pop() {
-            if !seen.insert(value.identity()) {
-                continue;
-            }
-            if let Some(&index) = self.by_identity.get(&value.identity()) {
-                first.get_or_insert(index);
-                self.placed.insert(index);
-            }
-            match value.shape() {
-                Shape::OneOf(values) => open.extend(values.iter().rev()),
-                Shape::Escaped(escaped) => open.push(&escaped.inner),
-                Shape::Text(text) => push_holes(&text.pieces, &mut open),
-                _ => {}
-            }
-        }
+        value.walk(|value| {
+            let index = self.by_identity.get(&value.identity());
+            first = first.or(index.copied());
+            self.placed.extend(index);
+            !matches!(value.shape(), Shape::List(_) | Shape::Map(_))
+        });
         first
-    }
-}
-
-fn push_holes<'v>(pieces: &'v [Piece], open: &mut Vec<&'v Value>) {
-    for piece in pieces.iter().rev() {
-        match piece {
-            Piece::Literal(..) => {}
-            Piece::Hole(hole) => open.push(&hole.value),
-            Piece::Branch(branch) => branch.arms.iter().for_each(|arm| push_holes(&arm.pieces, open)),
-            Piece::Loop(repeat) => push_holes(&repeat.pieces, open),
-        }
     }
 }
 
@@ -103,7 +82,7 @@ impl Catalog<'_> {
             }
             for content in resource.get("content").iter().flat_map(|content| content.value.alternatives()) {
                 let rendered = outputs.place(content).map(|index| &outputs.all[index]);
-                let is_template = matches!(content.shape(), Shape::Text(text) if text.is_output) || rendered.is_some();
+                let is_template = content.is_output() || rendered.is_some();
                 if !ensures("absent") && (is_template || content.has_secret() || content.has_reads()) {
                     self.add_file(resource, &target, content, rendered);
                 }

@@ -27,10 +27,8 @@ pub(super) fn converted(interpreter: &mut Interpreter<'_>, call: &Call) -> Value
         return call.subject().reshaped(Shape::Str(name.clone()));
     }
     let is_scalar = |value: &Value| !matches!(value.kind(), Kind::List | Kind::Map);
-    match call.arguments.len() == 1 && call.subject().alternatives().iter().all(is_scalar) {
-        true => text::string(interpreter, call),
-        false => call.derived(Kind::Text),
-    }
+    let is_plain = call.arguments.len() == 1 && call.subject().alternatives().iter().all(is_scalar);
+    if is_plain { text::string(interpreter, call) } else { call.derived(Kind::Text) }
 }
 
 pub(super) fn index(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -69,14 +67,12 @@ pub(super) fn regsubst(interpreter: &mut Interpreter<'_>, call: &Call) -> Value 
             let pattern =
                 (!flags.contains(['E', 'M'])).then(|| Pattern { ignore_case: flags.contains('I'), ..pattern });
             let changed = ruby::substitute_matches(interpreter, call, pattern, (!is_global).then_some(1));
-            // A whole template that is tidied is still judged as it was written.
-            let is_template = |value: &Value| matches!(value.shape(), Shape::Text(text) if text.is_output);
-            let is_lost = !matches!(changed.shape(), Shape::Escaped(_));
-            match is_lost {
-                true if subject.alternatives().iter().any(is_template) => subject,
+            match changed.shape() {
+                Shape::Escaped(_) => changed,
+                // A whole template that is tidied is still judged as it was written.
+                _ if subject.alternatives().iter().any(Value::is_output) => subject,
                 // The pattern may well be there to take out what would break.
-                true => changed.with(|facts| facts.alphabet = Alphabet::Opaque),
-                false => changed,
+                _ => changed.with(|facts| facts.alphabet = Alphabet::Opaque),
             }
         }
     }

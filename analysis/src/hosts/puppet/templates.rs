@@ -133,11 +133,10 @@ impl Inside<'_> {
         let variables = if sees_caller { self.variables.clone() } else { Rc::default() };
         let inside = Inside { frame: self.frame, variables, arguments };
         let render = |name: &Value| {
-            let programs: Vec<_> = match is_inline {
-                true => name.alternatives().iter().filter_map(|text| catalog.inline(text, dialect)).collect(),
-                false => {
-                    self.named(name, dialect).into_iter().filter_map(|file| catalog.program(file, dialect)).collect()
-                }
+            let programs: Vec<_> = if is_inline {
+                name.alternatives().iter().filter_map(|text| catalog.inline(text, dialect)).collect()
+            } else {
+                self.named(name, dialect).into_iter().filter_map(|file| catalog.program(file, dialect)).collect()
             };
             let outputs = programs.iter().map(|program| {
                 let given =
@@ -153,8 +152,7 @@ impl Inside<'_> {
                 catalog.rendered.borrow_mut().push(Rendered { output: output.clone(), engine, template, call, depth });
                 output
             });
-            let unknown = programs.is_empty().then(|| Value::vague(Kind::Text));
-            Value::one_of(outputs.chain(unknown))
+            Value::any_of(outputs).unwrap_or_else(|| Value::vague(Kind::Text))
         };
         let names = if dialect == Dialect::Epp { call.arguments.get(..1)? } else { &call.arguments };
         Some(match names {
@@ -166,16 +164,11 @@ impl Inside<'_> {
     fn named(&self, name: &Value, dialect: Dialect) -> Vec<FileId> {
         let Catalog { layout, unit, part, .. } = self.frame.catalog;
         let (own, other) = if dialect == Dialect::Epp { ("epp", "erb") } else { ("erb", "epp") };
-        let mut files = Vec::new();
-        for name in name.patterns() {
-            let is_exact = !name.contains('{');
-            let fitting = layout
-                .templates(unit, &name, &part.root)
-                .into_iter()
-                .filter(|file| has_extension(file.path(), &[own]) || is_exact && !has_extension(file.path(), &[other]));
-            files.extend(fitting.map(|file| file.id()));
-        }
-        files
+        let fitting = |name: &String| {
+            let fits = |path| has_extension(path, &[own]) || !name.contains('{') && !has_extension(path, &[other]);
+            Vec::from_iter(layout.templates(unit, name, &part.root).into_iter().filter(|file| fits(file.path())))
+        };
+        name.patterns().iter().flat_map(fitting).map(|file| file.id()).collect()
     }
 
     /// A Puppet variable, by its name without the `$`.

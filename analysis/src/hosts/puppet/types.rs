@@ -219,7 +219,7 @@ fn further(rest: Option<&Value>, item: &Value, is_empty: bool, whole: &Value) ->
 
 fn marked(value: Value, sample: Option<&Value>) -> Value {
     let Some(own) = sample.map(Value::facts).filter(|_| !value.is_unset()) else { return value };
-    let is_whole = matches!(value.shape(), Shape::Text(text) if text.is_output);
+    let is_whole = value.is_output();
     value.with(|facts| {
         let is_marked = facts.secret.as_ref().is_some_and(|secret| secret.mark != Default::default());
         if own.secret.is_some() && !is_whole && (!is_marked || sample.is_some_and(sensitive::is_wrapped)) {

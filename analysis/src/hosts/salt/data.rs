@@ -56,14 +56,11 @@ pub(super) fn of(unit: &Tracker<'_>, node: &Node) -> Value {
             Value::list(node.items().iter().map(|item| of(unit, item)).collect(), None).defined_at(node.at)
         }
         (_, Shape::Map(_)) if is_written_here => {
-            let (mut known, mut rest) = (Vec::new(), Vec::new());
-            for (key, value) in node.entries() {
-                match key.text() {
-                    Some(key) => known.push((key.clone(), of(unit, &value).named(&key, None, unit.policy))),
-                    None => rest.push(of(unit, &value)),
-                }
-            }
-            Value::map(known, (!rest.is_empty()).then(|| Value::one_of(rest))).defined_at(node.at)
+            let entry = |(key, value): (Node, Node)| {
+                let key = key.text();
+                (key.clone(), key.iter().fold(of(unit, &value), |value, key| value.named(key, None, unit.policy)))
+            };
+            Value::keyed(node.entries().into_iter().map(entry)).defined_at(node.at)
         }
         _ => whole.clone(),
     };

@@ -6,7 +6,6 @@ use crate::engine::{Row, filter, function};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::jinja::python;
-use crate::libraries::operations::lists::Flatten;
 use crate::libraries::operations::regex::Pattern;
 use crate::libraries::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
 use crate::libraries::operations::sets::{self, Operation};
@@ -66,14 +65,7 @@ pub(super) fn rows() -> Vec<Row> {
                 _ => Value::list(vec![value.clone()], None),
             })
         }),
-        filter("flatten").runs(|interpreter, call| {
-            let levels = call.number(1, "levels", i64::MAX).unwrap_or(1);
-            Flatten { levels, drops_null: !call.flag(2, "preserve_nulls", false) }.each(
-                interpreter,
-                call,
-                &call.subject(),
-            )
-        }),
+        filter("flatten").runs(|it, call| lists::flatten(it, call, !call.flag(2, "preserve_nulls", false))),
         filter("zip").runs(lists::zip),
         filter("zip_longest").runs(lists::zip_longest),
         filter("product").runs(lists::product),
@@ -89,10 +81,8 @@ pub(super) fn rows() -> Vec<Row> {
         filter("random_sample").runs(|interpreter, call| modules::shuffled(interpreter, call, 2)),
         filter("strftime date_format").runs(|_, call| {
             let text = call.derived(Kind::Text);
-            match call.subject().kind() == Kind::Null && call.subject().standing() == Standing::Fixed {
-                true => text.reading(Read::new(Source::Clock, &call.name, call.spot)),
-                false => text,
-            }
+            let is_now = call.subject().kind() == Kind::Null && call.subject().standing() == Standing::Fixed;
+            if is_now { text.reading(Read::new(Source::Clock, &call.name, call.spot)) } else { text }
         }),
     ]
 }
@@ -106,10 +96,8 @@ fn is_hashable(interpreter: &Interpreter<'_>, call: &Call, position: usize) -> b
 }
 
 fn set_filter(interpreter: &Interpreter<'_>, call: &Call, operation: Operation) -> Value {
-    match is_hashable(interpreter, call, 0) && is_hashable(interpreter, call, 1) {
-        true => sets::hashed(interpreter, call, operation),
-        false => sets::ordered(interpreter, call, operation),
-    }
+    let is_hashed = is_hashable(interpreter, call, 0) && is_hashable(interpreter, call, 1);
+    if is_hashed { sets::hashed(interpreter, call, operation) } else { sets::ordered(interpreter, call, operation) }
 }
 
 fn unique(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {

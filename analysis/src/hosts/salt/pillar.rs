@@ -9,6 +9,7 @@ use super::{data, renderer};
 use crate::FileId;
 use crate::hosts::holds_tests_or_samples;
 use crate::libraries::jinja::has_tags;
+use crate::ordered::OrderedMap;
 use crate::paths::{below, file_name};
 use crate::unit::Unit;
 use crate::value::{Kind, Shape, Standing, Value};
@@ -81,8 +82,7 @@ pub(super) fn united(values: Vec<Value>) -> Value {
     let all: Vec<_> = values.iter().flat_map(Value::alternatives).collect();
     let (maps, mut others): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| matches!(it.shape(), Shape::Map(_)));
     others.retain(|value| !matches!(value.shape(), Shape::Undefined));
-    let mut keys: Vec<(Name, Vec<Value>)> = Vec::new();
-    let (mut positions, mut rest) = (FxHashMap::default(), Vec::new());
+    let (mut keys, mut rest) = (OrderedMap::<Name, Vec<Value>>::default(), Vec::new());
     let map = match maps[..] {
         [] if others.is_empty() => return Value::absent(),
         [] => None,
@@ -91,16 +91,12 @@ pub(super) fn united(values: Vec<Value>) -> Value {
             for whole in &maps {
                 let Shape::Map(map) = whole.shape() else { continue };
                 for (key, value) in &map.entries {
-                    let at = *positions.entry(key).or_insert(keys.len());
-                    if at == keys.len() {
-                        keys.push((key.clone(), Vec::new()));
-                    }
-                    keys[at].1.push(whole.part(value));
+                    keys.entry(key.clone()).or_default().push(whole.part(value));
                 }
                 rest.extend(map.rest.iter().map(|value| whole.part(value)));
             }
             let entries = keys.into_iter().map(|(key, values)| (key, united(values))).collect();
-            let map = Value::map(entries, (!rest.is_empty()).then(|| Value::one_of(rest)));
+            let map = Value::map(entries, Value::any_of(rest));
             Some(first.reshaped(map.shape().clone()).with(|facts| facts.standing = Standing::Data))
         }
     };

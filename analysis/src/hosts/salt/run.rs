@@ -1,10 +1,7 @@
 //! One unit's work, and what it remembers.
 
-use std::cell::RefCell;
-
 use renderlint_parser::ast::Name;
 use renderlint_parser::{Span, jinja};
-use rustc_hash::FxHashMap;
 
 use super::engine::ENGINE;
 use super::layout::{self, Part};
@@ -26,7 +23,7 @@ pub(super) struct Run<'a> {
     pub deployment: &'a Deployment,
     pub root: &'a str,
     /// What each import gave. `None` while it runs.
-    pub imports: RefCell<FxHashMap<(FileId, bool), Option<Imported>>>,
+    pub imports: Memo<(FileId, bool), Option<Imported>>,
     /// Each pillar file's data, and each top-level key's value. Both are absent while they are worked out.
     pub pillar_files: Memo<FileId>,
     pub pillar_keys: Memo<Name>,

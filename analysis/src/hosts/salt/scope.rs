@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use renderlint_parser::ast::{CallStyle, Name};
+use rustc_hash::FxHashSet;
 
 use super::engine::ENGINE;
 use super::run::Run;
@@ -25,14 +26,14 @@ pub(super) struct Context<'a> {
     /// A map of the variables that a state passes.
     pub passed: Option<Value>,
     /// The names that were asked for, and whose values depend on who renders.
-    wanted: RefCell<Vec<Name>>,
+    wanted: RefCell<FxHashSet<Name>>,
 }
 
 #[derive(Clone)]
 pub(super) struct Imported {
     value: Value,
     /// It holds for any importer that has none of these names.
-    wanted: Vec<Name>,
+    wanted: FxHashSet<Name>,
 }
 
 impl<'a> Context<'a> {
@@ -71,29 +72,14 @@ impl<'a> Context<'a> {
         key: (FileId, bool),
         evaluate: impl Fn(&mut Interpreter<'_>) -> Value,
     ) -> Value {
-        let imports = &self.run.imports;
-        let known = imports.borrow().get(&key).cloned();
-        let imported = match known {
-            Some(Some(imported)) => imported,
-            Some(None) => return Value::vague(Kind::Any),
-            None => {
-                imports.borrow_mut().insert(key, None);
-                let alone = Context::new(self.run, key.0);
-                let imported = Imported { value: evaluate(&mut alone.interpreter()), wanted: alone.wanted.take() };
-                imports.borrow_mut().insert(key, Some(imported.clone()));
-                imported
-            }
+        let import = || {
+            let alone = Context::new(self.run, key.0);
+            Some(Imported { value: evaluate(&mut alone.interpreter()), wanted: alone.wanted.take() })
         };
-        imported.wanted.iter().for_each(|name| self.want(name));
+        let Some(imported) = self.run.imports.get(key, || None, import) else { return Value::vague(Kind::Any) };
+        self.wanted.borrow_mut().extend(imported.wanted.iter().cloned());
         let is_given = |name: &Name| interpreter.local(name).or_else(|| self.passed(name)).is_some() || name == "sls";
         if imported.wanted.iter().any(is_given) { evaluate(interpreter) } else { imported.value }
-    }
-
-    fn want(&self, name: &Name) {
-        let mut wanted = self.wanted.borrow_mut();
-        if !wanted.contains(name) {
-            wanted.push(name.clone());
-        }
     }
 
     fn files(&self, from: FileId, name: &str) -> Vec<FileId> {
@@ -110,21 +96,17 @@ impl<'a> Context<'a> {
             unit.link(call.spot_of(0).at, unit.entry(file).at(Default::default()));
             let text = unit.text(file)?;
             let program = if has_tags(text) { Some(self.run.program(file)?) } else { None };
-            let render = |interpreter: &mut Interpreter<'_>, program| interpreter.scoped(|it| it.render(program)).0;
+            let render = |interpreter: &mut Interpreter<'_>, program: &_| interpreter.scoped(|it| it.render(program)).0;
             Some(match (call.name.as_str(), &program) {
                 ("import_text", Some(program)) => render(interpreter, program),
                 ("import_text", None) => Value::str(text).defined_at(call.spot.at).weakened(Standing::Data),
                 _ => self.remembered(interpreter, (file, true), |interpreter| match &program {
-                    Some(program) => {
-                        let output = interpreter.scoped(|it| it.render(program)).0;
-                        data::rendered(unit, &output).weakened(Standing::Data)
-                    }
+                    Some(program) => data::rendered(unit, &render(interpreter, program)).weakened(Standing::Data),
                     None => data::plain(unit, file).weakened(Standing::Data),
                 }),
             })
         };
-        let values: Vec<_> = files.iter().filter_map(&mut read).collect();
-        if values.is_empty() { Value::unknown(Kind::Any) } else { Value::one_of(values) }
+        Value::any_of(files.iter().filter_map(&mut read)).unwrap_or_else(|| Value::unknown(Kind::Any))
     }
 
     /// The list of sources that the macro writes: each name, in any directory of `files` beside or above the state.
@@ -161,7 +143,7 @@ impl Scope for Context<'_> {
             "tpldir" => Value::str(Some(parent(path())).filter(|directory| !directory.is_empty()).unwrap_or(".")),
             "tpldot" => Value::str(parent(path()).replace('/', ".")),
             _ => {
-                self.want(name);
+                self.wanted.borrow_mut().insert(name.clone());
                 return self.place(name);
             }
         })

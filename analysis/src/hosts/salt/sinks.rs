@@ -156,7 +156,7 @@ impl Run<'_> {
                 let call = state.call(vec![path], at);
                 follow(&mut context.interpreter(), &call, &Value::handle("pillar"), 0)
             });
-            Some(values.collect::<Vec<_>>()).filter(|values| !values.is_empty()).map(Value::one_of)
+            Value::any_of(values)
         };
         let value = state.argument(writer.text).or_else(from_pillar)?;
         if writer.text == "dataset" {
@@ -172,14 +172,13 @@ impl Run<'_> {
             _ => vec![Piece::operand(value.clone(), Spot::at(value.subject().facts().used_at.unwrap_or(state.at)))],
         };
         let newline = || Piece::Literal("\n".into(), state.at);
-        let output = Value::output(match value.shape() {
+        let pieces = match value.shape() {
             Shape::List(list) => {
                 list.items.iter().flat_map(|line| lines(line).into_iter().chain([newline()])).collect()
             }
             _ => lines(&value),
-        });
-        matches!(output.shape(), Shape::Text(text) if text.pieces.iter().any(|it| !matches!(it, Piece::Literal(..))))
-            .then_some(output)
+        };
+        pieces.iter().any(|it| !matches!(it, Piece::Literal(..))).then(|| Value::output(pieces))
     }
 }
 
@@ -223,7 +222,7 @@ fn script(state: &State) -> Option<Value> {
     let is_shell = state.argument("shell").and_then(|shell| shell.constant()).is_none_or(|it| it.starts_with('/'));
     let text =
         state.argument("name").filter(|_| is_shell && matches!(state.function.as_str(), "cmd.run" | "cmd.wait"))?;
-    matches!(text.shape(), Shape::Text(text) if text.is_output).then_some(text)
+    text.is_output().then_some(text)
 }
 
 /// It applies to inline text alone.

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::data;
 use crate::interpreter::Call;
 use crate::layout::document::{Node, read_yaml};
+use crate::ordered::OrderedSet;
 use crate::resources::modes::{self, Numbers};
 use crate::site::Mode;
 use crate::unit::Unit;
@@ -108,10 +109,7 @@ impl State {
 
     /// `None` when it is left out, or may be either.
     pub fn flag(&self, key: &str) -> Option<bool> {
-        match self.argument(key)?.shape() {
-            Shape::Bool(holds) => Some(*holds),
-            _ => None,
-        }
+        self.argument(key)?.boolean()
     }
 
     /// An argument that takes one value or a list.
@@ -138,12 +136,9 @@ impl State {
     pub fn sources(&self) -> Vec<String> {
         let urls = [self.listed("source"), self.listed("sources")].concat();
         let name = (urls.is_empty() && !self.function.starts_with("file.")).then(|| self.paths());
-        let mut paths = Vec::new();
-        for url in urls.iter().flat_map(Value::patterns).chain(name.into_iter().flatten()) {
-            let path = url.strip_prefix("salt://").and_then(|path| path.split('?').next()).map(str::to_owned);
-            paths.extend(path.filter(|path| !paths.contains(path)));
-        }
-        paths
+        let urls = urls.iter().flat_map(Value::patterns).chain(name.into_iter().flatten());
+        let path = |url: String| Some(url.strip_prefix("salt://")?.split('?').next()?.to_owned());
+        OrderedSet::from_iter(urls.filter_map(path)).into_iter().collect()
     }
 
     pub fn mode(&self, key: &str) -> Option<Mode> {

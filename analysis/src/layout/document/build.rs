@@ -47,10 +47,6 @@ impl Builder<'_> {
         self.base + node.span.start as usize..self.base + node.span.end as usize
     }
 
-    fn hole(&self, id: HoleId) -> Option<&Rc<Hole>> {
-        self.layout.holes.get(id.0 as usize).map(|placed| &placed.hole)
-    }
-
     fn node(&mut self, node: &yaml::Node) -> Node {
         let range = self.range(node);
         let (at, dormant) = self.places.of(&range);
@@ -72,14 +68,14 @@ impl Builder<'_> {
         let mut hasher = FxBuildHasher.build_hasher();
         self.places.within(range).iter().for_each(|stretch| stretch.at.hash(&mut hasher));
         let holes = HoleId::all_in(self.layout.text.get(range.clone()).unwrap_or_default());
-        holes.for_each(|(_, id)| self.hole(id).map(Rc::as_ptr).hash(&mut hasher));
+        holes.for_each(|(_, id)| self.layout.hole(id).map(Rc::as_ptr).hash(&mut hasher));
         self.fresh.push(hasher.finish());
         !self.seen.contains(&hasher.finish())
     }
 
     /// The hole that a null stands in for.
     fn spread(&mut self, null: &yaml::Node) -> Option<Node> {
-        let hole = self.hole(*self.spread.get(&self.range(null).start).filter(|_| null.text().is_some())?)?;
+        let hole = self.layout.hole(*self.spread.get(&self.range(null).start).filter(|_| null.text().is_some())?)?;
         let value = as_data(&hole.value);
         Some(self.node(null).holding(value))
     }
@@ -102,19 +98,11 @@ impl Builder<'_> {
 
     fn scalar(&self, node: &yaml::Node, scalar: &yaml::Scalar, at: crate::Location) -> Data {
         let is_block = matches!(scalar.style, Style::Literal | Style::Folded);
-        let (mut pieces, mut end) = (Vec::new(), 0);
-        let literal = |text: &str| (!text.is_empty()).then(|| Piece::Literal(text.into(), at));
-        for (start, id) in HoleId::all_in(&scalar.text) {
-            pieces.extend(literal(&scalar.text[end..start]));
-            pieces
-                .extend(self.hole(id).map(|hole| Piece::Hole(if is_block { unindented(hole) } else { hole.clone() })));
-            end = start + id.mark().len_utf8();
-        }
-        pieces.extend(literal(&scalar.text[end..]));
-        let written = (end == 0).then(|| (scalar.text.clone(), scalar.style));
+        let pieces = self.layout.pieces(&scalar.text, at, if is_block { &unindented } else { &Rc::clone });
+        let written = HoleId::all_in(&scalar.text).next().is_none().then(|| (scalar.text.clone(), scalar.style));
         let value = match pieces.as_slice() {
             _ if is_block => Value::output(pieces).defined_at(at),
-            _ if end == 0 => {
+            _ if written.is_some() => {
                 let typed = from_yaml(node, at.file, self.schema, self.unit.policy, &mut |_| None);
                 typed.with(|facts| facts.origin = Some(at))
             }

@@ -109,13 +109,10 @@ pub(super) fn parse(text: &str, give_up: impl Fn()) -> Vec<(usize, yaml::Node)> 
     let entry = |bounds: &[usize]| {
         let start = bounds[0];
         let documents = without_refused_lines(text[start..bounds[1]].to_owned());
-        documents
-            .unwrap_or_else(|| {
-                give_up();
-                Vec::new()
-            })
-            .into_iter()
-            .map(move |document| (start, document))
+        if documents.is_none() {
+            give_up();
+        }
+        documents.into_iter().flatten().map(move |document| (start, document))
     };
     bounds.windows(2).flat_map(entry).collect()
 }

@@ -52,9 +52,7 @@ impl Node {
             Data::Scalar(value, _) => value.clone(),
             Data::List(items) => Value::list(items.iter().map(Self::value).collect(), None).defined_at(self.at),
             Data::Map(entries) => {
-                let known = entries.iter().filter_map(|(key, value)| Some((key.text()?, value.value())));
-                let rest = entries.iter().filter(|(key, _)| key.text().is_none()).map(|(_, value)| value.value());
-                Value::map(known.collect(), rest.reduce(|a, b| Value::one_of([a, b]))).defined_at(self.at)
+                Value::keyed(entries.iter().map(|(key, value)| (key.text(), value.value()))).defined_at(self.at)
             }
         }
     }

@@ -50,20 +50,14 @@ impl Places {
 
     /// The place of a range, and whether today's data misses it. An empty range is at the end of what comes before.
     pub fn of(&self, range: &Range<usize>) -> (Location, bool) {
-        let clipped = |stretch: &Stretch| match stretch.is_verbatim {
-            true => {
-                let moved = |offset: usize| {
-                    stretch.at.span.start as usize + offset.clamp(stretch.range.start, stretch.range.end)
-                        - stretch.range.start
-                };
-                Location { span: Span::new(moved(range.start), moved(range.end)), ..stretch.at }
-            }
-            false => stretch.at,
+        let clipped = |Stretch { range: own, at, is_verbatim, .. }: &Stretch| {
+            let moved = |offset: usize| at.span.start as usize + offset.clamp(own.start, own.end) - own.start;
+            if *is_verbatim { Location { span: Span::new(moved(range.start), moved(range.end)), ..*at } } else { *at }
         };
         let before = || self.0[..self.0.partition_point(|stretch| stretch.range.start <= range.start)].last();
         let within = self.within(range);
         let Some(first) = within.first().or_else(before) else {
-            return (Location { file: self.0.first().map_or(FileId(0), |s| s.at.file), span: Span::default() }, false);
+            return (Location::start_of(self.0.first().map_or(FileId(0), |stretch| stretch.at.file)), false);
         };
         let start = clipped(first);
         let end = within.last().map(clipped).filter(|end| end.file == start.file && end.span.end >= start.span.end);

@@ -71,10 +71,8 @@ fn without(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 /// `dig key... fallback map`
 fn dig(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let Some((fallback, keys)) = call.after(1).split_last() else { return call.derived(Kind::Any) };
-    logic::defined_or(
-        &keys.iter().fold(call.subject(), |whole, key| interpreter.index(&whole, key, call.spot)),
-        fallback,
-    )
+    let found = keys.iter().fold(call.subject(), |whole, key| interpreter.index(&whole, key, call.spot));
+    logic::defined_or(&found, fallback)
 }
 
 fn set(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {

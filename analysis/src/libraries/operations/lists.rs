@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::{Sequence, can_be, plain_constant};
-use crate::interpreter::{Call, Interpreter, Truth};
+use crate::interpreter::{Call, Interpreter};
 use crate::limits;
 use crate::value::{Kind, Piece, Reads, Shape, Standing, Value};
 
@@ -103,10 +103,7 @@ pub(crate) fn selected(
         for value in item.alternatives() {
             let answer = test(interpreter, value);
             reads.extend(&answer.deciding_reads());
-            let holds = match interpreter.truth(&answer) {
-                Truth::Always(holds) | Truth::Today(holds) => Some(holds == wanted),
-                Truth::Unknown => None,
-            };
+            let holds = interpreter.truth(&answer).today().map(|holds| holds == wanted);
             is_sure &= holds == Some(true);
             kept.extend((holds != Some(false)).then(|| value.clone()));
         }
@@ -200,6 +197,12 @@ impl Flatten {
             if can_be(&other, Kind::Any) { flat.push_unsure(other) } else { flat.push(other) }
         }
     }
+}
+
+/// The filter `flatten(levels)`.
+pub(crate) fn flatten(interpreter: &Interpreter<'_>, call: &Call, drops_null: bool) -> Value {
+    let levels = call.number(1, "levels", i64::MAX).unwrap_or(1);
+    Flatten { levels, drops_null }.each(interpreter, call, &call.subject())
 }
 
 fn tuples(lists: &[Sequence]) -> Sequence {

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
-use rustc_hash::FxHashMap;
 
 use super::{Sequence, lists, logic};
 use crate::interpreter::{Call, Interpreter};
+use crate::ordered::OrderedMap;
 use crate::value::{Kind, Map, Shape, Standing, Value, order};
 
 /// A list with one item for each entry of the subject, in the map's own order.
@@ -111,51 +111,41 @@ impl Merge {
             return Value::vague(Kind::Map);
         }
         let Entries { mut known, mut whole, .. } = earlier;
-        let positions: FxHashMap<Name, usize> = known.iter().map(|entry| entry.key.clone()).zip(0..).collect();
-        for entry in later.known {
-            let Some(&at) = positions.get(&entry.key) else {
-                known.push(entry);
+        for (key, (new, holders)) in later.known {
+            let Some((old, _)) = known.get_mut(&key) else {
+                known.insert(key, (new, holders));
                 continue;
             };
-            let (old, new) = (&known[at].value, entry.value);
             let is_open = |value: &Value| matches!(value.kind(), Kind::Map | Kind::Any);
-            let value = match (old.kind(), new.kind()) {
+            *old = match (old.kind(), new.kind()) {
                 (Kind::Map, _) | (_, Kind::Map) if self.recursive && is_open(old) && is_open(&new) => {
                     self.apply(interpreter, call, old, &new)
                 }
                 (Kind::List, Kind::List) if self.joins_lists => lists::extended(old, &new),
-                _ if entry.holders < later.alternatives => Value::one_of([old.clone(), new]),
+                _ if holders < later.alternatives => Value::one_of([old.clone(), new]),
                 _ => new,
             };
-            known[at].value = value;
         }
         whole.append(later.whole);
         whole.facts.standing = whole.facts.standing.min(Standing::Data);
-        let entries = known.into_iter().map(|entry| (entry.key, entry.value)).collect();
+        let entries = known.into_iter().map(|(key, (value, _))| (key, value)).collect();
         Value::new(Shape::Map(Rc::new(Map::new(entries, whole.rest))), whole.facts)
     }
 }
 
 /// The entries of all the maps that a value can be.
 struct Entries {
-    known: Vec<Entry>,
+    /// Each value with how many alternatives have its key.
+    known: OrderedMap<Name, (Value, usize)>,
     alternatives: usize,
     /// The facts, and the values of any further keys.
     whole: Sequence,
 }
 
-struct Entry {
-    key: Name,
-    value: Value,
-    /// How many alternatives have the key.
-    holders: usize,
-}
-
 impl Entries {
     fn of(value: &Value) -> Self {
-        let mut all =
-            Self { known: Vec::new(), alternatives: value.alternatives().len(), whole: Sequence::like(value) };
-        let mut positions = FxHashMap::default();
+        let (alternatives, whole) = (value.alternatives().len(), Sequence::like(value));
+        let mut all = Self { known: OrderedMap::default(), alternatives, whole };
         for whole in value.alternatives() {
             let Shape::Map(map) = whole.shape() else {
                 if whole.kind() != Kind::Null {
@@ -166,14 +156,9 @@ impl Entries {
             };
             map.rest.iter().for_each(|rest| all.whole.add_to_rest(whole.part(rest)));
             for (key, value) in &map.entries {
-                let at = *positions.entry(key).or_insert(all.known.len());
-                match all.known.get_mut(at) {
-                    Some(entry) => {
-                        entry.value = Value::one_of([entry.value.clone(), whole.part(value)]);
-                        entry.holders += 1;
-                    }
-                    None => all.known.push(Entry { key: key.clone(), value: whole.part(value), holders: 1 }),
-                }
+                let (known, holders) = all.known.get(key).cloned().unzip();
+                let value = Value::one_of(known.into_iter().chain([whole.part(value)]));
+                all.known.insert(key.clone(), (value, holders.unwrap_or(0) + 1));
             }
         }
         all

@@ -47,10 +47,8 @@ impl Call {
     }
 
     pub fn flag(&self, position: usize, name: &str, default: bool) -> bool {
-        self.given(position, name).map_or(default, |value| match value.shape() {
-            Shape::Bool(holds) => *holds,
-            _ => value.constant().map_or(default, |text| !text.is_empty() && value.integer() != Some(0)),
-        })
+        let is_filled = |value: &Value| Some(!value.constant()?.is_empty() && value.integer() != Some(0));
+        self.given(position, name).and_then(|value| value.boolean().or_else(|| is_filled(value))).unwrap_or(default)
     }
 
     /// `None` when it is given and not a constant.

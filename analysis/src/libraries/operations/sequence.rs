@@ -109,8 +109,7 @@ impl Sequence {
     pub fn append(&mut self, other: Self) {
         let mut items = other.items.into_iter();
         self.items.extend(items.by_ref().take(limits::LIST_ITEMS.saturating_sub(self.items.len())));
-        let rest: Vec<_> = self.rest.take().into_iter().chain(items).chain(other.rest).collect();
-        self.rest = (!rest.is_empty()).then(|| Value::one_of(rest));
+        self.rest = Value::any_of(self.rest.take().into_iter().chain(items).chain(other.rest));
         self.weaken(other.facts.standing.min(Standing::Data));
         self.facts.reads.extend(&other.facts.reads);
     }

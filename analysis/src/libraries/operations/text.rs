@@ -62,12 +62,8 @@ pub(crate) fn transformed(
     change: impl Fn(&str) -> Option<String>,
 ) -> Value {
     let unknown = |value: &Value| Value::derived(Kind::Text, std::iter::once(value).chain(call.after(1)));
-    on_constants(
-        interpreter,
-        call,
-        |text| change(text).filter(|text| text.len() <= limits::CONSTANT_BYTES).map(Value::str),
-        unknown,
-    )
+    let changed = |text: &str| change(text).filter(|text| text.len() <= limits::CONSTANT_BYTES).map(Value::str);
+    on_constants(interpreter, call, changed, unknown)
 }
 
 /// Takes a part of a string.
