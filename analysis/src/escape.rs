@@ -5,6 +5,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Escape {
     /// A JSON serialiser.
@@ -171,7 +173,7 @@ impl Escape {
                 start + &prefix_later_lines(text, &pad)
             }
             Self::Prefix(prefix) => format!("{prefix}{}", prefix_later_lines(text, prefix)),
-            Self::Base64 => base64(text),
+            Self::Base64 => BASE64_STANDARD.encode(text),
         }
     }
 }
@@ -194,14 +196,8 @@ fn is_word_or(c: char, others: &str) -> bool {
 }
 
 fn prefix_later_lines(text: &str, prefix: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for (index, line) in text.split_inclusive('\n').enumerate() {
-        if index > 0 && line != "\n" {
-            out.push_str(prefix);
-        }
-        out.push_str(line);
-    }
-    out
+    let lead = |index: usize, line: &str| if index > 0 && line != "\n" { prefix } else { "" };
+    text.split_inclusive('\n').enumerate().flat_map(|(index, line)| [lead(index, line), line]).collect()
 }
 
 fn backslashed(text: &str, needs_one: impl Fn(char) -> bool) -> String {
@@ -209,27 +205,12 @@ fn backslashed(text: &str, needs_one: impl Fn(char) -> bool) -> String {
 }
 
 fn percent_encoded(text: &str, keeps: &str, space_as_plus: bool) -> String {
-    let mut out = String::new();
-    for byte in text.bytes() {
-        let c = char::from(byte);
-        if byte.is_ascii() && (is_word_or(c, ".-~") || keeps.contains(c)) {
-            out.push(c);
-        } else if c == ' ' && space_as_plus {
-            out.push('+');
-        } else {
-            let _ = write!(out, "%{byte:02X}");
-        }
-    }
-    out
-}
-
-fn base64(text: &str) -> String {
-    const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let group = |bytes: &[u8]| {
-        let bits = bytes.iter().zip([16, 8, 0]).fold(0, |bits, (byte, shift)| bits | usize::from(*byte) << shift);
-        [0, 1, 2, 3].map(|index| if index > bytes.len() { '=' } else { DIGITS[bits >> (18 - 6 * index) & 63].into() })
+    let encoded = |byte: u8| match char::from(byte) {
+        c if c.is_ascii() && (is_word_or(c, ".-~") || keeps.contains(c)) => c.into(),
+        ' ' if space_as_plus => "+".to_owned(),
+        _ => format!("%{byte:02X}"),
     };
-    text.as_bytes().chunks(3).flat_map(group).collect()
+    text.bytes().map(encoded).collect()
 }
 
 fn double_quoted(text: &str, mut write_other: impl FnMut(&mut String, char)) -> String {

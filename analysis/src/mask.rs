@@ -8,7 +8,7 @@ mod public;
 use std::ops::Range;
 
 pub use edits::{ShownEdit, shown_edits};
-pub(crate) use public::{Clearance, is_telling_number};
+pub(crate) use public::{Clearance, is_telling_number, opening};
 
 use crate::{File, Finding};
 
@@ -41,15 +41,7 @@ impl<'a> Mask<'a> {
                 all.extend(named.map(|named| start + named.start..start + named.end));
             }
         }
-        all.sort_by_key(|range| range.start);
-        all.dedup_by(|next, kept| {
-            let meet = next.start <= kept.end;
-            if meet {
-                kept.end = kept.end.max(next.end);
-            }
-            meet
-        });
-        Self { text, public: all }
+        Self { text, public: joined(all, |end, next| next <= end) }
     }
 
     /// How many bytes the findings have cleared.
@@ -115,17 +107,19 @@ pub fn copies<'h>(text: &str, hidden: impl IntoIterator<Item = &'h str>) -> Vec<
             found.extend(words(part).flat_map(|word| copies_of(&part[word], text)));
         }
     }
-    found.sort_by_key(|copy| copy.start);
-    found.dedup_by(|next, kept| {
-        let are_one = text
-            .get(kept.end..next.start)
-            .is_none_or(|gap| !gap.contains(['"', '\'', '\n']) && words(gap).count() == 0);
-        if are_one {
-            kept.end = kept.end.max(next.end);
-        }
-        are_one
+    let is_slight = |gap: &str| !gap.contains(['"', '\'', '\n']) && words(gap).count() == 0;
+    joined(found, |end, next| text.get(end..next).is_none_or(is_slight))
+}
+
+/// The ranges in order, with each joined to the next where `meet` holds for its end and that one's start.
+fn joined(mut ranges: Vec<Range<usize>>, meet: impl Fn(usize, usize) -> bool) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let meet = meet(kept.end, next.start);
+        kept.end = if meet { kept.end.max(next.end) } else { kept.end };
+        meet
     });
-    found
+    ranges
 }
 
 /// Where `part` stands in `text`, other than inside a longer word. `%s` and `\n` end a word.

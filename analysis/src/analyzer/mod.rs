@@ -81,11 +81,9 @@ impl Analyzer {
         for loaded in self.hosts.iter().flatten() {
             parts.push(Inspection { skipped: loaded.loading.rest.outcome.skipped(file), ..Inspection::default() });
             for Analysed { project, units } in &loaded.projects {
-                let readers = units
-                    .par_iter()
-                    .enumerate()
-                    .filter(|(_, results)| results.as_ref().is_some_and(|results| results.has_read(file)));
-                parts.par_extend(readers.map(|(index, _)| inspect(&|unit| project.run(index, unit))));
+                let has_read = |index: &usize| units[*index].as_ref().is_some_and(|results| results.has_read(file));
+                let readers = (0..units.len()).into_par_iter().filter(has_read);
+                parts.par_extend(readers.map(|index| inspect(&|unit| project.run(index, unit))));
             }
         }
         let alone = self.lone.analysed.iter().filter(|(_, (_, results))| results.has_read(file));

@@ -97,15 +97,9 @@ struct Signature {
 /// The rows of a `functions.toml`.
 pub(crate) fn signatures(table: &str) -> Vec<Row> {
     let all: Signatures = tables::load(table);
-    let styles = [
-        (all.any, row("")),
-        (all.function, function("")),
-        (all.filter, filter("")),
-        (all.method, method("")),
-        (all.test, test("")),
-    ];
-    let rows = |(listed, blank): (Vec<Signature>, Row)| listed.into_iter().map(move |it| it.fill(blank.clone()));
-    styles.into_iter().flat_map(rows).collect()
+    let blanks = [row, function, filter, method, test].map(|style| style(""));
+    let styles = [all.any, all.function, all.filter, all.method, all.test].into_iter().zip(blanks);
+    styles.flat_map(|(listed, blank)| listed.into_iter().map(move |it| it.fill(blank.clone()))).collect()
 }
 
 impl Signature {

@@ -3,10 +3,10 @@
 //! No test is special. The condition is tried on each value that a variable is known to take, and an arm keeps the
 //! values that can reach it.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use renderlint_parser::ast::{CallStyle, Expr, ExprKind, Name, Stmt};
-use rustc_hash::FxHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::locals::Refinement;
 use super::{Interpreter, Truth};
@@ -68,21 +68,15 @@ fn collect_places<'e>(expr: &'e Expr, functions: &Table, places: &mut Vec<(&'e E
     }
 }
 
-fn path_of_variable(name: &Name) -> u64 {
-    let mut hasher = FxHasher::default();
-    name.hash(&mut hasher);
-    hasher.finish()
-}
-
 impl Refinement {
     fn of_anything(name: &Name) -> Self {
         let value = Some(Value::unknown(Kind::Any).weakened(Standing::Supposed));
-        Self { root: name.clone(), path: path_of_variable(name), value }
+        Self { root: name.clone(), path: FxBuildHasher.hash_one(name), value }
     }
 
     /// The variable and its value, when it is about a whole variable.
     pub fn of_variable(&self) -> Option<(Name, Value)> {
-        Some((self.root.clone(), self.value.clone().filter(|_| path_of_variable(&self.root) == self.path)?))
+        Some(self.root.clone()).filter(|root| FxBuildHasher.hash_one(root) == self.path).zip(self.value.clone())
     }
 }
 

@@ -108,10 +108,7 @@ impl Clearance<'_> {
             let tag = near.find(|tag| tag.span.range().contains(&own.start)).filter(is_meant);
             let names = |tag: &Tag| {
                 let is_plain = |c: char| c.is_alphanumeric() || " _-~.$@|(".contains(c);
-                tag.span.range().start
-                    ..text[tag.inside as usize..]
-                        .find(|c| !is_plain(c))
-                        .map_or(text.len(), |at| tag.inside as usize + at)
+                tag.span.range().start..text.len() - text[tag.inside as usize..].trim_start_matches(is_plain).len()
             };
             return Vec::from_iter(tag.filter(|_| *finding.rule == SYNTAX_ERROR).map(names));
         }
@@ -223,31 +220,20 @@ fn headings(text: &str, offset: usize) -> impl Iterator<Item = &str> {
 
 /// The insides of the strings and comments in code, and its numbers.
 fn literals(text: &str, code: Range<usize>) -> Vec<Range<usize>> {
-    const PAIRS: [(&str, &str); 13] = [
-        // As they are written inside a YAML string.
-        ("\\\"", "\\\""),
-        ("''", "''"),
-        ("\"", "\""),
-        ("'", "'"),
-        ("`", "`"),
-        ("/*", "*/"),
-        ("# ", "\n"),
-        ("<<", "\0"),
-        ("%w(", ")"),
-        ("%w[", "]"),
-        ("%q(", ")"),
-        ("%q{", "}"),
-        ("%Q(", ")"),
-    ];
+    // The first two are quotes as they are written inside a YAML string.
+    const PAIRS: [(&str, &str); 5] = [("\\\"", "\\\""), ("''", "''"), ("`", "`"), ("# ", "\n"), ("<<", "\0")];
     let (bytes, mut at, mut found) = (&text.as_bytes()[..code.end], code.start, Vec::new());
     while at < code.end {
         let rest = &bytes[at..];
         let is_empty_string = rest.starts_with(b"''") && rest.get(2).is_none_or(|next| b" ,)]}|~'".contains(next));
         let pair = PAIRS.iter().find(|(opener, _)| rest.starts_with(opener.as_bytes()));
+        // A bare `%` before a bracket is an operator or a directive here.
+        let is_operator = rest[0] == b'%' && !rest.get(1).is_some_and(u8::is_ascii_alphabetic);
+        let pair = pair.map(|&(opener, closer)| (opener.len(), closer)).or(opening(rest).filter(|_| !is_operator));
         if is_empty_string {
             at += 2;
         } else if let Some((opener, closer)) = pair {
-            let start = at + opener.len();
+            let start = at + opener;
             let mut end = start;
             while end < code.end && !bytes[end..].starts_with(closer.as_bytes()) {
                 end += 1 + usize::from(bytes[end] == b'\\');
@@ -263,6 +249,19 @@ fn literals(text: &str, code: Range<usize>) -> Vec<Range<usize>> {
         }
     }
     found
+}
+
+/// The length of what opens a string or a block comment in Ruby, Puppet or HCL, and what closes it.
+pub(crate) fn opening(code: &[u8]) -> Option<(usize, &'static str)> {
+    let bracket = |byte| [(b'(', ")"), (b'[', "]"), (b'{', "}")].iter().find(|pair| pair.0 == byte).map(|pair| pair.1);
+    match *code {
+        [b'"', ..] => Some((1, "\"")),
+        [b'\'', ..] => Some((1, "'")),
+        [b'/', b'*', ..] => Some((2, "*/")),
+        [b'%', b'w' | b'W' | b'q' | b'Q' | b'i' | b'I' | b'r', open, ..] => Some((3, bracket(open)?)),
+        [b'%', open, ..] => Some((2, bracket(open)?)),
+        _ => None,
+    }
 }
 
 /// Whether the literal is too short to be a secret, or is a subscript.

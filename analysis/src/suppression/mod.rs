@@ -81,11 +81,10 @@ impl<'a> Comments<'a> {
                 }
                 for &span in comment.names.iter().filter(|&&name| !self.used.contains(&file.at(name))) {
                     let name = &file.text()[span.range()];
-                    match RULES.iter().any(|rule| rule.answers_to(name)) {
-                        true => report(span, format!("there is no `{name}` finding to ignore here"), "remove it"),
-                        false => {
-                            report(span, "this is no rule or family".to_owned(), "`renderlint explain` lists them")
-                        }
+                    if RULES.iter().any(|rule| rule.answers_to(name)) {
+                        report(span, format!("there is no `{name}` finding to ignore here"), "remove it");
+                    } else {
+                        report(span, "this is no rule or family".to_owned(), "`renderlint explain` lists them");
                     }
                 }
             }
@@ -124,10 +123,9 @@ fn comments(file: &File, tags: Option<&Tags>) -> Vec<Comment> {
         }
         let opener = text[own.start..comment.span.start as usize].trim_end();
         let is_in_tag = tag_at(comment.span.start as usize).is_some();
-        let end = match () {
-            _ if !is_in_tag && opener.ends_with(['#', '/']) => statements::block_end(text, &statements, last),
-            _ => tag_at(last.end - 1).map_or(last.end, |tag| tag.span.range().end),
-        };
+        let is_host_comment = !is_in_tag && opener.ends_with(['#', '/']);
+        let tag_end = tag_at(last.end - 1).map_or(last.end, |tag| tag.span.range().end);
+        let end = if is_host_comment { statements::block_end(text, &statements, last) } else { tag_end };
         comment.covers = own.start..end;
     }
     comments

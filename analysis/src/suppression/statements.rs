@@ -6,6 +6,7 @@ use renderlint_parser::yaml::{self, Node};
 
 use super::line_at;
 use crate::File;
+use crate::mask::opening;
 use crate::paths::has_extension;
 
 /// Their starts, ascending. Empty for a file of another kind.
@@ -54,8 +55,7 @@ fn yaml_keys(text: &str, node: &Node, starts: &mut Vec<usize>) {
     node.entries().iter().for_each(|(key, _)| note(key));
     node.items().iter().filter(|item| !item.entries().is_empty()).for_each(note);
     // An alias lies before its use, and has been seen there.
-    let inner = node.entries().iter().map(|(_, value)| value).chain(node.items());
-    inner.filter(|inner| inner.span.start >= node.span.start).for_each(|inner| yaml_keys(text, inner, starts));
+    node.children().filter(|it| it.span.start >= node.span.start).for_each(|inner| yaml_keys(text, inner, starts));
 }
 
 /// Ruby, Puppet and HCL, which agree enough on strings, heredocs and comments.
@@ -84,26 +84,13 @@ fn code_lines(text: &str, starts: &mut Vec<usize>) {
                 Some(end) if rest.starts_with(end) => (closer, length) = (None, end.len()),
                 Some(_) => {}
                 None if first == '#' || rest.starts_with("// ") => break,
-                None => match opening(rest) {
+                None => match opening(rest.as_bytes()) {
                     Some((opener, end)) => (closer, length) = (Some(end), opener),
                     None => heredocs.extend(heredoc_word(rest)),
                 },
             }
             rest = &rest[length..];
         }
-    }
-}
-
-/// The length of what opens a string or a block comment, and what closes it.
-fn opening(code: &str) -> Option<(usize, &'static str)> {
-    let bracket = |byte| [(b'(', ")"), (b'[', "]"), (b'{', "}")].iter().find(|pair| pair.0 == byte).map(|pair| pair.1);
-    match *code.as_bytes() {
-        [b'"', ..] => Some((1, "\"")),
-        [b'\'', ..] => Some((1, "'")),
-        [b'/', b'*', ..] => Some((2, "*/")),
-        [b'%', b'w' | b'W' | b'q' | b'Q' | b'i' | b'I' | b'r', open, ..] => Some((3, bracket(open)?)),
-        [b'%', open, ..] => Some((2, bracket(open)?)),
-        _ => None,
     }
 }
 

@@ -21,7 +21,7 @@ use parts::Parts;
 pub(crate) use parts::{Part, PartKey, Shared};
 pub(crate) use record::{NameKind, Problem, Record, Search, Unresolved};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
-use renderlint_parser::{Source, Span, yaml};
+use renderlint_parser::{Source, yaml};
 use rustc_hash::FxHashSet;
 
 use crate::limits::Limit;
@@ -65,11 +65,8 @@ impl<'a> Tracker<'a> {
 
     /// The file's text, or a finding that it cannot be read.
     pub fn text(&self, id: FileId) -> Option<&'a str> {
-        let file = self.file(id);
-        let content = file
-            .content()
-            .inspect_err(|cause| self.report(file.at(Span::default()), Problem::Unreadable((*cause).to_owned())));
-        Some(&content.ok()?.text)
+        let report = |cause: &&str| self.report(Location::start_of(id), Problem::Unreadable((*cause).to_owned()));
+        Some(&self.file(id).content().inspect_err(report).ok()?.text)
     }
 
     /// The file's documents, or a finding that it is malformed.
@@ -85,11 +82,8 @@ impl<'a> Tracker<'a> {
 
     /// Reports a host's file that does not parse as `language`.
     pub fn malformed(&self, file: FileId, language: &str, error: &SyntaxError) {
-        let cause = match error.past_limit {
-            true => error.message.clone(),
-            false => format!("it is not valid {language}: {}", error.message),
-        };
-        self.report(Location { file, span: error.span }, Problem::Unreadable(cause));
+        let lead = if error.past_limit { String::new() } else { format!("it is not valid {language}: ") };
+        self.report(Location { file, span: error.span }, Problem::Unreadable(lead + &error.message));
     }
 
     /// A template file, parsed once for each set of `options`.

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::{Condition, Reads, Value};
 use crate::escape::Escape;
-use crate::{FileId, Location};
+use crate::{File, FileId, Location};
 
 #[derive(Debug)]
 pub(crate) struct Text {
@@ -109,6 +109,18 @@ impl Spot {
             _ => Binding::Atom,
         };
         Self { at: Location { file, span: expr.span }, binding, embedding, nested: true }
+    }
+
+    pub fn before<'f>(&self, file: &'f File) -> &'f str {
+        file.text().get(..self.at.span.range().start).unwrap_or_default()
+    }
+
+    pub fn source<'f>(&self, file: &'f File) -> &'f str {
+        file.text().get(self.at.span.range()).unwrap_or_default()
+    }
+
+    pub fn after<'f>(&self, file: &'f File) -> &'f str {
+        file.text().get(self.at.span.range().end..).unwrap_or_default()
     }
 
     /// A place that is no expression.

@@ -65,6 +65,11 @@ impl Node {
         if let Kind::List(items) = &self.kind { items } else { &[] }
     }
 
+    /// A list's items, or a map's values.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items().iter().chain(self.entries().iter().map(|(_, value)| value))
+    }
+
     /// Empty unless this is a map.
     pub fn entries(&self) -> &[(Node, Node)] {
         if let Kind::Map(entries) = &self.kind { entries } else { &[] }

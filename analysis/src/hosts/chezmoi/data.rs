@@ -88,11 +88,10 @@ fn from_toml(unit: &Unit<'_>, value: &DeValue<'_>, place: &dyn Fn(std::ops::Rang
 
 /// The `data` in what the configuration's template writes.
 pub(super) fn of_config(unit: &Unit<'_>, file: FileId, output: &Value) -> Option<Value> {
-    let each: Vec<_> = match unit.path(file).ends_with(".toml.tmpl") {
-        true => Planner::to_read_back(unit, output).filter_map(|layout| toml_config(unit, file, &layout)).collect(),
-        false => {
-            read_yaml(unit, output, Schema::Yaml12).iter().filter_map(|node| Some(node.get("data")?.value())).collect()
-        }
+    let each: Vec<_> = if unit.path(file).ends_with(".toml.tmpl") {
+        Planner::to_read_back(unit, output).filter_map(|layout| toml_config(unit, file, &layout)).collect()
+    } else {
+        read_yaml(unit, output, Schema::Yaml12).iter().filter_map(|node| Some(node.get("data")?.value())).collect()
     };
     Some(settled(&Value::merged(each))).filter(|data| data.kind() == Kind::Map)
 }
@@ -110,14 +109,14 @@ fn toml_config(unit: &Unit<'_>, file: FileId, layout: &Layout) -> Option<Value> 
     let data = from_toml(unit, table.get("data")?.get_ref(), &|_| Location { file, span: Span::default() });
     Some(map_leaves(&data, &|leaf| {
         let text = leaf.constant().unwrap_or_default();
-        let holes: Vec<_> = HoleId::all_in(&text).filter_map(|(_, id)| layout.holes.get(id.0 as usize)).collect();
-        match &holes[..] {
+        let holes: Vec<_> = HoleId::all_in(&text).filter_map(|(_, id)| Some(&layout.hole(id)?.value)).collect();
+        match holes[..] {
             [] => leaf.clone(),
-            [placed] if text.chars().count() == 1 => match placed.hole.value.shape() {
+            [only] if text.chars().count() == 1 => match only.shape() {
                 Shape::Escaped(it) if matches!(it.escape, Escape::Quoted | Escape::Json(_)) => it.inner.clone(),
-                _ => placed.hole.value.clone(),
+                _ => only.clone(),
             },
-            _ => Value::derived(Kind::Text, holes.iter().map(|placed| &placed.hole.value)),
+            _ => Value::derived(Kind::Text, holes),
         }
     }))
 }

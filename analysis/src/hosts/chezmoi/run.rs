@@ -74,9 +74,8 @@ impl<'a> Run<'a> {
     pub fn render(mut self) {
         for file in self.files.clone().into_iter().filter(|file| is_config(file.path())) {
             let Some(site) = self.site(file.id(), Sink::Document("chezmoi's configuration")) else { continue };
-            self.dot = data::of_config(self.unit, file.id(), &site.output)
-                .iter()
-                .fold(self.dot, |dot, data| data::merged(&dot, data));
+            let data = data::of_config(self.unit, file.id(), &site.output);
+            self.dot = data.iter().fold(self.dot, |dot, data| data::merged(&dot, data));
             self.unit.add_site(Site { keeps_first: true, ..site });
         }
         let ignored = self.ignored();

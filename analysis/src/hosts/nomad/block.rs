@@ -33,21 +33,20 @@ pub(super) fn add_site(stanza: &Stanza<'_>, driver: &str, Rendered { engine, out
 
     let mut sink = stanza.sink(path, Numbers::AsOctalDigits);
     sink.mode = sink.mode.filter(|mode| !is_served && (default_counts || mode.declared != Declared::No));
-    let on_change = match stanza.text("change_mode").as_deref().unwrap_or("restart") {
-        "restart" => Some("each change restarts the task"),
-        "signal" => Some("each change signals the task"),
-        "script" => Some("each change runs a script"),
+    let effect = match stanza.text("change_mode").as_deref().unwrap_or("restart") {
+        "restart" => Some("restarts the task"),
+        "signal" => Some("signals the task"),
+        "script" => Some("runs a script"),
         _ => None,
     };
+    let related = |effect| Related { at: stanza.place_of("change_mode"), message: format!("each change {effect}") };
     let help = format!("write it to `secrets/{}`, with `perms = \"0600\"`", crate::paths::file_name(path));
     stanza.unit.add_site(Site {
         format: is_env.then_some(&NOMAD_ENV),
         exposure: is_served
             .then_some("a task's directory outside `secrets/`, which `nomad alloc fs` and the web UI serve"),
         secret_help: is_served.then_some(help),
-        on_change: Vec::from_iter(
-            on_change.map(|what| Related { at: stanza.place_of("change_mode"), message: what.to_owned() }),
-        ),
+        on_change: Vec::from_iter(effect.map(related)),
         ..stanza.site(engine, output, program.as_ref(), sink)
     });
 }

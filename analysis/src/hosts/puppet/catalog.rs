@@ -76,10 +76,8 @@ pub(super) fn defaults(manifest: &Manifest) -> impl Iterator<Item = (&Stmt, Span
 fn outline(file: &File) -> Option<Outline> {
     let manifest = parsed(file);
     let definitions = manifest.definitions.iter().map(|definition| (definition.name.clone(), definition.extent));
-    Some(Outline::of_code(
-        defaults(&manifest).map(|(_, span)| (construct::AMEND.into(), span)).chain(definitions),
-        None,
-    ))
+    let defaults = defaults(&manifest).map(|(_, span)| (construct::AMEND.into(), span));
+    Some(Outline::of_code(defaults.chain(definitions), None))
 }
 
 impl<'a> Catalog<'a> {

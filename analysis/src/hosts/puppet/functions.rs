@@ -61,9 +61,9 @@ pub(super) fn rows() -> Vec<Row> {
         row("to_json_pretty").escapes(data::PRETTY_JSON),
         row("to_yaml").runs(ruby::to_yaml),
         row("shell_escape").escapes(Escape::ShellBackslash),
-        row("shellquote").runs(|_, call| match call.arguments.len() == 1 && call.subject().kind() != Kind::List {
-            true => call.escaped(Escape::ShellWord),
-            false => call.derived(Kind::Text),
+        row("shellquote").runs(|_, call| {
+            let is_word = call.arguments.len() == 1 && call.subject().kind() != Kind::List;
+            if is_word { call.escaped(Escape::ShellWord) } else { call.derived(Kind::Text) }
         }),
         row("uriescape").escapes(Escape::Url { keeps: "!*'();/?:@&=+$,[]", space_as_plus: false }),
         row("xml_encode").runs(|_, call| match call.text(1, "type", "text").as_deref() {
@@ -85,12 +85,8 @@ pub(super) fn rows() -> Vec<Row> {
             Some("encode") => call.derived(Kind::Text).with(|facts| facts.alphabet = Alphabet::BASE64),
             _ => text::decoded(interpreter, &Call::within(call, "base64", CallStyle::Function, call.after(1).to_vec())),
         }),
-        row("pw_hash str2saltedsha512 apache::pw_hash mysql::password postgresql::postgresql_password").runs(
-            |_, call| {
-                let password = call.derived(Kind::Text);
-                volatile::password_hash(&sensitive::unwrap(&password, call.spot.at))
-            },
-        ),
+        row("pw_hash str2saltedsha512 apache::pw_hash mysql::password postgresql::postgresql_password")
+            .runs(|_, call| volatile::password_hash(&sensitive::unwrap(&call.derived(Kind::Text), call.spot.at))),
         row("parsejson").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
         row("parseyaml").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml11)),
         row("length size").runs(numbers::length),
@@ -113,10 +109,8 @@ pub(super) fn rows() -> Vec<Row> {
         }),
         row("Hash").runs(|interpreter, call| {
             let pairs = Sequence::of(interpreter, call, &call.subject());
-            match pairs.all().all(|pair| pair.kind() == Kind::List) {
-                true => maps::from_pairs(interpreter, &pairs),
-                false => Value::data(Kind::Map),
-            }
+            let are_pairs = pairs.all().all(|pair| pair.kind() == Kind::List);
+            if are_pairs { maps::from_pairs(interpreter, &pairs) } else { Value::data(Kind::Map) }
         }),
         row("sort sort_by").runs(lists::sort),
         row("unique").runs(lists::unique),

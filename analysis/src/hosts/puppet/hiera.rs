@@ -162,10 +162,8 @@ impl Catalog<'_> {
             let value = match inside.split_once('(') {
                 Some(("literal", _)) => Some(Value::str(argument)),
                 Some(("lookup" | "hiera" | "alias", _)) => {
-                    let found = self
-                        .unit
-                        .nested(at, || self.unit.spend(1, at).then(|| self.lookup_within(argument, aliases))?);
-                    let value = Found::or_default(found.flatten(), None);
+                    let look_up = || self.unit.spend(1, at).then(|| self.lookup_within(argument, aliases))?;
+                    let value = Found::or_default(self.unit.nested(at, look_up).flatten(), None);
                     Some(value.named(&argument.into(), None, self.unit.policy))
                 }
                 _ => None,

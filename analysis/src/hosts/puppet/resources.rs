@@ -126,10 +126,9 @@ fn attributes(call: &Call, first: usize) -> Vec<Attribute> {
 fn spread(hash: &Value) -> Vec<Attribute> {
     let items = hash.items();
     let mut known = OrderedMap::<Name, Vec<Value>>::default();
-    items
-        .known
-        .into_iter()
-        .for_each(|(key, value)| known.entry(key.constant().unwrap_or_default()).or_default().push(value));
+    for (key, value) in items.known {
+        known.entry(key.constant().unwrap_or_default()).or_default().push(value);
+    }
     let known = known.into_iter().map(|(key, values)| Attribute::unplaced(&key, Value::one_of(values)));
     known.chain(items.rest.map(|rest| Attribute::unplaced("*", rest))).collect()
 }
@@ -244,10 +243,8 @@ impl Frame<'_> {
         let is_class = defined.kind == DefinitionKind::Class;
         // A module's classes share its main class's arguments, through qualified names.
         let shares_world = is_class && self.world > 0 && defined.name.starts_with(&format!("{}::", self.name()));
-        let is_wanted = match shares_world {
-            true => !catalog.classes.borrow().contains_key(&(self.world, defined.name.clone())),
-            false => self.is_worth_following(defined, arguments, at),
-        };
+        let is_new = || !catalog.classes.borrow().contains_key(&(self.world, defined.name.clone()));
+        let is_wanted = if shares_world { is_new() } else { self.is_worth_following(defined, arguments, at) };
         if !is_wanted || self.via.contains(&at) {
             return;
         }

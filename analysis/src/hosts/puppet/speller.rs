@@ -21,8 +21,8 @@ impl PuppetSpeller {
             Embedding::File if has_extension(file.path(), &["pp", "epp"]) => false,
             Embedding::File => has_extension(file.path(), &["erb"]) || self.0 == Dialect::Erb,
             _ => {
-                !before(spot, file).rsplit("<%").next().is_some_and(|tag| tag.contains('$'))
-                    && !source(spot, file).contains('$')
+                !spot.before(file).rsplit("<%").next().is_some_and(|tag| tag.contains('$'))
+                    && !spot.source(file).contains('$')
             }
         };
         if is_ruby { &RUBY } else { &Language }
@@ -43,22 +43,14 @@ impl Speller for PuppetSpeller {
     }
 }
 
-fn before<'f>(spot: &Spot, file: &'f File) -> &'f str {
-    file.text().get(..spot.at.span.range().start).unwrap_or_default()
-}
-
-fn source<'f>(spot: &Spot, file: &'f File) -> &'f str {
-    file.text().get(spot.at.span.range()).unwrap_or_default()
-}
-
 /// Hiera's data holds no code, and in a string, nothing can be written around a `$name` that has no braces.
 fn is_code(spot: &Spot, file: &File) -> bool {
     let is_in_manifest = spot.embedding == Embedding::File && has_extension(file.path(), &["pp"]);
     let is_in_tag =
-        || !is_in_manifest && before(spot, file).trim_end_matches([' ', '\t', '\r', '\n', '(']).ends_with("<%=");
+        || !is_in_manifest && spot.before(file).trim_end_matches([' ', '\t', '\r', '\n', '(']).ends_with("<%=");
     let is_puppet = is_in_manifest || has_extension(file.path(), &["epp"]);
     !has_extension(file.path(), &["yaml", "yml", "eyaml", "json"])
-        && (spot.nested || !is_puppet || is_in_tag() || before(spot, file).trim_end().ends_with("${"))
+        && (spot.nested || !is_puppet || is_in_tag() || spot.before(file).trim_end().ends_with("${"))
 }
 
 struct Language;
@@ -169,21 +161,20 @@ impl Speller for Language {
     }
 
     fn concat(&self, parts: Vec<Part>, _: &Spot, _: &File) -> Option<Code> {
-        Some(match <[Part; 1]>::try_from(parts) {
-            Ok([Part::Code(code)]) if code.kind == Kind::Text => code,
-            Ok(parts) => joined(parts.into()),
-            Err(parts) => joined(parts),
+        Some(match &parts[..] {
+            [Part::Code(code)] if code.kind == Kind::Text => code.clone(),
+            _ => joined(parts),
         })
     }
 
     fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {
-        let is_in_string = before(spot, file).trim_end().ends_with("${");
+        let is_in_string = spot.before(file).trim_end().ends_with("${");
         let code = if code.marked && code.text.chars().count() > 1 { passed(code, "Sensitive", "") } else { code };
         let mut text = code.operand(if spot.nested { Binding::Call } else { Binding::Loose });
         // Only the first word after `${` is a variable without its `$`.
-        let word = source(spot, file).trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == ':');
+        let word = spot.source(file).trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == ':');
         if is_in_string
-            && word.len() < source(spot, file).len()
+            && word.len() < spot.source(file).len()
             && !word.starts_with('(')
             && let Some(at) = text.find(|c: char| !c.is_ascii()).filter(|at| *at > 0)
         {

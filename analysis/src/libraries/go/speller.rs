@@ -17,15 +17,9 @@ fn literal(text: &str) -> String {
     if is_raw { format!("`{text}`") } else { Escape::Quoted.apply(text) }
 }
 
-/// The source before and after an expression, up to the next thing that is not white space.
-fn around<'f>(spot: &Spot, file: &'f File) -> (&'f str, &'f str) {
-    let (text, range) = (file.text(), spot.at.span.range());
-    (text.get(..range.start).unwrap_or_default().trim_end(), text.get(range.end..).unwrap_or_default().trim_start())
-}
-
 /// The text before the action that an expression starts, and whether the action trims it.
 fn before_action<'f>(spot: &Spot, file: &'f File) -> Option<(&'f str, bool)> {
-    let before = around(spot, file).0;
+    let before = spot.before(file).trim_end();
     let opener = before.strip_suffix('-').unwrap_or(before);
     Some((["{{", "[["].iter().find_map(|left| opener.strip_suffix(left))?, opener.len() < before.len()))
 }
@@ -139,15 +133,11 @@ impl Speller for GoSpeller {
     }
 
     fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {
-        let (before, after) = around(spot, file);
+        let (before, after) = (spot.before(file).trim_end(), spot.after(file).trim_start());
         let starts_pipeline = before.ends_with(['(', '=']) || before_action(spot, file).is_some();
-        let is_argument = spot.nested
-            && spot.binding <= Binding::Call
-            && !(starts_pipeline && after.starts_with(['|', ')', '}', ']', '-']))
-            && !file
-                .text()
-                .get(spot.at.span.range())
-                .is_some_and(|text| spot.binding == Binding::Call && text.contains(' '));
+        let has_arguments = spot.binding == Binding::Call && spot.source(file).contains(' ');
+        let is_stage = starts_pipeline && after.starts_with(['|', ')', '}', ']', '-']);
+        let is_argument = spot.nested && spot.binding <= Binding::Call && !is_stage && !has_arguments;
         let last_stage = code.text.rsplit(" | ").next().unwrap_or_default();
         let breaks_line = (self.name)("nindent").is_some_and(|name| last_stage.starts_with(name));
         let marker = line_start(spot, file).filter(|_| breaks_line && !spot.nested).map(|at| Edit {

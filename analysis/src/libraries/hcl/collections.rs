@@ -104,9 +104,9 @@ fn comprehension(
         let excess = excess.into_iter().map(|(_, item)| item);
         // A user may fill an empty collection.
         let is_open = items.known.is_empty() && items.rest.is_none() && items.standing > Standing::Fixed;
-        let rest: Vec<_> = excess.chain(items.rest).chain(is_open.then(|| collection.any_item())).collect();
+        let rest = Value::any_of(excess.chain(items.rest).chain(is_open.then(|| collection.any_item())));
         pairs.items = items.known.into_iter().map(|(key, item)| pair(key, item)).collect();
-        pairs.rest = (!rest.is_empty()).then(|| pair(Value::data(Kind::Any), Value::one_of(rest)));
+        pairs.rest = rest.map(|rest| pair(Value::data(Kind::Any), rest));
         if call.arguments.len() > 2 {
             pairs = lists::selected(interpreter, pairs, true, |interpreter, pair| pass(interpreter, call, 2, pair));
         }

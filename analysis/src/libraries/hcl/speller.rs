@@ -80,7 +80,6 @@ impl Speller for HclSpeller {
         // In a template that is itself a string, the outer one would take the tags.
         let inside: String =
             parts.iter().map(part).collect::<Option<_>>().filter(|_| spot.embedding == Embedding::File)?;
-        let text = format!("\"{inside}\"");
-        Some(Code::string(text, Binding::Atom))
+        Some(Code::string(format!("\"{inside}\""), Binding::Atom))
     }
 }

@@ -71,12 +71,8 @@ fn default(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// What is escaped already is `Markup`, and is left alone.
 fn escape(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    let subject = call.subject();
-    if matches!(subject.shape(), Shape::Escaped(escaped) if escaped.escape == XML) {
-        subject
-    } else {
-        call.escaped(XML)
-    }
+    let is_markup = matches!(call.subject().shape(), Shape::Escaped(escaped) if escaped.escape == XML);
+    if is_markup { call.subject() } else { call.escaped(XML) }
 }
 
 fn urlencode(_: &mut Interpreter<'_>, call: &Call) -> Value {
@@ -150,10 +146,8 @@ fn select(interpreter: &mut Interpreter<'_>, call: &Call, by_attribute: bool, wa
     let test = |interpreter: &mut Interpreter<'_>, item: &Value| {
         let path = call.arguments.get(1).filter(|_| by_attribute);
         let tested = path.map_or_else(|| item.clone(), |path| lists::attribute(interpreter, call, item, path));
-        match call.arguments.len() > position {
-            true => named_call(interpreter, call, position, CallStyle::Test, &tested),
-            false => tested,
-        }
+        let has_test = call.arguments.len() > position;
+        if has_test { named_call(interpreter, call, position, CallStyle::Test, &tested) } else { tested }
     };
     Sequence::each(interpreter, call, |interpreter, list| {
         lists::selected(interpreter, if by_attribute { of_records(list) } else { list }, wanted, test).into_value()

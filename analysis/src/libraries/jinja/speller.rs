@@ -81,7 +81,7 @@ impl JinjaSpeller {
         if !self.literal_backslashes || spot.embedding == Embedding::File {
             return Literals::Python;
         }
-        let before = file.text().get(..spot.at.span.start as usize).unwrap_or_default();
+        let before = spot.before(file);
         if before.rfind("{{") > before.rfind("{%") { Literals::Raw } else { Literals::Python }
     }
 
@@ -186,9 +186,8 @@ impl Speller for JinjaSpeller {
 
     /// A filter binds tighter than any operator, so only a field, index or call after it needs parentheses.
     fn finish(&self, code: Code, spot: &Spot, file: &File) -> (String, Vec<Edit>) {
-        let after = file.text().get(spot.at.span.end as usize..).unwrap_or_default().trim_start();
         let loosest = match spot.nested {
-            true if after.starts_with(['.', '[', '(']) => Binding::Atom,
+            true if spot.after(file).trim_start().starts_with(['.', '[', '(']) => Binding::Atom,
             true => Binding::Pipeline,
             false => Binding::Loose,
         };

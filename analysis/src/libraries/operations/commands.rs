@@ -73,10 +73,8 @@ pub(crate) fn on_renderer(call: &Call, command: &Value) -> Read {
 
 /// A command on the target, where asking how the machine is set up is usual.
 pub(crate) fn on_target(call: &Call, command: &Value) -> Read {
-    Read {
-        expected: runs_only(command, &[&PROGRAMS.filters, &PROGRAMS.probes]),
-        ..Read::new(Source::Command, &call.name, call.spot)
-    }
+    let expected = runs_only(command, &[&PROGRAMS.filters, &PROGRAMS.probes]);
+    Read { expected, ..Read::new(Source::Command, &call.name, call.spot) }
 }
 
 #[cfg(test)]

@@ -15,13 +15,10 @@ pub(crate) const TRIMMED_YAML: Escape = Escape::Yaml { final_newline: false, flo
 
 /// The subject through a serialiser. One that `sorts_keys` does not depend on the order of a map.
 pub(crate) fn serialised(call: &Call, escape: Escape, sorts_keys: bool) -> Value {
-    let mut subject = call.subject();
-    if sorts_keys && subject.has_reads() {
-        subject = subject.each(|value| match value.kind() {
-            Kind::Map => value.clone().with(|facts| facts.reads = facts.reads.without_order()),
-            _ => value.clone(),
-        });
-    }
+    let subject = call.subject().each(|value| match value.kind() {
+        Kind::Map if sorts_keys && value.has_reads() => value.clone().with(|it| it.reads = it.reads.without_order()),
+        _ => value.clone(),
+    });
     subject.escaped(escape, call.spot, call.spot_of(0))
 }
 

@@ -68,11 +68,8 @@ impl Stanza<'_> {
         }
         let Location { file, span } = self.place_of("destination");
         let (file, start) = (self.unit.file(file), span.start as usize);
-        let is_json = file
-            .text()
-            .get(start..)?
-            .strip_prefix("\"destination\"")
-            .is_some_and(|it| it.trim_start().starts_with(':'));
+        let after_key = file.text().get(start..)?.strip_prefix("\"destination\"");
+        let is_json = after_key.is_some_and(|it| it.trim_start().starts_with(':'));
         let (syntax, key) = match is_json {
             true => (Syntax { separator: ",", ..Syntax::YAML }, "\"perms\""),
             false => (Syntax { shares_lines: true, ..Syntax::HCL }, "perms"),
