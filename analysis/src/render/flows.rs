@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use crate::Location;
 use crate::limits::Limit;
-use crate::value::{Hole, Piece, Read, Reads, Repeat, Secret, Shape, Source, Spot, Standing, Value};
+use crate::value::{Hole, Piece, Read, Reads, Secret, Shape, Source, Spot, Standing, Value};
 
 #[derive(Default)]
 pub(crate) struct Flows {
@@ -57,17 +57,10 @@ struct Around {
 impl Flows {
     pub fn of(output: &Value) -> Self {
         let mut flows = Self::default();
-        match (output.shape(), output.subject().facts()) {
-            (Shape::Text(text), _) => flows.visit(&text.pieces, Around::default()),
-            (_, facts) => {
-                let part = output.secret_part().map(Value::facts);
-                let read = || output.all_reads().iter().next().map(|read| read.spot.at);
-                let place =
-                    facts.used_at.or(facts.origin).or(part.and_then(|part| part.used_at.or(part.origin))).or_else(read);
-                place
-                    .into_iter()
-                    .for_each(|at| flows.visit(&[Piece::operand(output.clone(), Spot::at(at))], Around::default()));
-            }
+        if let Shape::Text(text) = output.shape() {
+            flows.visit(&text.pieces, Around::default());
+        } else if let Some(at) = place_of(output) {
+            flows.visit(&[Piece::operand(output.clone(), Spot::at(at))], Around::default());
         }
         flows
     }
@@ -85,15 +78,13 @@ impl Flows {
                     let first_run_only = around.first_run_only || branch.reads.has(Source::Stored);
                     self.add_reads(&branch.reads, branch.at, false, around);
                     for arm in &branch.arms {
-                        self.visit(
-                            &arm.pieces,
-                            Around { dormant: around.dormant || arm.dormant, first_run_only, ..around },
-                        );
+                        let dormant = around.dormant || arm.dormant;
+                        self.visit(&arm.pieces, Around { dormant, first_run_only, ..around });
                     }
                 }
                 Piece::Loop(repeat) => {
                     self.add_reads(&repeat.reads, repeat.tag, false, around);
-                    if writes_commas(repeat) {
+                    if has_optional_comma(&repeat.pieces) {
                         self.comma_loops.push(repeat.tag);
                     }
                     self.visit(&repeat.pieces, around);
@@ -139,14 +130,9 @@ impl Flows {
             }
             let Some(part) = value.secret_part() else { continue };
             self.find_urls(value);
-            let secret = part.facts().secret.clone();
-            self.secrets.extend(secret.map(|secret| SecretUse {
-                hole: hole.clone(),
-                part: part.clone(),
-                secret,
-                before: before.clone(),
-                caller: around.caller,
-            }));
+            let (secret, hole, part, before) =
+                (part.facts().secret.clone(), hole.clone(), part.clone(), before.clone());
+            self.secrets.extend(secret.map(|secret| SecretUse { hole, part, secret, before, caller: around.caller }));
         }
     }
 
@@ -157,15 +143,9 @@ impl Flows {
             Source::Random | Source::Clock | Source::Command => !around.first_run_only,
             _ => true,
         };
-        for read in reads.iter().filter(|read| counts(read.source)) {
-            self.reads.push(ReadUse {
-                read: read.clone(),
-                at,
-                caller: around.caller,
-                dormant: around.dormant,
-                gives_secret,
-            });
-        }
+        let Around { caller, dormant, .. } = around;
+        let counted = reads.iter().filter(|read| counts(read.source)).cloned();
+        self.reads.extend(counted.map(|read| ReadUse { read, at, caller, dormant, gives_secret }));
     }
 
     fn find_urls(&mut self, value: &Value) {
@@ -180,11 +160,16 @@ impl Flows {
                     map.entries.iter().map(|(_, item)| item).chain(&map.rest).for_each(|item| self.find_urls(item))
                 }
                 Shape::Text(text) if has_url(&text.pieces) => self.urls.push(value.clone()),
-                Shape::Text(text) => each_hole(&text.pieces, &mut |hole| self.find_urls(&hole.value)),
+                Shape::Text(text) => Piece::holes(&text.pieces).for_each(|hole| self.find_urls(&hole.value)),
                 _ => {}
             }
         }
     }
+}
+
+fn place_of(value: &Value) -> Option<Location> {
+    let mut known = [value.subject()].into_iter().chain(value.secret_part()).map(Value::facts);
+    known.find_map(|it| it.used_at.or(it.origin)).or_else(|| Some(value.all_reads().iter().next()?.spot.at))
 }
 
 /// Output of several lines is judged inside. A shorter one is a value, and its caller chose where it goes.
@@ -199,38 +184,17 @@ fn has_url(pieces: &[Piece]) -> bool {
 }
 
 fn any_literal(pieces: &[Piece], test: &impl Fn(&str) -> bool) -> bool {
+    Piece::leaves(pieces).any(|piece| matches!(piece, Piece::Literal(text, _) if test(text)))
+}
+
+fn has_optional_comma(pieces: &[Piece]) -> bool {
+    let is_comma = |text: &str| text.trim_ascii() == ",";
     pieces.iter().any(|piece| match piece {
-        Piece::Literal(text, _) => test(text),
-        Piece::Hole(_) => false,
-        Piece::Branch(branch) => branch.arms.iter().any(|arm| any_literal(&arm.pieces, test)),
-        Piece::Loop(repeat) => any_literal(&repeat.pieces, test),
+        Piece::Hole(hole) => hole.value.alternatives().iter().filter_map(Value::constant).any(|text| is_comma(&text)),
+        Piece::Branch(branch) => branch.arms.iter().any(|arm| match arm.pieces.as_slice() {
+            [Piece::Literal(text, _)] => is_comma(text),
+            pieces => has_optional_comma(pieces),
+        }),
+        Piece::Literal(..) | Piece::Loop(_) => false,
     })
-}
-
-fn each_hole(pieces: &[Piece], visit: &mut impl FnMut(&Hole)) {
-    for piece in pieces {
-        match piece {
-            Piece::Literal(..) => {}
-            Piece::Hole(hole) => visit(hole),
-            Piece::Branch(branch) => branch.arms.iter().for_each(|arm| each_hole(&arm.pieces, visit)),
-            Piece::Loop(repeat) => each_hole(&repeat.pieces, visit),
-        }
-    }
-}
-
-fn writes_commas(repeat: &Repeat) -> bool {
-    fn has_optional_comma(pieces: &[Piece]) -> bool {
-        let is_comma = |text: &str| text.trim_ascii() == ",";
-        pieces.iter().any(|piece| match piece {
-            Piece::Hole(hole) => {
-                hole.value.alternatives().iter().any(|value| value.constant().is_some_and(|text| is_comma(&text)))
-            }
-            Piece::Branch(branch) => branch.arms.iter().any(|arm| match arm.pieces.as_slice() {
-                [Piece::Literal(text, _)] => is_comma(text),
-                pieces => has_optional_comma(pieces),
-            }),
-            Piece::Literal(..) | Piece::Loop(_) => false,
-        })
-    }
-    has_optional_comma(&repeat.pieces)
 }

@@ -141,6 +141,33 @@ impl Piece {
         Self::Branch(Rc::new(Branch { arms: texts.into_iter().enumerate().map(arm).collect(), reads, at }))
     }
 
+    /// The literals and holes of every arm and loop, in order.
+    pub fn leaves(pieces: &[Self]) -> impl Iterator<Item = &Self> {
+        let mut open = vec![pieces.iter()];
+        std::iter::from_fn(move || {
+            loop {
+                match open.last_mut()?.next() {
+                    None => drop(open.pop()),
+                    Some(Self::Branch(branch)) => open.extend(branch.arms.iter().rev().map(|arm| arm.pieces.iter())),
+                    Some(Self::Loop(repeat)) => open.push(repeat.pieces.iter()),
+                    leaf => return leaf,
+                }
+            }
+        })
+    }
+
+    pub fn holes(pieces: &[Self]) -> impl Iterator<Item = &Rc<Hole>> {
+        Self::leaves(pieces).filter_map(|piece| if let Self::Hole(hole) = piece { Some(hole) } else { None })
+    }
+
+    /// The same text, with other values in its holes.
+    pub fn refilled(pieces: &[Self], mut value: impl FnMut(&Hole) -> Value) -> Vec<Self> {
+        Self::rewritten(pieces, &mut |piece| match piece {
+            Self::Hole(hole) => vec![Self::Hole(Rc::new(Hole { value: value(hole), ..**hole }))],
+            _ => vec![piece.clone()],
+        })
+    }
+
     /// The same branches and loops, with what `change` gives for each literal and hole.
     pub fn rewritten(pieces: &[Self], change: &mut dyn FnMut(&Self) -> Vec<Self>) -> Vec<Self> {
         let rewritten = |piece: &Self| match piece {

@@ -4,6 +4,7 @@ use renderlint_parser::Span;
 
 use super::inventory::{Line, ini_lines};
 use crate::paths::{join, parent};
+use crate::value::Value;
 use crate::{File, Location};
 
 pub(super) struct Config {
@@ -19,10 +20,13 @@ pub(super) struct Config {
 /// A string as Ansible reads it where it wants a boolean.
 pub(super) fn boolean(text: &str) -> Option<bool> {
     let is_one_of = |words: [&str; 6]| words.iter().any(|word| word.eq_ignore_ascii_case(text.trim()));
-    match is_one_of(["true", "yes", "on", "1", "y", "t"]) {
-        true => Some(true),
-        false => is_one_of(["false", "no", "off", "0", "n", "f"]).then_some(false),
-    }
+    let holds = is_one_of(["true", "yes", "on", "1", "y", "t"]);
+    (holds || is_one_of(["false", "no", "off", "0", "n", "f"])).then_some(holds)
+}
+
+/// The same for a value.
+pub(super) fn switch(value: &Value) -> Option<bool> {
+    value.boolean().or_else(|| boolean(&value.constant()?))
 }
 
 impl Config {

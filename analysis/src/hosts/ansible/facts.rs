@@ -117,7 +117,7 @@ impl Context<'_> {
             });
             values.extend(earlier);
         }
-        (!values.is_empty()).then(|| Value::one_of(values).weakened(Standing::Data))
+        Some(Value::any_of(values)?.weakened(Standing::Data))
     }
 
     fn fact(&self, fact: &Fact) -> Option<Value> {

@@ -1,6 +1,7 @@
 //! The state of one role's or playbook's analysis, and the place of each task in it.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
@@ -38,6 +39,12 @@ pub(super) struct Run<'a> {
     pub config: Option<&'a Config>,
     pub memory: Memory,
     pub facts: Facts,
+    pub progress: Progress,
+}
+
+/// What the walk through the tasks has done so far.
+#[derive(Default)]
+pub(super) struct Progress {
     /// Each task file, with the `Frame::bindings` that it has been walked under.
     pub walked: RefCell<FxHashMap<FileId, Vec<usize>>>,
     /// The renders of each template by each task.
@@ -97,12 +104,8 @@ impl<'a> Run<'a> {
             }
             Subject::Alone => (None, Vec::new(), Vec::new()),
         };
-        let mut bases: Vec<&str> = plays
-            .iter()
-            .map(|&play| repository.playbooks[repository.plays[play].playbook].directory.as_str())
-            .collect();
-        bases.sort_unstable();
-        bases.dedup();
+        let base = |&play: &usize| repository.playbooks[repository.plays[play].playbook].directory.as_str();
+        let mut bases = Vec::from_iter(BTreeSet::from_iter(plays.iter().map(base)));
         if let (Subject::Role(role), true) = (subject, bases.is_empty()) {
             bases.push(repository.roles[role].home());
         }
@@ -111,25 +114,8 @@ impl<'a> Run<'a> {
             (0..repository.inventories.len()).filter(|&at| reaches(&repository.inventories[at].home)).collect();
         let configs = repository.configs.iter().filter(|config| reaches(&config.directory));
         let config = configs.max_by_key(|config| config.directory.len());
-        let (memory, facts, walked, rendered, guesses, entered_roles, tasks_walked, frames) = Default::default();
-        Self {
-            unit,
-            repository,
-            subject,
-            plays,
-            uses,
-            inventories,
-            bases,
-            config,
-            memory,
-            facts,
-            walked,
-            rendered,
-            guesses,
-            entered_roles,
-            tasks_walked,
-            frames,
-        }
+        let (memory, facts, progress) = Default::default();
+        Self { unit, repository, subject, plays, uses, inventories, bases, config, memory, facts, progress }
     }
 
     pub fn root(&self) -> Context<'_> {
@@ -142,7 +128,7 @@ impl<'a> Run<'a> {
 
 /// The plays that run a role, also as a dependency of another.
 fn plays_of(repository: &Repository, role: usize) -> Vec<usize> {
-    let (mut roles, mut plays, mut next) = (vec![role], Vec::new(), 0);
+    let (mut roles, mut plays, mut next) = (vec![role], BTreeSet::new(), 0);
     while let Some(&role) = roles.get(next) {
         next += 1;
         for mention in repository.roles[role].uses.iter().map(|&at| &repository.uses[at]) {
@@ -150,9 +136,7 @@ fn plays_of(repository: &Repository, role: usize) -> Vec<usize> {
             roles.extend(mention.user.filter(|user| !roles.contains(user)));
         }
     }
-    plays.sort_unstable();
-    plays.dedup();
-    plays
+    Vec::from_iter(plays)
 }
 
 impl<'a> Context<'a> {
@@ -170,12 +154,12 @@ impl<'a> Context<'a> {
         let run = self.run;
         let mut bindings = self.frame.bindings;
         if frame.vars.is_some() || !frame.values.is_empty() || frame.role.is_some() {
-            bindings = run.frames.get() + 1;
-            run.frames.set(bindings);
+            bindings = run.progress.frames.get() + 1;
+            run.progress.frames.set(bindings);
         }
         frame.vars.iter().flat_map(Datum::entries).for_each(|(name, _)| run.memory.shadow(name, false));
         frame.values.iter().for_each(|(name, _)| run.memory.shadow(name, false));
-        if let Some(role) = frame.role.filter(|role| run.entered_roles.borrow_mut().insert(*role)) {
+        if let Some(role) = frame.role.filter(|role| run.progress.entered_roles.borrow_mut().insert(*role)) {
             let defined = run.repository.roles[role].variables.iter().flat_map(Datum::entries).map(|(name, _)| name);
             defined.chain(super::magic::OF_THE_ROLE).for_each(|name| run.memory.shadow(name, true));
         }

@@ -92,11 +92,9 @@ fn read_group(name: &str, group: &Datum, assignments: &mut Vec<Assignment>) {
     };
     group.get("vars").iter().for_each(|variables| assign(Some(name), variables));
     group.get("hosts").iter().flat_map(Datum::entries).for_each(|(_, variables)| assign(None, &variables));
-    group
-        .get("children")
-        .iter()
-        .flat_map(Datum::entries)
-        .for_each(|(name, child)| read_group(name, &child, assignments));
+    for (name, child) in group.get("children").iter().flat_map(Datum::entries) {
+        read_group(name, &child, assignments);
+    }
 }
 
 fn read_line(line: &Line<'_>, file: FileId, assignments: &mut Vec<Assignment>) {

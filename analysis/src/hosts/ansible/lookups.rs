@@ -40,8 +40,8 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
         "env" => for_each_term(&|name| {
             let file = interpreter.unit.part_of(call.spot.at.file);
-            let before = file.text().get(..call.spot.at.span.start as usize).unwrap_or_default();
-            let tag = before.rsplit_once("{{").map_or("", |(_, tag)| tag);
+
+            let tag = call.spot.before(file).rsplit_once("{{").map_or("", |(_, tag)| tag);
             // Without `ansible_user`, Ansible itself logs in as the local user.
             let is_login = ["ansible_user", "ansible_ssh_user"].iter().any(|login| tag.contains(login));
             // A role's default that asks for a variable of its own offers it as a setting, as an inventory would.
@@ -124,11 +124,8 @@ fn character_sets(sets: &Value) -> Option<String> {
 }
 
 fn random_alphabet(call: &Call) -> Alphabet {
-    let special = if call.flag(BY_NAME, "special", true) {
-        call.text(BY_NAME, "override_special", PUNCTUATION)
-    } else {
-        Some("".into())
-    };
+    let has_special = call.flag(BY_NAME, "special", true);
+    let special = if has_special { call.text(BY_NAME, "override_special", PUNCTUATION) } else { Some("".into()) };
     match special.and_then(|special| call.text(BY_NAME, "override_all", &special)) {
         _ if call.flag(BY_NAME, "base64", false) => Alphabet::BASE64,
         Some(characters) => text::alphabet_of(&characters),

@@ -87,9 +87,7 @@ impl Context<'_> {
     }
 
     fn full_name(&self, role: &Role) -> Value {
-        Value::str(
-            self.collection(role).map_or_else(|| role.name().to_owned(), |name| format!("{name}.{}", role.name())),
-        )
+        Value::str(self.collection(role).map_or_else(String::new, |name| name + ".") + role.name())
     }
 
     /// In `ansible.cfg`, its text can name the controller and the time of the checkout.
@@ -99,11 +97,8 @@ impl Context<'_> {
         };
         let is_local = ["{host}", "{uid}", "%Y", "%d", "%H", "%c", "%F", "%s"].iter().any(|code| text.contains(code));
         let value = Value::str(text.as_str()).weakened(Standing::Data).defined_at(*at);
-        if is_local {
-            value.reading(Read::new(Source::Host, "ansible_managed", Spot { at: *at, ..spot }))
-        } else {
-            value
-        }
+        let spot = Spot { at: *at, ..spot };
+        if is_local { value.reading(Read::new(Source::Host, "ansible_managed", spot)) } else { value }
     }
 
     /// A field of one of the handles above. `key` is `None` when it is not known.

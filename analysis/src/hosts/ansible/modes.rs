@@ -15,11 +15,8 @@ use crate::value::{Shape, Value};
 
 /// The node of a document that lies at a span.
 fn node_at(node: &Node, at: Location) -> Option<&Node> {
-    let mut children = node.items().iter().chain(node.entries().iter().map(|(_, value)| value));
-    children
-        .find(|child| child.span.contains(at.span))
-        .and_then(|child| node_at(child, at))
-        .or((node.span == at.span).then_some(node))
+    let inner = node.children().find(|child| child.span.contains(at.span));
+    inner.and_then(|child| node_at(child, at)).or((node.span == at.span).then_some(node))
 }
 
 impl Context<'_> {

@@ -90,11 +90,7 @@ impl Writer {
 pub(super) fn options(given: impl Fn(&str) -> Option<Value>) -> Options {
     let mut options = Options::ansible();
     for (name, switch) in [("trim_blocks", &mut options.trim_blocks), ("lstrip_blocks", &mut options.lstrip_blocks)] {
-        let holds = given(name).and_then(|value| match value.shape() {
-            Shape::Bool(holds) => Some(*holds),
-            _ => super::config::boolean(&value.constant()?),
-        });
-        *switch = holds.unwrap_or(*switch);
+        *switch = given(name).and_then(|value| super::config::switch(&value)).unwrap_or(*switch);
     }
     let delimiters = [
         ("block_start_string", &mut options.block_start_string),
@@ -159,7 +155,7 @@ impl Context<'_> {
                 }
                 if is_open(&name) {
                     let (frame, module, writer) = (self.frame.clone(), module.clone(), writer.clone());
-                    self.run.guesses.borrow_mut().push(Guess { file, frame, module, writer });
+                    self.run.progress.guesses.borrow_mut().push(Guess { file, frame, module, writer });
                 } else {
                     self.render_file(file, module, writer);
                 }
@@ -168,7 +164,7 @@ impl Context<'_> {
     }
 
     pub fn render_guesses(&self) {
-        for Guess { file, frame, module, writer } in self.run.guesses.take() {
+        for Guess { file, frame, module, writer } in self.run.progress.guesses.take() {
             if !self.run.unit.has_met(file) {
                 Context { run: self.run, frame }.render_file(file, &module, &writer);
             }
@@ -201,18 +197,16 @@ impl Context<'_> {
             earlier.file_name == file_name && earlier.basis.as_ref().is_some_and(|basis| self.shares(basis))
         };
         let behaviour = self.behaviour();
-        if let Some(earlier) = self.run.rendered.borrow().get(&(file, module.at)) {
+        if let Some(earlier) = self.run.progress.rendered.borrow().get(&(file, module.at)) {
             let steps: u64 = earlier.iter().map(|rendered| rendered.steps).sum();
             let is_spent = earlier.len() >= limits::TASK_RENDERS || steps >= limits::TASK_STEPS;
             let is_alike = |earlier: &Rendered| earlier.behaviour == Some(behaviour);
             if earlier.iter().any(repeats) || is_spent && earlier.iter().any(is_alike) {
                 return;
             }
-            if earlier.len() >= limits::RENDERS.most || steps >= limits::STEPS.most as u64 {
-                return unit.past(
-                    if earlier.len() >= limits::RENDERS.most { limits::RENDERS } else { limits::STEPS },
-                    module.at,
-                );
+            let bounds = [(limits::RENDERS, earlier.len() as u64), (limits::STEPS, steps)];
+            if let Some((limit, _)) = bounds.into_iter().find(|(limit, used)| *used >= limit.most as u64) {
+                return unit.past(limit, module.at);
             }
         }
         let (start, lookups) = (unit.spent(), unit.lookups());
@@ -232,7 +226,7 @@ impl Context<'_> {
                 basis.filter(|_| truth != Truth::Today(false) && module.argument("force newline_sequence").is_none());
             let behaviour = (unit.lookups() == lookups).then_some(behaviour);
             let rendered = Rendered { basis, behaviour, file_name, steps: unit.spent() - start };
-            self.run.rendered.borrow_mut().entry((file, module.at)).or_default().push(rendered);
+            self.run.progress.rendered.borrow_mut().entry((file, module.at)).or_default().push(rendered);
             unit.add_site(self.site(module, writer, output, Some(file), destination));
         }
     }

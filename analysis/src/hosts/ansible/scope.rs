@@ -10,7 +10,7 @@ use super::config::boolean;
 use super::datum::Datum;
 use super::frame::{Context, Frame};
 use super::functions::ENGINE;
-use super::lookups;
+use super::{config, lookups};
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter, Scope, Truth};
 use crate::libraries::jinja::has_tags;
@@ -23,11 +23,7 @@ use crate::{FileId, Location};
 fn collect_unsafe(node: &Node, spans: &mut Vec<Span>) {
     match node.tag.as_deref() {
         Some("!unsafe") => spans.push(node.span),
-        _ => node
-            .items()
-            .iter()
-            .chain(node.entries().iter().map(|(_, value)| value))
-            .for_each(|inner| collect_unsafe(inner, spans)),
+        _ => node.children().for_each(|inner| collect_unsafe(inner, spans)),
     }
 }
 
@@ -80,14 +76,7 @@ impl Context<'_> {
 
     /// An argument or keyword that is a switch, with today's data.
     pub fn flag(&self, argument: &Argument) -> Option<bool> {
-        let truth = Truth::of(&self.evaluate(argument), |value| match value.shape() {
-            Shape::Bool(holds) => Some(*holds),
-            _ => boolean(&value.constant()?),
-        });
-        match truth {
-            Truth::Always(holds) | Truth::Today(holds) => Some(holds),
-            Truth::Unknown => None,
-        }
+        Truth::of(&self.evaluate(argument), config::switch).today()
     }
 
     /// Runs `inner` with what the task's conditions show, unless one of them is surely false.
@@ -160,9 +149,8 @@ impl Context<'_> {
             }
             Some(output)
         };
-        let outputs: Vec<_> =
-            term.patterns().iter().flat_map(|name| self.find_templates(name)).filter_map(render).collect();
-        if outputs.is_empty() { Value::vague(Kind::Any) } else { Value::one_of(outputs) }
+        let files = term.patterns().into_iter().flat_map(|name| self.find_templates(&name));
+        Value::any_of(files.filter_map(render)).unwrap_or_else(|| Value::vague(Kind::Any))
     }
 
     /// `lookup`, `query` and `q`.
@@ -195,10 +183,8 @@ impl Scope for Context<'_> {
 
     fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {
         let options = Options { keep_trailing_newline: false, header: jinja::Header::None, ..self.template_options() };
-        self.find_included(name, interpreter.file())
-            .into_iter()
-            .filter_map(|file| self.program(file, &options))
-            .collect()
+        let files = self.find_included(name, interpreter.file());
+        files.into_iter().filter_map(|file| self.program(file, &options)).collect()
     }
 
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {

@@ -5,6 +5,7 @@ use super::frame::Context;
 use super::layout::is_data;
 use crate::FileId;
 use crate::interpreter::Call;
+use crate::ordered::OrderedSet;
 use crate::paths::{ancestors, below, file_name, fits, is_absolute, join, parent};
 use crate::tracker::DirEntry;
 use crate::unit::Unit;
@@ -54,17 +55,11 @@ pub(super) fn variable_files<'s>(unit: &Unit<'s>, directory: &str, name: &str) -
 
 impl Context<'_> {
     /// The roles that are running, the directories of the files that are, and those of the playbooks.
-    fn search_path(&self) -> Vec<&str> {
+    fn search_path(&self) -> OrderedSet<&str> {
         let run = self.run;
         let roles = self.roles().map(|role| run.repository.roles[role].directory.as_str());
         let files = self.frames().filter_map(|frame| frame.file).map(|file| parent(run.unit.path(file)));
-        let mut directories = Vec::new();
-        for directory in roles.chain(files).chain(run.bases.iter().copied()) {
-            if !directories.contains(&directory) {
-                directories.push(directory);
-            }
-        }
-        directories
+        roles.chain(files).chain(run.bases.iter().copied()).collect()
     }
 
     /// The first file of this name, or all that fit one with unknown parts. `kind` is the directory for its sort.
@@ -171,19 +166,14 @@ impl Context<'_> {
         let mut paths = Vec::new();
         for pattern in call.arguments.iter().flat_map(flattened).filter(|pattern| !is_open(parent(pattern))) {
             let pattern = checkout.real(&pattern).replace('*', "{any}");
-            let of_directory = |directory: &str| {
-                let whole = join(directory, &pattern);
-                let fitting = unit
-                    .under(parent(&whole))
-                    .filter(|file| parent(file.path()) == parent(&whole) && fits(&whole, file.path()));
-                Some(fitting.map(|file| Value::str(checkout.value(file.path()))).collect::<Vec<_>>())
-                    .filter(|found| !found.is_empty())
+            let of_directory = |directory: String| {
+                let whole = join(&directory, &pattern);
+                let is_match = |path: &&str| parent(path) == parent(&whole) && fits(&whole, path);
+                let fitting = unit.under(parent(&whole)).map(DirEntry::path).filter(is_match);
+                Vec::from_iter(fitting.map(|path| Value::str(checkout.value(path))))
             };
-            let first = self
-                .search_path()
-                .iter()
-                .find_map(|own| of_directory(&format!("{own}/files")).or_else(|| of_directory(own)));
-            paths.extend(first.into_iter().flatten());
+            let directories = self.search_path().into_iter().flat_map(|own| [format!("{own}/files"), own.to_owned()]);
+            paths.extend(directories.map(of_directory).find(|found| !found.is_empty()).unwrap_or_default());
         }
         let others = paths.is_empty().then(|| Value::unknown(Kind::Text));
         Value::list(paths, others).weakened(Standing::Data)

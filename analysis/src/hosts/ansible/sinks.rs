@@ -116,11 +116,8 @@ impl Context<'_> {
         let task = self.holders().next()?;
         let has_label = task.get("loop_control").is_some_and(|control| control.node.get("label").is_some());
         let item = self.frame.pass.as_ref().map(|pass| &pass.item);
-        if !has_label
-            && item
-                .and_then(Value::secret_part)
-                .is_some_and(|secret| secret.standing() <= Standing::Data && secret.facts().origin.is_some())
-        {
+        let is_real = |secret: &Value| secret.standing() <= Standing::Data && secret.facts().origin.is_some();
+        if !has_label && item.and_then(Value::secret_part).is_some_and(is_real) {
             let (printed, hide) =
                 ("in the log, as part of the loop's item", edits::set_keyword(unit, task, "no_log", "true"));
             return Some(Diff { printed, by_default: true, remedy: "Add `no_log: true`", hide });

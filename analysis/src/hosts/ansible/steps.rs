@@ -34,10 +34,8 @@ impl Context<'_> {
         let state = module.argument("state").map_or_else(Vec::new, |state| self.evaluate(&state).patterns());
         let is_directory = state.iter().any(|state| state == "directory");
         let mode = self.mode(&module.argument("mode")?, is_directory.then_some(NEW_DIRECTORY))?;
-        let step = |path: String| match is_directory {
-            true => Step::directory(&path, mode.bits),
-            false => Step::set_mode(path, mode),
-        };
+        let step =
+            |path: String| if is_directory { Step::directory(&path, mode.bits) } else { Step::set_mode(path, mode) };
         Some(self.paths(&module.argument("path dest name")?).into_iter().map(step).collect())
     }
 

@@ -46,7 +46,7 @@ impl Run<'_> {
             name => 1 + u8::from(mentioned.contains(name)),
         });
         for file in files {
-            if !self.walked.borrow().contains_key(&file.id()) {
+            if !self.progress.walked.borrow().contains_key(&file.id()) {
                 root.walk_file(file.id());
             }
         }
@@ -92,7 +92,7 @@ impl Context<'_> {
 
     fn walk_file(&self, file: FileId) {
         {
-            let mut walked = self.run.walked.borrow_mut();
+            let mut walked = self.run.progress.walked.borrow_mut();
             let earlier = walked.entry(file).or_default();
             let start = Location { file, span: Span::default() };
             let is_running = self.frames().any(|frame| frame.file == Some(file));
@@ -114,7 +114,7 @@ impl Context<'_> {
 
     fn walk(&self, tasks: &[Datum]) {
         for task in tasks {
-            let walked = self.run.tasks_walked.replace(self.run.tasks_walked.get() + 1);
+            let walked = self.run.progress.tasks_walked.replace(self.run.progress.tasks_walked.get() + 1);
             if walked >= limits::TASKS.most {
                 if walked == limits::TASKS.most {
                     self.run.unit.past(limits::TASKS, task.at());
@@ -244,8 +244,7 @@ impl Context<'_> {
                     .is_some_and(|tests| !is_within(&self.run.repository.roles[role].directory, tests));
                 if !is_known_there && !is_test {
                     let role = Some(role).filter(|role| pass.roles().next() != Some(*role));
-                    let inside = pass.enter(Frame { role, ..Frame::default() });
-                    inside.walk_file(file);
+                    pass.enter(Frame { role, ..Frame::default() }).walk_file(file);
                 }
             }
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::Location;
 use crate::evidence::Evidence;
-use crate::value::{Hole, Kind, Mark, Piece, Secret, Shape, Value};
+use crate::value::{Kind, Mark, Piece, Secret, Shape, Value};
 
 const PLACEHOLDER: Mark = Mark::Placeholder("Sensitive [value redacted]");
 
@@ -59,17 +59,8 @@ pub(super) fn accepted(value: &Value) -> Value {
 
 /// EPP writes the secret of a tag that is `Sensitive`, and wraps its whole output.
 pub(super) fn epp_output(output: Value) -> Value {
-    let Shape::Text(text) = output.shape() else { return output };
-    if !output.has_secret() {
-        return output;
-    }
-    let mut first = None;
-    let written = Value::output(Piece::rewritten(&text.pieces, &mut |piece| match piece {
-        Piece::Hole(hole) if hole.value.alternatives().iter().any(is_wrapped) => {
-            first.get_or_insert(hole.tag);
-            vec![Piece::Hole(Rc::new(Hole { value: accepted(&hole.value), ..**hole }))]
-        }
-        _ => vec![piece.clone()],
-    }));
-    if first.is_some() { wrap(written, first) } else { output }
+    let (Shape::Text(text), true) = (output.shape(), output.has_secret()) else { return output };
+    let first = Piece::holes(&text.pieces).find(|hole| hole.value.alternatives().iter().any(is_wrapped));
+    let Some(first) = first.map(|hole| hole.tag) else { return output };
+    wrap(Value::output(Piece::refilled(&text.pieces, |hole| accepted(&hole.value))), Some(first))
 }

@@ -4,6 +4,7 @@ use renderlint_parser::Span;
 
 use super::modules::{self, Module, Repository};
 use super::run::Run;
+use super::scope::InModule;
 use crate::libraries::hcl::ENGINE;
 use crate::paths::has_extension;
 use crate::site::{Sink, Site};
@@ -35,8 +36,8 @@ pub(super) fn analyse(unit: &Unit<'_>, file: FileId) {
     let (repository, module) = (Repository::default(), Module::default());
     let run = Run::new(unit, &repository, &module);
     let Some((instance, program)) = run.instance(0).zip(run.program(file)) else { return };
-    let variables = Value::data(Kind::Map);
-    let text = run.render(&instance, &program, variables, false, unit.file(file).at(Span::default()));
+    let scope = InModule { run: &run, instance: &instance, variables: Some(Value::data(Kind::Map)), is_certain: false };
+    let text = run.render(&scope, &program, unit.file(file).at(Span::default()));
     let pieces = if let Shape::Text(text) = text.shape() { text.pieces.clone() } else { Vec::new() };
     unit.add_site(Site { template: Some(file), ..Site::new(&ENGINE, Value::output(pieces), Sink::Unknown) });
 }

@@ -2,7 +2,6 @@
 
 use renderlint_parser::yaml::Schema;
 
-use super::pieces;
 use super::run::Run;
 use super::sinks::Target;
 use crate::layout::document::{Node, read_yaml};
@@ -40,13 +39,11 @@ impl Run<'_> {
     /// As `write`, for text that may describe further files.
     pub fn write_boot(&self, value: &Value, target: Target, sink: &dyn Fn(bool) -> Sink) {
         // Text that is wholly unknown is the caller's document, not a secret in one.
-        for payload in self.payloads(value).into_iter().filter(|text| !matches!(text.value.shape(), Shape::Unknown(_)))
-        {
-            self.add_site(&payload, target, sink);
+        for payload in self.payloads(value).iter().filter(|text| !matches!(text.value.shape(), Shape::Unknown(_))) {
+            self.add_site(payload, target, sink);
             if self.lists_files(&payload.value) {
-                read_yaml(self.unit, &payload.value, Schema::Yaml11)
-                    .iter()
-                    .for_each(|top| self.write_files(top, target));
+                let documents = read_yaml(self.unit, &payload.value, Schema::Yaml11);
+                documents.iter().for_each(|top| self.write_files(top, target));
             }
         }
     }
@@ -71,12 +68,8 @@ impl Run<'_> {
             for file in listed(words.list).iter().filter(|file| file.is_new) {
                 let Some(content) = descend(file, words.content) else { continue };
                 let sink = |_| Sink::File(Box::new(FileSink { path: path_of(file), ..self.mode_in(file, words) }));
-                let (at, dormant) = (file.at, target.dormant || file.dormant);
-                self.write_content(
-                    &content,
-                    Target { at, spot: Spot::at(content.at), dormant, format: None, ..target },
-                    &sink,
-                );
+                let (at, spot, dormant) = (file.at, Spot::at(content.at), target.dormant || file.dormant);
+                self.write_content(&content, Target { at, spot, dormant, format: None, ..target }, &sink);
             }
         }
         for directory in listed(&["storage", "directories"]) {
@@ -102,10 +95,8 @@ impl Run<'_> {
 
     /// A new line before the key of the content.
     fn new_entry(&self, file: &Node, words: &Vocabulary) -> Option<Slot> {
-        let (key, _) = file
-            .entries()
-            .into_iter()
-            .find(|(key, _)| key.literal().is_some_and(|(key, _)| key == words.content[0]))?;
+        let is_content = |key: &Node| key.literal().is_some_and(|(key, _)| key == words.content[0]);
+        let (key, _) = file.entries().into_iter().find(|(key, _)| is_content(key))?;
         let syntax = Syntax { shares_lines: false, ..Syntax::YAML };
         edits::insert(self.unit.part_of(key.at.file), Place::Before(key.at.span.range().start), syntax, words.mode)
     }
@@ -122,7 +113,7 @@ impl Run<'_> {
             [Piece::Hole(hole)] => self.write(&hole.value, target, sink),
             [Piece::Hole(hole), Piece::Literal(end, _)] if end == "\n" => self.write(&hole.value, target, sink),
             all if value.has_secret() => {
-                let secrets = pieces::rewritten(all, &Clone::clone, &|hole| Value::derived(Kind::Text, [&hole.value]));
+                let secrets = Piece::refilled(all, |hole| Value::derived(Kind::Text, [&hole.value]));
                 let site = Site::new(&ENGINE, Value::output(secrets), sink(false));
                 self.unit.add_site(Site { at: Some(target.at), keeps_first: true, ..site });
             }

@@ -6,11 +6,10 @@ use std::rc::Rc;
 use renderlint_parser::ast::SyntaxError;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pieces;
 use super::run::{Instance, Run};
 use crate::escape::Escape;
 use crate::formats::Format;
-use crate::value::{Kind, Mark, Piece, Shape, Spot, Standing, Text, Value};
+use crate::value::{Kind, Mark, Piece, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
 
 pub(super) struct Document {
@@ -25,6 +24,13 @@ pub(super) struct Document {
     /// It is a site already, or too slight to be one by itself.
     pub is_settled: Cell<bool>,
     pub keeps_first: Cell<bool>,
+}
+
+impl Document {
+    pub fn new(value: Value, at: Location, dormant: bool) -> Self {
+        let (template, is_marked, format, is_settled, keeps_first) = Default::default();
+        Self { value, at, template, is_marked, dormant, format, is_settled, keeps_first }
+    }
 }
 
 /// Values are looked up by `Value::identity`.
@@ -49,19 +55,11 @@ impl Documents {
         self.carriers.borrow().get(&value.identity()).map(|(_, texts)| texts.clone())
     }
 
-    pub fn add(
-        &self,
-        value: Value,
-        at: Location,
-        template: Option<FileId>,
-        is_marked: bool,
-        dormant: bool,
-    ) -> Rc<Document> {
-        let (format, is_settled, keeps_first) = Default::default();
-        let document = Rc::new(Document { value, at, template, is_marked, dormant, format, is_settled, keeps_first });
+    pub fn add(&self, document: Document) -> Value {
+        let document = Rc::new(document);
         self.known.borrow_mut().insert(document.value.identity(), document.clone());
         self.all.borrow_mut().push(document.clone());
-        document
+        document.value.clone()
     }
 }
 
@@ -72,8 +70,12 @@ pub(super) struct Payload {
     pub drops_returns: bool,
 }
 
-pub(super) fn string(pieces: Vec<Piece>) -> Value {
-    Value::of(Shape::Text(Rc::new(Text { pieces, is_output: false })))
+/// `inner` as it is inside `outer`, which a condition may have chosen. A mark on the whole makes no new secret.
+fn with_facts_of(inner: Value, outer: &Value) -> Value {
+    let facts = outer.facts();
+    let inner = inner.weakened(facts.standing).depending_on(&facts.reads);
+    let mark = facts.secret.as_ref().filter(|secret| secret.mark != Mark::None && inner.has_secret());
+    mark.into_iter().fold(inner, Value::secret)
 }
 
 impl<'a> Run<'a> {
@@ -86,14 +88,13 @@ impl<'a> Run<'a> {
             return Value::concat(pieces);
         }
         let source = &self.unit.part_of(at.file).text()[at.span.range()];
-        let document = self.documents.add(string(pieces), at, None, false, instance.dormant);
-        document.is_settled.set(!["<<", "\"{", "\"[", "\"#!"].iter().any(|start| source.starts_with(start)));
-        document.value.clone()
+        let is_settled = Cell::new(!["<<", "\"{", "\"[", "\"#!"].iter().any(|start| source.starts_with(start)));
+        self.documents.add(Document { is_settled, ..Document::new(Value::string(pieces), at, instance.dormant) })
     }
 
     /// Terraform refuses to write a collection, and writes no number with an exponent.
     pub fn printable(&self, all: &[Piece]) -> Vec<Piece> {
-        pieces::rewritten(all, &Clone::clone, &|hole| {
+        Piece::refilled(all, |hole| {
             let is_collection = |value: &Value| matches!(value.kind(), Kind::List | Kind::Map);
             if is_collection(&hole.value) && hole.value.standing() <= Standing::Data {
                 let message = format!("this is {}, which a template cannot write", hole.value.kind().phrase());
@@ -115,7 +116,7 @@ impl<'a> Run<'a> {
     /// Whether a plan hides the value, which it does if any part is `sensitive`.
     pub fn has_mark(&self, value: &Value) -> bool {
         let (hidden, mut found) = (self.documents.hidden.borrow(), false);
-        pieces::walk(value, |part| {
+        value.walk(|part| {
             let Some(secret) = &part.facts().secret else { return part.has_secret() };
             let may_be_marked = secret.mark == Mark::None && secret.at.is_some_and(|at| hidden.contains(&at));
             found |= secret.mark == Mark::Kept || may_be_marked;
@@ -126,7 +127,7 @@ impl<'a> Run<'a> {
 
     /// `encoded`, as a value by which a sink finds the `texts` again.
     pub fn carrier(&self, encoded: Value, texts: Vec<Value>, at: Location) -> Value {
-        let value = string(vec![Piece::operand(encoded, Spot::at(at))]);
+        let value = Value::string(vec![Piece::operand(encoded, Spot::at(at))]);
         self.documents.carriers.borrow_mut().insert(value.identity(), (value.clone(), texts));
         value
     }
@@ -137,7 +138,7 @@ impl<'a> Run<'a> {
         let mut held = Vec::new();
         while let Some((value, drops_returns)) = waiting.pop() {
             for value in value.alternatives().iter().filter(|value| seen.insert(value.identity())) {
-                let inside = |inner: &Value| pieces::with_facts_of(inner.clone(), value);
+                let inside = |inner: &Value| with_facts_of(inner.clone(), value);
                 match (value.shape(), self.documents.carried_by(value)) {
                     (_, Some(texts)) => waiting.extend(texts.iter().map(|text| (inside(text), drops_returns))),
                     (Shape::Escaped(escaped), _) if let Escape::Replace(from, _) = &escaped.escape => {

@@ -28,10 +28,8 @@ impl<'a> Run<'a> {
         let (mode, slot) = match body.attribute("file_permission") {
             Some(permission) => {
                 let is_literal = matches!(permission.value.kind, ExprKind::Str(_) | ExprKind::Int { .. });
-                (
-                    mode_of("file_permission", default),
-                    is_literal.then(|| Slot::replacing(file.at(permission.value.span))),
-                )
+                let slot = is_literal.then(|| Slot::replacing(file.at(permission.value.span)));
+                (mode_of("file_permission", default), slot)
             }
             None => {
                 let place = body.attribute("filename").map(|next| Place::Before(next.span.range().start));

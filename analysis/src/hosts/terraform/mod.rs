@@ -10,7 +10,7 @@ mod documents;
 mod files;
 mod landings;
 mod modules;
-mod pieces;
+
 mod providers;
 mod run;
 mod scope;

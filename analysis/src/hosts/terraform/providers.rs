@@ -84,10 +84,8 @@ impl<'a> Run<'a> {
     }
 
     fn random_text(&self, object: &Object<'a>) -> Value {
-        let special = self.argument(object, "special").map(|flag| match flag.shape() {
-            Shape::Bool(holds) => Some(*holds),
-            _ => flag.constant().map(|text| text == "true"),
-        });
+        let is_set = |flag: Value| flag.boolean().or_else(|| Some(flag.constant()? == "true"));
+        let special = self.argument(object, "special").map(is_set);
         let alphabet = match (special, self.argument(object, "override_special").map(|own| own.constant())) {
             (Some(Some(false)), _) => Alphabet::ALPHANUMERIC,
             (Some(None), _) | (_, Some(None)) => Alphabet::Opaque,
@@ -95,11 +93,8 @@ impl<'a> Run<'a> {
             _ => Alphabet::only(SPECIAL),
         };
         let value = Value::spelled_with(alphabet);
-        if object.kind() == "random_password" {
-            sensitive(&value, Evidence::GeneratedByProvider, object.head(), self.unit.policy)
-        } else {
-            value
-        }
+        let why = Evidence::GeneratedByProvider;
+        if object.kind() == "random_password" { sensitive(&value, why, object.head(), self.unit.policy) } else { value }
     }
 
     pub fn rendered(&self, object: &Object<'a>) -> Value {

@@ -64,9 +64,8 @@ pub(super) fn each_pair(collection: &Value, outer: usize) -> Vec<(Value, Value)>
         false => (Vec::new(), pairs),
     };
     let (keys, others): (Vec<_>, Vec<_>) = excess.into_iter().unzip();
-    let others: Vec<_> = others.into_iter().chain(items.rest).collect();
-    if !others.is_empty() || pairs.is_empty() {
-        let item = if others.is_empty() { collection.any_item() } else { Value::one_of(others) };
+    let others = Value::any_of(others.into_iter().chain(items.rest));
+    if let Some(item) = others.or_else(|| pairs.is_empty().then(|| collection.any_item())) {
         let keys = keys.into_iter().filter(|key| key.kind() == Kind::Text);
         pairs.push((Value::one_of(keys.chain([Value::unknown(Kind::Text)])).weakened(Standing::Data), item));
     }
@@ -117,7 +116,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn evaluate(&self, instance: &Rc<Instance<'a>>, file: FileId, names: &[(Name, Value)], expr: &Expr) -> Value {
-        let scope = InModule { run: self, instance };
+        let scope = InModule { run: self, instance, variables: None, is_certain: false };
         let mut interpreter = Interpreter::new(self.unit, &ENGINE, &scope, file);
         names.iter().for_each(|(name, value)| interpreter.bind(name.clone(), value.clone()));
         self.unit.nested(interpreter.spot(expr).at, || interpreter.expression(expr)).unwrap_or_else(vague)
@@ -133,11 +132,8 @@ impl<'a> Run<'a> {
     /// An argument as it is written in the block.
     pub fn argument(&self, object: &Object<'a>, name: &str) -> Option<Value> {
         let expr = &object.block.body.attribute(name)?.value;
-        Some(
-            object
-                .values
-                .get(name.into(), vague, || self.evaluate(&object.instance, object.file, &object.bindings, expr)),
-        )
+        let evaluate = || self.evaluate(&object.instance, object.file, &object.bindings, expr);
+        Some(object.values.get(name.into(), vague, evaluate))
     }
 
     /// A handle for each object of a block: one alone, a list for `count`, and a map for `for_each`.
@@ -163,18 +159,14 @@ impl<'a> Run<'a> {
                 return Value::list(Vec::new(), Some(add(dormant, Some(("count", fields)))));
             }
             let Some(collection) = meta("for_each") else { return add(false, None) };
-            let (mut entries, mut rest) = (Vec::new(), Vec::new());
-            for (key, item) in each_pair(&collection, 0) {
+            let entry = |(key, item): (Value, Value)| {
                 // A set's key is its item.
                 let key = if key.integer().is_some() || collection.kind() == Kind::List { item.clone() } else { key };
                 let dormant = item.alternatives().iter().all(|item| item.standing() == Standing::Supposed);
                 let handle = add(dormant, Some(("each", vec![("key".into(), key.clone()), ("value".into(), item)])));
-                match key.constant() {
-                    Some(key) => entries.push((key, handle)),
-                    None => rest.push(handle),
-                }
-            }
-            Value::map(entries, (!rest.is_empty()).then(|| Value::one_of(rest))).weakened(Standing::Data)
+                (key.constant(), handle)
+            };
+            Value::keyed(each_pair(&collection, 0).into_iter().map(entry)).weakened(Standing::Data)
         })
     }
 

@@ -14,15 +14,28 @@ use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
 pub(super) struct InModule<'r, 'a> {
     pub run: &'r Run<'a>,
     pub instance: &'r Rc<Instance<'a>>,
+    /// Set in a template, which sees only this map.
+    pub variables: Option<Value>,
+    /// This very template is given this very map, so the engine refuses a name that it lacks.
+    pub is_certain: bool,
 }
 
 impl Scope for InModule<'_, '_> {
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
-        Some(Value::handle(name.clone()))
+        Some(self.variables.as_ref().map_or_else(|| Value::handle(name.clone()), |all| all.field(name)))
+    }
+
+    fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.variables.iter().flat_map(Value::keys).collect()
+    }
+
+    fn refusal(&self) -> Option<&'static str> {
+        let variables = self.variables.as_ref().filter(|all| self.is_certain && all.standing() == Standing::Fixed)?;
+        matches!(variables.shape(), Shape::Map(map) if map.rest.is_none()).then_some("a literal `${` is written `$${`")
     }
 
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
-        let Self { run, instance } = *self;
+        let Self { run, instance, .. } = *self;
         let key = key.constant()?;
         if let Ok(index) = handle.parse() {
             return Some(run.attribute(&*run.object(index)?, &key, spot));
@@ -53,41 +66,5 @@ impl Scope for InModule<'_, '_> {
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         self.run.call(self.instance, interpreter, call)
-    }
-}
-
-/// A template sees only the map that it is given.
-pub(super) struct InTemplate<'r, 'a> {
-    pub outer: InModule<'r, 'a>,
-    pub variables: Value,
-    /// This very template is given this very map, so the engine refuses a name that it lacks.
-    pub is_certain: bool,
-}
-
-impl Scope for InTemplate<'_, '_> {
-    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
-        Some(self.variables.field(name))
-    }
-
-    fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
-        self.variables.keys().collect()
-    }
-
-    fn refusal(&self) -> Option<&'static str> {
-        let is_closed = matches!(self.variables.shape(), Shape::Map(map) if map.rest.is_none());
-        (self.is_certain && is_closed && self.variables.standing() == Standing::Fixed)
-            .then_some("a literal `${` is written `$${`")
-    }
-
-    fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
-        self.outer.field(interpreter, handle, key, spot)
-    }
-
-    fn captured(&self, interpreter: &Interpreter<'_>, pieces: Vec<Piece>, at: Location) -> Value {
-        self.outer.captured(interpreter, pieces, at)
-    }
-
-    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
-        self.outer.call(interpreter, call)
     }
 }

@@ -8,7 +8,7 @@ use renderlint_parser::walk::is_in;
 use super::documents::Payload;
 use super::landings::Landing::{self, *};
 use super::landings::{Audience, PROVIDERS, landing};
-use super::pieces;
+
 use super::providers;
 use super::run::{Object, Run, each_pair};
 use super::variables::is_set;
@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
             let Some(value) = is_wanted.then(|| evaluate(&argument.name)).flatten() else { continue };
             let keeps_first = is_ignored || self.is_ignored(object, &argument.name);
             if keeps_first {
-                pieces::walk(&value, |part| {
+                value.walk(|part| {
                     self.each_document(part, |document| document.keeps_first.set(true));
                     part.has_reads()
                 });
@@ -194,7 +194,10 @@ impl<'a> Run<'a> {
             _ => return,
         };
         if *drops_returns {
-            pieces = pieces::rewritten(&pieces, &|text| text.replace('\r', "").into(), &|hole| hole.value.clone());
+            pieces = Piece::rewritten(&pieces, &mut |piece| match piece {
+                Piece::Literal(text, at) => vec![Piece::Literal(text.replace('\r', "").into(), *at)],
+                _ => vec![piece.clone()],
+            });
         }
         let dormant =
             target.dormant || facts.standing == Standing::Supposed || document.as_ref().is_some_and(|d| d.dormant);

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use renderlint_parser::yaml::Schema;
 use renderlint_parser::{Span, hcl};
 
-use super::documents::string;
+use super::documents::Document;
 use super::run::{Instance, Run};
-use super::scope::{InModule, InTemplate};
+use super::scope::InModule;
 use crate::evidence::Evidence;
+use crate::evidence::vocabulary::Class;
 use crate::formats::{JSON, YAML};
 use crate::interpreter::{Call, Interpreter};
 use crate::layout::document::{Node, read_yaml};
@@ -29,8 +30,10 @@ impl<'a> Run<'a> {
                 let files = self.files_named(instance, &subject, call.spot_of(0).at, true);
                 let is_certain = files.len() == 1 && subject.constant().is_some();
                 let programs = files.iter().filter_map(|file| self.program(file.id()));
-                let texts: Vec<_> = programs.map(|p| self.render(instance, &p, variables(), is_certain, at)).collect();
-                if texts.is_empty() { call.derived(Kind::Text).weakened(Standing::Vague) } else { Value::one_of(texts) }
+                let scope = InModule { run: self, instance, variables: Some(variables()), is_certain };
+                let texts =
+                    Value::any_of(programs.map(|program| self.render(&scope, &program, at)).collect::<Vec<_>>());
+                texts.unwrap_or_else(|| call.derived(Kind::Text).weakened(Standing::Vague))
             }
             "templatestring" => self.render_string(instance, &subject, &variables(), at),
             "file" => self.file_text(instance, call),
@@ -83,13 +86,10 @@ impl<'a> Run<'a> {
                 if text.len() <= limits::FILE_TEXT_BYTES { Value::str(text) } else { Value::unknown(Kind::Text) };
             value.weakened(Standing::Data).defined_at(file.at(Span::new(0, text.len())))
         };
-        let name = path.patterns().concat();
-        let value = match files.is_empty() {
-            false => Value::one_of(files.iter().map(known)),
-            true if name.contains("pub") => Value::spelled_with(Alphabet::Opaque),
-            true => Value::spelled_with(Alphabet::Any { why: Evidence::FileText, lines: true }),
-        };
-        value.defined_at(call.spot.at)
+        let is_public_key = path.patterns().iter().any(|path| Class::PublicFile.occurs_in(path));
+        let alphabet =
+            if is_public_key { Alphabet::Opaque } else { Alphabet::Any { why: Evidence::FileText, lines: true } };
+        Value::any_of(files.iter().map(known)).unwrap_or_else(|| Value::spelled_with(alphabet)).defined_at(call.spot.at)
     }
 
     pub fn program(&self, file: FileId) -> Option<Program> {
@@ -109,36 +109,30 @@ impl<'a> Run<'a> {
             program.filter(|program| !program.template.body.is_empty())
         };
         let is_certain = text.alternatives().len() == 1;
+        let scope = InModule { run: self, instance, variables: Some(variables.clone()), is_certain };
         text.each(|text| match program(text) {
-            Some(program) => self.render(instance, &program, variables.clone(), is_certain, at),
+            Some(program) => self.render(&scope, &program, at),
             // The outer string may have done all the work, as with `template = templatefile(..)`.
             None if self.documents.find(text).is_some() && !variables.has_secret() => text.clone(),
             None => Value::derived(Kind::Text, [text, variables]).weakened(Standing::Vague),
         })
     }
 
-    pub fn render(
-        &self,
-        instance: &Rc<Instance<'a>>,
-        program: &Program,
-        variables: Value,
-        is_certain: bool,
-        at: Location,
-    ) -> Value {
+    pub fn render(&self, scope: &InModule<'_, 'a>, program: &Program, at: Location) -> Value {
         if program.dialect.is_some() && self.documents.active.borrow().contains(&program.file) {
             return vague();
         }
-        let is_marked = self.has_mark(&variables);
-        let scope = InTemplate { outer: InModule { run: self, instance }, variables, is_certain };
+        let is_marked = scope.variables.iter().any(|all| self.has_mark(all));
         self.documents.active.borrow_mut().push(program.file);
-        let output = Interpreter::new(self.unit, &ENGINE, &scope, program.file).render(program);
+        let output = Interpreter::new(self.unit, &ENGINE, scope, program.file).render(program);
         self.documents.active.borrow_mut().pop();
         let Shape::Text(text) = output.shape() else { return output };
         let value = match text.pieces.as_slice() {
             // A template that is one tag gives that value, of any type.
             [Piece::Hole(hole)] if hole.value.kind() != Kind::Text => return hole.value.clone(),
-            all => string(self.printable(all)).defined_at(at),
+            all => Value::string(self.printable(all)).defined_at(at),
         };
-        self.documents.add(value, at, program.dialect.map(|_| program.file), is_marked, instance.dormant).value.clone()
+        let template = program.dialect.map(|_| program.file);
+        self.documents.add(Document { template, is_marked, ..Document::new(value, at, scope.instance.dormant) })
     }
 }

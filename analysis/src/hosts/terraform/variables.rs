@@ -69,8 +69,8 @@ impl<'a> Run<'a> {
                 values.push(found.weakened(if is_sample { Standing::Supposed } else { Standing::Data }));
             }
         }
-        values.extend(default);
-        (!values.is_empty()).then(|| Value::one_of(values))
+
+        Value::any_of(values.into_iter().chain(default))
     }
 
     fn value_file(&self, root: &Rc<Instance<'a>>, id: FileId) -> Value {

@@ -9,7 +9,6 @@ use crate::engine::{Row, filter, function};
 use crate::escape::{Escape, Flow, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::jinja::python;
-use crate::libraries::operations::lists::Flatten;
 use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::regex::Pattern;
 use crate::libraries::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
@@ -61,10 +60,7 @@ pub(super) fn rows() -> Vec<Row> {
         filter("version_sort")
             .runs(|interpreter, call| lists::list(interpreter, call).weakened(Standing::Data))
             .ends_order(),
-        filter("flatten").runs(|interpreter, call| {
-            let levels = call.number(1, "levels", i64::MAX).unwrap_or(1);
-            Flatten { levels, drops_null: call.flag(2, "skip_nulls", true) }.each(interpreter, call, &call.subject())
-        }),
+        filter("flatten").runs(|interpreter, call| lists::flatten(interpreter, call, call.flag(2, "skip_nulls", true))),
         filter("zip").runs(lists::zip),
         filter("zip_longest").runs(lists::zip_longest),
         filter("product").runs(lists::product),
@@ -126,12 +122,9 @@ fn comment(_: &mut Interpreter<'_>, call: &Call) -> Value {
     match (call.text(BY_NAME, "beginning", beginning), call.text(BY_NAME, "end", end)) {
         (Some(beginning), Some(end)) if beginning.is_empty() && end.is_empty() => lines,
         (Some(beginning), Some(end)) => {
-            let literal = |text: String| Piece::Literal(text.into(), call.spot.at);
-            Value::output(vec![
-                literal(format!("{beginning}\n")),
-                Piece::operand(lines, call.spot),
-                literal(format!("\n{end}")),
-            ])
+            let [first, last] =
+                [format!("{beginning}\n"), format!("\n{end}")].map(|it| Piece::Literal(it.into(), call.spot.at));
+            Value::output(vec![first, Piece::operand(lines, call.spot), last])
         }
         _ => call.derived(Kind::Text),
     }
@@ -154,11 +147,9 @@ fn to_yaml(call: &Call, nice: bool) -> Value {
 
 /// The call's pattern, with its flags at these positions.
 pub(super) fn pattern(call: &Call, ignore_case: usize, multiline: usize) -> Option<Pattern> {
-    Some(Pattern {
-        source: call.text(1, "pattern", "")?,
-        ignore_case: call.flag(ignore_case, "ignorecase", false),
-        multiline: call.flag(multiline, "multiline", false),
-    })
+    let (ignore_case, multiline) =
+        (call.flag(ignore_case, "ignorecase", false), call.flag(multiline, "multiline", false));
+    Some(Pattern { source: call.text(1, "pattern", "")?, ignore_case, multiline })
 }
 
 fn regex_replace(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
