@@ -26,7 +26,7 @@ pub(crate) struct Layout {
     /// It is the last, since a limit left no room for what is at this place.
     pub past: Option<(&'static Limit, Location)>,
     /// The literal text in order, if it is to be read back.
-    pub runs: Vec<Run>,
+    pub runs: Vec<LiteralRun>,
 }
 
 impl Layout {
@@ -48,7 +48,7 @@ impl Layout {
 }
 
 /// The document has this text, with other white space perhaps.
-pub(crate) struct Run {
+pub(crate) struct LiteralRun {
     pub text: SmolStr,
     pub at: Location,
     pub dormant: bool,
@@ -177,7 +177,7 @@ impl Planner {
         let start = layout.text.len();
         write_literal(text, &mut layout.text);
         if self.reads_back {
-            layout.runs.push(Run { text: layout.text[start..].into(), at, dormant: around.dormant });
+            layout.runs.push(LiteralRun { text: layout.text[start..].into(), at, dormant: around.dormant });
         }
     }
 

@@ -3,7 +3,7 @@
 use renderlint_parser::ast::{Expr, ExprKind};
 use renderlint_parser::walk::has_expression;
 
-use super::frame::{Run, Subject};
+use super::frame::{Subject, TaskRun};
 use super::functions::{ENGINE, PLAIN_JINJA};
 use super::magic::TABLES;
 use super::repository::Repository;
@@ -76,7 +76,7 @@ pub(super) fn may_be_plain(unit: &Unit<'_>, program: &Program) -> bool {
 }
 
 pub(super) fn analyse(unit: &Unit<'_>, file: FileId) {
-    Run::new(unit, &Repository::default(), Subject::Alone).root().analyse_unlinked(file);
+    TaskRun::new(unit, &Repository::default(), Subject::Alone).root().analyse_unlinked(file);
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ pub(super) enum Subject {
     Alone,
 }
 
-pub(super) struct Run<'a> {
+pub(super) struct TaskRun<'a> {
     pub unit: &'a Unit<'a>,
     pub repository: &'a Repository,
     pub subject: Subject,
@@ -87,11 +87,11 @@ pub(super) struct Pass {
 /// A frame of a run: all that an expression can see.
 #[derive(Clone)]
 pub(super) struct Context<'a> {
-    pub run: &'a Run<'a>,
+    pub run: &'a TaskRun<'a>,
     pub frame: Rc<Frame>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> TaskRun<'a> {
     pub fn new(unit: &'a Unit<'a>, repository: &'a Repository, subject: Subject) -> Self {
         let (directory, uses, plays) = match subject {
             Subject::Role(role) => {

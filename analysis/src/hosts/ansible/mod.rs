@@ -1,6 +1,6 @@
 //! Ansible.
 //!
-//! `layout` and `repository` find what there is and index its variables. Each role and playbook is then a `Run`:
+//! `layout` and `repository` find what there is and index its variables. Each role and playbook is then a `TaskRun`:
 //! `walk` goes through its tasks, each in a `Frame`, and `renders` makes sites of those that write a file.
 
 mod alone;
@@ -36,7 +36,7 @@ use crate::cache_key::CacheKey;
 use crate::unit::Unit;
 use crate::{File, FileId};
 use datum::Datum;
-use frame::{Run, Subject};
+use frame::{Subject, TaskRun};
 use repository::Repository;
 
 pub(super) static HOST: Host = Host {
@@ -73,8 +73,8 @@ impl Project for Repository {
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
         match index.checked_sub(self.roles.len()) {
-            None => Run::new(unit, self, Subject::Role(index)).walk_role(index),
-            Some(playbook) => Run::new(unit, self, Subject::Playbook(playbook)).walk_playbook(playbook),
+            None => TaskRun::new(unit, self, Subject::Role(index)).walk_role(index),
+            Some(playbook) => TaskRun::new(unit, self, Subject::Playbook(playbook)).walk_playbook(playbook),
         }
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::arguments::Module;
 use super::datum::Datum;
-use super::frame::{Context, Frame, Run, Subject};
+use super::frame::{Context, Frame, Subject, TaskRun};
 use super::layout::{is_data, is_yaml};
 use super::search::is_open;
 use super::{alone, loops};
@@ -32,7 +32,7 @@ fn mentioned_files(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-impl Run<'_> {
+impl TaskRun<'_> {
     pub fn walk_role(&self, role: usize) {
         let (unit, root) = (self.unit, self.root());
         let role = &self.repository.roles[role];

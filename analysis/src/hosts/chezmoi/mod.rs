@@ -15,7 +15,7 @@ use super::{Host, Independent, Project};
 use crate::paths::{below, file_name, join, parent};
 use crate::unit::Unit;
 use crate::{File, FileId};
-use run::Run;
+use run::SourceRender;
 
 pub(super) static HOST: Host = Host {
     id: "chezmoi",
@@ -49,7 +49,7 @@ fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     }
     vec![Box::new(Independent {
         units: outermost,
-        run: |root, unit| Run::new(unit, root, unit.under(root).collect()).render(),
+        run: |root, unit| SourceRender::new(unit, root, unit.under(root).collect()).render(),
         claims: |root, file| file.path().ends_with(".tmpl") && below(file.path(), root).is_some(),
     })]
 }
@@ -61,5 +61,5 @@ fn recognises(file: &File, named: bool) -> Option<u8> {
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {
     let file = unit.part_of(file);
-    Run::new(unit, parent(file.path()), Vec::new()).render_unplaced(file.id());
+    SourceRender::new(unit, parent(file.path()), Vec::new()).render_unplaced(file.id());
 }

@@ -18,7 +18,7 @@ use crate::unit::Unit;
 use crate::value::{self, Piece, Shape, Spot, Standing, Value};
 use crate::{File, FileId, Related, Span};
 
-pub(super) struct Run<'a> {
+pub(super) struct SourceRender<'a> {
     unit: &'a Unit<'a>,
     root: &'a str,
     files: Vec<DirEntry<'a>>,
@@ -29,7 +29,7 @@ pub(super) struct Run<'a> {
 
 /// The render of one file, whose own definitions no other file sees.
 struct InFile<'f> {
-    run: &'f Run<'f>,
+    run: &'f SourceRender<'f>,
     program: &'f Program,
     own: Named,
 }
@@ -42,7 +42,7 @@ fn is_config(path: &str) -> bool {
     file_name(path).starts_with(".chezmoi.") && path.ends_with(".tmpl")
 }
 
-impl<'a> Run<'a> {
+impl<'a> SourceRender<'a> {
     pub fn new(unit: &'a Unit<'a>, root: &'a str, files: Vec<DirEntry<'a>>) -> Self {
         let built_in = (BUILT_IN.into(), Value::handle(BUILT_IN));
         let mut dot = Value::map(vec![built_in], Some(Value::unknown(value::Kind::Any))).weakened(Standing::Data);

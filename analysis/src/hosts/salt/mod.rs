@@ -1,7 +1,8 @@
 //! Salt.
 //!
-//! `layout` finds the state and pillar trees. Each top-level directory of states is then a `Run`: its state files are
-//! rendered in a `Context`, `states` reads the result back as YAML, and `sinks` makes sites of those that write a file.
+//! `layout` finds the state and pillar trees. Each top-level directory of states is then a `StateRender`: its state
+//! files are rendered in a `Context`, `states` reads the result back as YAML, and `sinks` makes sites of those that
+//! write a file.
 
 mod data;
 mod edits;
@@ -24,7 +25,7 @@ use crate::paths::{below, has_extension, parent};
 use crate::unit::Unit;
 use crate::{File, FileId};
 use layout::Layout;
-use run::Run;
+use run::StateRender;
 
 pub(super) static HOST: Host = Host {
     id: "salt",
@@ -60,10 +61,10 @@ impl Project for Deployment {
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
         match self.layout.parts.get(index) {
-            Some(part) => Run::new(unit, self, &part.root).check_states(part),
+            Some(part) => StateRender::new(unit, self, &part.root).check_states(part),
             None => {
                 let root = &self.layout.pillars[index - self.layout.parts.len()];
-                Run::new(unit, self, root).check_pillar();
+                StateRender::new(unit, self, root).check_pillar();
             }
         }
     }
@@ -88,5 +89,5 @@ fn recognises(file: &File, named: bool) -> Option<u8> {
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {
     let directory = parent(unit.path(file));
-    Run::new(unit, &Deployment::default(), directory).check_unlinked(file);
+    StateRender::new(unit, &Deployment::default(), directory).check_unlinked(file);
 }

@@ -4,7 +4,7 @@ use renderlint_parser::ast::Name;
 use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, is_sls};
-use super::run::Run;
+use super::run::StateRender;
 use super::{data, renderer};
 use crate::FileId;
 use crate::hosts::holds_tests_or_samples;
@@ -56,7 +56,7 @@ fn outer_keys(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-impl Run<'_> {
+impl StateRender<'_> {
     /// A top-level key's value.
     pub fn pillar(&self, key: &Name) -> Value {
         self.unit.look_up(key);

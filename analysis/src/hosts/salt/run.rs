@@ -18,7 +18,7 @@ use crate::unit::Unit;
 use crate::value::{Piece, Value};
 use crate::{Dialect, FileId, formats};
 
-pub(super) struct Run<'a> {
+pub(super) struct StateRender<'a> {
     pub unit: &'a Unit<'a>,
     pub deployment: &'a Deployment,
     pub root: &'a str,
@@ -29,7 +29,7 @@ pub(super) struct Run<'a> {
     pub pillar_keys: Memo<Name>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> StateRender<'a> {
     pub fn new(unit: &'a Unit<'a>, deployment: &'a Deployment, root: &'a str) -> Self {
         let (imports, pillar_files, pillar_keys) = Default::default();
         Self { unit, deployment, root, imports, pillar_files, pillar_keys }

@@ -6,7 +6,7 @@ use renderlint_parser::ast::{CallStyle, Name};
 use rustc_hash::FxHashSet;
 
 use super::engine::ENGINE;
-use super::run::Run;
+use super::run::StateRender;
 use super::{data, grains, modules};
 use crate::FileId;
 use crate::interpreter::{Call, Interpreter, Scope};
@@ -20,7 +20,7 @@ use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
 const FILES_SWITCH: &str = "files_switch";
 
 pub(super) struct Context<'a> {
-    run: &'a Run<'a>,
+    run: &'a StateRender<'a>,
     /// The state file, or the template that is rendered.
     file: FileId,
     /// A map of the variables that a state passes.
@@ -37,7 +37,7 @@ pub(super) struct Imported {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(run: &'a Run<'a>, file: FileId) -> Self {
+    pub fn new(run: &'a StateRender<'a>, file: FileId) -> Self {
         Self { run, file, passed: None, wanted: RefCell::default() }
     }
 

@@ -6,7 +6,7 @@ use super::edits::Block;
 use super::engine::ENGINE;
 use super::layout::is_sls;
 use super::modules::follow;
-use super::run::Run;
+use super::run::StateRender;
 use super::scope::Context;
 use super::states::{State, Watchers};
 use super::steps;
@@ -51,7 +51,7 @@ struct Written {
     path: Option<String>,
 }
 
-impl Run<'_> {
+impl StateRender<'_> {
     pub fn apply(&self, state: &State, watchers: &Watchers) {
         let writer = WRITERS.iter().find(|writer| writer.function == state.function);
         let is_command = state.function.starts_with("cmd.");

@@ -3,7 +3,7 @@
 use renderlint_parser::Span;
 
 use super::modules::{self, Module, Repository};
-use super::run::Run;
+use super::run::RootPlan;
 use super::scope::InModule;
 use crate::libraries::hcl::ENGINE;
 use crate::paths::has_extension;
@@ -34,7 +34,7 @@ pub(super) fn recognises(file: &File, named: bool) -> Option<u8> {
 
 pub(super) fn analyse(unit: &Unit<'_>, file: FileId) {
     let (repository, module) = (Repository::default(), Module::default());
-    let run = Run::new(unit, &repository, &module);
+    let run = RootPlan::new(unit, &repository, &module);
     let Some((instance, program)) = run.instance(0).zip(run.program(file)) else { return };
     let scope = InModule { run: &run, instance: &instance, variables: Some(Value::data(Kind::Map)), is_certain: false };
     let text = run.render(&scope, &program, unit.file(file).at(Span::default()));

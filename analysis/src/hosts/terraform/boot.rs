@@ -2,7 +2,7 @@
 
 use renderlint_parser::yaml::Schema;
 
-use super::run::Run;
+use super::run::RootPlan;
 use super::sinks::Target;
 use crate::layout::document::{Node, read_yaml};
 use crate::libraries::hcl::ENGINE;
@@ -35,7 +35,7 @@ fn mode_of(node: &Node) -> Option<Mode> {
     modes::choose(&node.value(), Numbers::AsBits, Some(NEW_FILE), node.at).map(|mode| Mode { at: node.at, ..mode })
 }
 
-impl Run<'_> {
+impl RootPlan<'_> {
     /// As `write`, for text that may describe further files.
     pub fn write_boot(&self, value: &Value, target: Target, sink: &dyn Fn(bool) -> Sink) {
         // Text that is wholly unknown is the caller's document, not a secret in one.

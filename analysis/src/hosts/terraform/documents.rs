@@ -6,7 +6,7 @@ use std::rc::Rc;
 use renderlint_parser::ast::SyntaxError;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::run::{Instance, Run};
+use super::run::{Instance, RootPlan};
 use crate::escape::Escape;
 use crate::formats::Format;
 use crate::value::{Kind, Mark, Piece, Shape, Spot, Standing, Value};
@@ -78,7 +78,7 @@ fn with_facts_of(inner: Value, outer: &Value) -> Value {
     mark.into_iter().fold(inner, Value::secret)
 }
 
-impl<'a> Run<'a> {
+impl<'a> RootPlan<'a> {
     /// A quoted string or heredoc. One that may be a document keeps its holes apart.
     pub fn interpolated(&self, instance: &Instance<'a>, pieces: &[Piece], at: Location, is_trial: bool) -> Value {
         let pieces = self.printable(pieces);

@@ -2,7 +2,7 @@
 
 use renderlint_parser::ast::ExprKind;
 
-use super::run::{Object, Run};
+use super::run::{Object, RootPlan};
 use crate::resources::edits::{self, Place, Syntax};
 use crate::resources::modes::{self, Numbers, UMASK};
 use crate::site::{Diff, FileSink, Mode, Sink, Slot, Step};
@@ -13,7 +13,7 @@ pub(super) fn of_unknown_mode(path: Option<String>) -> Sink {
     Sink::File(Box::new(FileSink { path, ..FileSink::default() }))
 }
 
-impl<'a> Run<'a> {
+impl<'a> RootPlan<'a> {
     pub fn local_file(&self, object: &Object<'a>, content: Spot, is_marked: bool) -> Sink {
         let (body, file) = (&object.block.body, self.unit.part_of(object.file));
         let path = self.argument(object, "filename").and_then(|name| name.first_pattern());

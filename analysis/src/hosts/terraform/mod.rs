@@ -1,6 +1,6 @@
 //! Terraform and OpenTofu.
 //!
-//! `modules` indexes each directory of `.tf` files. A root module is then a `Run`, which evaluates names on demand
+//! `modules` indexes each directory of `.tf` files. A root module is then a `RootPlan`, which evaluates names on demand
 //! (`scope`), in an `Instance` for each call of a local module. `documents` remembers what was rendered, and `sinks`
 //! makes sites of it where it lands.
 
@@ -49,7 +49,7 @@ impl Project for Repository {
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
-        run::Run::new(unit, self, &self.modules[self.roots[index]]).analyse();
+        run::RootPlan::new(unit, self, &self.modules[self.roots[index]]).analyse();
     }
 
     fn claims(&self, file: &File) -> bool {

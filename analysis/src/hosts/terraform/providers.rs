@@ -2,7 +2,7 @@
 
 use super::documents::Document;
 use super::landings::{self, Attribute};
-use super::run::{Object, Run};
+use super::run::{Object, RootPlan};
 use super::variables::is_set;
 use crate::evidence::Evidence;
 use crate::evidence::names::Meaning;
@@ -19,7 +19,7 @@ pub(super) fn renders(kind: &str) -> bool {
     matches!(kind, "template_file" | "cloudinit_config" | "template_cloudinit_config" | "ct_config")
 }
 
-impl<'a> Run<'a> {
+impl<'a> RootPlan<'a> {
     pub fn attribute(&self, object: &Object<'a>, name: &str, spot: Spot) -> Value {
         if let Some(callee) = self.callee(object) {
             let output = self.block_value(&callee, &format!("output.{name}"));

@@ -17,7 +17,7 @@ use crate::unit::Unit;
 use crate::value::{Kind, Reads, Shape, Standing, Value, representatives};
 use crate::{FileId, Location, limits, paths};
 
-pub(super) struct Run<'a> {
+pub(super) struct RootPlan<'a> {
     pub unit: &'a Unit<'a>,
     pub root: &'a Module,
     pub documents: Documents,
@@ -83,7 +83,7 @@ impl Object<'_> {
     }
 }
 
-impl<'a> Run<'a> {
+impl<'a> RootPlan<'a> {
     pub fn new(unit: &'a Unit<'a>, repository: &'a Repository, root: &'a Module) -> Self {
         let (documents, instances, objects) = Default::default();
         let run = Self { unit, root, repository, documents, instances, objects };

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use renderlint_parser::ast::Name;
 use smol_str::format_smolstr;
 
-use super::run::{Instance, Run};
+use super::run::{Instance, RootPlan};
 use crate::Location;
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
 
 /// Every name that is not bound is a handle: `var`, `data.http`, a resource type. An object's handle is its number.
 pub(super) struct InModule<'r, 'a> {
-    pub run: &'r Run<'a>,
+    pub run: &'r RootPlan<'a>,
     pub instance: &'r Rc<Instance<'a>>,
     /// Set in a template, which sees only this map.
     pub variables: Option<Value>,

@@ -10,7 +10,7 @@ use super::landings::Landing::{self, *};
 use super::landings::{Audience, PROVIDERS, landing};
 
 use super::providers;
-use super::run::{Object, Run, each_pair};
+use super::run::{Object, RootPlan, each_pair};
 use super::variables::is_set;
 use crate::formats::{self, Clues, Format, SHELL};
 use crate::libraries::hcl::ENGINE;
@@ -40,7 +40,7 @@ pub(super) struct Target {
 
 type Names = [(Name, Value)];
 
-impl<'a> Run<'a> {
+impl<'a> RootPlan<'a> {
     /// Whether the expression renders text that counts even if it reaches no known sink.
     pub fn may_render(&self, file: FileId, expr: &Expr) -> bool {
         let source = &self.unit.part_of(file).text()[expr.span.range()];

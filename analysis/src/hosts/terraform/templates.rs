@@ -6,7 +6,7 @@ use renderlint_parser::yaml::Schema;
 use renderlint_parser::{Span, hcl};
 
 use super::documents::Document;
-use super::run::{Instance, Run};
+use super::run::{Instance, RootPlan};
 use super::scope::InModule;
 use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
@@ -20,7 +20,7 @@ use crate::tracker::Program;
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
 use crate::{Dialect, FileId, Location, limits, paths};
 
-impl<'a> Run<'a> {
+impl<'a> RootPlan<'a> {
     /// The functions that need the repository's files, or that take a document further.
     pub fn call(&self, instance: &Rc<Instance<'a>>, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         let (subject, at) = (call.subject(), call.spot.at);

@@ -7,7 +7,7 @@ use renderlint_parser::hcl::Block;
 use renderlint_parser::yaml::Schema;
 
 use super::modules;
-use super::run::{Instance, Run};
+use super::run::{Instance, RootPlan};
 use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
 use crate::libraries::hcl::{sensitive, vague};
@@ -23,7 +23,7 @@ pub(super) fn is_set(block: &Block, name: &str) -> bool {
     })
 }
 
-impl<'a> Run<'a> {
+impl<'a> RootPlan<'a> {
     pub fn variable(&self, instance: &Rc<Instance<'a>>, name: &Name) -> Value {
         let address = format!("var.{name}");
         let Some((file, block)) = instance.module.block(&address) else { return vague() };
