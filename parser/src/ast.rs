@@ -197,6 +197,8 @@ pub struct Call {
     pub style: CallStyle,
     pub arguments: Vec<Expr>,
     pub named: Vec<(Name, Expr)>,
+    /// A null subject gives null and is not called, as in Ruby's `a&.f`.
+    pub skips_null: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

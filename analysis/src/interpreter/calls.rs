@@ -72,8 +72,25 @@ impl Interpreter<'_> {
             named: syntax.named.iter().map(|(name, value)| (name.clone(), self.expression(value))).collect(),
             spot,
         };
+        let Some(subject) = call.arguments.first().filter(|_| syntax.skips_null) else {
+            return self.evaluated_call(syntax, call);
+        };
+        let (unset, mut set): (Vec<_>, Vec<_>) = subject.alternatives().iter().cloned().partition(Value::is_unset);
+        if set.is_empty() {
+            // What a user supplies in a blank's place goes through the call.
+            set.extend(unset.iter().filter(|blank| blank.standing() != Standing::Fixed).map(Value::supposed));
+        }
+        if set.is_empty() {
+            return Value::of(Shape::Null);
+        }
+        call.arguments[0] = Value::one_of(set);
+        let result = self.evaluated_call(syntax, call);
+        if unset.is_empty() { result } else { Value::one_of([result, Value::of(Shape::Null)]) }
+    }
+
+    fn evaluated_call(&mut self, syntax: &ast::Call, mut call: Call) -> Value {
         if let Some(callee) = self.callee(&mut call) {
-            self.resolved(spot.at, &callee);
+            self.resolved(call.spot.at, &callee);
             return callee.each(|callee| match callee.shape() {
                 Shape::Function(closure) => self.invoke(closure, &call.arguments, &call.named),
                 Shape::Handle(name) => {

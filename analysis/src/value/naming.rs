@@ -18,7 +18,7 @@ fn is_plain_word(text: &str) -> bool {
 impl Value {
     /// The value as reached by `name`, in the expression at `used_at`.
     pub fn named(self, name: &Name, used_at: Option<Location>, policy: &Policy) -> Self {
-        if self.alternatives().iter().all(|value| value.facts().name.as_ref() == Some(name)) {
+        if self.alternatives().iter().all(|value| value.facts().name.as_ref() == Some(name) && !value.became_blank()) {
             let is_new = used_at.is_some() && self.alternatives().iter().any(|value| value.facts().used_at != used_at);
             return if is_new { self.with(|facts| facts.used_at = used_at) } else { self };
         }
@@ -64,6 +64,15 @@ impl Value {
             value
         };
         if said.is_safe { value.each(Self::declared_safe) } else { value }
+    }
+
+    /// A null that was no secret as a literal, but has become data since, and so is for a user to fill in.
+    fn became_blank(&self) -> bool {
+        let Facts { meaning, secret, standing, .. } = self.facts();
+        matches!(self.shape(), Shape::Null)
+            && matches!(meaning, Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash)
+            && secret.is_none()
+            && *standing != Standing::Fixed
     }
 
     pub fn silenced_by(self, heuristic: Heuristic) -> Self {

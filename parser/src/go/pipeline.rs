@@ -207,7 +207,7 @@ pub(super) fn call(name: Name, style: CallStyle, mut arguments: Vec<Expr>) -> Ex
         }
         _ => {
             arguments.shrink_to_fit();
-            ExprKind::Call(Box::new(Call { name, style, arguments, named: Vec::new() }))
+            ExprKind::Call(Box::new(Call { name, style, arguments, named: Vec::new(), skips_null: false }))
         }
     }
 }

@@ -270,7 +270,13 @@ impl<'s> Lowering<'s> {
 }
 
 fn call(name: &str, arguments: Vec<Expr>) -> ExprKind {
-    ExprKind::Call(Box::new(Call { name: name.into(), style: CallStyle::Function, arguments, named: Vec::new() }))
+    ExprKind::Call(Box::new(Call {
+        name: name.into(),
+        style: CallStyle::Function,
+        arguments,
+        named: Vec::new(),
+        skips_null: false,
+    }))
 }
 
 fn lambda(parameters: [(&str, Span); 2], result: Expr, span: Span) -> Expr {

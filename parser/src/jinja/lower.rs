@@ -108,7 +108,13 @@ pub(super) fn link(subject: Expr, (link, end): (Link, Span)) -> Expr {
 
 pub(super) fn call(style: CallStyle, name: Name, subject: Option<Expr>, arguments: Arguments) -> ExprKind {
     let Arguments { positional, named } = arguments;
-    ExprKind::Call(Box::new(Call { name, style, arguments: subject.into_iter().chain(positional).collect(), named }))
+    ExprKind::Call(Box::new(Call {
+        name,
+        style,
+        arguments: subject.into_iter().chain(positional).collect(),
+        named,
+        skips_null: false,
+    }))
 }
 
 fn subscript(subject: Expr, subscripts: Vec<Subscript>, span: Span) -> ExprKind {

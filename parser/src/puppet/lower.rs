@@ -42,7 +42,7 @@ pub(super) fn string(text: impl Into<SmolStr>, span: Span) -> Expr {
 }
 
 fn call(name: impl Into<Name>, style: CallStyle, arguments: Vec<Expr>) -> ExprKind {
-    ExprKind::Call(Box::new(Call { name: name.into(), style, arguments, named: Vec::new() }))
+    ExprKind::Call(Box::new(Call { name: name.into(), style, arguments, named: Vec::new(), skips_null: false }))
 }
 
 fn function(name: &str, arguments: impl IntoIterator<Item = Expr>) -> ExprKind {

@@ -2,10 +2,10 @@
 
 use ruby_prism::{ArgumentsNode, CallNode, Node, RangeNode};
 
-use super::ATTRIBUTES;
 use super::lower::{Lower, binary, call, name, unwritten};
+use super::{ATTRIBUTES, PARAMS};
 use crate::Span;
-use crate::ast::{CallStyle, Expr, ExprKind, Operator, Slice};
+use crate::ast::{Call, CallStyle, Expr, ExprKind, Operator, Slice};
 
 const OPERATORS: [(&str, Operator); 12] = [
     ("==", Operator::Equal),
@@ -49,12 +49,20 @@ impl Lower<'_> {
             return match self.in_chef && is_plain {
                 true if CHEF_OBJECTS.contains(&method.as_str()) => ExprKind::Name(method),
                 true if is_precedence_level(&method) => ExprKind::Name(ATTRIBUTES.into()),
-                _ => call(&method, CallStyle::Function, self.operands(None, node)),
+                true if self.in_definition && method == PARAMS => ExprKind::Name(method),
+                _ => {
+                    let outer = self.in_definition;
+                    self.in_definition |= method == "define";
+                    let operands = self.operands(None, node);
+                    self.in_definition = outer;
+                    call(&method, CallStyle::Function, operands)
+                }
             };
         };
         let receiver = self.expression(&written);
         let is_object = matches!(&receiver.kind, ExprKind::Name(object) if CHEF_OBJECTS.contains(&object.as_str()));
-        if self.in_chef && is_plain && is_object && written.as_call_node().is_some() {
+        let is_of_provider = matches!(&receiver.kind, ExprKind::Name(object) if object == "@new_resource");
+        if self.in_chef && is_plain && (is_of_provider || is_object && written.as_call_node().is_some()) {
             return match self.code(&written.location()) == b"node" && is_precedence_level(&method) {
                 true => ExprKind::Name(ATTRIBUTES.into()),
                 false => ExprKind::Field(Box::new(receiver), method),
@@ -70,7 +78,13 @@ impl Lower<'_> {
             (operator, Some(right)) if is_operator && operator != "[]" => {
                 operation(operator, receiver, self.expression(&right))
             }
-            _ => call(&method, CallStyle::Method, self.operands(Some(receiver), node)),
+            _ => ExprKind::Call(Box::new(Call {
+                name: method.clone(),
+                style: CallStyle::Method,
+                arguments: self.operands(Some(receiver), node),
+                named: Vec::new(),
+                skips_null: node.is_safe_navigation(),
+            })),
         }
     }
 

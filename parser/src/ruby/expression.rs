@@ -102,6 +102,9 @@ impl Lower<'_> {
             ExprKind::Opaque(node.expression().iter().map(|inner| self.expression(inner)).collect())
         } else if let Some(node) = node.as_defined_node() {
             call("defined?", CallStyle::Test, vec![self.expression(&node.value())])
+        } else if let Some(node) = node.as_alias_method_node() {
+            let names = [node.new_name(), node.old_name()].map(|name| self.expression(&name));
+            call("alias_method", CallStyle::Function, names.into())
         } else if let Some(node) = node.as_lambda_node() {
             self.lambda(node.parameters(), node.body(), span).kind
         } else {

@@ -12,6 +12,8 @@ pub(super) struct Lower<'s> {
     pub script: &'s Script,
     /// Whether Chef's objects are names.
     pub in_chef: bool,
+    /// Inside Chef's `define`, where `params` is a variable.
+    pub in_definition: bool,
     /// The innermost loop is a `for` or `while`, whose body is no scope of its own in Ruby.
     pub shares_scope: bool,
     nesting: usize,
@@ -25,8 +27,17 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     let mut tags = Tags::default();
     script.tags.iter().for_each(|tag| tags.push_embedded(source, tag.clone()));
     let budget = 8 * script.code.len() + 1000;
-    let mut lower =
-        Lower { source, script, in_chef, shares_scope: false, nesting: 0, height: 0, budget, refusal: None };
+    let mut lower = Lower {
+        source,
+        script,
+        in_chef,
+        in_definition: false,
+        shares_scope: false,
+        nesting: 0,
+        height: 0,
+        budget,
+        refusal: None,
+    };
     let too_deep = || has_long_negation(&script.code).then(|| SyntaxError::too_deep(source.span(0..0)));
     if let Some(error) = crate::check_size(&script.code).err().or_else(too_deep) {
         let errors = vec![error];
@@ -113,7 +124,7 @@ pub(super) fn unwritten(at: Span) -> Span {
 }
 
 pub(super) fn call(name: &str, style: CallStyle, arguments: Vec<Expr>) -> ExprKind {
-    ExprKind::Call(Box::new(Call { name: name.into(), style, arguments, named: Vec::new() }))
+    ExprKind::Call(Box::new(Call { name: name.into(), style, arguments, named: Vec::new(), skips_null: false }))
 }
 
 pub(super) fn binary(operator: Operator, left: Expr, right: Expr) -> ExprKind {

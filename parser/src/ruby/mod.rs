@@ -12,6 +12,7 @@
 //! | any other block, `&:name` | a lambda as the last argument |
 //! | an operator that the tree lacks | a call in the filter style |
 //! | `/a/i`, `1..2`, backticks | calls of `Regexp.new`, `Range.new` and `%x` |
+//! | `alias a b` | a call of `alias_method` |
 //! | `Constant[a]` | a call of the method `[]` |
 //! | `return`, `raise` | `Continue`, which ends the running block |
 
@@ -30,6 +31,9 @@ use crate::ast::Template;
 
 /// The variable that stands for every precedence level of Chef's attributes: `default`, `node.override` and so on.
 pub const ATTRIBUTES: &str = "default";
+
+/// The variable that holds what a Chef definition is given.
+pub const PARAMS: &str = "params";
 
 /// The function around an interpolated string in a template that has the target's syntax in it, as `"#{a}='#{b}'"` has.
 pub const SYNTAX: &str = "(syntax)";

@@ -107,7 +107,9 @@ impl Run<'_> {
     }
 
     fn sink(&self, resource: &Resource, path: Option<String>) -> FileSink {
-        let has_mode = resource.get("rights").is_none() && !path.as_deref().is_some_and(is_windows_path);
+        let has_mode = !resource.is_placed_by_callers
+            && resource.get("rights").is_none()
+            && !path.as_deref().is_some_and(is_windows_path);
         let mode = steps::mode(resource, Some(NEW_FILE));
         let interpreter = self.interpreter(resource.at.file);
         let is_off = |value: Value| matches!(interpreter.truth(&value), Truth::Always(false) | Truth::Today(false));

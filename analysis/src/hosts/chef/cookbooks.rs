@@ -7,6 +7,7 @@ use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::walk::{has_expression, is_in};
 use renderlint_parser::{Source, ruby};
 
+use super::classes;
 use crate::FileId;
 use crate::hosts::holds_tests;
 use crate::paths::{ancestors, below, closeness, file_name, has_extension, parent};
@@ -23,6 +24,17 @@ pub(super) struct Cookbook {
     depends: Vec<String>,
     /// It only tries out another one, and is left out.
     pub is_test: bool,
+    pub sources: Vec<Implementation>,
+}
+
+/// Where a custom resource or a definition is written.
+#[derive(Clone, Hash)]
+pub(super) struct Implementation {
+    pub file: FileId,
+    /// For a class: its parents' files, its own, and then its provider's.
+    pub parts: Vec<FileId>,
+    /// What it inherits from one of Chef's own resources.
+    pub name_property: Option<Name>,
 }
 
 #[derive(Default, Hash)]
@@ -30,8 +42,8 @@ pub(super) struct Repository {
     pub cookbooks: Vec<Cookbook>,
     by_root: BTreeMap<String, usize>,
     by_name: BTreeMap<String, Vec<usize>>,
-    /// The files that define a custom resource of each name, and their cookbooks.
-    resources: BTreeMap<String, Vec<(usize, FileId)>>,
+    /// The custom resources and definitions of each name: a cookbook, and a place in its `sources`.
+    resources: BTreeMap<String, Vec<(usize, usize)>>,
     /// Roles, environments and nodes, by each cookbook that they run. The empty name stands for all cookbooks.
     pub settings: BTreeMap<String, Vec<FileId>>,
     /// By `bag/item`.
@@ -39,7 +51,7 @@ pub(super) struct Repository {
 }
 
 /// The first word after `keyword` on each line that starts with it. It needs no parse, and survives a broken file.
-fn declared<'t>(text: &'t str, keyword: &'t str) -> impl Iterator<Item = &'t str> {
+pub(super) fn declared<'t>(text: &'t str, keyword: &'t str) -> impl Iterator<Item = &'t str> {
     text.lines().filter_map(move |line| {
         let rest = line.trim_start().strip_prefix(keyword)?.strip_prefix([' ', '\t', '('])?;
         rest.trim_start().strip_prefix(['\'', '"', ':'])?.split(|c| !is_name_character(c)).next()
@@ -110,7 +122,13 @@ impl Cookbook {
             }
         };
         let is_test = root.rsplit('/').skip(1).take(2).any(holds_tests) && file_name(parent(root)) == "cookbooks";
-        Self { name: name.unwrap_or_else(|| file_name(root).to_owned()), root: root.to_owned(), depends, is_test }
+        Self {
+            name: name.unwrap_or_else(|| file_name(root).to_owned()),
+            root: root.to_owned(),
+            depends,
+            is_test,
+            sources: Vec::new(),
+        }
     }
 
     pub fn has_part(&self, path: &str) -> bool {
@@ -142,8 +160,13 @@ impl Repository {
         repository
     }
 
-    fn add(&mut self, unit: &Unit<'_>, cookbook: Cookbook) {
+    fn add(&mut self, unit: &Unit<'_>, mut cookbook: Cookbook) {
         let index = self.cookbooks.len();
+        let plain = |file| Implementation { file, parts: Vec::new(), name_property: None };
+        let mut sources = classes::resources(unit, &cookbook.scripts(unit, "libraries"));
+        for id in cookbook.scripts(unit, "definitions") {
+            sources.push((declared(unit.file(id).text(), "define").map(str::to_owned).collect(), plain(id)));
+        }
         for id in cookbook.scripts(unit, "resources") {
             let file = unit.file(id);
             let usual = match file_name(file.path()).trim_end_matches(".rb") {
@@ -151,9 +174,11 @@ impl Repository {
                 stem => format!("{}_{stem}", cookbook.name),
             };
             let given = declared(file.text(), "provides").chain(declared(file.text(), "resource_name"));
-            for name in given.map(str::to_owned).chain([usual.replace('-', "_")]).collect::<BTreeSet<_>>() {
-                self.resources.entry(name).or_default().push((index, id));
-            }
+            sources.push((given.map(str::to_owned).chain([usual.replace('-', "_")]).collect(), plain(id)));
+        }
+        for (place, (names, source)) in sources.into_iter().enumerate() {
+            names.into_iter().for_each(|name| self.resources.entry(name).or_default().push((index, place)));
+            cookbook.sources.push(source);
         }
         self.by_root.insert(cookbook.root.clone(), index);
         self.by_name.entry(cookbook.name.clone()).or_default().push(index);
@@ -197,9 +222,15 @@ impl Repository {
         self.by_name.get(name)?.iter().copied().max_by_key(|other| (*other == from, self.closeness(from, *other)))
     }
 
-    pub fn resource(&self, from: usize, name: &str) -> Option<FileId> {
+    pub fn resource(&self, from: usize, name: &str) -> Option<&Implementation> {
         let nearest = self.resources.get(name)?.iter().max_by_key(|(owner, _)| self.closeness(from, *owner));
-        nearest.map(|(_, file)| *file)
+        nearest.map(|(owner, place)| &self.cookbooks[*owner].sources[*place])
+    }
+
+    /// The cookbooks that can use this one's resources, but for those that only test it.
+    pub fn users(&self, index: usize) -> impl Iterator<Item = usize> {
+        (0..self.cookbooks.len())
+            .filter(move |user| !self.cookbooks[*user].is_test && self.with_dependencies(*user).contains(&index))
     }
 
     /// A cookbook and all that it depends on, each after its own dependencies.

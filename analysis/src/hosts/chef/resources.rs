@@ -3,11 +3,12 @@
 use renderlint_parser::ast::Name;
 
 use super::attributes::TABLES;
+use super::cookbooks::Implementation;
 use super::run::Run;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::ruby;
 use crate::value::{Closure, Kind, Shape, Value};
-use crate::{FileId, Location, limits};
+use crate::{Location, limits};
 
 #[derive(Clone)]
 pub(super) struct Resource {
@@ -20,6 +21,8 @@ pub(super) struct Resource {
     pub properties: Vec<Call>,
     /// The properties of the custom resource that it is.
     pub own_properties: Vec<Name>,
+    /// It calls a definition, which takes any name for a property.
+    pub is_definition: bool,
     /// Where the custom resources that made it are declared, outermost first.
     pub callers: Vec<Location>,
     /// The methods that its template can call.
@@ -28,6 +31,8 @@ pub(super) struct Resource {
     pub notifies: Vec<Call>,
     /// A guard skips it once its file exists.
     pub is_written_once: bool,
+    /// Its directory is unknown here, and is known where its custom resource is called.
+    pub is_placed_by_callers: bool,
 }
 
 impl Resource {
@@ -56,7 +61,11 @@ impl Run<'_> {
     pub fn property(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         let mut open = self.open.borrow_mut();
         let resource = open.last_mut()?;
-        if !TABLES.properties.has(&call.name) && !resource.own_properties.contains(&call.name) {
+        let is_parameter = resource.is_definition
+            && !call.arguments.is_empty()
+            && !call.name.contains(['.', '?'])
+            && interpreter.engine.functions.find(&call.name, call.style).is_none();
+        if !is_parameter && !TABLES.properties.has(&call.name) && !resource.own_properties.contains(&call.name) {
             return None;
         }
         // A block that is no resource's, as that of `with_run_context`, can declare some.
@@ -103,9 +112,15 @@ impl Run<'_> {
         } else if !interpreter.is_trial() {
             let resource = self.declare(interpreter, call, kind, name, definition);
             match definition {
-                Some(file) => {
+                Some(source) => {
                     self.keep_attributes(interpreter);
-                    self.run_actions(file, Some(&resource));
+                    let before = self.collection.borrow().len();
+                    self.run_actions(source, Some(&resource));
+                    // A class may render its caller's template in a way that we do not follow, or inherit that.
+                    let mut collection = self.collection.borrow_mut();
+                    if !source.parts.is_empty() && collection[before..].iter().all(|it| it.kind != "template") {
+                        collection.push(resource);
+                    }
                 }
                 // It changes a resource that is declared elsewhere, with properties that we do not see here.
                 None if skipped == 1 && call.name != "declare_resource" && resource.get("source").is_none() => {}
@@ -121,7 +136,7 @@ impl Run<'_> {
         call: &Call,
         kind: Name,
         name: Value,
-        definition: Option<FileId>,
+        definition: Option<&Implementation>,
     ) -> Resource {
         let (block, file) = (ruby::block(call), self.unit.part_of(call.spot.at.file));
         let mut head = call.spot.at.span;
@@ -132,7 +147,7 @@ impl Run<'_> {
         }
         definition
             .into_iter()
-            .for_each(|to| self.unit.link(file.at(head), Location { file: to, span: Default::default() }));
+            .for_each(|to| self.unit.link(file.at(head), Location { file: to.file, span: Default::default() }));
         let instances = self.instances.borrow();
         let resource = Resource {
             kind,
@@ -140,11 +155,13 @@ impl Run<'_> {
             at: file.at(head),
             block: block.map(|block| Location { file: block.file, span: block.function.span }),
             properties: Vec::new(),
-            own_properties: definition.map_or_else(Vec::new, |file| self.property_names(file)),
+            own_properties: definition.map_or_else(Vec::new, |source| self.property_names(source)),
+            is_definition: definition.is_some_and(|source| self.holds_definitions(source)),
             callers: instances.iter().filter_map(|instance| instance.at).collect(),
             helpers: Vec::new(),
             notifies: instances.iter().flat_map(|instance| instance.notifies.clone()).collect(),
             is_written_once: false,
+            is_placed_by_callers: false,
         };
         drop(instances);
         let Some(block) = block else { return resource };

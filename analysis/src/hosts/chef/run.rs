@@ -1,20 +1,22 @@
 //! The work on one cookbook.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{LazyCell, OnceCell, RefCell};
 use std::sync::Arc;
 
-use renderlint_parser::ast::{Name, Stmt, Template};
+use renderlint_parser::ast::{Expr, ExprKind, Name, Stmt, Template};
 use renderlint_parser::ruby::{self, ATTRIBUTES};
+use renderlint_parser::walk::has_expression;
 use renderlint_parser::{Embedding, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cookbooks::{Cookbook, Repository};
+use super::cookbooks::{Cookbook, Implementation, Repository};
 use super::custom::Instance;
 use super::functions::ENGINE;
 use super::guards::Trial;
 use super::resources::Resource;
 use crate::FileId;
 use crate::interpreter::{Calls, Interpreter};
+use crate::paths::parent;
 use crate::unit::Unit;
 use crate::value::{Closure, Standing, Value};
 
@@ -73,8 +75,9 @@ impl<'r> Run<'r> {
             self.converge();
             self.attributes.replace(declared.clone());
         }
-        for file in cookbook.scripts(self.unit, "resources") {
-            self.run_actions(file, None);
+        for source in &cookbook.sources {
+            self.run_actions(source, None);
+            self.leave_places_to_callers(source);
             self.converge();
             self.attributes.replace(declared.clone());
         }
@@ -82,6 +85,26 @@ impl<'r> Run<'r> {
             if file.path().ends_with(".erb") || self.unit.file(file.id()).text().contains("<%") {
                 self.analyse_unlinked(file.id());
             }
+        }
+    }
+
+    /// Run alone, a resource may not know where its files go. If it has callers, they tell who can read them.
+    fn leave_places_to_callers(&self, source: &Implementation) {
+        let is_unplaced = |resource: &&mut Resource| {
+            resource.paths().iter().all(|path| path.starts_with('{') || parent(path).contains('{'))
+        };
+        let is_called_in = |user: usize| {
+            let is_call = |expr: &Expr| {
+                matches!(&expr.kind, ExprKind::Call(call)
+                    if self.repository.resource(user, &call.name).is_some_and(|called| called.file == source.file))
+            };
+            let parts = ["recipes", "resources", "providers", "definitions"].into_iter();
+            let mut files = parts.flat_map(|part| self.repository.cookbooks[user].scripts(self.unit, part));
+            files.any(|file| file != source.file && has_expression(&self.script(file).body, &is_call))
+        };
+        let is_called = LazyCell::new(|| self.index.is_some_and(|own| self.repository.users(own).any(is_called_in)));
+        for resource in self.collection.borrow_mut().iter_mut().filter(is_unplaced) {
+            resource.is_placed_by_callers = ["template", "file"].contains(&resource.kind.as_str()) && *is_called;
         }
     }
 

@@ -15,7 +15,7 @@ impl Scope for Run<'_> {
     fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
         match name.as_str() {
             "node" | "@node" => Some(Value::handle("node")),
-            "@new_resource" => interpreter.local("new_resource"),
+            "@new_resource" if self.rendering.borrow().is_empty() => interpreter.local("new_resource"),
             _ => match name.strip_prefix('@') {
                 Some(key) => Some(interpreter.local(VARIABLES)?.field(key)),
                 None => ruby::constant(name),
