@@ -59,7 +59,7 @@ pub(crate) enum Escape {
 pub(crate) struct JsonStyle {
     /// Writes all but ASCII as `\uXXXX`, with surrogate pairs.
     pub ascii: bool,
-    /// Characters that it writes as `\uXXXX` besides, such as `<>&`.
+    /// Characters that it writes as `\uXXXX` besides, such as `<>&`. For `#`, only where it opens Ruby's `#{`.
     pub also: &'static str,
     /// Spreads a list or map over several lines.
     pub pretty: bool,
@@ -229,15 +229,16 @@ fn double_quoted(text: &str, mut write_other: impl FnMut(&mut String, char)) -> 
 }
 
 fn json_string(text: &str, style: JsonStyle) -> String {
-    double_quoted(text, |out, c| {
-        if c < ' ' || (style.ascii && c > '~') || style.also.contains(c) {
+    let written = double_quoted(text, |out, c| {
+        if c < ' ' || (style.ascii && c > '~') || (c != '#' && style.also.contains(c)) {
             for unit in c.encode_utf16(&mut [0; 2]) {
                 let _ = write!(out, "\\u{unit:04x}");
             }
         } else {
             out.push(c);
         }
-    })
+    });
+    if style.also.contains('#') { written.replace("#{", "\\u0023{") } else { written }
 }
 
 fn quoted(text: &str) -> String {

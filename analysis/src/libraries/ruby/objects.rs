@@ -4,7 +4,7 @@ use renderlint_parser::ast::{CallStyle, Operator};
 
 use super::{argument, plain, strings, yielded};
 use crate::engine::{Row, filter, function, method, row, test};
-use crate::escape::Escape;
+use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter, Truth, equal};
 use crate::libraries::operations::{data, logic, numbers, text};
 use crate::value::{Alphabet, Kind, Reads, Shape, Standing, Value};
@@ -139,6 +139,9 @@ fn to_s(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     })
 }
 
+/// JSON's notation, but with no interpolation left for Ruby to run.
+const INSPECTED: Escape = Escape::Json(JsonStyle { ascii: false, also: "#", pretty: false });
+
 /// A string comes out much as in JSON. All else prints as it would anyway.
 fn inspect(_: &mut Interpreter<'_>, call: &Call) -> Value {
     let is_printed = |value: &Value| matches!(value.kind(), Kind::List | Kind::Map | Kind::Number | Kind::Bool);
@@ -153,7 +156,7 @@ fn inspect(_: &mut Interpreter<'_>, call: &Call) -> Value {
     call.subject().each(|value| match value.shape() {
         Shape::Null => value.reshaped(Shape::Str("nil".into())),
         _ if is_printed(value) => value.clone(),
-        _ => value.escaped(Escape::JSON, call.spot, call.spot_of(0)),
+        _ => value.escaped(INSPECTED, call.spot, call.spot_of(0)),
     })
 }
 
