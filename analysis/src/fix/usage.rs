@@ -187,43 +187,14 @@ pub(super) fn is_built_string(value: &Value) -> bool {
 
 /// The tags of a render that were given a value which no rule looked at.
 pub(crate) fn unjudged_tags(render: &Render<'_>) -> Vec<Location> {
-    let judged = render.landed.iter().map(|landed| Rc::as_ptr(&landed.placed().hole).addr());
-    let mut walk = Walk { judged: judged.collect(), seen: FxHashSet::default(), tags: Vec::new() };
-    if let Shape::Text(text) = render.site.output.shape() {
-        walk.pieces(&text.pieces);
-    }
-    walk.tags
-}
-
-struct Walk {
-    judged: FxHashSet<usize>,
-    seen: FxHashSet<usize>,
-    tags: Vec<Location>,
-}
-
-impl Walk {
-    fn value(&mut self, value: &Value) {
-        match value.shape() {
-            Shape::OneOf(values) => values.iter().for_each(|value| self.value(value)),
-            Shape::Escaped(escaped) if self.seen.insert(value.identity()) => self.value(&escaped.inner),
-            Shape::Text(text) if text.is_output && self.seen.insert(value.identity()) => self.pieces(&text.pieces),
-            _ => {}
+    let judged: FxHashSet<_> = render.landed.iter().map(|landed| Rc::as_ptr(&landed.placed().hole)).collect();
+    let (output, mut seen, mut tags) = (&render.site.output, FxHashSet::default(), Vec::new());
+    output.walk(|value| match value.shape() {
+        Shape::Text(text) if (text.is_output || value.is(output)) && seen.insert(value.identity()) => {
+            tags.extend(Piece::holes(&text.pieces).filter(|it| !judged.contains(&Rc::as_ptr(it))).map(|hole| hole.tag));
+            true
         }
-    }
-
-    fn pieces(&mut self, pieces: &[Piece]) {
-        for piece in pieces {
-            match piece {
-                Piece::Literal(..) => {}
-                Piece::Hole(hole) => {
-                    if !self.judged.contains(&Rc::as_ptr(hole).addr()) {
-                        self.tags.push(hole.tag);
-                    }
-                    self.value(&hole.value);
-                }
-                Piece::Branch(branch) => branch.arms.iter().for_each(|arm| self.pieces(&arm.pieces)),
-                Piece::Loop(repeat) => self.pieces(&repeat.pieces),
-            }
-        }
-    }
+        shape => matches!(shape, Shape::OneOf(_) | Shape::Escaped(_)) && !value.is(output),
+    });
+    tags
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Context, FieldType, Format, Reading, Role, Scan, URL, Wants};
+use super::{Context, FieldType, Format, Landing, Reading, Role, Scan, URL, Wants};
 use crate::limits;
 
 /// A hole's place in one of the formats around it. The fields are those of `Landing`.
@@ -41,23 +41,12 @@ fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<
     let mut scan = Scan::default();
     (format.scan)(text, &mut scan);
     let mut tokens: FxHashMap<Range<usize>, Rc<str>> = FxHashMap::default();
-    for landing in scan.landings {
-        let Some(outer) = layers.get_mut(landing.hole.0 as usize).filter(|outer| outer.len() == depth) else {
-            continue;
-        };
-        let start = landing.token.start;
+    for Landing { hole, context, token, quoted, indent, key, wants, field, exposure } in scan.landings {
+        let Some(outer) = layers.get_mut(hole.0 as usize).filter(|outer| outer.len() == depth) else { continue };
+        let quoted = quoted.map(|quoted| quoted.start - token.start..quoted.end - token.start);
+        let token = Rc::clone(tokens.entry(token.clone()).or_insert_with(|| text[token].into()));
         outer.reserve_exact(1);
-        outer.push(Layer {
-            format,
-            context: landing.context,
-            token: Rc::clone(tokens.entry(landing.token.clone()).or_insert_with(|| text[landing.token].into())),
-            quoted: landing.quoted.map(|quoted| quoted.start - start..quoted.end - start),
-            indent: landing.indent,
-            key: landing.key,
-            wants: landing.wants,
-            field: landing.field,
-            exposure: landing.exposure,
-        });
+        outer.push(Layer { format, context, token, quoted, indent, key, wants, field, exposure });
     }
     let mut is_whole = !scan.is_too_deep;
     for (text, format) in &scan.nested {

@@ -40,16 +40,11 @@ impl<'a> Place<'a> {
 
     /// Lands only the holes in `part` of the text.
     pub fn land_part(&self, text: &str, part: Range<usize>, scan: &mut Scan) {
-        scan.landings.extend(HoleId::all_in(&text[part]).map(|(_, hole)| Landing {
-            hole,
-            context: self.context,
-            token: self.token.clone(),
-            quoted: self.quoted.clone(),
-            indent: self.indent,
-            key: if self.key.len() <= KEY_LIMIT { self.key.to_owned() } else { String::new() },
-            wants: Wants::Anything,
-            field: None,
-            exposure: self.exposure,
+        let Self { context, indent, exposure, .. } = *self;
+        let key = if self.key.len() <= KEY_LIMIT { self.key } else { "" };
+        scan.landings.extend(HoleId::all_in(&text[part]).map(|(_, hole)| {
+            let (token, quoted, key) = (self.token.clone(), self.quoted.clone(), key.to_owned());
+            Landing { hole, context, token, quoted, indent, key, wants: Wants::Anything, field: None, exposure }
         }));
     }
 }

@@ -89,13 +89,9 @@ fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Value {
 }
 
 fn compare(left: &Value, right: &Value, holds: impl Fn(&Value, &Value) -> Option<bool>) -> Value {
-    let truth = Truth::of(left, |a| match Truth::of(right, |b| holds(a, b)) {
-        Truth::Always(answer) | Truth::Today(answer) => Some(answer),
-        Truth::Unknown => None,
-    });
-    let truth = match truth {
+    let truth = match Truth::of(left, |a| Truth::of(right, |b| holds(a, b)).today()) {
         Truth::Always(answer) if right.standing() > Standing::Fixed => Truth::Today(answer),
-        _ => truth,
+        truth => truth,
     };
     let mut reads = left.deciding_reads();
     reads.extend(&right.deciding_reads());
@@ -104,6 +100,7 @@ fn compare(left: &Value, right: &Value, holds: impl Fn(&Value, &Value) -> Option
 
 /// Whether two alternatives are equal, where that is known.
 pub(crate) fn equal(a: &Value, b: &Value) -> Option<bool> {
+    let by_length = |a: usize, b: usize| if a == b { (a == 0).then_some(true) } else { Some(false) };
     match (a.shape(), b.shape()) {
         (Shape::Null, Shape::Null) => Some(true),
         (Shape::Undefined, Shape::Null) | (Shape::Null, Shape::Undefined) => None,
@@ -112,14 +109,10 @@ pub(crate) fn equal(a: &Value, b: &Value) -> Option<bool> {
         (Shape::Bool(a), Shape::Bool(b)) => Some(a == b),
         (Shape::Handle(a), Shape::Handle(b)) => Some(a == b),
         (Shape::List(a), Shape::List(b)) if a.rest.is_none() && b.rest.is_none() => {
-            if a.items.len() != b.items.len() {
-                Some(false)
-            } else {
-                a.items.is_empty().then_some(true)
-            }
+            by_length(a.items.len(), b.items.len())
         }
         (Shape::Map(a), Shape::Map(b)) if a.rest.is_none() && b.rest.is_none() => {
-            if a.entries.len() != b.entries.len() { Some(false) } else { a.entries.is_empty().then_some(true) }
+            by_length(a.entries.len(), b.entries.len())
         }
         _ => match (a.kind(), b.kind()) {
             (Kind::Any, _) | (_, Kind::Any) | (Kind::Bool, Kind::Number) | (Kind::Number, Kind::Bool) => None,
@@ -178,9 +171,7 @@ pub(crate) fn printf(format: &Value, spot: Spot, arguments: &[(Value, Spot)]) ->
         let mut value = match verb {
             's' | 'v' => value.clone(),
             'q' => value.escaped(Escape::Quoted, spot, *place),
-            'd' if flags == 0 && value.integer().is_some() => {
-                Value::int(value.integer().unwrap_or_default()).weakened(value.standing())
-            }
+            'd' if let (0, Some(number)) = (flags, value.integer()) => Value::int(number).weakened(value.standing()),
             'd' | 'i' | 'o' | 'x' | 'X' | 'f' => {
                 Value::derived(Kind::Text, [value]).with(|facts| facts.alphabet = Alphabet::only("."))
             }

@@ -65,10 +65,7 @@ impl Named {
                 }
                 self.output(interpreter, &name, &dot)
             });
-            output.map_or_else(
-                || Value::unknown(Kind::Text).weakened(Standing::Vague),
-                |output| as_word(&output).unwrap_or(output),
-            )
+            output.map_or_else(|| Value::vague(Kind::Text), |output| as_word(&output).unwrap_or(output))
         })
     }
 
@@ -94,11 +91,10 @@ impl Named {
             return None;
         }
         let output = match body {
-            Body::Defined(closure) => Interpreter::new(outer.unit, outer.engine, outer.scope, closure.file).invoke(
-                closure,
-                &[dot.clone(), dot.clone()],
-                &[],
-            ),
+            Body::Defined(closure) => {
+                let mut interpreter = Interpreter::new(outer.unit, outer.engine, outer.scope, closure.file);
+                interpreter.invoke(closure, &[dot.clone(), dot.clone()], &[])
+            }
             Body::File(program) => render(outer, program, dot),
         };
         self.running.borrow_mut().leave();
