@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 pub(crate) use description::{Description, Descriptions};
 pub(crate) use notation::{Floats, Notation, Strings};
-pub(crate) use spelling::{Code, Intent, NullBecomes, Part, Speller, backslash_replacements, backslashed};
+pub(crate) use spelling::{Code, FixSyntax, Intent, NullBecomes, Part, backslash_replacements, backslashed};
 pub(crate) use table::{Effect, Row, Table, filter, function, method, row, signatures, test};
 
 pub(crate) struct Engine {
@@ -27,7 +27,7 @@ pub(crate) struct Engine {
     pub sorts_maps: bool,
     /// The variable that tells a loop's position.
     pub loop_variable: Option<&'static str>,
-    pub speller: &'static dyn Speller,
+    pub fix_syntax: &'static dyn FixSyntax,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

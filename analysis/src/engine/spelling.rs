@@ -4,7 +4,7 @@ use crate::escape::Escape;
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
 
-/// An expression being built. The user's own code stands in it as private-use characters, so a speller only ever
+/// An expression being built. The user's own code stands in it as private-use characters, so a host only ever
 /// writes around it.
 #[derive(Clone, Debug)]
 pub(crate) struct Code {
@@ -100,7 +100,7 @@ pub(crate) enum Part {
 }
 
 /// `spot` is where the code will stand. `None` means that the host has no way to write it.
-pub(crate) trait Speller: Sync {
+pub(crate) trait FixSyntax: Sync {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code>;
 
     /// False where we do not know how the engine is set up, so that no fix is safe.

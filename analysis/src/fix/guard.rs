@@ -102,7 +102,7 @@ pub(super) fn judge(rewriting: &Rewriting, usage: &Usage) -> Verdict {
             return Verdict::default();
         }
         if !fits_quotes
-            || !usage.engine.speller.is_certain()
+            || !usage.engine.fix_syntax.is_certain()
             || usage.inputs.iter().any(|input| input.escapes.len() < rewriting.dropped)
         {
             return Verdict::of(Harm::Changes);

@@ -208,7 +208,7 @@ fn choose(
     };
     let mut remedies: Vec<_> = layer.context.remedies.iter().collect();
     // The idiom makes a string, and would change the type of a number.
-    let idiom = render.site.engine.speller.idiom().filter(|_| !keeps_type);
+    let idiom = render.site.engine.fix_syntax.idiom().filter(|_| !keeps_type);
     remedies.sort_by_key(|remedy| idiom.is_none_or(|idiom| remedy.escapes != std::slice::from_ref(idiom)));
     let nothing = || Step { escapes: Vec::new(), quotes: Quotes::Keep, token: None };
     let mut all = std::iter::once(nothing()).chain(remedies.iter().copied().flat_map(steps_of));

@@ -59,13 +59,13 @@ pub(crate) fn rewrite_part(
 
 pub(super) fn apply(render: &Render<'_>, code: Code, spot: &Spot, intents: &[Intent<'_>]) -> Option<Code> {
     let file = render.file(spot.at.file);
-    intents.iter().try_fold(code, |code, intent| render.site.engine.speller.apply(code, *intent, spot, file))
+    intents.iter().try_fold(code, |code, intent| render.site.engine.fix_syntax.apply(code, *intent, spot, file))
 }
 
 /// Replaces all of `spot` but the spans `kept` with the text around the code's stand-ins.
 pub(super) fn write(render: &Render<'_>, code: Code, spot: &Spot, kept: &[Span]) -> Option<Rewrite> {
     let file = render.file(spot.at.file);
-    let (text, mut edits) = render.site.engine.speller.finish(code, spot, file);
+    let (text, mut edits) = render.site.engine.fix_syntax.finish(code, spot, file);
     let in_order = HoleId::all_in(&text).map(|(_, id)| id.0 as usize).eq(0..kept.len());
     if !in_order || spot.at.span.start == spot.at.span.end || !kept.iter().all(|span| spot.at.span.contains(*span)) {
         return None;

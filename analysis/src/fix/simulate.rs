@@ -34,7 +34,7 @@ pub(super) fn written<'o>(
             (Operation::Boolean { .. }, _) => printed(&value).to_lowercase(),
             (Operation::Escape(escape), Some(Json::String(text))) => escape.apply(text),
             (Operation::Escape(escape), _) if escape.serialises() => serialised(escape, value.as_ref()?),
-            (Operation::Escape(escape), Some(Json::Null)) => match engine.speller.null_through(escape) {
+            (Operation::Escape(escape), Some(Json::Null)) => match engine.fix_syntax.null_through(escape) {
                 NullBecomes::Empty => escape.apply(""),
                 NullBecomes::Nothing => String::new(),
                 NullBecomes::Word => escape.apply(engine.notation.inner_null),

@@ -173,7 +173,7 @@ impl<'w> Writer<'w> {
         self.kept = kept;
         if parts.len() > 1 {
             let file = self.render.file(self.spot.at.file);
-            self.code = self.render.site.engine.speller.concat(parts, &self.spot, file)?;
+            self.code = self.render.site.engine.fix_syntax.concat(parts, &self.spot, file)?;
             self.note(Some(Operation::Join));
         }
         // Outside quotes, the space beside an empty value at either end was dropped.

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use crate::engine::{Engine, MapItem, Notation, Table, signatures};
 use crate::escape::Escape;
-use crate::libraries::jinja::{self, JinjaSpeller, Recipe};
+use crate::libraries::jinja::{self, JinjaFixSyntax, Recipe};
 use crate::libraries::operations::data;
 
 pub(crate) static ENGINE: Engine = Engine {
@@ -25,7 +25,7 @@ pub(crate) static ENGINE: Engine = Engine {
     map_item: MapItem::Key,
     sorts_maps: false,
     loop_variable: Some("loop"),
-    speller: &SPELLER,
+    fix_syntax: &FIX_SYNTAX,
 };
 
 /// For the fixes of a template that any program may render.
@@ -38,7 +38,7 @@ pub(super) static PLAIN_JINJA: Engine = Engine {
     map_item: MapItem::Key,
     sorts_maps: false,
     loop_variable: Some("loop"),
-    speller: &JinjaSpeller {
+    fix_syntax: &JinjaFixSyntax {
         // `tojson` refuses an undefined value, which plain Jinja prints as nothing.
         recipes: &[Recipe { escape: Escape::JSON, filters: "tojson", needs_string: true }],
         base64: None,
@@ -52,7 +52,7 @@ pub(super) static PLAIN_JINJA: Engine = Engine {
 const PREFIXES: &[&str] =
     &["ansible.builtin.", "ansible.legacy.", "ansible.utils.", "ansible.netcommon.", "community.general."];
 
-static SPELLER: JinjaSpeller = JinjaSpeller {
+static FIX_SYNTAX: JinjaFixSyntax = JinjaFixSyntax {
     recipes: &[
         Recipe { escape: Escape::JSON, filters: "to_json(ensure_ascii=false)", needs_string: false },
         Recipe { escape: Escape::ASCII_JSON, filters: "to_json", needs_string: false },

@@ -9,7 +9,7 @@ use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::{commands, data, logic, volatile};
-use crate::libraries::ruby::{self, RubySpeller};
+use crate::libraries::ruby::{self, RubyFixSyntax};
 use crate::value::{Alphabet, Kind, Read, Reads, Source, Standing, Value};
 use crate::{Edit, Location, Span};
 
@@ -22,7 +22,7 @@ pub(super) static ENGINE: Engine = Engine {
     map_item: MapItem::Pair,
     sorts_maps: false,
     loop_variable: None,
-    speller: &RubySpeller { loaded: &["json", "shellwords", "cgi"] },
+    fix_syntax: &RubyFixSyntax { loaded: &["json", "shellwords", "cgi"] },
 };
 
 fn rows() -> Vec<Row> {

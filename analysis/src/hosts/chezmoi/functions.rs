@@ -9,7 +9,7 @@ use crate::engine::{Engine, Row, Table, row, signatures};
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::interpreter::{Call, Interpreter};
-use crate::libraries::go::{self, GoSpeller};
+use crate::libraries::go::{self, GoFixSyntax};
 use crate::libraries::operations::stores::{self, Entry};
 use crate::libraries::operations::{data, outside, paths, text};
 use crate::value::{Kind, Source, Value};
@@ -19,7 +19,7 @@ pub(super) static ENGINE: Engine = go::engine(
     "chezmoi",
     LazyLock::new(|| Table::new(go::rows().chain(rows()).chain(signatures(include_str!("functions.toml"))), &[])),
     // Its `toYaml` ends in a line break.
-    &GoSpeller { name: |name| (name != "toYaml").then_some(name) },
+    &GoFixSyntax { name: |name| (name != "toYaml").then_some(name) },
 );
 
 fn rows() -> Vec<Row> {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::values::FIRST_WITH_EXPONENT;
 use crate::engine::{Engine, MapItem, Notation, Row, Table, row};
 use crate::interpreter::{Call, Interpreter};
-use crate::libraries::go::{self, GoSpeller};
+use crate::libraries::go::{self, GoFixSyntax};
 use crate::libraries::operations::data;
 use crate::value::{Alphabet, Kind, Misprint, Read, Shape, Source, Standing, Value};
 
@@ -22,7 +22,7 @@ pub(super) static ENGINE: Engine = Engine {
     map_item: MapItem::Value,
     sorts_maps: true,
     loop_variable: None,
-    speller: &GoSpeller { name: Some },
+    fix_syntax: &GoFixSyntax { name: Some },
 };
 
 fn rows() -> Vec<Row> {

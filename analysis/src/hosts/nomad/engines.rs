@@ -4,23 +4,23 @@ use std::sync::LazyLock;
 
 use renderlint_parser::Embedding;
 
-use crate::engine::{Code, Engine, Intent, NullBecomes, Part, Speller, Table, row};
+use crate::engine::{Code, Engine, FixSyntax, Intent, NullBecomes, Part, Table, row};
 use crate::escape::Escape;
-use crate::libraries::consul::{SPELLER, looked_up, table};
-use crate::libraries::go::{self, GoSpeller};
-use crate::libraries::hcl::HclSpeller;
+use crate::libraries::consul::{FIX_SYNTAX, looked_up, table};
+use crate::libraries::go::{self, GoFixSyntax};
+use crate::libraries::hcl::HclFixSyntax;
 use crate::libraries::operations::{data, outside};
 use crate::value::{Kind, Source, Spot, Value};
 use crate::{Edit, File};
 
 /// For a block's text that has no tag of an outer language.
-pub(super) static TEMPLATE: Engine = go::engine("nomad", "Nomad", LazyLock::new(in_task), &SPELLER);
-pub(super) static IN_JOB: Engine = go::engine("nomad", "Nomad", LazyLock::new(in_task), &Layered(&HclSpeller));
+pub(super) static TEMPLATE: Engine = go::engine("nomad", "Nomad", LazyLock::new(in_task), &FIX_SYNTAX);
+pub(super) static IN_JOB: Engine = go::engine("nomad", "Nomad", LazyLock::new(in_task), &Layered(&HclFixSyntax));
 pub(super) static IN_PACK: Engine = go::engine("nomad", "Nomad", LazyLock::new(in_task), &Layered(&SPRIG));
 
 pub(super) static PACK: Engine = go::engine("nomad", "nomad-pack", LazyLock::new(pack_table), &SPRIG);
 
-static SPRIG: GoSpeller = GoSpeller { name: |name| (name != "toYaml").then_some(name) };
+static SPRIG: GoFixSyntax = GoFixSyntax { name: |name| (name != "toYaml").then_some(name) };
 
 /// Stands for an outer tag of unknown value inside an inner action.
 pub(super) const UNKNOWN_WORD: &str = "_unknown_value";
@@ -43,21 +43,21 @@ fn pack_table() -> Table {
 }
 
 /// For text with tags of two languages. Only the inner ones are embedded in a string.
-struct Layered(&'static dyn Speller);
+struct Layered(&'static dyn FixSyntax);
 
 impl Layered {
-    fn at(&self, spot: &Spot) -> &'static dyn Speller {
-        if spot.embedding == Embedding::File { self.0 } else { &SPELLER }
+    fn at(&self, spot: &Spot) -> &'static dyn FixSyntax {
+        if spot.embedding == Embedding::File { self.0 } else { &FIX_SYNTAX }
     }
 }
 
-impl Speller for Layered {
+impl FixSyntax for Layered {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         self.at(spot).apply(code, intent, spot, file)
     }
 
     fn null_through(&self, escape: &Escape) -> NullBecomes {
-        SPELLER.null_through(escape)
+        FIX_SYNTAX.null_through(escape)
     }
 
     /// The parts may be of both languages.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::speller::PuppetSpeller;
+use super::fix_syntax::PuppetFixSyntax;
 use super::{functions, sensitive};
 use crate::Dialect;
 use crate::engine::{Engine, MapItem, Notation, Strings, Table, method, signatures};
@@ -25,7 +25,7 @@ pub(super) static EPP: Engine = Engine {
     map_item: MapItem::Pair,
     sorts_maps: false,
     loop_variable: None,
-    speller: &PuppetSpeller(Dialect::Epp),
+    fix_syntax: &PuppetFixSyntax(Dialect::Epp),
 };
 
 pub(super) static ERB: Engine = Engine {
@@ -40,5 +40,5 @@ pub(super) static ERB: Engine = Engine {
     map_item: MapItem::Pair,
     sorts_maps: false,
     loop_variable: None,
-    speller: &PuppetSpeller(Dialect::Erb),
+    fix_syntax: &PuppetFixSyntax(Dialect::Erb),
 };

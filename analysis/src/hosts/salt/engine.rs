@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use super::{filters, modules};
 use crate::File;
-use crate::engine::{Code, Engine, Intent, MapItem, Notation, NullBecomes, Part, Speller, Table, signatures};
+use crate::engine::{Code, Engine, FixSyntax, Intent, MapItem, Notation, NullBecomes, Part, Table, signatures};
 use crate::escape::Escape;
-use crate::libraries::jinja::{self, JinjaSpeller, Recipe};
+use crate::libraries::jinja::{self, JinjaFixSyntax, Recipe};
 use crate::libraries::operations::data;
 use crate::value::{Kind, Spot};
 
@@ -22,10 +22,10 @@ pub(super) static ENGINE: Engine = Engine {
     map_item: MapItem::Key,
     sorts_maps: false,
     loop_variable: Some("loop"),
-    speller: &SaltSpeller,
+    fix_syntax: &SaltFixSyntax,
 };
 
-static JINJA: JinjaSpeller = JinjaSpeller {
+static JINJA: JinjaFixSyntax = JinjaFixSyntax {
     recipes: &[
         Recipe { escape: Escape::JSON, filters: "json", needs_string: false },
         Recipe { escape: Escape::ASCII_JSON, filters: "tojson", needs_string: false },
@@ -40,9 +40,9 @@ static JINJA: JinjaSpeller = JinjaSpeller {
     is_certain: true,
 };
 
-struct SaltSpeller;
+struct SaltFixSyntax;
 
-impl Speller for SaltSpeller {
+impl FixSyntax for SaltFixSyntax {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         // `json` sorts keys, and the order of a map's keys may matter to its reader.
         let keeps_order = code.kind == Kind::Map && matches!(intent, Intent::Escape(&Escape::JSON));

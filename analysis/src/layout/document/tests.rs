@@ -6,7 +6,7 @@ use super::*;
 use crate::engine::{Engine, MapItem, Notation, Table, row};
 use crate::escape::Escape;
 use crate::interpreter::{Interpreter, Scope};
-use crate::libraries::jinja::JinjaSpeller;
+use crate::libraries::jinja::JinjaFixSyntax;
 use crate::policy::Policy;
 use crate::{Encoding, Settings, Snapshot};
 
@@ -19,7 +19,7 @@ static ENGINE: Engine = Engine {
     map_item: MapItem::Key,
     sorts_maps: false,
     loop_variable: None,
-    speller: &JinjaSpeller {
+    fix_syntax: &JinjaFixSyntax {
         recipes: &[],
         base64: None,
         has_ternary: false,

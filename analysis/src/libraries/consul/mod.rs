@@ -10,7 +10,7 @@ use renderlint_parser::yaml::Schema;
 use crate::engine::{Engine, Row, Table, row, signatures};
 use crate::evidence::names::{self, Meaning};
 use crate::interpreter::{Call, Interpreter};
-use crate::libraries::go::{self, GoSpeller};
+use crate::libraries::go::{self, GoFixSyntax};
 use crate::libraries::operations::stores::Entry;
 use crate::libraries::operations::{data, logic, outside};
 use crate::paths::file_name;
@@ -18,10 +18,10 @@ use crate::tables;
 use crate::value::{Kind, Source, Standing, Value};
 
 pub(crate) static ENGINE: Engine =
-    go::engine("consul", "consul-template", LazyLock::new(|| table(Vec::new())), &SPELLER);
+    go::engine("consul", "consul-template", LazyLock::new(|| table(Vec::new())), &FIX_SYNTAX);
 
-pub(crate) static SPELLER: GoSpeller =
-    GoSpeller { name: |name| Some(SPELLINGS.get(name).map_or(name, String::as_str)) };
+pub(crate) static FIX_SYNTAX: GoFixSyntax =
+    GoFixSyntax { name: |name| Some(SPELLINGS.get(name).map_or(name, String::as_str)) };
 
 static SPELLINGS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| tables::load(include_str!("spellings.toml")));
 

@@ -2,8 +2,8 @@
 
 mod builtins;
 mod collections;
+mod fix_syntax;
 mod named;
-mod speller;
 mod strings;
 mod volatile;
 
@@ -11,10 +11,10 @@ use std::sync::LazyLock;
 
 use renderlint_parser::go::{self, Options};
 
+pub(crate) use fix_syntax::GoFixSyntax;
 pub(crate) use named::{Named, render};
-pub(crate) use speller::GoSpeller;
 
-use crate::engine::{Engine, Floats, MapItem, Notation, Row, Speller, Strings, Table, signatures};
+use crate::engine::{Engine, FixSyntax, Floats, MapItem, Notation, Row, Strings, Table, signatures};
 use crate::escape::{Escape, JsonStyle};
 use crate::tracker::{Program, Tracker};
 use crate::{Dialect, FileId};
@@ -38,7 +38,7 @@ pub(crate) const fn engine(
     host: &'static str,
     title: &'static str,
     functions: LazyLock<Table>,
-    speller: &'static dyn Speller,
+    fix_syntax: &'static dyn FixSyntax,
 ) -> Engine {
     let (notation, map_item) = (&NOTATION, MapItem::Value);
     Engine {
@@ -50,7 +50,7 @@ pub(crate) const fn engine(
         map_item,
         sorts_maps: true,
         loop_variable: None,
-        speller,
+        fix_syntax,
     }
 }
 

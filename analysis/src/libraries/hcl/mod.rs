@@ -1,17 +1,17 @@
 //! HCL's engine, as Terraform and Nomad have it: its functions, and how it prints.
 
 mod collections;
+mod fix_syntax;
 mod marks;
-mod speller;
 
 use std::rc::Rc;
 use std::sync::LazyLock;
 
 pub(crate) use collections::{pair_behaviour, vague};
+pub(crate) use fix_syntax::HclFixSyntax;
 pub(crate) use marks::sensitive;
 use renderlint_parser::ast::Operator;
 use renderlint_parser::yaml::Schema;
-pub(crate) use speller::HclSpeller;
 
 use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function, signatures};
 use crate::escape::Escape;
@@ -46,7 +46,7 @@ pub(crate) static ENGINE: Engine = Engine {
     map_item: MapItem::Value,
     sorts_maps: true,
     loop_variable: None,
-    speller: &HclSpeller,
+    fix_syntax: &HclFixSyntax,
 };
 
 fn rows() -> Vec<Row> {

@@ -1,11 +1,11 @@
 //! What every host that renders Jinja shares.
 
 mod filters;
+mod fix_syntax;
 mod predicates;
 pub(crate) mod python;
-mod speller;
 
-pub(crate) use speller::{JinjaSpeller, Recipe};
+pub(crate) use fix_syntax::{JinjaFixSyntax, Recipe};
 
 use crate::engine::{Row, signatures};
 

@@ -1,16 +1,16 @@
 //! What every host that runs Ruby shares. Its engine takes a map's items as pairs, and only null and `false` as false.
 
 mod collections;
+mod fix_syntax;
 mod library;
 mod objects;
-mod speller;
 mod strings;
 
 use std::rc::Rc;
 
+pub(crate) use fix_syntax::RubyFixSyntax;
 pub(crate) use library::command_output;
 pub(crate) use objects::to_yaml;
-pub(crate) use speller::RubySpeller;
 pub(crate) use strings::substitute_matches;
 
 use crate::engine::{Floats, Notation, Row, Strings, signatures};

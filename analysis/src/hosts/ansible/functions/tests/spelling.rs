@@ -15,7 +15,7 @@ fn spell(intent: Intent<'_>, kind: Kind, embedding: Embedding, tag: &str) -> Str
     let file = snapshot.file(id);
     let spot = Spot { embedding, ..Spot::at(file.at(Span::new(tag.len(), tag.len() + 1))) };
     let code = Code { text: "v".to_owned(), binding: Binding::Atom, kind, marked: false, requires: Vec::new() };
-    ENGINE.speller.apply(code, intent, &spot, file).unwrap().text
+    ENGINE.fix_syntax.apply(code, intent, &spot, file).unwrap().text
 }
 
 #[test]

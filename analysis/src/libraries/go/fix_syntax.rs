@@ -2,12 +2,12 @@
 
 use renderlint_parser::Span;
 
-use crate::engine::{Code, Intent, NullBecomes, Part, Speller, backslash_replacements};
+use crate::engine::{Code, FixSyntax, Intent, NullBecomes, Part, backslash_replacements};
 use crate::escape::{Escape, Flow};
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
 
-pub(crate) struct GoSpeller {
+pub(crate) struct GoFixSyntax {
     /// The host's name for a function of Helm's, if it has one.
     pub name: fn(&'static str) -> Option<&'static str>,
 }
@@ -32,7 +32,7 @@ fn line_start(spot: &Spot, file: &File) -> Option<usize> {
     (!trims && !follows_blank_line).then_some(before.len() + 2)
 }
 
-impl GoSpeller {
+impl GoFixSyntax {
     fn piped(&self, code: Code, function: &'static str, arguments: &[String]) -> Option<Code> {
         let arguments: String = arguments.iter().map(|argument| format!(" {argument}")).collect();
         let text = format!("{} | {}{arguments}", code.text, (self.name)(function)?);
@@ -86,7 +86,7 @@ impl GoSpeller {
     }
 }
 
-impl Speller for GoSpeller {
+impl FixSyntax for GoFixSyntax {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         // What follows `template` is its argument, so its output cannot be piped.
         let source = file.text().get(spot.at.span.range())?;

@@ -2,21 +2,21 @@
 
 use renderlint_parser::Embedding;
 
-use crate::engine::{Code, Intent, Part, Speller};
+use crate::engine::{Code, FixSyntax, Intent, Part};
 use crate::escape::Escape;
-use crate::libraries::ruby::RubySpeller;
+use crate::libraries::ruby::RubyFixSyntax;
 use crate::paths::has_extension;
 use crate::value::{Binding, Kind, Spot};
 use crate::{Dialect, Edit, File};
 
 /// One output can hold code of a manifest and of both kinds of template, so the place picks the language. The dialect
 /// is that of a template whose name does not tell.
-pub(super) struct PuppetSpeller(pub Dialect);
+pub(super) struct PuppetFixSyntax(pub Dialect);
 
-static RUBY: RubySpeller = RubySpeller { loaded: &["json", "cgi", "erb", "base64"] };
+static RUBY: RubyFixSyntax = RubyFixSyntax { loaded: &["json", "cgi", "erb", "base64"] };
 
-impl PuppetSpeller {
-    fn at(&self, spot: &Spot, file: &File) -> &'static dyn Speller {
+impl PuppetFixSyntax {
+    fn at(&self, spot: &Spot, file: &File) -> &'static dyn FixSyntax {
         let is_ruby = match spot.embedding {
             Embedding::File if has_extension(file.path(), &["pp", "epp"]) => false,
             Embedding::File => has_extension(file.path(), &["erb"]) || self.0 == Dialect::Erb,
@@ -29,7 +29,7 @@ impl PuppetSpeller {
     }
 }
 
-impl Speller for PuppetSpeller {
+impl FixSyntax for PuppetFixSyntax {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         is_code(spot, file).then(|| self.at(spot, file).apply(code, intent, spot, file))?
     }
@@ -141,7 +141,7 @@ fn joined(parts: Vec<Part>) -> Code {
     Code { text: format!("\"{text}\""), binding: Binding::Atom, kind: Kind::Text, marked, requires: Vec::new() }
 }
 
-impl Speller for Language {
+impl FixSyntax for Language {
     fn apply(&self, code: Code, intent: Intent<'_>, _: &Spot, file: &File) -> Option<Code> {
         let code = unwrapped(code);
         Some(match intent {

@@ -2,12 +2,12 @@
 
 use renderlint_parser::Embedding;
 
-use crate::engine::{Code, Intent, NullBecomes, Part, Speller, backslash_replacements};
+use crate::engine::{Code, FixSyntax, Intent, NullBecomes, Part, backslash_replacements};
 use crate::escape::Escape;
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
 
-pub(crate) struct JinjaSpeller {
+pub(crate) struct JinjaFixSyntax {
     pub recipes: &'static [Recipe],
     pub base64: Option<&'static str>,
     /// The host has the filters `bool` and `ternary`.
@@ -76,7 +76,7 @@ fn stringified(code: Code) -> Code {
     if code.kind == Kind::Text { code } else { piped(code, "string") }
 }
 
-impl JinjaSpeller {
+impl JinjaFixSyntax {
     fn literals(&self, spot: &Spot, file: &File) -> Literals {
         if !self.literal_backslashes || spot.embedding == Embedding::File {
             return Literals::Python;
@@ -153,7 +153,7 @@ fn joined(parts: Vec<Part>, literals: Literals) -> Code {
     }
 }
 
-impl Speller for JinjaSpeller {
+impl FixSyntax for JinjaFixSyntax {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         let literals = self.literals(spot, file);
         Some(match intent {

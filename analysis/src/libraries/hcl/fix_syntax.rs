@@ -3,11 +3,11 @@
 use renderlint_parser::Embedding;
 
 use crate::File;
-use crate::engine::{Code, Intent, Part, Speller, backslash_replacements, backslashed};
+use crate::engine::{Code, FixSyntax, Intent, Part, backslash_replacements, backslashed};
 use crate::escape::{Escape, Flow};
 use crate::value::{Binding, Kind, Spot};
 
-pub(crate) struct HclSpeller;
+pub(crate) struct HclFixSyntax;
 
 /// The inside of a quoted string.
 fn escaped(text: &str) -> String {
@@ -48,7 +48,7 @@ fn escape(code: Code, escape: &Escape) -> Option<Code> {
     })
 }
 
-impl Speller for HclSpeller {
+impl FixSyntax for HclFixSyntax {
     fn apply(&self, code: Code, intent: Intent<'_>, _: &Spot, _: &File) -> Option<Code> {
         Some(match intent {
             Intent::Escape(wanted) => escape(code, wanted)?,

@@ -2,12 +2,12 @@
 
 use renderlint_parser::{Embedding, Span};
 
-use crate::engine::{Code, Intent, Part, Speller, backslashed};
+use crate::engine::{Code, FixSyntax, Intent, Part, backslashed};
 use crate::escape::Escape;
 use crate::value::{Binding, Kind, Spot};
 use crate::{Edit, File};
 
-pub(crate) struct RubySpeller {
+pub(crate) struct RubyFixSyntax {
     /// Those of `json`, `shellwords`, `cgi`, `erb` and `base64` that need no `require` in this host.
     pub loaded: &'static [&'static str],
 }
@@ -115,7 +115,7 @@ fn sorts_to_pairs(spot: &Spot, file: &File) -> bool {
     [".keys", ".values"].iter().any(|list| before.ends_with(list)) || takes_pairs.contains(&words.next().unwrap_or(""))
 }
 
-impl Speller for RubySpeller {
+impl FixSyntax for RubyFixSyntax {
     fn apply(&self, code: Code, intent: Intent<'_>, spot: &Spot, file: &File) -> Option<Code> {
         let was_marked = code.marked;
         let code = prepared(code, spot, file);
