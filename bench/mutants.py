@@ -32,7 +32,8 @@ TEMPLATE_NAME = re.compile(r"[\w./-]+\.(?:j2|erb|epp|jinja)\b")
 PARAGRAPH = re.compile(r"(?:[^\n]+\n)+")
 # A switch, the name of a Kubernetes Secret or of one of its keys, or an assignment.
 NO_SECRET = re.compile(r"(?i:existing|allow|update|requires)|\bkey: .*SecretKey|\$\w+ :?= ")
-# A secret that the repository derives as a UUID needs no escape.
+# What a service issues needs no escape, and neither does a secret that the repository derives as a UUID.
+ISSUED = re.compile(r"(?i:token|(?:api|access)_?key)['\"\]) ]*[|.]")
 DERIVED = re.compile(r"^(\w+):.*\| *to_uuid", re.MULTILINE)
 NOT_DEPLOYED = re.compile(r"(?:^|/)(?:tests?|spec|molecule|docs?|examples?|releasenotes)/|\.(?:md|rst)$")
 RULES = {
@@ -63,6 +64,8 @@ def cuts(file: str, text: str, derived: set[str]) -> Iterator[Mutant]:
             start, end = match.span("cut")
             line = line_of(text, start)
             is_harmless = NO_SECRET.search(lines[line - 1]) or derived.intersection(re.findall(r"\w+", match[0]))
+            # Base64 is an encoding that the field wants, whatever the alphabet.
+            is_harmless = is_harmless or (ISSUED.search(match[0]) and "b64enc" not in match["cut"])
             if kind == "sort" or not (is_harmless or "/tasks/" in file):
                 yield Mutant(kind, file, line, text[:start] + text[end:])
 

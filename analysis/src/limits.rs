@@ -1,4 +1,6 @@
 //! Every bound on the analysis, in three groups by what becomes of the work past it.
+/// How many of the maps behind a merged one a message names.
+pub(crate) const NAMED_SOURCES: usize = 6;
 
 #[cfg(test)]
 use renderlint_parser::{MAX_CHAIN, MAX_HCL_ENTRIES, MAX_NESTING, MAX_TOKENS, yaml};

@@ -77,7 +77,6 @@ impl Policy {
             _ if is_public => (Meaning::Nothing, None),
             _ if is_secret => (Meaning::Secret, None),
             (_, Some(doubt)) if self.uses(doubt) => (Meaning::Nothing, Some(doubt)),
-            (Meaning::Word, _) if !self.uses(Heuristic::WordName) => (Meaning::Nothing, None),
             (meaning, _) => (meaning, None),
         };
         Said { meaning, doubt, is_secret, is_public, is_safe }

@@ -80,6 +80,8 @@ pub struct Finding {
     /// The evidence, in a few words that fit under the source line. May be empty.
     pub label: String,
     pub related: Vec<Related>,
+    /// The one of `related` that other findings may share, such as the generator behind many passwords.
+    pub cause: Option<usize>,
     pub witness: Option<Witness>,
     /// What to do where there is no fix, or what the fix cannot carry.
     pub help: Option<String>,
@@ -172,9 +174,24 @@ impl Subject {
 impl Finding {
     /// It is proven until it rests on weaker evidence.
     pub fn new(rule: &'static Rule, level: Level, at: Location, message: String) -> Self {
-        let (heuristics, subject, label, related, witness, help, fix, public) = Default::default();
+        let (heuristics, subject, label, related, cause, witness, help, fix, public) = Default::default();
         let confidence = Strength::Proven;
-        Self { rule, level, confidence, heuristics, message, subject, at, label, related, witness, help, fix, public }
+        Self {
+            rule,
+            level,
+            confidence,
+            heuristics,
+            message,
+            subject,
+            at,
+            label,
+            related,
+            cause,
+            witness,
+            help,
+            fix,
+            public,
+        }
     }
 
     pub(crate) fn about(rule: &'static Rule, level: Level, at: Location, Message(text, subject): Message) -> Self {

@@ -32,6 +32,8 @@ pub(crate) struct Site {
     pub bom: Option<Setting>,
     /// Who can read the file whatever its mode. Completes "lands in ...".
     pub exposure: Option<&'static str>,
+    /// The tags whose values those readers have anyway.
+    pub exposed_already: Vec<Location>,
     /// How to keep a secret from others here, where no edit can do it.
     pub secret_help: Option<String>,
 }
@@ -39,7 +41,7 @@ pub(crate) struct Site {
 impl Site {
     pub fn new(engine: &'static Engine, output: Value, sink: Sink) -> Self {
         let (at, template, format, validator, owner, on_change, keeps_first, crlf, bom) = Default::default();
-        let (exposure, secret_help, may_stay_on_renderer) = Default::default();
+        let (exposure, exposed_already, secret_help, may_stay_on_renderer) = Default::default();
         Self {
             engine,
             output,
@@ -55,6 +57,7 @@ impl Site {
             crlf,
             bom,
             exposure,
+            exposed_already,
             secret_help,
         }
     }
@@ -104,6 +107,8 @@ impl std::fmt::Display for Sink {
 pub(crate) struct FileSink {
     /// As `Value::patterns` gives it.
     pub path: Option<String>,
+    /// It lies beside the project's own files, on the machine that renders.
+    pub is_in_checkout: bool,
     /// `None` when we cannot work it out, which is no evidence.
     pub mode: Option<Mode>,
     pub set_mode: Option<Slot>,
@@ -194,6 +199,8 @@ pub(crate) struct Diff {
     /// The title of the fix: "Add `diff: false`".
     pub remedy: &'static str,
     pub hide: Vec<Edit>,
+    /// A setting that looks as if it hid the content, and does not.
+    pub idle: Option<Related>,
 }
 
 /// Something else that a host does to the target's files. Paths are as `Value::patterns` gives them.

@@ -17,6 +17,8 @@ pub struct Template {
     pub body: Block,
     /// One for each broken tag. The body holds everything else.
     pub errors: Vec<SyntaxError>,
+    /// What only the engine's newer releases refuse.
+    pub warnings: Vec<SyntaxError>,
     pub embedding: Embedding,
     pub tags: Arc<Tags>,
 }

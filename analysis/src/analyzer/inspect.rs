@@ -9,6 +9,7 @@ use crate::{FileId, HoleSummary, Inspection, SiteSummary};
 pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn Fn(&Unit<'_>)) -> Inspection {
     run(&unit);
     let mut inspection = Inspection::default();
+    let mut is_broken = false;
     let parts = unit.take_parts().into_iter().map(|part| (Some(part.key), part.record));
     for (key, record) in parts.chain([(None, unit.take_record())]) {
         for placed in unit.take_sites(key).iter().filter(|placed| !is_linked || placed.unless_linked.is_none()) {
@@ -24,9 +25,12 @@ pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn F
                 reached => (name.at, format!("{name}, where {}", reached.describe(true))),
             }
         }));
+        is_broken |= record.problems.iter().any(|(at, problem)| at.file == file && problem.is_syntax_error());
         let skipped = record.skipped.into_iter().find(|(skipped, _)| *skipped == file);
         inspection.skipped = inspection.skipped.or(skipped.map(|(_, why)| why));
     }
+    // After a stray quote, the words of a string are read as names.
+    inspection.unresolved.retain(|_| !is_broken);
     inspection
 }
 

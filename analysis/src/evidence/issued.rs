@@ -8,51 +8,42 @@ const TOKEN_PUNCTUATION: &str = "-._~+/=";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Maker {
-    /// Any generator leaves out quotes, backslashes and spaces.
-    Machine,
-    KnownIssuer,
+    /// Any generator of keys leaves out quotes, backslashes and spaces.
+    Generator,
+    /// A service hands out URL-safe text or base64, whichever service it is.
+    Issuer,
 }
 
 impl Maker {
     /// By the name of a variable or setting.
     pub fn of(name: &str) -> Option<Self> {
-        let words = words(name);
-        let kinds = words
-            .iter()
-            .rev()
-            .take_while(|word| Class::Credential.has(word) || Class::CredentialKind.has(word))
-            .count();
-        let is_credential = words.last().is_some_and(|last| Class::Credential.has(last));
-        match words[..] {
-            _ if is_credential && words.iter().nth_back(kinds).is_some_and(|word| Class::Issuer.has(word)) => {
-                Some(Self::KnownIssuer)
-            }
-            [.., kind, last] if last.eq_ignore_ascii_case("key") && Class::License.has(kind) => Some(Self::KnownIssuer),
-            [.., last] if last.eq_ignore_ascii_case("apikey") => Some(Self::Machine),
-            [.., kind, last] if last.eq_ignore_ascii_case("key") && Class::GeneratedKey.has(kind) => {
-                Some(Self::Machine)
-            }
-            _ => None,
+        let mut words = words(name);
+        words.pop_if(|last| Class::Qualifier.has(last));
+        let (last, before) = (words.pop()?, words.pop().unwrap_or_default());
+        let is_key = last.eq_ignore_ascii_case("key");
+        if Class::Token.has(last) || is_key && Class::Issued.has(before) {
+            return Some(Self::Issuer);
         }
+        (is_key && Class::GeneratedKey.has(before)).then_some(Self::Generator)
     }
 
     /// A UUID or a long run of hex digits shows what is expected in its place.
     pub fn by_example(text: &str) -> Option<Self> {
         let is_generated = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
-        is_generated.then_some(Self::KnownIssuer)
+        is_generated.then_some(Self::Issuer)
     }
 
     pub fn heuristic(self) -> Heuristic {
         match self {
-            Self::Machine => Heuristic::GeneratedKey,
-            Self::KnownIssuer => Heuristic::IssuedToken,
+            Self::Generator => Heuristic::GeneratedKey,
+            Self::Issuer => Heuristic::IssuedToken,
         }
     }
 
     pub fn can_make(self, text: &str) -> bool {
         match self {
-            Self::Machine => !text.contains(['"', '\'', '\\', ' ', '`']),
-            Self::KnownIssuer => text.chars().all(|c| c.is_ascii_alphanumeric() || TOKEN_PUNCTUATION.contains(c)),
+            Self::Generator => !text.contains(['"', '\'', '\\', ' ', '`']),
+            Self::Issuer => text.chars().all(|c| c.is_ascii_alphanumeric() || TOKEN_PUNCTUATION.contains(c)),
         }
     }
 }
@@ -64,10 +55,10 @@ mod tests {
     #[test]
     fn the_end_of_a_name_tells_the_maker() {
         let table = [
-            (Some(Maker::KnownIssuer), "GITHUB_TOKEN aws_secret_access_key NEW_RELIC_LICENSE_KEY app.slackBotToken"),
-            (Some(Maker::KnownIssuer), "hcaptcha_secretkey gh-access-token licenseKey"),
-            (Some(Maker::Machine), "api_key apikey tgc.signing.key"),
-            (None, "github_password slack_bridge_token vault_token secret_key api_token github_api token"),
+            (Some(Maker::Issuer), "GITHUB_TOKEN aws_secret_access_key NEW_RELIC_LICENSE_KEY app.slackBotToken token"),
+            (Some(Maker::Issuer), "api_key apikey enrol_token_value"),
+            (Some(Maker::Generator), "tgc.signing.key"),
+            (None, "github_password token_password secret_key client_secret github_api"),
         ];
         for (maker, names) in table {
             names.split(' ').for_each(|name| assert_eq!(Maker::of(name), maker, "{name}"));

@@ -29,6 +29,8 @@ kinds! {
     EncryptedItem: Declared, "it comes from an item that is kept for secrets";
     PrivatePrompt: Declared, "it is typed at a private prompt";
     NoLog: Declared, "its argument specification says `no_log`";
+    /// Of a map, so of some of its fields.
+    NoLogRecord: Declared, "its argument specification says `no_log`";
     Schema: Declared, "the schema says so";
     SensitiveValue: Declared, "it is `Sensitive`";
     /// The type allows both a plain and a wrapped string.
@@ -62,12 +64,8 @@ kinds! {
     FreeText: Inferred by FreeTextName, "free text can hold any punctuation";
     VersionName: Inferred by VersionName, "its name says that it is a version";
     LabelName: Inferred by LabelName, "its name says that it is a label";
-    CommandOutput: Guessed by OutsideText, "a command's output can hold any character";
-    EnvironmentVariable: Guessed by OutsideText, "an environment variable can hold any character";
-    ServerAnswer: Guessed by OutsideText, "a server's answer can hold any character";
-    FileText: Guessed by OutsideText, "a file can hold any character";
-    FileLines: Guessed by OutsideText, "a file can hold any text, on several lines";
-    NotSaidEncoded: Guessed, "nothing says that it is supplied as base64";
+    FileLines: Inferred by FileLines, "a file can have several lines";
+    NotSaidEncoded: Inferred by PlainSecret, "nothing says that it is supplied as base64";
     /// Nothing proves the value safe, and the user asked for those.
     Strict: Guessed, "nothing shows which characters it can hold";
 
@@ -83,6 +81,7 @@ kinds! {
     TemplateName: Inferred by FormatByTemplateName, "the template's name";
     Header: Inferred by FormatByHeader, "the first line";
     UsualName: Inferred by FormatByUsualName, "a name that such files often have";
+    Dialect: Inferred by FormatByDialect, "the content, and a name or section that one program has";
     Shape: Guessed by FormatByShape, "the content";
 
     // That a file has a mode. One that is written down needs no evidence.

@@ -24,8 +24,12 @@ pub(crate) enum Meaning {
     FreeText,
     /// Text in the target's own syntax, meant to be raw.
     Fragment,
-    /// One word, such as a version or a path, wherever it comes from.
-    Word,
+}
+
+impl Meaning {
+    pub fn is_secret(self) -> bool {
+        matches!(self, Self::Secret | Self::SecretLines | Self::SecretHash)
+    }
 }
 
 /// What the last words of a name say, and the heuristic by which an earlier word casts doubt on that.
@@ -98,7 +102,7 @@ fn unglued(word: &str) -> Option<(&str, &str)> {
 fn by_words(name: &str) -> Reading {
     // The working directory, in any environment.
     if name == "PWD" {
-        return (Meaning::Word, None);
+        return (Meaning::Nothing, None);
     }
     let name = words(name).join(" ").to_ascii_lowercase();
     let mut words: Vec<&str> = name.split(' ').collect();
@@ -122,7 +126,6 @@ fn by_words(name: &str) -> Reading {
             let is_switch = Class::LeadingSwitch.has(first) || first == "existing";
             return (Meaning::FreeText, is_switch.then_some(Heuristic::SwitchName));
         }
-        _ if Class::Word.has(last) => return (Meaning::Word, None),
         _ if Class::Fragment.has(last) => return (Meaning::Fragment, None),
         _ => return (Meaning::Nothing, None),
     };
@@ -190,7 +193,7 @@ mod tests {
             (Nothing, "password_file token_ttl existingSecret public_key server_tokens proxy_pass key bypass"),
             (Nothing, "use_password update_password imagePullSecrets automountToken existingSecretPasswordKey"),
             (Nothing, "nopassword usepassword existingsecret pullsecret verify_signature enable_banner"),
-            (Word, "PWD app_version"),
+            (Nothing, "PWD app_version"),
             (FreeText, "welcomeMessage site_description log_message"),
             (Fragment, "extra_config java_opts"),
         ];

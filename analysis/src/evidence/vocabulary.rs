@@ -15,8 +15,8 @@ classes! {
     Password Secret Secrets Glued SecretKey Private Public PrivateKey Hashed Qualifier Stem
     Switch LeadingSwitch Dummy OtherPass OtherToken StoredSecret OneStoredSecret ManyStoredSecrets SecretOwner
     ReferencePhrase Identity Account Reference Certificate Detail Carrier Group
-    Credential Issuer CredentialKind GeneratedKey License
-    FreeText Fragment Word PathArgument Label Version Mode Measure Base64 SwitchValue Blank
+    Token Issued GeneratedKey
+    FreeText Fragment Label Version Mode Measure Base64 SwitchValue Blank
     SshKeyFile PublicFile Sample SessionVariable
 }
 

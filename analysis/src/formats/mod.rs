@@ -40,7 +40,7 @@ mod yaml;
 mod tests;
 
 pub(crate) use context::{Booleans, Context, HoleId, Landing, Quotes, Reading, Remedy, Role, Scan, Wants};
-pub(crate) use detect::{Clues, Detected, detect};
+pub(crate) use detect::{Clues, Detected, detect, refutes};
 pub(crate) use hcl::NOMAD_JOB;
 pub(crate) use json::JSON;
 pub(crate) use kubernetes::KUBERNETES;

@@ -215,10 +215,10 @@ impl Interpreter<'_> {
         }
         let kept = first.alternatives().iter().filter_map(|value| match self.truth(value) {
             Truth::Always(holds) if holds != wanted => None,
-            Truth::Today(holds) if holds != wanted => Some(value.supposed()),
+            Truth::Today(holds) if holds != wanted => Some(value.overriding(&second)),
             _ => Some(value.clone()),
         });
-        let values: Vec<_> = kept.chain([second.weakened(truth.standing_when(!wanted))]).collect();
+        let values: Vec<_> = kept.chain([second.clone().weakened(truth.standing_when(!wanted))]).collect();
         Value::one_of(values).depending_on(&first.truth_reads())
     }
 }

@@ -44,7 +44,7 @@ impl Interpreter<'_> {
         let is_data = map.standing() > Standing::Fixed || matches!(map.shape(), Shape::Unknown(_));
         if is_data && !self.engine.sorts_maps && !map.subject().facts().is_ordered {
             let name = map.subject().facts().name.clone().unwrap_or_default();
-            reads.add(Rc::new(Read::new(Source::MapOrder, &name, spot)));
+            reads.add(Rc::new(Read { sources: map.sources(), ..Read::new(Source::MapOrder, &name, spot) }));
             if order::has_mixed_keys(map) {
                 return order::unsortable(&reads);
             }

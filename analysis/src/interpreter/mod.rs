@@ -25,7 +25,7 @@ use renderlint_parser::ast::{Expr, Name, Stmt};
 use renderlint_parser::{Embedding, Span};
 
 use crate::engine::Engine;
-use crate::tracker::{Program, Tracker};
+use crate::tracker::{Program, Refusal, Tracker};
 use crate::value::{Closure, Condition, Kind, Piece, Spot, Standing, Value};
 use crate::{FileId, Location, limits};
 
@@ -41,8 +41,7 @@ pub(crate) trait Scope {
         Vec::new()
     }
 
-    /// Advice on an undefined variable, where nobody can supply more, so that the engine is sure to refuse it.
-    fn refusal(&self) -> Option<&'static str> {
+    fn refusal(&self) -> Option<Refusal> {
         None
     }
 

@@ -88,6 +88,14 @@ impl Value {
         self.reshaped(Shape::Unknown(kind)).weakened(Standing::Supposed)
     }
 
+    /// The same where `fallback` counts today. An override that nothing sets is taken to be spelt as that is.
+    pub fn overriding(&self, fallback: &Self) -> Self {
+        match (self.shape(), &fallback.facts().alphabet) {
+            (Shape::Undefined, own @ Alphabet::Only(_)) => self.supposed().with(|facts| facts.alphabet = own.clone()),
+            _ => self.supposed(),
+        }
+    }
+
     fn without_assumed_alphabet(&self) -> Self {
         match self.facts().alphabet {
             Alphabet::Unknown if self.facts().secret.is_some() => {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use crate::Location;
+use crate::evidence::vocabulary::Class;
 use crate::limits::Limit;
 use crate::value::{Hole, Piece, Read, Reads, Secret, Shape, Source, Spot, Standing, Value};
 
@@ -21,9 +22,11 @@ pub(crate) struct Flows {
     pub crlf: Option<Location>,
     /// The limits that left out a part of what is written, each with the hole, loop or condition.
     pub limits: Vec<(&'static Limit, Location)>,
+    has_secrets: bool,
     seen: FxHashSet<usize>,
 }
 
+#[derive(Clone)]
 pub(crate) struct SecretUse {
     pub hole: Rc<Hole>,
     /// The part of the hole's value that is secret.
@@ -33,6 +36,10 @@ pub(crate) struct SecretUse {
     pub before: SmolStr,
     /// The outermost tag whose output it is part of.
     pub caller: Option<Location>,
+    /// It is behind a switch that is off.
+    pub dormant: bool,
+    /// Today's data puts no secret here, and another arm supplies it by reference.
+    pub is_second_choice: bool,
 }
 
 pub(crate) struct ReadUse {
@@ -52,11 +59,13 @@ struct Around {
     dormant: bool,
     /// A condition around it asks what an earlier run stored.
     first_run_only: bool,
+    /// The nearest other arm tells where a secret is kept, and holds none.
+    has_safe_arm: bool,
 }
 
 impl Flows {
     pub fn of(output: &Value) -> Self {
-        let mut flows = Self::default();
+        let mut flows = Self { has_secrets: output.has_secret(), ..Self::default() };
         if let Shape::Text(text) = output.shape() {
             flows.visit(&text.pieces, Around::default());
         } else if let Some(at) = place_of(output) {
@@ -77,9 +86,13 @@ impl Flows {
                 Piece::Branch(branch) => {
                     let first_run_only = around.first_run_only || branch.reads.has(Source::Stored);
                     self.add_reads(&branch.reads, branch.at, false, around);
+                    let has_safe_arm = match branch.arms.iter().filter(|arm| !arm.pieces.is_empty()).count() {
+                        1 => around.has_safe_arm,
+                        _ => self.has_secrets && branch.arms.iter().any(|arm| refers_to_secret(&arm.pieces)),
+                    };
                     for arm in &branch.arms {
                         let dormant = around.dormant || arm.dormant;
-                        self.visit(&arm.pieces, Around { dormant, first_run_only, ..around });
+                        self.visit(&arm.pieces, Around { dormant, first_run_only, has_safe_arm, ..around });
                     }
                 }
                 Piece::Loop(repeat) => {
@@ -100,6 +113,7 @@ impl Flows {
         }
         let around =
             Around { first_run_only: around.first_run_only || value.all_reads().has(Source::Stored), ..around };
+        let is_switched_off = around.dormant;
         for value in value.alternatives() {
             let around = Around { dormant: around.dormant || value.facts().standing == Standing::Supposed, ..around };
             let is_plain = value.facts().secret.is_none();
@@ -130,9 +144,16 @@ impl Flows {
             }
             let Some(part) = value.secret_part() else { continue };
             self.find_urls(value);
-            let (secret, hole, part, before) =
-                (part.facts().secret.clone(), hole.clone(), part.clone(), before.clone());
-            self.secrets.extend(secret.map(|secret| SecretUse { hole, part, secret, before, caller: around.caller }));
+            let secret = part.facts().secret.clone();
+            self.secrets.extend(secret.map(|secret| SecretUse {
+                hole: hole.clone(),
+                part: part.clone(),
+                secret,
+                before: before.clone(),
+                caller: around.caller,
+                dormant: is_switched_off,
+                is_second_choice: around.has_safe_arm && (around.dormant || is_blank(part)),
+            }));
         }
     }
 
@@ -170,6 +191,20 @@ impl Flows {
 fn place_of(value: &Value) -> Option<Location> {
     let mut known = [value.subject()].into_iter().chain(value.secret_part()).map(Value::facts);
     known.find_map(|it| it.used_at.or(it.origin)).or_else(|| Some(value.all_reads().iter().next()?.spot.at))
+}
+
+/// Whether an arm is one setting that tells where a secret is kept.
+fn refers_to_secret(pieces: &[Piece]) -> bool {
+    const MOST_LINES: usize = 8;
+    let lines =
+        pieces.iter().map(|piece| if let Piece::Literal(text, _) = piece { text.matches('\n').count() } else { 0 });
+    let holds_one = Piece::holes(pieces).any(|hole| hole.value.has_secret());
+    !holds_one && lines.sum::<usize>() <= MOST_LINES && any_literal(pieces, &|text| Class::Stem.occurs_in(text))
+}
+
+/// Whether it is left for the user to fill in.
+fn is_blank(secret: &Value) -> bool {
+    matches!(secret.shape(), Shape::Null | Shape::Undefined) || secret.constant().is_some_and(|text| text.is_empty())
 }
 
 /// Output of several lines is judged inside. A shorter one is a value, and its caller chose where it goes.

@@ -10,7 +10,7 @@ use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic};
 use crate::formats::{Layer, Role, Wants};
-use crate::value::{Alphabet, Mark, Piece, Shape, Standing};
+use crate::value::{Mark, Piece, Shape, Standing};
 
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
 
@@ -66,20 +66,15 @@ pub(crate) fn meant_literally(
                 && maker.is_some_and(|maker| !maker.can_make(&sample.text));
             return !(is_encoded || is_disproved || is_too_odd || matches!(secret.mark, Mark::Placeholder(_)));
         }
-        if sample.evidence == Evidence::Known {
+        // A template that escapes single characters of a value means them all literally.
+        if sample.evidence == Evidence::Known && !case.steps().any(|step| matches!(step, Escape::Replace(..))) {
             let plain = without_syntax(&sample.text, source.meaning == Meaning::FreeText);
             if plain != sample.text && applies(Heuristic::ConsumerExpansion) {
                 sample.text = plain;
             }
-        } else if matches!(source.alphabet, Alphabet::Any { why, .. } if why == sample.evidence) {
-            // What a command prints for use as a word, or as a part of a string, is a word.
-            let is_word = is_bare_word(layer)
-                || matches!(case.leaf.shape(), Shape::Text(_))
-                || names::meaning(&layer.key) == Meaning::Word
-                || names::ends_in(&layer.key, "hash");
-            return !(is_word && applies(Heuristic::WordName));
         }
-        true
+        // Where the template leaves room for one line only, the file is taken to have one.
+        sample.evidence != Evidence::FileLines || role == Role::Lines || is_strict
     });
     samples
 }
@@ -107,7 +102,7 @@ fn maker(case: &Case, layer: &Layer) -> Option<Maker> {
     let maker = Maker::of(name).max(Maker::of(&layer.key).max(by_example).filter(|_| !is_password))?;
     // One that is kept in a vault under such a name may well be the user's own choice.
     let is_marked = names::is_secret(name) && facts.secret.as_ref().is_some_and(|it| !it.why.is_name());
-    (maker == Maker::KnownIssuer || !is_marked).then_some(maker)
+    (maker == Maker::Issuer || !is_marked).then_some(maker)
 }
 
 /// Where a hole quotes what it holds in one way, the text that the template writes there in another is syntax too:

@@ -31,7 +31,7 @@ use crate::formats::{self, Clues, Detected, Format, Wants};
 use crate::site::{Sink, Site, Step};
 use crate::source::Subject;
 use crate::tracker::Tracker;
-use crate::value::{Secret, Shape, Value};
+use crate::value::{Piece, Secret, Shape, Value};
 use crate::{File, FileId, Location, Related, limits};
 
 pub(crate) struct Render<'r> {
@@ -158,7 +158,10 @@ impl<'r> Render<'r> {
             .map(|at| self.source(at))
             .filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']))
             // A call without parentheses may have a secret among its arguments.
-            .filter(|text| !text.contains([' ', ',']) || !text.contains(['"', '\'']));
+            .filter(|text| !text.contains([' ', ',']) || !text.contains(['"', '\'']))
+            .filter(|text| {
+                facts.secret.is_none() || facts.name.as_ref().is_none_or(|name| text.contains(name.as_str()))
+            });
         Subject(written.or(facts.name.as_deref()).map(str::to_owned))
     }
 
@@ -191,11 +194,14 @@ fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {
         Sink::File(file) => file.path.as_deref(),
         _ => None,
     };
-    formats::detect(&Clues {
+    let detected = formats::detect(&Clues {
         destination,
         validator: site.validator.as_deref(),
         template,
         owner: site.owner.as_deref(),
         content,
-    })
+    })?;
+    let pieces = if let Shape::Text(text) = site.output.shape() { &text.pieces[..] } else { &[] };
+    let refutes = |piece: &Piece| matches!(piece, Piece::Literal(text, _) if formats::refutes(text, detected.format));
+    (detected.why != Evidence::Shape || !pieces.iter().any(refutes)).then_some(detected)
 }

@@ -137,6 +137,10 @@ impl<'s> Sampler<'s> {
             (Alphabet::Only(punctuation), true, _) => (Evidence::Alphabet, probes::from_alphabet(punctuation)),
             (Alphabet::Only(_) | Alphabet::Opaque, ..) => return Vec::new(),
             (_, _, Meaning::SecretLines) => (Evidence::KeyLines, owned(&[&[probes::KEY]])),
+            (Alphabet::Any { why: Evidence::FileLines, .. }, true, _) => {
+                (Evidence::AnyPunctuation, owned(&[probes::PASSWORDS]))
+            }
+            (Alphabet::Any { why, lines: true }, ..) if !self.settings.strict => (*why, owned(&[&[probes::LINES]])),
             (Alphabet::Any { why, lines: true }, ..) => (*why, owned(&[&[probes::LINES], probes::PASSWORDS])),
             (_, true, _) if let Some(punctuation) = &self.settings.secret_punctuation => {
                 (Evidence::ConfiguredAlphabet, probes::from_alphabet(punctuation))

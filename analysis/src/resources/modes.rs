@@ -93,9 +93,11 @@ pub(super) fn chmod(bits: u32, mode: &str) -> Option<u32> {
                 'x' => Some(0o111),
                 'X' => Some(if bits & 0o111 == 0 { 0 } else { 0o111 }),
                 's' | 't' => Some(0),
+                'u' | 'g' | 'o' => Some((bits >> (3 * "ogu".find(c)?) & 0o7) * 0o111),
                 _ => None,
             };
-            let given = mask & actions[1..end].chars().try_fold(0, |all, c| Some(all | permission(c)?))?;
+            let allowed = if who.is_empty() { mask & !UMASK } else { mask };
+            let given = allowed & actions[1..end].chars().try_fold(0, |all, c| Some(all | permission(c)?))?;
             bits = match operator {
                 '+' => bits | given,
                 '-' => bits & !given,
@@ -119,6 +121,9 @@ mod tests {
             ("go-rwx", Some(0o600)),
             ("a+x", Some(0o755)),
             ("u+x-w", Some(0o544)),
+            ("u=rw,go=u", Some(0o666)),
+            ("g=o,o=", Some(0o640)),
+            ("=rw", Some(0o644)),
             ("preserve", None),
         ];
         for (mode, bits) in table {

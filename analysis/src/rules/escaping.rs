@@ -61,7 +61,9 @@ pub(super) fn check(&JudgedHole { render, landed, sampled, .. }: &JudgedHole<'_>
     };
 
     let layer = &landed.layers[trial.broken_in(landed)?];
-    let (name, place) = (render.name_of(&landed.placed().hole.value), layer.context.name);
+    let (whole, source) = (&landed.placed().hole.value, &trial.sample.source);
+    let is_part = source.has_secret() && source.facts().name.is_some() && whole.subject().facts().secret.is_none();
+    let (name, place) = (render.name_of(if is_part { source } else { whole }), layer.context.name);
     let (rule, message) = match purpose {
         _ if leaves_block(trial, layer) => {
             (&BROKEN_INDENT, name.says_after("the lines of ", format!("are not indented to fit {place}")))

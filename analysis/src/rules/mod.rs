@@ -22,10 +22,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::cache_key::CacheKey;
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, Strength};
 use crate::fix::Usage;
+use crate::formats::URL;
 use crate::render::{Case, Landed, Render, Sampled, SecretUse, cases, sampled};
 use crate::report::Message;
+use crate::site::Sink;
 use crate::tracker::Record;
 use crate::value::{Standing, Value};
 use crate::{Finding, Level, Location, Related, Rule};
@@ -174,6 +176,11 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
         }
     }
     run(&Checked::Render(render), &mut found);
+    // A template that nothing is known to render has only guesses to go by.
+    if !render.unit.policy.settings.strict && !matches!(render.site.sink, Sink::Unknown) {
+        let guessed = found.iter_mut().filter(|it| it.finding.confidence == Strength::Guessed);
+        guessed.for_each(|it| it.finding.level = Level::Note);
+    }
     found.retain(|Candidate { finding, .. }| finding.heuristics.iter().all(|it| render.applies(it, finding.at)));
     (found, usages)
 }
@@ -194,14 +201,22 @@ fn hypothetical(value: &Value) -> Option<Evidence> {
     (value.facts().standing > Standing::Data).then_some(Evidence::Hypothetical)
 }
 
-/// A finding at a hole, with the trail of the value and of the text.
-fn at_hole(rule: &'static Rule, level: Level, landed: &Landed, origin: Option<Location>, message: Message) -> Finding {
+/// A finding at a hole that holds in any format, with the trail of the value and of the text.
+fn at_value(rule: &'static Rule, level: Level, landed: &Landed, origin: Option<Location>, message: Message) -> Finding {
     let placed = landed.placed();
     let mut finding = Finding::about(rule, level, placed.hole.tag, message);
-    finding.rest_on(landed.format_evidence);
-    finding.rest_on((landed.layers.len() > 1).then_some(Evidence::Embedded));
-    finding.relate(origin, "the value is set here");
+    finding.blame(origin, "the value is set here");
     finding.relate(placed.caller, "used here");
+    finding
+}
+
+/// One that rests on the hole's context too.
+fn at_hole(rule: &'static Rule, level: Level, landed: &Landed, origin: Option<Location>, message: Message) -> Finding {
+    let mut finding = at_value(rule, level, landed, origin, message);
+    // A URL is one in any format.
+    let is_in_url = landed.layers.len() > 1 && landed.layers.last().is_some_and(|layer| layer.format.id == URL.id);
+    finding.rest_on(landed.format_evidence.filter(|why| !is_in_url || why.strength() > Strength::Guessed));
+    finding.rest_on((landed.layers.len() > 1).then_some(Evidence::Embedded));
     finding
 }
 
@@ -214,10 +229,13 @@ fn at_secrets(
     predicate: &str,
 ) -> Option<Finding> {
     let (first, others) = secrets.split_first()?;
+    // A working copy that is only made on request is the user's own choice.
+    let is_working_copy = matches!(&render.site.sink, Sink::File(file) if file.is_in_checkout);
+    let level = if is_working_copy && secrets.iter().all(|used| used.dormant) { Level::Note } else { level };
     let mut finding = Finding::about(rule, level, first.hole.tag, render.name_of(&first.part).says(predicate));
     finding.rest_on([first.secret.why]);
     finding.label = format!("a secret: {}", first.secret.why.text());
-    finding.relate(first.secret.at, "the secret comes from here");
+    finding.blame(first.secret.at, "the secret comes from here");
     finding.relate(first.caller, "used here");
     for other in others {
         finding.relate(Some(other.hole.tag), &format!("also {}", render.name_of(&other.part)));
@@ -226,6 +244,12 @@ fn at_secrets(
 }
 
 impl Finding {
+    /// Relates the place that the fault comes from.
+    fn blame(&mut self, at: Option<Location>, message: &str) {
+        self.relate(at, message);
+        self.cause = self.related.iter().position(|related| Some(related.at) == at);
+    }
+
     /// Adds a related place, unless it is within the finding's own.
     fn relate(&mut self, at: Option<Location>, message: &str) {
         let is_elsewhere = |at: &Location| at.file != self.at.file || !self.at.span.contains(at.span);

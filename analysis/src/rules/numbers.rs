@@ -1,6 +1,6 @@
 //! Numbers that come out in another spelling than the data has.
 
-use super::{at_hole, level_of, rule};
+use super::{at_value, level_of, rule};
 use crate::engine::Intent;
 use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
@@ -14,10 +14,16 @@ use crate::{Edit, Finding, Fix, Span, Witness};
 rule!(OCTAL_LOST, "octal-lost", Types);
 rule!(NUMBER_NOTATION, "number-notation", Types);
 
+/// As YAML 1.1 reads a bare `22:22`.
+fn is_base_60(written: &str) -> bool {
+    written.len() < 40 && written.contains(':') && written.chars().all(|c| c.is_ascii_digit() || ".:".contains(c))
+}
+
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
     let (facts, layer) = (case.leaf.facts(), landed.layers.last());
     let is_float = match case.leaf.shape() {
         Shape::Int { octal: true, .. } => false,
+        Shape::Int { .. } if facts.origin.is_some_and(|at| is_base_60(render.source(at))) => false,
         Shape::Float(_) => true,
         _ => return None,
     };
@@ -27,13 +33,16 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         return None;
     }
     let printed = render.site.engine.notation.print(&case.leaf.example(""));
-    let written =
-        facts.origin.map(|at| render.source(at)).filter(|text| text.chars().all(|c| c.is_ascii_digit() || c == '.'));
+    let written = facts
+        .origin
+        .map(|at| render.source(at))
+        .filter(|text| text.chars().all(|c| c.is_ascii_digit() || ".:".contains(c)));
     let is_read_as_number = matches!(landed.outcome(case, &printed), Outcome::Data(data) if data.is_number());
     let is_version = facts.name.as_deref().is_some_and(|name| Class::Version.ends(name));
     let hole = &landed.placed().hole;
     let mut by_name = None;
     let (rule, meant, fix) = match written {
+        Some(written) if is_base_60(written) => (&NUMBER_NOTATION, written, None),
         Some(written)
             if !is_float && !is_read_as_number && written.trim_start_matches('0') != printed && printed.len() > 1 =>
         {
@@ -65,6 +74,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let name = render.name_of(&hole.value);
     let is_quotable = is_telling_number(render, landed, &case.leaf, written.unwrap_or(&printed));
     let (fault, example) = match is_float {
+        _ if is_base_60(meant) => ("has a colon in the data, and is read in base 60", ("22:22", "1342")),
         false => ("has a leading zero in the data, and is written as another number", ("0644", "420")),
         true if printed.contains('e') => {
             ("is a large number in the data, and is written with an exponent", ("1000000", "1e+06"))
@@ -76,7 +86,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     } else {
         (name.says(fault), example)
     };
-    let mut finding = at_hole(rule, level_of(landed, facts.standing), landed, facts.origin, message);
+    let mut finding = at_value(rule, level_of(landed, facts.standing), landed, facts.origin, message);
     finding.rest_on(by_name);
     let consumer = layer.map_or("the file's reader", |layer| layer.context.consumer);
     finding.witness = Some(Witness { value: value.to_owned(), outcome: format!("{consumer} reads `{read}`") });

@@ -1,20 +1,26 @@
 use super::{Candidate, at_hole, at_secrets, rule};
 use crate::Level;
-use crate::render::Render;
+use crate::render::{Render, SecretUse};
 use crate::site::Sink;
 
 rule!(SECRET_EXPOSED, "secret-exposed", Secrets);
 
 const HELP: &str = "keep the secret in a store or private file, and pass only a reference to it";
 
+/// A second choice that the project offers beside a safe one is the user's to make.
+fn level<'u>(uses: impl Iterator<Item = &'u SecretUse>) -> Level {
+    let is_optional = uses.map(|used| used.is_second_choice).reduce(|a, b| a && b) == Some(true);
+    if is_optional { Level::Note } else { Level::Warning }
+}
+
 pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     let place = if let Sink::Exposed(place) = render.site.sink { Some(place) } else { render.site.exposure };
     if let Some(place) = place {
         let predicate = format!("lands in {place}");
-        let Some(mut finding) = at_secrets(&SECRET_EXPOSED, Level::Warning, render, &render.flows.secrets, &predicate)
-        else {
-            return;
-        };
+        let new = render.flows.secrets.iter().filter(|used| !render.site.exposed_already.contains(&used.hole.tag));
+        let secrets = Vec::from_iter(new.cloned());
+        let level = level(secrets.iter());
+        let Some(mut finding) = at_secrets(&SECRET_EXPOSED, level, render, &secrets, &predicate) else { return };
         finding.related.extend(render.written());
         finding.help = render.site.secret_help.clone().or_else(|| Some(HELP.to_owned()));
         return found.push(finding.into());
@@ -29,7 +35,8 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
             continue;
         };
         let message = render.name_of(part).says(format!("lands in {place}"));
-        let mut finding = at_hole(&SECRET_EXPOSED, Level::Warning, landed, secret.at, message);
+        let level = level(render.flows.secrets.iter().filter(|used| used.hole.tag == landed.placed().hole.tag));
+        let mut finding = at_hole(&SECRET_EXPOSED, level, landed, secret.at, message);
         finding.related.extend(render.written());
         finding.label = format!("a secret: {}", secret.why.text());
         finding.rest_on([secret.why]);

@@ -2,9 +2,10 @@
 
 use super::{Candidate, at_secrets, rule};
 use crate::evidence::Evidence;
-use crate::render::Render;
+use crate::render::{Render, SecretUse};
 use crate::resources::history::History;
 use crate::site::{Declared, FileSink, Sink};
+use crate::value::Shape;
 use crate::{Fix, Level, Related, Rule, paths};
 
 rule!(SECRET_WORLD_READABLE, "secret-world-readable", Secrets);
@@ -21,10 +22,13 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     if mode.declared == Declared::No && is_for_windows(&path) {
         return;
     }
+    // A copy beside the plain text that it came from gains no reader.
+    let is_beside_source = |used: &SecretUse| file.is_in_checkout && matches!(used.part.shape(), Shape::Str(_));
+    let secrets = Vec::from_iter(render.flows.secrets.iter().filter(|used| !is_beside_source(used)).cloned());
     let history = History::of(&path, mode, render.later_steps);
     let opened = history.readable().filter(|_| !mode.others_can_read());
     let mut report = |rule: &'static Rule, level, predicate, later: Option<Related>, fix, when_private| {
-        let Some(mut finding) = at_secrets(rule, level, render, &render.flows.secrets, predicate) else { return };
+        let Some(mut finding) = at_secrets(rule, level, render, &secrets, predicate) else { return };
         finding.related.extend(render.written());
         finding.relate(Some(mode.at), &format!("{mode} comes from here"));
         finding.rest_on((mode.declared == Declared::No).then_some(Evidence::DefaultMode));

@@ -13,7 +13,7 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     let Some(mut finding) = at_secrets(&SECRET_IN_DIFF, level, render, &render.flows.secrets, &predicate) else {
         return;
     };
-    finding.related.extend(render.written());
+    finding.related.extend(render.written().into_iter().chain(diff.idle.clone()));
     // Unsafe: someone may rely on seeing the file's other changes.
     finding.fix = Fix::unsafe_(diff.remedy, false, diff.hide.clone());
     finding.help = finding.fix.is_none().then(|| diff.remedy.to_owned());

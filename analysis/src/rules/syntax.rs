@@ -2,7 +2,7 @@
 
 use super::Candidate;
 use crate::limits::Limit;
-use crate::tracker::{Problem, Record};
+use crate::tracker::{Problem, Record, Refusal};
 use crate::{Finding, Level, Location};
 
 super::rule!(SYNTAX_ERROR, "syntax-error", Syntax);
@@ -12,8 +12,11 @@ super::rule!(UNUSED_SUPPRESSION, "unused-suppression", Syntax);
 pub(super) fn check(record: &Record, found: &mut Vec<Candidate>) {
     found.extend(record.problems.iter().map(|(at, problem)| worded(*at, problem).into()));
     found.extend(record.unresolved.values().filter_map(|name| {
-        let message = format!("the template is given {name}; {}", name.refusal?);
-        Some(Finding::new(&SYNTAX_ERROR, Level::Error, name.at, message).into())
+        let Refusal { call, advice } = name.refusal?;
+        let message = format!("the template is given {name}; {advice}");
+        let mut finding = Finding::new(&SYNTAX_ERROR, Level::Error, name.at, message);
+        finding.blame(Some(call), "rendered here");
+        Some(finding.into())
     }));
 }
 
@@ -21,6 +24,7 @@ pub(crate) fn worded(at: Location, problem: &Problem) -> Finding {
     let unreadable = |message| Finding::new(&UNREADABLE_FILE, Level::Warning, at, message);
     match problem {
         Problem::Refused(message) => Finding::new(&SYNTAX_ERROR, Level::Error, at, message.clone()),
+        Problem::RefusedByNewer(message) => Finding::new(&SYNTAX_ERROR, Level::Warning, at, message.clone()),
         Problem::Unreadable(cause) => unreadable(format!("the file was not checked: {cause}")),
         Problem::Past(Limit { most, what, .. }) => {
             unreadable(format!("the file was not checked in full: it is past the limit of {most} {what}"))

@@ -52,6 +52,12 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
             continue;
         };
         let level = if read.expected || used.dormant || is_meant(render, used) { Level::Note } else { level };
+        let predicate = match &read.sources[..] {
+            [others @ .., last] if !others.is_empty() => {
+                format!("{predicate}; it is merged from `{}` and `{last}`", others.join("`, `"))
+            }
+            _ => predicate.to_owned(),
+        };
         let mut finding = if read.what.is_empty() {
             Finding::new(rule, level, read.spot.at, format!("this map {predicate}"))
         } else {
@@ -80,6 +86,10 @@ fn is_meant(render: &Render<'_>, used: &ReadUse) -> bool {
         // A program that writes the whole file stands in for a template.
         (Source::Command, _) => site.template.is_none() && is_whole_output(render, &used.read),
         (Source::HostPath, _) => site.may_stay_on_renderer,
+        // A working file is not deployed, and nothing follows from a change.
+        (Source::Clock | Source::Random, Sink::File(file)) if file.is_in_checkout && site.may_stay_on_renderer => {
+            site.on_change.is_empty()
+        }
         // A page tells its readers when it was made.
         (Source::Clock, Sink::File(file)) => {
             site.on_change.is_empty() && file.path.as_ref().is_some_and(|path| has_extension(path, &["html", "htm"]))

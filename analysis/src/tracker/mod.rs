@@ -19,7 +19,7 @@ pub(crate) use needs::{Need, Needs};
 pub(crate) use outline::{Entry, Outline, Outliner};
 use parts::Parts;
 pub(crate) use parts::{Part, PartKey, Shared};
-pub(crate) use record::{NameKind, Problem, Record, Search, Unresolved};
+pub(crate) use record::{NameKind, Problem, Record, Refusal, Search, Unresolved};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, yaml};
 use rustc_hash::FxHashSet;
@@ -115,6 +115,9 @@ impl<'a> Tracker<'a> {
         }
         for error in &program.template.errors {
             self.refuse(program.file, error);
+        }
+        for SyntaxError { span, message, .. } in &program.template.warnings {
+            self.report(Location { file: program.file, span: *span }, Problem::RefusedByNewer(message.clone()));
         }
     }
 

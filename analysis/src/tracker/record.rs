@@ -33,8 +33,14 @@ pub(crate) struct Unresolved {
     /// A name in scope that it may be a slip for.
     pub nearest: Option<Name>,
     pub reached: Condition,
-    /// See `Scope::refusal`.
-    pub refusal: Option<&'static str>,
+    pub refusal: Option<Refusal>,
+}
+
+/// Nobody can add to the variables that this call gives, so the engine is sure to refuse any other.
+#[derive(Clone, Copy)]
+pub(crate) struct Refusal {
+    pub call: Location,
+    pub advice: &'static str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,6 +63,7 @@ impl std::fmt::Display for Unresolved {
 pub(crate) enum Problem {
     /// The engine refuses the code, for this reason.
     Refused(String),
+    RefusedByNewer(String),
     /// A clause: "it is binary".
     Unreadable(String),
     Past(&'static Limit),
@@ -64,6 +71,6 @@ pub(crate) enum Problem {
 
 impl Problem {
     pub fn is_syntax_error(&self) -> bool {
-        matches!(self, Self::Refused(_))
+        matches!(self, Self::Refused(_) | Self::RefusedByNewer(_))
     }
 }

@@ -117,6 +117,14 @@ impl Value {
         })
     }
 
+    /// The names of the maps that it was merged from, or else its own.
+    pub fn sources(&self) -> Vec<Name> {
+        match self.subject().shape() {
+            Shape::Map(map) if !map.sources.is_empty() => map.sources.clone(),
+            _ => Vec::from_iter(self.subject().facts().name.clone()),
+        }
+    }
+
     /// The known keys of each map that it can be.
     pub fn keys(&self) -> impl Iterator<Item = Name> {
         self.items().known.into_iter().filter_map(|(key, _)| key.constant())

@@ -67,6 +67,7 @@ impl Alphabet {
     pub const ALPHANUMERIC: Self = Self::only("");
     pub const BASE64: Self = Self::only("+/=");
     pub const CRYPT: Self = Self::only("$./");
+    pub const FILE: Self = Self::Any { why: Evidence::FileLines, lines: true };
     pub const HOST_NAME: Self = Self::only(".-");
 
     pub const fn only(punctuation: &'static str) -> Self {
@@ -152,6 +153,8 @@ pub(crate) struct Read {
     pub source: Source,
     /// The function or variable.
     pub what: Name,
+    /// For the order of a map: the maps that it was merged from.
+    pub sources: Vec<Name>,
     pub spot: Spot,
     /// Where a misprinted number is written.
     pub origin: Option<Location>,
@@ -163,7 +166,7 @@ pub(crate) struct Read {
 
 impl Read {
     pub fn new(source: Source, what: &str, spot: Spot) -> Self {
-        Self { source, what: what.into(), spot, origin: None, expected: false, cure: None }
+        Self { source, what: what.into(), sources: Vec::new(), spot, origin: None, expected: false, cure: None }
     }
 
     /// `number` has the facts of what is written wrongly at `spot`.

@@ -17,6 +17,8 @@ pub(crate) struct Map {
     pub entries: Vec<(Name, Value)>,
     /// Stands for the values of any further keys.
     pub rest: Option<Value>,
+    /// The names of the maps that it was merged from.
+    pub sources: Vec<Name>,
     scans: Cell<u8>,
     index: OnceCell<FxHashMap<Name, usize>>,
 }

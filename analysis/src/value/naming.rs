@@ -22,14 +22,18 @@ impl Value {
             let is_new = used_at.is_some() && self.alternatives().iter().any(|value| value.facts().used_at != used_at);
             return if is_new { self.with(|facts| facts.used_at = used_at) } else { self };
         }
-        let value = self.with(|facts| (facts.name, facts.used_at) = (Some(name.clone()), used_at));
         let said = policy.judge(name);
+        let value = self.with(|facts| {
+            // A secret keeps the name that tells what it is, in a loop or a macro too.
+            let is_told = facts.secret.is_some() && facts.meaning.is_secret() && facts.name.is_some();
+            if !is_told || said.meaning != Meaning::Nothing {
+                facts.name = Some(name.clone());
+            }
+            facts.used_at = used_at;
+        });
         let (meaning, all) = (said.meaning, value.alternatives());
         let value = match meaning {
-            Meaning::Word if all.iter().any(|it| matches!(it.facts().alphabet, Alphabet::Any { .. })) => {
-                value.with(|facts| facts.alphabet = Alphabet::Unknown).silenced_by(Heuristic::WordName)
-            }
-            Meaning::Nothing | Meaning::Word
+            Meaning::Nothing
                 if all.iter().any(Self::is_only_marked)
                     && names::is_identity(name)
                     && policy.uses(Heuristic::IdentityName) =>
@@ -42,7 +46,7 @@ impl Value {
             {
                 value.doubted(name, doubt, policy)
             }
-            Meaning::Nothing | Meaning::Word => value,
+            Meaning::Nothing => value,
             Meaning::FreeText if all.iter().any(|it| it.is_switch_number_or_path() || it.is_slug()) => value,
             Meaning::FreeText | Meaning::Fragment | Meaning::Secrets => value.with(|facts| facts.meaning = meaning),
             Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value.secret_by_name(
@@ -51,7 +55,9 @@ impl Value {
                 policy,
             ),
         };
-        let is_of_item = |secret: &Secret| matches!(secret.why, Evidence::EncryptedItem | Evidence::ItemName);
+        let is_of_item = |secret: &Secret| {
+            matches!(secret.why, Evidence::EncryptedItem | Evidence::ItemName | Evidence::NoLogRecord)
+        };
         let is_in_item = |value: &Self| value.facts().secret.as_deref().is_some_and(is_of_item);
         let value = if said.is_public {
             value.with(|facts| (facts.secret, facts.silenced_by) = Default::default())

@@ -12,6 +12,11 @@ const MARK: &str = "#jinja2:";
 
 type Outcome<T> = Result<T, &'static str>;
 
+pub(super) struct Changed {
+    pub options: Options,
+    pub warning: Option<&'static str>,
+}
+
 enum Value {
     Null,
     Flag(bool),
@@ -19,26 +24,35 @@ enum Value {
 }
 
 /// The header's line with its line break, and the options that it gives or why the host refuses it.
-pub(super) fn read(text: &str, options: &Options) -> Option<(Range<usize>, Outcome<Options>)> {
+pub(super) fn read(text: &str, options: &Options) -> Option<(Range<usize>, Outcome<Changed>)> {
     let start = match options.header {
         Header::None => return None,
         Header::Salt if text.starts_with("#!") => text.find('\n')? + 1,
         Header::Ansible | Header::Salt => 0,
     };
     let line = text[start..].strip_prefix(MARK)?.split_inclusive('\n').next().unwrap_or_default();
-    let changed = if options.header == Header::Salt { Ok(salt(line, options)?) } else { ansible(line, options) };
+    let changed = if options.header == Header::Salt {
+        Ok(Changed { options: salt(line, options)?, warning: None })
+    } else {
+        ansible(line, options)
+    };
     Some((start..start + MARK.len() + line.len(), changed))
 }
 
-fn ansible(line: &str, options: &Options) -> Outcome<Options> {
-    let mut options = options.clone();
+fn ansible(line: &str, options: &Options) -> Outcome<Changed> {
+    let (mut options, mut warning) = (options.clone(), None);
     for pair in line.strip_suffix('\n').ok_or("expected a line break after the `#jinja2:` header")?.split(',') {
         let (key, value) = pair.split_once(':').ok_or("expected `option: value` in the `#jinja2:` header")?;
         let value = python_literal(value.trim())
             .ok_or("expected `True`, `False`, `None` or a string in the `#jinja2:` header")?;
+        if matches!(key.trim(), "trim_blocks" | "lstrip_blocks") && matches!(value, Value::Text(_)) {
+            warning = Some(
+                "ansible-core 2.19 refuses a string for a switch in the `#jinja2:` header: write `True` or `False`",
+            );
+        }
         set(&mut options, key.trim(), value)?;
     }
-    Ok(options)
+    Ok(Changed { options, warning })
 }
 
 fn python_literal(text: &str) -> Option<Value> {

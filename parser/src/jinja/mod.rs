@@ -43,6 +43,27 @@ pub struct Options {
     pub literal_backslashes: bool,
     /// Accepts `import_yaml`, `load_yaml`, their kin, and `profile`.
     pub salt_tags: bool,
+    pub extensions: Extensions,
+}
+
+/// Those of Jinja's own that add statements.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Extensions {
+    pub r#do: bool,
+    pub loop_controls: bool,
+}
+
+impl Extensions {
+    pub const ALL: Self = Self { r#do: true, loop_controls: true };
+
+    /// The one that a statement needs, if it is not loaded.
+    fn missing(self, statement: &str) -> Option<&'static str> {
+        match statement {
+            "do" if !self.r#do => Some("jinja2.ext.do"),
+            "break" | "continue" if !self.loop_controls => Some("jinja2.ext.loopcontrols"),
+            _ => None,
+        }
+    }
 }
 
 /// Which form of `#jinja2:` line may change the options.
@@ -74,6 +95,7 @@ impl Default for Options {
             header: Header::None,
             literal_backslashes: false,
             salt_tags: false,
+            extensions: Extensions::ALL,
         }
     }
 }
@@ -102,5 +124,5 @@ pub fn parse_expression(source: Source<'_>, options: &Options) -> Template {
         Ok(expr) => (vec![Stmt::Emit { expr, tag }], Vec::new()),
         Err(error) => (Vec::new(), vec![error]),
     };
-    Template { body, errors, embedding: source.embedding, tags: Arc::default() }
+    Template { body, errors, warnings: Vec::new(), embedding: source.embedding, tags: Arc::default() }
 }

@@ -16,12 +16,13 @@ pub(super) fn template(mut source: Source<'_>, options: &Options) -> Template {
     let mut blocks = Blocks::new();
     let (header, changed) = header::read(source.text, options).unzip();
     let header = header.unwrap_or_default();
+    let line = source.span(header.start..header.start + source.text[header.clone()].trim_end().len());
     let changed = changed.transpose().unwrap_or_else(|message| {
-        let line = source.text[header.clone()].trim_end();
-        blocks.report(SyntaxError::new(source.span(header.start..header.start + line.len()), message));
+        blocks.report(SyntaxError::new(line, message));
         None
     });
-    let options = changed.as_ref().unwrap_or(options);
+    let warnings = changed.iter().filter_map(|it| it.warning).map(|message| SyntaxError::new(line, message)).collect();
+    let options = changed.as_ref().map_or(options, |changed| &changed.options);
     if !options.keep_trailing_newline {
         let last_line = ["\r\n", "\n", "\r"].iter().find_map(|newline| source.text.strip_suffix(newline));
         source.text = last_line.unwrap_or(source.text);
@@ -42,7 +43,7 @@ pub(super) fn template(mut source: Source<'_>, options: &Options) -> Template {
     scanner.write(0..header.start);
     scanner.run();
     let (body, errors) = scanner.blocks.finish(source.span(end..end));
-    Template { body, errors, embedding: source.embedding, tags: scanner.tags.into() }
+    Template { body, errors, warnings, embedding: source.embedding, tags: scanner.tags.into() }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -262,7 +263,7 @@ impl Scanner<'_> {
             let expr = expr.map_err(|error| self.blocks.report(error));
             expr.map(|expr| self.blocks.push(Stmt::Emit { expr, tag })).is_ok()
         } else {
-            structure::add(&mut self.blocks, &mut self.tokens, lexed, tag, self.options.salt_tags)
+            structure::add(&mut self.blocks, &mut self.tokens, lexed, tag, self.options)
         };
         // A delimiter that is no bracket does not pair up, so the end that was found is a later tag's.
         if !parsed && self.tokens.holds_opener && !enclosure.delimiters(self.options).0.starts_with(['{', '[', '(']) {

@@ -106,11 +106,15 @@ pub(super) fn add(
     tokens: &mut Tokens,
     lexed: Result<(), SyntaxError>,
     tag: Span,
-    salt_tags: bool,
+    options: &super::Options,
 ) -> bool {
     let named = tokens.kinds().first().is_some_and(|first| first.is_word());
     let name = if named { tokens.values()[0].1.clone() } else { Name::default() };
-    statement::with_form(&name, salt_tags, |form| {
+    if let Some(extension) = options.extensions.missing(&name) {
+        blocks
+            .report(SyntaxError::new(tag, format!("`{name}` needs the extension `{extension}`, which is not loaded")));
+    }
+    statement::with_form(&name, options.salt_tags, |form| {
         let Some(form) = form else {
             let place = tokens.values().first().map_or(tag, |(span, _)| *span);
             let error =

@@ -123,7 +123,13 @@ pub fn parse_epp(source: Source<'_>) -> Template {
         Some(last) => (Block::new(), Some(SyntaxError::too_large(last.span))),
         None => recover::template(lexemes),
     };
-    Template { body, errors: error.into_iter().collect(), embedding: source.embedding, tags: tags.into() }
+    Template {
+        body,
+        errors: error.into_iter().collect(),
+        warnings: Vec::new(),
+        embedding: source.embedding,
+        tags: tags.into(),
+    }
 }
 
 /// A class or type's name as Puppet compares it.

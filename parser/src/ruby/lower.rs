@@ -41,7 +41,13 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     let too_deep = || has_long_negation(&script.code).then(|| SyntaxError::too_deep(source.span(0..0)));
     if let Some(error) = crate::check_size(&script.code).err().or_else(too_deep) {
         let errors = vec![error];
-        return Template { body: Vec::new(), errors, embedding: source.embedding, tags: tags.into() };
+        return Template {
+            body: Vec::new(),
+            errors,
+            warnings: Vec::new(),
+            embedding: source.embedding,
+            tags: tags.into(),
+        };
     }
     let options = Options::default().partial_script(true).encoding_locked(true).build();
     let parsed = ruby_prism::parse_with_options(script.code.as_bytes(), &options);
@@ -50,7 +56,7 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     let program = parsed.node().as_program_node().filter(|_| is_sound);
     let body = lower.block(program.map(|program| program.statements().as_node()));
     let errors = lower.refusal.take().or_else(|| lower.first_error(&parsed)).into_iter().collect();
-    Template { body, errors, embedding: source.embedding, tags: tags.into() }
+    Template { body, errors, warnings: Vec::new(), embedding: source.embedding, tags: tags.into() }
 }
 
 /// Prism takes quadratic time over a run of `!` or `not`.

@@ -13,41 +13,51 @@ const MAX_NOTES: usize = 20;
 const MAX_TRAIL: usize = 6;
 /// How many warnings that differ only in their subject are told in full.
 const MAX_ALIKE: usize = 3;
+/// How many further places of one cause are named.
+const MAX_ALSO: usize = 10;
+/// These are plentiful and seldom matter, so their notes are the first to be only counted.
+const MINOR_RULES: [&str; 2] = ["map-order", "host-read"];
 
 pub fn render(outcome: &Outcome, lists_all_notes: bool, mut page: Page) -> String {
     let of_level = |level| outcome.findings.iter().filter(move |(finding, _)| finding.level == level);
-    let notes = of_level(Level::Note).count();
-    if notes <= MAX_NOTES || lists_all_notes {
-        for (finding, places) in of_level(Level::Note) {
-            let text = format_args!(": {}: {}", places.of(finding.at), finding.message);
-            page.styled(Style::Cyan, heading(finding), text);
-        }
-    } else {
-        let mut rules = BTreeMap::new();
-        for (finding, _) in of_level(Level::Note) {
-            *rules.entry(finding.rule.name).or_insert(0) += 1;
-        }
-        page.styled(Style::Cyan, count(notes, "note"), " (`--notes` lists them):");
-        for (rule, notes) in rules {
-            page.line(format_args!("{notes:>6} {rule}"));
-        }
-    }
-    if notes > 0 {
-        page.line("");
-    }
+    write_notes(&mut page, of_level(Level::Note).collect(), lists_all_notes);
     let groups = grouped(of_level(Level::Warning).chain(of_level(Level::Error)));
     let drawings = excerpt::draw(&Vec::from_iter(groups.iter().map(|group| group[0])), page.has_colour);
     for (group, drawing) in groups.iter().zip(drawings) {
         let (first, places) = group[0];
         in_full(&mut page, first, places, drawing);
-        for (finding, places) in &group[1..] {
+        // One line for the rest would save nothing.
+        let named = if group.len() > MAX_ALSO + 2 && has_one_cause(group) { MAX_ALSO + 1 } else { group.len() };
+        for (finding, places) in &group[1..named] {
             let own = difference(finding, first).map(|own| format!(": {own}")).unwrap_or_default();
             page.styled(style(first), "  also", format_args!(" {}{own}", places.of(finding.at)));
+        }
+        if named < group.len() {
+            page.line(format_args!("  and {} more, which `--format concise` lists", group.len() - named));
         }
         page.line("");
     }
     summary::write(&mut page, outcome);
     page.into_text()
+}
+
+fn write_notes(page: &mut Page, notes: Vec<&Placed<'_>>, lists_all: bool) {
+    let is_minor = |(finding, _): &Placed<'_>| MINOR_RULES.contains(&finding.rule.name);
+    let (all, major) = (notes.len(), notes.iter().filter(|note| !is_minor(note)).count());
+    let is_listed = |note: &&Placed<'_>| lists_all || MAX_NOTES >= if is_minor(note) { all } else { major };
+    let (listed, counted): (Vec<_>, Vec<_>) = notes.into_iter().partition(is_listed);
+    if !counted.is_empty() {
+        page.styled(Style::Cyan, count(counted.len(), "note"), " (`--notes` lists them):");
+        let mut rules = BTreeMap::new();
+        counted.iter().for_each(|(finding, _)| *rules.entry(finding.rule.name).or_insert(0) += 1);
+        rules.iter().for_each(|(rule, notes)| page.line(format_args!("{notes:>6} {rule}")));
+    }
+    for (finding, places) in listed {
+        page.styled(Style::Cyan, heading(finding), format_args!(": {}: {}", places.of(finding.at), finding.message));
+    }
+    if all > 0 {
+        page.line("");
+    }
 }
 
 /// `--format concise`: one line for each finding, as a compiler writes them.
@@ -62,16 +72,18 @@ pub fn concise(outcome: &Outcome, mut page: Page) -> String {
     page.into_text()
 }
 
-/// Findings of one rule and level go together when they are about the same value. So do the warnings that
-/// say the same of one thing after another, once a few have been told in full.
+/// Findings of one rule and level go together when they have one cause, or are about the same value. So do the
+/// warnings that say the same of one thing after another, once a few have been told in full.
 fn grouped<'o, 'a>(findings: impl Iterator<Item = &'o Placed<'a>>) -> Vec<Vec<&'o Placed<'a>>> {
     let mut groups: Vec<Vec<_>> = Vec::new();
-    let (mut by_subject, mut by_predicate) = (BTreeMap::new(), BTreeMap::<_, Vec<usize>>::new());
+    let (mut by_cause, mut by_subject) = (BTreeMap::new(), BTreeMap::new());
+    let mut by_predicate = BTreeMap::<_, Vec<usize>>::new();
     for placed @ (finding, _) in findings {
-        let index = match subject_and_predicate(finding) {
+        let kind = (finding.level, finding.rule.name);
+        let mut by_words = || match subject_and_predicate(finding) {
             Some((subject, predicate)) => {
-                let alike = by_predicate.entry((finding.level, finding.rule.name, predicate)).or_default();
-                *by_subject.entry((finding.level, finding.rule.name, subject)).or_insert_with(|| {
+                let alike = by_predicate.entry((kind, predicate)).or_default();
+                *by_subject.entry((kind, subject)).or_insert_with(|| {
                     if alike.len() < MAX_ALIKE || finding.level == Level::Error {
                         alike.push(groups.len());
                     }
@@ -80,12 +92,26 @@ fn grouped<'o, 'a>(findings: impl Iterator<Item = &'o Placed<'a>>) -> Vec<Vec<&'
             }
             None => groups.len(),
         };
+        let index = match cause(placed) {
+            Some(cause) => *by_cause.entry((kind, cause)).or_insert_with(by_words),
+            None => by_words(),
+        };
         match groups.get_mut(index) {
             Some(group) => group.push(placed),
             None => groups.push(vec![placed]),
         }
     }
     groups
+}
+
+/// By its path, since findings of several projects are told together.
+fn cause((finding, places): &Placed<'_>) -> Option<String> {
+    Some(places.of(finding.related[finding.cause?].at).to_string())
+}
+
+fn has_one_cause(group: &[&Placed<'_>]) -> bool {
+    let first = cause(group[0]);
+    first.is_some() && group.iter().all(|placed| cause(placed) == first)
 }
 
 fn subject_and_predicate(finding: &Finding) -> Option<(&str, &str)> {
@@ -233,6 +259,29 @@ No template file was found: 1 warning.
             let has_no_excerpt = end == 0 || text[..start].ends_with("\r\n");
             assert_eq!(shown.contains("here"), !has_no_excerpt, "{start}..{end}: {shown}");
         }
+    }
+
+    #[test]
+    fn one_cause_is_told_once() {
+        let text = shown(&"x\n".repeat(40), "x", |finding| {
+            let related = vec![Related { at: finding.at, message: "made here".into() }];
+            let at = |line: usize| Location { span: Span::new(line * 2, line * 2 + 1), ..finding.at };
+            let finding = Finding { related, cause: Some(0), ..finding.clone() };
+            (1..=30).map(|line| Finding { at: at(line), ..finding.clone() }).collect()
+        });
+        assert_eq!((text.matches("made here").count(), text.matches("  also ").count()), (1, 10), "{text}");
+        assert!(text.contains("\n  and 19 more, ") && text.contains(": 30 warnings."), "{text}");
+    }
+
+    #[test]
+    fn minor_notes_make_way_for_the_others() {
+        let text = shown("x", "x", |finding| {
+            let minor = |name| *renderlint_analysis::RULES.iter().find(|rule| rule.name == name).unwrap();
+            let rules = MINOR_RULES.map(minor).repeat(10).into_iter().chain([finding.rule]);
+            rules.map(|rule| Finding { rule, level: Level::Note, ..finding.clone() }).collect()
+        });
+        let counted = "20 notes (`--notes` lists them):\n    10 host-read\n    10 map-order\n";
+        assert!(text.starts_with(&format!("{counted}note[made-up]: a.j2:1:1: it is wrong\n\n")), "{text}");
     }
 
     #[test]

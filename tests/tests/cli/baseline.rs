@@ -29,9 +29,9 @@ fn what_the_baseline_holds_is_not_fixed() {
     let project = role("");
     project.run(WRITE);
     let before = project.read(TEMPLATE);
-    project.write(TEMPLATE, format!("{before}token: {{{{ api_token }}}}\n"));
+    project.write(TEMPLATE, format!("{before}token: {{{{ api_password }}}}\n"));
     assert_eq!(project.run(&[&["check", "--fix"], USE].concat()).code, 0);
-    assert!(project.read(TEMPLATE).starts_with(&format!("{before}token: {{{{ api_token | ")));
+    assert!(project.read(TEMPLATE).starts_with(&format!("{before}token: {{{{ api_password | ")));
 }
 
 #[test]

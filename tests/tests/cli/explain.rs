@@ -16,12 +16,12 @@ fn every_listed_rule_is_explained() {
 #[test]
 fn a_listed_heuristic_shows_in_inspect_and_can_be_turned_off() {
     let project = crate::role("");
-    project.write(crate::TEMPLATE, "a: \"{{ github_token }}\"\nb: \"{{ gitea_token }}\"\n");
+    project.write(crate::TEMPLATE, "a: \"{{ github_token }}\"\nb: \"{{ gitea_password }}\"\n");
     assert!(project.run(&["explain", "--heuristics"]).stdout.contains("\n  issued-token "));
     let shown = project.run(&["inspect", crate::TEMPLATE]).stdout;
-    let (github, gitea) = shown.split_once("`gitea_token`").unwrap();
+    let (github, gitea) = shown.split_once("`gitea_password`").unwrap();
     assert!(github.contains("\n  silenced: issued-token: ") && !github.contains("any-punctuation"), "{shown}");
-    assert!(gitea.contains("\n  spoke: any-punctuation: ") && !gitea.contains("silenced"), "{shown}");
+    assert!(gitea.contains("\n  spoke: any-punctuation: ") && !gitea.contains("silenced: "), "{shown}");
 
     let check = ["check", "--select", "escaping", "--format"];
     let found = project.run(&[&check[..], &["json", "--without-heuristic", "issued-token"]].concat()).json();

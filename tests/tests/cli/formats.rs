@@ -74,7 +74,8 @@ fn fingerprints_differ_between_findings_and_survive_moved_lines() {
 #[test]
 fn text_tells_the_findings_about_one_variable_once() {
     let project = role("");
-    project.write(TEMPLATE, "a: {{ db_password }}\nb: {{ api_token }}\nc: {{ db_password }}\nd: '{{ db_password }}'\n");
+    project
+        .write(TEMPLATE, "a: {{ db_password }}\nb: {{ api_password }}\nc: {{ db_password }}\nd: '{{ db_password }}'\n");
     let text = escaping(&project, "text").stdout;
     let others = format!("  also {TEMPLATE}:3:4\n  also {TEMPLATE}:4:5: `db_password` is not escaped for ");
     assert!(
@@ -135,7 +136,7 @@ fn every_format_says_when_there_is_no_template() {
 
 #[test]
 fn standard_input_stands_for_a_file_of_the_project() {
-    let project = role("--- input\n\n\n\nb: {{ api_token }}\n");
+    let project = role("--- input\n\n\n\nb: {{ api_password }}\n");
     for name in [TEMPLATE, "roles/app/templates/new.yml.j2"] {
         let mut command =
             project.command(&["check", "--format", "json", "--select", "escaping", "--stdin-filename", name]);

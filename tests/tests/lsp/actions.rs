@@ -59,7 +59,7 @@ fn a_finding_is_suppressed_in_its_template_or_at_its_task() {
 
 #[test]
 fn fix_all_does_what_the_fix_flag_does() {
-    let project = Project::new(&(ROLE.replace("0600", "0644") + "token: {{ api_token }}\n"));
+    let project = Project::new(&(ROLE.replace("0600", "0644") + "token: {{ api_password }}\n"));
     let mut client = Client::start(&project);
     client.open(TEMPLATE);
     let [fix_all] = &actions(&mut client, "region", "source.fixAll")[..] else { panic!("{:?}", client.log) };

@@ -111,6 +111,12 @@ pub fn by_shape(lines: &[&str], name: &str, owner: &str) -> Option<&'static Form
     }
 }
 
+/// Whether text that is always written is none of the format's.
+pub(crate) fn refutes(text: &str, format: &Format) -> bool {
+    let ends_early = |after_comma: &str| after_comma.contains('\n') && after_comma.trim_start().starts_with(['}', ']']);
+    format.id == JSON.id && text.split(',').skip(1).any(ends_early)
+}
+
 /// None when there are no lines.
 fn is_json(lines: &[&str]) -> Option<bool> {
     let mut characters = lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_ascii_whitespace());

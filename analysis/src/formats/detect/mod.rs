@@ -6,6 +6,8 @@ mod names;
 
 use std::cell::LazyCell;
 
+pub(crate) use content::refutes;
+
 use super::Format;
 use crate::evidence::Evidence;
 use crate::paths::file_name;
@@ -56,7 +58,8 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
         .or_else(|| Some((by_name(&names::NAMES.weak)?.0, Evidence::UsualName)))
         .or_else(|| Some((Some(content::by_shape(&lines, name, &owner)?), Evidence::Shape)))?;
     let format = dialects::narrow(verdict?, name, &[&destination, &template, &owner], &|| &lines);
-    Some(Detected { format, why })
+    let is_narrowed = why == Evidence::Shape && Some(format.id) != verdict.map(|format| format.id);
+    Some(Detected { format, why: if is_narrowed { Evidence::Dialect } else { why } })
 }
 
 /// The format of a file that is written inside another, as a heredoc or a block scalar.

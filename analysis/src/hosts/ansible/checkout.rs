@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::paths::{file_name, is_within, parent};
+use crate::paths::{file_name, has_drive, is_within, parent};
 use crate::unit::Unit;
 
 /// What `playbook_dir` and the like start with in place of the real directories above the repository.
 const ABOVE: &str = "/...";
+const SHOWN: &str = "{project}";
 
 #[derive(Default)]
 pub(super) struct Checkout {
@@ -24,6 +25,11 @@ pub(super) fn top<'s>(unit: &Unit<'s>, directories: impl Iterator<Item = &'s str
         top
     };
     ends.chain(directories).reduce(around).unwrap_or_default()
+}
+
+/// Whether a path on the controller, as `Checkout::shown` gives it, is in the repository. A relative one starts there.
+pub(super) fn holds(path: &str) -> bool {
+    path.starts_with(SHOWN) || !path.starts_with(['/', '~', '{', '$']) && !has_drive(path)
 }
 
 impl Checkout {
@@ -50,7 +56,7 @@ impl Checkout {
 
     /// A value as the `Value::patterns` string that messages show.
     pub fn shown(&self, value: &str) -> String {
-        moved(value, &self.stand_in, "{project}").into_owned()
+        moved(value, &self.stand_in, SHOWN).into_owned()
     }
 }
 

@@ -1,6 +1,7 @@
 //! `ansible.cfg`.
 
 use renderlint_parser::Span;
+use renderlint_parser::jinja::Extensions;
 
 use super::inventory::{Line, ini_lines};
 use crate::paths::{join, parent};
@@ -13,6 +14,7 @@ pub(super) struct Config {
     /// Every run prints diffs.
     pub always_diff: bool,
     pub no_log: bool,
+    pub extensions: Extensions,
     /// The text of `ansible_managed`.
     pub managed: Option<(String, Location)>,
 }
@@ -32,13 +34,29 @@ pub(super) fn switch(value: &Value) -> Option<bool> {
 impl Config {
     pub fn read(file: &File) -> Self {
         let directory = parent(file.path()).to_owned();
-        let mut config = Self { directory, inventories: Vec::new(), always_diff: false, no_log: false, managed: None };
+        let mut config = Self {
+            directory,
+            inventories: Vec::new(),
+            always_diff: false,
+            no_log: false,
+            extensions: Extensions::default(),
+            managed: None,
+        };
         for Line { section, text, start } in ini_lines(file.text()) {
             let Some((key, value)) = text.split_once(['=', ':']) else { continue };
             let value = value.trim();
             match (section, key.trim()) {
                 ("defaults", "inventory") => {
                     config.inventories = value.split(',').map(|path| join(&config.directory, path.trim())).collect();
+                }
+                ("defaults", "jinja2_extensions") => {
+                    let has = |names: [&str; 2]| {
+                        value.split(',').any(|it| names.iter().any(|name| it.trim().ends_with(name)))
+                    };
+                    config.extensions = Extensions {
+                        r#do: has([".do", ".ExprStmtExtension"]),
+                        loop_controls: has([".loopcontrols", ".LoopControlExtension"]),
+                    };
                 }
                 ("defaults", "no_log") => config.no_log = boolean(value) == Some(true),
                 ("defaults", "ansible_managed") => {

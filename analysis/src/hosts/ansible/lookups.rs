@@ -58,11 +58,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         "unvault" => for_each_term(&|_| volatile::secret(call, Kind::Text, Evidence::AnsibleVault)),
         "ini" => for_each_term(&|term| by_name(interpreter, Value::unknown(Kind::Text), term)),
         "csvfile" | "config" => for_each_term(&|_| Value::unknown(Kind::Any)),
-        "url" => {
-            let lines = !call.flag(BY_NAME, "split_lines", true);
-            let body = Value::spelled_with(Alphabet::Any { why: Evidence::ServerAnswer, lines });
-            many(body).reading(read(Source::Live))
-        }
+        "url" => many(Value::unknown(Kind::Text)).reading(read(Source::Live)),
         _ if TABLES.live_stores.has(plugin) => many(Value::unknown(Kind::Any)).reading(read(Source::Live)),
         "password" => for_each_term(&|term| password(interpreter, call, term)),
         "random_choice" => Value::list(vec![flat(1).into_value().any_item().reading(read(Source::Random))], None),

@@ -6,8 +6,6 @@ use smol_str::format_smolstr;
 use super::arguments::{Argument, Module};
 use super::frame::Context;
 use super::magic::TABLES;
-use crate::evidence::Evidence;
-use crate::evidence::names::{self, Meaning};
 use crate::libraries::operations::commands;
 use crate::value::{Alphabet, Kind, Read, Source, Spot, Standing, Value};
 use crate::{Edit, Location};
@@ -24,9 +22,7 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
     // The target's state is most often read in order to be written down, so it is only worth a note.
     let expected = |source| Read { expected: true, ..read(source) };
     let output = |read| {
-        let why = Evidence::CommandOutput;
-        let is_any = kind == "command" && !names::is_public_key(variable) && names::meaning(variable) != Meaning::Word;
-        let alphabet = if is_any { Alphabet::Any { why, lines: false } } else { Alphabet::Opaque };
+        let alphabet = if kind == "command" { Alphabet::Unknown } else { Alphabet::Opaque };
         let text = Value::spelled_with(alphabet).weakened(Standing::Data).reading(read);
         if key == "stdout" { text } else { Value::list_of(text) }
     };
@@ -34,7 +30,7 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
         (_, "results") if kind.starts_with(LOOPED) => {
             Value::list_of(Value::handle(format_smolstr!("{PREFIX}{}", &handle[LOOPED.len()..])))
         }
-        ("command" | "word", "stdout" | "stdout_lines") => output(expected(Source::Command)),
+        ("command" | "generator", "stdout" | "stdout_lines") => output(expected(Source::Command)),
         ("clock", "stdout" | "stdout_lines") => output(read(Source::Clock)),
         ("random", "stdout" | "stdout_lines") => output(read(Source::Random)),
         ("slurp", "content") => Value::spelled_with(Alphabet::BASE64),
@@ -60,9 +56,8 @@ impl Context<'_> {
         let kind = match module.name() {
             "command" | "shell" | "raw" | "script" | "win_command" | "win_shell" => {
                 let line = module.argument("cmd").map_or_else(|| module.holders[0].clone(), |given| given.datum);
-                let is_plain =
-                    line.text().is_some_and(|line| commands::is_generator(line) || commands::prints_a_word(line));
-                self.volatility(module).unwrap_or(if is_plain { "word" } else { "command" })
+                let is_generator = line.text().is_some_and(commands::is_generator);
+                self.volatility(module).unwrap_or(if is_generator { "generator" } else { "command" })
             }
             name @ ("slurp" | "uri" | "find") => name,
             _ => return Value::data(Kind::Any).defined_at(module.at),

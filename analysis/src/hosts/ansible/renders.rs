@@ -127,7 +127,14 @@ fn dormant(output: Value, at: Location) -> Value {
 
 impl Context<'_> {
     pub fn program(&self, file: FileId, options: &Options) -> Option<Program> {
-        self.run.unit.program(file, Dialect::Jinja, options, |source| jinja::parse(source, options))
+        let options = Options { extensions: self.extensions(), ..options.clone() };
+        self.run.unit.program(file, Dialect::Jinja, &options, |source| jinja::parse(source, &options))
+    }
+
+    /// A role that no play here runs is run with its user's configuration.
+    pub fn extensions(&self) -> jinja::Extensions {
+        let unknown = if self.run.plays.is_empty() { jinja::Extensions::ALL } else { Default::default() };
+        self.run.config.map_or(unknown, |config| config.extensions)
     }
 
     /// The settings of the template that is being rendered.

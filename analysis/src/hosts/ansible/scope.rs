@@ -34,9 +34,10 @@ impl Context<'_> {
 
     /// A scalar as a template, or as the bare expression of a condition.
     pub fn inline(&self, argument: &Argument, is_bare: bool) -> Program {
-        let key = (argument.datum.node.span, &argument.part, is_bare);
+        let extensions = self.extensions();
+        let key = (argument.datum.node.span, &argument.part, is_bare, extensions);
         self.run.unit.inline(argument.datum.file, key, |file_text| {
-            let options = Options { literal_backslashes: true, ..Options::ansible() };
+            let options = Options { literal_backslashes: true, extensions, ..Options::ansible() };
             let parse = |source: Text<'_>| match is_bare && !source.text.contains("{{") && !source.text.contains("{%") {
                 true => jinja::parse_expression(source, &options),
                 false => jinja::parse(source, &options),

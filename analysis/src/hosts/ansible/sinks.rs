@@ -2,10 +2,10 @@
 
 use super::arguments::{Argument, Module};
 use super::datum::Datum;
-use super::edits;
 use super::frame::Context;
 use super::functions::ENGINE;
 use super::renders::{Style, Writer};
+use super::{checkout, edits};
 use crate::libraries::jinja::has_tags;
 use crate::libraries::jinja::python::writes_byte_order_mark;
 use crate::paths::file_name;
@@ -30,7 +30,9 @@ impl Context<'_> {
         // The next run finds there what this one made.
         let is_inventory =
             path.as_ref().is_some_and(|path| ["/group_vars/", "/host_vars/"].iter().any(|it| path.contains(it)));
-        let sink = FileSink { path, mode, set_mode, diff, ..FileSink::default() };
+        let is_local = self.runs_on_controller();
+        let is_in_checkout = is_local && path.as_deref().is_some_and(checkout::holds);
+        let sink = FileSink { path, is_in_checkout, mode, set_mode, diff, ..FileSink::default() };
         let setting = |argument: Argument, text: &str| {
             let at = argument.at(unit);
             let is_editable = argument.part.is_none() && !has_tags(argument.text()) && !self.is_shared(module, writer);
@@ -54,7 +56,7 @@ impl Context<'_> {
             keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true))
                 || is_inventory
                 || has_fresh_path(),
-            may_stay_on_renderer: self.runs_on_controller(),
+            may_stay_on_renderer: is_local,
             crlf: crlf.map(|(_, given)| setting(given, r#""\n""#)),
             bom: constant("output_encoding")
                 .filter(|(text, _)| writes_byte_order_mark(text))
@@ -120,7 +122,7 @@ impl Context<'_> {
         if !has_label && item.and_then(Value::secret_part).is_some_and(is_real) {
             let (printed, hide) =
                 ("in the log, as part of the loop's item", edits::set_keyword(unit, task, "no_log", "true"));
-            return Some(Diff { printed, by_default: true, remedy: "Add `no_log: true`", hide });
+            return Some(Diff { printed, by_default: true, remedy: "Add `no_log: true`", hide, idle: None });
         }
         let given = self.inherited("diff");
         if writer.style == Style::Custom || given.iter().all(|diff| switch(diff, true) != Some(true)) {
@@ -134,6 +136,6 @@ impl Context<'_> {
             _ => ("by `--diff`", false),
         };
         let hide = edits::set_keyword(unit, task, "diff", "false");
-        Some(Diff { printed, by_default, remedy: "Set `diff: false`", hide })
+        Some(Diff { printed, by_default, remedy: "Set `diff: false`", hide, idle: None })
     }
 }

@@ -52,7 +52,8 @@ fn supplied(context: &Context<'_>, option: &Datum) -> Value {
 
 fn mark_secrets(option: &Datum, value: Value) -> Value {
     if let Some(no_log) = option.get("no_log").filter(|no_log| no_log.text().and_then(boolean) == Some(true)) {
-        return value.secret(&Secret::new(Evidence::NoLog, Some(no_log.at())));
+        let why = if kind(option, "type") == Kind::Map { Evidence::NoLogRecord } else { Evidence::NoLog };
+        return value.secret(&Secret::new(why, Some(no_log.at())));
     }
     let Some(options) = option.get("options") else { return value };
     value.each(|value| match value.shape() {

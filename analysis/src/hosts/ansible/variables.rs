@@ -2,9 +2,10 @@
 
 use renderlint_parser::ast::Name;
 
+use super::arguments::Module;
 use super::datum::Datum;
 use super::definitions::{Definition, Owner};
-use super::frame::Context;
+use super::frame::{Context, Frame};
 use super::{config, specs};
 use crate::evidence::Evidence;
 use crate::value::{Kind, Secret, Shape, Standing, Value};
@@ -32,7 +33,8 @@ impl Context<'_> {
     fn resolve(&self, name: &Name) -> Option<Value> {
         self.run.unit.look_up(name);
         let all = self.run.repository.definitions.of(name);
-        let value = self.bound(name).or_else(|| self.with_facts(name, || self.declared(name, all)));
+        let weaker = || self.of_task(name, all).or_else(|| self.declared(name, all));
+        let value = self.bound(name).or_else(|| self.with_facts(name, weaker));
         let is_spec =
             |found: &&Definition| matches!(found.owner, Owner::Spec(role) if self.roles().any(|own| own == role));
         match all.iter().find(is_spec) {
@@ -41,14 +43,31 @@ impl Context<'_> {
         }
     }
 
-    /// By a loop, or by the `vars` of a task, block or include.
+    /// By a loop, or as a parameter of an include. These beat what tasks have set.
     fn bound(&self, name: &Name) -> Option<Value> {
+        let is_include = |frame: &Frame| {
+            let module = frame.holder.as_ref().and_then(Module::of);
+            module.is_some_and(|module| matches!(module.name(), "include" | "include_tasks" | "include_role"))
+        };
         self.frames().find_map(|frame| match frame.values.iter().find(|(bound, _)| bound == name) {
             Some((_, value)) => Some(value.clone()),
-            None => {
-                frame.vars.as_ref()?.get(name).filter(|datum| !self.is_active(datum)).map(|datum| self.guarded(&datum))
-            }
+            None => self.in_vars(frame, name).filter(|_| is_include(frame)).map(|datum| self.guarded(&datum)),
         })
+    }
+
+    fn in_vars(&self, frame: &Frame, name: &Name) -> Option<Datum> {
+        frame.vars.as_ref()?.get(name).filter(|datum| !self.is_active(datum))
+    }
+
+    /// By the `vars` of a task or block. Of what files declare, only a role's parameters beat those.
+    fn of_task(&self, name: &Name, all: &[Definition]) -> Option<Value> {
+        let own = self.frames().find_map(|frame| self.in_vars(frame, name))?;
+        let uses = &self.run.repository.uses;
+        let is_parameter = |found: &&Definition| matches!(found.owner, Owner::Parameter(at) if self.is_in_scope(found.owner) && uses[at].entry.get(name).is_some());
+        let parameters = Vec::from_iter(all.iter().filter(is_parameter));
+        let own = (!self.covers_every_run(&parameters)).then(|| self.guarded(&own));
+        let given = parameters.iter().map(|found| self.definition(found).weakened(Standing::Data));
+        Some(Value::one_of(given.chain(own)))
     }
 
     /// Evaluates a definition. One that leads back to itself is unknown.
@@ -119,8 +138,8 @@ impl Context<'_> {
         let Owner::Prompt(_) = found.owner else { return self.guarded(&found.value) };
         let (answer, at) = (Value::unknown(Kind::Text).defined_at(found.value.at()), Some(found.value.at()));
         match found.value.get("private").and_then(|private| config::boolean(private.text()?)) {
-            Some(true) => answer.secret(&Secret::new(Evidence::PrivatePrompt, at)),
-            _ => answer,
+            Some(false) => answer,
+            _ => answer.secret(&Secret::new(Evidence::PrivatePrompt, at)),
         }
     }
 

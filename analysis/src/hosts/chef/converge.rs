@@ -114,6 +114,7 @@ impl Run<'_> {
         let interpreter = self.interpreter(resource.at.file);
         let is_off = |value: Value| matches!(interpreter.truth(&value), Truth::Always(false) | Truth::Today(false));
         let diff = resource.get("sensitive").is_none_or(is_off).then(|| Diff {
+            idle: None,
             printed: "in the diff that Chef logs on each change",
             by_default: true,
             remedy: "Add `sensitive true`",
@@ -127,6 +128,7 @@ impl Run<'_> {
             mode: mode.filter(|_| has_mode),
             set_mode: mode.and_then(|mode| edits::mode(self.unit, resource, mode)),
             diff,
+            is_in_checkout: false,
             writes_before_mode: true,
             backup,
         }

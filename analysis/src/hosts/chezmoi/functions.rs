@@ -7,7 +7,6 @@ use renderlint_parser::yaml::Schema;
 
 use crate::engine::{Engine, Row, Table, row, signatures};
 use crate::evidence::names::{self, Meaning};
-use crate::evidence::vocabulary::Class;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::go::{self, GoFixSyntax};
 use crate::libraries::operations::stores::{self, Entry};
@@ -56,14 +55,12 @@ fn rows() -> Vec<Row> {
     ]
 }
 
-/// An argument often says what the command prints: `brew --prefix`, `gh auth token`.
+/// An argument often says what the command prints: `gh auth token`.
 fn output(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let words: Vec<_> = call.after(1).iter().filter_map(Value::constant).filter(|word| !word.contains(' ')).collect();
-    let is_path = |word: &str| names::meaning(word) == Meaning::Word || Class::PathArgument.ends(word);
     let text = outside::output(&call.subject());
     match words.last().filter(|word| names::is_secret(word)) {
         Some(name) => text.named(name, None, interpreter.unit.policy),
-        None if words.iter().any(|word| is_path(word)) => Value::unknown(Kind::Text),
         None => text,
     }
 }

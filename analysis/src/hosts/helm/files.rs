@@ -3,7 +3,6 @@
 use globset::GlobBuilder;
 
 use super::charts::Chart;
-use crate::evidence::Evidence;
 use crate::interpreter::Call;
 use crate::paths::{below, join};
 use crate::tracker::DirEntry;
@@ -36,7 +35,7 @@ pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) ->
 }
 
 fn any_text() -> Value {
-    Value::spelled_with(Alphabet::Any { why: Evidence::FileLines, lines: true }).weakened(Standing::Data)
+    Value::spelled_with(Alphabet::FILE).weakened(Standing::Data)
 }
 
 /// The place of a file's text, by which `tpl` knows that it runs the file.

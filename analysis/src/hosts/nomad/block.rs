@@ -1,6 +1,5 @@
 //! Where a `template` block's output goes, and who can read it there.
 
-use crate::Related;
 use crate::engine::Engine;
 use crate::evidence::names::Meaning;
 use crate::formats::NOMAD_ENV;
@@ -9,17 +8,20 @@ use crate::resources::modes::Numbers;
 use crate::site::{Declared, Site};
 use crate::tracker::Program;
 use crate::value::Value;
+use crate::{Location, Related};
 
 pub(super) struct Rendered {
     pub engine: &'static Engine,
     pub output: Value,
     pub program: Option<Program>,
+    /// The tags that are filled in before the job is submitted, so that whoever can read the job reads their values.
+    pub in_job: Vec<Location>,
 }
 
 /// Their tasks run among the host's own users. A container's user often needs the default mode to read the file.
 const HOST_DRIVERS: [&str; 4] = ["raw_exec", "exec", "exec2", "java"];
 
-pub(super) fn add_site(stanza: &Stanza<'_>, driver: &str, Rendered { engine, output, program }: Rendered) {
+pub(super) fn add_site(stanza: &Stanza<'_>, driver: &str, Rendered { engine, output, program, in_job }: Rendered) {
     let written = stanza.text("destination").unwrap_or_default().replace("${", "{");
     let directories =
         [("{NOMAD_SECRETS_DIR}", "secrets"), ("{NOMAD_TASK_DIR}", "local"), ("{NOMAD_ALLOC_DIR}", "alloc")];
@@ -45,6 +47,7 @@ pub(super) fn add_site(stanza: &Stanza<'_>, driver: &str, Rendered { engine, out
         format: is_env.then_some(&NOMAD_ENV),
         exposure: is_served
             .then_some("a task's directory outside `secrets/`, which `nomad alloc fs` and the web UI serve"),
+        exposed_already: in_job,
         secret_help: is_served.then_some(help),
         on_change: Vec::from_iter(effect.map(related)),
         ..stanza.site(engine, output, program.as_ref(), sink)

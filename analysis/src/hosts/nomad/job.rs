@@ -68,6 +68,7 @@ impl Job<'_> {
             engine: &TEMPLATE,
             output: render(unit, &TEMPLATE, &program),
             program: Some(program),
+            in_job: Vec::new(),
         };
         let add = |rendered| block::add_site(&stanza, driver, rendered);
         let Some(data) = body.attribute("data").map(|data| &data.value) else {
@@ -89,12 +90,14 @@ impl Job<'_> {
                 let embedding = if is_quoted { Embedding::Backslashed('"') } else { Embedding::Block };
                 for layout in &layouts {
                     let source = Source { embedding, ..Source::file(&layout.text) };
-                    let output = Laid::new(unit, layout).render(source, &IN_JOB, &options, layouts.len() == 1);
-                    output.into_iter().for_each(|output| add(Rendered { engine: &IN_JOB, output, program: None }));
+                    let laid = Laid::new(unit, layout);
+                    if let Some(output) = laid.render(source, &IN_JOB, &options, layouts.len() == 1) {
+                        add(Rendered { engine: &IN_JOB, output, program: None, in_job: laid.tags() });
+                    }
                 }
             } else {
                 let output = Value::output(vec![Piece::operand(text.clone(), Spot::at(place(data.span)))]);
-                add(Rendered { engine: &IN_JOB, output, program: None });
+                add(Rendered { engine: &IN_JOB, output, program: None, in_job: vec![place(data.span)] });
             }
         }
     }

@@ -49,6 +49,11 @@ impl<'l> Laid<'l> {
         self.places.of(&span.range()).0
     }
 
+    /// Those of the first render.
+    pub fn tags(&self) -> Vec<Location> {
+        self.layout.holes.iter().map(|placed| placed.hole.tag).collect()
+    }
+
     /// What consul-template makes of `source`, whose anchors lead into the layout. `None` where that cannot be told.
     /// A syntax error counts only if this is the `only` layout, and no hole is in an action.
     pub fn render(&self, source: Source<'_>, engine: &'static Engine, options: &Options, only: bool) -> Option<Value> {

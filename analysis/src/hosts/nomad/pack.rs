@@ -131,7 +131,11 @@ fn add_blocks(unit: &Unit<'_>, layout: &Layout, seen: &mut FxHashSet<u64>) {
         let output =
             hcl::with_source(text, data.value.span, |source| laid.render(source, &IN_PACK, &stanza.options(), false));
         if let Some(output) = output.flatten().filter(|_| is_judged) {
-            block::add_site(&stanza, &driver, Rendered { engine: &IN_PACK, output, program: None });
+            block::add_site(
+                &stanza,
+                &driver,
+                Rendered { engine: &IN_PACK, output, program: None, in_job: laid.tags() },
+            );
         }
     }
 }

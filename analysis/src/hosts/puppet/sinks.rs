@@ -67,6 +67,7 @@ impl<'r> Target<'r> {
         };
         let edit = |key, value| self.edit(unit, key, value).filter(|_| may_edit);
         let diff = (shows_diff && !is_sensitive).then(|| Diff {
+            idle: None,
             printed: "by `puppet agent --test`, and kept in its report",
             by_default: false,
             remedy: "Add `show_diff => false`",

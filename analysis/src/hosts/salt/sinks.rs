@@ -10,6 +10,7 @@ use super::run::StateRender;
 use super::scope::Context;
 use super::states::{State, Watchers};
 use super::steps;
+use crate::Related;
 use crate::escape::Escape;
 use crate::libraries::jinja::has_tags;
 use crate::libraries::jinja::python::writes_byte_order_mark;
@@ -206,6 +207,10 @@ fn file_sink(state: &State, writer: &Writer, block: &Block<'_>, path: Option<Str
     };
     // A file that is never replaced has no changes to show.
     let diff = hide.filter(|_| state.flag("replace") != Some(false)).map(|hide| Diff {
+        idle: state.has("show_diff").then(|| Related {
+            at: origin("show_diff").unwrap_or(state.at),
+            message: "`show_diff` does nothing: the setting is `show_changes`".to_owned(),
+        }),
         printed: "in the state's changes",
         by_default: true,
         remedy: "Set `show_changes: False`",

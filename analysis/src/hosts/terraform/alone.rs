@@ -36,7 +36,8 @@ pub(super) fn analyse(unit: &Unit<'_>, file: FileId) {
     let (repository, module) = (Repository::default(), Module::default());
     let run = RootPlan::new(unit, &repository, &module);
     let Some((instance, program)) = run.instance(0).zip(run.program(file)) else { return };
-    let scope = InModule { run: &run, instance: &instance, variables: Some(Value::data(Kind::Map)), is_certain: false };
+    let scope =
+        InModule { run: &run, instance: &instance, variables: Some(Value::data(Kind::Map)), certain_call: None };
     let text = run.render(&scope, &program, unit.file(file).at(Span::default()));
     let pieces = if let Shape::Text(text) = text.shape() { text.pieces.clone() } else { Vec::new() };
     unit.add_site(Site { template: Some(file), ..Site::new(&ENGINE, Value::output(pieces), Sink::Unknown) });

@@ -94,19 +94,35 @@ impl<'a> RootPlan<'a> {
 
     /// Terraform refuses to write a collection, and writes no number with an exponent.
     pub fn printable(&self, all: &[Piece]) -> Vec<Piece> {
+        self.refuse_holes(all, &[Kind::List, Kind::Map], "use `jsonencode` or `join`");
         Piece::refilled(all, |hole| {
             let is_collection = |value: &Value| matches!(value.kind(), Kind::List | Kind::Map);
-            if is_collection(&hole.value) && hole.value.standing() <= Standing::Data {
-                let message = format!("this is {}, which a template cannot write", hole.value.kind().phrase());
-                let message = message + ": use `jsonencode` or `join`";
-                self.unit.refuse(hole.tag.file, &SyntaxError { span: hole.tag.span, message, past_limit: false });
-            }
             hole.value.each(|value| match value.shape() {
                 Shape::Float(_) => value.reshaped(Shape::Unknown(Kind::Number)),
                 _ if is_collection(value) => Value::derived(Kind::Text, [value]),
                 _ => value.clone(),
             })
         })
+    }
+
+    /// Reports each value of these kinds that today's data surely writes.
+    pub fn refuse_holes(&self, all: &[Piece], kinds: &[Kind], advice: &str) {
+        for piece in all {
+            match piece {
+                Piece::Hole(hole) if kinds.contains(&hole.value.kind()) && hole.value.standing() <= Standing::Data => {
+                    let message =
+                        format!("this is {}, which a template cannot write: {advice}", hole.value.kind().phrase());
+                    self.unit.refuse(hole.tag.file, &SyntaxError { span: hole.tag.span, message, past_limit: false });
+                }
+                Piece::Branch(branch) => {
+                    if let [only] = Vec::from_iter(branch.arms.iter().filter(|arm| !arm.dormant))[..] {
+                        self.refuse_holes(&only.pieces, kinds, advice);
+                    }
+                }
+                Piece::Loop(repeat) if !repeat.dormant => self.refuse_holes(&repeat.pieces, kinds, advice),
+                _ => {}
+            }
+        }
     }
 
     pub fn note_hidden(&self, block: Location) {

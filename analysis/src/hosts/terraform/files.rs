@@ -49,11 +49,13 @@ impl<'a> RootPlan<'a> {
         let span = content.at.span;
         let closer = if file.text()[span.range()].starts_with("<<") { "\n  )" } else { ")" };
         let diff = is_printed.then(|| Diff {
+            idle: None,
             printed: "in the plan",
             by_default: true,
             remedy: "Wrap the content in `sensitive`",
             hide: vec![insert(span.start, "sensitive("), insert(span.end, closer)],
         });
-        Sink::File(Box::new(FileSink { path, mode, set_mode, diff, ..FileSink::default() }))
+        let is_in_checkout = path.as_ref().is_some_and(|path| !path.starts_with(['/', '~', '{']));
+        Sink::File(Box::new(FileSink { path, is_in_checkout, mode, set_mode, diff, ..FileSink::default() }))
     }
 }

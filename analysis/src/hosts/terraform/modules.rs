@@ -32,6 +32,8 @@ pub(super) struct Module {
     pub is_library: bool,
     /// The file and block of each address: `var.a`, `local.a`, `output.a`, `module.a`, `data.type.a` or `type.a`.
     addresses: FxHashMap<Name, (usize, usize)>,
+    /// The `override.tf` files, whose attributes replace those of the same block. The last wins.
+    overrides: Vec<(FileId, Arc<Document>)>,
 }
 
 fn is_code(path: &str) -> bool {
@@ -89,7 +91,16 @@ impl Module {
 
     pub fn local(&self, name: &str) -> Option<(FileId, &Attribute)> {
         let (file, block) = self.block(&format!("local.{name}"))?;
-        Some((file, block.body.attribute(name)?))
+        self.attribute(file, block, name)
+    }
+
+    /// That of one of its blocks, or the one that overrides it, with its file.
+    pub fn attribute<'m>(&'m self, file: FileId, block: &'m Block, name: &str) -> Option<(FileId, &'m Attribute)> {
+        let overriding = self.overrides.iter().rev().find_map(|(file, document)| {
+            let mut same = document.body.blocks.iter().filter(|it| it.kind == block.kind && it.labels == block.labels);
+            Some((*file, same.find_map(|it| it.body.attribute(name))?))
+        });
+        overriding.or_else(|| Some((file, block.body.attribute(name)?)))
     }
 
     /// Whether it is an example or a test of the other, so that its data is no evidence there.
@@ -118,7 +129,15 @@ impl Repository {
         for file in code {
             let directory = paths::parent(file.path());
             let fresh = || Module { directory: directory.to_owned(), ..Module::default() };
-            modules.entry(directory).or_insert_with(fresh).add(file.id(), document(unit, file.id()));
+            let (module, (stem, extension)) =
+                (modules.entry(directory).or_insert_with(fresh), file.path().rsplit_once('.').unwrap_or_default());
+            if extension != "tofu" && unit.find(&format!("{stem}.tofu")).is_some() {
+                unit.skip(file.id(), "OpenTofu reads the `.tofu` file of the same name in its place".to_owned());
+            } else if stem.ends_with("/override") || stem.ends_with("_override") {
+                module.overrides.push((file.id(), document(unit, file.id())));
+            } else {
+                module.add(file.id(), document(unit, file.id()));
+            }
         }
         for file in values {
             let path = file.path();
@@ -132,7 +151,7 @@ impl Repository {
         let called: FxHashSet<_> = repository.modules.iter().flat_map(|module| repository.callees(module)).collect();
         for (index, module) in repository.modules.iter_mut().enumerate() {
             module.is_library = called.contains(&index) || module.directory.contains("/modules/");
-            let files = Vec::from_iter(module.files.iter().map(|(file, _)| file));
+            let files = Vec::from_iter(module.files.iter().chain(&module.overrides).map(|(file, _)| file));
             unit.define(module.directory.as_str().into(), (files, &module.value_files, module.is_library));
             unit.pin(&module.directory);
         }

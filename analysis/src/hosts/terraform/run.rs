@@ -116,7 +116,7 @@ impl<'a> RootPlan<'a> {
     }
 
     pub fn evaluate(&self, instance: &Rc<Instance<'a>>, file: FileId, names: &[(Name, Value)], expr: &Expr) -> Value {
-        let scope = InModule { run: self, instance, variables: None, is_certain: false };
+        let scope = InModule { run: self, instance, variables: None, certain_call: None };
         let mut interpreter = Interpreter::new(self.unit, &ENGINE, &scope, file);
         names.iter().for_each(|(name, value)| interpreter.bind(name.clone(), value.clone()));
         self.unit.nested(interpreter.spot(expr).at, || interpreter.expression(expr)).unwrap_or_else(vague)
@@ -131,15 +131,18 @@ impl<'a> RootPlan<'a> {
 
     /// An argument as it is written in the block.
     pub fn argument(&self, object: &Object<'a>, name: &str) -> Option<Value> {
-        let expr = &object.block.body.attribute(name)?.value;
-        let evaluate = || self.evaluate(&object.instance, object.file, &object.bindings, expr);
+        let (file, given) = object.instance.module.attribute(object.file, object.block, name)?;
+        let evaluate = || self.evaluate(&object.instance, file, &object.bindings, &given.value);
         Some(object.values.get(name.into(), vague, evaluate))
     }
 
     /// A handle for each object of a block: one alone, a list for `count`, and a map for `for_each`.
     pub fn block_value(&self, instance: &Rc<Instance<'a>>, address: &str) -> Value {
         let Some((file, block)) = instance.module.block(address) else { return vague() };
-        let meta = |name| Some(self.evaluate(instance, file, &[], &block.body.attribute(name)?.value));
+        let meta = |name| {
+            let (file, given) = instance.module.attribute(file, block, name)?;
+            Some(self.evaluate(instance, file, &[], &given.value))
+        };
         let add = |dormant: bool, binding: Option<(&str, Vec<(Name, Value)>)>| {
             let index = self.objects.borrow().len();
             let handle = Value::of(Shape::Handle(format_smolstr!("{index}")));

@@ -8,6 +8,7 @@ use smol_str::format_smolstr;
 use super::run::{Instance, RootPlan};
 use crate::Location;
 use crate::interpreter::{Call, Interpreter, Scope};
+use crate::tracker::Refusal;
 use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
 
 /// Every name that is not bound is a handle: `var`, `data.http`, a resource type. An object's handle is its number.
@@ -16,8 +17,8 @@ pub(super) struct InModule<'r, 'a> {
     pub instance: &'r Rc<Instance<'a>>,
     /// Set in a template, which sees only this map.
     pub variables: Option<Value>,
-    /// This very template is given this very map, so the engine refuses a name that it lacks.
-    pub is_certain: bool,
+    /// The call that surely gives this map to this template, so that the engine refuses a name that it lacks.
+    pub certain_call: Option<Location>,
 }
 
 impl Scope for InModule<'_, '_> {
@@ -29,9 +30,10 @@ impl Scope for InModule<'_, '_> {
         self.variables.iter().flat_map(Value::keys).collect()
     }
 
-    fn refusal(&self) -> Option<&'static str> {
-        let variables = self.variables.as_ref().filter(|all| self.is_certain && all.standing() == Standing::Fixed)?;
-        matches!(variables.shape(), Shape::Map(map) if map.rest.is_none()).then_some("a literal `${` is written `$${`")
+    fn refusal(&self) -> Option<Refusal> {
+        let variables = self.variables.as_ref().filter(|all| all.standing() == Standing::Fixed)?;
+        let refusal = Refusal { call: self.certain_call?, advice: "a literal `${` is written `$${`" };
+        matches!(variables.shape(), Shape::Map(map) if map.rest.is_none()).then_some(refusal)
     }
 
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {

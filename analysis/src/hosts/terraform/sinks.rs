@@ -201,6 +201,10 @@ impl<'a> RootPlan<'a> {
         }
         let dormant =
             target.dormant || facts.standing == Standing::Supposed || document.as_ref().is_some_and(|d| d.dormant);
+        // A lone tag passes null on.
+        if !dormant && pieces.len() > 1 {
+            self.refuse_holes(&pieces, &[Kind::Null], "test for it, or give it a default");
+        }
         if dormant || !facts.reads.is_empty() {
             pieces = vec![Piece::any_of([pieces], dormant, facts.reads.clone(), target.spot.at)];
         }

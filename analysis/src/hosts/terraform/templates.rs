@@ -8,7 +8,6 @@ use renderlint_parser::{Span, hcl};
 use super::documents::Document;
 use super::run::{Instance, RootPlan};
 use super::scope::InModule;
-use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
 use crate::formats::{JSON, YAML};
 use crate::interpreter::{Call, Interpreter};
@@ -28,9 +27,9 @@ impl<'a> RootPlan<'a> {
         Some(match call.name.as_str() {
             "templatefile" => {
                 let files = self.files_named(instance, &subject, call.spot_of(0).at, true);
-                let is_certain = files.len() == 1 && subject.constant().is_some();
+                let certain_call = (files.len() == 1 && subject.constant().is_some()).then_some(at);
                 let programs = files.iter().filter_map(|file| self.program(file.id()));
-                let scope = InModule { run: self, instance, variables: Some(variables()), is_certain };
+                let scope = InModule { run: self, instance, variables: Some(variables()), certain_call };
                 let texts =
                     Value::any_of(programs.map(|program| self.render(&scope, &program, at)).collect::<Vec<_>>());
                 texts.unwrap_or_else(|| call.derived(Kind::Text).weakened(Standing::Vague))
@@ -47,7 +46,7 @@ impl<'a> RootPlan<'a> {
             "yamldecode" | "jsondecode" if self.documents.find(&subject).is_some() => {
                 let format = if call.name == "yamldecode" { &YAML } else { &JSON };
                 self.each_document(&subject, |document| document.format.set(Some(format)));
-                let data = read_yaml(self.unit, &subject, Schema::Yaml12);
+                let data = read_yaml(self.unit, &subject, Schema::Go);
                 Value::one_of(data.iter().map(Node::value).chain(data.is_empty().then(vague))).weakened(Standing::Data)
             }
             _ => return None,
@@ -87,8 +86,7 @@ impl<'a> RootPlan<'a> {
             value.weakened(Standing::Data).defined_at(file.at(Span::new(0, text.len())))
         };
         let is_public_key = path.patterns().iter().any(|path| Class::PublicFile.occurs_in(path));
-        let alphabet =
-            if is_public_key { Alphabet::Opaque } else { Alphabet::Any { why: Evidence::FileText, lines: true } };
+        let alphabet = if is_public_key { Alphabet::Opaque } else { Alphabet::FILE };
         Value::any_of(files.iter().map(known)).unwrap_or_else(|| Value::spelled_with(alphabet)).defined_at(call.spot.at)
     }
 
@@ -108,8 +106,8 @@ impl<'a> RootPlan<'a> {
             let program = is_literal.then(|| self.unit.inline(origin.file, ("template", origin.span), parse));
             program.filter(|program| !program.template.body.is_empty())
         };
-        let is_certain = text.alternatives().len() == 1;
-        let scope = InModule { run: self, instance, variables: Some(variables.clone()), is_certain };
+        let certain_call = (text.alternatives().len() == 1).then_some(at);
+        let scope = InModule { run: self, instance, variables: Some(variables.clone()), certain_call };
         text.each(|text| match program(text) {
             Some(program) => self.render(&scope, &program, at),
             // The outer string may have done all the work, as with `template = templatefile(..)`.

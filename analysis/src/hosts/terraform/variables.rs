@@ -30,7 +30,8 @@ impl<'a> RootPlan<'a> {
         instance.values.get(address.as_str().into(), vague, || {
             let at = Location { file, span: block.head };
             let constant = |expr: &Expr| self.evaluate(instance, file, &[], expr);
-            let default = block.body.attribute("default").map(|default| constant(&default.value));
+            let default = instance.module.attribute(file, block, "default");
+            let default = default.map(|(file, default)| self.evaluate(instance, file, &[], &default.value));
             let given = match instance.caller.and_then(|caller| self.object(caller)) {
                 Some(caller) => {
                     let is_trial = caller.instance.module.only_tries(instance.module);
@@ -55,22 +56,28 @@ impl<'a> RootPlan<'a> {
         })
     }
 
-    /// Each `.tfvars` file is one way to run the root. The default counts unless a file that is always read hides it.
-    fn supplied(&self, root: &Rc<Instance<'a>>, name: &str, mut default: Option<Value>) -> Option<Value> {
-        let mut values = Vec::new();
+    /// Each `.tfvars` file is one way to run the root. Of the default and the files that are always read, the last counts.
+    fn supplied(&self, root: &Rc<Instance<'a>>, name: &str, default: Option<Value>) -> Option<Value> {
+        let (mut values, mut always) = (Vec::new(), (0, default));
         for &id in &root.module.value_files {
             let path = self.unit.file(id).path();
             let found = root.values.get(path.into(), vague, || self.value_file(root, id)).field(name);
-            if !matches!(found.shape(), Shape::Undefined) {
-                let stem = file_name(path).trim_end_matches(".json");
-                let is_automatic = stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars");
-                default = default.filter(|_| !is_automatic || parent(path) != root.module.directory);
-                let is_sample = Class::Sample.occurs_in(stem);
-                values.push(found.weakened(if is_sample { Standing::Supposed } else { Standing::Data }));
+            let stem = file_name(path).trim_end_matches(".json");
+            // Files of one rank come in the order of their names.
+            let rank = match stem {
+                _ if matches!(found.shape(), Shape::Undefined) => continue,
+                _ if parent(path) != root.module.directory => 0,
+                "terraform.tfvars" => 1,
+                _ => 2 * u8::from(stem.ends_with(".auto.tfvars")),
+            };
+            let found = found.weakened(if Class::Sample.occurs_in(stem) { Standing::Supposed } else { Standing::Data });
+            if rank == 0 {
+                values.push(found);
+            } else if rank >= always.0 {
+                always = (rank, Some(found));
             }
         }
-
-        Value::any_of(values.into_iter().chain(default))
+        Value::any_of(values.into_iter().chain(always.1))
     }
 
     fn value_file(&self, root: &Rc<Instance<'a>>, id: FileId) -> Value {

@@ -53,10 +53,16 @@ fn rows() -> Vec<Row> {
     vec![
         function("jsonencode").runs(|_, call| data::serialised(call, JSON, true)),
         function("yamlencode").runs(|_, call| data::serialised(call, data::YAML, true)),
-        function("jsondecode yamldecode").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
+        function("jsondecode yamldecode").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
         function("urlencode").escapes(Escape::Url { keeps: "", space_as_plus: true }),
         function("urldecode textdecodebase64").runs(text::decoded),
-        function("tostring").runs(text::string),
+        // A call that fails gives an undefined value, which `try` and `can` catch.
+        function("tostring").runs(|interpreter, call| match call.subject().kind() {
+            Kind::List | Kind::Map => Value::of(Shape::Undefined).weakened(call.subject().standing()),
+            _ => text::string(interpreter, call),
+        }),
+        function("can")
+            .runs(|_, call| logic::verdict(call, |value| matches!(value.shape(), Shape::Undefined).then_some(false))),
         function("lower").runs(text::lower),
         function("upper").runs(text::upper),
         function("title").runs(text::title),

@@ -17,8 +17,6 @@ struct Programs {
     readers: Words,
     filters: Words,
     probes: Words,
-    plain: Words,
-    plain_stages: Words,
     keyrings: Words,
 }
 
@@ -41,10 +39,6 @@ pub(crate) fn varies_between_runs(line: &str) -> bool {
 
 pub(crate) fn is_generator(line: &str) -> bool {
     mentions(line, &PROGRAMS.generators) && (!mentions(line, &PROGRAMS.readers) || line.contains("urandom"))
-}
-
-pub(crate) fn prints_a_word(line: &str) -> bool {
-    runs(line, &PROGRAMS.plain) || line.rsplit_once('|').is_some_and(|(_, last)| runs(last, &PROGRAMS.plain_stages))
 }
 
 /// The lines that a command can be. Of a list of words, only the program counts.

@@ -6,6 +6,7 @@ use renderlint_parser::ast::Name;
 
 use super::{Sequence, lists, logic};
 use crate::interpreter::{Call, Interpreter};
+use crate::limits;
 use crate::ordered::OrderedMap;
 use crate::value::{Kind, Map, Shape, Standing, Value, order};
 
@@ -105,6 +106,7 @@ impl Merge {
     }
 
     pub fn apply(self, interpreter: &Interpreter<'_>, call: &Call, earlier: &Value, later: &Value) -> Value {
+        let sources = [earlier, later].into_iter().flat_map(Value::sources).take(limits::NAMED_SOURCES).collect();
         // The alternatives become one map, or a chain of merges would multiply them.
         let [earlier, later] = [earlier, later].map(Entries::of);
         if !interpreter.unit.spend((earlier.known.len() + later.known.len()) as u32, call.spot.at) {
@@ -128,8 +130,9 @@ impl Merge {
         }
         whole.append(later.whole);
         whole.facts.standing = whole.facts.standing.min(Standing::Data);
-        let entries = known.into_iter().map(|(key, (value, _))| (key, value)).collect();
-        Value::new(Shape::Map(Rc::new(Map::new(entries, whole.rest))), whole.facts)
+        let mut map = Map::new(known.into_iter().map(|(key, (value, _))| (key, value)).collect(), whole.rest);
+        map.sources = sources;
+        Value::new(Shape::Map(Rc::new(map)), whole.facts)
     }
 }
 

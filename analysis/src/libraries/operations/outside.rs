@@ -8,7 +8,7 @@ use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::interpreter::{Call, Interpreter};
 use crate::paths::{file_name, has_extension};
-use crate::value::{Alphabet, Secret, Value};
+use crate::value::{Alphabet, Kind, Secret, Value};
 
 /// The first word of what a term is known to say.
 fn first_word(term: &Value) -> Option<SmolStr> {
@@ -23,25 +23,18 @@ pub(crate) fn by_name(interpreter: &Interpreter<'_>, value: Value, term: &Value)
     }
 }
 
-fn outside_text(is_plain: bool, why: Evidence) -> Value {
-    Value::spelled_with(if is_plain { Alphabet::Unknown } else { Alphabet::Any { why, lines: false } })
-}
-
 /// Whether every session has the variable, so that nobody set it for this run.
 pub(crate) fn is_ambient(name: &Value) -> bool {
     first_word(name).is_some_and(|name| Class::SessionVariable.has(&name))
 }
 
 pub(crate) fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value {
-    by_name(interpreter, outside_text(is_ambient(name), Evidence::EnvironmentVariable), name)
+    by_name(interpreter, Value::unknown(Kind::Text), name)
 }
 
 pub(crate) fn output(command: &Value) -> Value {
-    let lines = command.patterns();
-    if lines.iter().any(|line| commands::is_generator(line)) {
-        return Value::spelled_with(Alphabet::Opaque);
-    }
-    outside_text(lines.first().is_some_and(|line| commands::prints_a_word(line)), Evidence::CommandOutput)
+    let is_generated = command.patterns().iter().any(|line| commands::is_generator(line));
+    Value::spelled_with(if is_generated { Alphabet::Opaque } else { Alphabet::Unknown })
 }
 
 /// What a file's name says of its contents.
@@ -63,8 +56,8 @@ pub(crate) fn contents(call: &Call, path: &Value) -> Value {
         return Value::spelled_with(Alphabet::only(" +/=@.-"));
     }
     let meaning = meaning_of_file(&path);
-    let lines = !matches!(meaning, Meaning::Secret | Meaning::SecretHash);
-    let value = Value::spelled_with(Alphabet::Any { why: Evidence::FileText, lines });
+    let is_one_line = matches!(meaning, Meaning::Secret | Meaning::SecretHash);
+    let value = Value::spelled_with(if is_one_line { Alphabet::Unknown } else { Alphabet::FILE });
     match meaning {
         Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => {
             value.secret(&Secret::new(Evidence::FileName, Some(call.spot.at))).with(|facts| facts.meaning = meaning)

@@ -7,7 +7,6 @@ use renderlint_parser::yaml::Schema;
 use super::{argument, objects, plain};
 use crate::engine::{Row, function, method};
 use crate::escape::{Escape, JsonStyle};
-use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::{Sequence, data, lists, logic, paths, text};
 use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Standing, Value};
@@ -46,7 +45,7 @@ pub(super) fn rows() -> Vec<Row> {
         }),
         function("File.dirname").runs(paths::dirname),
         function("File.expand_path Pathname.new Pathname").runs(|_, call| call.subject().weakened(Standing::Data)),
-        function("File.read IO.read File.binread").runs(|_, call| contents(call, Evidence::FileLines)),
+        function("File.read IO.read File.binread").runs(|_, call| contents(call, Alphabet::FILE)),
         function("Time.new").runs(|_, call| read_unless_given(call, Source::Clock)),
         method("year").runs(|_, call| yearly(call.derived(Kind::Number))),
         function("Random.new").runs(|_, call| read_unless_given(call, Source::Random)),
@@ -86,12 +85,11 @@ fn live(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 }
 
 pub(crate) fn command_output(call: &Call) -> Value {
-    contents(call, Evidence::CommandOutput)
+    contents(call, Alphabet::Unknown)
 }
 
-fn contents(call: &Call, why: Evidence) -> Value {
-    let text = Value::spelled_with(Alphabet::Any { why, lines: true });
-    text.weakened(Standing::Data).defined_at(call.spot.at)
+fn contents(call: &Call, alphabet: Alphabet) -> Value {
+    Value::spelled_with(alphabet).weakened(Standing::Data).defined_at(call.spot.at)
 }
 
 /// A time or a generator, which its arguments would settle.
