@@ -20,11 +20,11 @@ impl Maker {
         let mut words = words(name);
         words.pop_if(|last| Class::Qualifier.has(last));
         let (last, before) = (words.pop()?, words.pop().unwrap_or_default());
-        let is_key = last.eq_ignore_ascii_case("key");
-        if Class::Token.has(last) || is_key && Class::Issued.has(before) {
+        let is = |word: &str| last.eq_ignore_ascii_case(word);
+        if Class::Token.has(last) || (is("key") || is("secret")) && Class::Issued.has(before) {
             return Some(Self::Issuer);
         }
-        (is_key && Class::GeneratedKey.has(before)).then_some(Self::Generator)
+        (is("key") && Class::GeneratedKey.has(before)).then_some(Self::Generator)
     }
 
     /// A UUID or a long run of hex digits shows what is expected in its place.
@@ -56,7 +56,7 @@ mod tests {
     fn the_end_of_a_name_tells_the_maker() {
         let table = [
             (Some(Maker::Issuer), "GITHUB_TOKEN aws_secret_access_key NEW_RELIC_LICENSE_KEY app.slackBotToken token"),
-            (Some(Maker::Issuer), "api_key apikey enrol_token_value"),
+            (Some(Maker::Issuer), "api_key apikey anyone_api_secret enrol_token_value"),
             (Some(Maker::Generator), "tgc.signing.key"),
             (None, "github_password token_password secret_key client_secret github_api"),
         ];

@@ -87,7 +87,10 @@ impl Flows {
                     let first_run_only = around.first_run_only || branch.reads.has(Source::Stored);
                     self.add_reads(&branch.reads, branch.at, false, around);
                     let has_safe_arm = match branch.arms.iter().filter(|arm| !arm.pieces.is_empty()).count() {
-                        1 => around.has_safe_arm,
+                        1 => {
+                            around.has_safe_arm
+                                && pieces.iter().filter(|it| matches!(it, Piece::Branch(_))).count() == 1
+                        }
                         _ => self.has_secrets && branch.arms.iter().any(|arm| refers_to_secret(&arm.pieces)),
                     };
                     for arm in &branch.arms {

@@ -48,6 +48,7 @@ impl Value {
             }
             Meaning::Nothing => value,
             Meaning::FreeText if all.iter().any(|it| it.is_switch_number_or_path() || it.is_slug()) => value,
+            Meaning::Secrets if all.iter().any(Self::holds_settings) && policy.uses(Heuristic::PlainValue) => value,
             Meaning::FreeText | Meaning::Fragment | Meaning::Secrets => value.with(|facts| facts.meaning = meaning),
             Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => value.secret_by_name(
                 meaning,
@@ -133,6 +134,11 @@ impl Value {
         })
     }
 
+    /// A map with a switch among its entries is a record of settings, not a collection of secrets.
+    fn holds_settings(&self) -> bool {
+        matches!(self.shape(), Shape::Map(map) if map.entries.iter().any(|(_, value)| value.kind() == Kind::Bool))
+    }
+
     /// As `site-admin` is.
     fn is_slug(&self) -> bool {
         matches!(self.shape(), Shape::Str(text) if text.contains(['-', '_']) && is_plain_word(text))
@@ -150,7 +156,7 @@ impl Value {
     }
 
     /// A user's or host's name stays plain, even where it is kept encrypted.
-    fn as_identity(&self) -> Self {
+    pub fn as_identity(&self) -> Self {
         if !self.is_only_marked() {
             return self.clone();
         }

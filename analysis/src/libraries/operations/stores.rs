@@ -68,13 +68,19 @@ pub(crate) fn field(handle: &str, key: &Value, at: Location, policy: &Policy) ->
 fn last_part(reference: Option<&Value>) -> String {
     let reference = reference.and_then(|reference| reference.first_pattern()).unwrap_or_default();
     let name = crate::paths::file_name(reference.split('?').next().unwrap_or_default());
-    if name.ends_with('}') { String::new() } else { name.to_owned() }
+    // Where the reference is not known, the name of its variable tells as much.
+    match name.strip_suffix('}') {
+        Some(rest) => rest.strip_prefix('{').filter(|name| *name != "value").unwrap_or_default().to_owned(),
+        None => name.to_owned(),
+    }
 }
 
 /// The text of one field, which the last part of `reference` names.
 pub(crate) fn text(reference: Option<&Value>, at: Location, policy: &Policy) -> Value {
     let name = last_part(reference);
     let value = Entry::Stored.value(&name, at, policy).reshaped(Shape::Unknown(Kind::Text));
+    let is_identity = names::is_identity(&name) && policy.uses(Heuristic::IdentityName);
+    let value = if is_identity { value.as_identity() } else { value };
     value.with(|facts| facts.name = (!name.is_empty()).then(|| name.as_str().into()))
 }
 
