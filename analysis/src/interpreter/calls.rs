@@ -105,12 +105,15 @@ impl Interpreter<'_> {
                 _ => call.derived(Kind::Any).weakened(Standing::Vague).depending_on(&callee.all_reads()),
             });
         }
+        let takes_item = call.arguments.get(1).is_some_and(|item| !matches!(item.shape(), Shape::Function(_)));
         let (result, row) = self.dispatch(call);
         let changed = self.changed_subject.take();
         if let Some(row) = row.filter(|row| row.mutates && !self.trial)
             && let Some(place) = if row.subject_last { syntax.arguments.last() } else { syntax.arguments.first() }
         {
-            self.store(place, changed.unwrap_or_else(|| result.clone()));
+            let changed = changed.unwrap_or_else(|| result.clone());
+            let is_longer = takes_item && changed.kind() != Kind::Map;
+            self.store(place, if is_longer { self.filled(place, changed) } else { changed });
         }
         result
     }

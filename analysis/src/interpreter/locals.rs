@@ -65,7 +65,7 @@ impl Locals {
         self.stack.len()
     }
 
-    fn position(&self, name: &str) -> Option<usize> {
+    pub fn position(&self, name: &str) -> Option<usize> {
         let later = if self.stack.len() > SCANNED { self.later.get(name).and_then(|all| all.last()) } else { None };
         later.copied().or_else(|| self.stack.iter().take(SCANNED).rposition(|local| local.name == name))
     }

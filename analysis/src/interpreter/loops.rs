@@ -42,7 +42,8 @@ impl Interpreter<'_> {
     pub fn map_order(&self, map: &Value, spot: Spot) -> Reads {
         let mut reads = Reads::default();
         let is_data = map.standing() > Standing::Fixed || matches!(map.shape(), Shape::Unknown(_));
-        if is_data && !self.engine.sorts_maps && !map.subject().facts().is_ordered {
+        let is_shuffled = map.subject().facts().reads.has(Source::SetOrder);
+        if is_data && !is_shuffled && !self.engine.sorts_maps && !map.subject().facts().is_ordered {
             let name = map.subject().facts().name.clone().unwrap_or_default();
             reads.add(Rc::new(Read { sources: map.sources(), ..Read::new(Source::MapOrder, &name, spot) }));
             if order::has_mixed_keys(map) {
@@ -96,7 +97,7 @@ impl Interpreter<'_> {
                     break;
                 }
                 let before = this.locals.checkpoint();
-                let flow = this.scoped(|this| this.pass(each, is_map, key, item)).0;
+                let flow = this.in_order_of(&reads, |this| this.scoped(|this| this.pass(each, is_map, key, item)).0);
                 if !is_certain || items > outer || is_spent(this) {
                     let changes = this.locals.undo(&before);
                     this.locals.merge(&[changes, Changes::default()]);

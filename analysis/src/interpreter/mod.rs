@@ -8,6 +8,7 @@ mod locals;
 mod loops;
 mod narrowing;
 mod operators;
+mod order;
 mod parameters;
 mod recursion;
 mod references;
@@ -100,6 +101,8 @@ pub(crate) struct Interpreter<'a> {
     pub is_rescued: bool,
     /// What the running call has made of its subject, if that is not its result.
     changed_subject: Option<Value>,
+    /// Outermost first.
+    unordered: Vec<order::Unordered>,
 }
 
 /// How a block ended.
@@ -131,6 +134,7 @@ impl<'a> Interpreter<'a> {
             trial,
             is_rescued: false,
             changed_subject,
+            unordered: Vec::new(),
         }
     }
 

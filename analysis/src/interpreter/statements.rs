@@ -123,6 +123,6 @@ impl Interpreter<'_> {
             None => value,
         };
         let changed = self.expression(whole).with_field(key.as_ref(), &value);
-        self.store(whole, changed);
+        self.store(whole, if key.is_none() { self.filled(whole, changed) } else { changed });
     }
 }

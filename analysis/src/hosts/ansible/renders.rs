@@ -19,7 +19,7 @@ use crate::libraries::jinja::has_tags;
 use crate::policy::Policy;
 use crate::site::{Sink, Site};
 use crate::tracker::Program;
-use crate::value::{Hole, Kind, Piece, Reads, Shape, Spot, Value};
+use crate::value::{Hole, Kind, Piece, Reads, Repeat, Shape, Source, Spot, Value};
 use crate::{Dialect, File, FileId, Location, limits};
 
 /// They have a `src` and a `dest`, and render nothing.
@@ -234,7 +234,23 @@ impl Context<'_> {
             let behaviour = (unit.lookups() == lookups).then_some(behaviour);
             let rendered = Rendered { basis, behaviour, file_name, steps: unit.spent() - start };
             self.run.progress.rendered.borrow_mut().entry((file, module.at)).or_default().push(rendered);
+            let output = self.merged_in_order(module, writer, output);
             unit.add_site(self.site(module, writer, output, Some(file), destination));
+        }
+    }
+
+    /// A module that takes several sources merges them, so the file depends on their order.
+    fn merged_in_order(&self, module: &Module, writer: &Writer, output: Value) -> Value {
+        let Some(source) = module.argument(&writer.source).filter(|_| writer.style == Style::Custom) else {
+            return output;
+        };
+        let reads = self.evaluate(&source).items().reads.filtered(|it| it.is_order() && it != Source::MapOrder);
+        match output.shape() {
+            Shape::Text(text) if !reads.is_empty() => {
+                let merged = Repeat { pieces: text.pieces.clone(), reads, tag: source.datum.at(), dormant: false };
+                Value::output(vec![Piece::Loop(Rc::new(merged))])
+            }
+            _ => output,
         }
     }
 

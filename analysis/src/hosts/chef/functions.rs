@@ -11,7 +11,7 @@ use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::{commands, data, logic, volatile};
 use crate::libraries::ruby::{self, RubyFixSyntax};
 use crate::value::{Alphabet, Kind, Read, Reads, Source, Standing, Value};
-use crate::{Edit, Location, Span};
+use crate::{Edit, Span};
 
 pub(super) static ENGINE: Engine = Engine {
     host: "chef",
@@ -78,18 +78,25 @@ fn command(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// The server answers in no particular order. Asking it is what Chef is for.
 fn search(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    let found = Value::data(Kind::Any);
-    if let Some(block) = ruby::block(call) {
-        interpreter.invoke(block, std::slice::from_ref(&found), &[]);
+    let (found, block) = (Value::data(Kind::Any), ruby::block(call));
+    let (mut spot, file) = (call.spot, interpreter.unit.file(call.spot.at.file));
+    if let Some(head) =
+        block.and_then(|it| file.text().get(spot.at.span.start as usize..it.function.span.start as usize))
+    {
+        spot.at.span.end = spot.at.span.start + head.trim_end().len() as u32;
     }
-    let list = Value::list_of(found).weakened(Standing::Data);
-    let live = Read { expected: true, ..Read::new(Source::Live, &call.name, call.spot) };
+    let live = Read { expected: true, ..Read::new(Source::Live, &call.name, spot) };
     // Roles and data bag items cannot be compared, so a plain sort would fail.
-    let Location { file, span } = call.spot.at;
-    let end = Location { file, span: Span { start: span.end, end: span.end } };
-    let has_names = call.named.is_empty() && call.arguments.len() <= 2;
-    let is_closed = interpreter.unit.file(file).text().get(span.range()).is_some_and(|text| text.ends_with(')'));
-    let edits = (has_names && is_closed).then(|| Edit { at: end, text: ".sort_by(&:name)".to_owned() });
+    let span = spot.at.span;
+    let has_names = call.named.is_empty() && call.arguments.len() <= 2 + usize::from(block.is_some());
+    let is_closed = file.text().get(span.range()).is_some_and(|text| text.ends_with(')'));
+    let text = if block.is_some() { ".sort_by(&:name).each" } else { ".sort_by(&:name)" }.to_owned();
+    let edits = (has_names && is_closed).then(|| Edit { at: file.at(Span { start: span.end, end: span.end }), text });
     let cure = Some(("Sort the results by their names", Vec::from_iter(edits)));
-    list.reading(live).reading(Read { cure, ..Read::new(Source::SetOrder, &call.name, call.spot) })
+    let order = Read { cure, ..Read::new(Source::SetOrder, &call.name, spot) };
+    let list = Value::list_of(found.clone()).weakened(Standing::Data).reading(live).reading(order);
+    if let Some(block) = block {
+        interpreter.in_order_of(&list.facts().reads, |interpreter| interpreter.invoke(block, &[found], &[]));
+    }
+    list
 }

@@ -4,7 +4,7 @@ use renderlint_parser::ast::CallStyle;
 use renderlint_parser::puppet::construct;
 use renderlint_parser::yaml::Schema;
 
-use super::{lambdas, sensitive, strings, types};
+use super::{lambdas, puppetdb, sensitive, strings, types};
 use crate::engine::{Row, row, test};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter, Truth};
@@ -161,6 +161,9 @@ pub(super) fn rows() -> Vec<Row> {
         row("glob").runs(|_, call| Value::list_of(paths::matching(&call.subject(), call.spot))),
         row("vault_lookup::lookup").runs(|_, call| sensitive::wrap(Value::unknown(Kind::Any), Some(call.spot.at))),
     ]
+    .into_iter()
+    .chain(puppetdb::rows())
+    .collect()
 }
 
 const FLAT: Flatten = Flatten { levels: 8, drops_null: false };

@@ -14,6 +14,7 @@ mod functions;
 mod hiera;
 mod lambdas;
 mod layout;
+mod puppetdb;
 mod resources;
 mod sensitive;
 mod sinks;

@@ -14,7 +14,7 @@ use super::frame::Frame;
 use super::types;
 use crate::interpreter::{Call, Interpreter};
 use crate::ordered::OrderedMap;
-use crate::value::{Kind, Shape, Value};
+use crate::value::{Kind, Shape, Source, Value};
 use crate::{Location, Span, limits};
 
 /// The types that write or change a file.
@@ -265,6 +265,7 @@ impl Frame<'_> {
             |name: &Value| name.constant().is_some_and(|name| name.ends_with(".erb") || name.ends_with(".epp"));
         let is_telling = |Attribute { key, value, .. }: &Attribute| {
             value.has_secret()
+                || value.all_reads().has(Source::SetOrder)
                 || key == "mode" && value.constant().is_some_and(|mode| mode.ends_with('0'))
                 || value.alternatives().iter().any(|value| names_template(value) || value.is_output())
         };

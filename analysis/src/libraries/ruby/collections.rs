@@ -185,7 +185,9 @@ fn visit(interpreter: &mut Interpreter<'_>, call: &Call, items: fn(&mut Interpre
     if block(call).is_none() {
         return items;
     }
-    let results = Sequence::of(interpreter, call, &items).map(|item| yielded(interpreter, call, &item));
+    let items = Sequence::of(interpreter, call, &items);
+    let reads = items.facts.reads.clone();
+    let results = interpreter.in_order_of(&reads, |interpreter| items.map(|item| yielded(interpreter, call, &item)));
     if call.name == "with_index" { results.into_value() } else { call.subject() }
 }
 
