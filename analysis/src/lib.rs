@@ -8,6 +8,7 @@ mod content;
 mod engine;
 mod escape;
 mod evidence;
+mod examples;
 mod fix;
 mod formats;
 mod hosts;

@@ -36,6 +36,27 @@ pub(crate) struct Site {
     pub exposed_already: Vec<Location>,
     /// How to keep a secret from others here, where no edit can do it.
     pub secret_help: Option<String>,
+    /// Where the chart or role shows what its settings may hold.
+    pub documentation: Option<Documentation>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Documentation {
+    pub files: Vec<(FileId, Manual)>,
+    /// How the tool reads a value.
+    pub schema: renderlint_parser::yaml::Schema,
+    /// Whether the tool renders a string before a template gets it.
+    pub is_template: fn(&str) -> bool,
+}
+
+/// A kind of file that documents settings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Manual {
+    /// By its comments.
+    Defaults,
+    Readme,
+    Schema,
+    TestValues,
 }
 
 impl Site {
@@ -43,6 +64,7 @@ impl Site {
         let (at, template, format, validator, owner, on_change, keeps_first, crlf, bom) = Default::default();
         let (exposure, exposed_already, secret_help, may_stay_on_renderer) = Default::default();
         Self {
+            documentation: None,
             engine,
             output,
             sink,

@@ -24,6 +24,7 @@ const LAYERS: &[&[&str]] = &[
     &["policy"],
     &["formats"],
     &["escape"],
+    &["examples"],
     &["source"],
     &["snapshot"],
     &["content"],

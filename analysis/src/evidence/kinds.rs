@@ -64,6 +64,10 @@ kinds! {
     FreeText: Inferred by FreeTextName, "free text can hold any punctuation";
     VersionName: Inferred by VersionName, "its name says that it is a version";
     LabelName: Inferred by LabelName, "its name says that it is a label";
+    Documented: Inferred by DocumentedValue, "a value that the project documents breaks here";
+    FreeFormField: Inferred by FreeFormField, "the field takes any text, and a user may give a number or a boolean";
+    UserVersion: Inferred by UserVersion, "a version or tag can be all digits";
+    LegalValue: Inferred by LegalValue, "a legal value of this field breaks here";
     FileLines: Inferred by FileLines, "a file can have several lines";
     NotSaidEncoded: Inferred by PlainSecret, "nothing says that it is supplied as base64";
     /// Nothing proves the value safe, and the user asked for those.

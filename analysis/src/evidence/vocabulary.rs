@@ -16,7 +16,7 @@ classes! {
     Switch LeadingSwitch Dummy OtherPass OtherToken StoredSecret OneStoredSecret ManyStoredSecrets SecretOwner
     ReferencePhrase Identity Account Reference Certificate Detail Carrier Group
     Token Issued GeneratedKey
-    FreeText Fragment Label Version Mode Measure Base64 SwitchValue Blank
+    FreeText Fragment Label Figure Version Mode Measure Base64 SwitchValue Blank
     SshKeyFile PublicFile Sample SessionVariable
 }
 

@@ -151,7 +151,7 @@ pub(crate) fn plan(render: &Render<'_>, landed: &Landed, texts: &[(&str, &[Escap
     let keeps_type = takes_data(landed) && !bare.dropped.iter().any(Escape::brings_quotes);
     let mut carried = vec![true; texts.len()];
     let mut steps: Vec<(&Layer, Option<Step>)> = Vec::new();
-    let mut can_be_written = true;
+    let mut can_be_written = !landed.is_data;
     // The innermost layer's escape is applied first, and each outer one must carry the result.
     for (depth, layer) in landed.layers.iter().enumerate().rev() {
         let may_requote = steps.iter().all(|(_, step)| step.as_ref().is_none_or(|step| step.token.is_none()));

@@ -110,6 +110,7 @@ impl Place {
     pub fn layer(&self, token: &str) -> Layer {
         let Self { format, context, indent, wants, .. } = *self;
         Layer {
+            accepts: None,
             format,
             context,
             token: token.into(),
@@ -187,7 +188,8 @@ pub(super) fn is_built_string(value: &Value) -> bool {
 
 /// The tags of a render that were given a value which no rule looked at.
 pub(crate) fn unjudged_tags(render: &Render<'_>) -> Vec<Location> {
-    let judged: FxHashSet<_> = render.landed.iter().map(|landed| Rc::as_ptr(&landed.placed().hole)).collect();
+    let placed = render.landed.iter().map(Landed::placed).filter(|placed| !placed.is_only_setting);
+    let judged: FxHashSet<_> = placed.map(|placed| Rc::as_ptr(&placed.hole)).collect();
     let (output, mut seen, mut tags) = (&render.site.output, FxHashSet::default(), Vec::new());
     output.walk(|value| match value.shape() {
         Shape::Text(text) if (text.is_output || value.is(output)) && seen.insert(value.identity()) => {

@@ -132,6 +132,15 @@ impl Wants {
     }
 }
 
+/// Which strings a field takes, where that is more than its usual value shows.
+#[derive(Debug, PartialEq, Eq, Hash, serde::Deserialize)]
+pub(crate) enum Accepts {
+    /// Text that only the application reads.
+    AnyText,
+    /// This legal value too, which needs quotes.
+    Also(String),
+}
+
 /// Where one hole lies in the text given to `Format::scan`.
 pub(crate) struct Landing {
     pub hole: HoleId,
@@ -147,6 +156,7 @@ pub(crate) struct Landing {
     pub wants: Wants,
     /// What the consumer's schema takes where the hole stands.
     pub field: Option<FieldType>,
+    pub accepts: Option<&'static Accepts>,
     /// Who can see a value here whatever the file's mode. Completes "lands in ...": "a unit's command line, which
     /// every user can list".
     pub exposure: Option<&'static str>,

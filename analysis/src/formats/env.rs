@@ -2,10 +2,10 @@
 //! their own ways, and a shell runs the line.
 
 use super::common::{ANY_READER, BACKSLASH_DOUBLE, ONE_LINE, add, keep, own};
-use super::lex::quoting::{Other, Quoting, variable};
+use super::lex::quoting::{Other, Quoting};
 use super::lex::settings::{Continuation, Settings, Values, one_line};
 use super::lex::{BLANKS, Read};
-use super::{Context, Format, Reading, Remedy, Scan, shell};
+use super::{Context, Format, Reading, Remedy, Scan, compose, shell};
 
 /// For a reader that we cannot tell.
 pub(super) static ENV: Format = Format::new("env", |text, scan| LINES.scan(&Values::all(&ANY), text, scan));
@@ -23,7 +23,7 @@ static CONTINUED_LINES: Settings = Settings { comments: "#;", continuation: Cont
 
 const IN_SINGLE: &[Remedy] = &[own(shell::AS_WORD), keep(shell::IN_SINGLE)];
 
-static ANY: Context = Context::new("a value in an env file", ANY_READER, |token, _| {
+pub(super) static ANY: Context = Context::new("a value in an env file", ANY_READER, |token, _| {
     Reading::Either(vec![
         one_line(token).into(),
         dotenv(token).into(),
@@ -71,9 +71,8 @@ fn systemd(token: &str) -> Read<String> {
     Ok(value + &bare)
 }
 
-fn dotenv(token: &str) -> Read<String> {
-    const BARE: Quoting =
-        Quoting::BARE.expands(|text| if text.starts_with("$$") { Some(Ok((2, "$"))) } else { variable(text) });
+pub(super) fn dotenv(token: &str) -> Read<String> {
+    const BARE: Quoting = compose::EXPANDING;
     const STRINGS: [Quoting; 2] = [
         Quoting::new("'").multiline().backslash("'", "", Other::Kept),
         BARE.quoted_by("\"").multiline().backslash("\\\"$", "nrt", Other::Kept),

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use self::api::{FieldType, Takes};
 use super::lex::has_mark;
 use super::yaml::outline::{Kind, Outline};
-use super::{Format, Role, Scan, Wants, yaml};
+use super::{Accepts, Format, Role, Scan, Wants, yaml};
 use crate::tables::{self, Words};
 
 pub(crate) static KUBERNETES: Format = Format::new("kubernetes", scan);
@@ -60,6 +60,7 @@ fn scan(text: &str, scan: &mut Scan) {
                     _ => Wants::Anything,
                 };
                 landing.wants = fields.iter().find_map(|field| field.wants).unwrap_or(by_type);
+                landing.accepts = fields.iter().find_map(|field| field.accepts.as_ref());
             }
             // Entries below a key that has its value already are at the wrong column, so their field is unknown.
             Kind::Entries if !complete.contains(&piece.node) => landing.field = field(),
@@ -91,6 +92,7 @@ struct Field {
     paths: Paths,
     exposure: Option<String>,
     wants: Option<Wants>,
+    accepts: Option<Accepts>,
 }
 
 /// The steps of each.

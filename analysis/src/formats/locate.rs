@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Context, FieldType, Format, Landing, Reading, Role, Scan, URL, Wants};
+use super::{Accepts, Context, FieldType, Format, Landing, Reading, Role, Scan, URL, Wants};
 use crate::limits;
 
 /// A hole's place in one of the formats around it. The fields are those of `Landing`.
@@ -19,6 +19,7 @@ pub(crate) struct Layer {
     pub key: String,
     pub wants: Wants,
     pub field: Option<FieldType>,
+    pub accepts: Option<&'static Accepts>,
     pub exposure: Option<&'static str>,
 }
 
@@ -41,12 +42,12 @@ fn descend(format: &'static Format, text: &str, depth: usize, layers: &mut [Vec<
     let mut scan = Scan::default();
     (format.scan)(text, &mut scan);
     let mut tokens: FxHashMap<Range<usize>, Rc<str>> = FxHashMap::default();
-    for Landing { hole, context, token, quoted, indent, key, wants, field, exposure } in scan.landings {
+    for Landing { hole, context, token, quoted, indent, key, wants, field, accepts, exposure } in scan.landings {
         let Some(outer) = layers.get_mut(hole.0 as usize).filter(|outer| outer.len() == depth) else { continue };
         let quoted = quoted.map(|quoted| quoted.start - token.start..quoted.end - token.start);
         let token = Rc::clone(tokens.entry(token.clone()).or_insert_with(|| text[token].into()));
         outer.reserve_exact(1);
-        outer.push(Layer { format, context, token, quoted, indent, key, wants, field, exposure });
+        outer.push(Layer { format, context, token, quoted, indent, key, wants, field, accepts, exposure });
     }
     let mut is_whole = !scan.is_too_deep;
     for (text, format) in &scan.nested {

@@ -2,6 +2,7 @@
 
 mod apache;
 mod common;
+mod compose;
 mod context;
 mod crontab;
 mod detect;
@@ -17,6 +18,7 @@ mod kubernetes;
 mod lex;
 mod locate;
 mod logrotate;
+mod nats;
 mod nginx;
 mod nomad_env;
 mod php;
@@ -39,7 +41,8 @@ mod yaml;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use context::{Booleans, Context, HoleId, Landing, Quotes, Reading, Remedy, Role, Scan, Wants};
+pub(crate) use compose::{COMPOSE_ENV, COMPOSE_VALUE};
+pub(crate) use context::{Accepts, Booleans, Context, HoleId, Landing, Quotes, Reading, Remedy, Role, Scan, Wants};
 pub(crate) use detect::{Clues, Detected, detect, refutes};
 pub(crate) use hcl::NOMAD_JOB;
 pub(crate) use json::JSON;
@@ -65,6 +68,8 @@ pub(crate) struct Format {
 
 pub(crate) static ALL: &[&Format] = &[
     &apache::APACHE,
+    &compose::COMPOSE,
+    &COMPOSE_ENV,
     &crontab::CRONTAB,
     &env::DEFAULTS,
     &env::DOCKER,
@@ -82,6 +87,7 @@ pub(crate) static ALL: &[&Format] = &[
     &JSON,
     &KUBERNETES,
     &logrotate::LOGROTATE,
+    &nats::NATS,
     &nginx::NGINX,
     &NOMAD_ENV,
     &NOMAD_JOB,

@@ -44,7 +44,18 @@ impl<'a> Place<'a> {
         let key = if self.key.len() <= KEY_LIMIT { self.key } else { "" };
         scan.landings.extend(HoleId::all_in(&text[part]).map(|(_, hole)| {
             let (token, quoted, key) = (self.token.clone(), self.quoted.clone(), key.to_owned());
-            Landing { hole, context, token, quoted, indent, key, wants: Wants::Anything, field: None, exposure }
+            Landing {
+                hole,
+                context,
+                token,
+                quoted,
+                indent,
+                key,
+                wants: Wants::Anything,
+                field: None,
+                accepts: None,
+                exposure,
+            }
         }));
     }
 }

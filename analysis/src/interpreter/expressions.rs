@@ -7,7 +7,7 @@ use super::{Flow, Interpreter, unfinished};
 use crate::Location;
 use crate::escape::Escape;
 use crate::tracker::NameKind;
-use crate::value::{Facts, Kind, Shape, Spot, Standing, Value};
+use crate::value::{Facts, Kind, Map, Shape, Spot, Standing, Value};
 
 impl Interpreter<'_> {
     /// Evaluates an expression of the current file.
@@ -40,10 +40,7 @@ impl Interpreter<'_> {
             ExprKind::List(items) => {
                 Value::list(items.iter().map(|item| self.expression(item)).collect(), None).defined_at(at)
             }
-            ExprKind::Map(entries) => {
-                let entries: Vec<_> = entries.iter().map(|(k, v)| (self.expression(k), self.expression(v))).collect();
-                self.map_of(entries).defined_at(at)
-            }
+            ExprKind::Map(entries) => self.map_literal(entries).defined_at(at),
             ExprKind::Call(call) => {
                 let result = self.call(call, self.spot(expr));
                 super::parameters::note_parameters(self.unit, call, at, &result);
@@ -93,6 +90,19 @@ impl Interpreter<'_> {
             Some(key) => (Some(key.clone()), self.named(value, &key, None)),
             None => (None, value),
         }))
+    }
+
+    fn map_literal(&mut self, entries: &[(Expr, Expr)]) -> Value {
+        let pairs: Vec<_> = entries.iter().map(|(key, value)| (self.expression(key), self.expression(value))).collect();
+        let whole = self.map_of(pairs.iter().cloned());
+        let (Shape::Map(map), true) = (whole.shape(), whole.has_secret()) else { return whole };
+        let spots = pairs.iter().zip(entries).filter_map(|((key, _), (_, expr))| {
+            let key = key.constant().filter(|key| map.get(key).is_some_and(Value::has_secret))?;
+            Some((key, self.spot(expr)))
+        });
+        let mut placed = Map::new(map.entries.clone(), map.rest.clone());
+        placed.secret_spots = spots.collect();
+        Value::of(Shape::Map(placed.into()))
     }
 
     pub fn variable(&mut self, name: &Name, spot: Spot) -> Value {

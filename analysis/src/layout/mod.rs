@@ -66,6 +66,8 @@ pub(crate) struct Placed {
     pub dormant: bool,
     /// It is worth judging, and no earlier document had it.
     pub is_new: bool,
+    /// It is judged only for what may be documented of it.
+    pub is_only_setting: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -79,6 +81,8 @@ struct Around {
 pub(crate) struct Planner {
     root: Rc<[Piece]>,
     every_hole: bool,
+    /// A setting that nothing defines is judged too, since it may be documented.
+    pub judges_settings: bool,
     /// Strings of data are laid out too, and constants are written as text.
     opens_data: bool,
     /// Every arm is covered, with or without a hole, and the runs are noted.
@@ -143,8 +147,8 @@ impl Planner {
     }
 
     /// For one string that is built from parts.
-    pub fn of_string(string: &Value) -> Self {
-        Self { opens_data: true, ..Self::new(string, None, false) }
+    pub fn of_string(string: &Value, at: Option<Location>) -> Self {
+        Self { opens_data: true, ..Self::new(string, at, false) }
     }
 
     fn write(&mut self, pieces: &[Piece], around: Around, layout: &mut Layout) {
@@ -251,6 +255,7 @@ impl Planner {
                 lead_is_written: !lead.is_empty(),
                 caller: around.caller,
                 dormant: around.dormant,
+                is_only_setting: !self.every_hole && !has_evidence(&hole.value),
                 is_new: self.is_worth_judging(&hole.value) && self.covered.insert(Rc::as_ptr(hole).addr()),
             });
         }
@@ -327,16 +332,25 @@ impl Planner {
     }
 
     fn is_worth_judging(&self, value: &Value) -> bool {
-        let has_evidence = |value: &Value| {
+        let is_setting = |value: &Value| {
             let facts = value.facts();
-            let is_blank = matches!(value.shape(), Shape::Undefined | Shape::Unknown(Kind::Any | Kind::Text));
-            !is_blank
-                || facts.secret.is_some()
-                || matches!(facts.meaning, Meaning::FreeText | Meaning::SecretLines)
-                || matches!(facts.alphabet, Alphabet::Any { .. })
+            facts.standing != Standing::Fixed && facts.alphabet == Alphabet::Unknown && facts.reads.is_empty()
         };
-        (self.every_hole || value.alternatives().iter().any(has_evidence)) && self.as_literal(value).is_none()
+        (self.every_hole || has_evidence(value) || self.judges_settings && value.alternatives().iter().any(is_setting))
+            && self.as_literal(value).is_none()
     }
+}
+
+/// Whether anything is known of what the value can hold.
+fn has_evidence(value: &Value) -> bool {
+    value.alternatives().iter().any(|value| {
+        let facts = value.facts();
+        let is_blank = matches!(value.shape(), Shape::Undefined | Shape::Unknown(Kind::Any | Kind::Text));
+        !is_blank
+            || facts.secret.is_some()
+            || matches!(facts.meaning, Meaning::FreeText | Meaning::SecretLines)
+            || matches!(facts.alphabet, Alphabet::Any { .. })
+    })
 }
 
 /// A block of YAML may bring the line break that the template trims away after it.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
+use super::built::Built;
 use crate::Location;
 use crate::evidence::vocabulary::Class;
 use crate::limits::Limit;
@@ -14,8 +15,7 @@ use crate::value::{Hole, Piece, Read, Reads, Secret, Shape, Source, Spot, Standi
 pub(crate) struct Flows {
     pub secrets: Vec<SecretUse>,
     pub reads: Vec<ReadUse>,
-    /// Strings that hold both a URL and a secret.
-    pub urls: Vec<Value>,
+    pub built: Built,
     /// Loops that write a comma after some of their items.
     pub comma_loops: Vec<Location>,
     /// The first literal text with a CRLF.
@@ -99,7 +99,9 @@ impl Flows {
                     }
                 }
                 Piece::Loop(repeat) => {
-                    self.add_reads(&repeat.reads, repeat.tag, false, around);
+                    // A set that is empty today is there for users to fill.
+                    let dormant = around.dormant && !(repeat.dormant && repeat.reads.has(Source::SetOrder));
+                    self.add_reads(&repeat.reads, repeat.tag, false, Around { dormant, ..around });
                     if has_optional_comma(&repeat.pieces) {
                         self.comma_loops.push(repeat.tag);
                     }
@@ -123,6 +125,9 @@ impl Flows {
             match value.shape() {
                 Shape::Escaped(escaped) if is_plain => {
                     self.add_reads(&value.facts().reads, hole.tag, false, around);
+                    if escaped.escape.serialises() {
+                        self.built.find(value);
+                    }
                     self.visit_value(hole, &escaped.inner, before, around);
                     continue;
                 }
@@ -146,7 +151,7 @@ impl Flows {
                 }
             }
             let Some(part) = value.secret_part() else { continue };
-            self.find_urls(value);
+            self.built.find(value);
             let secret = part.facts().secret.clone();
             self.secrets.extend(secret.map(|secret| SecretUse {
                 hole: hole.clone(),
@@ -170,24 +175,6 @@ impl Flows {
         let Around { caller, dormant, .. } = around;
         let counted = reads.iter().filter(|read| counts(read.source)).cloned();
         self.reads.extend(counted.map(|read| ReadUse { read, at, caller, dormant, gives_secret }));
-    }
-
-    fn find_urls(&mut self, value: &Value) {
-        for value in value.alternatives().iter().filter(|value| value.has_secret()) {
-            if !self.seen.insert(value.identity() + 1) {
-                continue;
-            }
-            match value.shape() {
-                Shape::Escaped(escaped) => self.find_urls(&escaped.inner),
-                Shape::List(list) => list.items.iter().chain(&list.rest).for_each(|item| self.find_urls(item)),
-                Shape::Map(map) => {
-                    map.entries.iter().map(|(_, item)| item).chain(&map.rest).for_each(|item| self.find_urls(item))
-                }
-                Shape::Text(text) if has_url(&text.pieces) => self.urls.push(value.clone()),
-                Shape::Text(text) => Piece::holes(&text.pieces).for_each(|hole| self.find_urls(&hole.value)),
-                _ => {}
-            }
-        }
     }
 }
 
@@ -214,11 +201,6 @@ fn is_blank(secret: &Value) -> bool {
 fn is_whole_lines(pieces: &[Piece]) -> bool {
     any_literal(pieces, &|text| text.contains('\n') && !text.trim_ascii().is_empty())
         || pieces.iter().any(|piece| matches!(piece, Piece::Loop(_)))
-}
-
-fn has_url(pieces: &[Piece]) -> bool {
-    let starts_url = |piece: &Piece| matches!(piece, Piece::Hole(hole) if hole.value.constant().is_some_and(|text| text.ends_with("://")));
-    any_literal(pieces, &|text| text.contains("://")) || pieces.iter().any(starts_url)
 }
 
 fn any_literal(pieces: &[Piece], test: &impl Fn(&str) -> bool) -> bool {

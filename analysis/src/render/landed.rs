@@ -15,6 +15,8 @@ pub(crate) struct Landed {
     pub layers: Vec<Layer>,
     /// What tells the outermost format.
     pub format_evidence: Option<Evidence>,
+    /// The hole's place is not known to be an expression, so no fix may rewrite it.
+    pub is_data: bool,
 }
 
 impl Landed {
@@ -83,6 +85,7 @@ impl Hash for Landed {
         self.format_evidence.hash(state);
         for layer in &self.layers {
             (std::ptr::from_ref(layer.context), layer.indent, &layer.key, layer.wants as u8, layer.field).hash(state);
+            layer.accepts.hash(state);
             layer.token.split(|c| HoleId::of(c).is_some()).take(32).for_each(|literal| literal.hash(state));
         }
     }

@@ -1,8 +1,10 @@
 //! One render site, made ready for the rules: its format, where each hole lands, and what reaches the output.
 
 mod blocks;
+mod built;
 mod carry;
 mod cases;
+mod documented;
 mod flows;
 mod landed;
 mod meant_raw;
@@ -19,6 +21,7 @@ use crate::layout::{Layout, Placed, Planner};
 pub(crate) use blocks::{Block, Misfit, misfits};
 pub(crate) use carry::{Outcome, carry, carry_through, excerpt};
 pub(crate) use cases::{Case, cases};
+pub(crate) use documented::{Documented, is_blank};
 pub(crate) use flows::{Flows, ReadUse, SecretUse};
 pub(crate) use landed::Landed;
 pub(crate) use probes::{ALL_PROBES, made_up};
@@ -28,6 +31,7 @@ pub(crate) use samples::Sample;
 use crate::escape::Escape;
 use crate::evidence::{Evidence, Heuristic, names};
 use crate::formats::{self, Clues, Detected, Format, Wants};
+use crate::paths::{file_name, parent};
 use crate::site::{Sink, Site, Step};
 use crate::source::Subject;
 use crate::tracker::Tracker;
@@ -45,6 +49,7 @@ pub(crate) struct Render<'r> {
     /// Indices of `landed`, in the order of their tags.
     by_tag: OnceCell<BTreeSet<(Location, usize)>>,
     pub flows: Flows,
+    pub documented: Option<Documented<'r>>,
     /// The files whose text is in the output.
     pub files: Vec<FileId>,
     /// For `inspect`: the heuristics that gave or withheld a finding, each with its tag.
@@ -55,11 +60,13 @@ impl<'r> Render<'r> {
     /// With `every_hole`, also those of which nothing is known are landed, and the heuristics that apply are noted.
     pub fn new(unit: &'r Tracker<'r>, site: &'r Site, later_steps: &'r [Step], every_hole: bool) -> Self {
         let mut planner = Planner::new(&site.output, site.at, every_hole || unit.policy.settings.strict);
+        let documented = site.documentation.as_ref().map(|documentation| Documented::new(unit, documentation));
+        planner.judges_settings = documented.is_some();
         let first = planner.next();
         let format = detect(unit, site, first.as_ref().map_or("", |layout| &layout.text));
         let (landed, by_tag, files) = Default::default();
         let (flows, applied) = (Flows::of(&site.output), every_hole.then(RefCell::default));
-        let mut render = Self { unit, site, later_steps, format, landed, by_tag, flows, files, applied };
+        let mut render = Self { unit, site, later_steps, format, landed, by_tag, flows, documented, files, applied };
         let mut secrets = std::mem::take(&mut render.flows.secrets);
         secrets.retain(|used| {
             used.secret.why.heuristic().is_none_or(|heuristic| unit.policy.uses(heuristic))
@@ -80,13 +87,19 @@ impl<'r> Render<'r> {
             }
         }
         render.flows.limits.iter().for_each(|(limit, at)| unit.past(limit, *at));
-        // A URL that a variable builds is read as a URL whatever it is written into.
-        for url in std::mem::take(&mut render.flows.urls) {
-            Planner::of_string(&url).for_each(|layout| {
-                render.land(layout, Some(Detected { format: &formats::URL, why: Evidence::Embedded }))
-            });
+        for (string, format) in std::mem::take(&mut render.flows.built.strings) {
+            render.land_string(&string, format);
         }
         render
+    }
+
+    fn land_string(&mut self, string: &Value, format: &'static Format) {
+        // A value from a data file has no hole of its own, so it is judged where it is written.
+        let (at, first) = (string.subject().facts().origin.or(self.site.at), self.landed.len());
+        for layout in Planner::of_string(string, at) {
+            self.land(layout, Some(Detected { format, why: Evidence::Embedded }));
+        }
+        self.landed[first..].iter_mut().for_each(|landed| landed.is_data = !matches!(string.shape(), Shape::Text(_)));
     }
 
     fn land(&mut self, layout: Layout, detected: Option<Detected>) {
@@ -102,7 +115,13 @@ impl<'r> Render<'r> {
         let layout = Rc::new(layout);
         for index in (0..layout.holes.len()).filter(|&index| layout.holes[index].is_new) {
             let layers = layers.get_mut(index).map(std::mem::take).unwrap_or_default();
-            let landed = Landed { layout: layout.clone(), index, layers, format_evidence: detected.map(|it| it.why) };
+            let landed = Landed {
+                layout: layout.clone(),
+                index,
+                layers,
+                format_evidence: detected.map(|it| it.why),
+                is_data: false,
+            };
             if landed.layers.iter().any(|layer| excerpt(&layer.token, landed.mark()).is_none()) {
                 self.unit.past(limits::TOKEN_BYTES, landed.placed().hole.tag);
             }
@@ -182,6 +201,16 @@ fn encoded_file(landed: &Landed) -> Option<(Value, String, bool)> {
     Some((case.leaf, layer.key.clone(), landed.placed().dormant))
 }
 
+/// Whether an env file sets Compose's own variables, or is a `.env` whose template lies beside a Compose file.
+fn is_for_compose(unit: &Tracker<'_>, destination: Option<&str>, template: Option<&str>, content: &str) -> bool {
+    let is_beside_one = |template| {
+        let is_one = |path| parent(path) == parent(template) && file_name(path).contains("compose.y");
+        unit.under(parent(template)).any(|file| is_one(file.path()))
+    };
+    destination.is_some_and(|path| file_name(path) == ".env")
+        && (content.lines().any(|line| line.starts_with("COMPOSE_")) || template.is_some_and(is_beside_one))
+}
+
 fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {
     let template = site.template.map(|id| unit.path(id));
     if let Some(format) = template.and_then(|path| unit.policy.format_of(path)) {
@@ -201,6 +230,9 @@ fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {
         owner: site.owner.as_deref(),
         content,
     })?;
+    if detected.format.id == "env" && is_for_compose(unit, destination, template, content) {
+        return Some(Detected { format: &formats::COMPOSE_ENV, why: Evidence::Dialect });
+    }
     let pieces = if let Shape::Text(text) = site.output.shape() { &text.pieces[..] } else { &[] };
     let refutes = |piece: &Piece| matches!(piece, Piece::Literal(text, _) if formats::refutes(text, detected.format));
     (detected.why != Evidence::Shape || !pieces.iter().any(refutes)).then_some(detected)

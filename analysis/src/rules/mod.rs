@@ -1,8 +1,11 @@
 //! The rules. Each compares a hole's facts with its context and sink, and names no dialect.
 
+mod bare_value;
 mod blocks;
 mod boolean_spelling;
+mod documented;
 mod encoding;
+mod env_references;
 mod escaping;
 mod handmade_structure;
 mod line_endings;
@@ -94,6 +97,7 @@ const CHECKS: &[Check] = &[
     Check::Hole(|hole| hole.first_case(native_repr::check)),
     Check::Hole(|hole| hole.first_case(numbers::check)),
     Check::Hole(|hole| hole.first_case(string_retyped::check)),
+    Check::Render(env_references::check),
     Check::Render(misprints::check),
     Check::Render(volatile::check),
     Check::Render(line_endings::check),
@@ -187,7 +191,15 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
 
 fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Candidate>, Arc<Usage>) {
     let (sampled, mut found) = (sampled(render, landed, cases), Vec::new());
-    run(&Checked::Hole(&JudgedHole { render, landed, cases, sampled: &sampled }), &mut found);
+    let hole = JudgedHole { render, landed, cases, sampled: &sampled };
+    run(&Checked::Hole(&hole), &mut found);
+    // Weaker evidence is asked only where the stronger has found nothing.
+    if found.is_empty() {
+        found = documented::check(&hole);
+    }
+    if found.is_empty() {
+        found.extend(bare_value::check(&hole).map(Candidate::from));
+    }
     (found, Arc::new(Usage::of(render, landed, &sampled)))
 }
 

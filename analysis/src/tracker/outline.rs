@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use renderlint_parser::ast::Name;
 use renderlint_parser::tags::Tags;
-use renderlint_parser::yaml::{Kind, Node};
+use renderlint_parser::yaml::{Kind, Node, Scalar, Style};
 
 use super::parsed_yaml;
+use crate::examples::Examples;
 use crate::{File, Span};
 
 /// `None` when the file is malformed, or not made of entries.
@@ -37,6 +38,14 @@ impl Outline {
         let entry = |(key, value): &(Node, Node)| {
             Some(Entry { key: key.text()?.into(), span: value.span, node: Some(value.clone()) })
         };
-        Some(Self { entries: entries.iter().filter_map(entry).collect(), tags: None })
+        let mut entries: Vec<_> = entries.iter().filter_map(entry).collect();
+        // An example in a comment is evidence about its variable.
+        let examples = Examples::in_comments(file.text());
+        entries.extend(examples.all().map(|(path, example)| {
+            // Its path stands for the commented keys above it, which lie outside its span.
+            let kind = Kind::Scalar(Scalar { text: format!("#{}", path.join("/")).into(), style: Style::Plain });
+            Entry { key: path[0].clone(), span: example.span, node: Some(Node { span: example.span, tag: None, kind }) }
+        }));
+        Some(Self { entries, tags: None })
     }
 }

@@ -5,7 +5,7 @@ use std::cell::{Cell, OnceCell};
 use renderlint_parser::ast::Name;
 use rustc_hash::FxHashMap;
 
-use super::Value;
+use super::{Spot, Value};
 
 /// So many keys are found faster without an index.
 const FEW: usize = 16;
@@ -19,6 +19,8 @@ pub(crate) struct Map {
     pub rest: Option<Value>,
     /// The names of the maps that it was merged from.
     pub sources: Vec<Name>,
+    /// In a literal, the expression of each entry that holds a secret.
+    pub secret_spots: Vec<(Name, Spot)>,
     scans: Cell<u8>,
     index: OnceCell<FxHashMap<Name, usize>>,
 }

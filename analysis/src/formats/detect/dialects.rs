@@ -3,7 +3,7 @@
 use std::ptr;
 
 use super::names::NAMES;
-use crate::formats::{Format, KUBERNETES, YAML, env, generic, ini, sql};
+use crate::formats::{Format, KUBERNETES, YAML, compose, env, generic, ini, sql};
 
 /// `name` is the file's. `around` holds its paths and its owner. Both are in lower case.
 pub fn narrow<'l>(
@@ -31,6 +31,11 @@ pub fn narrow<'l>(
         }
     } else if ptr::eq(format, &YAML) && has_line(&["apiVersion:"]) && has_line(&["kind:"]) {
         return &KUBERNETES;
+    } else if ptr::eq(format, &YAML)
+        && has_line(&["services:"])
+        && (names(name, "compose") || has_line(&["    image:"]))
+    {
+        return &compose::COMPOSE;
     } else if ptr::eq(format, &sql::SQL) && (is_mysql() || lines().iter().any(|line| line.contains("'@'"))) {
         return &sql::MYSQL;
     } else if ptr::eq(format, &generic::KEY_VALUE) && !lines().iter().any(|line| line.contains(" = ")) {

@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 
 pub(crate) use content::refutes;
 
-use super::Format;
+use super::{Format, JSON, YAML};
 use crate::evidence::Evidence;
 use crate::paths::file_name;
 
@@ -68,6 +68,12 @@ pub(super) fn embedded(name: Option<&str>, content: &str) -> Option<&'static For
         Some(_) => Some(detect(&Clues { destination: name, content, ..Clues::default() })?.format),
         None => content::by_shebang(content).or_else(|| content::by_header(content, &content::significant(content)))?,
     }
+}
+
+/// The same for a file that has no name, and is known to be configuration. Of the shapes, only these two are sure.
+pub(super) fn unnamed(content: &str) -> Option<&'static Format> {
+    let by_shape = || content::by_shape(&content::significant(content), "", "");
+    embedded(None, content).or_else(|| by_shape().filter(|format| [YAML.id, JSON.id].contains(&format.id)))
 }
 
 fn is_known(name: &str) -> bool {

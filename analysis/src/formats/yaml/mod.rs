@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use self::outline::{Kind, Outline, Piece};
 use self::read::Position;
 use super::common::{COMMENT, DOUBLE_SINGLE_QUOTES, INDENT, INSIDE_JSON, STATEMENT, TO_JSON, TO_QUOTED, keep, own};
+use super::compose::{DOUBLED, REMEDIES, interpolated};
 use super::lex::{has_mark, indentation, lines, trimmed};
 use super::place::Place;
 use super::{Booleans, Context, Format, Reading, Role, SHELL, Scan, detect, shell};
@@ -38,6 +39,16 @@ impl Styles {
             plain: plain.remedies(const { &[own(TO_JSON), own(TO_QUOTED)] }),
         }
     }
+
+    /// Those of a Compose file.
+    const fn interpolated(read: fn(&str, usize) -> Reading) -> Self {
+        let plain = Context::new("a plain scalar of a Compose file", "Compose", read).booleans(Booleans::Typed);
+        Self {
+            single: plain.variant("a single-quoted scalar of a Compose file", REMEDIES),
+            double: plain.variant("a double-quoted scalar of a Compose file", REMEDIES),
+            plain: plain.remedies(REMEDIES),
+        }
+    }
 }
 
 /// The contexts of scalars, as one parser reads them.
@@ -46,6 +57,7 @@ pub(super) struct Scalars {
     item: Styles,
     key: Styles,
     flow: Styles,
+    block: Context,
 }
 
 /// A macro, since `Context::read` can capture nothing.
@@ -56,6 +68,7 @@ macro_rules! scalars {
             item: Styles::new(PLAIN, Role::Value, |token, at| read::scalar(token, at, Position::Item, $schema)),
             key: Styles::new("a YAML key", Role::Key, |token, at| read::scalar(token, at, Position::Key, $schema)),
             flow: Styles::new(IN_FLOW, Role::Value, |token, at| read::scalar(token, at, Position::Flow, $schema)),
+            block: BLOCK,
         }
     };
 }
@@ -64,7 +77,18 @@ const PLAIN: &str = "a YAML plain scalar";
 const IN_FLOW: &str = "a plain scalar in a YAML flow collection";
 static PYYAML: Scalars = scalars!(Schema::Yaml11);
 pub(super) static GO_YAML: Scalars = scalars!(Schema::Go);
-static BLOCK: Context =
+pub(super) static COMPOSE_YAML: Scalars = Scalars {
+    value: Styles::interpolated(|token, at| interpolated(read::scalar(token, at, Position::Value, Schema::Yaml12))),
+    item: Styles::interpolated(|token, at| interpolated(read::scalar(token, at, Position::Item, Schema::Yaml12))),
+    flow: Styles::interpolated(|token, at| interpolated(read::scalar(token, at, Position::Flow, Schema::Yaml12))),
+    block: Context::new("a block scalar of a Compose file", "Compose", |token, at| {
+        interpolated(read::block_line(token, at))
+    })
+    .role(Role::Lines)
+    .remedies(&[keep(INDENT), keep(DOUBLED)]),
+    ..scalars!(Schema::Yaml12)
+};
+const BLOCK: Context =
     Context::new("a YAML block scalar", "YAML", read::block_line).role(Role::Lines).remedies(&[keep(INDENT)]);
 static ENTRIES: Context =
     Context::new("the entries of a YAML block", "YAML", read::entries).role(Role::Statement).remedies(&[keep(INDENT)]);
@@ -89,6 +113,8 @@ pub(super) fn land(text: &str, outline: &Outline, scalars: &'static Scalars, sca
                         && is_direct_item(outline, piece)));
             let format = match (&content, piece.kind) {
                 (Some(_), _) if is_command => Some(&SHELL),
+                // A ConfigMap's key need not be a file's name.
+                (Some(content), Kind::Block { .. }) if is_unnamed_data(outline, piece) => detect::unnamed(content),
                 (Some(content), Kind::Block { .. }) => detect::embedded(file_name(outline, piece, &paths), content),
                 _ => None,
             };
@@ -101,6 +127,11 @@ pub(super) fn land(text: &str, outline: &Outline, scalars: &'static Scalars, sca
 /// After `-c`, a block is a script. One word may be any program's configuration file.
 fn is_shell_argument(key: &str, piece: &Piece) -> bool {
     matches!(key, "command" | "args" | "entrypoint") && matches!(piece.kind, Kind::Block { .. })
+}
+
+fn is_unnamed_data(outline: &Outline, piece: &Piece) -> bool {
+    let path: Vec<_> = outline.path(piece.node).take(4).collect();
+    matches!(path[..], [key, "data" | "stringData", ""] if !key.contains('.'))
 }
 
 fn is_direct_item(outline: &Outline, piece: &Piece) -> bool {
@@ -126,7 +157,7 @@ fn land_piece(text: &str, piece: &Piece, key: &str, scalars: &'static Scalars, s
         Kind::Value => &scalars.value,
         Kind::Item => &scalars.item,
         Kind::Flow => &scalars.flow,
-        Kind::Block { folded } => return Some(land_block(text, place(&BLOCK), folded, scan)),
+        Kind::Block { folded } => return Some(land_block(text, place(&scalars.block), folded, scan)),
         Kind::Entries | Kind::FlowEntries | Kind::Comment => {
             let context = match piece.kind {
                 Kind::Entries => &ENTRIES,

@@ -9,6 +9,7 @@ mod checkout;
 mod config;
 mod datum;
 mod definitions;
+mod documentation;
 mod edits;
 mod facts;
 mod frame;

@@ -52,6 +52,7 @@ impl Context<'_> {
             template,
             validator: given("validate").and_then(|command| self.evaluate(&command).first_pattern()),
             owner: self.owner(),
+            documentation: self.documentation(),
             on_change: self.notified(),
             keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true))
                 || is_inventory

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use renderlint_parser::ast::{Name, Template};
 use renderlint_parser::go::{self, Options};
-use renderlint_parser::yaml::Node;
+use renderlint_parser::yaml::{Node, Schema};
 use rustc_hash::FxHashMap;
 
 use super::charts::{Chart, Charts, is_partial};
@@ -17,8 +17,8 @@ use super::{files, objects, references};
 use crate::formats::KUBERNETES;
 use crate::interpreter::{Call, Interpreter, Scope};
 use crate::libraries::go::{Named, render};
-use crate::paths::below;
-use crate::site::{Sink, Site};
+use crate::paths::{below, has_extension};
+use crate::site::{Documentation, Manual, Sink, Site};
 use crate::tracker::{Outline, Program, parsed_template};
 use crate::unit::Unit;
 use crate::value::{Hole, Kind, Piece, Shape, Spot, Standing, Value};
@@ -118,12 +118,27 @@ impl<'a> Run<'a> {
         let checksums = includers.iter().filter(|(included, _)| *included == name);
         Site {
             format: Some(&KUBERNETES),
+            documentation: Some(self.documentation()),
             keeps_first: is_one_off,
             on_change: checksums
                 .map(|&(_, at)| Related { at, message: "each change rolls these pods".to_owned() })
                 .collect(),
             ..site(Sink::Document("the cluster"))
         }
+    }
+
+    fn documentation(&self) -> Documentation {
+        let (unit, directory) = (self.unit, &self.chart.directory);
+        let mut files = Vec::from_iter(self.chart.values.iter().map(|&file| (file, Manual::Defaults)));
+        for (name, manual) in [("README.md", Manual::Readme), ("values.schema.json", Manual::Schema)] {
+            files.extend(unit.find(&format!("{directory}/{name}")).map(|file| (file.id(), manual)));
+        }
+        let tests = unit.under(&format!("{directory}/ci")).filter(|file| has_extension(file.path(), &["yaml", "yml"]));
+        files.extend(tests.map(|file| (file.id(), Manual::TestValues)));
+        // `{{workflow.name}}` is for another program, and an action is for `tpl`.
+        let is_template =
+            |text: &str| text.split("{{").skip(1).any(|action| action.contains(['$', ' ']) || action.starts_with('.'));
+        Documentation { files, schema: Schema::Go, is_template }
     }
 
     /// The value with each string that holds actions rendered. `None` when it has no such string.

@@ -14,6 +14,7 @@ use crate::interpreter::{Call, Interpreter};
 use crate::layout::document::{Node, read_yaml};
 use crate::libraries::hcl::{ENGINE, vague};
 use crate::libraries::operations::text;
+use crate::site::{Sink, Site};
 use crate::tracker::DirEntry;
 use crate::tracker::Program;
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
@@ -37,6 +38,11 @@ impl<'a> RootPlan<'a> {
             "templatestring" => self.render_string(instance, &subject, &variables(), at),
             "file" => self.file_text(instance, call),
             "base64encode" | "base64gzip" | "textencodebase64" => {
+                // No sink looks inside for a string that is no document, and whoever decodes it reads it.
+                if subject.has_secret() && self.documents.find(&subject).is_none() {
+                    let output = Value::output(vec![Piece::operand(subject.clone(), call.spot_of(0))]);
+                    self.unit.add_site(Site { at: Some(at), ..Site::new(interpreter.engine, output, Sink::Data) });
+                }
                 let encoded = call.derived(Kind::Text).with(|facts| facts.alphabet = Alphabet::BASE64);
                 self.carrier(encoded, vec![subject], at)
             }
