@@ -70,6 +70,8 @@ pub(crate) const ALTERNATIVES: usize = 48;
 pub(crate) const CASES: usize = 48;
 /// The documents that one render is laid out as.
 pub(crate) const FIRST_DOCUMENTS: usize = 8;
+/// The documented values of one setting that are all tried.
+pub(crate) const EXAMPLES: usize = 16;
 /// The texts that are tried for a string of several parts, if it is short.
 pub(crate) const SAMPLES: usize = 128;
 pub(crate) const SAMPLED_BYTES: usize = 1024;

@@ -62,8 +62,10 @@ impl Quotes {
 }
 
 impl Rewriting {
-    pub fn encodes_url(&self) -> bool {
-        self.operations.iter().any(|it| matches!(it, Operation::Escape(Escape::Url { .. })))
+    /// Whether it adds an encoding that people often apply to their data by hand.
+    pub fn is_done_by_hand(&self) -> bool {
+        let is_usual = |escape: &Escape| matches!(escape, Escape::Url { .. }) || *escape == Escape::replace("$", "$$");
+        self.operations.iter().any(|it| matches!(it, Operation::Escape(escape) if is_usual(escape)))
     }
 }
 

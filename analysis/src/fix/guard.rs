@@ -178,7 +178,7 @@ impl<'t> Trial<'t> {
             let others = [json!(true), json!(false), Json::Null].map(harm).map(unlikely);
             [json!(123_456), json!(0)].map(harm).into_iter().chain(others).max().unwrap_or_default()
         };
-        let by_hand = if self.rewriting.encodes_url() { Harm::Unlikely } else { Harm::None };
+        let by_hand = if self.rewriting.is_done_by_hand() { Harm::Unlikely } else { Harm::None };
         match self.input.unseen {
             Unseen::Nothing => Harm::None,
             Unseen::Generated => strings(),

@@ -49,12 +49,12 @@ fn least_harmful(render: &Render<'_>, landed: &Landed, write: impl Fn(Precaution
 
     let mut best: Option<(Harm, Fix)> = None;
     for fix in [Precaution::None, Precaution::Print, Precaution::BlankIfEmpty].into_iter().filter_map(write) {
-        let (harm, encodes_url) = match fix.effect.tags.first() {
-            Some((_, Change::Expression(rewriting))) => (judge(rewriting, &usage).harm, rewriting.encodes_url()),
+        let (harm, is_done_by_hand) = match fix.effect.tags.first() {
+            Some((_, Change::Expression(rewriting))) => (judge(rewriting, &usage).harm, rewriting.is_done_by_hand()),
             _ => (Harm::Changes, false),
         };
         // Where no precaution makes the fix safe, a null that the project does not hold is not worth one.
-        if harm == Harm::None || (harm == Harm::Unlikely && (encodes_url || !fix.safe)) {
+        if harm == Harm::None || (harm == Harm::Unlikely && (is_done_by_hand || !fix.safe)) {
             return Some(fix);
         } else if harm < best.as_ref().map_or(Harm::Breaks, |(least, _)| *least) {
             best = Some((harm, fix));

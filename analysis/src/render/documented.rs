@@ -11,11 +11,8 @@ use crate::evidence::names;
 use crate::examples::{Example, Examples, Path, walk};
 use crate::site::{Documentation, Manual};
 use crate::tracker::{Tracker, parsed_yaml};
-use crate::value::{Alphabet, Facts, Kind, Shape, Standing, Value};
-use crate::{File, FileId, Location, Span};
-
-/// More examples of one setting show nothing new.
-const MOST_EXAMPLES: usize = 16;
+use crate::value::{Alphabet, Facts, Kind, Shape, Standing, Value, representatives};
+use crate::{File, FileId, Location, Span, limits};
 
 pub(crate) struct Documented<'d> {
     documentation: &'d Documentation,
@@ -148,8 +145,7 @@ impl<'d> Documented<'d> {
             };
             found.extend(matching.into_iter().filter_map(|(_, example)| self.value(value, *file, example)));
         }
-        found.truncate(MOST_EXAMPLES);
-        found
+        representatives(found, limits::EXAMPLES, Value::behaviour).0
     }
 
     fn value(&self, own: &Value, file: FileId, example: &Example) -> Option<Value> {

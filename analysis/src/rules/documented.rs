@@ -21,6 +21,8 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
     for Candidate { finding, .. } in &mut found {
         finding.rest_on([Evidence::Documented]);
         finding.label = Evidence::Documented.text().to_owned();
+        // The guard knows the values that the repository holds, and not these.
+        finding.fix.iter_mut().for_each(|fix| fix.safe = false);
         if let Some(cause) = finding.cause {
             finding.related[cause].message = "the value is documented here".to_owned();
         }

@@ -1,4 +1,4 @@
-use super::{at_hole, level_of, rule};
+use super::{at_hole, hypothetical, level_of, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::evidence::names::Meaning;
@@ -8,7 +8,8 @@ use crate::fix::{plan, with_intent};
 use crate::formats::{FieldType, Takes, Wants};
 use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render, cases};
-use crate::value::{Kind, Shape};
+use crate::source::Subject;
+use crate::value::{Kind, Map, Shape, Standing, Value};
 use crate::{Finding, Fix, Witness};
 
 rule!(STRING_RETYPED, "string-retyped", Types);
@@ -22,6 +23,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         {
             text.to_string()
         }
+        Shape::Map(map) => return in_entries(landed, case, map),
         _ if wants_text && matches!(case.leaf.kind(), Kind::Bool | Kind::Number) => {
             render.site.engine.notation.print(&case.leaf.example("1"))
         }
@@ -80,5 +82,25 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let safe = wants_text && landed.is_whole_token();
     finding.fix = fix.filter(|_| !has_quoted).map(|fix| Fix { safe: fix.safe && safe, changes_output: true, ..fix });
     finding.help = finding.fix.is_none().then(|| "put it in quotes".to_owned());
+    Some(finding)
+}
+
+/// A number or boolean in a map that is serialised into a field whose values are strings, such as `annotations`.
+fn in_entries(landed: &Landed, case: &Case, map: &Map) -> Option<Finding> {
+    let Takes::Map(field) = landed.whole_field()?.takes() else { return None };
+    if field.takes() != Takes::String || case.serialiser().is_none() || !case.steps().skip(1).all(Escape::is_layout) {
+        return None;
+    }
+    let is_no_string =
+        |value: &&Value| matches!(value.kind(), Kind::Bool | Kind::Number) && value.standing() != Standing::Vague;
+    let (key, value) =
+        map.entries.iter().find_map(|(key, value)| Some((key, value.alternatives().iter().find(is_no_string)?)))?;
+    let message =
+        Subject(Some(key.to_string())).says(format!("is {}, and only a string is allowed here", value.kind().phrase()));
+    let level = level_of(landed, value.standing().max(case.leaf.facts().standing));
+    let mut finding = at_hole(&STRING_RETYPED, level, landed, value.facts().origin, message);
+    finding.rest_on(hypothetical(value));
+    finding.relate(case.leaf.facts().origin, "in this map");
+    finding.help = Some("make a string of it where it enters the map".to_owned());
     Some(finding)
 }

@@ -12,6 +12,7 @@ use memchr::memmem;
 use renderlint_parser::tags::Tags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::paths::has_extension;
 use crate::rules::syntax::{self, UNUSED_SUPPRESSION};
 use crate::tracker::Problem;
 use crate::{Family, File, FileId, Finding, Level, Location, RULES, Rule, Span, limits};
@@ -37,7 +38,9 @@ pub(crate) struct Comments<'a> {
 impl<'a> Comments<'a> {
     /// Each file comes with its tags, if it is a template.
     pub fn read<'t>(files: impl Iterator<Item = (&'a File, Option<&'t Tags>)>) -> Self {
-        let read = files.filter_map(|(file, tags)| {
+        // A README is read for its examples, and may show such a comment as one.
+        let is_prose = |file: &File| has_extension(file.path(), &["md"]);
+        let read = files.filter(|(file, tags)| tags.is_some() || !is_prose(file)).filter_map(|(file, tags)| {
             let comments = comments(file, tags);
             (!comments.is_empty()).then(|| (file.id(), (file, comments)))
         });
