@@ -129,6 +129,8 @@ impl std::fmt::Display for Sink {
 pub(crate) struct FileSink {
     /// As `Value::patterns` gives it.
     pub path: Option<String>,
+    /// Where the path is given, if not in the head of the task or resource.
+    pub path_at: Option<Location>,
     /// It lies beside the project's own files, on the machine that renders.
     pub is_in_checkout: bool,
     /// `None` when we cannot work it out, which is no evidence.

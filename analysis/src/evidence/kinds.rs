@@ -45,6 +45,7 @@ kinds! {
     NameAndSetting: Inferred by SecretSetting, "it is written to a setting for one";
     ItemName: Inferred by SecretName, "its item's name says so";
     FileName: Inferred by SecretFileName, "its file's name says so";
+    DestinationName: Inferred by SecretDestination, "the name of the file that it is written to says so";
     VaultVariable: Inferred by VaultVariable, "it comes from a file that is encrypted with Ansible Vault";
 
     // That a value can hold a certain text.
@@ -68,6 +69,9 @@ kinds! {
     FreeFormField: Inferred by FreeFormField, "the field takes any text, and a user may give a number or a boolean";
     UserVersion: Inferred by UserVersion, "a version or tag can be all digits";
     LegalValue: Inferred by LegalValue, "a legal value of this field breaks here";
+    TextName: Inferred by TextName, "its name says that it is text";
+    OtherBooleans: Inferred by OtherBooleans, "the file's other booleans are in lower case";
+    DigitsName: Inferred by DigitsName, "its name says that it can start with a zero";
     FileLines: Inferred by FileLines, "a file can have several lines";
     NotSaidEncoded: Inferred by PlainSecret, "nothing says that it is supplied as base64";
     /// Nothing proves the value safe, and the user asked for those.

@@ -168,6 +168,28 @@ pub(crate) fn is_identity(name: &str) -> bool {
     Class::Identity.words().chain(Class::Account.words()).any(|identity| last.ends_with(identity))
 }
 
+/// Whether it names a host, a path, an account or the like.
+pub(crate) fn is_text(name: &str) -> bool {
+    let classes = [Class::Identity, Class::Account, Class::Reference, Class::Certificate];
+    classes.iter().any(|class| class.ends(name)) && !Class::Measure.ends(name)
+}
+
+/// Whether it names digits that count nothing, such as `account_id`.
+pub(crate) fn is_digit_string(name: &str) -> bool {
+    let is_numbered = matches!(words(name)[..], [.., what, _] if Class::Numbered.has(what));
+    Class::DigitCode.ends(name) || is_numbered && (ends_in(name, "id") || ends_in(name, "number"))
+}
+
+/// Whether a file of this name, without its directory, holds a private key.
+pub(crate) fn is_key_file(name: &str) -> bool {
+    let is_key = match name.to_ascii_lowercase().rsplit_once('.') {
+        Some((_, "key")) => true,
+        Some((stem, "pem")) => ends_in(stem, "key"),
+        _ => Class::SshKeyFile.has(name),
+    };
+    is_key && !Class::PublicFile.occurs_in(name)
+}
+
 pub(crate) fn is_public_key(name: &str) -> bool {
     ends_in(name, "key") && matches!(words(name)[..], [.., kind, _] if Class::Public.has(kind))
 }

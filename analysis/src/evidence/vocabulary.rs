@@ -17,7 +17,8 @@ classes! {
     ReferencePhrase Identity Account Reference Certificate Detail Carrier Group
     Token Issued GeneratedKey
     FreeText Fragment Label Figure Version Mode Measure Base64 SwitchValue Blank
-    SshKeyFile PublicFile Sample SessionVariable
+    Markup Numbered DigitCode
+    SshKeyFile CredentialFile CredentialExtension PublicKeyDirectory PublicFile Sample SessionVariable
 }
 
 /// The classes of the fields that stand beside a secret, and are not the secret.

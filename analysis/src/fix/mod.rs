@@ -15,6 +15,7 @@ pub(crate) use guard::review;
 pub(crate) use remedy::plan;
 pub(crate) use rewrite::{rewrite, rewrite_part};
 pub(crate) use spell::with_intent;
+pub(crate) use token::without_quotes;
 pub(crate) use usage::{Usage, UsedTag, unjudged_tags};
 
 use crate::{Edit, Fix, Location};

@@ -6,7 +6,7 @@ use super::rewrite::embedded;
 use crate::formats::{HoleId, Layer};
 use crate::render::{Landed, Render};
 use crate::value::Hole;
-use crate::{Location, Span};
+use crate::{Edit, Fix, Location, Span};
 
 /// Literal text and tags that stand side by side in one file, with nothing between them.
 pub(super) struct Token {
@@ -80,4 +80,15 @@ impl Token {
         }
         text
     }
+}
+
+/// Takes away the quotes around a lone tag. Unsafe: a number or a boolean was a string between them.
+pub(crate) fn without_quotes(render: &Render<'_>, landed: &Landed, layer: &Layer) -> Option<Fix> {
+    let token = Token::find(render, landed, layer)
+        .filter(|token| token.quote.is_some() && token.inside().chars().count() == 1)?;
+    // With the quote gone, a sign would start to trim the white space behind it.
+    let places = token.sides().flat_map(|(at, sign)| [at].into_iter().chain(sign));
+    let mut edits = Vec::from_iter(places.map(|at| Edit { at, text: String::new() }));
+    edits.sort_by_key(|edit| edit.at);
+    Fix::unsafe_("Leave out the quotes around it", true, edits)
 }

@@ -124,6 +124,8 @@ pub(crate) enum Wants {
     Hash,
     /// A string as it is, beside settings that take base64.
     Unencoded,
+    /// The very word `true` or `false`, since a script compares it with one.
+    LowerBoolean,
 }
 
 impl Wants {

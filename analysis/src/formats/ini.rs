@@ -3,8 +3,8 @@
 use super::common::{ANY_READER, BACKSLASH_DOLLAR, Escapes, ONE_LINE, add, keep};
 use super::lex::quoting::{Other, Quoting, braced_variable, meant, variable};
 use super::lex::settings::{Continuation, Settings, Values, one_line, unwrapped};
-use super::lex::{BLANKS, NEXT_LINE, REFUSES, Read, bracketed_len};
-use super::{Context, Format, Reading};
+use super::lex::{BLANKS, JOINS_LINES, NEXT_LINE, OPEN_QUOTE, REFUSES, Read, bracketed_len};
+use super::{Context, Format, Reading, Remedy};
 use crate::escape::Escape;
 
 static LINES: Settings = Settings { comments: "#;", separators: "=", continuation: Continuation::Indent };
@@ -85,13 +85,13 @@ pub(super) static MYSQL: Format = Format::new("mysql-options", |text, scan| {
     FLAT_LINES.scan(&Values { bare: &MYSQL_BARE, single: &MYSQL_SINGLE, double: &MYSQL_DOUBLE }, text, scan);
 });
 
-const MYSQL_IN_DOUBLE: Escapes = &[Escape::backslash("\\\""), Escape::replace("\n", "\\n")];
+const IN_DOUBLE: Escapes = &[Escape::backslash("\\\""), Escape::replace("\n", "\\n")];
 const MYSQL_IN_SINGLE: Escapes = &[Escape::backslash("\\'"), Escape::replace("\n", "\\n")];
 
-static MYSQL_BARE: Context = Context::new("an unquoted MySQL option", "MySQL", |token, _| mysql(token).into())
-    .remedies(&[add('"', MYSQL_IN_DOUBLE)]);
+static MYSQL_BARE: Context =
+    Context::new("an unquoted MySQL option", "MySQL", |token, _| mysql(token).into()).remedies(&[add('"', IN_DOUBLE)]);
 static MYSQL_SINGLE: Context = MYSQL_BARE.variant("a single-quoted MySQL option", &[keep(MYSQL_IN_SINGLE)]);
-static MYSQL_DOUBLE: Context = MYSQL_BARE.variant("a double-quoted MySQL option", &[keep(MYSQL_IN_DOUBLE)]);
+static MYSQL_DOUBLE: Context = MYSQL_BARE.variant("a double-quoted MySQL option", &[keep(IN_DOUBLE)]);
 
 /// It cuts a comment that is outside quotes, then drops the outer quotes, then decodes.
 fn mysql(token: &str) -> Read<String> {
@@ -156,4 +156,60 @@ fn php(token: &str) -> Read<String> {
         rest = after;
     }
     Ok(value)
+}
+
+// The go-ini library, with which Grafana and Gitea read their settings.
+
+pub(super) static GO_INI: Format = Format::new("go-ini", |text, scan| {
+    FLAT_LINES.scan(&Values { bare: &GO_BARE, single: &GO_QUOTED, double: &GO_QUOTED }, text, scan);
+});
+
+const IN_BACKTICKS: &[Remedy] = &[add('`', &[])];
+
+static GO_BARE: Context =
+    Context::new("a go-ini value", "go-ini", |token, _| go_ini(token).into()).remedies(IN_BACKTICKS).advice(ONE_LINE);
+static GO_QUOTED: Context = GO_BARE.variant("a quoted go-ini value", IN_BACKTICKS);
+
+/// Only backticks and triple quotes hide a comment sign. Other quotes are dropped after the comment is cut.
+fn go_ini(token: &str) -> Read<&str> {
+    let token = token.trim_ascii_start();
+    if let Some((quote, rest)) = ["\"\"\"", "`"].iter().find_map(|quote| Some((quote, token.strip_prefix(quote)?))) {
+        return rest.rsplit_once(quote).map(|(inside, _)| inside).ok_or(OPEN_QUOTE);
+    }
+    let line = one_line(token)?;
+    if line.ends_with('\\') {
+        return Err(JOINS_LINES);
+    }
+    let value = line.split(['#', ';']).next().unwrap_or_default().trim_ascii_end();
+    let inside = unwrapped(value);
+    Ok(if value.chars().next().is_some_and(|quote| inside.contains(quote)) { value } else { inside })
+}
+
+// Git's own files, and those of programs that use JGit, such as Gerrit.
+
+pub(super) static GIT_CONFIG: Format = Format::new("git-config", |text, scan| {
+    FLAT_LINES.scan(&Values { bare: &GIT_BARE, single: &GIT_BARE, double: &GIT_QUOTED }, text, scan);
+});
+
+static GIT_BARE: Context =
+    Context::new("an unquoted git-config value", "Git", |token, _| git(token).into()).remedies(&[add('"', IN_DOUBLE)]);
+static GIT_QUOTED: Context = GIT_BARE.variant("a quoted git-config value", &[keep(IN_DOUBLE)]);
+
+fn git(token: &str) -> Read<String> {
+    let (mut value, mut is_quoted, mut characters) = (String::new(), false, one_line(token)?.chars());
+    while let Some(character) = characters.next() {
+        match character {
+            '"' => is_quoted = !is_quoted,
+            '#' | ';' if !is_quoted => return Err("takes the rest of the line for a comment"),
+            '\\' => value.push(match characters.next().ok_or(JOINS_LINES)? {
+                'n' => '\n',
+                't' => '\t',
+                'b' => '\u{8}',
+                escaped @ ('"' | '\\') => escaped,
+                _ => return Err(REFUSES),
+            }),
+            _ => value.push(character),
+        }
+    }
+    if is_quoted { Err(OPEN_QUOTE) } else { Ok(value) }
 }

@@ -80,6 +80,8 @@ pub(crate) static ALL: &[&Format] = &[
     &haproxy::HAPROXY,
     &hcl::HCL,
     &ini::CONFIGPARSER,
+    &ini::GIT_CONFIG,
+    &ini::GO_INI,
     &ini::INI,
     &ini::MYSQL,
     &ini::OSLO,
@@ -109,6 +111,11 @@ pub(crate) static ALL: &[&Format] = &[
     &xml::XML,
     &YAML,
 ];
+
+/// Whether a file of this format sets the variables of a program's environment.
+pub(crate) fn holds_environment(format: &Format) -> bool {
+    [&env::DEFAULTS, &env::DOCKER, &env::ENV, &env::ENVIRONMENT_FILE].iter().any(|own| own.id == format.id)
+}
 
 pub(crate) fn by_id(id: &str) -> Option<&'static Format> {
     ALL.iter().copied().find(|format| format.id == id)

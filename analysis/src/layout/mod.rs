@@ -336,7 +336,12 @@ impl Planner {
             let facts = value.facts();
             facts.standing != Standing::Fixed && facts.alphabet == Alphabet::Unknown && facts.reads.is_empty()
         };
-        (self.every_hole || has_evidence(value) || self.judges_settings && value.alternatives().iter().any(is_setting))
+        // It needs quotes in some formats, whatever it holds.
+        let is_string = value.alternatives().iter().any(|it| it.kind() == Kind::Text && it.facts().name.is_some());
+        (self.every_hole
+            || is_string
+            || has_evidence(value)
+            || self.judges_settings && value.alternatives().iter().any(is_setting))
             && self.as_literal(value).is_none()
     }
 }

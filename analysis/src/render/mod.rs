@@ -4,6 +4,7 @@ mod blocks;
 mod built;
 mod carry;
 mod cases;
+mod destination;
 mod documented;
 mod flows;
 mod landed;
@@ -68,6 +69,9 @@ impl<'r> Render<'r> {
         let (flows, applied) = (Flows::of(&site.output), every_hole.then(RefCell::default));
         let mut render = Self { unit, site, later_steps, format, landed, by_tag, flows, documented, files, applied };
         let mut secrets = std::mem::take(&mut render.flows.secrets);
+        if secrets.is_empty() {
+            secrets.extend(destination::secret(unit, site));
+        }
         secrets.retain(|used| {
             used.secret.why.heuristic().is_none_or(|heuristic| unit.policy.uses(heuristic))
                 && !render.is_disproved(&used.secret, used.hole.tag, &used.before)

@@ -2,12 +2,14 @@ use super::{at_hole, level_of, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::fix::with_intent;
-use crate::formats::{Booleans, Role};
+use crate::formats::{Booleans, Role, Wants};
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::{Kind, Shape};
 use crate::{Finding, Fix, Witness};
 
 rule!(BOOLEAN_SPELLING, "boolean-spelling", Types);
+
+const COMPARED: Booleans = Booleans::Words { pairs: &[("true", "false")], ignore_case: false };
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
     let layer = landed
@@ -22,7 +24,8 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let printed = if holds { spelled.0 } else { spelled.1 };
     let outcome = landed.outcome(case, printed);
     let reads_as_boolean = |word| matches!(landed.outcome_of(word), Outcome::Data(data) if data.is_boolean());
-    let (yes, no) = match (layer.context.booleans, &outcome) {
+    let booleans = if layer.wants == Wants::LowerBoolean { COMPARED } else { layer.context.booleans };
+    let (yes, no) = match (booleans, &outcome) {
         (Booleans::Any, _) | (_, Outcome::Unsure | Outcome::Data(_)) => return None,
         // In quotes it is a string, whose reader we do not know.
         (Booleans::Typed, _) if layer.quoted.is_some() || case.steps().any(|step| !step.serialises()) => return None,

@@ -1,7 +1,9 @@
 //! The rules. Each compares a hole's facts with its context and sink, and names no dialect.
 
+mod bare_string;
 mod bare_value;
 mod blocks;
+mod boolean_convention;
 mod boolean_spelling;
 mod documented;
 mod encoding;
@@ -16,6 +18,7 @@ mod secret_exposed;
 mod secret_files;
 mod secret_in_diff;
 mod secret_unmarked;
+mod serialised;
 mod string_retyped;
 pub(crate) mod syntax;
 mod volatile;
@@ -92,12 +95,19 @@ enum Check {
 /// In the order that they run, but that the checks of a render see the findings of its holes.
 const CHECKS: &[Check] = &[
     Check::Code(syntax::check),
-    Check::Hole(|hole| encoding::check(hole).or_else(|| escaping::check(hole))),
+    Check::Hole(|hole| {
+        encoding::check(hole)
+            .or_else(|| escaping::check(hole))
+            .or_else(|| bare_string::check(hole))
+            .or_else(|| serialised::check_escape(hole))
+    }),
     Check::Hole(|hole| hole.first_case(boolean_spelling::check)),
     Check::Hole(|hole| hole.first_case(native_repr::check)),
+    Check::Hole(serialised::check_type),
     Check::Hole(|hole| hole.first_case(numbers::check)),
     Check::Hole(|hole| hole.first_case(string_retyped::check)),
     Check::Render(env_references::check),
+    Check::Render(boolean_convention::check),
     Check::Render(misprints::check),
     Check::Render(volatile::check),
     Check::Render(line_endings::check),

@@ -131,7 +131,7 @@ pub(crate) enum Source {
     Misprint(Misprint, Standing),
 }
 
-/// What goes wrong with a number that the engine reads as a float.
+/// What goes wrong with a value that is read with another type before it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Misprint {
     /// This verb of `printf` writes an error marker for it.
@@ -140,6 +140,10 @@ pub(crate) enum Misprint {
     Toml,
     /// It is made a string again, with other digits.
     Respelt,
+    /// Digits that name something are declared as a number, which drops a leading zero.
+    Digits,
+    /// A word such as `yes` is written bare into YAML that the host reads back, and becomes a boolean.
+    Switch,
 }
 
 impl Source {

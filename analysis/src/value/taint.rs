@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Alphabet, Facts, Kind, Piece, Read, Reads, Shape, Source, Standing, Value};
+use super::{Alphabet, Facts, Kind, Misprint, Piece, Read, Reads, Shape, Source, Standing, Value};
 use crate::limits;
 
 /// Kept on each value, so that a walk enters only the parts that matter.
@@ -150,6 +150,8 @@ impl Value {
         for value in self.alternatives().iter().filter(|value| value.has_reads()) {
             let is_collection = matches!(value.shape(), Shape::List(_) | Shape::Map(_));
             let own = if is_collection { value.facts().reads.clone() } else { value.all_reads() }.without_order();
+            // A test writes none of the value's spelling.
+            let own = own.filtered(|it| !matches!(it, Source::Misprint(Misprint::Digits | Misprint::Switch, _)));
             if value.facts().standing == Standing::Supposed {
                 // Today's data does not make this read, and a test keeps no other trace of that.
                 own.iter().for_each(|read| reads.add(Rc::new(Read { expected: true, ..Read::clone(read) })));

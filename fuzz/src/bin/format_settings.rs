@@ -12,6 +12,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             "compose-env",
             "nats",
             "key-value",
+            "git-config",
+            "go-ini",
             "ini",
             "configparser",
             "oslo-config",

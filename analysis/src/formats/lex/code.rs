@@ -52,7 +52,12 @@ impl Code {
                 heredocs.drain(..).fold(at + 1, |at, name| lexer.heredoc_body(at, name))
             } else if byte.is_ascii_whitespace() {
                 at + 1
-            } else if let Some(end) = lexer.comment(at).or_else(|| lexer.string(at)).or_else(|| lexer.word(at)) {
+            } else if let Some(end) = lexer
+                .comment(at)
+                .or_else(|| lexer.string(at))
+                .or_else(|| lexer.bare_address(at))
+                .or_else(|| lexer.word(at))
+            {
                 end
             } else if let Some((name, end)) = lexer.heredoc_start(at) {
                 heredocs.push(name);
@@ -110,6 +115,18 @@ impl<'a> Lexer<'a> {
         }
         self.previous = b'"';
         Some(token.end)
+    }
+
+    /// A URL or an absolute path that is assigned without quotes, and so is one broken value and no expression.
+    fn bare_address(&mut self, at: usize) -> Option<usize> {
+        let rest = &self.text[at..];
+        (self.previous == b'=').then_some(())?;
+        let is_path = rest.starts_with('/') && !self.code.regexes;
+        (is_path || rest[run_len(rest, is_name_char)..].starts_with("://")).then_some(())?;
+        let end = at + run_len(rest, |c| is_name_char(c) || ":/.-@".contains(c));
+        self.land(Place::new(self.code.value, at..end));
+        self.previous = b'"';
+        Some(end)
     }
 
     fn word(&mut self, at: usize) -> Option<usize> {

@@ -18,7 +18,9 @@ const KEYWORDS: [&str; 10] = ["if", "then", "else", "elif", "do", "while", "unti
 const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "readonly", "typeset"];
 
 pub(super) fn scan(text: &str, scan: &mut Scan) {
+    let first = scan.landings.len();
     Lexer { text, at: 0, depth: 0, scan, heredocs: Vec::new(), words: None }.commands(None);
+    super::switches::mark(text, &mut scan.landings[first..]);
 }
 
 pub(super) fn simple_commands(text: &str) -> Vec<Vec<&str>> {

@@ -1,6 +1,7 @@
 //! POSIX shell and bash: what the shell makes of a word. The lexer is in `lexer`.
 
 mod lexer;
+mod switches;
 
 use super::common::{Escapes, add, keep, own};
 use super::lex::quoting::{Other, Quoting};

@@ -32,7 +32,8 @@ impl Context<'_> {
             path.as_ref().is_some_and(|path| ["/group_vars/", "/host_vars/"].iter().any(|it| path.contains(it)));
         let is_local = self.runs_on_controller();
         let is_in_checkout = is_local && path.as_deref().is_some_and(checkout::holds);
-        let sink = FileSink { path, is_in_checkout, mode, set_mode, diff, ..FileSink::default() };
+        let path_at = given(&writer.destination).map(|path| path.at(unit));
+        let sink = FileSink { path, path_at, is_in_checkout, mode, set_mode, diff, ..FileSink::default() };
         let setting = |argument: Argument, text: &str| {
             let at = argument.at(unit);
             let is_editable = argument.part.is_none() && !has_tags(argument.text()) && !self.is_shared(module, writer);

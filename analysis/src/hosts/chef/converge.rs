@@ -125,6 +125,7 @@ impl Run<'_> {
             .then(|| Setting { at: resource.at, undo: edits::set(self.unit, resource, "backup", "false") });
         FileSink {
             path,
+            path_at: None,
             mode: mode.filter(|_| has_mode),
             set_mode: mode.and_then(|mode| edits::mode(self.unit, resource, mode)),
             diff,

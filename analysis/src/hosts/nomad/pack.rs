@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use renderlint_parser::ast::{Expr, ExprKind};
+use renderlint_parser::ast::{Expr, ExprKind, Name};
 use renderlint_parser::go::Options;
 use renderlint_parser::hcl::{self, legacy};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -30,6 +30,7 @@ const OWN: &str = "my";
 #[derive(Default, Hash)]
 pub(super) struct Pack {
     pub name: String,
+    pub metadata: Option<FileId>,
     pub variables: Option<FileId>,
     pub templates: Vec<FileId>,
     /// The helpers of the packs that it depends on.
@@ -47,6 +48,7 @@ impl Pack {
             |name| unit.under(&format!("{directory}/{name}")).filter(|file| has_extension(file.path(), &["tpl"]));
         Self {
             name: file_name(directory).to_owned(),
+            metadata: find("metadata.hcl").map(DirEntry::id),
             variables: find("variables.hcl").map(DirEntry::id),
             templates: under("templates").chain(find("outputs.tpl")).map(DirEntry::id).collect(),
             borrowed: under("deps").filter(|file| is_helper(file.path())).map(DirEntry::id).collect(),
@@ -60,8 +62,8 @@ impl Pack {
         let (own, mut scope) = (programs(&self.templates), Helpers(Named::default()));
         programs(&self.borrowed).iter().chain(&own).for_each(|program| scope.0.add(None, program));
         let variables = self.variables(unit).unwrap_or_else(|| Value::unknown(Kind::Any));
-        let entries = [OWN, &self.name].map(|name| (name.into(), variables.clone()));
-        let dot = Value::map(entries.into(), Some(Value::unknown(Kind::Any)));
+        let names = [OWN.into(), self.name.as_str().into()].into_iter().chain(self.declared_name(unit));
+        let dot = Value::map(names.map(|name| (name, variables.clone())).collect(), Some(Value::unknown(Kind::Any)));
         for program in &own {
             let path = unit.file(program.file).path();
             if is_helper(path) {
@@ -81,6 +83,15 @@ impl Pack {
             });
             let mut seen = FxHashSet::default();
             Planner::to_read_back(unit, &output).for_each(|layout| add_blocks(unit, &layout, &mut seen));
+        }
+    }
+
+    /// What the metadata calls the pack, where its directory has another name.
+    fn declared_name(&self, unit: &Unit<'_>) -> Option<Name> {
+        let document = document(unit, self.metadata.filter(|file| unit.text(*file).is_some())?);
+        match &document.body.blocks("pack").next()?.body.attribute("name")?.value.kind {
+            ExprKind::Str(name) if *name != self.name && name != OWN => Some(name.clone()),
+            _ => None,
         }
     }
 

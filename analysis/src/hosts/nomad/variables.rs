@@ -8,7 +8,7 @@ use renderlint_parser::hcl::{self, Block, Body, Document};
 
 use crate::hosts::memo::Memo;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::libraries::hcl::ENGINE;
+use crate::libraries::hcl::{Constraint, ENGINE};
 use crate::libraries::operations::outside;
 use crate::resources::consul::stanza;
 use crate::unit::Unit;
@@ -61,7 +61,11 @@ impl<'a> Variables<'a> {
         let default = block.body.attribute("default").map(|default| self.evaluate(&default.value));
         // A default is converted to the declared type.
         let default = default.filter(|value| kind == Kind::Any || value.kind() == kind);
-        let value = default.unwrap_or_else(|| Value::unknown(kind));
+        let value = default.unwrap_or_else(|| {
+            let constraint = Constraint { file: self.file, constant: &|expr| self.evaluate(expr) };
+            let (unknown, name) = (Value::unknown(kind), block.labels.first().map_or("", Name::as_str));
+            block.body.attribute("type").map_or(unknown.clone(), |it| constraint.conformed(name, &unknown, &it.value))
+        });
         value.defined_at(Location { file: self.file, span: block.head }).weakened(Standing::Data)
     }
 

@@ -10,10 +10,10 @@ use super::modules;
 use super::run::{Instance, RootPlan};
 use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
-use crate::libraries::hcl::{sensitive, vague};
-use crate::libraries::operations::{alphabet, logic, numbers};
+use crate::libraries::hcl::{Constraint, sensitive, vague};
+use crate::libraries::operations::alphabet;
 use crate::paths::{file_name, parent};
-use crate::value::{self, Alphabet, Kind, List, Map, Shape, Standing, Value};
+use crate::value::{self, Alphabet, Kind, Shape, Standing, Value};
 use crate::{FileId, Location};
 
 pub(super) fn is_set(block: &Block, name: &str) -> bool {
@@ -42,7 +42,7 @@ impl<'a> RootPlan<'a> {
             };
             let mut value = given.unwrap_or_else(|| Value::unknown(Kind::Any));
             if let Some(declared) = block.body.attribute("type") {
-                value = conformed(&value, &declared.value, &constant);
+                value = Constraint { file, constant: &constant }.conformed(name, &value, &declared.value);
             }
             let tests = block.body.blocks("validation").filter_map(|rule| rule.body.attribute("condition"));
             if let Some(alphabet) = tests.filter_map(|test| allowed_by(&test.value, name)).next() {
@@ -90,44 +90,6 @@ impl<'a> RootPlan<'a> {
         let entries = document.body.attributes.iter().map(|a| (a.name.clone(), self.evaluate(root, id, &[], &a.value)));
         Value::map(entries.collect(), None)
     }
-}
-
-/// The value as a variable of the declared type holds it.
-fn conformed(value: &Value, declared: &Expr, constant: &dyn Fn(&Expr) -> Value) -> Value {
-    let (name, arguments) = match &declared.kind {
-        ExprKind::Name(name) | ExprKind::Str(name) => (name.as_str(), &[][..]),
-        ExprKind::Call(call) => (call.name.as_str(), call.arguments.as_slice()),
-        _ => return value.clone(),
-    };
-    let inner = |part: &Value| arguments.first().map_or_else(|| part.clone(), |inner| conformed(part, inner, constant));
-    if name == "optional" {
-        let default = || arguments.get(1).map_or_else(|| Value::of(Shape::Null), constant);
-        return inner(&value.each(|value| if value.is_unset() { default() } else { value.clone() }));
-    }
-    let any = || Some(inner(&Value::unknown(Kind::Any)));
-    value.each(|value| {
-        value.reshaped(match (name, value.shape(), arguments.first().map(|argument| &argument.kind)) {
-            ("string", Shape::Unknown(Kind::Any), _) => Shape::Unknown(Kind::Text),
-            ("number", Shape::Unknown(_) | Shape::Str(_) | Shape::Text(_), _) => {
-                return numbers::to_integer(value, Some(10), None);
-            }
-            ("bool", Shape::Unknown(_) | Shape::Str(_), _) => return logic::to_boolean(value, &["true"]),
-            ("list" | "set", Shape::List(_), _) | ("map", Shape::Map(_), _) => {
-                return value.map_parts(|_, part| inner(part));
-            }
-            ("list" | "set", Shape::Unknown(_), _) => Shape::List(Rc::new(List { items: Vec::new(), rest: any() })),
-            ("map", Shape::Unknown(_), _) => Shape::Map(Rc::new(Map::new(Vec::new(), any()))),
-            ("object", Shape::Map(_) | Shape::Unknown(_), Some(ExprKind::Map(fields))) => {
-                let field = |(key, declared): &(Expr, Expr)| {
-                    let key = constant(key).constant()?;
-                    let part = conformed(&value.field(&key), declared, constant);
-                    Some((key, part))
-                };
-                Shape::Map(Rc::new(Map::new(fields.iter().filter_map(field).collect(), None)))
-            }
-            _ => return value.clone(),
-        })
-    })
 }
 
 /// The characters that a condition lets the variable hold: by `contains` on a list, or by a pattern of plain classes.

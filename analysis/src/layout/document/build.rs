@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
 
-use renderlint_parser::yaml::{self, Schema, Style};
+use renderlint_parser::yaml::{self, Schema, Style, Typed};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::places::Places;
@@ -13,7 +13,7 @@ use crate::escape::Escape;
 use crate::formats::HoleId;
 use crate::layout::Layout;
 use crate::tracker::Tracker;
-use crate::value::{Hole, Kind, Piece, Shape, Value, from_yaml};
+use crate::value::{Hole, Kind, Misprint, Piece, Read, Shape, Spot, Value, from_yaml};
 
 /// `seen` holds a fingerprint of each node of earlier layouts.
 pub(super) fn documents(unit: &Tracker<'_>, layout: &Layout, schema: Schema, seen: &mut FxHashSet<u64>) -> Vec<Node> {
@@ -106,12 +106,28 @@ impl Builder<'_> {
                 let typed = from_yaml(node, at.file, self.schema, self.unit.policy, &mut |_| None);
                 typed.with(|facts| facts.origin = Some(at))
             }
-            [Piece::Hole(hole)] if scalar.style == Style::Plain => as_data(&hole.value),
+            [Piece::Hole(hole)] if scalar.style == Style::Plain => as_data(&retyped(hole, self.schema)),
             [Piece::Hole(hole)] => hole.value.clone(),
             _ => Value::concat(pieces).defined_at(at),
         };
         Data::Scalar(value, written)
     }
+}
+
+/// The hole's value, where YAML reads a bare string as a boolean or as null.
+fn retyped(hole: &Hole, schema: Schema) -> Value {
+    hole.value.each(|value| match value.shape() {
+        Shape::Str(text) if !value.has_secret() => match yaml::resolve(text, schema) {
+            Typed::Bool(holds) if text.eq_ignore_ascii_case(&holds.to_string()) => value.reshaped(Shape::Bool(holds)),
+            Typed::Bool(holds) => {
+                let read = Read::misprint(Misprint::Switch, value.facts(), Spot::at(hole.tag));
+                value.reshaped(Shape::Bool(holds)).reading(read)
+            }
+            Typed::Null => value.reshaped(Shape::Null),
+            _ => value.clone(),
+        },
+        _ => value.clone(),
+    })
 }
 
 /// The value that YAML gets back from what a serialiser wrote.

@@ -3,6 +3,7 @@
 mod collections;
 mod fix_syntax;
 mod marks;
+mod types;
 
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -12,6 +13,7 @@ pub(crate) use fix_syntax::HclFixSyntax;
 pub(crate) use marks::sensitive;
 use renderlint_parser::ast::Operator;
 use renderlint_parser::yaml::Schema;
+pub(crate) use types::Constraint;
 
 use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function, signatures};
 use crate::escape::Escape;

@@ -41,11 +41,7 @@ pub(crate) fn output(command: &Value) -> Value {
 fn meaning_of_file(path: &str) -> Meaning {
     let name = file_name(path);
     let stem = name.rsplit_once('.').filter(|_| has_extension(name, &["txt", "pem"])).map_or(name, |(stem, _)| stem);
-
-    let is_key = has_extension(name, &["key"])
-        || (has_extension(name, &["pem"]) && names::ends_in(stem, "key"))
-        || Class::SshKeyFile.has(name);
-    if is_key && !Class::PublicFile.occurs_in(name) { Meaning::SecretLines } else { names::meaning(stem) }
+    if names::is_key_file(name) { Meaning::SecretLines } else { names::meaning(stem) }
 }
 
 /// The contents depend on nothing that the path does.
