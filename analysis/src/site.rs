@@ -36,6 +36,8 @@ pub(crate) struct Site {
     pub exposed_already: Vec<Location>,
     /// How to keep a secret from others here, where no edit can do it.
     pub secret_help: Option<String>,
+    /// What prints a text that goes to no file, such as a command.
+    pub log: Option<Diff>,
     /// Where the chart or role shows what its settings may hold.
     pub documentation: Option<Documentation>,
 }
@@ -81,6 +83,7 @@ impl Site {
             exposure,
             exposed_already,
             secret_help,
+            log: None,
         }
     }
 }
@@ -108,6 +111,8 @@ pub(crate) enum Sink {
     Document(&'static str),
     /// Given back to the host as a value, and judged again wherever that lands.
     Data,
+    /// Only printed, as `Site::log` tells.
+    Log,
     Unknown,
 }
 
@@ -120,6 +125,7 @@ impl std::fmt::Display for Sink {
             }
             Self::Exposed(place) | Self::Document(place) => write!(out, "written to {place}"),
             Self::Data => write!(out, "rendered as a value"),
+            Self::Log => write!(out, "printed by this task"),
             Self::Unknown => write!(out, "nothing is known to render it"),
         }
     }

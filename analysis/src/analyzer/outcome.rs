@@ -84,7 +84,7 @@ impl Outcome {
             }
             let format = render.format().filter(|format| !format.generic);
             if let Site { at: Some(at), template: None, sink, .. } = &placed.site
-                && !matches!(sink, Sink::Data)
+                && !matches!(sink, Sink::Data | Sink::Log)
             {
                 inline.push(Inline { at: *at, has_format: format.is_some(), files: render.files.clone() });
             }

@@ -1,5 +1,7 @@
 //! Crontabs: variables, and commands that cron cuts at a `%` before a shell reads them.
 
+use std::ops::Range;
+
 use super::common::{COMMENT, Escapes, ONE_LINE, STATEMENT, keep};
 use super::lex::quoting::{Other, Quoting, Taken};
 use super::lex::settings::{one_line, unwrapped};
@@ -11,11 +13,17 @@ use crate::escape::Escape;
 pub(super) static CRONTAB: Format =
     Format::new("crontab", scan).broken_by_crlf("each command gets a carriage return as part of its last word");
 
+/// The command of one entry, without its schedule.
+pub(super) static JOB: Format = Format::new("cron-job", |text, scan| {
+    let command = trimmed(text, 0..text.trim_end().len());
+    command_place(text, command.clone(), only_marks(&text[command]), scan).land(text, scan);
+});
+
 const PERCENT: Escapes = &[Escape::replace("%", "\\%")];
 /// Cron also halves a pair of backslashes.
 const BACKSLASH_AND_PERCENT: Escapes = &[Escape::replace("\\", "\\\\"), Escape::replace("%", "\\%")];
 
-static COMMAND: Context = Context::new("a cron command", "cron", read_command)
+pub(crate) static COMMAND: Context = Context::new("a cron command", "cron", read_command)
     .remedies(&[keep(PERCENT), keep(BACKSLASH_AND_PERCENT)])
     .advice(ONE_LINE);
 static VARIABLE: Context =
@@ -35,14 +43,18 @@ fn scan(text: &str, scan: &mut Scan) {
             let mut words = text[command.clone()].split_ascii_whitespace();
             // A hole that is all of the command, perhaps after a user, is written for cron already.
             let is_whole = words.next_back().is_none_or(only_marks) && words.all(|word| !word.contains('/'));
-            if !is_whole && let Reading::Text(script) = read_command(&text[command.clone()], 0) {
-                scan.nested.push((script, &SHELL));
-            }
-            Place::new(if is_whole { &STATEMENT } else { &COMMAND }, command)
+            command_place(text, command, is_whole, scan)
         };
         Place::new(&STATEMENT, line.start..place.token.start).land(text, scan);
         place.land(text, scan);
     }
+}
+
+fn command_place(text: &str, command: Range<usize>, is_whole: bool, scan: &mut Scan) -> Place<'static> {
+    if !is_whole && let Reading::Text(script) = read_command(&text[command.clone()], 0) {
+        scan.nested.push((script, &SHELL));
+    }
+    Place::new(if is_whole { &STATEMENT } else { &COMMAND }, command)
 }
 
 /// Passes over the schedule, of which one hole may stand for any number of fields. A user is left to the command.

@@ -1,6 +1,7 @@
 //! The formats that templates write: where each hole lands, and what the consumer reads there.
 
 mod apache;
+mod arguments;
 mod common;
 mod compose;
 mod context;
@@ -41,8 +42,10 @@ mod yaml;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use arguments::AFTER_GROUP;
 pub(crate) use compose::{COMPOSE_ENV, COMPOSE_VALUE};
 pub(crate) use context::{Accepts, Booleans, Context, HoleId, Landing, Quotes, Reading, Remedy, Role, Scan, Wants};
+pub(crate) use crontab::COMMAND as CRON_COMMAND;
 pub(crate) use detect::{Clues, Detected, detect, refutes};
 pub(crate) use hcl::NOMAD_JOB;
 pub(crate) use json::JSON;
@@ -70,7 +73,10 @@ pub(crate) static ALL: &[&Format] = &[
     &apache::APACHE,
     &compose::COMPOSE,
     &COMPOSE_ENV,
+    &arguments::COMMAND_WORDS,
+    &arguments::REPLACEMENT,
     &crontab::CRONTAB,
+    &crontab::JOB,
     &env::DEFAULTS,
     &env::DOCKER,
     &env::ENV,

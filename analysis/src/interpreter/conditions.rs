@@ -34,6 +34,11 @@ impl Interpreter<'_> {
         }
     }
 
+    /// What must hold for the running code to be reached.
+    pub fn condition(&self) -> Condition {
+        self.reached.clone()
+    }
+
     /// Runs `inner` as code that is reached only where the condition holds.
     pub(super) fn under<T>(&mut self, condition: Condition, inner: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.reached.clone();

@@ -9,7 +9,7 @@ use crate::evidence::issued::Maker;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic};
-use crate::formats::{Layer, Role, Wants};
+use crate::formats::{CRON_COMMAND, Layer, Role, Wants};
 use crate::value::{Mark, Piece, Shape, Standing};
 
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
@@ -68,7 +68,12 @@ pub(crate) fn meant_literally(
         }
         // A template that escapes single characters of a value means them all literally.
         if sample.evidence == Evidence::Known && !case.steps().any(|step| matches!(step, Escape::Replace(..))) {
-            let plain = without_syntax(&sample.text, source.meaning == Meaning::FreeText);
+            let plain = |text: &str| without_syntax(text, source.meaning == Meaning::FreeText);
+            // Cron expands nothing at a `%`: it ends the command there.
+            let plain = match landed.layers.iter().any(|layer| std::ptr::eq(layer.context, &CRON_COMMAND)) {
+                true => sample.text.replace("\\%", "x").split('%').map(plain).collect::<Vec<_>>().join("%"),
+                false => plain(&sample.text),
+            };
             if plain != sample.text && applies(Heuristic::ConsumerExpansion) {
                 sample.text = plain;
             }
@@ -127,7 +132,8 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
     let (text, facts) = (known.text.trim(), known.source.facts());
     // As in `["{{ items | join('", "') }}"]`.
     let quote = layer.quoted.as_ref().and_then(|quoted| layer.token[quoted.start..].chars().next());
-    if quote.is_some_and(|q| [", ", ",", " "].iter().any(|between| text.contains(&format!("{q}{between}{q}")))) {
+    let separates = |between: &str| between.starts_with([',', ' ']) && between.ends_with([',', ' ']);
+    if quote.is_some_and(|q| text.split_inclusive(q).skip(1).any(|part| part.strip_suffix(q).is_some_and(separates))) {
         return true;
     }
     let brings_quotes = text.len() > 1 && ['"', '\''].iter().any(|q| text.starts_with(*q) && text.ends_with(*q));

@@ -5,3 +5,5 @@ pub(crate) mod consul;
 pub(crate) mod edits;
 pub(crate) mod history;
 pub(crate) mod modes;
+pub(crate) mod texts;
+pub(crate) mod writes;

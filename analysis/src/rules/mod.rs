@@ -5,10 +5,12 @@ mod bare_value;
 mod blocks;
 mod boolean_convention;
 mod boolean_spelling;
+mod conflicting_writes;
 mod documented;
 mod encoding;
 mod env_references;
 mod escaping;
+mod group_reference;
 mod handmade_structure;
 mod line_endings;
 mod misprints;
@@ -61,6 +63,7 @@ pub static RULES: &[&Rule] = &[
     &volatile::COMMAND_READ,
     &volatile::ENVIRONMENT_READ,
     &volatile::LIVE_READ,
+    &conflicting_writes::CONFLICTING_WRITES,
     &line_endings::LINE_ENDINGS,
     &line_endings::OUTPUT_ENCODING,
     &escaping::UNESCAPED_VALUE,
@@ -95,6 +98,8 @@ enum Check {
 /// In the order that they run, but that the checks of a render see the findings of its holes.
 const CHECKS: &[Check] = &[
     Check::Code(syntax::check),
+    Check::Code(conflicting_writes::check),
+    Check::Hole(|hole| hole.first_case(group_reference::check)),
     Check::Hole(|hole| {
         encoding::check(hole)
             .or_else(|| escaping::check(hole))

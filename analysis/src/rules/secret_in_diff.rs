@@ -6,8 +6,8 @@ use crate::{Fix, Level};
 rule!(SECRET_IN_DIFF, "secret-in-diff", Secrets);
 
 pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
-    let Sink::File(file) = &render.site.sink else { return };
-    let Some(diff) = &file.diff else { return };
+    let diff = if let Sink::File(file) = &render.site.sink { &file.diff } else { &render.site.log };
+    let Some(diff) = diff else { return };
     let level = if diff.by_default { Level::Warning } else { Level::Note };
     let predicate = format!("is printed {}", diff.printed);
     let Some(mut finding) = at_secrets(&SECRET_IN_DIFF, level, render, &render.flows.secrets, &predicate) else {

@@ -19,7 +19,7 @@ pub(crate) use needs::{Need, Needs};
 pub(crate) use outline::{Entry, Outline, Outliner};
 use parts::Parts;
 pub(crate) use parts::{Part, PartKey, Shared};
-pub(crate) use record::{NameKind, Problem, Record, Refusal, Search, Unresolved};
+pub(crate) use record::{Clash, Conflict, NameKind, Problem, Record, Refusal, Search, Unresolved};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, yaml};
 use rustc_hash::FxHashSet;
@@ -185,6 +185,10 @@ impl<'a> Tracker<'a> {
 
     pub fn add_unresolved(&self, name: Unresolved) {
         self.results().unresolved.entry(name.at).or_insert(name);
+    }
+
+    pub fn add_conflict(&self, conflict: Conflict) {
+        self.results().conflicts.push(conflict);
     }
 
     pub fn unknown_function(&self, name: &Name, at: Location) {

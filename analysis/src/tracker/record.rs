@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::Limit;
 use crate::value::Condition;
-use crate::{FileId, Link, Location, TemplateSummary};
+use crate::{FileId, Link, Location, Related, TemplateSummary};
 
 /// See `Tracker::look_for`.
 pub(crate) type Search = (FileId, fn(&str) -> bool);
@@ -24,6 +24,26 @@ pub(crate) struct Record {
     /// Those that do not: all in that file, and elsewhere those that the engine refuses.
     pub unresolved: FxHashMap<Location, Unresolved>,
     pub skipped: Vec<(FileId, String)>,
+    pub conflicts: Vec<Conflict>,
+}
+
+/// Two steps that undo each other. They are one step when the passes of its loop do.
+pub(crate) struct Conflict {
+    pub earlier: Location,
+    pub later: Location,
+    pub clash: Clash,
+    pub on_change: Vec<Related>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Clash {
+    /// Each writes the whole file.
+    Whole,
+    /// One edits what the other writes whole.
+    Edit,
+    /// Both write one line or block.
+    Part,
+    Modes(u32, u32),
 }
 
 pub(crate) struct Unresolved {

@@ -45,17 +45,20 @@ pub(super) struct Position {
 
 impl Position {
     const fn new(bare: Context) -> Self {
+        Self::named(bare, ["a single-quoted shell string", "a double-quoted shell string"])
+    }
+
+    pub const fn named(bare: Context, [single, double]: [&'static str; 2]) -> Self {
         Self {
-            single: bare
-                .variant("a single-quoted shell string", const { &[own(AS_WORD), keep(IN_SINGLE), own(BACKSLASHED)] }),
-            double: bare
-                .variant("a double-quoted shell string", const { &[own(AS_WORD), own(BACKSLASHED), keep(IN_DOUBLE)] }),
+            single: bare.variant(single, const { &[own(AS_WORD), keep(IN_SINGLE), own(BACKSLASHED)] }),
+            double: bare.variant(double, const { &[own(AS_WORD), own(BACKSLASHED), keep(IN_DOUBLE)] }),
             bare: bare.remedies(const { &[keep(AS_WORD), keep(BACKSLASHED), add('\'', IN_SINGLE)] }),
         }
     }
 }
 
-static WORD: Position = Position::new(Context::new("an unquoted shell word", "the shell", read_word).role(Role::Word));
+pub(super) static WORD: Position =
+    Position::new(Context::new("an unquoted shell word", "the shell", read_word).role(Role::Word));
 pub(super) static ASSIGNMENT: Position =
     Position::new(Context::new("an unquoted shell assignment", "the shell", |token, _| assigned(token).into()));
 

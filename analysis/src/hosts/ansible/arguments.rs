@@ -92,6 +92,10 @@ impl Module {
         matches!(self.name(), "include_role" | "import_role")
     }
 
+    pub fn removes(&self) -> bool {
+        self.argument("state").is_some_and(|state| state.text() == "absent")
+    }
+
     pub fn arguments(&self) -> impl Iterator<Item = (&str, Argument)> {
         self.holders.iter().flat_map(|holder| {
             let text = holder.text().unwrap_or_default();

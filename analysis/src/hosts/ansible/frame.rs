@@ -50,6 +50,7 @@ pub(super) struct Progress {
     /// The renders of each template by each task.
     pub rendered: RefCell<FxHashMap<(FileId, crate::Location), Vec<Rendered>>>,
     pub guesses: RefCell<Vec<Guess>>,
+    pub writers: RefCell<super::writes::Writers>,
     pub entered_roles: RefCell<FxHashSet<usize>>,
     pub tasks_walked: Cell<usize>,
     frames: Cell<usize>,
@@ -71,6 +72,8 @@ pub(super) struct Frame {
     pub options: Option<Box<renderlint_parser::jinja::Options>>,
     /// The `when` of the holder has been settled, and means nothing further in.
     pub is_settled: bool,
+    /// Its tasks run only after a change or a failure, as handlers do.
+    pub is_reaction: bool,
     /// Set for a pass of a loop.
     pub pass: Option<Pass>,
     /// How many facts had been set.

@@ -2,6 +2,7 @@
 //!
 //! `layout` and `repository` find what there is and index its variables. Each role and playbook is then a `TaskRun`:
 //! `walk` goes through its tasks, each in a `Frame`, and `renders` makes sites of those that write a file.
+//! `texts` does the same for commands and other arguments, as the table in `modules` lists them.
 
 mod alone;
 mod arguments;
@@ -16,11 +17,13 @@ mod frame;
 mod functions;
 mod inventory;
 mod layout;
+mod logs;
 mod lookups;
 mod loops;
 mod magic;
 mod memory;
 mod modes;
+mod modules;
 mod registered;
 mod renders;
 mod repository;
@@ -29,8 +32,10 @@ mod search;
 mod sinks;
 mod specs;
 mod steps;
+mod texts;
 mod variables;
 mod walk;
+mod writes;
 
 use super::{Host, Project};
 use crate::cache_key::CacheKey;

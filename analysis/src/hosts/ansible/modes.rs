@@ -6,7 +6,7 @@ use super::arguments::{Argument, Module};
 use super::datum::Datum;
 use super::edits;
 use super::frame::Context;
-use super::renders::{Style, Writer};
+use super::modules::{Style, Writer};
 use crate::Location;
 use crate::libraries::jinja::has_tags;
 use crate::resources::modes::{self, NEW_FILE, Numbers};
@@ -34,7 +34,7 @@ impl Context<'_> {
             _ if module.name().starts_with("win_") => return (None, None),
             Style::Template | Style::Content => true,
             Style::Fragment => module.argument("create").is_some_and(|create| self.flag(&create) == Some(true)),
-            Style::Custom => false,
+            Style::Custom | Style::Manifest => false,
         };
         let before = creates.then_some(NEW_FILE);
         let given = module.argument(&writer.mode);

@@ -12,39 +12,16 @@ use super::datum::Datum;
 use super::frame::{Context, Frame};
 use super::functions::{ENGINE, PLAIN_JINJA};
 use super::memory::Basis;
+use super::modules::{Editing, Style, Writer};
 use super::search::is_open;
 use crate::escape::Escape;
 use crate::interpreter::{Interpreter, Truth};
 use crate::libraries::jinja::has_tags;
-use crate::policy::Policy;
+use crate::resources::texts;
 use crate::site::{Sink, Site};
 use crate::tracker::Program;
 use crate::value::{Hole, Kind, Piece, Reads, Repeat, Shape, Source, Spot, Value};
 use crate::{Dialect, File, FileId, Location, limits};
-
-/// They have a `src` and a `dest`, and render nothing.
-const COPIERS: &[&str] =
-    &["copy", "win_copy", "file", "assemble", "fetch", "unarchive", "win_unzip", "synchronize", "patch", "get_url"];
-
-/// How a module writes, and the names of its arguments.
-#[derive(Clone)]
-pub(super) struct Writer {
-    pub style: Style,
-    pub source: smol_str::SmolStr,
-    pub destination: smol_str::SmolStr,
-    pub mode: smol_str::SmolStr,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
-    Template,
-    /// A project's own module that takes templates. We do not know its defaults.
-    Custom,
-    /// Inline text that is the whole file.
-    Content,
-    /// Inline text that is a part of the file.
-    Fragment,
-}
 
 /// A template that fits a `src` with unknown parts. It is rendered only if no task names it outright.
 pub(super) struct Guess {
@@ -62,28 +39,6 @@ pub(super) struct Rendered {
     behaviour: Option<u64>,
     file_name: Option<String>,
     steps: u64,
-}
-
-impl Writer {
-    pub fn of(module: &Module, policy: &Policy) -> Option<Self> {
-        let is_named = |name: &str| name == module.full_name || Some(name) == module.full_name.rsplit('.').next();
-        if let Some(given) = policy.settings.template_modules.iter().find(|given| is_named(&given.name)) {
-            let [source, destination, mode] = [&given.source, &given.destination, &given.mode].map(Into::into);
-            return Some(Self { style: Style::Custom, source, destination, mode });
-        }
-        let (style, source, destination) = match module.name() {
-            "template" | "win_template" => (Style::Template, "src", "dest"),
-            "copy" | "win_copy" => (Style::Content, "content", "dest"),
-            "lineinfile" => (Style::Fragment, "line value", "path dest destfile name"),
-            "blockinfile" => (Style::Fragment, "block content", "path dest destfile name"),
-            name if COPIERS.contains(&name) => return None,
-            _ => (Style::Custom, "src sources", "dest"),
-        };
-        let removes =
-            style == Style::Fragment && module.argument("state").is_some_and(|state| state.text() == "absent");
-        let writes = module.argument(source).is_some() && module.argument(destination).is_some() && !removes;
-        writes.then(|| Self { style, source: source.into(), destination: destination.into(), mode: "mode".into() })
-    }
 }
 
 /// Jinja's settings, as a task or lookup changes them.
@@ -153,6 +108,7 @@ impl Context<'_> {
         }
         let (unit, value) = (self.run.unit, self.evaluate(&source));
         let names = if value.kind() == Kind::List { value.any_item() } else { value };
+        let names = names.each(|name| if name.kind() == Kind::Map { name.field("path") } else { name.clone() });
         for name in names.patterns() {
             for file in self.find_templates(&name) {
                 let path = unit.path(file);
@@ -264,15 +220,31 @@ impl Context<'_> {
                 true => interpreter.render(&self.inline(source, false)),
                 false => Value::output(vec![Piece::operand(self.evaluate(source), Spot::at(source.datum.at()))]),
             };
-            if writer.style == Style::Content { as_content(output) } else { output }
+            match (writer.style, writer.editing()) {
+                (Style::Content, _) => as_content(output),
+                (_, Some(Editing::Setting)) => self.as_setting(module, &output, source.datum.at()),
+                _ => output,
+            }
         });
         if let Some((_, output)) = output {
             self.run.unit.add_site(self.site(module, writer, output, None, self.destination(module, writer, None)));
         }
     }
 
+    /// A value with the section and the option that the module writes before it.
+    fn as_setting(&self, module: &Module, value: &Value, at: Location) -> Value {
+        let name = |key| module.argument(key).and_then(|given| self.evaluate(&given).constant()).unwrap_or(key.into());
+        let literal = |text: String| [Piece::Literal(text.into(), at)];
+        let lead = literal(format!("[{}]\n{} = ", name("section"), name("option")));
+        Value::output([&lead[..], &texts::pieces(value, Spot::at(at)), &literal("\n".to_owned())].concat())
+    }
+
     /// What `render` gives, unless the task surely does not run.
-    fn output(&self, module: &Module, render: impl FnOnce(&mut Interpreter<'_>) -> Value) -> Option<(Truth, Value)> {
+    pub fn output(
+        &self,
+        module: &Module,
+        render: impl FnOnce(&mut Interpreter<'_>) -> Value,
+    ) -> Option<(Truth, Value)> {
         let (truth, output) = self.when_reached(module.at.file, render)?;
         Some((truth, if truth == Truth::Today(false) { dormant(output, module.at) } else { output }))
     }

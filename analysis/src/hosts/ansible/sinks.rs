@@ -4,8 +4,8 @@ use super::arguments::{Argument, Module};
 use super::datum::Datum;
 use super::frame::Context;
 use super::functions::ENGINE;
-use super::renders::{Style, Writer};
-use super::{checkout, edits};
+use super::modules::{Style, Writer};
+use super::{checkout, edits, logs};
 use crate::libraries::jinja::has_tags;
 use crate::libraries::jinja::python::writes_byte_order_mark;
 use crate::paths::file_name;
@@ -24,6 +24,12 @@ impl Context<'_> {
     ) -> Site {
         let unit = self.run.unit;
         let given = |name| module.argument(name);
+        let is_on = |name: &String| module.argument(name).is_some_and(|switch| self.flag(&switch) == Some(true));
+        let format = writer.row.and_then(|row| row.format.filter(|_| row.format_if.iter().all(is_on)));
+        if writer.style == Style::Manifest {
+            let site = Site::new(&ENGINE, output, Sink::Document("an object in the cluster"));
+            return Site { at: Some(module.at), template, format, on_change: self.notified(), ..site };
+        }
         let constant = |name| given(name).and_then(|argument| Some((self.evaluate(&argument).constant()?, argument)));
         let (mode, set_mode) = self.written_mode(module, writer);
         let diff = output.has_secret().then(|| self.diff(writer)).flatten();
@@ -51,6 +57,7 @@ impl Context<'_> {
         Site {
             at: Some(module.at),
             template,
+            format,
             validator: given("validate").and_then(|command| self.evaluate(&command).first_pattern()),
             owner: self.owner(),
             documentation: self.documentation(),
@@ -99,7 +106,7 @@ impl Context<'_> {
         ["delegate_to", "connection", "hosts"].iter().any(|key| self.inherited(key).iter().all(is_local))
     }
 
-    fn notified(&self) -> Vec<Related> {
+    pub fn notified(&self) -> Vec<Related> {
         let handlers = self.holders().find_map(|holder| holder.get("notify")).map_or_else(Vec::new, |all| all.listed());
         let related = |handler: &Datum| {
             let name = self.data(handler).first_pattern()?;
@@ -113,18 +120,10 @@ impl Context<'_> {
         let (unit, config) = (self.run.unit, self.run.config);
         let switch =
             |given: &Option<Datum>, default| given.clone().map_or(Some(default), |given| self.flag(&given.into()));
-        let hides_all = config.is_some_and(|config| config.no_log);
-        if self.inherited("no_log").iter().all(|no_log| switch(no_log, hides_all) != Some(false)) {
-            return None;
-        }
-        let task = self.holders().next()?;
-        let has_label = task.get("loop_control").is_some_and(|control| control.node.get("label").is_some());
-        let item = self.frame.pass.as_ref().map(|pass| &pass.item);
-        let is_real = |secret: &Value| secret.standing() <= Standing::Data && secret.facts().origin.is_some();
-        if !has_label && item.and_then(Value::secret_part).is_some_and(is_real) {
-            let (printed, hide) =
-                ("in the log, as part of the loop's item", edits::set_keyword(unit, task, "no_log", "true"));
-            return Some(Diff { printed, by_default: true, remedy: "Add `no_log: true`", hide, idle: None });
+        let task = self.holders().next().filter(|_| !self.is_hidden())?;
+        let item = self.frame.pass.as_ref().filter(|_| logs::label(task).is_none());
+        if item.is_some_and(|pass| logs::known_secret(&pass.item).is_some()) {
+            return self.unless_no_log(logs::AS_ITEM, true);
         }
         let given = self.inherited("diff");
         if writer.style == Style::Custom || given.iter().all(|diff| switch(diff, true) != Some(true)) {

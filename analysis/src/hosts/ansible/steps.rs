@@ -2,12 +2,10 @@
 
 use super::arguments::{Module, pair, words};
 use super::frame::Context;
+use super::modules::MODULES;
 use crate::resources::commands;
 use crate::resources::modes::{NEW_DIRECTORY, NEW_FILE};
 use crate::site::{Mode, Step};
-
-/// The arguments that Ansible takes out of a free-form command.
-const COMMAND_OPTIONS: [&str; 6] = ["chdir", "creates", "executable", "removes", "stdin", "warn"];
 
 /// A cheap look, with nothing evaluated.
 pub(super) fn may_be_step(module: &Module) -> bool {
@@ -53,7 +51,7 @@ impl Context<'_> {
         let (command, checkout) = (module.free_form("cmd argv"), &self.run.repository.checkout);
         let without_options = |script: String| {
             let is_option =
-                |word: &_| pair(&script, Clone::clone(word)).is_some_and(|(key, _)| COMMAND_OPTIONS.contains(&key));
+                |word: &_| pair(&script, Clone::clone(word)).is_some_and(|(key, _)| MODULES.command_options.has(key));
             let mut rest = script.clone();
             words(&script).into_iter().rev().filter(is_option).for_each(|word| rest.replace_range(word, ""));
             rest

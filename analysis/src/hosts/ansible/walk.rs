@@ -10,8 +10,9 @@ use super::arguments::Module;
 use super::datum::Datum;
 use super::frame::{Context, Frame, Subject, TaskRun};
 use super::layout::{is_data, is_yaml};
+use super::modules::Writer;
 use super::search::is_open;
-use super::{alone, loops};
+use super::{alone, loops, texts, writes};
 use crate::libraries::jinja::has_tags;
 use crate::paths::{file_name, is_within, join};
 use crate::{File, FileId, Location, limits};
@@ -47,7 +48,8 @@ impl TaskRun<'_> {
         });
         for file in files {
             if !self.progress.walked.borrow().contains_key(&file.id()) {
-                root.walk_file(file.id());
+                let is_reaction = is_within(file.path(), &format!("{}/handlers", role.directory));
+                root.within(Frame { is_reaction, ..Frame::default() }).walk_file(file.id());
             }
         }
         let last = root.enter(Frame::default());
@@ -55,6 +57,7 @@ impl TaskRun<'_> {
             role.variables.iter().for_each(|variables| last.render_unused(variables));
         }
         last.render_guesses();
+        last.compare_writes();
         last.analyse_leftovers(&role.directory, alone::may_be_template);
     }
 
@@ -67,10 +70,11 @@ impl TaskRun<'_> {
                 let name = entry.get("role").or_else(|| entry.get("name")).unwrap_or(entry);
                 inside.entry_point(name.text().unwrap_or_default(), "main", name.at());
             }
-            ["pre_tasks", "tasks", "post_tasks", "handlers"].iter().for_each(|key| inside.walk(&play.list(key)));
+            ["pre_tasks", "tasks", "post_tasks", "handlers"].iter().for_each(|key| inside.walk_under(play, key));
         }
         let last = root.enter(Frame::default());
         last.render_guesses();
+        last.compare_writes();
         if playbook.has_leftovers {
             last.analyse_leftovers(&playbook.directory, |file| alone::has_jinja_name(file.path()));
         }
@@ -112,6 +116,12 @@ impl Context<'_> {
         }
     }
 
+    /// The tasks under a key of a play or block.
+    fn walk_under(&self, holder: &Datum, key: &str) {
+        let is_reaction = matches!(key, "handlers" | "rescue");
+        self.enter(Frame { is_reaction, ..Frame::default() }).walk(&holder.list(key));
+    }
+
     fn walk(&self, tasks: &[Datum]) {
         for task in tasks {
             let walked = self.run.progress.tasks_walked.replace(self.run.progress.tasks_walked.get() + 1);
@@ -125,7 +135,7 @@ impl Context<'_> {
                 Some(module) if task.node.get("block").is_none() => self.task(task, module),
                 _ => {
                     let block = self.holding(task);
-                    BLOCKS.iter().for_each(|key| block.walk(&task.list(key)));
+                    BLOCKS.iter().for_each(|key| block.walk_under(task, key));
                 }
             }
         }
@@ -134,13 +144,17 @@ impl Context<'_> {
     fn task(&self, task: &Datum, mut module: Module) {
         let inside = std::cell::LazyCell::new(|| self.holding(task));
         let is_wanted = self.run.unit.wants(module.at);
+        let is_whole = self.run.unit.is_whole();
+        if is_whole && loops::source(task).is_some() {
+            inside.check_loop_log(task, &module, Writer::of(&module, self.run.unit.policy).is_some());
+        }
         match module.name() {
             "include_tasks" | "import_tasks" | "include" => inside.include_tasks(task, &module),
             "include_role" | "import_role" => inside.include_role(task, &module),
             "include_vars" => inside.passes().iter().for_each(|pass| pass.include_variable_files(&module)),
             "set_fact" => inside.set_facts(&module),
             _ => {
-                let writer = super::renders::Writer::of(&module, self.run.unit.policy).filter(|_| is_wanted);
+                let writer = Writer::of(&module, self.run.unit.policy).filter(|_| is_wanted);
                 if writer.is_some() || is_wanted && super::steps::may_be_step(&module) {
                     module.holders.extend(inside.module_defaults(&module));
                     for pass in inside.passes() {
@@ -148,6 +162,15 @@ impl Context<'_> {
                             Some(writer) => pass.render(&module, writer),
                             None => pass.step(&module),
                         }
+                    }
+                }
+                if is_whole {
+                    let texts = texts::of(&module, self.run.unit);
+                    for pass in if texts.is_empty() { Vec::new() } else { inside.passes() } {
+                        texts.iter().for_each(|(row, given)| pass.render_text(&module, row, given));
+                    }
+                    if writes::target(&module).is_some() {
+                        self.run.progress.writers.borrow_mut().push((inside.frame.clone(), module.clone()));
                     }
                 }
             }

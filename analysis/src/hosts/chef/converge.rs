@@ -6,10 +6,10 @@ use super::edits;
 use super::resources::Resource;
 use super::run::Run;
 use super::steps;
-use crate::interpreter::Truth;
 use crate::libraries::ruby;
 use crate::paths::file_name;
 use crate::resources::modes::NEW_FILE;
+use crate::resources::writes::compare;
 use crate::site::{Diff, FileSink, Setting, Sink, Site};
 use crate::value::{Kind, Piece, Shape, Value};
 use crate::{FileId, Location, Related, limits};
@@ -24,7 +24,9 @@ fn is_windows_path(path: &str) -> bool {
 impl Run<'_> {
     pub fn converge(&self) {
         let mut renders = FxHashMap::default();
-        for resource in self.collection.take() {
+        let resources = self.collection.take();
+        compare(self.unit, resources.iter().filter_map(super::writes::of).collect());
+        for resource in resources {
             let actions = resource.actions();
             if !actions.is_empty() && actions.iter().all(|action| action == "delete") {
                 continue;
@@ -34,6 +36,7 @@ impl Run<'_> {
                 ("file" | "cookbook_file" | "remote_file" | "remote_directory", _) => {}
                 _ => self.write_templates(&resource, &mut renders),
             }
+            self.run_command(&resource);
             steps::of(&resource).into_iter().for_each(|step| self.unit.add_step(step));
         }
     }
@@ -111,9 +114,7 @@ impl Run<'_> {
             && resource.get("rights").is_none()
             && !path.as_deref().is_some_and(is_windows_path);
         let mode = steps::mode(resource, Some(NEW_FILE));
-        let interpreter = self.interpreter(resource.at.file);
-        let is_off = |value: Value| matches!(interpreter.truth(&value), Truth::Always(false) | Truth::Today(false));
-        let diff = resource.get("sensitive").is_none_or(is_off).then(|| Diff {
+        let diff = self.is_shown(resource).then(|| Diff {
             idle: None,
             printed: "in the diff that Chef logs on each change",
             by_default: true,

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod classes;
+mod commands;
 mod converge;
 mod cookbooks;
 mod custom;
@@ -19,6 +20,7 @@ mod run;
 mod scope;
 mod steps;
 mod templates;
+mod writes;
 
 use super::{Host, Project};
 use crate::cache_key::CacheKey;

@@ -7,7 +7,7 @@ use super::cookbooks::Implementation;
 use super::run::Run;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::ruby;
-use crate::value::{Closure, Kind, Shape, Value};
+use crate::value::{Closure, Condition, Kind, Shape, Value};
 use crate::{Location, limits};
 
 #[derive(Clone)]
@@ -29,6 +29,7 @@ pub(super) struct Resource {
     pub helpers: Vec<(Name, Closure)>,
     /// What it and the custom resources around it notify.
     pub notifies: Vec<Call>,
+    pub reached: Condition,
     /// A guard skips it once its file exists.
     pub is_written_once: bool,
     /// Its directory is unknown here, and is known where its custom resource is called.
@@ -160,6 +161,7 @@ impl Run<'_> {
             callers: instances.iter().filter_map(|instance| instance.at).collect(),
             helpers: Vec::new(),
             notifies: instances.iter().flat_map(|instance| instance.notifies.clone()).collect(),
+            reached: interpreter.condition(),
             is_written_once: false,
             is_placed_by_callers: false,
         };

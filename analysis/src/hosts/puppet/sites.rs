@@ -13,9 +13,10 @@ use super::sensitive;
 use super::sinks::{self, Target};
 use super::templates::Rendered;
 use crate::Related;
-use crate::resources::commands;
-use crate::site::{Sink, Site, Step};
-use crate::value::{Shape, Value};
+use crate::formats::SHELL;
+use crate::resources::{commands, texts};
+use crate::site::{Diff, Sink, Site, Step};
+use crate::value::{Kind, Shape, Spot, Value};
 
 /// The templates' outputs, and which of them some site holds.
 struct Outputs {
@@ -68,6 +69,7 @@ impl Catalog<'_> {
                 let value = |key| resource.get(key).map(|attribute| &attribute.value);
                 let steps = commands::steps(value("command").unwrap_or(&resource.title), value("cwd"), resource.at);
                 steps.into_iter().for_each(|step| self.unit.add_step(step));
+                self.add_commands(resource, &mut outputs);
                 continue;
             }
             let target = Target::of(resource, &concats);
@@ -96,6 +98,34 @@ impl Catalog<'_> {
                 let site = Site::new(engine, sensitive::accepted(&output), Sink::Unknown);
                 self.unit.add_site(Site { at: Some(call), template, owner: self.owner(), ..site });
             }
+        }
+    }
+
+    /// An `exec` gives its command and its guards to a shell, unless they are lists of words.
+    fn add_commands(&self, resource: &Resource, outputs: &mut Outputs) {
+        let value = |key| resource.get(key).map(|attribute| &attribute.value);
+        let is_shell = |provider: &Value| provider.constant().is_some_and(|it| it == "shell" || it == "posix");
+        for key in ["command", "unless", "onlyif"].into_iter().filter(|_| value("provider").is_none_or(is_shell)) {
+            let given = value(key).or((key == "command").then_some(&resource.title));
+            let Some(command) = given.filter(|it| it.kind() != Kind::List) else { continue };
+            let at = resource.get(key).and_then(|it| it.places).map_or(resource.at, |(_, value)| value);
+            let Some(output) = texts::script(&sensitive::accepted(command), Spot::at(at)) else { continue };
+            let rendered = outputs.place(command).map(|index| &outputs.all[index]);
+            let log = (key == "command" && !sensitive::may_be_wrapped(command)).then(|| Diff {
+                printed: "with the command, in the agent's log and report when it fails",
+                by_default: false,
+                remedy: "Wrap the command in `Sensitive`",
+                hide: Vec::new(),
+                idle: None,
+            });
+            self.unit.add_site(Site {
+                at: Some(resource.at),
+                template: rendered.and_then(|rendered| rendered.template),
+                format: Some(&SHELL),
+                keeps_first: true,
+                log,
+                ..Site::new(rendered.map_or(&EPP, |it| it.engine), output, Sink::Document("a shell command"))
+            });
         }
     }
 

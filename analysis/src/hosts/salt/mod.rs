@@ -18,6 +18,7 @@ mod scope;
 mod sinks;
 mod states;
 mod steps;
+mod writes;
 
 use super::{Host, Project};
 use crate::cache_key::CacheKey;

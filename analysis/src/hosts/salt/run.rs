@@ -10,12 +10,14 @@ use super::scope::{Context, Imported};
 use super::{Deployment, states};
 use crate::hosts::memo::Memo;
 use crate::libraries::jinja::has_tags;
+use crate::ordered::OrderedMap;
 use crate::paths::{ancestors, below, file_name, fits, join};
+use crate::resources::writes::compare;
 use crate::site::{Sink, Site};
 use crate::tracker::DirEntry;
 use crate::tracker::Program;
 use crate::unit::Unit;
-use crate::value::{Piece, Value};
+use crate::value::{Piece, Shape, Value};
 use crate::{Dialect, FileId, formats};
 
 pub(super) struct StateRender<'a> {
@@ -39,10 +41,22 @@ impl<'a> StateRender<'a> {
         let unit = self.unit;
         let state_files = part.files(unit).filter(|file| layout::is_state_of(unit, part, file.path()));
         let outputs = state_files.filter_map(|file| Some((file.id(), self.check_sls(file.id(), false)?)));
-        let mut states: Vec<_> = outputs.flat_map(|(file, output)| states::read(self.unit, file, &output)).collect();
+        let outputs = OrderedMap::from_iter(outputs);
+        let mut states: Vec<_> = outputs.iter().flat_map(|(file, output)| states::read(unit, *file, output)).collect();
         states::open_extended(&mut states);
         let watchers = states::Watchers::among(&states);
-        states.iter().for_each(|state| self.apply(state, &watchers));
+        let mut readings: OrderedMap<_, usize> = OrderedMap::default();
+        states.iter().for_each(|state| *readings.entry(state.at).or_default() += 1);
+        let write = |state: &states::State| {
+            let content = self.apply(state, &watchers);
+            // A state whose arguments depend on a condition is read once for each.
+            if readings[&state.at] > 1 {
+                return None;
+            }
+            let Shape::Text(sls) = outputs.get(&state.file)?.shape() else { return None };
+            super::writes::of(state, &sls.pieces, &watchers, content)
+        };
+        compare(unit, states.iter().filter_map(write).collect());
         // Templates that import others go first, since a library is better understood through its users.
         let (libraries, others): (Vec<_>, Vec<_>) = part
             .files(unit)

@@ -17,6 +17,7 @@ use crate::libraries::jinja::python::writes_byte_order_mark;
 use crate::libraries::operations::maps::Merge;
 use crate::paths::{below, fits, join};
 use crate::resources::modes::NEW_FILE;
+use crate::resources::texts;
 use crate::site::{Diff, FileSink, Mode, Setting, Sink, Site};
 use crate::tracker::DirEntry;
 use crate::value::{Kind, Piece, Reads, Repeat, Shape, Spot, Value};
@@ -53,10 +54,12 @@ struct Written {
 }
 
 impl StateRender<'_> {
-    pub fn apply(&self, state: &State, watchers: &Watchers) {
+    /// Gives what the state's template writes, if it has just one.
+    pub fn apply(&self, state: &State, watchers: &Watchers) -> Option<Value> {
         let writer = WRITERS.iter().find(|writer| writer.function == state.function);
         let is_command = state.function.starts_with("cmd.");
         let mut written = self.rendered_sources(state, writer);
+        let content = if let [only] = &written[..] { Some(only.output.clone()) } else { None };
         let path = state.paths().into_iter().next();
         let inline = writer.and_then(|writer| self.inline(state, writer));
         written.extend(inline.map(|output| Written { output, template: None, path }));
@@ -90,6 +93,22 @@ impl StateRender<'_> {
             });
         }
         steps::of(state).into_iter().for_each(|step| self.unit.add_step(step));
+        self.print_command(state);
+        content
+    }
+
+    /// A state's result has its name, whatever `output_loglevel` and `hide_output` say.
+    fn print_command(&self, state: &State) {
+        let pieces = is_run(state).then(|| texts::pieces(&state.name(), Spot::at(state.at))).unwrap_or_default();
+        let Some(output) = texts::holes(&pieces, state.at, Value::has_secret) else { return };
+        let (printed, remedy) = ("with the command, in the state's result", "Pass it in `env`, or in a private file");
+        let log = Some(Diff { printed, by_default: true, remedy, hide: Vec::new(), idle: None });
+        self.unit.add_site(Site {
+            at: Some(state.at),
+            log,
+            keeps_first: true,
+            ..Site::new(&ENGINE, output, Sink::Log)
+        });
     }
 
     fn rendered_sources(&self, state: &State, writer: Option<&Writer>) -> Vec<Written> {
@@ -222,11 +241,14 @@ fn file_sink(state: &State, writer: &Writer, block: &Block<'_>, path: Option<Str
     FileSink { path, mode, set_mode: set_mode.filter(|_| is_alone), diff, backup, ..FileSink::default() }
 }
 
+fn is_run(state: &State) -> bool {
+    matches!(state.function.as_str(), "cmd.run" | "cmd.wait")
+}
+
 /// A command in a block scalar, where only the shell can misread a value. In any other, YAML has the first word.
 fn script(state: &State) -> Option<Value> {
     let is_shell = state.argument("shell").and_then(|shell| shell.constant()).is_none_or(|it| it.starts_with('/'));
-    let text =
-        state.argument("name").filter(|_| is_shell && matches!(state.function.as_str(), "cmd.run" | "cmd.wait"))?;
+    let text = state.argument("name").filter(|_| is_shell && is_run(state))?;
     text.is_output().then_some(text)
 }
 

@@ -36,6 +36,11 @@ impl Pattern {
         text.len() <= limits::REGEX_BYTES && text.is_ascii() && !(text.ends_with('\n') && self.source.contains('$'))
     }
 
+    /// `None` also when we cannot tell.
+    pub fn first_match<'t>(&self, text: &'t str) -> Option<&'t str> {
+        Some(self.compiled().filter(|_| self.is_reliable_on(text))?.find(text)?.as_str())
+    }
+
     /// The one string that it matches.
     pub fn literal(&self) -> Option<String> {
         unescaped(&self.source, ".^$*+?()[]{}|").filter(|text| !text.is_empty() && !self.ignore_case)
