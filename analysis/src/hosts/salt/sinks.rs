@@ -99,7 +99,7 @@ impl StateRender<'_> {
 
     /// A state's result has its name, whatever `output_loglevel` and `hide_output` say.
     fn print_command(&self, state: &State) {
-        let pieces = is_run(state).then(|| texts::pieces(&state.name(), Spot::at(state.at))).unwrap_or_default();
+        let pieces = if is_run(state) { texts::pieces(&state.name(), Spot::at(state.at)) } else { Vec::new() };
         let Some(output) = texts::holes(&pieces, state.at, Value::has_secret) else { return };
         let (printed, remedy) = ("with the command, in the state's result", "Pass it in `env`, or in a private file");
         let log = Some(Diff { printed, by_default: true, remedy, hide: Vec::new(), idle: None });
