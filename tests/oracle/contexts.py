@@ -27,7 +27,7 @@ from oracle.consumers.libraries import (
     yaml_1_1,
     yaml_1_2,
 )
-from oracle.consumers.programs import apache, haproxy, mysql_options, postgresql_conf, ssh, sudo
+from oracle.consumers.programs import apache, git_config, haproxy, mysql_options, postgresql_conf, ssh, sudo
 from oracle.consumers.servers import cron, mariadb, nginx, redis
 from oracle.consumers.systemd import environment_file, systemd_command, systemd_environment
 
@@ -93,6 +93,7 @@ CONTEXTS = [
     *file("/etc/app/alembic.ini", "[app]\nk = @@\nz = end\n", [config_parser], configparser="@@"),
     *file("/etc/nova/nova.conf", "[DEFAULT]\nk = @@\nz = end\n", [oslo_config], oslo_config="@@"),
     *file("/etc/mysql/my.cnf", "[client]\nk=@@\nz=end\n", [mysql_options], **quotings("mysql-option")),
+    *file("/etc/gitconfig", "[app]\nk = @@\nz = end\n", [git_config], **quotings("git-config", "bare double")),
     *file("/etc/php.ini", "k = @@\nz = end\n", [php_ini], **quotings("php-ini")),
     *file("/etc/postgresql.conf", "app.k = @@\n", [postgresql_conf], **quotings("postgresql", "bare single")),
     *file(*SCRIPT, *SHELLS, shell_word="show @@", shell_single="show '@@'", shell_double='show "@@"'),

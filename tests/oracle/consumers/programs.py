@@ -18,6 +18,13 @@ def apache(document: str, directory: Path) -> object:
 
 
 @each
+def git_config(document: str, directory: Path) -> object:
+    write(directory, {"config": document})
+    done = attempt(["git", "config", "--file=config", "--null", "--list"], directory)
+    return found(r"^app\.k\n([^\0]*)\0app\.z\nend\0$", done.stdout)
+
+
+@each
 def haproxy(document: str, directory: Path) -> object:
     write(directory, {"haproxy.cfg": document + '.notice "<${k}>${z}"\n'})
     done = attempt(["haproxy", "-c", "-f", "haproxy.cfg"], directory)

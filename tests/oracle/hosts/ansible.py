@@ -23,6 +23,8 @@ VARIABLES = {
 VALUES = "{% set values = awkward + ([encrypted] if has_encrypted else []) %}"
 # An inline `if` with no `else` gives the one undefined value that prints.
 OMITTED = "{{ db_password if db_password is not none }}"
+# What the `cron` module writes before the job.
+CRON_ENTRY = "@reboot root "
 OUTPUT = "{{ playbook_dir }}/output"
 
 
@@ -34,6 +36,15 @@ def project(template: str, destination: str) -> dict[str, str]:
 def inline_project(template: str, destination: str) -> dict[str, str]:
     content = textwrap.indent(template, " " * 6)
     return {TASKS: f"- no_log: true\n  copy:\n    dest: {destination}\n    mode: '0600'\n    content: |\n{content}"}
+
+
+def shell_project(template: str, _destination: str) -> dict[str, str]:
+    return {TASKS: f"- no_log: true\n  shell: |\n{textwrap.indent(template, ' ' * 4)}"}
+
+
+def cron_project(template: str, _destination: str) -> dict[str, str]:
+    job = template.removeprefix(CRON_ENTRY)
+    return {TASKS: f"- no_log: true\n  cron:\n    name: app\n    special_time: reboot\n    job: |-\n      {job}"}
 
 
 def known_value(value: str) -> dict[str, str]:
@@ -107,5 +118,25 @@ HOSTS = [
         kinds=KINDS,
         safe=COMMON,
         key_hole="{{ tls_private_key }}",
+    ),
+    Host(
+        name="ansible-shell",
+        hole="{{ db_password }}",
+        project=shell_project,
+        template_file=TASKS,
+        template_in=lambda text: yaml.safe_load(text)[0]["shell"],
+        render=render_inline,
+        contexts=("shell-word", "shell-single", "shell-double", "shell-assignment", "shell-option", "heredoc*"),
+        kinds=KINDS,
+    ),
+    Host(
+        name="ansible-cron",
+        hole="{{ db_password }}",
+        project=cron_project,
+        template_file=TASKS,
+        template_in=lambda text: CRON_ENTRY + yaml.safe_load(text)[0]["cron"]["job"] + "\n",
+        render=render_inline,
+        contexts=("cron-*",),
+        kinds=KINDS,
     ),
 ]
