@@ -52,7 +52,7 @@ heuristics! {
         PlainValue "plain-value" "A switch, number, path or `$VARIABLE` is no secret, whatever its name."
         PlainField "plain-field" "In a secret record, a field such as `user` or `host` is not the secret."
         ReferenceSetting "reference-setting" "A setting that takes a path or a name is given no secret."
-        IdentityName "identity-name" "A user's or host's name has no odd punctuation, even where it is kept encrypted."
+        IdentityName "identity-name" "A name, an id or an address has no odd punctuation, even where it is kept encrypted."
         IssuedToken "issued-token" "A token, an API or access key, or a secret whose default is hex digits, is URL-safe text or base64."
         GeneratedKey "generated-key" "A signing, encryption or session key is generated without quotes, backslashes or spaces."
         EncodedSetting "encoded-setting" "A setting that takes a hash, base64 or a UUID is given no typed password."

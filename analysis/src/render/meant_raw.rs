@@ -141,6 +141,11 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
     if brings_quotes && layer.quoted.is_none() && (is_built || !known.source.has_secret()) {
         return true;
     }
+    // As in `--name='{{ name }}'`, put together before the command is.
+    let is_paired = |quote: &char| text.contains(*quote) && text.matches(*quote).count().is_multiple_of(2);
+    if is_built && !known.source.has_secret() && is_bare_word(layer) && ['"', '\''].iter().any(is_paired) {
+        return true;
+    }
     if facts.secret.is_some() {
         return false;
     }

@@ -35,7 +35,7 @@ impl Value {
         let value = match meaning {
             Meaning::Nothing
                 if all.iter().any(Self::is_only_marked)
-                    && names::is_identity(name)
+                    && (names::is_identity(name) || policy.is_surely_plain_field(name))
                     && policy.uses(Heuristic::IdentityName) =>
             {
                 value.each(Self::as_identity)
@@ -155,7 +155,7 @@ impl Value {
         secret.is_some() && is_plain && matches!(self.shape(), Shape::Unknown(_))
     }
 
-    /// A user's or host's name stays plain, even where it is kept encrypted.
+    /// A name, an id or an address stays plain, even where it is kept encrypted.
     pub fn as_identity(&self) -> Self {
         if !self.is_only_marked() {
             return self.clone();

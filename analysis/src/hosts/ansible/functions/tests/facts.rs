@@ -96,10 +96,10 @@ fn order_and_chance() {
 fn lookups() {
     check_facts(
         r#"
-        query('env', 'HOME', 'DB_PASSWORD') => [Text@Environment, Text/any/!@Environment]
-        query('pipe', 'hostname -f', 'cat x') => [Text@Command, Text/any/@Command]
+        query('env', 'HOME', 'DB_PASSWORD') => [Text@Environment, Text!@Environment]
+        query('pipe', 'hostname -f', 'cat x') => [Text@Command, Text@Command]
         query('file', query('env', 'HOME')[0] ~ '/motd') => [Text/lines/]
-        query('file', 'tls/site.key', 'db_password.txt', 'id_rsa.pub') => [Text/lines/!, Text/any/!, Text/ +/=@.-/]
+        query('file', 'tls/site.key', 'db_password.txt', 'id_rsa.pub') => [Text/lines/!, Text!, Text/ +/=@.-/]
         query('password', 'p') => [Text/,-.:_/!]
         query('password', zz ~ '/p length=8 chars=ascii_letters,digits') => [Text//!]
         query('password', '/dev/null', chars=['digits', '$']) => [Text/$/!@Random]
