@@ -23,7 +23,12 @@ pub(super) struct InModule<'r, 'a> {
 
 impl Scope for InModule<'_, '_> {
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
-        Some(self.variables.as_ref().map_or_else(|| Value::handle(name.clone()), |all| all.field(name)))
+        let Some(all) = &self.variables else { return Some(Value::handle(name.clone())) };
+        let value = all.field(name);
+        // An argument that fails, such as a field of null, stops the call. Where the template runs, it has a value.
+        let has_failed = value.alternatives().iter().all(|it| matches!(it.shape(), Shape::Undefined))
+            && matches!(all.shape(), Shape::Map(map) if map.get(name).is_some());
+        Some(if has_failed { Value::vague(Kind::Any) } else { value })
     }
 
     fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
