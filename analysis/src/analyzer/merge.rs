@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outcome::Outcome;
+use crate::evidence::Heuristic;
 use crate::ordered::OrderedMap;
 use crate::policy::Policy;
 use crate::suppression::Comments;
@@ -105,7 +106,9 @@ fn merged(findings: impl Iterator<Item = (Location, Finding)>) -> Vec<Finding> {
 }
 
 fn absorb(kept: &mut Finding, mut other: Finding) {
-    if other.level > kept.level {
+    // A secret that the value tells has a name and a line, which one that only its file tells may lack.
+    let weight = |it: &Finding| (it.level, !it.heuristics.contains(Heuristic::SecretDestination));
+    if weight(&other) > weight(kept) {
         std::mem::swap(kept, &mut other);
     }
     other.public.retain(|at| !kept.public.contains(at));
