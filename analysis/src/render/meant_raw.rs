@@ -60,7 +60,10 @@ pub(crate) fn meant_literally(
             let is_encoded = sample.evidence == Evidence::AnyPunctuation && *takes_encoded;
             let is_disproved = sample.evidence != Evidence::Known
                 && secret.why == Evidence::Name
-                && *takes_no_secret.get_or_init(|| role == Role::Key || render.is_disproved(secret, tag, &layer.key));
+                && *takes_no_secret.get_or_init(|| {
+                    // A name or a path is one word. Salt's `name` also takes a command.
+                    role == Role::Key || !layer.token.contains(' ') && render.is_disproved(secret, tag, &layer.key)
+                });
             let is_too_odd = sample.evidence == Evidence::AnyPunctuation
                 && sample.source.is(&case.leaf)
                 && maker.is_some_and(|maker| !maker.can_make(&sample.text));

@@ -245,11 +245,11 @@ fn is_run(state: &State) -> bool {
     matches!(state.function.as_str(), "cmd.run" | "cmd.wait")
 }
 
-/// A command in a block scalar, where only the shell can misread a value. In any other, YAML has the first word.
+/// The command as the shell gets it. What YAML makes of it before is judged with the state file.
 fn script(state: &State) -> Option<Value> {
     let is_shell = state.argument("shell").and_then(|shell| shell.constant()).is_none_or(|it| it.starts_with('/'));
-    let text = state.argument("name").filter(|_| is_shell && is_run(state))?;
-    text.is_output().then_some(text)
+    let text = (is_shell && is_run(state)).then(|| state.name())?;
+    if text.is_output() { Some(text) } else { texts::script(&text, Spot::at(state.at)) }
 }
 
 /// It applies to inline text alone.
