@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Measures `renderlint lsp` on Ansible, Puppet and Helm repositories, and prints Markdown tables. Linux only. Changes no file.
+"""Measures `renderlint lsp` on Ansible, Puppet and Helm repositories, and prints Markdown tables.
+
+Linux only. Changes no file.
 
 Usage: bench/lsp.py BINARY REPOSITORY...
 """
@@ -12,6 +14,7 @@ import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -193,13 +196,13 @@ def measure_shared_files(binary: Path, root: Path) -> dict[str, str]:
             first = int(read(path).startswith("---"))
             # The first edit adds the line, and the later ones are keystrokes in it.
             server.type_line(path, first, line)
-            keystrokes += [cost(lambda: server.type_line(path, first, line)) for _ in range(KEYSTROKES)]
+            keystrokes += [cost(partial(server.type_line, path, first, line)) for _ in range(KEYSTROKES)]
             server.close(path)
             new = path.with_stem("typed")
-            new_files.append(cost(lambda: server.open(new, "")))
+            new_files.append(cost(partial(server.open, new, "")))
             server.close(new)
         for what, costs in {"keystroke": keystrokes, "new file": new_files}.items():
-            for measured, samples in zip(["time", "CPU"], zip(*costs)):
+            for measured, samples in zip(["time", "CPU"], zip(*costs, strict=True), strict=True):
                 rows[f"{kind}, {what}: {measured}, median / most (ms)"] = (
                     f"{statistics.median(samples):.0f} / {max(samples):.0f}"
                 )

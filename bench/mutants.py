@@ -65,8 +65,8 @@ def cuts(file: str, text: str, derived: set[str]) -> Iterator[Mutant]:
             line = line_of(text, start)
             is_harmless = NO_SECRET.search(lines[line - 1]) or derived.intersection(re.findall(r"\w+", match[0]))
             # Base64 is an encoding that the field wants, whatever the alphabet.
-            is_harmless = is_harmless or (ISSUED.search(match[0]) and "b64enc" not in match["cut"])
-            if kind == "sort" or not (is_harmless or "/tasks/" in file):
+            is_issued = ISSUED.search(match[0]) and "b64enc" not in match["cut"]
+            if kind == "sort" or not (is_harmless or is_issued or "/tasks/" in file):
                 yield Mutant(kind, file, line, text[:start] + text[end:])
 
 
