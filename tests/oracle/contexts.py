@@ -1,7 +1,7 @@
 """The places where a value can land. `@@` stands for the hole."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from oracle.consumers import Consumer
 from oracle.consumers.interpreters import (
@@ -15,10 +15,12 @@ from oracle.consumers.interpreters import (
     strict_url_query,
 )
 from oracle.consumers.libraries import (
+    command_words,
     config_parser,
     json_parser,
     oslo_config,
     python,
+    replacement,
     sqlite,
     toml,
     url_password,
@@ -27,7 +29,7 @@ from oracle.consumers.libraries import (
     yaml_1_1,
     yaml_1_2,
 )
-from oracle.consumers.programs import apache, git_config, haproxy, mysql_options, postgresql_conf, ssh, sudo
+from oracle.consumers.programs import apache, compose, git_config, haproxy, mysql_options, postgresql_conf, ssh, sudo
 from oracle.consumers.servers import cron, mariadb, nginx, redis
 from oracle.consumers.systemd import environment_file, systemd_command, systemd_environment
 
@@ -46,6 +48,8 @@ class Context:
     readers: Sequence[Reader]
     # What they should read.
     meant: str = HOLE
+    # Patterns of the hosts that can write to it.
+    hosts: Sequence[str] = ("*",)
 
     @property
     def holds_key(self) -> bool:
@@ -59,6 +63,10 @@ def file(destination: str, frame: str, *readers: Reader, meant: str = HOLE, **to
         Context(name.replace("_", "-"), destination, frame.replace(HOLE, token), readers, meant)
         for name, token in tokens.items()
     ]
+
+
+def only_in(host: str, contexts: list[Context]) -> list[Context]:
+    return [replace(context, hosts=(host,)) for context in contexts]
 
 
 def quotings(prefix: str, quotes: str = "bare single double") -> dict[str, str]:
@@ -77,6 +85,10 @@ SCRIPT = ("/usr/local/bin/app.sh", "@@\n")
 SHELLS = ([bash], [dash])
 VARIABLES = "k=@@\nz=end\n"
 UNIT = "/etc/systemd/system/app.service"
+COMPOSE = (
+    "/srv/app/docker-compose.yml",
+    "services:\n  app:\n    image: app\n    environment:\n      k: @@\n      z: end\n",
+)
 DSN = "postgres://app:@@@db/main"
 
 CONTEXTS = [
@@ -126,7 +138,11 @@ CONTEXTS = [
     *file(*YAML, *YAMLS, key_in_yaml_block="|-\n  @@", key_in_yaml_string='"@@"'),
     *file(*JSON, [json_parser], key_in_json='"@@"'),
     *file("/etc/app.properties", VARIABLES, [java_properties], key_in_properties="@@"),
+    # Arguments of tasks.
+    *only_in("ansible-command", file("", "show @@\n", [command_words], **quotings("command"))),
+    *only_in("ansible-replace", file("", "k=@@\n", [replacement], meant="k=@@\n", replacement="@@")),
     # One format inside another.
+    *only_in("ansible", file(*COMPOSE, [compose], compose_plain="@@", compose_double='"@@"')),
     *file("/etc/cron.d/app", "@reboot root cd / && show @@ && :\n", [cron, dash], **quotings("cron")),
     *file(*JSON, *urls(json_parser), url_password=f'"{DSN}"'),
     *file(*JSON, [json_parser, url_query], [json_parser, strict_url_query], url_query='"https://app/?k=@@&z=end"'),

@@ -60,7 +60,9 @@ def check(binary: Path, root: Path, *flags: str) -> dict[str, list[Finding]]:
 
 
 def run_host(binary: Path, host: Host, contexts: Sequence[Context], directory: Path) -> list[Trial]:
-    contexts = [context for context in contexts if matches(context.name, host.contexts)]
+    contexts = [
+        context for context in contexts if matches(context.name, host.contexts) and matches(host.name, context.hosts)
+    ]
     trials = [Trial(host, context, host.hole) for context in contexts if not context.holds_key]
     if host.known_value:
         try_known_values(binary, trials, directory / "known")

@@ -4,6 +4,8 @@ import ast
 import configparser
 import functools
 import json
+import re
+import shlex
 import sqlite3
 import tomllib
 import warnings
@@ -109,3 +111,15 @@ def url_password(document: str) -> object:
 @parser
 def url_query(document: str) -> object:
     return setting(dict(parse_qsl(urlsplit(document).query, keep_blank_values=True)))
+
+
+@parser
+def command_words(document: str) -> object:
+    """The one argument, split as Ansible's `command` splits it."""
+    _, argument = shlex.split(document)
+    return argument
+
+
+@parser
+def replacement(document: str) -> object:
+    return re.sub("old", document, "old")

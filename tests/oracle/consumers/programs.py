@@ -18,6 +18,16 @@ def apache(document: str, directory: Path) -> object:
 
 
 @each
+def compose(document: str, directory: Path) -> object:
+    """`config` needs no daemon, and doubles each `$` again in what it prints."""
+    write(directory, {"compose.yml": document})
+    done = attempt(["docker-compose", "--project-name=app", "config", "--format=json"], directory)
+    if done.returncode != 0:
+        return None
+    return setting(json.loads(done.stdout.replace("$$", "$"))["services"]["app"]["environment"])
+
+
+@each
 def git_config(document: str, directory: Path) -> object:
     write(directory, {"config": document})
     done = attempt(["git", "config", "--file=config", "--null", "--list"], directory)

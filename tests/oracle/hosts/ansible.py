@@ -42,6 +42,14 @@ def shell_project(template: str, _destination: str) -> dict[str, str]:
     return {TASKS: f"- no_log: true\n  shell: |\n{textwrap.indent(template, ' ' * 4)}"}
 
 
+def command_project(template: str, _destination: str) -> dict[str, str]:
+    return {TASKS: f"- no_log: true\n  command:\n    cmd: |\n      {template}"}
+
+
+def replace_project(template: str, _destination: str) -> dict[str, str]:
+    return {TASKS: f"- no_log: true\n  replace:\n    path: /etc/app\n    regexp: old\n    replace: |\n      {template}"}
+
+
 def cron_project(template: str, _destination: str) -> dict[str, str]:
     job = template.removeprefix(CRON_ENTRY)
     return {TASKS: f"- no_log: true\n  cron:\n    name: app\n    special_time: reboot\n    job: |-\n      {job}"}
@@ -127,6 +135,26 @@ HOSTS = [
         template_in=lambda text: yaml.safe_load(text)[0]["shell"],
         render=render_inline,
         contexts=("shell-word", "shell-single", "shell-double", "shell-assignment", "shell-option", "heredoc*"),
+        kinds=KINDS,
+    ),
+    Host(
+        name="ansible-command",
+        hole="{{ db_password }}",
+        project=command_project,
+        template_file=TASKS,
+        template_in=lambda text: yaml.safe_load(text)[0]["command"]["cmd"],
+        render=render_inline,
+        contexts=("command-*",),
+        kinds=KINDS,
+    ),
+    Host(
+        name="ansible-replace",
+        hole="{{ db_password }}",
+        project=replace_project,
+        template_file=TASKS,
+        template_in=lambda text: yaml.safe_load(text)[0]["replace"]["replace"],
+        render=render_inline,
+        contexts=("replacement",),
         kinds=KINDS,
     ),
     Host(
