@@ -47,7 +47,6 @@ heuristics! {
     silence {
         SwitchName "switch-name" "A name such as `use_password` is a switch, and holds no secret."
         OtherSense "other-sense" "In a name such as `proxy_pass` or `public_token`, the last word means no secret."
-        DummyName "dummy-name" "A name such as `dummy_password` holds no real secret."
         SecretReference "secret-reference" "A value such as `existingSecret` names a stored secret, and holds none."
         PlainValue "plain-value" "A switch, number, path or `$VARIABLE` is no secret, whatever its name."
         PlainField "plain-field" "In a secret record, a field such as `user` or `host` is not the secret."

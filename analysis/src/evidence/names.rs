@@ -142,7 +142,6 @@ fn doubt(first: &str, before: &str, last: &str) -> Option<Heuristic> {
         "pass" if Class::OtherPass.has(before) => Heuristic::OtherSense,
         "token" if Class::OtherToken.has(before) => Heuristic::OtherSense,
         _ if is_existing || matches!(before, "public" | "pub") => Heuristic::OtherSense,
-        _ if Class::Dummy.has(before) => Heuristic::DummyName,
         _ if Class::Switch.has(before) || Class::LeadingSwitch.has(before) || Class::LeadingSwitch.has(first) => {
             Heuristic::SwitchName
         }

@@ -13,7 +13,7 @@ macro_rules! classes {
 
 classes! {
     Password Secret Secrets Glued SecretKey Private Public PrivateKey Hashed Qualifier Stem
-    Switch LeadingSwitch Dummy OtherPass OtherToken StoredSecret OneStoredSecret ManyStoredSecrets SecretOwner
+    Switch LeadingSwitch OtherPass OtherToken StoredSecret OneStoredSecret ManyStoredSecrets SecretOwner
     ReferencePhrase Identity Account Reference Certificate Detail Carrier Group
     Token Issued GeneratedKey
     FreeText Fragment Label Figure Version Mode Measure Base64 SwitchValue Blank
