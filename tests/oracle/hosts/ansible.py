@@ -113,58 +113,45 @@ ANSIBLE = Host(
     escapes_any_kind=True,
     safe=COMMON,
 )
+TASK = Host(
+    name="ansible-task",
+    hole="{{ db_password }}",
+    project=inline_project,
+    template_file=TASKS,
+    template_in=lambda text: yaml.safe_load(text)[0]["copy"]["content"],
+    render=render_inline,
+    kinds=KINDS,
+)
 HOSTS = [
     ANSIBLE,
     replace(ANSIBLE, name="ansible-2.15", render=partial(render, "ansible-playbook-2.15"), known_value=None),
-    Host(
-        name="ansible-task",
-        hole="{{ db_password }}",
-        project=inline_project,
-        template_file=TASKS,
-        template_in=lambda text: yaml.safe_load(text)[0]["copy"]["content"],
-        render=render_inline,
-        kinds=KINDS,
-        safe=COMMON,
-        key_hole="{{ tls_private_key }}",
-    ),
-    Host(
+    replace(TASK, safe=COMMON, key_hole="{{ tls_private_key }}"),
+    replace(
+        TASK,
         name="ansible-shell",
-        hole="{{ db_password }}",
         project=shell_project,
-        template_file=TASKS,
         template_in=lambda text: yaml.safe_load(text)[0]["shell"],
-        render=render_inline,
         contexts=("shell-word", "shell-single", "shell-double", "shell-assignment", "shell-option", "heredoc*"),
-        kinds=KINDS,
     ),
-    Host(
+    replace(
+        TASK,
         name="ansible-command",
-        hole="{{ db_password }}",
         project=command_project,
-        template_file=TASKS,
         template_in=lambda text: yaml.safe_load(text)[0]["command"]["cmd"],
-        render=render_inline,
         contexts=("command-*",),
-        kinds=KINDS,
     ),
-    Host(
+    replace(
+        TASK,
         name="ansible-replace",
-        hole="{{ db_password }}",
         project=replace_project,
-        template_file=TASKS,
         template_in=lambda text: yaml.safe_load(text)[0]["replace"]["replace"],
-        render=render_inline,
         contexts=("replacement",),
-        kinds=KINDS,
     ),
-    Host(
+    replace(
+        TASK,
         name="ansible-cron",
-        hole="{{ db_password }}",
         project=cron_project,
-        template_file=TASKS,
         template_in=lambda text: CRON_ENTRY + yaml.safe_load(text)[0]["cron"]["job"] + "\n",
-        render=render_inline,
         contexts=("cron-*",),
-        kinds=KINDS,
     ),
 ]
