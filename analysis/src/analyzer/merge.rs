@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outcome::Outcome;
-use crate::evidence::Heuristic;
 use crate::ordered::OrderedMap;
 use crate::policy::Policy;
 use crate::suppression::Comments;
@@ -106,8 +105,7 @@ fn merged(findings: impl Iterator<Item = (Location, Finding)>) -> Vec<Finding> {
 }
 
 fn absorb(kept: &mut Finding, mut other: Finding) {
-    // A secret that the value tells has a name and a line, which one that only its file tells may lack.
-    let weight = |it: &Finding| (it.level, !it.heuristics.contains(Heuristic::SecretDestination));
+    let weight = |it: &Finding| (it.level, it.confidence, it.subject.is_some());
     if weight(&other) > weight(kept) {
         std::mem::swap(kept, &mut other);
     }
