@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use renderlint_parser::Span;
+use renderlint_parser::ast::{Expr, Template};
+use renderlint_parser::walk::has_expression;
 use rustc_hash::FxHashMap;
 
 use crate::cache_key::CacheKey;
@@ -86,6 +88,13 @@ impl File {
             self.derived.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(fresh).clone()
         });
         value.downcast().expect("the key holds the type")
+    }
+
+    /// Whether an expression that covers the span passes the test. The span must be of a template that has been run.
+    pub(crate) fn has_code_around(&self, span: Span, test: &dyn Fn(&Expr) -> bool) -> bool {
+        let derived = self.derived.read().unwrap_or_else(PoisonError::into_inner);
+        let mut templates = derived.values().filter_map(|value| value.downcast_ref::<Template>());
+        templates.any(|template| has_expression(&template.body, &|expr| expr.span.contains(span) && test(expr)))
     }
 }
 

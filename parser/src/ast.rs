@@ -21,6 +21,8 @@ pub struct Template {
     pub warnings: Vec<SyntaxError>,
     pub embedding: Embedding,
     pub tags: Arc<Tags>,
+    /// Each part of the names of Ruby's classes and modules, whose statements are in `body`.
+    pub namespaces: Vec<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -155,7 +157,7 @@ pub enum ExprKind {
     Float(f64),
     Str(SmolStr),
     Name(Name),
-    /// Parentheses, kept so that a fix knows when it needs none.
+    /// Parentheses, kept so that a fix knows when it needs none. A tuple is a group around a list of the same span.
     Group(Box<Expr>),
     Field(Box<Expr>, Name),
     Index(Box<Expr>, Box<Expr>),

@@ -57,7 +57,7 @@ pub fn parse(source: Source<'_>, options: &Options) -> Template {
         builder.action(action, &lexer.tokens);
     }
     let (body, errors) = builder.finish();
-    let mut template = Template { body, errors, warnings: Vec::new(), embedding: source.embedding, tags: tags.into() };
+    let mut template = Template { body, errors, embedding: source.embedding, tags: tags.into(), ..Template::default() };
     // A broken tag can lose a name, or move a definition.
     if template.errors.is_empty() {
         template.errors = redefinitions(&template);

@@ -83,7 +83,7 @@ pub fn parse_template(source: Source<'_>) -> Template {
     let mut lowering = Lowering::new(source);
     let body = lowering.template(0..source.text.len(), text::Form::File);
     let tags = std::mem::take(&mut lowering.tags).into();
-    Template { body, errors: lowering.errors(), warnings: Vec::new(), embedding: source.embedding, tags }
+    Template { body, errors: lowering.errors(), embedding: source.embedding, tags, ..Template::default() }
 }
 
 /// For the quoted string or heredoc at `span` of `file_text`, gives `read` its decoded text, mapped back to the file.

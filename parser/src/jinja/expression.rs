@@ -76,10 +76,12 @@ fn primary(full: &Rule<Expr>) -> Rule<Expr> {
             ExprKind::Str(if rest.is_empty() { first } else { format!("{first}{}", rest.concat()).into() })
         });
     let items = full.clone().then(just(Token::Comma).ignore_then(listed(full.clone())).or_not());
-    let parentheses = bracketed(Token::OpenParen, items.or_not()).map(|inside| match inside {
-        None => ExprKind::List(Vec::new()),
-        Some((only, None)) => ExprKind::Group(Box::new(only)),
-        Some((first, Some(rest))) => ExprKind::List([first].into_iter().chain(rest).collect()),
+    let parentheses = bracketed(Token::OpenParen, items.or_not()).map_with(|inside, matched| {
+        ExprKind::Group(Box::new(match inside {
+            None => expr(ExprKind::List(Vec::new()), matched),
+            Some((only, None)) => only,
+            Some((first, Some(rest))) => expr(ExprKind::List([first].into_iter().chain(rest).collect()), matched),
+        }))
     });
     let list = bracketed(Token::OpenBracket, listed(full.clone())).map(ExprKind::List);
     let entry = full.clone().then_ignore(just(Token::Colon)).then(full.clone()).boxed();

@@ -15,8 +15,6 @@ mod syntax;
 mod tests;
 mod token;
 
-use std::sync::Arc;
-
 use smol_str::SmolStr;
 
 use crate::Source;
@@ -124,5 +122,5 @@ pub fn parse_expression(source: Source<'_>, options: &Options) -> Template {
         Ok(expr) => (vec![Stmt::Emit { expr, tag }], Vec::new()),
         Err(error) => (Vec::new(), vec![error]),
     };
-    Template { body, errors, warnings: Vec::new(), embedding: source.embedding, tags: Arc::default() }
+    Template { body, errors, embedding: source.embedding, ..Template::default() }
 }

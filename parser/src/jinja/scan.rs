@@ -43,7 +43,7 @@ pub(super) fn template(mut source: Source<'_>, options: &Options) -> Template {
     scanner.write(0..header.start);
     scanner.run();
     let (body, errors) = scanner.blocks.finish(source.span(end..end));
-    Template { body, errors, warnings, embedding: source.embedding, tags: scanner.tags.into() }
+    Template { body, errors, warnings, embedding: source.embedding, tags: scanner.tags.into(), namespaces: Vec::new() }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -126,9 +126,9 @@ pub fn parse_epp(source: Source<'_>) -> Template {
     Template {
         body,
         errors: error.into_iter().collect(),
-        warnings: Vec::new(),
         embedding: source.embedding,
         tags: tags.into(),
+        ..Template::default()
     }
 }
 

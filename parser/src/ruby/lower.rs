@@ -16,6 +16,7 @@ pub(super) struct Lower<'s> {
     pub in_definition: bool,
     /// The innermost loop is a `for` or `while`, whose body is no scope of its own in Ruby.
     pub shares_scope: bool,
+    pub namespaces: Vec<Name>,
     nesting: usize,
     height: usize,
     /// How many more nodes may be lowered. Some are lowered twice, as the `a[i]` of `a[i] += 1` is.
@@ -33,6 +34,7 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
         in_chef,
         in_definition: false,
         shares_scope: false,
+        namespaces: Vec::new(),
         nesting: 0,
         height: 0,
         budget,
@@ -40,14 +42,7 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     };
     let too_deep = || has_long_negation(&script.code).then(|| SyntaxError::too_deep(source.span(0..0)));
     if let Some(error) = crate::check_size(&script.code).err().or_else(too_deep) {
-        let errors = vec![error];
-        return Template {
-            body: Vec::new(),
-            errors,
-            warnings: Vec::new(),
-            embedding: source.embedding,
-            tags: tags.into(),
-        };
+        return Template { errors: vec![error], embedding: source.embedding, tags: tags.into(), ..Template::default() };
     }
     let options = Options::default().partial_script(true).encoding_locked(true).build();
     let parsed = ruby_prism::parse_with_options(script.code.as_bytes(), &options);
@@ -56,7 +51,14 @@ pub(super) fn template(source: Source<'_>, script: &Script, in_chef: bool) -> Te
     let program = parsed.node().as_program_node().filter(|_| is_sound);
     let body = lower.block(program.map(|program| program.statements().as_node()));
     let errors = lower.refusal.take().or_else(|| lower.first_error(&parsed)).into_iter().collect();
-    Template { body, errors, warnings: Vec::new(), embedding: source.embedding, tags: tags.into() }
+    Template {
+        body,
+        errors,
+        warnings: Vec::new(),
+        embedding: source.embedding,
+        tags: tags.into(),
+        namespaces: lower.namespaces,
+    }
 }
 
 /// Prism takes quadratic time over a run of `!` or `not`.

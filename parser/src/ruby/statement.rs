@@ -5,7 +5,7 @@ use ruby_prism::{ArgumentsNode, CallNode, CaseNode, ElseNode, Node, StatementsNo
 use super::erb::WRITE;
 use super::lower::{Lower, balanced, binary, call, name, unknown, unwritten};
 use crate::Span;
-use crate::ast::{Arm, Block, CallStyle, Expr, ExprKind, Loop, Operator, Stmt, Target};
+use crate::ast::{Arm, Block, CallStyle, Expr, ExprKind, Loop, Name, Operator, Stmt, Target};
 
 /// Methods that are called for their block's effect.
 const LOOPS: [&str; 14] = [
@@ -114,11 +114,15 @@ impl Lower<'_> {
         } else if let Some(node) = node.as_def_node() {
             let span = self.span(&node.name_loc());
             block.push(Stmt::Macro(self.function(name(&node.name()), node.parameters(), node.body(), span)));
-        } else if let Some(body) = (node.as_module_node().map(|node| node.body()))
-            .or_else(|| Some(node.as_class_node()?.body()))
-            .or_else(|| Some(node.as_singleton_class_node()?.body()))
+        } else if let Some((path, body)) = (node.as_module_node().map(|node| (node.constant_path(), node.body())))
+            .or_else(|| node.as_class_node().map(|node| (node.constant_path(), node.body())))
         {
+            if let ExprKind::Name(path) = self.expression(&path).kind {
+                self.namespaces.extend(path.split("::").map(Name::from));
+            }
             block.extend(self.block(body));
+        } else if let Some(node) = node.as_singleton_class_node() {
+            block.extend(self.block(node.body()));
         } else {
             return self.assignment(node, span).map(|assignment| block.push(assignment)).is_some();
         }

@@ -1,5 +1,7 @@
 //! The lookup plugins that need no knowledge of the project.
 
+use renderlint_parser::ast::{Expr, ExprKind};
+use renderlint_parser::walk::is_in;
 use smol_str::SmolStr;
 
 use super::magic::TABLES;
@@ -40,17 +42,15 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
         "env" => for_each_term(&|name| {
             let file = interpreter.unit.part_of(call.spot.at.file);
-
-            let tag = call.spot.before(file).rsplit_once("{{").map_or("", |(_, tag)| tag);
-            // Without `ansible_user`, Ansible itself logs in as the local user.
-            let is_login = ["ansible_user", "ansible_ssh_user"].iter().any(|login| tag.contains(login));
             // A role's default that asks for a variable of its own offers it as a setting, as an inventory would.
             let is_setting = file.path().contains("/defaults/") && !outside::is_ambient(name);
             let value = match is_setting {
                 true => by_name(interpreter, Value::unknown(Kind::Text), name),
                 false => environment(interpreter, name),
             };
-            value.reading(Read { expected: is_login || is_setting, ..read(Source::Environment) })
+            // Without `ansible_user`, Ansible itself logs in as the local user.
+            let is_login = || file.has_code_around(call.spot.at.span, &|around| is_in(around, &names_login));
+            value.reading(Read { expected: is_setting || is_login(), ..read(Source::Environment) })
         }),
         "pipe" => for_each_term(&|command| output(command).reading(commands::on_renderer(call, command))),
         "lines" => many(output(&call.subject())).reading(read(Source::Command)),
@@ -73,6 +73,11 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         }
         _ => return None,
     })
+}
+
+fn names_login(expr: &Expr) -> bool {
+    use ExprKind::{Field, Name, Str};
+    matches!(&expr.kind, Name(name) | Field(_, name) | Str(name) if name == "ansible_user" || name == "ansible_ssh_user")
 }
 
 /// Options stand in the term, as `path length=8 chars=digits`, or are named arguments.

@@ -154,12 +154,8 @@ impl<'r> Run<'r> {
             }
             by_name
         });
-        let defines = |method: &&Closure| {
-            let text = self.unit.part_of(method.file).text();
-            let mut heads =
-                text.lines().map(str::trim).filter(|line| line.starts_with("class ") || line.starts_with("module "));
-            module.is_none_or(|module| heads.any(|head| head.split([' ', ':']).any(|word| word == module)))
-        };
+        let defines =
+            |method: &&Closure| module.is_none_or(|it| self.script(method.file).namespaces.contains(&it.into()));
         libraries.get(name)?.iter().rev().find(defines).cloned()
     }
 }

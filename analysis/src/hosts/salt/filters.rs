@@ -1,5 +1,7 @@
 //! The filters, tests and globals that Salt adds to Jinja.
 
+use renderlint_parser::ast::{Expr, ExprKind};
+
 use super::{data, modules};
 use crate::Location;
 use crate::engine::{Row, filter, function};
@@ -87,12 +89,14 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-/// What Python can hash goes through a set: a tuple, and a map's `values()`. Only the source tells them from a list.
+/// What Python can hash goes through a set: a tuple, and a map's `values()`. As values, both are lists.
 fn is_hashable(interpreter: &Interpreter<'_>, call: &Call, position: usize) -> bool {
-    let source = |at: Location| interpreter.unit.file(at.file).text().get(at.span.range()).unwrap_or_default();
+    let is_at = |at: Location, test: fn(&Expr) -> bool| {
+        interpreter.unit.file(at.file).has_code_around(at.span, &|expr| expr.span == at.span && test(expr))
+    };
     let list = call.arguments.get(position).filter(|value| value.kind() == Kind::List);
-    let is_tuple = list.and_then(|list| list.facts().origin).is_some_and(|at| source(at).starts_with('('));
-    is_tuple || source(call.spot_of(position).at).ends_with(".values()")
+    list.and_then(|list| list.facts().origin).is_some_and(|at| is_at(at, |it| matches!(it.kind, ExprKind::Group(_))))
+        || is_at(call.spot_of(position).at, |it| matches!(&it.kind, ExprKind::Call(call) if call.name == "values"))
 }
 
 fn set_filter(interpreter: &Interpreter<'_>, call: &Call, operation: Operation) -> Value {

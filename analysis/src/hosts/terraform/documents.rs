@@ -87,8 +87,14 @@ impl<'a> RootPlan<'a> {
         if is_trial || !pieces.iter().any(has_syntax) {
             return Value::concat(pieces);
         }
-        let source = &self.unit.part_of(at.file).text()[at.span.range()];
-        let is_settled = Cell::new(!["<<", "\"{", "\"[", "\"#!"].iter().any(|start| source.starts_with(start)));
+        let is_line = |piece: &Piece| matches!(piece, Piece::Literal(text, _) if text.contains('\n'));
+        let is_document = match &pieces[..] {
+            [Piece::Literal(text, _), ..] if text.starts_with(['{', '[']) || text.starts_with("#!") => true,
+            // A heredoc's last line has an end, which a string that only joins values lacks.
+            [.., Piece::Hole(_)] => false,
+            _ => pieces.iter().any(is_line),
+        };
+        let is_settled = Cell::new(!is_document);
         self.documents.add(Document { is_settled, ..Document::new(Value::string(pieces), at, instance.dormant) })
     }
 

@@ -10,6 +10,7 @@ use smol_str::format_smolstr;
 use super::documents::Documents;
 use super::modules::{self, Module, Repository};
 use super::scope::InModule;
+use super::sinks::{matters, may_render};
 use crate::hosts::memo::Memo;
 use crate::interpreter::{Interpreter, Truth};
 use crate::libraries::hcl::{ENGINE, pair_behaviour, vague};
@@ -95,11 +96,11 @@ impl<'a> RootPlan<'a> {
         let mut next = 0;
         while let Some(instance) = self.instance(next) {
             next += 1;
-            for (file, block) in instance.module.blocks() {
+            for (_, block) in instance.module.blocks() {
                 if block.kind == "locals" {
-                    let rendering = block.body.attributes.iter().filter(|local| self.may_render(file, &local.value));
+                    let rendering = block.body.attributes.iter().filter(|local| may_render(&local.value));
                     rendering.for_each(|local| drop(self.local(&instance, &local.name)));
-                } else if let Some(address) = modules::address(block).filter(|_| self.matters(file, block)) {
+                } else if let Some(address) = modules::address(block).filter(|_| matters(block)) {
                     self.objects_in(&self.block_value(&instance, &address)).for_each(|object| self.apply(&object));
                 }
             }

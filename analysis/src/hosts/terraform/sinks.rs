@@ -1,7 +1,7 @@
 //! Makes a site of each text that lands in an argument.
 
 use renderlint_parser::Embedding;
-use renderlint_parser::ast::{Expr, ExprKind, Name};
+use renderlint_parser::ast::{Expr, ExprKind, Name, Stmt};
 use renderlint_parser::hcl::{Block, Body};
 use renderlint_parser::walk::is_in;
 
@@ -12,12 +12,12 @@ use super::landings::{Audience, PROVIDERS, landing};
 use super::providers;
 use super::run::{Object, RootPlan, each_pair};
 use super::variables::is_set;
+use crate::Location;
 use crate::formats::{self, Clues, Format, SHELL};
 use crate::libraries::hcl::ENGINE;
 use crate::resources::commands;
 use crate::site::{Sink, Site};
 use crate::value::{Kind, Mark, Piece, Shape, Spot, Standing, Value};
-use crate::{FileId, Location};
 
 const USER_DATA: &str = "instance user data, which any process there and many users of the account can read";
 
@@ -40,26 +40,31 @@ pub(super) struct Target {
 
 type Names = [(Name, Value)];
 
+/// Whether the expression renders text that counts even if it reaches no known sink.
+pub(super) fn may_render(expr: &Expr) -> bool {
+    is_in(expr, &|expr| match &expr.kind {
+        ExprKind::Call(call) => matches!(call.name.trim_start_matches("core::"), "templatefile" | "templatestring"),
+        ExprKind::Capture(body) => {
+            matches!(body.first(), Some(Stmt::Text { text, .. }) if text.starts_with("{\""))
+                || body.iter().any(|it| matches!(it, Stmt::Text { text, .. } if text.contains('\n')))
+                || body.iter().any(|it| matches!(it, Stmt::For(_) | Stmt::If { .. }))
+        }
+        _ => false,
+    })
+}
+
+/// Whether the block has to be evaluated.
+pub(super) fn matters(block: &Block) -> bool {
+    let kind = if block.labels.len() == 2 { &block.labels[0] } else { &block.kind };
+    kind == "module" || providers::renders(kind) || (kind != "variable" && has_work(kind, &block.body))
+}
+
+fn has_work(kind: &str, body: &Body) -> bool {
+    body.attributes.iter().any(|one| landing(kind, &one.name).is_some() || may_render(&one.value))
+        || body.blocks.iter().any(|inner| has_work(kind_of(inner, kind), &inner.body))
+}
+
 impl<'a> RootPlan<'a> {
-    /// Whether the expression renders text that counts even if it reaches no known sink.
-    pub fn may_render(&self, file: FileId, expr: &Expr) -> bool {
-        let source = &self.unit.part_of(file).text()[expr.span.range()];
-        let has_tags = source.contains("${") || source.contains("%{");
-        let is_render = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(call) if matches!(call.name.trim_start_matches("core::"), "templatefile" | "templatestring"));
-        is_in(expr, &is_render) || (has_tags && (source.contains("<<") || source.contains("\"{\\\"")))
-    }
-
-    /// Whether the block has to be evaluated.
-    pub fn matters(&self, file: FileId, block: &Block) -> bool {
-        let kind = if block.labels.len() == 2 { &block.labels[0] } else { &block.kind };
-        kind == "module" || providers::renders(kind) || (kind != "variable" && self.has_work(file, kind, &block.body))
-    }
-
-    fn has_work(&self, file: FileId, kind: &str, body: &Body) -> bool {
-        body.attributes.iter().any(|one| landing(kind, &one.name).is_some() || self.may_render(file, &one.value))
-            || body.blocks.iter().any(|inner| self.has_work(file, kind_of(inner, kind), &inner.body))
-    }
-
     /// Shows `visit` each block inside `body` with the names in scope, a `dynamic` one once for each item.
     pub fn each_inner(&self, object: &Object<'a>, body: &Body, names: &Names, visit: &mut dyn FnMut(&Block, &Names)) {
         for block in &body.blocks {
@@ -106,7 +111,7 @@ impl<'a> RootPlan<'a> {
         let is_followed = self.callee(object).is_some() || (kind == "output" && object.instance.caller.is_some());
         for argument in &block.body.attributes {
             let landing = landing(kind, &argument.name).filter(|_| !is_followed && object.block.kind != "data");
-            let is_wanted = landing.is_some() || self.may_render(object.file, &argument.value);
+            let is_wanted = landing.is_some() || may_render(&argument.value);
             let Some(value) = is_wanted.then(|| evaluate(&argument.name)).flatten() else { continue };
             let keeps_first = is_ignored || self.is_ignored(object, &argument.name);
             if keeps_first {
@@ -119,7 +124,7 @@ impl<'a> RootPlan<'a> {
             let target = Target { at: object.head(), spot, dormant: object.dormant, keeps_first, format: None };
             landing.into_iter().for_each(|landing| self.land(landing, &value, target, object, &evaluate));
         }
-        if block.body.blocks.iter().any(|inner| self.has_work(object.file, kind_of(inner, kind), &inner.body)) {
+        if block.body.blocks.iter().any(|inner| has_work(kind_of(inner, kind), &inner.body)) {
             self.each_inner(object, &block.body, names, &mut |inner, names| {
                 // A provisioner runs once.
                 let is_ignored = is_ignored || inner.kind == "provisioner" || self.is_ignored(object, &inner.kind);
