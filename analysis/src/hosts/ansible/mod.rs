@@ -73,8 +73,9 @@ impl Project for Repository {
     }
 
     fn key(&self, index: usize) -> CacheKey {
-        let variables = self.roles.get(index).into_iter().flat_map(|role| &role.variables);
-        CacheKey::of((index, Vec::from_iter(variables.map(|variables| variables.file))))
+        let role =
+            self.roles.get(index).map(|it| (&it.directory, Vec::from_iter(it.variables.iter().map(|it| it.file))));
+        CacheKey::of((role, index.checked_sub(self.roles.len())))
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {

@@ -115,6 +115,7 @@ impl Repository {
 
         for (index, directory) in layout.roles.iter().enumerate() {
             this.by_name.entry(file_name(directory).into()).or_default().push(index);
+            unit.define(file_name(directory).into(), directory);
             let size = unit.under(directory).count();
             this.roles.push(Role { directory: (*directory).to_owned(), size, ..Role::default() });
         }
@@ -129,15 +130,16 @@ impl Repository {
             this.file_names.iter().for_each(|name| unit.define(name.clone(), ()));
             this.claimed.extend(layout.in_roles.iter().map(|file| file.id()));
             layout.configs.iter().for_each(|file| pin(unit, file.id()));
-            unit.pin((top, &layout.roles, &this.inventories, &this.vaults));
+            unit.pin((top, layout.roles.contains(top), &this.inventories));
         }
         this
     }
 
     /// The role that `name` means in a file at `from`: the nearest one of that name.
-    pub fn find_role(&self, name: &str, from: &str) -> Option<usize> {
+    pub fn find_role(&self, unit: &Unit<'_>, name: &str, from: &str) -> Option<usize> {
         let name = file_name(name.trim_end_matches('/'));
-        let candidates = self.by_name.get(name).or_else(|| self.by_name.get(name.rsplit('.').next()?))?;
+        let names = [name].into_iter().chain(name.rsplit('.').next());
+        let candidates = names.inspect(|&name| unit.look_up(&name.into())).find_map(|name| self.by_name.get(name))?;
         candidates.iter().copied().max_by_key(|&role| closeness(&self.roles[role].directory, from))
     }
 
@@ -156,12 +158,18 @@ impl Repository {
         group: Option<&str>,
     ) -> Option<Datum> {
         self.claimed.insert(file.id());
+        // A role's number changes when another role comes or goes.
+        let lasting = match owner {
+            Owner::Defaults(role) | Owner::RoleVars(role) => Err(&self.roles[role].directory),
+            owner => Ok(owner),
+        };
         if is_encrypted(unit.file(file.id()).text()) {
+            unit.pin((file.id(), lasting));
             self.vaults.push(owner);
         }
         let variables =
             if is_data(file.path()) { Datum::read(unit, file.id()) } else { Datum::try_read(unit, file.id()) }?;
-        unit.index(file.id(), Outline::of_yaml, (owner, group));
+        unit.index(file.id(), Outline::of_yaml, (lasting, group));
         self.definitions.add_file(owner, group, &variables);
         Some(variables)
     }
@@ -177,7 +185,9 @@ impl Repository {
         let specs = ["yml", "yaml"].map(|end| unit.find(&format!("{directory}/meta/argument_specs.{end}")));
         let files = main_files(unit, &directory, "meta").into_iter().chain(specs.into_iter().flatten());
         for meta in files.filter_map(|file| Datum::read(unit, file.id())) {
-            pin(unit, meta.file);
+            if meta.get("argument_specs").is_some() || !meta.list("dependencies").is_empty() {
+                pin(unit, meta.file);
+            }
             for (_, entry_point) in meta.get("argument_specs").iter().flat_map(Datum::entries) {
                 entry_point.get("options").iter().for_each(|all| self.definitions.add_map(Owner::Spec(role), all));
             }
@@ -201,7 +211,8 @@ impl Repository {
 
     fn use_role(&mut self, unit: &Unit<'_>, name: &str, mention: Use) -> Option<(usize, Owner)> {
         let from = unit.path(mention.entry.file);
-        let role = self.find_role(name, from)?;
+        let role = self.find_role(unit, name, from)?;
+        unit.pin((mention.entry.file, name, &self.roles[role].directory));
         if test_directory(from).is_some_and(|tests| !is_within(&self.roles[role].directory, tests)) {
             return None;
         }

@@ -240,7 +240,7 @@ impl Context<'_> {
     /// The role of a name, and the task file that it starts with.
     fn entry_point(&self, name: &str, tasks_from: &str, at: Location) -> Option<(usize, FileId)> {
         let (unit, repository) = (self.run.unit, self.run.repository);
-        let role = repository.find_role(name, unit.path(at.file))?;
+        let role = repository.find_role(unit, name, unit.path(at.file))?;
         let path = join(&format!("{}/tasks", repository.roles[role].directory), tasks_from);
         let file = ["", ".yml", ".yaml"].iter().find_map(|end| unit.find(&format!("{path}{end}")))?.id();
         unit.link(at, Location { file, span: Span::default() });

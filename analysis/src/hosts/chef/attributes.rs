@@ -51,7 +51,7 @@ impl Run<'_> {
     pub fn load_attributes(&self) {
         self.scripts_in_reach("attributes").into_iter().for_each(|file| self.include(file));
         let Some(cookbook) = self.cookbook() else { return };
-        let files = ["", &cookbook.name].into_iter().filter_map(|name| self.repository.settings.get(name)).flatten();
+        let files = ["", &cookbook.name].into_iter().flat_map(|name| self.repository.data(self.unit, name));
         let mut levels = vec![self.attributes.borrow().clone()];
         levels.extend(files.flat_map(|file| self.levels_of(*file)).filter(|level| level.kind() == Kind::Map));
         self.attributes.replace(Value::merged(levels));

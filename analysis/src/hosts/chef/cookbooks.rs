@@ -17,6 +17,9 @@ use crate::unit::Unit;
 const PARTS: [&str; 8] =
     ["recipes", "resources", "attributes", "providers", "libraries", "definitions", "templates", "files"];
 
+/// The key for work that goes through all cookbooks.
+const ANY_COOKBOOK: &str = "(cookbooks)";
+
 #[derive(Hash)]
 pub(super) struct Cookbook {
     pub name: String,
@@ -37,17 +40,17 @@ pub(super) struct Implementation {
     pub name_property: Option<Name>,
 }
 
-#[derive(Default, Hash)]
+/// A unit asks for what it holds through its methods, which note the key.
+#[derive(Default)]
 pub(super) struct Repository {
     pub cookbooks: Vec<Cookbook>,
     by_root: BTreeMap<String, usize>,
     by_name: BTreeMap<String, Vec<usize>>,
     /// The custom resources and definitions of each name: a cookbook, and a place in its `sources`.
     resources: BTreeMap<String, Vec<(usize, usize)>>,
-    /// Roles, environments and nodes, by each cookbook that they run. The empty name stands for all cookbooks.
-    pub settings: BTreeMap<String, Vec<FileId>>,
-    /// By `bag/item`.
-    pub data_bags: BTreeMap<String, Vec<FileId>>,
+    /// Data bag items by `bag/item`. Roles, environments and nodes by the name of each cookbook that they run, or by
+    /// the empty name for all cookbooks.
+    data: BTreeMap<String, Vec<FileId>>,
 }
 
 /// The first word after `keyword` on each line that starts with it. It needs no parse, and survives a broken file.
@@ -131,10 +134,6 @@ impl Cookbook {
         }
     }
 
-    pub fn has_part(&self, path: &str) -> bool {
-        below(path, &self.root).is_some_and(|path| PARTS.iter().any(|part| below(path, part).is_some()))
-    }
-
     /// The Ruby files of one part, with `default.rb` first, as Chef loads attributes.
     pub fn scripts(&self, unit: &Unit<'_>, part: &str) -> Vec<FileId> {
         let directory = format!("{}/{part}", self.root);
@@ -156,7 +155,7 @@ impl Repository {
             let data = unit.files().filter(|file| has_extension(file.path(), &["rb", "json"]));
             data.for_each(|file| repository.add_data(unit, file));
         }
-        unit.pin(&repository);
+        repository.data.iter().for_each(|(key, files)| unit.define(key.into(), files));
         repository
     }
 
@@ -177,8 +176,12 @@ impl Repository {
             sources.push((given.map(str::to_owned).chain([usual.replace('-', "_")]).collect(), plain(id)));
         }
         for (place, (names, source)) in sources.into_iter().enumerate() {
+            names.iter().for_each(|name| unit.define(name.into(), (&cookbook.root, &source)));
             names.into_iter().for_each(|name| self.resources.entry(name).or_default().push((index, place)));
             cookbook.sources.push(source);
+        }
+        for key in [&cookbook.name, &cookbook.root, ANY_COOKBOOK] {
+            unit.define(key.into(), (&cookbook.name, &cookbook.root, &cookbook.depends));
         }
         self.by_root.insert(cookbook.root.clone(), index);
         self.by_name.entry(cookbook.name.clone()).or_default().push(index);
@@ -193,9 +196,9 @@ impl Repository {
         };
         if file_name(parent(directory)) == "data_bags" {
             let item = format!("{}/{}", file_name(directory), file_name(path).trim_end_matches(".json"));
-            self.data_bags.entry(item).or_default().push(file.id());
+            self.data.entry(item).or_default().push(file.id());
         } else if file_name(directory) == "environments" && is_beside_cookbooks() {
-            self.settings.entry(String::new()).or_default().push(file.id());
+            self.data.entry(String::new()).or_default().push(file.id());
         } else if ["roles", "nodes"].contains(&file_name(directory)) && is_beside_cookbooks() {
             // A broken file counts for all cookbooks, so that one of them reports it.
             let items = run_list(unit, file.id()).unwrap_or_else(|| vec![Name::default()]);
@@ -203,13 +206,27 @@ impl Repository {
                 items.iter().filter(|item| !item.starts_with("role[")).map(|it| it.trim_start_matches("recipe["));
             let names: BTreeSet<_> =
                 recipes.filter_map(|recipe| recipe.split(|c| !is_name_character(c)).next()).collect();
-            names.into_iter().for_each(|name| self.settings.entry(name.to_owned()).or_default().push(file.id()));
+            names.into_iter().for_each(|name| self.data.entry(name.to_owned()).or_default().push(file.id()));
         }
     }
 
+    pub fn data(&self, unit: &Unit<'_>, key: &str) -> &[FileId] {
+        unit.look_up(&key.into());
+        self.data.get(key).map_or(&[], Vec::as_slice)
+    }
+
     /// The innermost cookbook that holds a file.
-    pub fn owner(&self, path: &str) -> Option<usize> {
-        ancestors(path).find_map(|directory| self.by_root.get(directory).copied())
+    pub fn owner(&self, unit: &Unit<'_>, file: FileId) -> Option<usize> {
+        let above = ancestors(unit.path(file));
+        above.inspect(|&root| unit.look_up(&root.into())).find_map(|root| self.by_root.get(root).copied())
+    }
+
+    /// Whether the file lies in one of the parts of the innermost cookbook around it.
+    pub fn holds(&self, path: &str) -> bool {
+        let owner = ancestors(path).find(|root| self.by_root.contains_key(*root));
+        owner
+            .and_then(|root| below(path, root))
+            .is_some_and(|path| PARTS.iter().any(|part| below(path, part).is_some()))
     }
 
     /// How many leading bytes two cookbooks' places share.
@@ -218,23 +235,26 @@ impl Repository {
     }
 
     /// Of several with that name, the nearest.
-    pub fn named(&self, from: usize, name: &str) -> Option<usize> {
+    pub fn named(&self, unit: &Unit<'_>, from: usize, name: &str) -> Option<usize> {
+        unit.look_up(&name.into());
         self.by_name.get(name)?.iter().copied().max_by_key(|other| (*other == from, self.closeness(from, *other)))
     }
 
-    pub fn resource(&self, from: usize, name: &str) -> Option<&Implementation> {
-        let nearest = self.resources.get(name)?.iter().max_by_key(|(owner, _)| self.closeness(from, *owner));
+    pub fn resource(&self, unit: &Unit<'_>, from: usize, name: &Name) -> Option<&Implementation> {
+        unit.look_up(name);
+        let nearest = self.resources.get(name.as_str())?.iter().max_by_key(|(owner, _)| self.closeness(from, *owner));
         nearest.map(|(owner, place)| &self.cookbooks[*owner].sources[*place])
     }
 
     /// The cookbooks that can use this one's resources, but for those that only test it.
-    pub fn users(&self, index: usize) -> impl Iterator<Item = usize> {
+    pub fn users(&self, unit: &Unit<'_>, index: usize) -> impl Iterator<Item = usize> {
+        unit.look_up(&ANY_COOKBOOK.into());
         (0..self.cookbooks.len())
-            .filter(move |user| !self.cookbooks[*user].is_test && self.with_dependencies(*user).contains(&index))
+            .filter(move |user| !self.cookbooks[*user].is_test && self.with_dependencies(unit, *user).contains(&index))
     }
 
     /// A cookbook and all that it depends on, each after its own dependencies.
-    pub fn with_dependencies(&self, index: usize) -> Vec<usize> {
+    pub fn with_dependencies(&self, unit: &Unit<'_>, index: usize) -> Vec<usize> {
         let (mut order, mut seen, mut path) = (Vec::new(), BTreeSet::from([index]), vec![(index, 0)]);
         while let Some((cookbook, next)) = path.pop() {
             let Some(name) = self.cookbooks[cookbook].depends.get(next) else {
@@ -242,7 +262,7 @@ impl Repository {
                 continue;
             };
             path.push((cookbook, next + 1));
-            path.extend(self.named(cookbook, name).filter(|other| seen.insert(*other)).map(|other| (other, 0)));
+            path.extend(self.named(unit, cookbook, name).filter(|other| seen.insert(*other)).map(|other| (other, 0)));
         }
         order
     }

@@ -19,7 +19,7 @@ impl Run<'_> {
     /// `data_bag_item(bag, item, secret)`.
     pub fn data_bag_item(&self, call: &Call) -> Value {
         let [bag, item] = [0, 1].map(|position| call.text(position, "", "").unwrap_or_default());
-        let files = self.repository.data_bags.get(&format!("{bag}/{item}")).into_iter().flatten();
+        let files = self.repository.data(self.unit, &format!("{bag}/{item}")).iter();
         let known: Vec<_> = files.filter_map(|file| self.json(*file)).collect();
         if call.given(2, "").is_some() || known.iter().any(is_encrypted) {
             return secret_item(call, Evidence::EncryptedItem);

@@ -61,7 +61,7 @@ impl Project for Repository {
     }
 
     fn key(&self, index: usize) -> CacheKey {
-        CacheKey::of(index)
+        CacheKey::of(&self.cookbooks[index])
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
@@ -69,6 +69,6 @@ impl Project for Repository {
     }
 
     fn claims(&self, file: &File) -> bool {
-        self.owner(file.path()).is_some_and(|owner| self.cookbooks[owner].has_part(file.path()))
+        self.holds(file.path())
     }
 }

@@ -95,7 +95,7 @@ impl Run<'_> {
     pub fn resource(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         let skipped = usize::from(["declare_resource", "edit_resource", "find_resource"].contains(&call.name.as_str()));
         let kind = if skipped == 1 { call.subject().constant()? } else { call.name.clone() };
-        let definition = self.index.and_then(|index| self.repository.resource(index, &kind));
+        let definition = self.index.and_then(|index| self.repository.resource(self.unit, index, &kind));
         let is_known = definition.is_some() || TABLES.resources.has(&kind);
         let is_method = || kind.contains('.') || self.library_method(None, &kind).is_some();
         if !self.rendering.borrow().is_empty() || (!is_known && is_method()) {

@@ -96,13 +96,14 @@ impl<'r> Run<'r> {
         let is_called_in = |user: usize| {
             let is_call = |expr: &Expr| {
                 matches!(&expr.kind, ExprKind::Call(call)
-                    if self.repository.resource(user, &call.name).is_some_and(|called| called.file == source.file))
+                    if self.repository.resource(self.unit, user, &call.name).is_some_and(|called| called.file == source.file))
             };
             let parts = ["recipes", "resources", "providers", "definitions"].into_iter();
             let mut files = parts.flat_map(|part| self.repository.cookbooks[user].scripts(self.unit, part));
             files.any(|file| file != source.file && has_expression(&self.script(file).body, &is_call))
         };
-        let is_called = LazyCell::new(|| self.index.is_some_and(|own| self.repository.users(own).any(is_called_in)));
+        let is_called =
+            LazyCell::new(|| self.index.is_some_and(|own| self.repository.users(self.unit, own).any(is_called_in)));
         for resource in self.collection.borrow_mut().iter_mut().filter(is_unplaced) {
             resource.is_placed_by_callers = ["template", "file"].contains(&resource.kind.as_str()) && *is_called;
         }
@@ -110,7 +111,7 @@ impl<'r> Run<'r> {
 
     /// The files of one part, in this cookbook and in all that it depends on.
     pub fn scripts_in_reach(&self, part: &str) -> Vec<FileId> {
-        let cookbooks = self.index.iter().flat_map(|index| self.repository.with_dependencies(*index));
+        let cookbooks = self.index.iter().flat_map(|index| self.repository.with_dependencies(self.unit, *index));
         cookbooks.flat_map(|index| self.repository.cookbooks[index].scripts(self.unit, part)).collect()
     }
 

@@ -80,11 +80,12 @@ impl Run<'_> {
     /// Another cookbook's recipe is that cookbook's own work.
     fn include_named(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         let part = if call.name == "include_recipe" { "recipes" } else { "attributes" };
-        let from = self.repository.owner(self.unit.path(interpreter.file()));
+        let from = self.repository.owner(self.unit, interpreter.file());
         for name in call.arguments.iter().flat_map(Value::patterns) {
             let (cookbook, stem) = name.split_once("::").unwrap_or((&name, "default"));
-            let owner = from
-                .and_then(|from| if cookbook.is_empty() { Some(from) } else { self.repository.named(from, cookbook) });
+            let owner = from.and_then(|from| {
+                if cookbook.is_empty() { Some(from) } else { self.repository.named(self.unit, from, cookbook) }
+            });
             let path = owner.map(|owner| format!("{}/{part}/{stem}.rb", self.repository.cookbooks[owner].root));
             let Some(file) = path.and_then(|path| self.unit.find(&path)) else { continue };
             self.unit.link(call.spot_of(0).at, file.at(Default::default()));

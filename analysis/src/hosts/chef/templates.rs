@@ -27,11 +27,13 @@ impl Run<'_> {
     /// `cookbook`, a custom resource looks in its caller's.
     pub fn find_templates(&self, source: &str, cookbook: Option<&Value>, near: FileId) -> Vec<FileId> {
         let Some(own) = self.index.filter(|_| is_telling(source)) else { return Vec::new() };
-        let named =
-            cookbook.iter().flat_map(|name| name.patterns()).filter_map(|name| self.repository.named(own, &name));
+        let named = cookbook
+            .iter()
+            .flat_map(|name| name.patterns())
+            .filter_map(|name| self.repository.named(self.unit, own, &name));
         let mut cookbooks: Vec<_> = named.collect();
         if cookbooks.is_empty() && cookbook.is_none_or(|name| name.constant().is_none()) {
-            cookbooks.extend([own].into_iter().chain(self.repository.owner(self.unit.path(near))));
+            cookbooks.extend([own].into_iter().chain(self.repository.owner(self.unit, near)));
         }
         let in_cookbook = |index: usize| {
             let directory = format!("{}/templates", self.repository.cookbooks[index].root);

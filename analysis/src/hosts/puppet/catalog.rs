@@ -73,7 +73,7 @@ pub(super) fn defaults(manifest: &Manifest) -> impl Iterator<Item = (&Stmt, Span
     })
 }
 
-fn outline(file: &File) -> Option<Outline> {
+pub(super) fn outline(file: &File) -> Option<Outline> {
     let manifest = parsed(file);
     let definitions = manifest.definitions.iter().map(|definition| (definition.name.clone(), definition.extent));
     let defaults = defaults(&manifest).map(|(_, span)| (construct::AMEND.into(), span));

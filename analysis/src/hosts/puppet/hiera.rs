@@ -75,8 +75,11 @@ impl Hiera {
         hiera
     }
 
-    /// Puts a file's new entries in the place of its earlier ones.
+    /// Puts a data file's new entries in the place of its earlier ones.
     pub fn replace_file(&mut self, unit: &Unit<'_>, file: FileId) {
+        if !self.ranks.contains_key(&file) {
+            return;
+        }
         self.keys.retain(|_, entries| {
             entries.retain(|entry| entry.file != file);
             !entries.is_empty()

@@ -28,8 +28,8 @@ fn holds_no_code(directory: &str) -> bool {
 pub(super) struct Layout {
     /// The roots of the modules with each name.
     modules: FxHashMap<Name, Vec<String>>,
-    /// The main manifests of each environment, by its root.
-    environments: Vec<(String, Vec<FileId>)>,
+    /// Each with the root of its environment.
+    main_manifests: Vec<(String, FileId)>,
     pub parts: Vec<Part>,
     pub hiera: Hiera,
     pub claimed: FxHashSet<FileId>,
@@ -65,13 +65,19 @@ impl Layout {
         let files = |directory: &str| unit.under(&format!("{root}/{directory}"));
         let mut manifests: Vec<_> = files("manifests").filter(|file| has_extension(file.path(), &["pp"])).collect();
         manifests.sort_by_key(|file| file_name(file.path()) != "init.pp");
-        let module = module_name(unit, root, &manifests);
+        let is_environment = ["environment.conf", "manifests/site.pp"].iter().any(|mark| has(unit, root, mark));
+        // No class is loaded by its name from a main manifest, so that tells no module's name.
+        let is_main = |file: &DirEntry<'_>| is_environment && file_name(file.path()) != "init.pp";
+        let module = module_name(unit, root, manifests.first().filter(|file| !is_main(file)));
         self.modules.entry(module.clone()).or_default().push(root.to_owned());
         unit.define(module_key(&module), root);
-        if ["environment.conf", "manifests/site.pp"].iter().any(|mark| has(unit, root, mark)) {
-            let files: Vec<_> = manifests.iter().map(|file| file.id()).collect();
-            unit.define(construct::AMEND.into(), (root, &files));
-            self.environments.push((root.to_owned(), files));
+        for file in manifests.iter().filter(|_| is_environment) {
+            if is_main(file) {
+                unit.index(file.id(), super::catalog::outline, root);
+            } else {
+                unit.define(construct::AMEND.into(), file.id());
+            }
+            self.main_manifests.push((root.to_owned(), file.id()));
         }
         let directories = [NOT_CODE, TEST_DIRECTORIES, SAMPLE_DIRECTORIES].concat();
         self.claimed.extend(directories.into_iter().flat_map(files).map(DirEntry::id));
@@ -127,8 +133,7 @@ impl Layout {
 
     /// The main manifests of the environments that hold a module.
     pub fn main_manifests(&self, root: &str) -> impl Iterator<Item = FileId> {
-        let holding = self.environments.iter().filter(move |(environment, _)| below(root, environment).is_some());
-        holding.flat_map(|(_, files)| files.iter().copied())
+        self.main_manifests.iter().filter_map(move |(environment, file)| below(root, environment).map(|_| *file))
     }
 }
 
@@ -158,7 +163,7 @@ fn is_on_module_path(root: &str) -> bool {
 }
 
 /// A checkout's directory may have any name, so the module's metadata and its code come first.
-fn module_name(unit: &Unit<'_>, root: &str, manifests: &[DirEntry<'_>]) -> Name {
+fn module_name(unit: &Unit<'_>, root: &str, manifest: Option<&DirEntry<'_>>) -> Name {
     let directory = file_name(root);
     if is_on_module_path(root) && !directory.contains('-') {
         return directory.into();
@@ -169,7 +174,7 @@ fn module_name(unit: &Unit<'_>, root: &str, manifests: &[DirEntry<'_>]) -> Name 
         metadata["name"].as_str()?.rsplit(['-', '/']).next().map(puppet::canonical)
     };
     let defined = || {
-        let mut words = unit.file(manifests.first()?.id()).text().lines().map(str::split_whitespace);
+        let mut words = unit.file(manifest?.id()).text().lines().map(str::split_whitespace);
         let name = words.find_map(|mut line| matches!(line.next()?, "class" | "define").then(|| line.next())?)?;
         name.split([':', '(', '{']).next().filter(|name| !name.is_empty()).map(Name::from)
     };

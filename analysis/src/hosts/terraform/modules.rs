@@ -147,36 +147,35 @@ impl Repository {
             }
         }
         let mut repository = Self { modules: modules.into_values().collect(), roots: Vec::new() };
-        repository.roots = repository.find_roots();
-        let called: FxHashSet<_> = repository.modules.iter().flat_map(|module| repository.callees(module)).collect();
+        let callees =
+            |caller: &Module| caller.blocks().filter_map(|(_, it)| repository.callee(unit, caller, it)).collect();
+        let calls: Vec<Vec<usize>> = repository.modules.iter().map(callees).collect();
+        let called: FxHashSet<_> = calls.iter().flatten().copied().collect();
+        repository.roots = repository.find_roots(calls);
         for (index, module) in repository.modules.iter_mut().enumerate() {
             module.is_library = called.contains(&index) || module.directory.contains("/modules/");
             let files = Vec::from_iter(module.files.iter().chain(&module.overrides).map(|(file, _)| file));
             unit.define(module.directory.as_str().into(), (files, &module.value_files, module.is_library));
-            unit.pin(&module.directory);
         }
         repository
     }
 
     /// The local module that a `module` block calls.
-    pub fn callee(&self, caller: &Module, block: &Block) -> Option<usize> {
+    pub fn callee(&self, unit: &Unit<'_>, caller: &Module, block: &Block) -> Option<usize> {
         let ExprKind::Str(source) = &block.body.attribute("source").filter(|_| block.kind == "module")?.value.kind
         else {
             return None;
         };
         let directory = source.starts_with('.').then(|| paths::join(&caller.directory, source))?;
+        unit.look_up(&directory.as_str().into());
         self.modules.binary_search_by(|module| module.directory.cmp(&directory)).ok()
     }
 
-    fn callees(&self, caller: &Module) -> impl Iterator<Item = usize> {
-        caller.blocks().filter_map(|(_, block)| self.callee(caller, block))
-    }
-
-    fn find_roots(&self) -> Vec<usize> {
-        let callees = |module: &Module| -> Vec<usize> {
-            self.callees(module).filter(|&callee| !module.only_tries(&self.modules[callee])).collect()
-        };
-        let calls: Vec<_> = self.modules.iter().map(callees).collect();
+    /// `calls` has the callees of each module.
+    fn find_roots(&self, mut calls: Vec<Vec<usize>>) -> Vec<usize> {
+        for (module, callees) in self.modules.iter().zip(&mut calls) {
+            callees.retain(|&callee| !module.only_tries(&self.modules[callee]));
+        }
         let mut is_called = vec![false; calls.len()];
         calls.iter().flatten().for_each(|&callee| is_called[callee] = true);
         let (mut roots, mut is_reached) = (Vec::new(), vec![false; calls.len()]);

@@ -187,7 +187,7 @@ impl<'a> RootPlan<'a> {
     pub fn callee(&self, object: &Object<'a>) -> Option<Rc<Instance<'a>>> {
         let make = || {
             let caller = &object.instance;
-            let module = &self.repository.modules[self.repository.callee(caller.module, object.block)?];
+            let module = &self.repository.modules[self.repository.callee(self.unit, caller.module, object.block)?];
             let outer = |inner: &Rc<Instance<'a>>| Some(self.object(inner.caller?)?.instance.clone());
             if std::iter::successors(Some(caller.clone()), outer).any(|outer| std::ptr::eq(outer.module, module)) {
                 return None;
