@@ -69,7 +69,12 @@ impl Change {
         for (key, [old, new]) in by_key {
             let only_moves = |(old, new): (&&Entry, &&Entry)| match old.node.as_ref().zip(new.node.as_ref()) {
                 Some((old, new)) => change.only_moves(old, new) && comments(0, old.span) == comments(1, new.span),
-                None => change.spares(old.span) && change.moved(old.span) == new.span,
+                None => {
+                    let lacks_comment = |side, span| comments(side, span).map(|comment| comment.is_empty());
+                    change.spares(old.span)
+                        && change.moved(old.span) == new.span
+                        && lacks_comment(0, old.span) == lacks_comment(1, new.span)
+                }
             };
             if old.len() != new.len() || !old.iter().zip(&new).all(only_moves) {
                 change.keys.insert(key.clone());

@@ -53,7 +53,6 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
         let by_related = || related.find(|order| order.is_ne()).unwrap_or(a.related.len().cmp(&b.related.len()));
         compare(&a.at, &b.at).then_with(by_related)
     });
-    // A loop gives one finding many times.
     found.dedup();
     let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, finding.clone())));
     let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, finding)));

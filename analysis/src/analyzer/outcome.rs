@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use renderlint_parser::ast::Name;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::Change;
 use crate::fix::{UsedTag, unjudged_tags};
@@ -14,6 +14,9 @@ use crate::site::{Sink, Site, Step};
 use crate::tracker::{Record, Search};
 use crate::unit::{Placed, Unit};
 use crate::{File, FileId, Location, Snapshot, TemplateSummary, suppression};
+
+/// A finding is compared with so many of those before it at its place. The merge drops any other copy.
+const MAX_COMPARED: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -68,6 +71,7 @@ impl Outcome {
     pub fn judged(unit: &Unit<'_>, mut record: Record, sites: &[Placed], steps: &[Step], judged: &mut Judged) -> Self {
         let mut this = Self::default();
         let Self { candidates, formats, usages, inline, read, templates, .. } = &mut this;
+        let mut by_place: FxHashMap<Location, Vec<usize>> = FxHashMap::default();
         for placed in sites {
             let render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
             let (found, judged) = rules::check(&render, judged);
@@ -80,7 +84,13 @@ impl Outcome {
                 if let Some(fix) = candidate.finding.fix.as_mut().filter(|_| unit.is_lone()) {
                     fix.title = format!("{}, as {} spells it", fix.title, placed.site.engine.title);
                 }
-                candidates.push((candidate, placed.unless_linked));
+                // A loop gives one finding many times, and each copy would be merged again after every edit.
+                let (known, entry) =
+                    (by_place.entry(candidate.finding.at).or_default(), (candidate, placed.unless_linked));
+                if !known.iter().rev().take(MAX_COMPARED).any(|&index| candidates[index] == entry) {
+                    known.push(candidates.len());
+                    candidates.push(entry);
+                }
             }
             let format = render.format().filter(|format| !format.generic);
             if let Site { at: Some(at), template: None, sink, .. } = &placed.site

@@ -49,7 +49,7 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
 
 /// By its name, or by the comment at its default.
 fn is_said_to_be_encoded(render: &Render<'_>, value: &Value) -> bool {
-    let comment = value.facts().origin.map(|origin| render.unit.file(origin.file).comment_at(origin.span));
+    let comment = value.facts().origin.map(|origin| render.unit.comment_at(origin));
     value.facts().name.as_deref().into_iter().chain(comment.as_deref()).any(|text| Class::Base64.occurs_in(text))
 }
 

@@ -162,7 +162,7 @@ impl JudgedHole<'_> {
 }
 
 /// A finding that the rest of the project may still merge or overrule.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Candidate {
     pub finding: Finding,
     /// Findings of one rule with one cause are told once.

@@ -57,6 +57,15 @@ impl<'a> Tracker<'a> {
         self.snapshot.file(id)
     }
 
+    /// The comments at a value. Where there are none, an edit elsewhere in an indexed file is of no matter.
+    pub fn comment_at(&self, at: Location) -> String {
+        let comment = self.part_of(at.file).comment_at(at.span);
+        if !comment.is_empty() {
+            self.file(at.file);
+        }
+        comment
+    }
+
     /// Needs no note, since an id keeps its path.
     pub fn entry(&self, id: FileId) -> DirEntry<'a> {
         DirEntry(self.snapshot.file(id))

@@ -55,7 +55,7 @@ fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
         names::is_secret(before) || ["user", "username"].iter().any(|word| names::ends_in(before, word))
     });
     let is_said_so = || {
-        let comment = unit.file(origin.file).comment_at(origin.span).to_ascii_lowercase();
+        let comment = unit.comment_at(origin).to_ascii_lowercase();
         opening_clauses(&comment).any(|clause| Class::ReferencePhrase.occurs_in(clause))
     };
     let may_be_one = before.is_some() && (says_nothing(name) || names::ends_in(name, "key"));

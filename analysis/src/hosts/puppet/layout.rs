@@ -128,7 +128,8 @@ impl Layout {
             return unit.find_template([path.clone(), path + ".epp"]).into_iter().collect();
         }
         let fits = |file: &DirEntry<'_>| below(file.path(), &directory).is_some_and(|path| paths::fits(pattern, path));
-        unit.under(&directory).filter(fits).collect()
+        let known = pattern.split('{').next().and_then(|start| start.rsplit_once('/')).map_or("", |(known, _)| known);
+        unit.under(&paths::join(&directory, known)).filter(fits).collect()
     }
 
     /// The main manifests of the environments that hold a module.
