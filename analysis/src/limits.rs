@@ -125,6 +125,14 @@ pub(crate) const PATTERNS: usize = 48;
 pub(crate) const PATTERN_STEPS: u32 = 2000;
 /// The variables that one condition narrows. The others keep all of their values in both arms.
 pub(crate) const NARROWED_PLACES: usize = 4;
+/// The tests behind one computed value, and the steps by which it was computed. Past either, no setting decides it.
+pub(crate) const CONDITION_TESTS: usize = 64;
+pub(crate) const DERIVATIONS: u8 = 16;
+/// The search for settings that make a condition hold. Past it, none are known.
+pub(crate) const SOLVER_STEPS: u32 = 20_000;
+/// The conditions that are kept for one wrong name, and those under which one piece of work gives up on purpose.
+pub(crate) const WAYS_TO_A_FAULT: usize = 8;
+pub(crate) const STOPS: usize = 2000;
 /// The calls of functions written in Puppet inside each other. A further one is as a function that we do not know.
 pub(crate) const PUPPET_CALLS: usize = 2;
 /// The levels of a literal in a program's source that are read as data. The consumer is taken to refuse more.

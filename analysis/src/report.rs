@@ -6,6 +6,7 @@ use crate::evidence::{Evidence, Heuristics, Strength};
 pub use crate::fix::Effect;
 use crate::snapshot::Location;
 use crate::source::{Edit, Link, Related, Subject, TemplateSummary};
+pub use crate::value::MadeUp;
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -33,6 +34,8 @@ pub enum Family {
     Escaping,
     Secrets,
     Types,
+    Structure,
+    References,
     Syntax,
 }
 
@@ -43,6 +46,8 @@ impl Family {
             Self::Escaping => "escaping",
             Self::Secrets => "secrets",
             Self::Types => "types",
+            Self::Structure => "structure",
+            Self::References => "references",
             Self::Syntax => "syntax",
         }
     }
@@ -83,11 +88,21 @@ pub struct Finding {
     /// The one of `related` that other findings may share, such as the generator behind many passwords.
     pub cause: Option<usize>,
     pub witness: Option<Witness>,
+    pub reproduce: Option<Box<Reproduce>>,
     /// What to do where there is no fix, or what the fix cannot carry.
     pub help: Option<String>,
     pub fix: Option<Fix>,
     /// The source text beside it and its edits that is known to be no secret. See `Mask`.
     pub public: Vec<Location>,
+}
+
+/// How to see a fault with the real engine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reproduce {
+    /// The directory of the chart, role or module.
+    pub root: String,
+    /// What to lay over its defaults.
+    pub values: MadeUp,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -174,7 +189,7 @@ impl Subject {
 impl Finding {
     /// It is proven until it rests on weaker evidence.
     pub fn new(rule: &'static Rule, level: Level, at: Location, message: String) -> Self {
-        let (heuristics, subject, label, related, cause, witness, help, fix, public) = Default::default();
+        let (heuristics, subject, label, related, cause, witness, reproduce, help, fix, public) = Default::default();
         let confidence = Strength::Proven;
         Self {
             rule,
@@ -188,6 +203,7 @@ impl Finding {
             related,
             cause,
             witness,
+            reproduce,
             help,
             fix,
             public,

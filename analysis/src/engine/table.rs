@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use renderlint_parser::ast::{CallStyle, Name, Operator};
+use renderlint_parser::ast::{CallStyle, Name};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use smol_str::SmolStr;
@@ -43,8 +43,7 @@ pub(crate) struct Row {
     pub mutates: bool,
     pub is_switch: bool,
     pub names_type: bool,
-    /// The operator that it applies to two arguments.
-    pub compares: Option<Operator>,
+    pub converts: bool,
 }
 
 /// A function in any style but a test. `names` are its aliases, with spaces between.
@@ -171,8 +170,9 @@ impl Row {
         Self { names_type: true, ..self }
     }
 
-    pub fn comparing(self, operator: Operator) -> Self {
-        Self { compares: Some(operator), ..self }
+    /// It gives its subject in another form, so a question of the result is one of the subject.
+    pub fn converts(self) -> Self {
+        Self { converts: true, ..self }
     }
 
     /// It declares its subject a switch, so a condition on it shows nothing more, and narrowing can be saved.

@@ -4,6 +4,7 @@ mod heuristics;
 pub(crate) mod issued;
 mod kinds;
 pub(crate) mod names;
+pub(crate) mod slips;
 pub(crate) mod vocabulary;
 
 pub use heuristics::{Heuristic, Heuristics};

@@ -7,7 +7,7 @@ use renderlint_parser::ast::{self, Conditional, ExprKind, Stmt};
 use super::locals::{Changes, Refinement};
 use super::{Flow, Interpreter};
 use crate::escape::Escape;
-use crate::value::{Arm, Branch, Condition, Kind, Piece, Reads, Shape, Standing, Value};
+use crate::value::{Arm, Branch, Condition, Derivation, Kind, Piece, Reads, Shape, Standing, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Truth {
@@ -95,7 +95,7 @@ impl Interpreter<'_> {
             return Truth::Always(true);
         }
         let unless_empty = |is_empty: bool| Some(!(is_empty && self.engine.empty_is_false));
-        Truth::of(value, |value| match value.shape() {
+        let truth = Truth::of(value, |value| match value.shape() {
             Shape::Undefined | Shape::Null => Some(false),
             Shape::Bool(holds) => Some(*holds),
             Shape::Int { value, .. } => unless_empty(*value == 0),
@@ -104,7 +104,8 @@ impl Interpreter<'_> {
             Shape::Map(map) if map.rest.is_none() || !map.entries.is_empty() => unless_empty(map.entries.is_empty()),
             Shape::Function(_) => Some(true),
             _ => unless_empty(value.constant()?.is_empty()),
-        })
+        });
+        truth.today().filter(|_| self.unit.is_exact()).map_or(truth, Truth::Always)
     }
 
     pub(super) fn branch(&mut self, arms: &[ast::Arm], otherwise: &[Stmt]) -> Flow {
@@ -160,7 +161,7 @@ impl Interpreter<'_> {
         let flow;
         (arm.pieces, flow) = self.under(arm.condition.clone(), |this| this.capture(|this| this.block(body)));
         let mut changes = self.locals.undo(&before);
-        changes.narrowed = narrowed;
+        (changes.narrowed, changes.condition) = (narrowed, Some(arm.condition.clone()));
         Outcome { arm, changes, flow }
     }
 
@@ -202,9 +203,11 @@ impl Interpreter<'_> {
         let values = [(true, when_true), (false, when_false)].map(|(holds, refinements)| {
             let value =
                 self.under(when.clone().being(holds), |this| this.assuming(refinements, |this| side(this, holds)));
-            value.weakened(truth.standing_when(holds))
+            (holds, value)
         });
-        Value::by_condition(values).depending_on(&condition.truth_reads())
+        let all = values.iter().map(|(holds, value)| value.clone().weakened(truth.standing_when(*holds)));
+        let chosen = Value::by_condition(all).depending_on(&condition.truth_reads());
+        chosen.chosen_from(|| values.map(|(holds, value)| (when.clone().being(holds), value)).into())
     }
 
     /// `first` where its truth is `wanted`, and else `second`.
@@ -219,6 +222,10 @@ impl Interpreter<'_> {
             _ => Some(value.clone()),
         });
         let values: Vec<_> = kept.chain([second.clone().weakened(truth.standing_when(!wanted))]).collect();
-        Value::one_of(values).depending_on(&first.truth_reads())
+        let either = Value::one_of(values).depending_on(&first.truth_reads());
+        match wanted && !self.trial {
+            true => either.derived_by(|| Derivation::Fallback { first: first.clone(), ask: self.truth_ask(), second }),
+            false => either,
+        }
     }
 }

@@ -11,7 +11,7 @@ use crate::engine::{Effect, Row};
 use crate::escape::Escape;
 use crate::limits;
 use crate::tracker::NameKind;
-use crate::value::{Closure, Kind, Read, Secret, Shape, Spot, Standing, Value};
+use crate::value::{Closure, Derivation, Kind, Read, Secret, Shape, Spot, Standing, Value};
 
 /// A call whose arguments are evaluated.
 #[derive(Clone)]
@@ -185,6 +185,9 @@ impl Interpreter<'_> {
                     facts.reads = facts.reads.without_order();
                 }
             });
+        }
+        if row.converts && value.basis().is_none() && !self.trial {
+            value = value.derived_by(|| Derivation::Conversion(call.subject()));
         }
         if let Some(why) = row.secret {
             value = value.secret(&Secret::new(why, Some(call.spot.at))).defined_at(call.spot.at);

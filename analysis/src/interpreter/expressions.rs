@@ -3,11 +3,11 @@
 use renderlint_parser::ast::{Expr, ExprKind, Name, Operator, Slice};
 use smol_str::format_smolstr;
 
-use super::{Flow, Interpreter, unfinished};
+use super::{FieldRead, Flow, Interpreter, unfinished};
 use crate::Location;
 use crate::escape::Escape;
 use crate::tracker::NameKind;
-use crate::value::{Facts, Kind, Map, Shape, Spot, Standing, Value};
+use crate::value::{Derivation, Facts, Kind, Map, Shape, Spot, Standing, Value};
 
 impl Interpreter<'_> {
     /// Evaluates an expression of the current file.
@@ -29,8 +29,10 @@ impl Interpreter<'_> {
             ExprKind::Name(name) => self.variable(name, self.spot(expr)),
             ExprKind::Group(inner) => self.expression(inner),
             ExprKind::Field(whole, key) => {
-                let whole = self.holder(whole);
-                self.field(&whole, key, self.spot(expr))
+                let holder = self.holder(whole, key);
+                let value = self.field(&holder, key, self.spot(expr));
+                self.note_read(FieldRead { holder: &holder, key, value: &value, at, of: whole, next: None });
+                value
             }
             ExprKind::Index(whole, key) => {
                 let (whole, key) = (self.expression(whole), self.expression(key));
@@ -50,7 +52,10 @@ impl Interpreter<'_> {
                 Some(number) => value.reshaped(Shape::Int { value: number.wrapping_neg(), octal: false }),
                 None => Value::derived(Kind::Number, [value]),
             }),
-            ExprKind::Not(_) | ExprKind::Binary(Operator::And | Operator::Or, ..) => self.test(expr).0,
+            ExprKind::Not(_) | ExprKind::Binary(Operator::And | Operator::Or, ..) => match self.test(expr) {
+                (value, _) if self.trial => value,
+                (value, condition) => value.derived_by(|| Derivation::Truth(condition)),
+            },
             ExprKind::Binary(operator, left, right) => {
                 let operands = [left, right].map(|side| (self.expression(side), self.spot(side)));
                 super::operators::apply(*operator, operands)
@@ -73,12 +78,14 @@ impl Interpreter<'_> {
     }
 
     /// What a field is taken from. Only the field's place is ever shown, so this needs no copy with a place of its own.
-    fn holder(&mut self, expr: &Expr) -> Value {
+    fn holder(&mut self, expr: &Expr, next: &Name) -> Value {
         match &expr.kind {
             ExprKind::Name(name) => self.refined(expr).unwrap_or_else(|| self.look_up(name, self.spot(expr), None)),
             ExprKind::Field(whole, key) => self.refined(expr).unwrap_or_else(|| {
-                let whole = self.holder(whole);
-                self.field_at(&whole, key, self.spot(expr), None)
+                let (holder, at) = (self.holder(whole, key), self.at(expr.span));
+                let value = self.field_at(&holder, key, self.spot(expr), None);
+                self.note_read(FieldRead { holder: &holder, key, value: &value, at, of: whole, next: Some(next) });
+                value
             }),
             _ => self.expression(expr),
         }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Interpreter;
 use crate::Location;
-use crate::value::{Map, Value};
+use crate::value::{Condition, Map, Value};
 
 /// So many variables are found faster without an index.
 const SCANNED: usize = 64;
@@ -58,6 +58,8 @@ pub(super) struct Changes {
     added: Vec<Local>,
     /// What the conditions showed of variables in this arm. It counts for one that only other arms change.
     pub narrowed: Vec<(Name, Value)>,
+    /// That of the arm, if it is known.
+    pub condition: Option<Condition>,
 }
 
 impl Locals {
@@ -149,7 +151,7 @@ impl Locals {
         self.checked.set(self.trail.len());
         self.refinements.truncate(to.refinements);
         self.pairs.retain(|(index, _)| *index < to.stack);
-        Changes { changed, added, narrowed: Vec::new() }
+        Changes { changed, added, ..Changes::default() }
     }
 
     /// Makes each variable what any of the arms left it as.
@@ -165,7 +167,7 @@ impl Locals {
                     arm.narrowed.iter().rfind(|(own, _)| own == name).map_or(value, |(_, value)| value).clone()
                 }
             };
-            self.set(index, Value::merged(arms.iter().map(left_by).collect()));
+            self.set(index, merged(arms, left_by));
         }
         let first_new = self.stack.len();
         for local in arms.iter().flat_map(|arm| &arm.added) {
@@ -177,10 +179,20 @@ impl Locals {
                 Some(added) => added.value.clone(),
                 None => hidden.clone(),
             };
-            let value = Value::merged(arms.iter().map(left_by).collect());
+            let value = merged(arms, left_by);
             self.void_refinements(&local.name);
             self.push(Local { value, ..local.clone() });
         }
+    }
+}
+
+fn merged(arms: &[Changes], left_by: impl Fn(&Changes) -> Value) -> Value {
+    let value = Value::merged(arms.iter().map(&left_by).collect());
+    match arms.iter().all(|arm| arm.condition.is_some()) {
+        true => {
+            value.chosen_from(|| arms.iter().filter_map(|arm| Some((arm.condition.clone()?, left_by(arm)))).collect())
+        }
+        false => value,
     }
 }
 

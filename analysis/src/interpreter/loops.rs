@@ -11,7 +11,9 @@ use super::locals::Changes;
 use super::{Flow, Interpreter, Truth};
 use crate::engine::MapItem;
 use crate::limits;
-use crate::value::{Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value, order};
+use crate::value::{
+    Arm, Ask, Branch, Condition, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value, order,
+};
 
 fn position() -> Value {
     let numbers = ["index", "index0", "revindex", "revindex0", "length", "depth"].map(|name| (name, Kind::Number));
@@ -68,7 +70,7 @@ impl Interpreter<'_> {
         if reads.iter().any(|read| read.source.is_order()) && takes_records(each) {
             reads = order::unsortable(&reads);
         }
-        let is_certain = standing == Standing::Fixed && rest.is_none();
+        let is_certain = (standing == Standing::Fixed || self.unit.is_exact()) && rest.is_none();
         let dormant = known.is_empty() && rest.as_ref().is_none_or(|rest| rest.standing() == Standing::Supposed);
         let items = known.len();
         if !is_certain && (rest.is_some() || known.is_empty()) {
@@ -76,6 +78,11 @@ impl Interpreter<'_> {
             known.push((key, rest.unwrap_or_else(|| iterable.any_item())));
         }
 
+        let supplied = if each.key.is_some() { Kind::Map } else { Kind::List };
+        let kind = Some(iterable.kind()).filter(|kind| matches!(kind, Kind::List | Kind::Map)).unwrap_or(supplied);
+        let condition = self.asked_as(&iterable, &Ask::Filled, kind, self.at(each.iterable.span));
+        let reached = self.reached.clone();
+        self.reached = reached.clone().and(condition.clone());
         let (outer, start, lookups) = (self.unroll, self.unit.spent(), self.unit.lookups());
         self.unroll = (outer / known.len().max(1)).max(1);
         let (pieces, ()) = self.capture(|this| {
@@ -106,15 +113,19 @@ impl Interpreter<'_> {
                 }
             }
         });
-        self.unroll = outer;
+        (self.unroll, self.reached) = (outer, reached);
 
         let tag = self.at(each.tag);
-        let repeated = (!pieces.is_empty()).then(|| Piece::Loop(Rc::new(Repeat { pieces, reads, tag, dormant })));
+        let repeat = Repeat { pieces, reads, tag, condition: condition.clone(), dormant };
+        let repeated = (!repeat.pieces.is_empty()).then(|| Piece::Loop(Rc::new(repeat)));
         if each.otherwise.is_empty() || is_certain && !known.is_empty() {
             return self.output.extend(repeated);
         }
-        let (pieces, _) = self.capture(|this| this.scoped(|this| this.block(&each.otherwise)));
-        self.output.push(Piece::any_of([repeated.into_iter().collect(), pieces], false, Reads::default(), tag));
+        let otherwise = |this: &mut Self| this.capture(|this| this.scoped(|this| this.block(&each.otherwise))).0;
+        let pieces = self.under(condition.clone().being(false), otherwise);
+        let arms = [(Vec::from_iter(repeated), condition), (pieces, Condition::Always(true))];
+        let arms = arms.map(|(pieces, condition)| Arm { pieces, condition, dormant: false }).into();
+        self.output.push(Piece::Branch(Rc::new(Branch { arms, reads: Reads::default(), at: tag })));
     }
 
     fn pair(&mut self, key: &Target, value: &Target) {

@@ -10,6 +10,7 @@ mod narrowing;
 mod operators;
 mod order;
 mod parameters;
+mod questions;
 mod recursion;
 mod references;
 mod statements;
@@ -22,6 +23,7 @@ pub(crate) use calls::Call;
 use locals::Locals;
 pub(crate) use operators::{apply as operate, equal, printf};
 pub(crate) use recursion::Calls;
+pub(crate) use references::FieldRead;
 use renderlint_parser::ast::{Expr, Name, Stmt};
 use renderlint_parser::{Embedding, Span};
 
@@ -45,6 +47,9 @@ pub(crate) trait Scope {
     fn refusal(&self) -> Option<Refusal> {
         None
     }
+
+    /// Hears of each field that the code reads by name, to report one that is missing.
+    fn field_read(&self, _interpreter: &Interpreter<'_>, _read: &FieldRead<'_>) {}
 
     /// The templates that an include or import in the current file can mean. `name` is a `Value::patterns` string.
     fn templates(&self, _interpreter: &mut Interpreter<'_>, _name: &str) -> Vec<Program> {

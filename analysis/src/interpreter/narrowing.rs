@@ -85,7 +85,7 @@ impl Value {
     pub fn supposed(&self) -> Self {
         let keeps_type = matches!(self.shape(), Shape::Int { .. } | Shape::Float(_) | Shape::Bool(true));
         let kind = if keeps_type { self.kind() } else { Kind::Any };
-        self.reshaped(Shape::Unknown(kind)).weakened(Standing::Supposed)
+        self.reshaped(Shape::Unknown(kind)).weakened(Standing::Supposed).based_like(self)
     }
 
     /// The same where `fallback` counts today. An override that nothing sets is taken to be spelt as that is.
@@ -205,7 +205,9 @@ impl Interpreter<'_> {
                 if of_awkward == Some(excluded) {
                     narrowed = Some(narrowed.as_ref().unwrap_or(&value).each(Value::without_assumed_alphabet));
                 }
-                refinements.extend(narrowed.map(refinement));
+                let same_data =
+                    |narrowed: Value| if value.basis().is_some() { narrowed.based_like(&value) } else { narrowed };
+                refinements.extend(narrowed.map(same_data).map(refinement));
             }
         }
         self.trial = false;

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use renderlint_parser::ast::Operator;
 
 use super::Truth;
+use super::questions::question;
 use crate::escape::Escape;
 use crate::value::{Alphabet, Kind, Misprint, Piece, Read, Shape, Spot, Standing, Value};
 
@@ -13,14 +14,18 @@ pub(crate) fn apply(operator: Operator, [(left, left_spot), (right, right_spot)]
     let ordered = |wanted: fn(Ordering) -> bool| {
         compare(&left, &right, |a, b| Some(wanted(number(a)?.partial_cmp(&number(b)?)?)))
     };
+    let answer = |result: Value| match question(operator, (&left, left_spot), (&right, right_spot)) {
+        Some(question) => result.derived_by(|| question),
+        None => result,
+    };
     match operator {
-        Operator::Equal => compare(&left, &right, equal),
-        Operator::NotEqual => compare(&left, &right, |a, b| equal(a, b).map(|same| !same)),
-        Operator::Less => ordered(Ordering::is_lt),
-        Operator::LessOrEqual => ordered(Ordering::is_le),
-        Operator::Greater => ordered(Ordering::is_gt),
-        Operator::GreaterOrEqual => ordered(Ordering::is_ge),
-        Operator::In => compare(&left, &right, is_in),
+        Operator::Equal => answer(compare(&left, &right, equal)),
+        Operator::NotEqual => answer(compare(&left, &right, |a, b| equal(a, b).map(|same| !same))),
+        Operator::Less => answer(ordered(Ordering::is_lt)),
+        Operator::LessOrEqual => answer(ordered(Ordering::is_le)),
+        Operator::Greater => answer(ordered(Ordering::is_gt)),
+        Operator::GreaterOrEqual => answer(ordered(Ordering::is_ge)),
+        Operator::In => answer(compare(&left, &right, is_in)),
         Operator::Add if is(Kind::List) && is(Kind::Text) => {
             Value::derived(Kind::Any, [&left, &right]).weakened(Standing::Vague)
         }

@@ -1,14 +1,24 @@
 //! Records what each name in the code stands for, or that it stands for nothing.
 
-use renderlint_parser::ast::Name;
+use renderlint_parser::ast::{Expr, Name};
 
 use super::Interpreter;
 use crate::Location;
-use crate::tracker::{NameKind, Unresolved};
+use crate::evidence::slips;
+use crate::tracker::{BadName, Fault, NameKind, Refusal, Unresolved};
 use crate::value::Value;
 
-/// Fewer letters than this are too few to tell a slip from another name.
-const SHORTEST: usize = 4;
+/// `holder.key` in the code.
+pub(crate) struct FieldRead<'r> {
+    pub holder: &'r Value,
+    pub key: &'r Name,
+    pub value: &'r Value,
+    pub at: Location,
+    /// The holder's expression.
+    pub of: &'r Expr,
+    /// The field that is read from this one in turn, with no parentheses between.
+    pub next: Option<&'r Name>,
+}
 
 impl Interpreter<'_> {
     pub(super) fn resolved(&self, at: Location, value: &Value) {
@@ -17,20 +27,36 @@ impl Interpreter<'_> {
         }
     }
 
+    pub(super) fn note_read(&self, read: FieldRead<'_>) {
+        if !self.trial {
+            self.scope.field_read(self, &read);
+        }
+    }
+
+    /// Reports a name as wrong where the running code is reached, and the name's own condition holds.
+    pub fn report(&self, name: BadName) {
+        if !self.trial && !self.is_rescued {
+            self.unit.add_bad_name(BadName { reached: self.condition().and(name.reached), ..name });
+        }
+    }
+
     /// `known` gives the names that would have resolved. True if the engine is sure to refuse this one.
-    pub fn unresolved(&self, kind: NameKind, name: &Name, at: Location, known: impl FnOnce() -> Vec<Name>) -> bool {
+    pub fn unresolved(&self, kind: NameKind, name: &Name, at: Location, known: impl Fn() -> Vec<Name>) -> bool {
         let refusal = if kind == NameKind::Variable { self.scope.refusal() } else { None };
-        if !self.trial && (refusal.is_some() || self.unit.wants_links(at.file)) {
-            let slips = known().into_iter().map(|known| (strsim::osa_distance(name, &known), known));
-            let nearest = slips.filter(|(slips, _)| (1..=name.len() / SHORTEST).contains(slips)).min();
-            let (name, nearest, reached) = (name.clone(), nearest.map(|it| it.1), self.reached.clone());
-            self.unit.add_unresolved(Unresolved { at, kind, name, nearest, reached, refusal });
+        if let Some(Refusal { call, advice }) = refusal {
+            let bad =
+                BadName { advice: Some(advice.to_owned()), ..BadName::new(kind, name.clone(), at, Fault::NotPassed) };
+            self.unit.add_bad_name(bad.near(self.unit, known()).relating(call, "rendered here"));
+        }
+        if !self.trial && self.unit.wants_links(at.file) {
+            let nearest = slips::nearest(name, known()).map(|nearest| nearest.name);
+            self.unit.add_unresolved(Unresolved { at, kind, name: name.clone(), nearest, reached: self.condition() });
         }
         refusal.is_some()
     }
 
     /// Every variable that the running code can see.
-    pub(super) fn names(&self) -> Vec<Name> {
+    pub fn names(&self) -> Vec<Name> {
         self.bindings().into_iter().map(|(name, _)| name).chain(self.scope.names(self)).collect()
     }
 }

@@ -16,6 +16,7 @@ mod line_endings;
 mod misprints;
 mod native_repr;
 mod numbers;
+mod references;
 mod secret_exposed;
 mod secret_files;
 mod secret_in_diff;
@@ -37,8 +38,8 @@ use crate::render::{Case, Landed, Render, Sampled, SecretUse, cases, sampled};
 use crate::report::Message;
 use crate::site::Sink;
 use crate::tracker::Record;
-use crate::value::{Standing, Value};
-use crate::{Finding, Level, Location, Related, Rule};
+use crate::value::{Reach, Standing, Value};
+use crate::{Finding, Level, Location, Related, Reproduce, Rule};
 
 /// Declares a rule whose documentation is in `docs/`.
 macro_rules! rule {
@@ -81,6 +82,10 @@ pub static RULES: &[&Rule] = &[
     &numbers::OCTAL_LOST,
     &numbers::NUMBER_NOTATION,
     &string_retyped::STRING_RETYPED,
+    &references::UNDEFINED_NAME,
+    &references::MISSPELT_NAME,
+    &references::BAD_CALL,
+    &references::MISSING_TEMPLATE,
     &syntax::SYNTAX_ERROR,
     &syntax::UNREADABLE_FILE,
     &syntax::UNUSED_SUPPRESSION,
@@ -98,6 +103,7 @@ enum Check {
 /// In the order that they run, but that the checks of a render see the findings of its holes.
 const CHECKS: &[Check] = &[
     Check::Code(syntax::check),
+    Check::Code(references::check),
     Check::Code(conflicting_writes::check),
     Check::Hole(|hole| hole.first_case(group_reference::check)),
     Check::Hole(|hole| {
@@ -271,6 +277,21 @@ fn at_secrets(
 }
 
 impl Finding {
+    /// Says which settings lead to the fault. It is an error only with the defaults, and a note where none are known.
+    fn reached_by(&mut self, reach: &Reach, root: Option<&str>) {
+        let most = match reach.is_unshown {
+            true => Level::Note,
+            false if reach.is_today() => Level::Error,
+            false => Level::Warning,
+        };
+        self.level = self.level.min(most);
+        if !reach.changes().is_empty() && !reach.is_unshown {
+            self.message += &format!(", when {reach}");
+        }
+        self.reproduce =
+            root.zip(reach.values()).map(|(root, values)| Box::new(Reproduce { root: root.to_owned(), values }));
+    }
+
     /// Relates the place that the fault comes from.
     fn blame(&mut self, at: Option<Location>, message: &str) {
         self.relate(at, message);

@@ -2,7 +2,7 @@
 
 use super::Candidate;
 use crate::limits::Limit;
-use crate::tracker::{Problem, Record, Refusal};
+use crate::tracker::{Problem, Record};
 use crate::{Finding, Level, Location};
 
 super::rule!(SYNTAX_ERROR, "syntax-error", Syntax);
@@ -11,13 +11,6 @@ super::rule!(UNUSED_SUPPRESSION, "unused-suppression", Syntax);
 
 pub(super) fn check(record: &Record, found: &mut Vec<Candidate>) {
     found.extend(record.problems.iter().map(|(at, problem)| worded(*at, problem).into()));
-    found.extend(record.unresolved.values().filter_map(|name| {
-        let Refusal { call, advice } = name.refusal?;
-        let message = format!("the template is given {name}; {advice}");
-        let mut finding = Finding::new(&SYNTAX_ERROR, Level::Error, name.at, message);
-        finding.blame(Some(call), "rendered here");
-        Some(finding.into())
-    }));
 }
 
 pub(crate) fn worded(at: Location, problem: &Problem) -> Finding {

@@ -7,6 +7,7 @@ mod needs;
 mod outline;
 mod parts;
 mod record;
+mod references;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -20,6 +21,7 @@ pub(crate) use outline::{Entry, Outline, Outliner};
 use parts::Parts;
 pub(crate) use parts::{Part, PartKey, Shared};
 pub(crate) use record::{Clash, Conflict, NameKind, Problem, Record, Refusal, Search, Unresolved};
+pub(crate) use references::{BadName, Fault, Trace};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, yaml};
 use rustc_hash::FxHashSet;
@@ -44,6 +46,8 @@ pub(crate) struct Tracker<'a> {
     inspected: Option<FileId>,
     /// The template being analysed in case nothing renders it.
     unlinked: Cell<Option<FileId>>,
+    root: RefCell<Option<Name>>,
+    is_exact: Cell<bool>,
     depth: Cell<u32>,
     fuel: Cell<u32>,
     spent: Cell<u64>,
@@ -58,9 +62,24 @@ pub(crate) struct Tracker<'a> {
 
 impl<'a> Tracker<'a> {
     pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
-        let (unlinked, depth, spent, lookups, met, parts, index, parameters) = Default::default();
+        let (unlinked, root, is_exact, depth, spent, lookups, met, parts, index, parameters) = Default::default();
         let fuel = Cell::new(limits::STEPS.most as u32);
-        Self { snapshot, policy, inspected, unlinked, depth, fuel, spent, lookups, met, parts, index, parameters }
+        Self {
+            snapshot,
+            policy,
+            inspected,
+            unlinked,
+            root,
+            is_exact,
+            depth,
+            fuel,
+            spent,
+            lookups,
+            met,
+            parts,
+            index,
+            parameters,
+        }
     }
 
     /// The file's text, or a finding that it cannot be read.

@@ -3,6 +3,7 @@
 use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Trace;
 use crate::limits::Limit;
 use crate::value::Condition;
 use crate::{FileId, Link, Location, Related, TemplateSummary};
@@ -21,8 +22,9 @@ pub(crate) struct Record {
     pub unknown_functions: FxHashMap<Name, Location>,
     /// The names that resolve, in the file that is inspected.
     pub links: Vec<Link>,
-    /// Those that do not: all in that file, and elsewhere those that the engine refuses.
+    /// Those that do not, whether or not that is a fault.
     pub unresolved: FxHashMap<Location, Unresolved>,
+    pub trace: Trace,
     pub skipped: Vec<(FileId, String)>,
     pub conflicts: Vec<Conflict>,
 }
@@ -53,7 +55,6 @@ pub(crate) struct Unresolved {
     /// A name in scope that it may be a slip for.
     pub nearest: Option<Name>,
     pub reached: Condition,
-    pub refusal: Option<Refusal>,
 }
 
 /// Nobody can add to the variables that this call gives, so the engine is sure to refuse any other.
@@ -71,10 +72,15 @@ pub(crate) enum NameKind {
     Template,
 }
 
+impl NameKind {
+    pub fn noun(self) -> &'static str {
+        ["variable", "field", "function", "template"][self as usize]
+    }
+}
+
 impl std::fmt::Display for Unresolved {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let kind = ["variable", "field", "function", "template"][self.kind as usize];
-        write!(out, "no {kind} `{}`", self.name)?;
+        write!(out, "no {} `{}`", self.kind.noun(), self.name)?;
         self.nearest.iter().try_for_each(|nearest| write!(out, " (did you mean `{nearest}`?)"))
     }
 }

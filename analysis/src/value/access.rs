@@ -3,7 +3,7 @@
 use renderlint_parser::ast::Name;
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{Alphabet, Facts, Kind, Mark, Piece, Reads, Secret, Shape, Standing, Value};
+use super::{Alphabet, Facts, Key, Kind, Mark, Piece, Reads, Secret, Shape, Standing, Value};
 use crate::evidence::Evidence;
 use crate::evidence::names::Meaning;
 use crate::limits;
@@ -72,15 +72,23 @@ impl Value {
 
     /// The value under a key. It does not take in what the key's name says: see `Value::named`.
     pub fn field(&self, key: &str) -> Self {
-        self.each(|value| match value.shape() {
+        let held = |whole: &Self, part| whole.holding(part, || Key::Name(key.into()));
+        match self.shape() {
+            Shape::OneOf(_) => held(self, self.each(|value| value.field(key))),
+            _ => held(self, self.own_field(key)),
+        }
+    }
+
+    fn own_field(&self, key: &str) -> Self {
+        match self.shape() {
             Shape::Map(map) => match map.get(key) {
-                Some(found) => value.part(found),
-                None => value.named_part(map.rest.clone().unwrap_or_else(|| Self::of(Shape::Undefined))),
+                Some(found) => self.part(found),
+                None => self.named_part(map.rest.clone().unwrap_or_else(|| Self::of(Shape::Undefined))),
             },
-            Shape::Unknown(Kind::Any | Kind::Map) | Shape::Handle(_) => value.named_part(value.any_part()),
-            Shape::Undefined if value.facts().standing > Standing::Fixed => value.named_part(Self::absent()),
-            _ => Self::of(Shape::Undefined).weakened(value.facts().standing),
-        })
+            Shape::Unknown(Kind::Any | Kind::Map) | Shape::Handle(_) => self.named_part(self.any_part()),
+            Shape::Undefined if self.facts().standing > Standing::Fixed => self.named_part(Self::absent()),
+            _ => Self::of(Shape::Undefined).weakened(self.facts().standing),
+        }
     }
 
     /// Facts are per field: one that we know only by its name is no secret just because a guess made the whole one.
@@ -113,7 +121,8 @@ impl Value {
                 Shape::Str(_) | Shape::Text(_) | Shape::Escaped(_) => Self::derived(Kind::Text, [value]),
                 _ => value.any_item(),
             };
-            found.depending_on(&value.facts().reads)
+            let found = found.depending_on(&value.facts().reads);
+            usize::try_from(index).into_iter().fold(found, |found, index| value.holding(found, || Key::Index(index)))
         })
     }
 
@@ -134,7 +143,8 @@ impl Value {
     pub fn any_item(&self) -> Self {
         let items = self.items();
         let any = Self::any_of(items.known.into_iter().map(|(_, item)| item).chain(items.rest));
-        any.map_or_else(|| self.each(Self::any_part).weakened(Standing::Supposed), |any| any.weakened(Standing::Data))
+        let supplied = || self.holding(self.each(Self::any_part).weakened(Standing::Supposed), || Key::Index(0));
+        any.map_or_else(supplied, |any| any.weakened(Standing::Data))
     }
 
     pub fn items(&self) -> Items {
@@ -143,10 +153,12 @@ impl Value {
         for value in self.alternatives() {
             items.reads.extend(&value.facts().reads);
             items.standing = items.standing.max(value.facts().standing);
+            let whole = if value.basis().is_some() { value } else { self };
+            let at = |index, item| whole.holding(item, || Key::Index(index));
             match value.shape() {
                 Shape::List(list) => {
                     let numbered = list.items.iter().enumerate();
-                    items.known.extend(numbered.map(|(index, item)| (position(index), value.part(item))));
+                    items.known.extend(numbered.map(|(index, item)| (position(index), at(index, value.part(item)))));
                     rest.extend(list.rest.iter().map(|item| value.part(item)));
                 }
                 Shape::Map(map) => {
@@ -155,10 +167,11 @@ impl Value {
                         let facts = Facts { origin, standing: value.facts().standing, ..Facts::default() };
                         Self::new(Shape::Str(key.clone()), facts)
                     };
-                    items.known.extend(map.entries.iter().map(|(name, item)| (key(name, item), value.part(item))));
+                    let entry = |name: &Name, item| whole.holding(value.part(item), || Key::Name(name.clone()));
+                    items.known.extend(map.entries.iter().map(|(name, item)| (key(name, item), entry(name, item))));
                     rest.extend(map.rest.iter().map(|item| value.part(item)));
                 }
-                Shape::Unknown(_) | Shape::Handle(_) => rest.push(value.any_part()),
+                Shape::Unknown(_) | Shape::Handle(_) => rest.push(at(0, value.any_part())),
                 Shape::Text(_) | Shape::Escaped(_) => {
                     // Some engines read a rendered string back as data.
                     items.reads.extend(&value.all_reads());

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use renderlint_parser::ast::Name;
 use rustc_hash::FxHashSet;
 
-use super::{Facts, Kind, List, Map, Piece, Reads, Shape, Standing, Text, Value};
+use super::{Arm, Basis, Facts, Kind, List, Map, Piece, Reads, Shape, Standing, Text, Value};
 use crate::evidence::names::Meaning;
 use crate::limits;
 
@@ -49,7 +49,9 @@ impl Value {
                 } else if kept.len() >= limits::KINDS.most {
                     excess.push(value.clone());
                 } else if let Some(twin) = kept.iter_mut().find(|known| known.repeats(value)) {
-                    *twin = twin.clone().weakened(value.facts().standing.min(Standing::Data));
+                    let identity = |value: &Self| value.basis().map(Basis::identity);
+                    let shared = twin.basis().filter(|_| identity(twin) == identity(value)).cloned();
+                    *twin = twin.clone().weakened(value.facts().standing.min(Standing::Data)).based_on(shared);
                 } else {
                     kept.push(value.clone());
                 }
@@ -222,9 +224,11 @@ impl Value {
             [Piece::Hole(hole)] => hole.value.clone(),
             [Piece::Branch(branch)] => {
                 let standing = |dormant| if dormant { Standing::Supposed } else { Standing::Data };
-                let arms =
-                    branch.arms.iter().map(|arm| Self::collapsed(arm.pieces.clone()).weakened(standing(arm.dormant)));
-                Self::by_condition(arms).depending_on(&branch.reads)
+                let value = |arm: &Arm| Self::collapsed(arm.pieces.clone());
+                let arms = Vec::from_iter(branch.arms.iter().map(|arm| (arm.condition.clone(), value(arm))));
+                let values =
+                    arms.iter().zip(&branch.arms).map(|((_, it), arm)| it.clone().weakened(standing(arm.dormant)));
+                Self::by_condition(values).depending_on(&branch.reads).chosen_from(|| arms)
             }
             _ => Self::concat(pieces),
         }
@@ -244,7 +248,7 @@ impl Value {
                 Some((key, None)) => map.entries.push((key.clone(), value.clone())),
                 None => map.rest = Some(Self::one_of(map.rest.take().into_iter().chain([value.clone()]))),
             }
-            whole.reshaped(Shape::Map(Rc::new(map)))
+            whole.reshaped(Shape::Map(Rc::new(map))).based_on(whole.setting().cloned().map(Basis::Setting))
         })
     }
 

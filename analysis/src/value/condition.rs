@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
-use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
+use smol_str::{SmolStr, ToSmolStr};
 
+use super::{Kind, SettingPath, Shape, Value};
 use crate::Location;
 
 #[derive(Clone, Debug)]
@@ -19,24 +19,139 @@ pub(crate) enum Condition {
 #[derive(Debug)]
 pub(crate) struct Test {
     pub subject: Tested,
-    /// Without it, the test is whether the subject is true.
-    pub equals: Option<SmolStr>,
+    pub ask: Ask,
+    /// The answer with today's data, where that is known.
+    pub today: Option<bool>,
+    /// That of the subject, for making up another value of it.
+    pub kind: Kind,
+    /// What the subject is compared with may be a secret.
+    pub is_secret: bool,
     pub name: Option<Name>,
 }
 
 /// Equal for two tests of one thing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Tested {
-    pub origin: Option<Location>,
-    /// A hash of the expression, unless the value is the very data at `origin`, which any path may lead to.
-    pub spelling: Option<u64>,
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Tested {
+    Setting(SettingPath),
+    /// `spelling` is a hash of the expression, unless the value is the very data at `origin`, which any path may lead to.
+    Other {
+        origin: Option<Location>,
+        spelling: Option<u64>,
+    },
+}
+
+/// What a test asks of its subject.
+#[derive(Clone, Debug)]
+pub(crate) enum Ask {
+    /// It is neither undefined, null, false, zero nor empty.
+    Filled,
+    /// It is neither undefined, null nor false.
+    True,
+    /// It is `true`, or a word for that.
+    On,
+    Defined,
+    /// It is neither undefined nor null.
+    NotNull,
+    /// It is one of this value's alternatives, which are constants of the code.
+    Equals(Value),
+    /// It is a text or a list that holds this constant.
+    Holds(Value),
+    Above(i64),
+}
+
+impl Value {
+    /// A known string, integer or boolean, as text.
+    pub fn scalar_text(&self) -> Option<SmolStr> {
+        match self.shape() {
+            Shape::Bool(holds) => Some(holds.to_smolstr()),
+            Shape::Str(_) | Shape::Int { .. } => self.constant(),
+            _ => None,
+        }
+    }
+}
+
+impl Ask {
+    /// The answer for one alternative, where it is known. Scalars are compared as text, since a template may convert them.
+    pub fn of(&self, value: &Value) -> Option<bool> {
+        let text = || value.scalar_text().or_else(|| value.constant());
+        match (self, value.shape()) {
+            (Self::Defined, Shape::Null) => Some(true),
+            (_, Shape::Undefined | Shape::Null) => Some(false),
+            (_, Shape::Unknown(Kind::Any)) => None,
+            (Self::Defined | Self::NotNull, _) | (Self::Filled | Self::True, Shape::Function(_)) => Some(true),
+            (Self::Filled | Self::True, Shape::Bool(holds)) => Some(*holds),
+            (Self::True, _) => (value.kind() != Kind::Bool).then_some(true),
+            (Self::Filled, Shape::Int { value, .. }) => Some(*value != 0),
+            (Self::Filled, Shape::Float(value)) => Some(*value != 0.0),
+            (Self::Filled, Shape::List(list)) => {
+                (list.rest.is_none() || !list.items.is_empty()).then_some(!list.items.is_empty())
+            }
+            (Self::Filled, Shape::Map(map)) => {
+                (map.rest.is_none() || !map.entries.is_empty()).then_some(!map.entries.is_empty())
+            }
+            (Self::Filled, _) => Some(!text()?.is_empty()),
+            (Self::Holds(wanted), Shape::List(list)) => {
+                let texts: Vec<_> = list.items.iter().chain(&list.rest).map(Value::scalar_text).collect();
+                let is_held = texts.contains(&wanted.scalar_text());
+                (is_held || !texts.contains(&None)).then_some(is_held)
+            }
+            (_, Shape::List(_) | Shape::Map(_)) => Some(false),
+            (Self::On, _) => Some(["true", "yes", "on", "1"].contains(&text()?.to_ascii_lowercase().as_str())),
+            (Self::Equals(wanted), _) => {
+                let text = Some(text()?);
+                Some(wanted.alternatives().iter().any(|wanted| wanted.scalar_text() == text))
+            }
+            (Self::Holds(wanted), _) => Some(text()?.contains(wanted.scalar_text()?.as_str())),
+            (Self::Above(bound), Shape::Float(value)) => Some(*value > *bound as f64),
+            (Self::Above(bound), _) => Some(text()?.parse::<i64>().is_ok_and(|number| number > *bound)),
+        }
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        let texts = |value: &Value| value.alternatives().iter().map(Value::scalar_text).collect::<Vec<_>>();
+        match (self, other) {
+            (Self::Equals(a), Self::Equals(b)) | (Self::Holds(a), Self::Holds(b)) => texts(a) == texts(b),
+            (Self::Above(a), Self::Above(b)) => a == b,
+            // A switch is most often a boolean, of which these are one question.
+            (Self::Filled | Self::True | Self::On, Self::Filled | Self::True | Self::On) => true,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
+    /// What the answer `holds` to this question shows of the answer to another.
+    pub fn decides(&self, holds: bool, other: &Self) -> Option<bool> {
+        match (self, holds) {
+            _ if self.is_like(other) => Some(holds),
+            (Self::Equals(values), true) => {
+                let mut answers = values.alternatives().iter().map(|value| other.of(value));
+                let first = answers.next()??;
+                answers.all(|answer| answer == Some(first)).then_some(first)
+            }
+            (Self::Above(own), _) if let Self::Above(bound) = other => ((bound < own) == holds).then_some(holds),
+            (Self::Defined | Self::NotNull, false) if !matches!(other, Self::Defined) => Some(false),
+            (_, true) if matches!(other, Self::Defined) => Some(true),
+            (Self::Defined, true) => None,
+            (_, true) => matches!(other, Self::NotNull).then_some(true),
+            (Self::Filled | Self::True, false) if let Self::Equals(values) = other => {
+                values.alternatives().iter().all(|value| self.of(value) == Some(true)).then_some(false)
+            }
+            (_, false) => None,
+        }
+    }
+}
+
+impl Test {
+    /// One of which nothing is known.
+    pub fn new(subject: Tested, ask: Ask) -> Self {
+        Self { subject, ask, today: None, kind: Kind::Any, is_secret: false, name: None }
+    }
 }
 
 impl Condition {
     /// One that nothing else shares, such as which of several files exists.
     pub fn unknown(at: Location, index: usize) -> Self {
-        let subject = Tested { origin: Some(at), spelling: Some(index as u64) };
-        Self::Test(Rc::new(Test { subject, equals: None, name: None }))
+        let subject = Tested::Other { origin: Some(at), spelling: Some(index as u64) };
+        Self::Test(Rc::new(Test::new(subject, Ask::Filled)))
     }
 
     /// This condition, or with `false` its negation.
@@ -57,51 +172,49 @@ impl Condition {
         }
     }
 
+    pub fn or(self, other: Self) -> Self {
+        self.being(false).and(other.being(false)).being(false)
+    }
+
+    /// `then` where this holds, and else `otherwise`.
+    pub fn choosing(self, then: Self, otherwise: Self) -> Self {
+        match (then, otherwise) {
+            (Self::Always(true), otherwise) => self.or(otherwise),
+            (then, Self::Always(true)) => self.being(false).or(then),
+            (then, otherwise) => self.clone().and(then).or(self.being(false).and(otherwise)),
+        }
+    }
+
+    /// Whether it has no more than so many tests. A part that it holds twice counts twice.
+    pub fn is_within(&self, tests: usize) -> bool {
+        self.spend(tests).is_some()
+    }
+
+    fn spend(&self, tests: usize) -> Option<usize> {
+        match self {
+            Self::Always(_) | Self::Test(_) => tests.checked_sub(1),
+            Self::Not(inner) => inner.spend(tests),
+            Self::Both(both) => both[0].spend(both[1].spend(tests)?),
+        }
+    }
+
     /// In words. They name no constant, which could be a secret.
     pub fn describe(&self, holds: bool) -> String {
         match self {
             Self::Always(own) => (*own == holds).to_string(),
             Self::Test(test) => {
                 let name = test.name.as_ref().map_or("a test".to_owned(), |name| format!("`{name}`"));
-                let predicate = if test.equals.is_some() { "the text that it is compared with" } else { "true" };
+                let predicate = match test.ask {
+                    Ask::Filled | Ask::True | Ask::On => "true",
+                    Ask::Defined | Ask::NotNull => "set",
+                    Ask::Equals(_) | Ask::Holds(_) => "the text that it is compared with",
+                    Ask::Above(_) => "above the bound",
+                };
                 format!("{name} is {}{predicate}", if holds { "" } else { "not " })
             }
             Self::Not(inner) => inner.describe(!holds),
             Self::Both(both) if holds => format!("{} and {}", both[0].describe(true), both[1].describe(true)),
             Self::Both(both) => format!("({} or {})", both[0].describe(false), both[1].describe(false)),
-        }
-    }
-}
-
-/// What the arms that are taken so far show of the data.
-#[derive(Default)]
-pub(crate) struct Assumptions(FxHashMap<Tested, Vec<(Rc<Test>, bool)>>);
-
-impl Assumptions {
-    pub fn decide(&self, condition: &Condition) -> Option<bool> {
-        match condition {
-            Condition::Always(holds) => Some(*holds),
-            Condition::Test(test) => self.0.get(&test.subject)?.iter().rev().find_map(|(known, holds)| {
-                let is_another = *holds && known.equals.is_some() && test.equals.is_some();
-                if known.equals == test.equals { Some(*holds) } else { is_another.then_some(false) }
-            }),
-            Condition::Not(inner) => self.decide(inner).map(|holds| !holds),
-            Condition::Both(both) => match both.each_ref().map(|side| self.decide(side)) {
-                [Some(false), _] | [_, Some(false)] => Some(false),
-                [first, second] => first.and(second),
-            },
-        }
-    }
-
-    /// It overrules what was assumed before.
-    pub fn assume(&mut self, condition: &Condition, holds: bool) {
-        match condition {
-            _ if self.decide(condition) == Some(holds) => {}
-            Condition::Always(_) => {}
-            Condition::Test(test) => self.0.entry(test.subject).or_default().push((test.clone(), holds)),
-            Condition::Not(inner) => self.assume(inner, !holds),
-            Condition::Both(both) if holds => both.iter().for_each(|side| self.assume(side, true)),
-            Condition::Both(both) => self.assume(&both[usize::from(self.decide(&both[0]).is_some())], false),
         }
     }
 }

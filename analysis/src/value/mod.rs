@@ -2,6 +2,8 @@
 
 mod access;
 mod alike;
+mod assumptions;
+mod basis;
 mod combine;
 mod condition;
 mod data;
@@ -9,6 +11,7 @@ mod facts;
 mod map;
 mod naming;
 pub(crate) mod order;
+mod reach;
 mod taint;
 mod text;
 
@@ -19,10 +22,14 @@ use std::sync::Arc;
 
 pub(crate) use access::Items;
 pub(crate) use alike::representatives;
-pub(crate) use condition::{Assumptions, Condition, Test, Tested};
+pub(crate) use assumptions::Assumptions;
+pub(crate) use basis::{Basis, Derivation, Key, SettingPath};
+pub(crate) use condition::{Ask, Condition, Test, Tested};
 pub(crate) use data::from_yaml;
 pub(crate) use facts::{Alphabet, Facts, Mark, Misprint, Read, Reads, Secret, Source, Standing};
 pub(crate) use map::Map;
+pub use reach::MadeUp;
+pub(crate) use reach::Reach;
 use renderlint_parser::Embedding;
 use renderlint_parser::ast::{self, Name};
 use smol_str::SmolStr;
@@ -41,6 +48,7 @@ pub(crate) struct Value(Rc<Node>);
 struct Node {
     shape: Shape,
     facts: Facts,
+    basis: Option<Basis>,
     /// Of the shape's parts alone.
     inside: Summary,
     /// Of the shape alone, once it has been asked for.
@@ -127,7 +135,7 @@ impl Value {
         if inside.is_too_deep() {
             return Self::past(limits::VALUE_DEPTH);
         }
-        Self(Rc::new(Node { shape, facts, inside, behaviour: Cell::new(None) }))
+        Self(Rc::new(Node { shape, facts, basis: None, inside, behaviour: Cell::new(None) }))
     }
 
     /// Stands for what a limit left out. The limit is reported where this reaches an output.

@@ -57,8 +57,17 @@ pub(crate) struct Repeat {
     /// What the items and their order depend on.
     pub reads: Reads,
     pub tag: Location,
+    /// Under which there is an item.
+    pub condition: Condition,
     /// Today's data has no item.
     pub dormant: bool,
+}
+
+impl Repeat {
+    /// For items that no setting is known to bring.
+    pub fn new(pieces: Vec<Piece>, reads: Reads, tag: Location, dormant: bool) -> Self {
+        Self { pieces, reads, tag, condition: Condition::unknown(tag, 0), dormant }
+    }
 }
 
 #[derive(Debug)]
@@ -181,7 +190,12 @@ impl Piece {
             }
             Self::Loop(repeat) => {
                 let pieces = Self::rewritten(&repeat.pieces, change);
-                vec![Self::Loop(Rc::new(Repeat { pieces, reads: repeat.reads.clone(), ..**repeat }))]
+                vec![Self::Loop(Rc::new(Repeat {
+                    pieces,
+                    reads: repeat.reads.clone(),
+                    condition: repeat.condition.clone(),
+                    ..**repeat
+                }))]
             }
             _ => change(piece),
         };

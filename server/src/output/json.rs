@@ -1,6 +1,6 @@
 //! `--format json`. Scripts depend on it: fields may be added, but never changed.
 
-use renderlint_analysis::{Finding, Heuristic, Location, ShownEdit, shown_edits};
+use renderlint_analysis::{Finding, Heuristic, Location, MadeUp, ShownEdit, shown_edits};
 use serde::Serialize;
 
 use super::{Outcome, Places, Summary, terminal};
@@ -25,6 +25,7 @@ struct Entry<'a> {
     label: Option<&'a str>,
     related: Vec<Related<'a>>,
     witness: Option<Witness<'a>>,
+    reproduce: Option<Reproduce<'a>>,
     help: Option<&'a str>,
     fix: Option<Fix<'a>>,
 }
@@ -49,6 +50,12 @@ struct Related<'a> {
 struct Witness<'a> {
     value: &'a str,
     outcome: &'a str,
+}
+
+#[derive(Serialize)]
+struct Reproduce<'a> {
+    root: String,
+    values: &'a MadeUp,
 }
 
 #[derive(Serialize)]
@@ -106,6 +113,10 @@ fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
         label: Some(finding.label.as_str()).filter(|label| !label.is_empty()),
         related: related.map(|related| Related { at: range(related.at, places), message: &related.message }).collect(),
         witness: finding.witness.as_ref().map(|witness| Witness { value: &witness.value, outcome: &witness.outcome }),
+        reproduce: finding
+            .reproduce
+            .as_ref()
+            .map(|it| Reproduce { root: places.relative(&it.root), values: &it.values }),
         help: finding.help.as_deref(),
         fix: finding.fix.as_ref().map(|fix| Fix {
             title: &fix.title,

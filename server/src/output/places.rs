@@ -37,7 +37,11 @@ impl<'a> Places<'a> {
 
     /// From the working directory.
     pub fn path(&self, file: FileId) -> String {
-        paths::relative(self.snapshot.file(file).path(), self.directory)
+        self.relative(self.snapshot.file(file).path())
+    }
+
+    pub fn relative(&self, path: &str) -> String {
+        paths::relative(path, self.directory)
     }
 
     pub fn of(&self, at: Location) -> Place<'a> {

@@ -203,7 +203,7 @@ impl Context<'_> {
         let reads = self.evaluate(&source).items().reads.filtered(|it| it.is_order() && it != Source::MapOrder);
         match output.shape() {
             Shape::Text(text) if !reads.is_empty() => {
-                let merged = Repeat { pieces: text.pieces.clone(), reads, tag: source.datum.at(), dormant: false };
+                let merged = Repeat::new(text.pieces.clone(), reads, source.datum.at(), false);
                 Value::output(vec![Piece::Loop(Rc::new(merged))])
             }
             _ => output,

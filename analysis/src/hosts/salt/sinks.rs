@@ -206,7 +206,7 @@ impl StateRender<'_> {
 fn reached(state: &State, output: Value) -> Value {
     match output.shape() {
         Shape::Text(text) if state.dormant => {
-            let repeat = Repeat { pieces: text.pieces.clone(), reads: Reads::default(), tag: state.at, dormant: true };
+            let repeat = Repeat::new(text.pieces.clone(), Reads::default(), state.at, true);
             Value::output(vec![Piece::Loop(Rc::new(repeat))])
         }
         _ => output,

@@ -6,12 +6,12 @@ use crate::engine::{Row, row};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter, operate};
 use crate::libraries::operations::{logic, numbers, text};
-use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
+use crate::value::{Alphabet, Ask, Condition, Kind, Piece, Shape, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        row("eq").runs(equal).comparing(Operator::Equal),
-        row("ne").comparing(Operator::NotEqual).runs(|_, call| logic::compared(call, Operator::NotEqual, [0, 1])),
+        row("eq").runs(equal),
+        row("ne").runs(|_, call| logic::compared(call, Operator::NotEqual, [0, 1])),
         row("lt").runs(|_, call| logic::compared(call, Operator::Less, [0, 1])),
         row("le").runs(|_, call| logic::compared(call, Operator::LessOrEqual, [0, 1])),
         row("gt").runs(|_, call| logic::compared(call, Operator::Greater, [0, 1])),
@@ -38,12 +38,17 @@ pub(super) fn rows() -> Vec<Row> {
         row("urlquery").escapes(Escape::Url { keeps: "", space_as_plus: true }),
         row("js").runs(|_, call| call.escaped(Escape::backslash("\\'\""))),
         row("default coalesce").runs(first_filled),
-        row("empty").runs(|interpreter, call| logic::negated(interpreter, &call.subject())),
+        row("empty").runs(|interpreter, call| {
+            logic::asked(logic::negated(interpreter, &call.subject()), call, Ask::Filled, false)
+        }),
         row("deepEqual").runs(equal),
-        row("fail").runs(|_, _| Value::str("")),
+        row("fail").runs(|interpreter, _| {
+            interpreter.stop(Condition::Always(true));
+            Value::str("")
+        }),
         row("kindIs typeIs typeIsLike").subject_last().runs(is_of_type),
         row("kindOf typeOf").runs(type_name).naming_type(),
-        row("int int64 atoi").runs(integer),
+        row("int int64 atoi").runs(integer).converts(),
         row("float64").runs(numbers::float),
         row("add").runs(|_, call| folded(call, Operator::Add)),
         row("sub").runs(|_, call| folded(call, Operator::Subtract)),

@@ -13,12 +13,12 @@ use crate::value::{Kind, Shape, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        row("toString").runs(text::string),
+        row("toString").runs(text::string).converts(),
         row("cat").runs(|_, call| builtins::printed(call, " ", "")),
-        row("lower").runs(text::lower),
+        row("lower").runs(text::lower).converts(),
         row("upper").runs(text::upper),
         row("title").runs(text::title),
-        row("trim").escapes(Escape::Trim),
+        row("trim").escapes(Escape::Trim).converts(),
         row("trimAll trimall trimPrefix trimSuffix").subject_last().runs(trimmed),
         row("trunc").subject_last().runs(truncated),
         row("substr abbrev abbrevboth").subject_last().runs(|_, call| call.subject().each(text::substring)),

@@ -165,7 +165,7 @@ fn join(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         let between = Piece::Literal(separator.clone(), tag);
         let item = |value: &Value| [between.clone(), Piece::Hole(Rc::new(Hole { value: value.clone(), tag, spot }))];
         let pieces = list.all().chain(&list.rest).flat_map(item).skip(1).collect();
-        let repeat = Repeat { pieces, reads: list.facts.reads.clone(), tag, dormant: false };
+        let repeat = Repeat::new(pieces, list.facts.reads.clone(), tag, false);
         Value::output(vec![Piece::Loop(Rc::new(repeat))])
     })
 }

@@ -4,14 +4,14 @@ use renderlint_parser::ast::Operator;
 
 use crate::engine::{Row, test};
 use crate::interpreter::Call;
-use crate::libraries::operations::logic::{compared, has_kind, has_type, is_defined, verdict};
-use crate::value::{Kind, Reads, Shape, Value};
+use crate::libraries::operations::logic::{asked, compared, has_kind, has_type, is_defined, verdict};
+use crate::value::{Ask, Kind, Shape, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        test("defined").runs(|_, call| is_defined(&call.subject()).value(&Reads::default())),
-        test("undefined").runs(|_, call| is_defined(&call.subject()).negated().value(&Reads::default())),
-        test("none").runs(|_, call| has_kind(call, &[Kind::Null])),
+        test("defined").runs(|_, call| is_defined(call, true)),
+        test("undefined").runs(|_, call| is_defined(call, false)),
+        test("none").runs(|_, call| asked(has_kind(call, &[Kind::Null]), call, Ask::NotNull, false)),
         test("boolean").runs(|_, call| has_kind(call, &[Kind::Bool])),
         test("string").runs(|_, call| has_kind(call, &[Kind::Text])),
         test("mapping").runs(|_, call| has_kind(call, &[Kind::Map])),

@@ -4,7 +4,7 @@ use renderlint_parser::ast::Operator;
 
 use super::{computed, plain_constant};
 use crate::interpreter::{Call, Interpreter, Truth, operate};
-use crate::value::{Kind, Reads, Shape, Source, Standing, Value};
+use crate::value::{Ask, Derivation, Kind, Reads, Shape, Source, Standing, Value};
 
 /// Whether `holds` is true of the subject.
 pub(crate) fn verdict(call: &Call, holds: impl Fn(&Value) -> Option<bool>) -> Value {
@@ -27,16 +27,20 @@ pub(crate) fn has_kind(call: &Call, kinds: &[Kind]) -> Value {
     has_type(call, |value| Some(kinds.contains(&value.kind())))
 }
 
-pub(crate) fn is_defined(value: &Value) -> Truth {
-    Truth::of(value, |value| match value.shape() {
-        Shape::Unknown(Kind::Any) => None,
-        shape => Some(!matches!(shape, Shape::Undefined)),
-    })
+/// The result of a call that gives `holds` where its subject answers yes.
+pub(crate) fn asked(result: Value, call: &Call, ask: Ask, holds: bool) -> Value {
+    result.derived_by(|| Derivation::Answer { subject: call.subject(), ask, holds, at: call.spot_of(0).at })
+}
+
+/// Whether the subject is defined, or with `false` whether it is not.
+pub(crate) fn is_defined(call: &Call, holds: bool) -> Value {
+    let truth = Truth::of(&call.subject(), |value| Ask::Defined.of(value).map(|is_defined| is_defined == holds));
+    asked(truth.value(&Reads::default()), call, Ask::Defined, holds)
 }
 
 pub(crate) fn truthy(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let subject = call.subject();
-    interpreter.truth(&subject).value(&subject.deciding_reads())
+    asked(interpreter.truth(&subject).value(&subject.deciding_reads()), call, interpreter.truth_ask(), true)
 }
 
 pub(crate) fn negated(interpreter: &Interpreter<'_>, value: &Value) -> Value {
@@ -76,7 +80,7 @@ pub(crate) fn ends_with(_: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// `value` where it is defined, and else `fallback`.
 pub(crate) fn defined_or(value: &Value, fallback: &Value) -> Value {
-    value.each(|value| match value.shape() {
+    let either = value.each(|value| match value.shape() {
         Shape::Undefined if value.standing() == Standing::Fixed => fallback.clone(),
         Shape::Undefined => Value::one_of([value.overriding(fallback), fallback.clone()]),
         Shape::Unknown(Kind::Any) => {
@@ -85,7 +89,15 @@ pub(crate) fn defined_or(value: &Value, fallback: &Value) -> Value {
             Value::one_of([value, fallback.clone().weakened(Standing::Data)])
         }
         _ => value.clone(),
-    })
+    });
+    match either.is(value) || either.is(fallback) {
+        true => either,
+        false => either.derived_by(|| Derivation::Fallback {
+            first: value.clone(),
+            ask: Ask::Defined,
+            second: fallback.clone(),
+        }),
+    }
 }
 
 /// A value that an earlier run stored was made as this run's fallback is, if that is generated.
@@ -108,7 +120,7 @@ pub(crate) fn choice(interpreter: &Interpreter<'_>, condition: &Value, yes: &Val
 
 /// A boolean, which is true for `true` and for a string or number that is one of `words`.
 pub(crate) fn to_boolean(value: &Value, words: &[&str]) -> Value {
-    value.each(|value| {
+    let boolean = value.each(|value| {
         let value =
             super::text::unwrapped(value).filter(|inner| inner.alternatives().len() == 1).unwrap_or(value.clone());
         let holds = match value.shape() {
@@ -118,7 +130,11 @@ pub(crate) fn to_boolean(value: &Value, words: &[&str]) -> Value {
             _ => value.constant().map(|text| words.iter().any(|word| text.eq_ignore_ascii_case(word))),
         };
         computed(holds.map_or(Shape::Unknown(Kind::Bool), Shape::Bool), &value)
-    })
+    });
+    match value.subject().facts().used_at {
+        Some(at) => boolean.derived_by(|| Derivation::Answer { subject: value.clone(), ask: Ask::On, holds: true, at }),
+        None => boolean.derived_by(|| Derivation::Conversion(value.clone())),
+    }
 }
 
 /// The subject, after a check that fails the render unless it is defined.

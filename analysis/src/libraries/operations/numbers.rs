@@ -3,7 +3,7 @@
 use super::{computed, plain_constant};
 use crate::interpreter::{Call, Interpreter};
 use crate::limits;
-use crate::value::{Kind, Shape, Standing, Value};
+use crate::value::{Derivation, Kind, Shape, Standing, Value};
 
 fn whole(value: i64) -> Shape {
     Shape::Int { value, octal: false }
@@ -43,7 +43,7 @@ pub(crate) fn float(_: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// How many items or characters there are, which depends neither on their order nor on what the items hold.
 pub(crate) fn length(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    call.subject().each(|value| {
+    let length = call.subject().each(|value| {
         let count = match value.shape() {
             Shape::List(list) if list.rest.is_none() => Some(list.items.len()),
             Shape::Map(map) if map.rest.is_none() => Some(map.entries.len()),
@@ -53,7 +53,8 @@ pub(crate) fn length(_: &mut Interpreter<'_>, call: &Call) -> Value {
         };
         let count = Value::of(count.map_or(Shape::Unknown(Kind::Number), |count| whole(count as i64)));
         count.weakened(value.standing()).depending_on(&value.deciding_reads().without_order())
-    })
+    });
+    length.derived_by(|| Derivation::Length(call.subject()))
 }
 
 /// The integers from `start` up to, and without, `end`. Each bound is `None` where it is unknown.

@@ -12,7 +12,7 @@ use crate::value::{Alphabet, Kind, Reads, Shape, Standing, Value};
 pub(super) fn rows() -> Vec<Row> {
     vec![
         method("nil?").runs(|_, call| Truth::of(&call.subject(), is_nil).value(&Reads::default())),
-        test("defined?").runs(|_, call| logic::is_defined(&call.subject()).value(&Reads::default())),
+        test("defined?").runs(|_, call| logic::is_defined(call, true)),
         method("is_a? kind_of? instance_of?").runs(|_, call| is_a(call, &argument(call, 1))),
         test("when").runs(when),
         filter("===").runs(|interpreter, call| {

@@ -1,0 +1,33 @@
+//! Which known name an unknown one may be a slip for.
+
+use smol_str::SmolStr;
+
+/// One wrong letter is allowed for so many, up to `MOST_SLIPS`.
+const LETTERS: usize = 4;
+const MOST_SLIPS: usize = 2;
+
+pub(crate) struct Nearest {
+    pub name: SmolStr,
+    /// No other is as near.
+    pub is_clear: bool,
+}
+
+/// How many letters are wrong, missing or swapped, if that is few. Letter case and `_` or `-` count for none.
+pub(crate) fn distance(name: &str, known: &str) -> Option<usize> {
+    if name == known || name.len().abs_diff(known.len()) > 2 * MOST_SLIPS {
+        return None;
+    }
+    let [name, known] = [name, known].map(|name| name.replace(['_', '-'], "").to_lowercase());
+    // `port1` and `port2` are two names.
+    let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
+    let most = (name.len().max(known.len()) / LETTERS).min(MOST_SLIPS);
+    Some(strsim::osa_distance(&name, &known)).filter(|slips| *slips <= most && digits(&name) == digits(&known))
+}
+
+pub(crate) fn nearest(name: &str, known: impl IntoIterator<Item = SmolStr>) -> Option<Nearest> {
+    let mut near: Vec<_> = known.into_iter().filter_map(|known| Some((distance(name, &known)?, known))).collect();
+    near.sort_unstable();
+    near.dedup();
+    let (slips, name) = near.first().cloned()?;
+    Some(Nearest { name, is_clear: near.get(1).is_none_or(|(next, _)| *next > slips) })
+}
