@@ -1,8 +1,10 @@
 //! Render sites: what a host renders, and where the result goes.
 
+use renderlint_parser::ast::Name;
+
 use crate::engine::Engine;
 use crate::formats::Format;
-use crate::value::Value;
+use crate::value::{Condition, Value};
 use crate::{Edit, Encoding, File, FileId, Location, Related, Span};
 
 pub(crate) struct Site {
@@ -40,6 +42,10 @@ pub(crate) struct Site {
     pub log: Option<Diff>,
     /// Where the chart or role shows what its settings may hold.
     pub documentation: Option<Documentation>,
+    /// What must hold for the host to render it at all. The conditions in the output come on top.
+    pub reached: Condition,
+    /// See `Tracker::root`.
+    pub root: Option<Name>,
 }
 
 #[derive(Clone)]
@@ -67,6 +73,8 @@ impl Site {
         let (exposure, exposed_already, secret_help, may_stay_on_renderer) = Default::default();
         Self {
             documentation: None,
+            reached: Condition::Always(true),
+            root: None,
             engine,
             output,
             sink,

@@ -66,7 +66,8 @@ impl<'a> Unit<'a> {
         self.steps_before.borrow()[&part]
     }
 
-    pub fn add_site(&self, site: Site) {
+    pub fn add_site(&self, mut site: Site) {
+        site.root = site.root.or_else(|| self.root());
         if let Some((from, file)) = site.at.zip(site.template) {
             self.link(from, Location { file, span: Span::default() });
         }

@@ -71,6 +71,8 @@ pub enum Stmt {
     Include {
         name: Expr,
         with_context: bool,
+        /// The engine goes on when there is no such template.
+        is_optional: bool,
     },
     Import {
         name: Expr,

@@ -31,7 +31,7 @@ fn statement(statement: &Stmt) -> String {
         Stmt::Rescued(body) => format!("rescued {{{}}}", block(body)),
         Stmt::Scope(body) => format!("scope {{{}}}", block(body)),
         Stmt::Macro(definition) => format!("macro {}", function(definition)),
-        Stmt::Include { name, with_context } => format!("include {} {with_context}", expr(name)),
+        Stmt::Include { name, with_context, .. } => format!("include {} {with_context}", expr(name)),
         Stmt::Import { name, binding: Import::Module(local) } => format!("import {} {local}", expr(name)),
         Stmt::Import { name, binding: Import::Names(names) } => {
             format!("import {} [{}]", expr(name), spaced(names.iter().map(|(from, to)| format!("{from}:{to}"))))

@@ -5,6 +5,7 @@ pub(crate) mod issued;
 mod kinds;
 pub(crate) mod names;
 pub(crate) mod slips;
+pub(crate) mod twins;
 pub(crate) mod vocabulary;
 
 pub use heuristics::{Heuristic, Heuristics};

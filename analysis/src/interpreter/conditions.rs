@@ -158,7 +158,11 @@ impl Asker<'_, '_> {
                 let is_kept = matches!(ask, Ask::Equals(_) | Ask::Holds(_) | Ask::Above(_) | Ask::On);
                 let are_collections =
                     [source, value].iter().all(|it| !matches!(it.kind(), Kind::Text | Kind::Bool | Kind::Number));
-                (is_kept || are_collections || source.kind() == value.kind()).then(|| self.inner(source, ask, at))
+                // `lower` may be what makes today's value equal a constant.
+                let [before, after] = [source, value].map(|it| Truth::of(it, |it| ask.of(it)).today());
+                let agrees = before.zip(after).is_none_or(|(before, after)| before == after);
+                let is_same_question = agrees && (is_kept || are_collections || source.kind() == value.kind());
+                is_same_question.then(|| self.inner(source, ask, at))
             }
         }
     }

@@ -56,6 +56,9 @@ pub(crate) trait Scope {
         Vec::new()
     }
 
+    /// Hears of an include or import that needs a template, and finds none under any of these names.
+    fn no_template(&self, _interpreter: &Interpreter<'_>, _names: &Value, _at: Location) {}
+
     /// What an import gives. A host may remember it.
     fn import(&self, interpreter: &mut Interpreter<'_>, program: &Program) -> Value {
         interpreter.module(program)
@@ -88,6 +91,8 @@ pub(crate) struct Interpreter<'a> {
     pub scope: &'a dyn Scope,
     file: FileId,
     embedding: Embedding,
+    /// The innermost template that is running. A macro that it calls may be in another.
+    pub program: Option<Program>,
     locals: Locals,
     output: Vec<Piece>,
     /// What must hold for the running code to be reached.
@@ -129,6 +134,7 @@ impl<'a> Interpreter<'a> {
             scope,
             file,
             embedding,
+            program: None,
             locals,
             output,
             reached: Condition::Always(true),

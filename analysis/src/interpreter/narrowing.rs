@@ -146,6 +146,7 @@ impl Interpreter<'_> {
         let value = self.evaluate(condition);
         if let [Stmt::Emit { expr, .. }] = &condition.template.body[..] {
             let outer = std::mem::replace(&mut self.file, condition.file);
+            self.reached = self.condition().and(self.when_true(&value, self.at(expr.span)));
             let (when_true, _) = self.refine(expr);
             self.locals.refinements.extend(when_true);
             self.file = outer;

@@ -65,9 +65,9 @@ impl Interpreter<'_> {
                 let (value, at) = (self.function_value(function), Some(self.at(function.span)));
                 self.locals.bind(Local { name: function.name.clone(), value, at }, true);
             }
-            Stmt::Include { name, with_context } => self.include(name, *with_context),
+            Stmt::Include { name, with_context, is_optional } => self.include(name, *with_context, *is_optional),
             Stmt::Import { name, binding } => self.import(name, binding),
-            Stmt::Extends(name) => self.parent = self.find_templates(name).into_iter().next(),
+            Stmt::Extends(name) => self.parent = self.find_templates(name, false).into_iter().next(),
             Stmt::Overridable(function) => self.overridable(function),
         }
         Flow::Done(None)

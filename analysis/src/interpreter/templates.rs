@@ -29,10 +29,12 @@ impl Interpreter<'_> {
         unit.enter(program);
         let outer = (self.file, self.embedding, self.parent.take(), self.overrides.len());
         (self.file, self.embedding) = (program.file, program.template.embedding);
+        let caller = self.program.replace(program.clone());
         let pieces = unit.nested(start, || {
             let (own, _) = self.capture(|this| this.block(&program.template.body));
             self.parent.take().map_or(own, |parent| self.run_program(&parent))
         });
+        self.program = caller;
         self.overrides.truncate(outer.3);
         (self.file, self.embedding, self.parent) = (outer.0, outer.1, outer.2);
         self.active.leave();
@@ -40,7 +42,7 @@ impl Interpreter<'_> {
     }
 
     /// The templates that a name, or the first of a list of names, can mean.
-    pub(super) fn find_templates(&mut self, name: &Expr) -> Vec<Program> {
+    pub(super) fn find_templates(&mut self, name: &Expr, is_optional: bool) -> Vec<Program> {
         let value = self.expression(name);
         if value.is_computed_name() {
             self.unit.note_lookup();
@@ -51,14 +53,17 @@ impl Interpreter<'_> {
         if let (Some(text), []) = (names.constant(), &programs[..]) {
             self.unresolved(NameKind::Template, &text, self.at(name.span), Vec::new);
         }
+        if programs.is_empty() && !is_optional {
+            scope.no_template(self, &names, self.at(name.span));
+        }
         for program in &programs {
             self.unit.link(self.at(name.span), Location { file: program.file, span: Span::default() });
         }
         programs
     }
 
-    pub(super) fn include(&mut self, name: &Expr, with_context: bool) {
-        let programs = self.find_templates(name);
+    pub(super) fn include(&mut self, name: &Expr, with_context: bool, is_optional: bool) {
+        let programs = self.find_templates(name, is_optional);
         let run = |program: &Program| {
             let run = |this: &mut Self| this.run_program(program);
             if with_context { self.scoped(run).0 } else { self.isolated(run) }
@@ -96,7 +101,7 @@ impl Interpreter<'_> {
 
     pub(super) fn import(&mut self, name: &Expr, binding: &Import) {
         let scope = self.scope;
-        let programs = self.find_templates(name);
+        let programs = self.find_templates(name, false);
         let modules: Vec<_> = programs.iter().map(|program| scope.import(self, program)).collect();
         let module = Value::any_of(modules).unwrap_or_else(|| Value::unknown(Kind::Any));
         match binding {

@@ -118,6 +118,11 @@ impl<'a> Tracker<'a> {
         self.parts.needs.borrow_mut().add_key(key);
     }
 
+    /// As `look_up`, for each key that is a twin of the name.
+    pub fn look_near(&self, name: &Name) {
+        self.parts.needs.borrow_mut().add_near(name);
+    }
+
     /// Says that the unit goes through an indexed file for the entries whose source passes a test.
     pub fn look_for(&self, file: FileId, test: fn(&str) -> bool) {
         self.part_of(file);

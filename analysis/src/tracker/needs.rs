@@ -3,6 +3,8 @@
 use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::evidence::twins;
+
 /// A key, or a finished piece of work.
 #[derive(Clone, Copy)]
 pub(crate) struct Need(u32);
@@ -11,6 +13,8 @@ pub(crate) struct Need(u32);
 #[derive(Default)]
 pub(crate) struct Needs {
     keys: FxHashMap<Name, Need>,
+    /// Each stands for every key that its name may be a slip for.
+    near: FxHashMap<Name, Need>,
     /// For each need, where its share of `grounds` ends.
     ends: Vec<u32>,
     grounds: Vec<Need>,
@@ -52,8 +56,15 @@ impl Needs {
         self.add(need);
     }
 
+    pub fn add_near(&mut self, name: &Name) {
+        let need = self.near.get(name).copied().unwrap_or_else(|| self.finish(self.start()));
+        self.near.insert(name.clone(), need);
+        self.add(need);
+    }
+
     pub fn reached_by(&self, keys: &FxHashSet<Name>) -> Reached {
-        let mut changed = keys.iter().filter_map(|key| self.keys.get(key)).peekable();
+        let near = self.near.iter().filter(|(name, _)| keys.iter().any(|key| twins::are_alike(name, key)));
+        let mut changed = keys.iter().filter_map(|key| self.keys.get(key)).chain(near.map(|(_, need)| need)).peekable();
         let mut reached = Reached(Vec::new());
         if changed.peek().is_some() {
             reached.0.resize(self.ends.len(), false);

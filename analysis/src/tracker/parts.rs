@@ -98,6 +98,10 @@ impl Tracker<'_> {
         shared.value.clone()
     }
 
+    pub fn is_sharing(&self) -> bool {
+        self.parts.is_sharing.get()
+    }
+
     /// Says that the work in hand depends on what else is being worked out, as in a cycle.
     pub fn entangle(&self) {
         self.parts.is_entangled.set(true);

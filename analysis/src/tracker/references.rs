@@ -124,7 +124,11 @@ impl Tracker<'_> {
         }
     }
 
+    /// A shared value is used under conditions that are not known here, so its stops are left out.
     pub fn add_stop(&self, condition: Condition) {
+        if self.is_sharing() {
+            return;
+        }
         let stops = &mut self.record().trace.stops;
         if !matches!(condition, Condition::Always(false)) && stops.len() < limits::STOPS {
             stops.push(condition);

@@ -20,6 +20,8 @@ struct Step {
     within: Option<(SettingPath, Key)>,
     /// A user's null takes the default away.
     null_unsets: bool,
+    /// What a user gives is merged into a default collection. Else it replaces the whole.
+    merges: bool,
     hash: u64,
 }
 
@@ -32,12 +34,17 @@ pub(crate) enum Key {
 
 impl SettingPath {
     pub fn root(null_unsets: bool) -> Self {
-        Self(Rc::new(Step { within: None, null_unsets, hash: 0 }))
+        Self(Rc::new(Step { within: None, null_unsets, merges: true, hash: 0 }))
+    }
+
+    /// A variable that a user can only replace as a whole.
+    pub fn whole_variable(name: &Name) -> Self {
+        Self(Rc::new(Step { within: None, null_unsets: false, merges: false, hash: 0 })).child(Key::Name(name.clone()))
     }
 
     pub fn child(&self, key: Key) -> Self {
         let hash = FxBuildHasher.hash_one((self.0.hash, &key));
-        Self(Rc::new(Step { within: Some((self.clone(), key)), null_unsets: self.0.null_unsets, hash }))
+        Self(Rc::new(Step { within: Some((self.clone(), key)), hash, ..*self.0 }))
     }
 
     /// Unless that is the root.
@@ -61,6 +68,11 @@ impl SettingPath {
     /// The last key, unless it is a position.
     pub fn name(&self) -> Option<&Name> {
         if let Some((_, Key::Name(name))) = &self.0.within { Some(name) } else { None }
+    }
+
+    /// Whether a user can set it without losing the rest of the collection that it lies in.
+    pub fn can_be_set_alone(&self) -> bool {
+        self.0.merges || self.parent().is_none()
     }
 
     pub fn can_be_unset(&self) -> bool {

@@ -185,6 +185,16 @@ impl Condition {
         }
     }
 
+    /// Whether settings alone decide it.
+    pub fn rests_on_settings(&self) -> bool {
+        match self {
+            Self::Always(_) => true,
+            Self::Test(test) => matches!(test.subject, Tested::Setting(_)),
+            Self::Not(inner) => inner.rests_on_settings(),
+            Self::Both(both) => both.iter().all(Self::rests_on_settings),
+        }
+    }
+
     /// Whether it has no more than so many tests. A part that it holds twice counts twice.
     pub fn is_within(&self, tests: usize) -> bool {
         self.spend(tests).is_some()

@@ -93,7 +93,8 @@ impl Reach {
         for (path, value) in &self.changes {
             *self.place(&mut all, path) = MadeUp::of(value);
         }
-        (!self.has_secret && !self.is_unshown).then_some(all)
+        let keeps_the_rest = self.changes.iter().all(|(path, _)| path.can_be_set_alone());
+        (keeps_the_rest && !self.has_secret && !self.is_unshown).then_some(all)
     }
 
     fn place<'v>(&self, all: &'v mut MadeUp, path: &SettingPath) -> &'v mut MadeUp {

@@ -217,9 +217,13 @@ fn context() -> Rule<bool> {
 
 fn include(full: &Rule<Expr>) -> Rule<Stmt> {
     full.clone()
-        .then_ignore(optional(Token::Ignore).then(just(Token::Missing)).or_not())
+        .then(optional(Token::Ignore).then(just(Token::Missing)).or_not())
         .then(context().or_not())
-        .map(|(name, context)| Stmt::Include { name, with_context: context.unwrap_or(true) })
+        .map(|((name, ignored), context)| Stmt::Include {
+            name,
+            with_context: context.unwrap_or(true),
+            is_optional: ignored.is_some(),
+        })
         .boxed()
 }
 

@@ -15,8 +15,9 @@ use super::renders::{Guess, Rendered};
 use super::repository::Repository;
 use crate::FileId;
 use crate::paths::is_within;
+use crate::tracker::Shared;
 use crate::unit::Unit;
-use crate::value::Value;
+use crate::value::{Condition, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Subject {
@@ -49,6 +50,8 @@ pub(super) struct Progress {
     pub walked: RefCell<FxHashMap<FileId, Vec<usize>>>,
     /// The renders of each template by each task.
     pub rendered: RefCell<FxHashMap<(FileId, crate::Location), Vec<Rendered>>>,
+    /// The conditions under which each `assert` or `fail` so far ends the run.
+    pub stops: RefCell<Vec<Shared<Vec<Condition>>>>,
     pub guesses: RefCell<Vec<Guess>>,
     pub writers: RefCell<super::writes::Writers>,
     pub entered_roles: RefCell<FxHashSet<usize>>,
@@ -72,6 +75,8 @@ pub(super) struct Frame {
     pub options: Option<Box<renderlint_parser::jinja::Options>>,
     /// The `when` of the holder has been settled, and means nothing further in.
     pub is_settled: bool,
+    /// What else than a `when` that is not settled must hold to get here.
+    pub reached: Option<Condition>,
     /// Its tasks run only after a change or a failure, as handlers do.
     pub is_reaction: bool,
     /// Set for a pass of a loop.
@@ -117,6 +122,7 @@ impl<'a> TaskRun<'a> {
             (0..repository.inventories.len()).filter(|&at| reaches(&repository.inventories[at].home)).collect();
         let configs = repository.configs.iter().filter(|config| reaches(&config.directory));
         let config = configs.max_by_key(|config| config.directory.len());
+        unit.set_root(directory.map(Name::from));
         let (memory, facts, progress) = Default::default();
         Self { unit, repository, subject, plays, uses, inventories, bases, config, memory, facts, progress }
     }

@@ -71,7 +71,7 @@ impl Context<'_> {
             let secret = pass.printed_secret(task, module, label.as_ref())?;
             let output = texts::holes(&[secret], module.at, Value::has_secret)?;
             // A task that is skipped prints its items too, unless the whole loop is.
-            let (_, output) = pass.output(module, |_| output)?;
+            let output = pass.output(module, |_| output)?.value;
             let log = self.unless_no_log(printed, true);
             Some(Site { at: Some(module.at), log, keeps_first: true, ..Site::new(&ENGINE, output, Sink::Log) })
         };

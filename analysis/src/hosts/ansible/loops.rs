@@ -6,7 +6,7 @@ use super::datum::Datum;
 use super::frame::{Context, Frame, Pass};
 use crate::interpreter::Call;
 use crate::limits;
-use crate::value::{Kind, Reads, Shape, Spot, Standing, Value, representatives};
+use crate::value::{Ask, Condition, Kind, Reads, Shape, Spot, Standing, Value, representatives};
 
 /// The lookup plugin that a task loops with, which is empty for `loop`, and its terms.
 pub(super) fn source(task: &Datum) -> Option<(&str, Datum)> {
@@ -24,8 +24,8 @@ fn members(list: &Value) -> Vec<Value> {
 }
 
 impl Context<'_> {
-    /// The items of the task's loop, and what their order depends on.
-    fn items(&self) -> Option<(Vec<Value>, Reads)> {
+    /// The items of the task's loop, and the value of its terms.
+    fn items(&self) -> Option<(Vec<Value>, Value)> {
         let (plugin, terms) = source(self.frame.holder.as_ref()?)?;
         let spot = Spot::at(terms.at());
         let value = self.data(&terms);
@@ -47,29 +47,31 @@ impl Context<'_> {
         if items.is_empty() && !is_written_out {
             items.push(Value::unknown(Kind::Any).weakened(Standing::Supposed));
         }
-        Some((items, value.items().reads))
+        Some((items, value))
     }
 
-    fn pass(&self, item: Value, has_siblings: bool) -> Self {
+    fn pass(&self, item: Value, has_siblings: bool, reached: Option<Condition>) -> Self {
         let control = self.frame.holder.as_ref().and_then(|task| task.get("loop_control"));
         let name = |key| control.as_ref().and_then(|control| control.node.get(key)?.text()).map(Name::from);
         let mut values = vec![(name("loop_var").unwrap_or(Name::new_static("item")), item.clone())];
         values.extend(name("index_var").map(|name| (name, Value::unknown(Kind::Number))));
-        self.within(Frame { values, pass: Some(Pass { item, has_siblings }), ..Frame::default() })
+        self.within(Frame { values, reached, pass: Some(Pass { item, has_siblings }), ..Frame::default() })
     }
 
     /// A frame for each item of the task's loop, or the task's own.
     pub fn passes(&self) -> Vec<Self> {
-        let Some((items, _)) = self.items() else { return vec![self.clone()] };
+        let Some((items, source)) = self.items() else { return vec![self.clone()] };
+        let at = self.frame.holder.as_ref().map(Datum::at).filter(|_| source.basis().is_some());
+        let reached = at.map(|at| self.interpreter(at.file).asked(&source, &Ask::Filled, at));
         let has_siblings = items.len() > 1;
         let (items, _) = representatives(items, limits::TASK_PASSES, Value::behaviour);
-        items.into_iter().map(|item| self.pass(item, has_siblings)).collect()
+        items.into_iter().map(|item| self.pass(item, has_siblings, reached.clone())).collect()
     }
 
     /// One frame that stands for every pass, and what the order of the passes depends on.
     pub fn any_pass(&self) -> (Self, Reads) {
         match self.items() {
-            Some((items, order)) => (self.pass(Value::one_of(items), true), order),
+            Some((items, source)) => (self.pass(Value::one_of(items), true, None), source.items().reads),
             None => (self.clone(), Reads::default()),
         }
     }

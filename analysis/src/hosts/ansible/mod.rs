@@ -32,6 +32,7 @@ mod search;
 mod sinks;
 mod specs;
 mod steps;
+mod stops;
 mod texts;
 mod variables;
 mod walk;

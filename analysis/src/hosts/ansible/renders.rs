@@ -20,7 +20,7 @@ use crate::libraries::jinja::has_tags;
 use crate::resources::texts;
 use crate::site::{Sink, Site};
 use crate::tracker::Program;
-use crate::value::{Hole, Kind, Piece, Reads, Repeat, Shape, Source, Spot, Value};
+use crate::value::{Arm, Branch, Condition, Hole, Kind, Piece, Reads, Repeat, Shape, Source, Spot, Value};
 use crate::{Dialect, File, FileId, Location, limits};
 
 /// A template that fits a `src` with unknown parts. It is rendered only if no task names it outright.
@@ -39,6 +39,13 @@ pub(super) struct Rendered {
     behaviour: Option<u64>,
     file_name: Option<String>,
     steps: u64,
+}
+
+/// What a task writes, and when it runs.
+pub(super) struct Output {
+    pub truth: Truth,
+    pub reached: Condition,
+    pub value: Value,
 }
 
 /// Jinja's settings, as a task or lookup changes them.
@@ -75,9 +82,10 @@ fn as_content(output: Value) -> Value {
 }
 
 /// The output of a task that today's data does not reach.
-fn dormant(output: Value, at: Location) -> Value {
+fn dormant(output: Value, condition: Condition, at: Location) -> Value {
     let Shape::Text(text) = output.shape() else { return output };
-    Value::output(vec![Piece::any_of([text.pieces.clone()], true, Reads::default(), at)])
+    let arms = vec![Arm { pieces: text.pieces.clone(), condition, dormant: true }];
+    Value::output(vec![Piece::Branch(Rc::new(Branch { arms, reads: Reads::default(), at }))])
 }
 
 impl Context<'_> {
@@ -176,6 +184,9 @@ impl Context<'_> {
         let options = options(|name| module.argument(name).map(|given| self.evaluate(&given)));
         let Some(program) = self.program(file, &options) else { return };
         let inside = self.within(Frame { file: Some(file), options: Some(Box::new(options)), ..Frame::default() });
+        if !self.run.progress.rendered.borrow().contains_key(&(file, module.at)) {
+            self.repeat_stops();
+        }
         let mut basis = None;
         let output = inside.output(module, |interpreter| {
             let is_narrowed = interpreter.is_narrowed();
@@ -184,14 +195,14 @@ impl Context<'_> {
             basis = Some(used).filter(|_| !is_narrowed && !output.has_secret());
             output
         });
-        if let Some((truth, output)) = output {
+        if let Some(Output { truth, reached, value: output }) = output {
             let basis =
                 basis.filter(|_| truth != Truth::Today(false) && module.argument("force newline_sequence").is_none());
             let behaviour = (unit.lookups() == lookups).then_some(behaviour);
             let rendered = Rendered { basis, behaviour, file_name, steps: unit.spent() - start };
             self.run.progress.rendered.borrow_mut().entry((file, module.at)).or_default().push(rendered);
             let output = self.merged_in_order(module, writer, output);
-            unit.add_site(self.site(module, writer, output, Some(file), destination));
+            unit.add_site(Site { reached, ..self.site(module, writer, output, Some(file), destination) });
         }
     }
 
@@ -226,8 +237,9 @@ impl Context<'_> {
                 _ => output,
             }
         });
-        if let Some((_, output)) = output {
-            self.run.unit.add_site(self.site(module, writer, output, None, self.destination(module, writer, None)));
+        if let Some(Output { reached, value, .. }) = output {
+            let site = self.site(module, writer, value, None, self.destination(module, writer, None));
+            self.run.unit.add_site(Site { reached, ..site });
         }
     }
 
@@ -240,13 +252,10 @@ impl Context<'_> {
     }
 
     /// What `render` gives, unless the task surely does not run.
-    pub fn output(
-        &self,
-        module: &Module,
-        render: impl FnOnce(&mut Interpreter<'_>) -> Value,
-    ) -> Option<(Truth, Value)> {
-        let (truth, output) = self.when_reached(module.at.file, render)?;
-        Some((truth, if truth == Truth::Today(false) { dormant(output, module.at) } else { output }))
+    pub fn output(&self, module: &Module, render: impl FnOnce(&mut Interpreter<'_>) -> Value) -> Option<Output> {
+        let (truth, (reached, value)) = self.when_reached(module.at.file, |it| (it.condition(), render(it)))?;
+        let value = if truth == Truth::Today(false) { dormant(value, reached.clone(), module.at) } else { value };
+        Some(Output { truth, reached, value })
     }
 
     /// Analyses the templates of a role or playbook that nothing here has rendered.

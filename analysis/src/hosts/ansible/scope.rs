@@ -17,7 +17,7 @@ use crate::libraries::jinja::has_tags;
 use crate::paths::file_name;
 use crate::site::{Sink, Site};
 use crate::tracker::Program;
-use crate::value::{self, Kind, Read, Secret, Shape, Source, Spot, Standing, Value};
+use crate::value::{self, Condition, Kind, Read, Secret, SettingPath, Shape, Source, Spot, Standing, Value};
 use crate::{FileId, Location};
 
 fn collect_unsafe(node: &Node, spans: &mut Vec<Span>) {
@@ -96,7 +96,8 @@ impl Context<'_> {
                 _ => {}
             }
         }
-        Some((reached, inner(&mut interpreter)))
+        let around = self.frames().filter_map(|frame| frame.reached.clone());
+        Some((reached, interpreter.under(around.fold(Condition::Always(true), Condition::and), inner)))
     }
 
     pub fn any_variable(&self, name: &Name, spot: Spot) -> Option<Value> {
@@ -175,7 +176,8 @@ impl Context<'_> {
 
 impl Scope for Context<'_> {
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
-        self.any_variable(name, spot)
+        let supplied = || Value::absent().as_setting(|| SettingPath::whole_variable(name));
+        Some(self.any_variable(name, spot).unwrap_or_else(supplied))
     }
 
     fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {

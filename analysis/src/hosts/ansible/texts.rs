@@ -7,6 +7,7 @@ use super::datum::Datum;
 use super::frame::Context;
 use super::functions::ENGINE;
 use super::modules::{Log, MODULES, Text};
+use super::renders::Output;
 use crate::escape::Escape;
 use crate::libraries::jinja::has_tags;
 use crate::paths::file_name;
@@ -83,7 +84,7 @@ impl Context<'_> {
             }
             Value::output(pieces)
         });
-        let Some((_, output)) = output else { return };
+        let Some(Output { reached, value: output, .. }) = output else { return };
         let pieces = texts::pieces(&output, Spot::at(at));
         let opens_as_said = row.opens_with.as_ref().is_none_or(|starts| {
             let first = Piece::leaves(&pieces).next();
@@ -100,6 +101,7 @@ impl Context<'_> {
         let Some(output) = output else { return };
         unit.add_site(Site {
             at: Some(module.at),
+            reached,
             format,
             log,
             keeps_first: !row.is_compared,

@@ -8,7 +8,7 @@ use super::definitions::{Definition, Owner};
 use super::frame::{Context, Frame};
 use super::{config, specs};
 use crate::evidence::Evidence;
-use crate::value::{Kind, Secret, Shape, Standing, Value};
+use crate::value::{Kind, Secret, SettingPath, Shape, Standing, Value};
 
 fn is_placeholder(value: &Value) -> bool {
     matches!(value.shape(), Shape::Null) || matches!(value.shape(), Shape::Str(text) if text.is_empty())
@@ -33,12 +33,18 @@ impl Context<'_> {
     fn resolve(&self, name: &Name) -> Option<Value> {
         self.run.unit.look_up(name);
         let all = self.run.repository.definitions.of(name);
-        let weaker = || self.of_task(name, all).or_else(|| self.declared(name, all));
+        let set_later = || {
+            let mut unseen = self.roles().filter(|_| self.facts_seen(name) == 0);
+            Some(unseen.find_map(|role| self.set_by_role(role, name))?.weakened(Standing::Data))
+        };
+        let setting = |value: Value| value.as_setting(|| SettingPath::whole_variable(name));
+        let weaker = || self.of_task(name, all).or_else(|| self.declared(name, all).map(setting)).or_else(set_later);
         let value = self.bound(name).or_else(|| self.with_facts(name, weaker));
         let is_spec =
             |found: &&Definition| matches!(found.owner, Owner::Spec(role) if self.roles().any(|own| own == role));
         match all.iter().find(is_spec) {
-            Some(spec) => Some(specs::apply(self, &spec.value, value.or_else(|| self.vaulted(name)))),
+            Some(spec) if value.is_some() => Some(specs::apply(self, &spec.value, value)),
+            Some(spec) => Some(setting(specs::apply(self, &spec.value, self.vaulted(name)))),
             None => value.or_else(|| self.vaulted(name)),
         }
     }
@@ -127,9 +133,6 @@ impl Context<'_> {
             let is_replaced = is_superseded || is_placeholder(&value) && (is_overridden || set_later.is_some());
             values.extend(set_later);
             values.push(if is_replaced { value.weakened(Standing::Supposed) } else { value });
-        }
-        if values.is_empty() && self.facts_seen(name) == 0 {
-            values.extend(self.roles().find_map(|role| self.set_by_role(role, name)));
         }
         (!values.is_empty()).then(|| Value::one_of(values).weakened(Standing::Data))
     }

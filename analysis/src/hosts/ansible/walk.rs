@@ -153,6 +153,7 @@ impl Context<'_> {
             "include_role" | "import_role" => inside.include_role(task, &module),
             "include_vars" => inside.passes().iter().for_each(|pass| pass.include_variable_files(&module)),
             "set_fact" => inside.set_facts(&module),
+            "assert" | "fail" => inside.note_stop(&module),
             _ => {
                 let writer = Writer::of(&module, self.run.unit.policy).filter(|_| is_wanted);
                 if writer.is_some() || is_wanted && super::steps::may_be_step(&module) {
@@ -208,7 +209,11 @@ impl Context<'_> {
             let settled = outer.enter(settled);
             passes = settled.passes();
             let unsettled = || Frame { holder: Some(task.clone()), ..Frame::default() };
-            passes.retain(|pass| pass.enter(unsettled()).when_reached(task.file, |_| ()).is_some());
+            let reached = |pass: &Self| {
+                let (_, condition) = pass.enter(unsettled()).when_reached(task.file, |it| it.condition())?;
+                Some(pass.within(Frame { reached: Some(condition), ..Frame::default() }))
+            };
+            passes = passes.iter().filter_map(reached).collect();
         }
         match module.argument("apply") {
             Some(applied) => passes.iter().map(|pass| pass.holding(&applied.datum)).collect(),

@@ -12,7 +12,7 @@ use crate::libraries::operations::regex::Pattern;
 use crate::libraries::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
 use crate::libraries::operations::sets::{self, Operation};
 use crate::libraries::operations::{self, BY_NAME, lists, logic, maps, regex, text};
-use crate::value::{Kind, Read, Source, Standing, Value};
+use crate::value::{Condition, Kind, Read, Source, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
@@ -48,7 +48,10 @@ pub(super) fn rows() -> Vec<Row> {
         filter("base64_decode").runs(text::decoded),
         filter("to_bool").runs(|_, call| logic::to_boolean(&call.subject(), &["yes", "true", "1"])),
         filter("regex_replace").runs(regex_replace),
-        function("raise").runs(|_, _| Value::str("")),
+        function("raise").runs(|interpreter, _| {
+            interpreter.stop(Condition::Always(true));
+            Value::str("")
+        }),
         function("odict").runs(|interpreter, call| interpreter.apply(Call { name: "dict".into(), ..call.clone() })),
         function("ifelse").runs(|_, call| {
             let results = call.arguments.chunks(2).filter_map(<[Value]>::last).cloned();

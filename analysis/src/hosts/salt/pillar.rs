@@ -12,7 +12,7 @@ use crate::libraries::jinja::has_tags;
 use crate::ordered::OrderedMap;
 use crate::paths::{below, file_name};
 use crate::unit::Unit;
-use crate::value::{Kind, Shape, Standing, Value};
+use crate::value::{Key, Kind, SettingPath, Shape, Standing, Value};
 
 /// The files that may define each top-level key, so that a unit evaluates only those that it needs.
 #[derive(Default)]
@@ -59,6 +59,10 @@ fn outer_keys(text: &str) -> impl Iterator<Item = &str> {
 impl StateRender<'_> {
     /// A top-level key's value.
     pub fn pillar(&self, key: &Name) -> Value {
+        self.pillar_value(key).as_setting(|| SettingPath::root(false).child(Key::Name(key.clone())))
+    }
+
+    fn pillar_value(&self, key: &Name) -> Value {
         self.unit.look_up(key);
         let Some(files) = self.deployment.pillar.0.get(key) else { return Value::absent() };
         let values = files.iter().map(|&(file, standing)| self.pillar_file(file).field(key).weakened(standing));

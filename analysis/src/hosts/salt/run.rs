@@ -39,6 +39,7 @@ impl<'a> StateRender<'a> {
 
     pub fn check_states(&self, part: &Part) {
         let unit = self.unit;
+        unit.set_root(Some(self.root.into()));
         let state_files = part.files(unit).filter(|file| layout::is_state_of(unit, part, file.path()));
         let outputs = state_files.filter_map(|file| Some((file.id(), self.check_sls(file.id(), false)?)));
         let outputs = OrderedMap::from_iter(outputs);

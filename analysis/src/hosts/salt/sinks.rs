@@ -83,6 +83,7 @@ impl StateRender<'_> {
                 validator: state.argument("check_cmd").and_then(|command| command.first_pattern()),
                 owner: self.served_path(state.file).split(['/', '.']).next().map(str::to_owned),
                 on_change: watchers.of(state),
+                reached: state.condition(),
                 format: (is_command && template.is_none()).then_some(&formats::SHELL),
                 // A script is run and thrown away.
                 keeps_first: is_kept || is_stored || is_command,

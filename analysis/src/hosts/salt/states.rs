@@ -11,7 +11,7 @@ use crate::ordered::OrderedSet;
 use crate::resources::modes::{self, Numbers};
 use crate::site::Mode;
 use crate::unit::Unit;
-use crate::value::{Kind, Shape, Spot, Standing, Value};
+use crate::value::{Condition, Kind, Shape, Spot, Standing, Value};
 use crate::{FileId, Location, Related};
 
 /// The requisites by which a state acts on another's change. Each has a twin that ends in `_in`.
@@ -97,6 +97,11 @@ impl State {
     pub fn argument(&self, key: &str) -> Option<Value> {
         let (_, value) = self.arguments.iter().rfind(|(name, _)| name == key)?;
         (value.kind() != Kind::Null).then(|| value.clone())
+    }
+
+    /// Which settings lead to a state that today's data does not reach is not known.
+    pub fn condition(&self) -> Condition {
+        if self.dormant { Condition::unknown(self.at, 0) } else { Condition::Always(true) }
     }
 
     pub fn has(&self, key: &str) -> bool {

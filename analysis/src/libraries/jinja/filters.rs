@@ -14,12 +14,12 @@ const XML: Escape = Escape::Xml { quotes: true };
 pub(super) fn rows() -> Vec<Row> {
     vec![
         filter("default d").runs(default),
-        filter("string").runs(text::string),
-        filter("lower").runs(text::lower),
+        filter("string").runs(text::string).converts(),
+        filter("lower").runs(text::lower).converts(),
         filter("upper").runs(text::upper),
         filter("capitalize").runs(text::capitalize),
         filter("title").runs(text::title),
-        filter("trim").runs(text::trim),
+        filter("trim").runs(text::trim).converts(),
         filter("replace").runs(text::replace),
         filter("format").runs(text::printf),
         filter("indent")
@@ -31,17 +31,17 @@ pub(super) fn rows() -> Vec<Row> {
             let style = JsonStyle { ascii: true, also: "<>&'", pretty: call.given(1, "indent").is_some() };
             data::serialised(call, Escape::Json(style), true)
         }),
-        filter("int").runs(|_, call| {
+        filter("int").converts().runs(|_, call| {
             let (radix, fallback) = (call.number(2, "base", 10), call.number(1, "default", 0));
             call.qualified(numbers::to_integer(&call.subject(), radix, fallback))
         }),
-        filter("float").runs(numbers::float),
+        filter("float").runs(numbers::float).converts(),
         filter("length count").runs(numbers::length),
-        filter("list").runs(lists::list),
+        filter("list").runs(lists::list).converts(),
         filter("first").runs(lists::first),
         filter("last").runs(lists::last),
         filter("min max").runs(lists::extreme),
-        filter("reverse").runs(lists::reverse),
+        filter("reverse").runs(lists::reverse).converts(),
         filter("batch slice").runs(lists::chunks),
         filter("random").runs(volatile::pick).reads(Source::Random),
         filter("sum").runs(sum),
@@ -51,11 +51,11 @@ pub(super) fn rows() -> Vec<Row> {
         filter("reject").runs(|interpreter, call| select(interpreter, call, false, false)),
         filter("selectattr").runs(|interpreter, call| select(interpreter, call, true, true)),
         filter("rejectattr").runs(|interpreter, call| select(interpreter, call, true, false)),
-        filter("sort").runs(sort),
-        filter("unique").runs(unique),
+        filter("sort").runs(sort).converts(),
+        filter("unique").runs(unique).converts(),
         filter("groupby").runs(groupby),
-        filter("items").runs(maps::items),
-        filter("dictsort").runs(dictsort),
+        filter("items").runs(maps::items).converts(),
+        filter("dictsort").runs(dictsort).converts(),
         function("dict namespace").runs(python::dict),
         function("range").runs(numbers::range_of_arguments),
     ]

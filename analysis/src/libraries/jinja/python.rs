@@ -9,11 +9,11 @@ use crate::value::{Kind, Piece, Shape, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        method("lower casefold").runs(text::lower),
+        method("lower casefold").runs(text::lower).converts(),
         method("upper").runs(text::upper),
         method("capitalize").runs(text::capitalize),
         method("title").runs(text::title),
-        method("strip").runs(text::trim),
+        method("strip").runs(text::trim).converts(),
         method("lstrip").runs(|interpreter, call| text::stripped(interpreter, call, true, false)),
         method("rstrip").runs(|interpreter, call| text::stripped(interpreter, call, false, true)),
         method("removeprefix").runs(text::remove_prefix),
@@ -35,9 +35,9 @@ pub(super) fn rows() -> Vec<Row> {
             argument(call, 1).each(join)
         }),
         method("cycle").runs(|_, call| Value::one_of(call.after(1).iter().cloned()).weakened(Standing::Data)),
-        method("items iteritems").runs(maps::items),
-        method("keys iterkeys").runs(maps::keys),
-        method("values itervalues").runs(maps::values),
+        method("items iteritems").runs(maps::items).converts(),
+        method("keys iterkeys").runs(maps::keys).converts(),
+        method("values itervalues").runs(maps::values).converts(),
         method("get")
             .runs(|interpreter, call| maps::value_or(interpreter, call, &argument(call, 1), call.arguments.get(2))),
         method("append").mutates().runs(|interpreter, call| changed(lists::append(interpreter, call), interpreter)),

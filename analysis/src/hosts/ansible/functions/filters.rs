@@ -14,15 +14,18 @@ use crate::libraries::operations::regex::Pattern;
 use crate::libraries::operations::sets::Operation::{Difference, Intersection, SymmetricDifference, Union};
 use crate::libraries::operations::sets::{hashed, ordered};
 use crate::libraries::operations::{BY_NAME, Sequence, data, lists, logic, maps, paths, regex, text, volatile};
-use crate::value::{Alphabet, Kind, Piece, Read, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Ask, Condition, Kind, Piece, Read, Shape, Source, Standing, Value};
 use crate::{Edit, Location};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
         filter("bool").runs(|_, call| logic::to_boolean(&call.subject(), &["yes", "on", "true", "1"])).switch(),
         filter("ternary").runs(ternary),
-        filter("mandatory").runs(logic::required),
-        function("undef").runs(|_, _| Value::absent()),
+        filter("mandatory").runs(mandatory),
+        function("undef").runs(|interpreter, _| {
+            interpreter.stop(Condition::Always(true));
+            Value::absent()
+        }),
         filter("quote").escapes(Escape::ShellWord),
         filter("comment").runs(comment),
         filter("to_json").runs(|_, call| to_json(call, false)),
@@ -68,7 +71,7 @@ pub(super) fn rows() -> Vec<Row> {
         filter("subelements").runs(lists::subelements),
         filter("extract").runs(extract),
         filter("combine").runs(combine),
-        filter("dict2items").runs(dict2items),
+        filter("dict2items").runs(dict2items).converts(),
         filter("items2dict").runs(items2dict),
         filter("rekey_on_member groupby_as_dict").runs(rekey),
         filter("dict")
@@ -94,6 +97,11 @@ pub(super) fn rows() -> Vec<Row> {
             .runs(|_, call| Value::list_of(paths::matching(&call.subject(), call.spot)))
             .reads(Source::DirectoryOrder),
     ]
+}
+
+fn mandatory(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    interpreter.stop(interpreter.asked(&call.subject(), &Ask::Defined, call.spot_of(0).at).being(false));
+    logic::required(interpreter, call)
 }
 
 fn ternary(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
