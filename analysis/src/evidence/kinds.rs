@@ -55,6 +55,7 @@ kinds! {
     Alphabet: Proven, "its alphabet has a character that breaks here";
     RandomAscii: Proven, "`randAscii` gives any punctuation";
     CertificateLines: Proven, "a certificate has several lines";
+    Unencoded: Declared, "the field takes base64, and nothing encodes the value";
     ProviderLines: Declared, "the provider gives several lines";
     ConfiguredAlphabet: Declared, "its alphabet has a character that breaks here";
     KeyLines: Inferred, "a key or certificate has several lines";
@@ -63,7 +64,6 @@ kinds! {
     Hypothetical: Inferred, "a user would have to supply such a value";
     AnyPunctuation: Inferred by AnyPunctuation, "a secret can hold any punctuation";
     FreeText: Inferred by FreeTextName, "free text can hold any punctuation";
-    VersionName: Inferred by VersionName, "its name says that it is a version";
     LabelName: Inferred by LabelName, "its name says that it is a label";
     Documented: Inferred by DocumentedValue, "a value that the project documents breaks here";
     FreeFormField: Inferred by FreeFormField, "the field takes any text, and a user may give a number or a boolean";
@@ -73,7 +73,6 @@ kinds! {
     OtherBooleans: Inferred by OtherBooleans, "the file's other booleans are in lower case";
     DigitsName: Inferred by DigitsName, "its name says that it can start with a zero";
     FileLines: Inferred by FileLines, "a file can have several lines";
-    NotSaidEncoded: Inferred by PlainSecret, "nothing says that it is supplied as base64";
     /// Nothing proves the value safe, and the user asked for those.
     Strict: Guessed, "nothing shows which characters it can hold";
 
@@ -107,6 +106,10 @@ impl Evidence {
 
     pub fn text(self) -> &'static str {
         ROWS[self as usize].2
+    }
+
+    pub fn is_encryption(self) -> bool {
+        matches!(self, Self::AnsibleVault | Self::Eyaml | Self::Gpg | Self::Nacl)
     }
 
     /// Whether secrecy comes from the value's own name, and not from where the value is kept.

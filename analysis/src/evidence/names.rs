@@ -161,12 +161,6 @@ pub(crate) fn is_plain_field(name: &str) -> bool {
     !is_secret(name) && !is_secret_id && (NOT_THE_SECRET.iter().any(|class| class.ends(name)) || is_public_key(name))
 }
 
-/// Whether it names an account or an address. `dbuser` does too.
-pub(crate) fn is_identity(name: &str) -> bool {
-    let last = last_word(name).to_ascii_lowercase();
-    Class::Identity.words().chain(Class::Account.words()).any(|identity| last.ends_with(identity))
-}
-
 /// Whether it names a host, a path, an account or the like.
 pub(crate) fn is_text(name: &str) -> bool {
     let classes = [Class::Identity, Class::Account, Class::Reference, Class::Certificate];
@@ -213,7 +207,7 @@ mod tests {
             (Secrets, "passwords"),
             (Nothing, "password_file token_ttl existingSecret public_key server_tokens proxy_pass key bypass"),
             (Nothing, "use_password update_password imagePullSecrets automountToken existingSecretPasswordKey"),
-            (Nothing, "nopassword usepassword existingsecret pullsecret verify_signature enable_banner"),
+            (Nothing, "nopassword usepassword existingsecret pullsecret enable_banner cert_subject"),
             (Nothing, "PWD app_version"),
             (FreeText, "welcomeMessage site_description log_message"),
             (Fragment, "extra_config java_opts"),

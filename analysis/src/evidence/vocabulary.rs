@@ -15,8 +15,8 @@ classes! {
     Password Secret Secrets Glued SecretKey Private Public PrivateKey Hashed Qualifier Stem
     Switch LeadingSwitch OtherPass OtherToken StoredSecret OneStoredSecret ManyStoredSecrets SecretOwner
     ReferencePhrase Identity Account Reference Certificate Detail Carrier Group
-    Token Issued GeneratedKey
-    FreeText Fragment Label Figure Version Mode Measure Base64 SwitchValue Blank
+    Token Issued TypedKey
+    FreeText Fragment Label Figure Version Mode Measure Base64 SwitchValue
     Markup Numbered DigitCode
     SshKeyFile CredentialFile CredentialExtension PublicKeyDirectory PublicFile Sample SessionVariable
 }

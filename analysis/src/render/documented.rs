@@ -109,6 +109,15 @@ impl<'d> Documented<'d> {
         }
     }
 
+    /// Whether it is in a list, has no default, or lies beside the switch of the object that it is for.
+    pub fn is_for_optional_object(&self, value: &Value) -> bool {
+        let Some(Setting { path, default: Some(_) }) = self.setting(value) else { return true };
+        let section = &path[..path.len().saturating_sub(1)];
+        let is_switch =
+            |other: &Setting| other.path.split_last().is_some_and(|(key, it)| key == "enabled" && it == section);
+        path.iter().any(|key| key.is_empty()) || self.settings.iter().any(|(_, all)| all.values().any(is_switch))
+    }
+
     /// The case with each documented value in the place of its own. A secret has none.
     pub fn cases(&self, case: &Case) -> Vec<Case> {
         let with_leaf = |leaf| Case { leaf, ..case.clone() };
@@ -130,6 +139,8 @@ impl<'d> Documented<'d> {
         // A table repeats a known default, and often without its quotes.
         for (file, _, examples) in self.examples.iter().filter(|it| it.1 != Manual::Readme || !has_default) {
             let matching: Vec<_> = match setting {
+                // A key that the defaults lack has the place of the whole file, whose entries are no items.
+                Some(Setting { path, .. }) if path.is_empty() => Vec::new(),
                 Some(Setting { path: own, default }) => {
                     let is_meant = |path: &Path| match &path[own.len()..] {
                         [] => default.is_some(),

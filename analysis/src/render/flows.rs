@@ -8,8 +8,9 @@ use smol_str::SmolStr;
 use super::built::Built;
 use crate::Location;
 use crate::evidence::vocabulary::Class;
+use crate::evidence::{Heuristic, names};
 use crate::limits::Limit;
-use crate::value::{Hole, Piece, Read, Reads, Secret, Shape, Source, Spot, Standing, Value};
+use crate::value::{Condition, Hole, Piece, Read, Reads, Secret, Shape, Source, Spot, Standing, Value};
 
 #[derive(Default)]
 pub(crate) struct Flows {
@@ -61,6 +62,8 @@ struct Around {
     first_run_only: bool,
     /// The nearest other arm tells where a secret is kept, and holds none.
     has_safe_arm: bool,
+    /// It is written only while the user names no stored secret.
+    is_without_reference: bool,
 }
 
 impl Flows {
@@ -95,7 +98,12 @@ impl Flows {
                     };
                     for arm in &branch.arms {
                         let dormant = around.dormant || arm.dormant;
-                        self.visit(&arm.pieces, Around { dormant, first_run_only, has_safe_arm, ..around });
+                        let is_without_reference =
+                            around.is_without_reference || self.has_secrets && lacks_reference(&arm.condition, true);
+                        self.visit(
+                            &arm.pieces,
+                            Around { dormant, first_run_only, has_safe_arm, is_without_reference, ..around },
+                        );
                     }
                 }
                 Piece::Loop(repeat) => {
@@ -160,7 +168,8 @@ impl Flows {
                 before: before.clone(),
                 caller: around.caller,
                 dormant: is_switched_off,
-                is_second_choice: around.has_safe_arm && (around.dormant || is_blank(part)),
+                is_second_choice: (around.has_safe_arm || around.is_without_reference)
+                    && (around.dormant || is_blank(part)),
             }));
         }
     }
@@ -190,6 +199,18 @@ fn refers_to_secret(pieces: &[Piece]) -> bool {
         pieces.iter().map(|piece| if let Piece::Literal(text, _) = piece { text.matches('\n').count() } else { 0 });
     let holds_one = Piece::holes(pieces).any(|hole| hole.value.has_secret());
     !holds_one && lines.sum::<usize>() <= MOST_LINES && any_literal(pieces, &|text| Class::Stem.occurs_in(text))
+}
+
+/// Whether the condition has this outcome only where a setting such as `existingSecret` is not set.
+fn lacks_reference(condition: &Condition, holds: bool) -> bool {
+    match condition {
+        Condition::Test(test) => {
+            !holds && test.name.as_ref().is_some_and(|name| names::read(name).1 == Some(Heuristic::SecretReference))
+        }
+        Condition::Not(inner) => lacks_reference(inner, !holds),
+        Condition::Both(both) => holds && both.iter().any(|side| lacks_reference(side, true)),
+        Condition::Always(_) => false,
+    }
 }
 
 /// Whether it is left for the user to fill in.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Case, Layout, Outcome, Placed, carry_through};
 use crate::escape::{Escape, apply_all};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, issued};
 use crate::formats::{FieldType, HoleId, Layer};
 
 pub(crate) struct Landed {
@@ -49,6 +49,21 @@ impl Landed {
         self.placed().caller.is_none() && self.layout.holes.iter().filter(|other| other.hole.tag == tag).count() == 1
     }
 
+    /// Whether it holds a secret, and a hole close by holds the id that is issued with it.
+    pub fn is_beside_its_id(&self) -> bool {
+        const REACH: usize = 3;
+        let names = |placed: &Placed| {
+            let values = placed.hole.value.subject().alternatives().iter();
+            Vec::from_iter(values.filter_map(|value| value.facts().name.clone()))
+        };
+        if !self.placed().hole.value.has_secret() {
+            return false;
+        }
+        let own = names(self.placed());
+        let near = self.layout.holes[self.index.saturating_sub(REACH)..].iter().take(2 * REACH + 1);
+        near.flat_map(names).any(|id| own.iter().any(|secret| issued::are_pair(secret, &id)))
+    }
+
     /// The case's escapes, less any padding that is in the document already.
     pub fn escapes(&self, case: &Case) -> Vec<Escape> {
         let mut escapes: Vec<_> = case.steps().cloned().collect();
@@ -82,7 +97,7 @@ impl Hash for Landed {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let placed = self.placed();
         (placed.hole.tag, placed.outer_indent, placed.lead_is_written, placed.caller, placed.dormant).hash(state);
-        self.format_evidence.hash(state);
+        (self.format_evidence, self.is_beside_its_id()).hash(state);
         for layer in &self.layers {
             (std::ptr::from_ref(layer.context), layer.indent, &layer.key, layer.wants as u8, layer.field).hash(state);
             layer.accepts.hash(state);

@@ -5,7 +5,7 @@ use std::cell::{LazyCell, OnceCell};
 use super::{Case, Landed, Outcome, Render, Sample, carry_through};
 use crate::FileId;
 use crate::escape::{Escape, apply_all};
-use crate::evidence::issued::Maker;
+use crate::evidence::issued;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic};
@@ -25,8 +25,10 @@ pub(crate) fn meant_literally(
     let (role, tag) = (layer.context.role, landed.placed().hole.tag);
     let applies = |heuristic| render.applies(heuristic, tag);
     let is_own = |sample: &&Sample| sample.evidence == Evidence::Known && sample.source.is(&case.leaf);
-    let shows_syntax =
-        samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer)) && applies(Heuristic::SyntaxValue);
+    let shows_syntax = (samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer))
+        || is_between_unknown_quotes(case, layer)
+        || is_markup_of_tag(case, landed))
+        && applies(Heuristic::SyntaxValue);
     let is_raw = role == Role::Statement
         || (case.leaf.facts().meaning == Meaning::Fragment
             && case.serialiser().is_none()
@@ -49,9 +51,11 @@ pub(crate) fn meant_literally(
     let is_strict = render.unit.policy.settings.strict;
     let takes_encoded = LazyCell::new(|| takes_encoded(layer) && applies(Heuristic::EncodedSetting));
     // If the template already escapes this value, its author expects punctuation, so do not narrow its alphabet.
-    let maker = LazyCell::new(|| {
-        maker(case, layer)
-            .filter(|maker| case.steps().all(Escape::is_layout) && !is_strict && applies(maker.heuristic()))
+    let is_issued = LazyCell::new(|| {
+        case.steps().all(Escape::is_layout)
+            && !is_strict
+            && is_issued(case, landed, layer)
+            && applies(Heuristic::IssuedToken)
     });
     let takes_no_secret = OnceCell::new();
     samples.retain_mut(|sample| {
@@ -66,7 +70,8 @@ pub(crate) fn meant_literally(
                 });
             let is_too_odd = sample.evidence == Evidence::AnyPunctuation
                 && sample.source.is(&case.leaf)
-                && maker.is_some_and(|maker| !maker.can_make(&sample.text));
+                && *is_issued
+                && !issued::can_be(&sample.text);
             return !(is_encoded || is_disproved || is_too_odd || matches!(secret.mark, Mark::Placeholder(_)));
         }
         // A template that escapes single characters of a value means them all literally.
@@ -101,16 +106,17 @@ fn takes_encoded(layer: &Layer) -> bool {
         || layer.token.contains("pbkdf2 ")
 }
 
-/// By the value's own name, or by the setting's and today's value where that says nothing.
-fn maker(case: &Case, layer: &Layer) -> Option<Maker> {
-    let facts = case.leaf.facts();
-    let name = facts.name.as_deref().unwrap_or_default();
-    let is_password = Class::Password.ends(name);
-    let by_example = case.leaf.constant().and_then(|today| Maker::by_example(&today));
-    let maker = Maker::of(name).max(Maker::of(&layer.key).max(by_example).filter(|_| !is_password))?;
-    // One that is kept in a vault under such a name may well be the user's own choice.
-    let is_marked = names::is_secret(name) && facts.secret.as_ref().is_some_and(|it| !it.why.is_name());
-    (maker == Maker::Issuer || !is_marked).then_some(maker)
+/// By the value's own name, or by the setting's, today's value and the holes around it where that says nothing.
+fn is_issued(case: &Case, landed: &Landed, layer: &Layer) -> bool {
+    let (name, today) = (case.leaf.facts().name.as_deref().unwrap_or_default(), case.leaf.constant());
+    // No service has issued a default. A blank client secret may come from any provider, and RFC 6749 allows any ASCII.
+    let is_client = || names::words(name).iter().any(|word| word.eq_ignore_ascii_case("client"));
+    let is_chosen = today.as_ref().is_some_and(|today| !today.is_empty() || is_client());
+    issued::is_named_so(name)
+        || !Class::Password.ends(name)
+            && (issued::is_named_so(&layer.key)
+                || today.is_some_and(|today| issued::is_example(&today))
+                || !is_chosen && landed.is_beside_its_id())
 }
 
 /// Where a hole quotes what it holds in one way, the text that the template writes there in another is syntax too:
@@ -124,6 +130,30 @@ pub(crate) fn is_written_as_syntax(case: &Case, all: &[Case], template: FileId) 
         _ => false,
     };
     is_own_text && case.escapes.is_empty() && all.iter().any(|other| other.steps().any(|step| step.brings_quotes()))
+}
+
+/// A string that starts and ends with one unknown part, as `"${quote}a b${quote}"` does, brings its own quotes.
+fn is_between_unknown_quotes(case: &Case, layer: &Layer) -> bool {
+    let Shape::Text(text) = case.leaf.shape() else { return false };
+    let [Piece::Hole(first), _, .., Piece::Hole(last)] = &text.pieces[..] else { return false };
+    let name = &first.value.facts().name;
+    layer.quoted.is_none()
+        && !case.leaf.has_secret()
+        && first.value.constant().is_none()
+        && (first.value.is(&last.value) || name.is_some() && *name == last.value.facts().name)
+}
+
+/// As in `{{ "<" ~ key ~ "/>" }}`: the literals that the tag itself joins would break out whatever came between them.
+fn is_markup_of_tag(case: &Case, landed: &Landed) -> bool {
+    let (Shape::Text(text), tag) = (case.leaf.shape(), landed.placed().hole.tag) else { return false };
+    let own = text.pieces.iter().map(|piece| match piece {
+        Piece::Literal(text, at) if at.file == tag.file && tag.span.contains(at.span) => text.as_str(),
+        _ => "x",
+    });
+    case.escapes.is_empty()
+        && case.leaf.facts().name.is_none()
+        && !case.leaf.has_secret()
+        && breaks_out(&String::from_iter(own), case, landed, &landed.layers)
 }
 
 fn is_bare_word(layer: &Layer) -> bool {

@@ -32,7 +32,7 @@ pub(crate) use samples::Sample;
 use crate::escape::Escape;
 use crate::evidence::{Evidence, Heuristic, names};
 use crate::formats::{self, Clues, Detected, Format, Wants};
-use crate::paths::{file_name, parent};
+use crate::paths::{file_name, has_extension, parent};
 use crate::site::{Sink, Site, Step};
 use crate::source::Subject;
 use crate::tracker::Tracker;
@@ -215,12 +215,23 @@ fn is_for_compose(unit: &Tracker<'_>, destination: Option<&str>, template: Optio
         && (content.lines().any(|line| line.starts_with("COMPOSE_")) || template.is_some_and(is_beside_one))
 }
 
+/// Windows runs a command through no POSIX shell, and shows in the path of its program.
+fn is_windows_command(command: &Value) -> bool {
+    let line = command.first_pattern().unwrap_or_default();
+    let program = line.split_whitespace().next().unwrap_or_default().trim_matches('"');
+    has_extension(program, &["exe", "bat", "cmd"])
+        || !program.contains('=') && program.trim_matches('\\').contains('\\')
+}
+
 fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {
     let template = site.template.map(|id| unit.path(id));
     if let Some(format) = template.and_then(|path| unit.policy.format_of(path)) {
         return Some(Detected { format, why: Evidence::ConfiguredFormat });
     }
     if let Some(format) = site.format {
+        if format.id == formats::SHELL.id && is_windows_command(&site.output) {
+            return None;
+        }
         return Some(Detected { format, why: Evidence::Tool });
     }
     let destination = match &site.sink {

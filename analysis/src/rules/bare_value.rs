@@ -59,6 +59,8 @@ fn plausible(
         documented.is_item(&case.leaf) || is_named_so && documented.values(&case.leaf).is_empty()
     };
     match accepts {
+        // The application's own host goes into its links too, where a wildcard makes no sense.
+        Accepts::Also(text) if text.starts_with('*') && !documented.is_for_optional_object(&case.leaf) => None,
         Accepts::Also(text) => Some((text, Evidence::LegalValue)),
         Accepts::AnyText if is_version => Some(("1.10", Evidence::UserVersion)),
         Accepts::AnyText => (is_unknown && may_be_figure()).then_some(("1", Evidence::FreeFormField)),

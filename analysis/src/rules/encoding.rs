@@ -29,7 +29,7 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
     };
     let is_meant = |case: &Case| {
         (Class::Base64.occurs_in(&layer.key) || is_said_to_be_encoded(render, &case.leaf))
-            && render.applies(Heuristic::SaidEncoded, landed.placed().hole.tag)
+            && render.applies(Heuristic::EncodedSetting, landed.placed().hole.tag)
     };
     let judged = || cases.iter().filter(|case| case.leaf.facts().standing != Standing::Vague && !is_meant(case));
     // A random key is as good in any encoding.
@@ -78,7 +78,7 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
         {
             return None;
         }
-        None if leaf.has_secret() || is_random(leaf) => (Level::Warning, Evidence::NotSaidEncoded),
+        None if leaf.has_secret() || is_random(leaf) => (Level::Warning, Evidence::Unencoded),
         None => return None,
     };
     let hole = &landed.placed().hole;
@@ -86,6 +86,7 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
     let mut finding = at_hole(&UNESCAPED_VALUE, level, landed, facts.origin, message);
     finding.label = evidence.text().to_owned();
     finding.rest_on([evidence]);
+    finding.rest_on(facts.secret.as_ref().filter(|_| evidence == Evidence::Unencoded).map(|secret| secret.why));
     finding.witness = Some(Witness { value: "p@ss".to_owned(), outcome: "the setting is refused".to_owned() });
     // It goes before any quotes. Unsafe: a user may have been supplying base64.
     let quoted = case

@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 
 use super::{JudgedHole, at_hole, hypothetical, level_of, rule};
 use crate::escape::{Escape, apply_all};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, names};
 use crate::fix::plan;
 use crate::formats::{Layer, Role};
-use crate::render::{Landed, Outcome, Sample, Sampled, carry_through, made_up};
+use crate::render::{Landed, Outcome, Render, Sample, Sampled, carry_through, made_up};
 use crate::{Finding, Level, Witness};
 
 rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
@@ -49,11 +49,13 @@ pub(super) fn check(&JudgedHole { render, landed, sampled, .. }: &JudgedHole<'_>
         judged.find(|&(trial, is_carried)| is_wanted(trial, is_carried) && is_broken(trial))
     };
     let known = first_broken(&|trial, _| trial.sample.evidence == Evidence::Known);
-    let curable = first_broken(&|_, is_carried| is_carried);
+    let curable = first_broken(&|trial, is_carried| is_carried && !is_unlikely(render, landed, trial.sample))
+        .or_else(|| first_broken(&|_, is_carried| is_carried));
     let (trial, is_carried) = known.or(curable).or_else(|| first_broken(&|_, _| true))?;
     let purpose = trial.escapes.iter().rev().find_map(Escape::purpose);
     let level = match (known, curable) {
         (Some(_), _) => level_of(landed, trial.sample.source.facts().standing),
+        (None, Some(_)) if is_unlikely(render, landed, trial.sample) => Level::Note,
         (None, Some(_)) => Level::Warning,
         // The user has done all that can be done.
         (None, None) if purpose.is_some() => return None,
@@ -98,6 +100,34 @@ pub(super) fn check(&JudgedHole { render, landed, sampled, .. }: &JudgedHole<'_>
         (false, _) => None,
     };
     Some(finding)
+}
+
+/// Whether a made-up value is one that the variable will seldom hold.
+fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, .. }: &Sample) -> bool {
+    let (facts, Some(layer)) = (source.facts(), landed.layers.last()) else { return false };
+    let is_setting = || render.documented.as_ref().is_some_and(|it| it.is_user_value(source));
+    let why = facts.secret.as_ref().map(|secret| secret.why);
+    let is_only_encrypted = why.is_some_and(|why| why.is_encryption() || why == Evidence::VaultVariable);
+    match evidence {
+        _ if render.unit.policy.settings.strict => false,
+        // Most titles and descriptions stay a few plain words. A sentence that users are invited to rewrite does not.
+        Evidence::FreeText => {
+            let is_sentence = |text: &str| text.contains(' ') && text.contains([',', '.', '!', '?']);
+            !(source.constant().is_some_and(|text| is_sentence(&text)) && is_setting())
+        }
+        // Salts, addresses and hashes are encrypted too, so something has to call it a password.
+        Evidence::AnyPunctuation => {
+            is_only_encrypted && facts.name.is_some() && !facts.meaning.is_secret() && !names::is_secret(&layer.key)
+        }
+        // A key of several lines would have broken the first run, so the one that is in use has one.
+        Evidence::KeyLines => {
+            let is_in_use = !landed.placed().dormant && source.constant().is_none();
+            is_in_use
+                && (is_only_encrypted || why == Some(Evidence::Name))
+                && !landed.layers.iter().any(|layer| matches!(layer.context.role, Role::Lines | Role::Statement))
+        }
+        _ => false,
+    }
 }
 
 /// `None` when some dialect reads the text, or what one of the escapes made of it: an encoding may be meant to last.

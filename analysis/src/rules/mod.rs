@@ -261,16 +261,23 @@ fn at_secrets(
     secrets: &[SecretUse],
     predicate: &str,
 ) -> Option<Finding> {
-    let (first, others) = secrets.split_first()?;
+    // A certificate or a user's name is often encrypted only because it lies among secrets.
+    let is_plain = |used: &SecretUse| {
+        let name = used.part.facts().name.as_deref().filter(|_| used.secret.why.is_encryption());
+        name.is_some_and(|name| render.unit.policy.is_surely_plain_field(name))
+    };
+    let chief = secrets.iter().position(|used| !is_plain(used));
+    let first = secrets.get(chief.unwrap_or(0))?;
     // A working copy that is only made on request is the user's own choice.
     let is_working_copy = matches!(&render.site.sink, Sink::File(file) if file.is_in_checkout);
     let level = if is_working_copy && secrets.iter().all(|used| used.dormant) { Level::Note } else { level };
+    let level = if chief.is_none() { Level::Note } else { level };
     let mut finding = Finding::about(rule, level, first.hole.tag, render.name_of(&first.part).says(predicate));
     finding.rest_on([first.secret.why]);
     finding.label = format!("a secret: {}", first.secret.why.text());
     finding.blame(first.secret.at, "the secret comes from here");
     finding.relate(first.caller, "used here");
-    for other in others {
+    for other in secrets.iter().filter(|other| !std::ptr::eq(*other, first)) {
         finding.relate(Some(other.hole.tag), &format!("also {}", render.name_of(&other.part)));
     }
     Some(finding)

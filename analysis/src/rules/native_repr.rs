@@ -107,6 +107,10 @@ fn collection(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) 
         _ if facts.standing == Standing::Fixed && is_known => return None,
         _ => (Level::Warning, plausible.into_iter().find(|data| misread(data).is_some())?, Evidence::Collection),
     };
+    // A parameter's type is all that is known, and nothing is seen to pass it.
+    let is_unused = matches!(render.site.sink, Sink::Unknown)
+        && matches!(case.leaf.shape(), Shape::Map(map) if map.entries.is_empty() && map.rest.is_some());
+    let level = if is_unused { Level::Note } else { level };
     let hole = &landed.placed().hole;
     let message = render.name_of(&hole.value).says(format!(
         "is {}, and is written in {}'s notation",

@@ -2,8 +2,6 @@
 
 use super::{at_value, level_of, rule};
 use crate::engine::Intent;
-use crate::evidence::Evidence;
-use crate::evidence::vocabulary::Class;
 use crate::fix::rewrite;
 use crate::formats::{Role, Wants};
 use crate::mask::is_telling_number;
@@ -17,6 +15,14 @@ rule!(NUMBER_NOTATION, "number-notation", Types);
 /// As YAML 1.1 reads a bare `22:22`.
 fn is_base_60(written: &str) -> bool {
     written.len() < 40 && written.contains(':') && written.chars().all(|c| c.is_ascii_digit() || ".:".contains(c))
+}
+
+/// Whether a fraction's digits count, and not only its size: they end a longer word, or are a string.
+fn is_read_as_text(landed: &Landed, written: &str) -> bool {
+    let before = landed.layout.text.split(landed.mark()).next().unwrap_or_default();
+    // A share such as "0.50" is parsed again, in quotes too.
+    let is_string = landed.layers.last().is_some_and(|layer| layer.quoted.is_some() || layer.wants == Wants::Text);
+    before.ends_with(|c: char| c.is_alphanumeric() || "-_/:@".contains(c)) || is_string && !written.starts_with("0.")
 }
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
@@ -38,9 +44,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         .map(|at| render.source(at))
         .filter(|text| text.chars().all(|c| c.is_ascii_digit() || ".:".contains(c)));
     let is_read_as_number = matches!(landed.outcome(case, &printed), Outcome::Data(data) if data.is_number());
-    let is_version = facts.name.as_deref().is_some_and(|name| Class::Version.ends(name));
     let hole = &landed.placed().hole;
-    let mut by_name = None;
     let (rule, meant, fix) = match written {
         Some(written) if is_base_60(written) => (&NUMBER_NOTATION, written, None),
         Some(written)
@@ -48,8 +52,9 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         {
             (&OCTAL_LOST, written, None)
         }
-        Some(written) if is_version && written != printed && !printed.contains('e') => {
-            by_name = Some(Evidence::VersionName);
+        Some(written)
+            if is_float && written != printed && !printed.contains('e') && is_read_as_text(landed, written) =>
+        {
             (&NUMBER_NOTATION, written, None)
         }
         _ if printed.contains("e+") && case.serialiser().is_none() && !is_read_as_number => {
@@ -87,7 +92,6 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         (name.says(fault), example)
     };
     let mut finding = at_value(rule, level_of(landed, facts.standing), landed, facts.origin, message);
-    finding.rest_on(by_name);
     let consumer = layer.map_or("the file's reader", |layer| layer.context.consumer);
     finding.witness = Some(Witness { value: value.to_owned(), outcome: format!("{consumer} reads `{read}`") });
     finding.public.extend(written.and(facts.origin).filter(|_| is_quotable));

@@ -40,7 +40,13 @@ fn quoted_twice(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Fin
     let written = apply_all(&landed.escapes(case), WORD);
     let outcome = Some(landed.outcome_of(&written)).filter(|outcome| matches!(outcome, Outcome::Fault(_)))?;
     let (facts, name) = (case.leaf.facts(), render.name_of(&landed.placed().hole.value));
-    let level = if case.leaf.kind() == Kind::Text { level_of(landed, facts.standing) } else { Level::Warning };
+    // JSON gives a boolean or a number no quotes, so this is a way to spell one.
+    let may_be_other = matches!(case.steps().last()?, Escape::Json(_)) && !case.leaf.has_secret() && !case.is_printed;
+    let level = match case.leaf.kind() {
+        Kind::Text => level_of(landed, facts.standing),
+        _ if may_be_other => Level::Note,
+        _ => Level::Warning,
+    };
     let message = name.says("brings its own quotes, and is written between a second pair");
     // No format that refuses `""text""` is needed to see the fault, so a guessed one does not weaken it.
     let mut finding = at_value(&WRONG_ESCAPE, level, landed, facts.origin, message);

@@ -1,9 +1,9 @@
 use super::{at_hole, hypothetical, level_of, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
+use crate::evidence::Evidence;
 use crate::evidence::names::Meaning;
 use crate::evidence::vocabulary::Class;
-use crate::evidence::{Evidence, Heuristic};
 use crate::fix::{plan, with_intent};
 use crate::formats::{FieldType, Takes, Wants};
 use crate::mask::is_telling_number;
@@ -31,6 +31,8 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     };
     let outcome = landed.outcome(case, &text);
     let name = facts.name.as_deref().unwrap_or_default();
+    let takes_number =
+        layer.wants == Wants::DecimalMode || landed.field().map(FieldType::takes) == Some(Takes::Quantity);
     let evidence = match &outcome {
         Outcome::Data(serde_json::Value::Array(_) | serde_json::Value::Object(_)) => return None,
         // The template's own `null` leaves a field unset.
@@ -40,20 +42,12 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
             return None;
         }
         Outcome::Data(_) if wants_text => Evidence::Known,
-        Outcome::Data(data) if data.is_number() && landed.field().map(FieldType::takes) == Some(Takes::Quantity) => {
+        Outcome::Data(data) if data.is_number() && takes_number => {
             return None;
         }
-        // A quoted "yes" or "8080" is most often meant to become a boolean or a number, "0644" a mode and "0.80" a share.
-        Outcome::Data(serde_json::Value::Number(number)) if number.to_string() != text => {
-            let is_mode = text.starts_with('0') && (Class::Mode.ends(name) || Class::Mode.ends(&layer.key));
-            if is_mode && render.applies(Heuristic::ModeName, landed.placed().hole.tag) {
-                return None;
-            }
-            if text.starts_with("0.") {
-                Class::Version.ends(name).then_some(Evidence::VersionName)?
-            } else {
-                Evidence::Known
-            }
+        // A quoted "yes" or "8080" is most often meant to become a boolean or a number.
+        Outcome::Data(serde_json::Value::Number(number)) if number.to_string() != text && !is_usual_number(&text) => {
+            Evidence::Known
         }
         Outcome::Data(serde_json::Value::Bool(_))
             if Class::Label.ends(name) && !["true", "false"].contains(&text.to_lowercase().as_str()) =>
@@ -83,6 +77,11 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     finding.fix = fix.filter(|_| !has_quoted).map(|fix| Fix { safe: fix.safe && safe, changes_output: true, ..fix });
     finding.help = finding.fix.is_none().then(|| "put it in quotes".to_owned());
     Some(finding)
+}
+
+/// As a share and a mode are written: `0.80`, `0644`.
+fn is_usual_number(text: &str) -> bool {
+    text.starts_with("0.") || text.len() == 4 && text.starts_with('0') && u32::from_str_radix(text, 8).is_ok()
 }
 
 /// A number or boolean in a map that is serialised into a field whose values are strings, such as `annotations`.

@@ -3,12 +3,11 @@
 use super::{Candidate, rule};
 use crate::engine::Intent;
 use crate::fix::rewrite;
-use crate::libraries::operations::commands::varies_between_runs;
 use crate::paths::has_extension;
 use crate::render::{ReadUse, Render};
-use crate::site::Sink;
+use crate::site::{FileSink, Sink};
 use crate::source::Subject;
-use crate::value::{Read, Shape, Source};
+use crate::value::{Piece, Read, Shape, Source};
 use crate::{Finding, Fix, Level, Location, Rule, Span};
 
 rule!(UNORDERED_ITERATION, "unordered-iteration", Determinism);
@@ -38,7 +37,7 @@ static WORDING: &[(Source, &Rule, Level, &str, &str)] = &[
     (Source::TargetIdentity, &HOST_READ, Level::Note, "is what the target calls itself at the time, not declared data", "use the target's declared name"),
     (Source::Command, &COMMAND_READ, Level::Warning, "gives a command's output, which depends on where and when it runs", DECLARE),
     (Source::Environment, &ENVIRONMENT_READ, Level::Warning, "reads the renderer's environment, so the output depends on who runs it", DECLARE),
-    (Source::Live, &LIVE_READ, Level::Warning, "reads a live source, and the output keeps that answer until the next run", DECLARE),
+    (Source::Live, &LIVE_READ, Level::Note, "reads a live source, and the output keeps that answer until the next run", DECLARE),
 ];
 
 pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
@@ -82,14 +81,14 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
 fn is_meant(render: &Render<'_>, used: &ReadUse) -> bool {
     let site = render.site;
     match (used.read.source, &site.sink) {
-        (Source::Environment | Source::Command | Source::Live, _) if used.gives_secret => true,
-        // A program that writes the whole file stands in for a template.
-        (Source::Command, _) => site.template.is_none() && is_whole_output(render, &used.read),
+        (Source::Environment | Source::Command, _) if used.gives_secret => true,
         (Source::HostPath, _) => site.may_stay_on_renderer,
         // A working file is not deployed, and nothing follows from a change.
-        (Source::Clock | Source::Random, Sink::File(file)) if file.is_in_checkout && site.may_stay_on_renderer => {
+        (Source::Clock | Source::Random, Sink::File(file)) if site.may_stay_on_renderer && is_working_file(file) => {
             site.on_change.is_empty()
         }
+        // A zone's serial has to grow with each change, and the time is the usual way to see to that.
+        (Source::Clock, _) if is_zone(render) => true,
         // A page tells its readers when it was made.
         (Source::Clock, Sink::File(file)) => {
             site.on_change.is_empty() && file.path.as_ref().is_some_and(|path| has_extension(path, &["html", "htm"]))
@@ -98,11 +97,16 @@ fn is_meant(render: &Render<'_>, used: &ReadUse) -> bool {
     }
 }
 
-fn is_whole_output(render: &Render<'_>, read: &Read) -> bool {
-    let output = &render.site.output;
-    matches!(output.shape(), Shape::Unknown(_))
-        && output.facts().reads.iter().any(|own| own.spot.at == read.spot.at)
-        && !varies_between_runs(render.source(read.spot.at))
+/// In the checkout, or wherever the operator keeps it: not at a fixed place of the system.
+fn is_working_file(file: &FileSink) -> bool {
+    file.is_in_checkout || file.path.as_ref().is_some_and(|path| path.starts_with(['~', '{']))
+}
+
+fn is_zone(render: &Render<'_>) -> bool {
+    let Shape::Text(text) = render.site.output.shape() else { return false };
+    Piece::leaves(&text.pieces).any(
+        |piece| matches!(piece, Piece::Literal(text, _) if text.split_ascii_whitespace().any(|word| word == "SOA")),
+    )
 }
 
 fn cure(render: &Render<'_>, read: &Read) -> Option<Fix> {

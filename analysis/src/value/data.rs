@@ -5,7 +5,6 @@ use renderlint_parser::yaml::{self, Node, Schema, Typed};
 
 use super::{Alphabet, Facts, Kind, Shape, Value};
 use crate::evidence::Heuristic;
-use crate::evidence::vocabulary::Class;
 use crate::policy::Policy;
 use crate::{FileId, Location};
 
@@ -47,11 +46,12 @@ pub(crate) fn from_yaml(
     }
 }
 
-/// A blank to fill in, such as `(required)` or `<your domain>`, whose punctuation the real value will not have.
+/// A blank to fill in, such as `(required)` or `%domain%`, whose punctuation the real value will not have.
 fn is_placeholder(text: &str) -> bool {
-    if text.len() > 40 || !text.starts_with([' ', '(', '<', '*', '[']) {
-        return false;
-    }
-    let letters = text.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
-    Class::Blank.has(&letters) || text.starts_with('<') && letters.starts_with("your")
+    // A shorter one is as likely a tag, such as `<none>` or `<head>`.
+    let is_words =
+        |inside: &str| inside.len() > 4 && inside.chars().all(|c| c.is_ascii_alphabetic() || " _-".contains(c));
+    [('(', ')'), ('<', '>'), ('%', '%'), ('*', '*')]
+        .iter()
+        .any(|&(open, close)| text.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(is_words))
 }

@@ -23,6 +23,16 @@ impl Value {
             return if is_new { self.with(|facts| facts.used_at = used_at) } else { self };
         }
         let said = policy.judge(name);
+        // `signing_key = key.fingerprint` names a key, and holds none.
+        let is_identity = || self.facts().name.as_ref().is_some_and(|earlier| Class::Identity.ends(earlier));
+        if said.meaning == Meaning::Secret
+            && !said.is_secret
+            && names::ends_in(name, "key")
+            && is_identity()
+            && policy.uses(Heuristic::PlainField)
+        {
+            return self.with(|facts| facts.used_at = used_at).silenced_by(Heuristic::PlainField);
+        }
         let value = self.with(|facts| {
             // A secret keeps the name that tells what it is, in a loop or a macro too.
             let is_told = facts.secret.is_some() && facts.meaning.is_secret() && facts.name.is_some();
@@ -33,12 +43,8 @@ impl Value {
         });
         let (meaning, all) = (said.meaning, value.alternatives());
         let value = match meaning {
-            Meaning::Nothing
-                if all.iter().any(Self::is_only_marked)
-                    && (names::is_identity(name) || policy.is_surely_plain_field(name))
-                    && policy.uses(Heuristic::IdentityName) =>
-            {
-                value.each(Self::as_identity)
+            Meaning::Nothing if all.iter().any(Self::is_only_marked) && policy.is_surely_plain_field(name) => {
+                value.each(Self::as_plain_field)
             }
             Meaning::Nothing
                 if let Some(doubt) = said.doubt
@@ -57,7 +63,10 @@ impl Value {
             ),
         };
         let is_of_item = |secret: &Secret| {
-            matches!(secret.why, Evidence::EncryptedItem | Evidence::ItemName | Evidence::NoLogRecord)
+            matches!(
+                secret.why,
+                Evidence::EncryptedItem | Evidence::ItemName | Evidence::NoLogRecord | Evidence::VaultVariable
+            )
         };
         let is_in_item = |value: &Self| value.facts().secret.as_deref().is_some_and(is_of_item);
         let value = if said.is_public {
@@ -156,11 +165,8 @@ impl Value {
     }
 
     /// A name, an id or an address stays plain, even where it is kept encrypted.
-    pub fn as_identity(&self) -> Self {
-        if !self.is_only_marked() {
-            return self.clone();
-        }
-        self.clone().with(|facts| facts.alphabet = Alphabet::Opaque).silenced_by(Heuristic::IdentityName)
+    fn as_plain_field(&self) -> Self {
+        self.clone().with(|facts| facts.alphabet = Alphabet::Opaque).silenced_by(Heuristic::PlainField)
     }
 
     /// Text becomes harmless. A plain constant stays, since it may name a file, and so does what is no text.

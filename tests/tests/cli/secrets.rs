@@ -57,7 +57,8 @@ fn a_literal_is_left_out_where_it_can_be_a_secret() {
         "{% set token = 'hunter' %}a: {{ motd_message }}",
     ];
     for template in templates {
-        let project = role("--- renderlint.toml\nsecrets.names = ['*_dsn']\n");
+        let project =
+            role("--- renderlint.toml\nsecrets.names = ['*_dsn']\n--- roles/app/vars/main.yml\nmotd_message: 'a: b'\n");
         project.write(TEMPLATE, template);
         assert!(!project.faults(&[]).is_empty(), "{template}");
         assert_silent(&project, TEMPLATE, &[]);
@@ -109,7 +110,7 @@ b: <%= @b || 'hunter'y' %>
 fn a_secret_of_digits_is_not_quoted() {
     let ansible =
         role("--- roles/app/vars/main.yml\ndb_root: 07374\ncode: '07394'\napp_version: 1.10\nother: hunter\n");
-    ansible.write(TEMPLATE, "a: x{{ db_root }}\nb: {{ code }}\nc: {{ app_version }}\n");
+    ansible.write(TEMPLATE, "a: x{{ db_root }}\nb: {{ code }}\nc: v{{ app_version }}\n");
     ansible.write(TASKS, ansible.read(TASKS).replace("/etc/", "/etc/{{ api_token }}/"));
     ansible.write("roles/app/defaults/main.yml", "api_token: 73947394\n");
     assert_silent(&ansible, TEMPLATE, &["octal-lost", "number-notation"]);
@@ -183,7 +184,7 @@ fn each_hosts_own_files_are_left_out() {
 #[test]
 fn code_that_is_no_secret_is_shown_whole() {
     let lines = [
-        "a: {{ motd_message | default('Welcome home') }}",
+        "a: {{ motd_message | default('Welcome: home') }}",
         "b: {{ lookup('env', 'DB_PASSWORD') }}",
         "c: {{ users['admin'].password | password_hash('sha512') }}",
         "d: postgres://app:{{ db_password }}@db:5432/app",

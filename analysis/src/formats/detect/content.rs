@@ -117,6 +117,12 @@ pub(crate) fn refutes(text: &str, format: &Format) -> bool {
     format.id == JSON.id && text.split(',').skip(1).any(ends_early)
 }
 
+/// Whether it is a file of `key=value` lines, which YAML would read as one long string.
+pub fn is_all_assignments(content: &str) -> bool {
+    let mut lines = head(content).lines().map(str::trim_ascii).filter(|line| line.starts_with(is_key_char));
+    lines.by_ref().take(3).filter(|line| is_assignment(line)).count() == 3 && lines.all(is_assignment)
+}
+
 /// None when there are no lines.
 fn is_json(lines: &[&str]) -> Option<bool> {
     let mut characters = lines.iter().flat_map(|line| line.chars()).filter(|c| !c.is_ascii_whitespace());

@@ -49,9 +49,11 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
         let by_destination = names::find(table, &destination).map(|verdict| (verdict, Evidence::Destination));
         by_destination.or_else(|| Some((names::find(table, &template)?, Evidence::TemplateName)))
     };
+    let is_misnamed =
+        |verdict: &Verdict| verdict.is_some_and(|it| it.id == YAML.id) && content::is_all_assignments(content);
     let by_validator = clues.validator.and_then(names::by_validator);
     let (verdict, why) = (by_validator.map(|format| (Some(format), Evidence::Validator)))
-        .or_else(|| by_name(&names::NAMES.strong))
+        .or_else(|| by_name(&names::NAMES.strong).filter(|(verdict, _)| !is_misnamed(verdict)))
         .or_else(|| Some((content::by_shebang(content)?, Evidence::Shebang)))
         .or_else(|| Some((Some(content::by_modeline(content)?), Evidence::Modeline)))
         .or_else(|| Some((content::by_header(content, &lines)?, Evidence::Header)))

@@ -44,6 +44,15 @@ fn looks_like_jinja(text: &str) -> bool {
     lead > 0
 }
 
+/// Whether its blocks end as `<% endfor %>` does: a program of the project's own renders it, with other delimiters.
+pub(super) fn has_other_delimiters(text: &str) -> bool {
+    let ends_block = |at: usize| {
+        let tag = text[at + 1..].trim_start_matches(['-', '+', ' ']);
+        text[..at].ends_with(['<', '[', '(']) && (tag.starts_with("endfor") || tag.starts_with("endif"))
+    };
+    text.match_indices('%').any(|(at, _)| ends_block(at))
+}
+
 /// For a file in a `templates` directory, where some are only copied.
 pub(super) fn may_be_template(file: &File) -> bool {
     has_jinja_name(file.path()) || !has_extension(file.path(), &["md", "rst"]) && looks_like_jinja(file.text())

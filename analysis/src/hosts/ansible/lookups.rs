@@ -52,8 +52,8 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
             let is_login = || file.has_code_around(call.spot.at.span, &|around| is_in(around, &names_login));
             value.reading(Read { expected: is_setting || is_login(), ..read(Source::Environment) })
         }),
-        "pipe" => for_each_term(&|command| output(command).reading(commands::on_renderer(call, command))),
-        "lines" => many(output(&call.subject())).reading(read(Source::Command)),
+        "pipe" => for_each_term(&|command| output(command).reading(commands::read(call, command))),
+        "lines" => many(output(&call.subject())).reading(commands::read(call, &call.subject())),
         "file" => for_each_term(&|path| contents(call, path)),
         "unvault" => for_each_term(&|_| volatile::secret(call, Kind::Text, Evidence::AnsibleVault)),
         "ini" => for_each_term(&|term| by_name(interpreter, Value::unknown(Kind::Text), term)),

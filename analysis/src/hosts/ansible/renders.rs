@@ -274,6 +274,9 @@ impl Context<'_> {
 
     pub fn analyse_unlinked(&self, file: FileId) {
         let Some(program) = self.program(file, &Options::ansible()) else { return };
+        if !program.template.errors.is_empty() && alone::has_other_delimiters(self.run.unit.file(file).text()) {
+            return;
+        }
         let inside = self.within(Frame { file: Some(file), ..Frame::default() });
         let engine = if alone::may_be_plain(self.run.unit, &program) { &PLAIN_JINJA } else { &ENGINE };
         let site = Site::new(engine, inside.interpreter(file).render(&program), Sink::Unknown);

@@ -67,13 +67,8 @@ fn rows() -> Vec<Row> {
     ]
 }
 
-/// Looking at the target's state is the usual work of a custom resource or a library.
-fn command(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    let mut directories = interpreter.unit.path(call.spot.at.file).rsplit('/').skip(1).take(2);
-    let varies = call.subject().patterns().iter().any(|line| commands::varies_between_runs(line));
-    let mut read = commands::on_target(call, &call.subject());
-    read.expected |= directories.any(|name| ["resources", "providers", "libraries"].contains(&name)) && !varies;
-    ruby::command_output(call).reading(read)
+fn command(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    ruby::command_output(call).reading(commands::read(call, &call.subject()))
 }
 
 /// The server answers in no particular order. Asking it is what Chef is for.

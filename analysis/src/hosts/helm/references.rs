@@ -19,7 +19,9 @@ fn before_secret(name: &str) -> Option<&str> {
 
 /// Whether a variable's or parameter's name is no evidence.
 pub(super) fn says_nothing(name: &str) -> bool {
-    matches!(name, "value" | "$value") || before_secret(name).is_some_and(|before| !Class::SecretOwner.ends(before))
+    let is_unclear =
+        |before| !Class::SecretOwner.ends(before) && names::read(name).1 != Some(Heuristic::SecretReference);
+    matches!(name, "value" | "$value") || before_secret(name).is_some_and(is_unclear)
 }
 
 /// The values, less the secrecy of those that their names or comments show to be references.

@@ -11,7 +11,9 @@ use crate::interpreter::{Call, Interpreter, Truth};
 use crate::libraries::operations::lists::Flatten;
 use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::sets::Operation;
-use crate::libraries::operations::{Sequence, data, lists, logic, maps, numbers, outside, paths, sets, text, volatile};
+use crate::libraries::operations::{
+    Sequence, commands, data, lists, logic, maps, numbers, outside, paths, sets, text, volatile,
+};
 use crate::libraries::ruby;
 use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
 
@@ -156,7 +158,7 @@ pub(super) fn rows() -> Vec<Row> {
             let first = call.arguments.last().cloned().unwrap_or_else(|| call.subject());
             Value::derived(Kind::Any, [&first]).with(|facts| facts.reads = Default::default())
         }),
-        row("generate").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
+        row("generate").runs(|_, call| outside::output(&call.subject()).reading(commands::read(call, &call.subject()))),
         row("file binary_file").runs(|_, call| outside::contents(call, &call.subject())),
         row("glob").runs(|_, call| Value::list_of(paths::matching(&call.subject(), call.spot))),
         row("vault_lookup::lookup").runs(|_, call| sensitive::wrap(Value::unknown(Kind::Any), Some(call.spot.at))),

@@ -10,7 +10,7 @@ use crate::evidence::{Evidence, Heuristic};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::{BY_NAME, commands, lists, logic, outside, paths, text, volatile};
-use crate::value::{Alphabet, Kind, Read, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
 
 const PUNCTUATION: &str = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
 
@@ -56,14 +56,9 @@ pub(super) fn rows() -> Vec<Row> {
         function("log.debug log.info log.warning log.error log.critical").runs(|_, _| Value::of(Shape::Bool(true))),
         function("cmd.run cmd.shell cmd.run_stdout cmd.run_stderr cmd.powershell cmd.exec_code").runs(|_, call| {
             let command = call.argument(0, "cmd").cloned().unwrap_or_else(Value::absent);
-            outside::output(&command).reading(commands::on_target(call, &command))
+            outside::output(&command).reading(commands::read(call, &command))
         }),
-        // The project's own script, given arguments, is how a template computes what Jinja cannot.
-        function("cmd.script").runs(|_, call| {
-            let is_own = call.subject().patterns().iter().all(|source| source.starts_with("salt://"));
-            let expected = is_own && call.argument(1, "args").is_some();
-            Value::unknown(Kind::Map).reading(Read { expected, ..Read::new(Source::Command, &call.name, call.spot) })
-        }),
+        function("cmd.script").runs(|_, call| Value::unknown(Kind::Map).reading(commands::read(call, &call.subject()))),
         function("environ.get")
             .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
             .reads(Source::Environment),

@@ -45,7 +45,7 @@ fn rows() -> Vec<Row> {
         }),
         row("file").runs(|_, call| outside::contents(call, &call.subject())),
         row("env mustEnv envOrDefault").runs(looked_up).reads(Source::Environment).expected(),
-        row("plugin").runs(|_, call| outside::output(&call.subject())).reads(Source::Command),
+        row("plugin").runs(|_, call| outside::output(&call.subject())).reads(Source::Command).expected(),
         row("scratch").runs(|_, call| Value::handle(call.name.clone())),
         row("toYAML").runs(|_, call| data::serialised(call, data::TRIMMED_YAML, true)),
         row("toUnescapedJSONPretty").runs(|_, call| data::serialised(call, data::PRETTY_JSON, true)),

@@ -28,6 +28,7 @@ pub(super) fn rows() -> Vec<Row> {
         method("partition rpartition").runs(|interpreter, call| text::split_by(interpreter, call, |_| None)),
         method("startswith").runs(logic::starts_with),
         method("endswith").runs(logic::ends_with),
+        method("find").runs(find),
         method("format").runs(format),
         method("join").runs(|interpreter, call| {
             let join =
@@ -65,6 +66,18 @@ pub(super) fn rows() -> Vec<Row> {
 
 fn argument(call: &Call, position: usize) -> Value {
     call.arguments.get(position).cloned().unwrap_or_else(|| Value::unknown(Kind::Any))
+}
+
+/// The index of a substring in characters, or -1.
+fn find(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let (subject, part) = (call.subject(), argument(call, 1));
+    match (subject.shape(), part.shape(), call.arguments.len()) {
+        (Shape::Str(text), Shape::Str(sought), 2) if !subject.has_secret() => {
+            let index = text.find(sought.as_str()).map_or(-1, |at| text[..at].chars().count() as i64);
+            Value::int(index).weakened(subject.standing().max(part.standing()))
+        }
+        _ => call.derived(Kind::Number),
+    }
 }
 
 /// A method that changes its subject gives `None`.

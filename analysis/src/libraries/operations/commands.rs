@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use crate::interpreter::Call;
-use crate::paths::file_name;
 use crate::tables::{self, Words};
 use crate::value::{Read, Shape, Source, Value};
 
@@ -15,14 +14,6 @@ struct Programs {
     personal: Words,
     generators: Words,
     readers: Words,
-    filters: Words,
-    probes: Words,
-    keyrings: Words,
-}
-
-/// Whether one stage of a pipeline starts a listed program.
-fn runs(stage: &str, list: &Words) -> bool {
-    stage.split_whitespace().next().is_some_and(|program| list.has(file_name(program)))
 }
 
 fn mentions(line: &str, list: &Words) -> bool {
@@ -50,24 +41,9 @@ fn lines(command: &Value) -> Vec<String> {
     program.patterns()
 }
 
-fn runs_only(command: &Value, lists: &[&Words]) -> bool {
-    let is_listed = |stage: &str| lists.iter().any(|list| runs(stage, list));
-    let is_steady = |line: &String| !line.contains(['$', '`', '<', '*']) && line.split(['|', ';', '&']).all(is_listed);
-    let lines = lines(command);
-    !lines.is_empty() && lines.iter().all(is_steady)
-}
-
-/// A command on the machine that renders. One that only filters its arguments is the same anywhere, and one that
-/// fetches the operator's keys is meant to differ.
-pub(crate) fn on_renderer(call: &Call, command: &Value) -> Read {
-    let fetches_keys = |line: &String| line.split_whitespace().next().is_some_and(|first| PROGRAMS.keyrings.has(first));
-    let expected = runs_only(command, &[&PROGRAMS.filters]) || lines(command).iter().any(fetches_keys);
-    Read { expected, ..Read::new(Source::Command, &call.name, call.spot) }
-}
-
-/// A command on the target, where asking how the machine is set up is usual.
-pub(crate) fn on_target(call: &Call, command: &Value) -> Read {
-    let expected = runs_only(command, &[&PROGRAMS.filters, &PROGRAMS.probes]);
+/// Whoever runs a command wants its answer, and may overlook only that it differs by run or by operator.
+pub(crate) fn read(call: &Call, command: &Value) -> Read {
+    let expected = !lines(command).iter().any(|line| varies_between_runs(line) || varies_between_users(line));
     Read { expected, ..Read::new(Source::Command, &call.name, call.spot) }
 }
 

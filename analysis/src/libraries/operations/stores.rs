@@ -79,8 +79,6 @@ fn last_part(reference: Option<&Value>) -> String {
 pub(crate) fn text(reference: Option<&Value>, at: Location, policy: &Policy) -> Value {
     let name = last_part(reference);
     let value = Entry::Stored.value(&name, at, policy).reshaped(Shape::Unknown(Kind::Text));
-    let is_identity = names::is_identity(&name) && policy.uses(Heuristic::IdentityName);
-    let value = if is_identity { value.as_identity() } else { value };
     value.with(|facts| facts.name = (!name.is_empty()).then(|| name.as_str().into()))
 }
 

@@ -8,7 +8,7 @@ use super::{argument, objects, plain};
 use crate::engine::{Row, function, method};
 use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
-use crate::libraries::operations::{Sequence, data, lists, logic, paths, text};
+use crate::libraries::operations::{Sequence, commands, data, lists, logic, paths, text};
 use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Standing, Value};
 
 /// What the escape of a whole URL leaves as it is.
@@ -51,8 +51,7 @@ pub(super) fn rows() -> Vec<Row> {
         function("Random.new").runs(|_, call| read_unless_given(call, Source::Random)),
         function("ENV.[] ENV.fetch").runs(environment),
         function("%x IO.popen Open3.capture2 Open3.capture2e Open3.capture3")
-            .runs(|_, call| command_output(call))
-            .reads(Source::Command),
+            .runs(|_, call| command_output(call).reading(commands::read(call, &call.subject()))),
         function(
             "Resolv.getaddress Resolv.getname IPSocket.getaddress Resolv.getaddresses Socket.getaddrinfo \
              Socket.gethostbyname Addrinfo.ip Addrinfo.getaddrinfo Resolv::DNS.new Resolv::DNS.open \
@@ -78,10 +77,8 @@ fn yearly(value: Value) -> Value {
     value.with(|facts| facts.reads = reads.clone())
 }
 
-/// Code that goes on when the source fails to answer was written in the knowledge that it is live.
-fn live(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    let expected = interpreter.is_rescued;
-    Value::unknown(Kind::Any).reading(Read { expected, ..Read::new(Source::Live, &call.name, call.spot) })
+fn live(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    Value::unknown(Kind::Any).reading(Read::new(Source::Live, &call.name, call.spot))
 }
 
 pub(crate) fn command_output(call: &Call) -> Value {
