@@ -133,6 +133,8 @@ pub(crate) const SOLVER_STEPS: u32 = 20_000;
 /// The conditions that are kept for one wrong name, and those under which one piece of work gives up on purpose.
 pub(crate) const WAYS_TO_A_FAULT: usize = 8;
 pub(crate) const STOPS: usize = 2000;
+/// The fields that are added to made-up settings, one for each further render, so that the code accepts them.
+pub(crate) const COMPLETIONS: usize = 8;
 /// The calls of functions written in Puppet inside each other. A further one is as a function that we do not know.
 pub(crate) const PUPPET_CALLS: usize = 2;
 /// The levels of a literal in a program's source that are read as data. The consumer is taken to refuse more.

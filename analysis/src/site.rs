@@ -1,10 +1,13 @@
 //! Render sites: what a host renders, and where the result goes.
 
+use std::rc::Rc;
+
 use renderlint_parser::ast::Name;
 
 use crate::engine::Engine;
 use crate::formats::Format;
-use crate::value::{Condition, Value};
+use crate::tracker::Tracker;
+use crate::value::{Condition, Reach, Value};
 use crate::{Edit, Encoding, File, FileId, Location, Related, Span};
 
 pub(crate) struct Site {
@@ -46,7 +49,12 @@ pub(crate) struct Site {
     pub reached: Condition,
     /// See `Tracker::root`.
     pub root: Option<Name>,
+    pub exact: Option<Exact>,
 }
+
+/// Renders the site again with these settings as fixed data, and adds to them what the code needs. `None` if the code
+/// refuses them.
+pub(crate) type Exact = Rc<dyn Fn(&Tracker<'_>, &mut Reach) -> Option<Value>>;
 
 #[derive(Clone)]
 pub(crate) struct Documentation {
@@ -75,6 +83,7 @@ impl Site {
             documentation: None,
             reached: Condition::Always(true),
             root: None,
+            exact: None,
             engine,
             output,
             sink,

@@ -91,6 +91,9 @@ kinds! {
     Dialect: Inferred by FormatByDialect, "the content, and a name or section that one program has";
     Shape: Guessed by FormatByShape, "the content";
 
+    // That a name is a mistake.
+    NearTwin: Inferred, "a nearly equal name is defined";
+
     // That a file has a mode. One that is written down needs no evidence.
     DefaultMode: Inferred by DefaultMode, "the tool's default with the usual umask";
 }

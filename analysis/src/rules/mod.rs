@@ -292,7 +292,7 @@ impl Finding {
             false => Level::Warning,
         };
         self.level = self.level.min(most);
-        if !reach.changes().is_empty() && !reach.is_unshown {
+        if reach.told().next().is_some() && !reach.is_unshown {
             self.message += &format!(", when {reach}");
         }
         self.reproduce =

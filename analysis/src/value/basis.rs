@@ -52,6 +52,11 @@ impl SettingPath {
         self.0.within.as_ref().map(|(parent, _)| parent).filter(|parent| parent.0.within.is_some())
     }
 
+    /// The map or list that holds it. The root holds itself.
+    pub fn within(&self) -> Self {
+        self.0.within.as_ref().map_or(self, |(parent, _)| parent).clone()
+    }
+
     /// Nearest first, without the root.
     pub fn ancestors(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(self.parent(), |path| path.parent())

@@ -24,6 +24,8 @@ pub enum MadeUp {
 pub(crate) struct Reach {
     /// None lies inside another.
     changes: Vec<(SettingPath, Value)>,
+    /// Those that lead there, without the others that the code needs to run at all.
+    told: Vec<(SettingPath, Value)>,
     /// The changed settings that are maps, whose entries a position stands for.
     maps: Vec<SettingPath>,
     /// It also takes something that the repository does not tell, such as a fact of the host.
@@ -37,18 +39,25 @@ pub(crate) struct Reach {
 impl Reach {
     /// `stops` are the conditions under which the code itself refuses to go on. `None` if nothing leads here.
     pub fn of(condition: &Condition, stops: &[Condition]) -> Option<Self> {
-        let can_be_avoided = |stop: &&Condition| Assumptions::default().require(stop, false);
-        let mut left: Vec<_> = stops.iter().filter(can_be_avoided).collect();
-        let mut goal = condition.clone();
-        loop {
+        let (mut left, mut goal) = (Vec::from_iter(stops), condition.clone());
+        'choice: loop {
             let mut state = Assumptions::default();
             state.require(&goal, true).then_some(())?;
-            let is_uncertain = Self::to(&state).is_uncertain;
-            // One that the first choice runs into has a say in the next.
-            match left.iter().position(|stop| !state.require(stop, false)) {
-                Some(index) => goal = goal.and(left.remove(index).clone().being(false)),
-                None => return Some(Self { is_uncertain, ..Self::to(&state) }),
+            let Self { told, is_uncertain, .. } = Self::to(&state);
+            // No setting is changed for one that only may be met.
+            while let Some(index) = left.iter().position(|stop| state.expect(stop) == Some(true)) {
+                let stop = left[index];
+                if state.require(stop, false) && state.expect(stop) != Some(true) {
+                    continue;
+                }
+                // It has a say in the next choice, unless nothing avoids it.
+                left.remove(index);
+                if Assumptions::default().require(stop, false) {
+                    goal = goal.and(stop.clone().being(false));
+                    continue 'choice;
+                }
             }
+            return Some(Self { told, is_uncertain, ..Self::to(&state) });
         }
     }
 
@@ -69,16 +78,20 @@ impl Reach {
             reach.maps.extend((value.kind() == Kind::Map).then(|| path.clone()));
             reach.changes.extend(passed.insert(path).then(|| (path.clone(), value.clone())));
         }
-        reach
+        Self { told: reach.changes.clone(), ..reach }
     }
 
     /// Whether the defaults lead there.
     pub fn is_today(&self) -> bool {
-        self.changes.is_empty() && !self.is_uncertain && !self.is_unshown
+        self.told.is_empty() && !self.is_uncertain && !self.is_unshown
     }
 
     pub fn changes(&self) -> &[(SettingPath, Value)] {
         &self.changes
+    }
+
+    pub fn told(&self) -> impl Iterator<Item = &SettingPath> {
+        self.told.iter().map(|(path, _)| path)
     }
 
     /// Changes one more setting, in the place of any that holds it.
@@ -89,12 +102,16 @@ impl Reach {
 
     /// `None` where they would not show the fault, or might show a secret.
     pub fn values(&self) -> Option<MadeUp> {
+        let keeps_the_rest = self.changes.iter().all(|(path, _)| path.can_be_set_alone());
+        (keeps_the_rest && !self.has_secret && !self.is_unshown).then(|| self.made_up())
+    }
+
+    pub fn made_up(&self) -> MadeUp {
         let mut all = MadeUp::Map(BTreeMap::new());
         for (path, value) in &self.changes {
             *self.place(&mut all, path) = MadeUp::of(value);
         }
-        let keeps_the_rest = self.changes.iter().all(|(path, _)| path.can_be_set_alone());
-        (keeps_the_rest && !self.has_secret && !self.is_unshown).then_some(all)
+        all
     }
 
     fn place<'v>(&self, all: &'v mut MadeUp, path: &SettingPath) -> &'v mut MadeUp {
@@ -163,8 +180,8 @@ impl MadeUp {
 /// "`tls` is true and `hosts` is set", or nothing where no setting changes.
 impl fmt::Display for Reach {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, (path, value)) in self.changes.iter().enumerate() {
-            let joint = if index + 1 == self.changes.len() { " and " } else { ", " };
+        for (index, (path, value)) in self.told.iter().enumerate() {
+            let joint = if index + 1 == self.told.len() { " and " } else { ", " };
             write!(out, "{}`{path}` is ", if index == 0 { "" } else { joint })?;
             match (value.shape(), Ask::Filled.of(value)) {
                 (Shape::Undefined, _) => write!(out, "not set"),

@@ -1,15 +1,17 @@
 //! The charts of a repository, and which depends on which.
 
+use std::sync::Arc;
+
 use renderlint_parser::yaml::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::FileId;
 use crate::paths::{self, file_name, has_extension, parent};
-use crate::unit::Unit;
+use crate::tracker::Tracker;
 
 #[derive(Default)]
 pub(super) struct Charts {
-    pub all: Vec<Chart>,
+    pub all: Arc<[Chart]>,
     pub claimed: FxHashSet<FileId>,
 }
 
@@ -45,7 +47,7 @@ pub(super) fn is_partial(path: &str) -> bool {
 }
 
 impl Chart {
-    fn find(unit: &Unit<'_>, manifest: FileId) -> Self {
+    fn find(unit: &Tracker<'_>, manifest: FileId) -> Self {
         let directory = parent(unit.path(manifest));
         let documents = unit.try_yaml(manifest).unwrap_or_default();
         let field = |key| documents.first()?.get(key)?.text();
@@ -72,7 +74,16 @@ impl Chart {
         }
     }
 
-    fn declared_dependencies(&self, unit: &Unit<'_>) -> Vec<Node> {
+    /// Whether it is a library whose templates are those that a dependency on this version gets.
+    pub fn is_library_for(&self, unit: &Tracker<'_>, wanted: Option<&str>) -> bool {
+        let major = |version: &str| {
+            version.split(|c: char| !c.is_ascii_digit()).find(|part| !part.is_empty()).map(str::to_owned)
+        };
+        let own = || major(unit.try_yaml(self.manifest?).ok()?.first()?.get("version")?.text()?);
+        self.is_library && wanted.and_then(major).is_none_or(|wanted| own() == Some(wanted))
+    }
+
+    pub fn declared_dependencies(&self, unit: &Tracker<'_>) -> Vec<Node> {
         let requirements = unit.find(&format!("{}/requirements.yaml", self.directory)).map(|file| file.id());
         let listed = |file| Some(unit.try_yaml(file).ok()?.first()?.get("dependencies")?.items().to_vec());
         self.manifest.into_iter().chain(requirements).filter_map(listed).flatten().collect()
@@ -80,7 +91,7 @@ impl Chart {
 }
 
 impl Charts {
-    pub fn load(unit: &Unit<'_>) -> Self {
+    pub fn load(unit: &Tracker<'_>) -> Self {
         let manifests = unit.files().filter(|file| file.path().ends_with("/Chart.yaml"));
         let mut all: Vec<Chart> = manifests.map(|file| Chart::find(unit, file.id())).collect();
         let claimed: FxHashSet<_> =
@@ -95,7 +106,7 @@ impl Charts {
             }
             all[index].dependencies = dependencies;
         }
-        Self { all, claimed }
+        Self { all: all.into(), claimed }
     }
 
     /// The other charts whose named templates a chart can call, those that win last.
@@ -131,7 +142,7 @@ impl<'c> Index<'c> {
         index
     }
 
-    fn dependencies(&self, unit: &Unit<'_>, chart: &Chart) -> Vec<Link> {
+    fn dependencies(&self, unit: &Tracker<'_>, chart: &Chart) -> Vec<Link> {
         let vendored =
             self.by_parent.get(format!("{}/charts", chart.directory).as_str()).map_or(&[][..], Vec::as_slice);
         let resolve = |node: &Node| {

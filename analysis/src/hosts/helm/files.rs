@@ -5,12 +5,11 @@ use globset::GlobBuilder;
 use super::charts::Chart;
 use crate::interpreter::Call;
 use crate::paths::{below, join};
-use crate::tracker::DirEntry;
-use crate::unit::Unit;
+use crate::tracker::{DirEntry, Tracker};
 use crate::value::{Alphabet, Kind, Standing, Value};
 use crate::{File, Location, Span};
 
-pub(super) fn call(unit: &Unit<'_>, chart: &Chart, method: &str, call: &Call) -> Value {
+pub(super) fn call(unit: &Tracker<'_>, chart: &Chart, method: &str, call: &Call) -> Value {
     let path = call.subject().constant();
     match method {
         "Get" | "GetBytes" => {
@@ -43,7 +42,7 @@ pub(super) fn whole(file: &File) -> Location {
     file.at(Span::new(0, file.text().len()))
 }
 
-fn text(unit: &Unit<'_>, file: DirEntry<'_>) -> Value {
+fn text(unit: &Tracker<'_>, file: DirEntry<'_>) -> Value {
     let file = unit.file(file.id());
     match file.content() {
         Ok(content) => Value::str(content.text.as_str()).defined_at(whole(file)).weakened(Standing::Data),

@@ -8,14 +8,16 @@ use rustc_hash::FxHashSet;
 use super::values::FIRST_WITH_EXPONENT;
 use crate::engine::{Engine, MapItem, Notation, Row, Table, row};
 use crate::interpreter::{Call, Interpreter};
-use crate::libraries::go::{self, GoFixSyntax};
+use crate::libraries::go::{self, Arguments, GoFixSyntax};
 use crate::libraries::operations::data;
-use crate::value::{Alphabet, Kind, Misprint, Read, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Ask, Kind, Misprint, Read, Shape, Source, Standing, Value};
 
 pub(super) static ENGINE: Engine = Engine {
     host: "helm",
     title: "Helm",
-    functions: LazyLock::new(|| Table::new(go::rows().chain(rows()), &[])),
+    functions: LazyLock::new(|| {
+        Table::new(go::rows().filter(|row| row.reads != Some(Source::Environment)).chain(rows()), &[])
+    }),
     // Helm deletes `<no value>` from its output.
     notation: &Notation { null: "", ..go::NOTATION },
     empty_is_false: true,
@@ -24,6 +26,13 @@ pub(super) static ENGINE: Engine = Engine {
     loop_variable: None,
     fix_syntax: &GoFixSyntax { name: Some },
 };
+
+pub(super) static ARGUMENTS: LazyLock<Arguments> = LazyLock::new(|| Arguments::load(include_str!("arguments.toml")));
+
+/// What to say of a function of Sprig's that Helm takes out.
+pub(super) fn removed(name: &str) -> Option<&str> {
+    matches!(name, "env" | "expandenv").then_some("a chart cannot read the environment: pass the value with `--set`")
+}
 
 fn rows() -> Vec<Row> {
     vec![
@@ -34,6 +43,12 @@ fn rows() -> Vec<Row> {
         row("fromToml").returns(Kind::Map),
         row("required").subject_last().runs(required),
         row("lookup").runs(lookup),
+        // `Run` answers for these where they have their arguments.
+        row("include tpl").returns(Kind::Text),
+        // From Helm 4.3 on.
+        row("mustToDuration durationRoundTo durationTruncateTo").returns(Kind::Any),
+        row("durationNanoseconds durationMicroseconds durationMilliseconds durationSeconds").returns(Kind::Number),
+        row("durationMinutes durationHours durationDays durationWeeks").returns(Kind::Number),
     ]
 }
 
@@ -58,7 +73,9 @@ fn whole_float<'v>(data: &'v Value, seen: &mut FxHashSet<usize>) -> Option<&'v V
 }
 
 /// It fails the render for null and for an empty string.
-fn required(_: &mut Interpreter<'_>, call: &Call) -> Value {
+fn required(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    let asked = |ask| interpreter.asked(&call.subject(), &ask, call.spot_of(0).at);
+    interpreter.stop(asked(Ask::NotNull).being(false).or(asked(Ask::Equals(Value::str("")))));
     call.subject().each(|value| match value.shape() {
         Shape::Undefined | Shape::Null => value.supposed(),
         Shape::Str(text) if text.is_empty() => value.reshaped(Shape::Unknown(Kind::Text)).weakened(Standing::Supposed),
@@ -68,7 +85,11 @@ fn required(_: &mut Interpreter<'_>, call: &Call) -> Value {
 
 /// Whether an object exists tells an upgrade from an install. The release's own Secrets and ConfigMaps hold what it
 /// stored, and any other object's fields are the cluster's state at the time.
-fn lookup(_: &mut Interpreter<'_>, call: &Call) -> Value {
+fn lookup(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    // Without a cluster it finds nothing.
+    if interpreter.unit.is_exact() {
+        return Value::map(Vec::new(), None);
+    }
     let read = |source| Read::new(source, &call.name, call.spot);
     let argument = |position| call.arguments.get(position).and_then(Value::constant);
     let field = Value::data(Kind::Any);

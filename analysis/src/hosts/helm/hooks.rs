@@ -6,7 +6,7 @@ use renderlint_parser::yaml::Schema;
 use rustc_hash::FxHashSet;
 
 use crate::layout::document::{Node, read_yaml};
-use crate::unit::Unit;
+use crate::tracker::Tracker;
 use crate::value::{Piece, Shape, Value};
 
 const JOB: &str = "Job";
@@ -44,7 +44,7 @@ fn varies(value: &Value) -> bool {
 
 /// Whether that holds for each object of a manifest that varies between renders. An object is laid out once for each
 /// of its branches, and a hook that any of them declares counts.
-pub(super) fn is_one_off(unit: &Unit<'_>, output: &Value) -> bool {
+pub(super) fn is_one_off(unit: &Tracker<'_>, output: &Value) -> bool {
     if !varies(output) || !may_be_one_off(output, &mut FxHashSet::default()) {
         return false;
     }

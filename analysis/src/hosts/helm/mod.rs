@@ -1,16 +1,21 @@
 //! Helm.
 //!
 //! `charts` finds the charts and what each depends on. Each is then one `Run`, which renders its templates with the
-//! built-in `objects` and the chart's `values` as the dot.
+//! built-in `objects` and the chart's `values` as the dot. `names` notes what they read in vain, `signs` weighs it,
+//! `confirm` tries it, and `faults` reports it.
 
 mod charts;
+mod confirm;
+mod faults;
 mod files;
 mod functions;
 mod hooks;
+mod names;
 mod objects;
 mod references;
 mod run;
 mod schema;
+mod signs;
 mod values;
 
 use super::{Host, Project};
@@ -52,7 +57,7 @@ impl Project for Charts {
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
-        Run::new(unit, self, &self.all[index]).render();
+        Run::new(unit, self, &self.all[index]).render(unit);
     }
 
     fn claims(&self, file: &File) -> bool {
@@ -70,5 +75,5 @@ fn recognises(file: &File, named: bool) -> Option<u8> {
 }
 
 fn analyse_alone(unit: &Unit<'_>, file: FileId) {
-    Run::new(unit, &Charts::default(), &Chart { templates: vec![file], ..Chart::default() }).render();
+    Run::new(unit, &Charts::default(), &Chart { templates: vec![file], ..Chart::default() }).render(unit);
 }

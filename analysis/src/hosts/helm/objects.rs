@@ -1,31 +1,95 @@
 //! The dot that a chart's templates start with.
 
+use renderlint_parser::ast::ExprKind;
 use renderlint_parser::yaml::{Node, Schema, Typed};
 
 use super::charts::Chart;
+use crate::interpreter::FieldRead;
 use crate::libraries::go;
-use crate::unit::Unit;
-use crate::value::{Alphabet, Kind, Misprint, Read, Source, Spot, Standing, Value};
+use crate::tracker::Tracker;
+use crate::value::{Alphabet, Kind, Misprint, Read, SettingPath, Shape, Source, Spot, Standing, Value};
 use crate::{Edit, Location, Span};
 
 /// The handle whose fields `field` gives.
 const RELEASE: &str = "Release";
 
+/// The keys of the dot that a chart's templates start with.
+pub(super) const NAMES: [&str; 7] = ["Values", "Release", "Chart", "Files", "Template", "Capabilities", "Subcharts"];
+
+/// The cluster that `helm template` assumes is a recent one.
+const KUBERNETES: (&str, &str) = ("1", "34");
+
 fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     Value::map(fields.map(|(name, value)| (name.into(), value)).into(), None)
 }
 
-pub(super) fn root(unit: &Unit<'_>, chart: &Chart, values: Value) -> Value {
+pub(super) fn root(unit: &Tracker<'_>, chart: &Chart, values: Value) -> Value {
     let path = Value::spelled_with(Alphabet::only("/._-"));
     object([
-        ("Values", values),
+        ("Values", values.as_setting(|| SettingPath::root(true))),
         ("Release", Value::handle(RELEASE)),
         ("Chart", metadata(unit, chart)),
         ("Files", Value::handle("Files")),
         ("Template", object([("BasePath", Value::str(base_path(chart))), ("Name", path)])),
-        ("Capabilities", Value::unknown(Kind::Map)),
+        ("Capabilities", if unit.is_exact() { without_cluster() } else { Value::unknown(Kind::Map) }),
         ("Subcharts", Value::unknown(Kind::Map)),
     ])
+}
+
+fn without_cluster() -> Value {
+    let (major, minor) = KUBERNETES;
+    let version = Value::str(format!("v{major}.{minor}.0"));
+    let fields = [
+        ("Version", version.clone()),
+        ("GitVersion", version),
+        ("Major", Value::str(major)),
+        ("Minor", Value::str(minor)),
+    ];
+    let entries = [("KubeVersion", object(fields)), ("APIVersions", Value::handle("APIVersions"))];
+    Value::map(entries.map(|(name, value)| (name.into(), value)).into(), Some(Value::unknown(Kind::Any)))
+}
+
+/// Without a cluster, `.Capabilities.APIVersions.Has` knows only the built-in groups, and none of their kinds.
+pub(super) fn has_api(name: &str) -> Value {
+    let is_built_in = |group: &str| {
+        !group.contains('.') && group != "v1"
+            || group.ends_with(".k8s.io") && !group.starts_with("gateway.") && group != "autoscaling.k8s.io"
+    };
+    Value::of(Shape::Bool(match name.split('/').collect::<Vec<_>>()[..] {
+        [version] => version == "v1",
+        [group, _] => is_built_in(group),
+        _ => false,
+    }))
+}
+
+/// All fields of the built-in object that is read from, if it is one with a fixed set.
+pub(super) fn fields(read: &FieldRead<'_>) -> Option<&'static [&'static str]> {
+    match (&read.of.kind, read.holder.shape()) {
+        (_, Shape::Handle(handle)) if handle == RELEASE => {
+            Some(&["Name", "Namespace", "Service", "Revision", "IsInstall", "IsUpgrade"])
+        }
+        (ExprKind::Field(_, name), _) if name == "Chart" && read.holder.setting().is_none() => Some(&[
+            "Name",
+            "Version",
+            "AppVersion",
+            "APIVersion",
+            "KubeVersion",
+            "Description",
+            "Type",
+            "Home",
+            "Icon",
+            "Sources",
+            "Keywords",
+            "Maintainers",
+            "Annotations",
+            "Dependencies",
+            "Deprecated",
+            "Condition",
+            "Tags",
+            "IsRoot",
+        ]),
+        _ => None,
+    }
 }
 
 /// What the names of a chart's template files start with.
@@ -48,7 +112,7 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Option<Value> {
 }
 
 /// `Chart.yaml`, whose scalars are all strings, under Go's names.
-fn metadata(unit: &Unit<'_>, chart: &Chart) -> Value {
+fn metadata(unit: &Tracker<'_>, chart: &Chart) -> Value {
     let Some(file) = chart.manifest else { return Value::unknown(Kind::Map) };
     let documents = unit.yaml(file).unwrap_or_default();
     let field = |key: &str| {

@@ -2,7 +2,7 @@
 
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic, names};
-use crate::unit::Unit;
+use crate::tracker::Tracker;
 use crate::value::{Shape, Value};
 
 /// What stands before `secret` or `secretKey` at the end of a name.
@@ -25,7 +25,7 @@ pub(super) fn says_nothing(name: &str) -> bool {
 }
 
 /// The values, less the secrecy of those that their names or comments show to be references.
-pub(super) fn without_references(unit: &Unit<'_>, value: &Value) -> Value {
+pub(super) fn without_references(unit: &Tracker<'_>, value: &Value) -> Value {
     if !value.has_secret() {
         return value.clone();
     }
@@ -49,7 +49,7 @@ fn opening_clauses(comment: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn is_reference(unit: &Unit<'_>, value: &Value) -> bool {
+fn is_reference(unit: &Tracker<'_>, value: &Value) -> bool {
     let facts = value.facts();
     let (Some(name), Some(origin), Some(secret)) = (&facts.name, facts.origin, &facts.secret) else { return false };
     let before = before_secret(name);

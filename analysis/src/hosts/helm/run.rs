@@ -10,25 +10,28 @@ use renderlint_parser::yaml::{Node, Schema};
 use rustc_hash::FxHashMap;
 
 use super::charts::{Chart, Charts, is_partial};
-use super::functions::ENGINE;
+use super::confirm::Trials;
+use super::functions::{ARGUMENTS, ENGINE, removed};
 use super::hooks;
+use super::names::Uses;
 use super::values::Values;
-use super::{files, objects, references};
+use super::{faults, files, objects, references};
 use crate::formats::KUBERNETES;
-use crate::interpreter::{Call, Interpreter, Scope};
-use crate::libraries::go::{Named, render};
+use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
+use crate::libraries::go::{Named, SPRIG_ARGUMENTS, check_functions, render_for};
 use crate::paths::{below, has_extension};
-use crate::site::{Documentation, Manual, Sink, Site};
-use crate::tracker::{Outline, Program, parsed_template};
+use crate::site::{Documentation, Exact, Manual, Sink, Site};
+use crate::tracker::{Outline, Program, Tracker, parsed_template};
 use crate::unit::Unit;
-use crate::value::{Hole, Kind, Piece, Shape, Spot, Standing, Value};
+use crate::value::{Hole, Kind, Piece, Reach, Shape, Spot, Standing, Value};
 use crate::{Dialect, File, FileId, Location, Related, TemplateSummary};
 
 pub(super) struct Run<'a> {
-    unit: &'a Unit<'a>,
+    unit: &'a Tracker<'a>,
     charts: &'a Charts,
     chart: &'a Chart,
     named: Named,
+    uses: Uses,
     templated: RefCell<FxHashMap<Location, Node>>,
     /// The strings that `tpl` is running. One that reaches itself is not run again.
     expanding: RefCell<Vec<Option<Location>>>,
@@ -36,7 +39,7 @@ pub(super) struct Run<'a> {
     includers: RefCell<Vec<(Name, Location)>>,
 }
 
-fn program(unit: &Unit<'_>, file: FileId) -> Option<Program> {
+fn program(unit: &Tracker<'_>, file: FileId) -> Option<Program> {
     unit.program(file, Dialect::Go, Options::default(), |source| go::parse(source, &Options::default()))
 }
 
@@ -50,9 +53,9 @@ fn outline(file: &File) -> Option<Outline> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(unit: &'a Unit<'a>, charts: &'a Charts, chart: &'a Chart) -> Self {
-        let (templated, expanding, includers) = Default::default();
-        let mut run = Self { unit, charts, chart, named: Named::default(), templated, expanding, includers };
+    pub fn new(unit: &'a Tracker<'a>, charts: &'a Charts, chart: &'a Chart) -> Self {
+        let (named, uses, templated, expanding, includers) = Default::default();
+        let mut run = Self { unit, charts, chart, named, uses, templated, expanding, includers };
         // Their own charts report what is wrong with them.
         for &file in charts.in_reach(chart).into_iter().flat_map(|other| &other.partials) {
             let template = parsed(unit.part_of(file));
@@ -76,34 +79,65 @@ impl<'a> Run<'a> {
         format!("{}/{}", objects::base_path(self.chart), path.unwrap_or_default()).into()
     }
 
-    pub fn render(&self) {
-        let values = Values { unit: self.unit, charts: self.charts, templated: &self.templated }.of(self.chart);
-        let root = objects::root(self.unit, self.chart, values);
-        let mut outputs = Vec::new();
-        for program in self.chart.templates.iter().filter_map(|&file| program(self.unit, file)) {
-            let interpreter = Interpreter::new(self.unit, &ENGINE, self, program.file);
+    fn values(&self) -> Values<'_> {
+        Values { unit: self.unit, charts: self.charts, templated: &self.templated }
+    }
+
+    fn programs(&self) -> impl Iterator<Item = Program> {
+        self.chart.templates.iter().filter_map(|&file| program(self.unit, file))
+    }
+
+    pub fn render(&self, unit: &Unit<'_>) {
+        unit.set_root(self.chart.manifest.map(|_| self.chart.directory.as_str().into()));
+        let root = objects::root(unit, self.chart, self.values().of(self.chart));
+        for program in self.programs() {
             let is_partial = is_partial(self.path(program.file));
             if self.chart.is_library || is_partial && self.chart.manifest.is_none() {
-                self.unit.if_unlinked(program.file, || self.render_definitions(&interpreter, &program, &root));
+                let interpreter = Interpreter::new(self.unit, &ENGINE, self, program.file);
+                // What their callers pass is unknown, so nothing is missing.
+                unit.traced(|| {
+                    unit.if_unlinked(program.file, || self.render_definitions(unit, &interpreter, &program, &root))
+                });
             }
             if !self.chart.is_library && is_partial {
-                self.unit.enter(&program);
-            } else if !self.chart.is_library {
-                let output = self.named.output(&interpreter, &self.name_of(program.file), &root);
-                outputs.extend(output.map(|output| (program.file, output)));
+                unit.enter(&program);
+            }
+            if self.chart.manifest.is_some() {
+                check_functions(unit, &ENGINE, &program, removed);
             }
         }
-        outputs.into_iter().for_each(|(file, output)| self.unit.add_site(self.site(file, output)));
+        let (outputs, trace) = unit.traced(|| self.outputs(&root));
+        if self.chart.manifest.is_some() && !self.chart.is_library {
+            let is_broken = self.programs().any(|program| !program.template.errors.is_empty());
+            let templates = (!is_broken).then(|| self.named.names());
+            faults::report(&self.values(), self.chart, &self.uses, &trace, templates.as_deref());
+        }
+        trace.stops.into_iter().for_each(|stop| unit.add_stop(stop));
+        outputs.into_iter().for_each(|(file, output)| unit.add_site(self.site(file, output)));
+    }
+
+    /// What each template writes with these settings over the defaults.
+    pub fn render_exactly(&self, settings: &Value) -> Vec<(FileId, Value)> {
+        self.outputs(&objects::root(self.unit, self.chart, self.values().with(self.chart, settings)))
+    }
+
+    fn outputs(&self, root: &Value) -> Vec<(FileId, Value)> {
+        let files = self.programs().map(|program| program.file);
+        let output = |file| {
+            let interpreter = Interpreter::new(self.unit, &ENGINE, self, file);
+            Some((file, self.named.output(&interpreter, &self.name_of(file), root)?))
+        };
+        files.filter(|&file| !self.chart.is_library && !is_partial(self.path(file))).filter_map(output).collect()
     }
 
     /// For named templates with no known caller.
-    fn render_definitions(&self, interpreter: &Interpreter<'_>, program: &Program, root: &Value) {
+    fn render_definitions(&self, unit: &Unit<'_>, interpreter: &Interpreter<'_>, program: &Program, root: &Value) {
         self.unit.enter(program);
         let dot = root.with_field(None, &Value::unknown(Kind::Any));
         for output in go::definitions(&program.template)
             .filter_map(|function| self.named.output(interpreter, &function.name, &dot))
         {
-            self.unit.add_site(Site { template: Some(program.file), ..Site::new(&ENGINE, output, Sink::Data) });
+            unit.add_site(Site { template: Some(program.file), ..Site::new(&ENGINE, output, Sink::Data) });
         }
     }
 
@@ -120,11 +154,21 @@ impl<'a> Run<'a> {
             format: Some(&KUBERNETES),
             documentation: Some(self.documentation()),
             keeps_first: is_one_off,
+            exact: self.exact(file),
             on_change: checksums
                 .map(|&(_, at)| Related { at, message: "each change rolls these pods".to_owned() })
                 .collect(),
             ..site(Sink::Document("the cluster"))
         }
+    }
+
+    fn exact(&self, file: FileId) -> Option<Exact> {
+        let index = self.charts.all.iter().position(|chart| std::ptr::eq(chart, self.chart))?;
+        let charts = Charts { all: self.charts.all.clone(), ..Charts::default() };
+        Some(Rc::new(move |unit: &Tracker<'_>, reach: &mut Reach| {
+            let rendered = Trials::new(unit, &charts, &charts.all[index]).complete(reach)?;
+            rendered.outputs.iter().find(|(own, _)| *own == file).map(|(_, output)| output.clone())
+        }))
     }
 
     fn documentation(&self) -> Documentation {
@@ -142,11 +186,11 @@ impl<'a> Run<'a> {
     }
 
     /// The value with each string that holds actions rendered. `None` when it has no such string.
-    fn expanded(&self, interpreter: &Interpreter<'_>, value: &Value, dot: &Value) -> Option<Value> {
+    fn expanded(&self, interpreter: &Interpreter<'_>, value: &Value, call: &Call) -> Option<Value> {
         if !self.unit.spend(1, Location { file: interpreter.file(), span: Default::default() }) {
             return None;
         }
-        let inner = |part: &Value| self.expanded(interpreter, part, dot);
+        let inner = |part: &Value| self.expanded(interpreter, part, call);
         let all = |parts: &mut dyn Iterator<Item = &Value>| {
             let parts: Vec<_> = parts.map(|part| (part, inner(part))).collect();
             let is_changed = parts.iter().any(|(_, new)| new.is_some());
@@ -157,7 +201,7 @@ impl<'a> Run<'a> {
             Shape::Str(text) if text.contains("{{") => match self.program_of(value) {
                 Some(program) => {
                     self.expanding.borrow_mut().push(value.facts().origin);
-                    let output = render(interpreter, &program, dot);
+                    let output = render_for(interpreter, &program, call);
                     self.expanding.borrow_mut().pop();
                     output
                 }
@@ -205,14 +249,22 @@ impl Scope for Run<'_> {
         objects::field(handle, &key.constant()?, spot)
     }
 
+    fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        self.uses.field_read(interpreter, read);
+    }
+
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        [&SPRIG_ARGUMENTS, &ARGUMENTS].iter().for_each(|arguments| arguments.check(interpreter, call));
+        self.uses.call(interpreter, call);
         match (call.name.as_str(), &call.arguments[..]) {
             ("include" | "template", [name, ..]) => {
                 let file = name.constant().filter(|name| name.contains("/templates/"));
                 self.includers.borrow_mut().extend(file.map(|name| (name, call.spot.at)));
+                self.named.check_name(interpreter, call);
                 Some(self.named.call(interpreter, call))
             }
-            ("tpl", [text, dot]) => {
+            ("APIVersions.Has", [name]) => name.constant().map(|name| objects::has_api(&name)),
+            ("tpl", [text, _]) => {
                 // It refuses a collection, so a string is what it gets.
                 let strings = text.alternatives().iter().filter(|it| !matches!(it.kind(), Kind::List | Kind::Map));
                 let strings: Vec<Value> = strings.cloned().collect();
@@ -220,7 +272,7 @@ impl Scope for Run<'_> {
                     return Some(Value::derived(Kind::Text, [text]));
                 }
                 let text = Value::one_of(strings);
-                Some(self.expanded(interpreter, &text, dot).unwrap_or(text))
+                Some(self.expanded(interpreter, &text, call).unwrap_or(text))
             }
             (name, _) => Some(files::call(self.unit, self.chart, name.strip_prefix("Files.")?, call)),
         }

@@ -5,18 +5,18 @@ use rustc_hash::FxHashMap;
 
 use super::charts::Chart;
 use crate::evidence::Evidence;
-use crate::unit::Unit;
+use crate::tracker::Tracker;
 use crate::value::{Kind, Secret, Shape, Standing, Value, from_yaml};
 use crate::{FileId, Location};
 
-pub(super) fn applied(unit: &Unit<'_>, chart: &Chart, values: Value) -> Value {
+pub(super) fn applied(unit: &Tracker<'_>, chart: &Chart, values: Value) -> Value {
     let Some(file) = unit.find(&format!("{}/values.schema.json", chart.directory)) else { return values };
     let documents = unit.yaml(file.id()).unwrap_or_default();
     documents.first().and_then(|root| Described { unit, file: file.id() }.value(root, &values)).unwrap_or(values)
 }
 
 struct Described<'a> {
-    unit: &'a Unit<'a>,
+    unit: &'a Tracker<'a>,
     file: FileId,
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::charts::{Chart, Charts, Link};
 use super::{references, schema};
 use crate::paths::{file_name, parent};
-use crate::unit::Unit;
+use crate::tracker::Tracker;
 use crate::value::{Facts, Kind, Shape, Standing, Value, from_yaml};
 use crate::{FileId, Location};
 
@@ -19,7 +19,7 @@ pub(super) const FIRST_WITH_EXPONENT: u64 = 1_000_000;
 const MAX_ANCESTORS: usize = 4;
 
 pub(super) struct Values<'a> {
-    pub unit: &'a Unit<'a>,
+    pub unit: &'a Tracker<'a>,
     pub charts: &'a Charts,
     /// The strings that hold actions, which `tpl` may run.
     pub templated: &'a RefCell<FxHashMap<Location, Node>>,
@@ -30,12 +30,7 @@ impl Values<'_> {
         if chart.values.is_empty() && chart.parents.is_empty() {
             return Value::unknown(Kind::Map).weakened(Standing::Data);
         }
-        let defaults = |chart: &Chart| self.given(self.defaults_file(chart), &[]);
-        let mut own = defaults(chart);
-        for link in chart.dependencies.iter().filter(|link| link.is_local) {
-            own = merged(&own, &under(&link.key, defaults(&self.charts.all[link.chart])), |own, _| own.clone());
-        }
-        let mut layers = self.installed(chart, &[], own);
+        let mut layers = self.installed(chart, &[], self.defaults(chart));
         let optional = |chart: &Chart| {
             Vec::from_iter(chart.values.iter().copied().filter(|&file| Some(file) != self.defaults_file(chart)))
         };
@@ -49,7 +44,19 @@ impl Values<'_> {
         schema::applied(self.unit, chart, references::without_references(self.unit, &values)).weakened(Standing::Data)
     }
 
-    fn defaults_file(&self, chart: &Chart) -> Option<FileId> {
+    /// What the chart gets when it is installed alone, with `settings` laid over its defaults.
+    pub fn with(&self, chart: &Chart, settings: &Value) -> Value {
+        merged(&self.defaults(chart), settings, |_, given| given.clone())
+    }
+
+    fn defaults(&self, chart: &Chart) -> Value {
+        let defaults = |chart: &Chart| self.given(self.defaults_file(chart), &[]);
+        chart.dependencies.iter().filter(|link| link.is_local).fold(defaults(chart), |own, link| {
+            merged(&own, &under(&link.key, defaults(&self.charts.all[link.chart])), |own, _| own.clone())
+        })
+    }
+
+    pub fn defaults_file(&self, chart: &Chart) -> Option<FileId> {
         chart.values.first().copied().filter(|&file| file_name(self.unit.path(file)) == "values.yaml")
     }
 

@@ -16,6 +16,7 @@ pub(super) fn rows() -> Vec<Row> {
         row("le").runs(|_, call| logic::compared(call, Operator::LessOrEqual, [0, 1])),
         row("gt").runs(|_, call| logic::compared(call, Operator::Greater, [0, 1])),
         row("ge").runs(|_, call| logic::compared(call, Operator::GreaterOrEqual, [0, 1])),
+        row("semverCompare").runs(super::versions::compare),
         row("len").runs(numbers::length),
         row("index").runs(|interpreter, call| {
             let keys = call.arguments.iter().zip(&call.spots).skip(1);

@@ -1,18 +1,21 @@
 //! What every host that renders Go templates shares.
 
 mod builtins;
+mod calls;
 mod collections;
 mod fix_syntax;
 mod named;
 mod strings;
+mod versions;
 mod volatile;
 
 use std::sync::LazyLock;
 
 use renderlint_parser::go::{self, Options};
 
+pub(crate) use calls::{Arguments, SPRIG_ARGUMENTS, check_functions};
 pub(crate) use fix_syntax::GoFixSyntax;
-pub(crate) use named::{Named, render};
+pub(crate) use named::{Named, render, render_for};
 
 use crate::engine::{Engine, FixSyntax, Floats, MapItem, Notation, Row, Strings, Table, signatures};
 use crate::escape::{Escape, JsonStyle};

@@ -1,0 +1,56 @@
+//! Reports the missing names that are a chart's own fault, each with settings that are seen to lead to it.
+
+use renderlint_parser::ast::Name;
+
+use super::charts::Chart;
+use super::confirm::Trials;
+use super::names::Uses;
+use super::signs::Signs;
+use super::values::Values;
+use crate::tracker::{BadName, Fault, NameKind, Trace};
+use crate::value::{SettingPath, Value};
+
+/// `templates` are the names that are defined, unless a syntax error may hide some.
+pub(super) fn report(values: &Values<'_>, chart: &Chart, uses: &Uses, trace: &Trace, templates: Option<&[Name]>) {
+    let Values { unit, charts, .. } = *values;
+    if trace.bad_names.is_empty() && chart.values.len() < 2 {
+        return;
+    }
+    let (signs, mut trials) = (Signs::new(unit, charts, chart, uses), Trials::new(unit, charts, chart));
+    let root = |file| unit.try_yaml(file).ok()?.first().cloned();
+    let (defaults, mut found) = (values.defaults_file(chart).and_then(root), Vec::<BadName>::new());
+    let suspects = trace.bad_names.iter().filter(|bad| bad.kind != NameKind::Template || templates.is_some());
+    for bad in suspects.filter_map(|bad| signs.weigh(bad.clone(), templates.unwrap_or_default())) {
+        let mut shown = found.iter_mut().filter(|told| told.reach.as_ref().is_none_or(|reach| !reach.is_unshown));
+        match shown.find(|told| told.at == bad.at || is_one_gap(told, &bad)) {
+            Some(told) if told.at != bad.at => *told = told.clone().relating(bad.at, "also here"),
+            Some(_) => {}
+            None if bad.fault == Fault::Tolerated => found.push(bad),
+            None => found.extend(trials.confirm(bad, &trace.stops, |path| signs.is_offered(path, defaults.as_ref()))),
+        }
+    }
+    for (file, given) in chart.values.iter().skip(1).filter_map(|&file| Some((file, root(file)?))) {
+        defaults.iter().for_each(|defaults| signs.unread(file, &given, defaults, &SettingPath::root(true), &mut found));
+    }
+    found.into_iter().for_each(|bad| unit.add_bad_name(in_own_file(bad, chart)));
+}
+
+/// Whether two reads in one file miss one key, and no edit at either mends that.
+fn is_one_gap(told: &BadName, other: &BadName) -> bool {
+    let [own, others] = [told, other].map(|bad| bad.holder.as_ref().and_then(Value::setting));
+    let is_gap = |bad: &BadName| matches!(bad.fault, Fault::NoParent(_)) && bad.cure.is_none();
+    is_gap(told)
+        && is_gap(other)
+        && (told.at.file, &told.name, own) == (other.at.file, &other.name, others)
+        && !told.may_be_supplied
+}
+
+/// What goes wrong in a library is told where the chart calls into it.
+fn in_own_file(mut bad: BadName, chart: &Chart) -> BadName {
+    let is_own = |file| chart.templates.contains(&file) || chart.values.contains(&file);
+    let Some(call) = bad.related.iter().position(|call| !is_own(bad.at.file) && is_own(call.at.file)) else {
+        return bad;
+    };
+    let (call, inner) = (bad.related.remove(call).at, bad.at);
+    BadName { at: call, cure: None, ..bad }.relating(inner, "it is read here")
+}

@@ -1,0 +1,147 @@
+//! Whether a missing name is the chart's fault, or something that a user or a dependency supplies.
+
+use renderlint_parser::ast::Name;
+use renderlint_parser::yaml::Node;
+
+use super::charts::{Chart, Charts};
+use super::names::Uses;
+use crate::evidence::{Evidence, slips};
+use crate::examples::Examples;
+use crate::paths::{file_name, has_extension};
+use crate::tracker::{BadName, Fault, NameKind, Tracker};
+use crate::value::{Key, SettingPath, Value};
+use crate::{FileId, Location};
+
+pub(super) struct Signs<'a> {
+    unit: &'a Tracker<'a>,
+    chart: &'a Chart,
+    uses: &'a Uses,
+    /// The names and aliases of the dependencies whose very text we do not have.
+    absent: Vec<Name>,
+    /// A dependency hands values up to this chart.
+    imports_values: bool,
+}
+
+fn first_part(name: &str) -> &str {
+    name.split(['.', '/']).next().unwrap_or_default()
+}
+
+impl<'a> Signs<'a> {
+    pub fn new(unit: &'a Tracker<'a>, charts: &Charts, chart: &'a Chart, uses: &'a Uses) -> Self {
+        let declared = chart.declared_dependencies(unit);
+        let is_at_hand = |node: &&Node| {
+            let field = |key| node.get(key).and_then(Node::text);
+            let link =
+                chart.dependencies.iter().find(|link| Some(link.key.as_str()) == field("alias").or(field("name")));
+            link.is_some_and(|link| link.is_local || charts.all[link.chart].is_library_for(unit, field("version")))
+        };
+        let names = declared
+            .iter()
+            .filter(|node| !is_at_hand(node))
+            .flat_map(|node| ["name", "alias"].map(|key| node.get(key)));
+        let mut absent: Vec<Name> = names.flatten().filter_map(Node::text).map(Name::from).collect();
+        let packed =
+            unit.under(&format!("{}/charts", chart.directory)).filter(|file| has_extension(file.path(), &["tgz"]));
+        absent.extend(packed.filter_map(|file| Some(file_name(file.path()).rsplit_once('-')?.0.into())));
+        Self {
+            unit,
+            chart,
+            uses,
+            absent,
+            imports_values: declared.iter().any(|node| node.get("import-values").is_some()),
+        }
+    }
+
+    /// `None` if it is no fault. `templates` are the names that are defined.
+    pub fn weigh(&self, bad: BadName, templates: &[Name]) -> Option<BadName> {
+        match bad.kind {
+            _ if self.uses.may_have_added(&bad) => None,
+            NameKind::Template => self.of_template(bad, templates),
+            NameKind::Field if matches!(bad.fault, Fault::OutOfScope | Fault::NotPassed) => Some(bad),
+            NameKind::Field if let Some(holder) = bad.holder.as_ref().and_then(Value::setting).cloned() => {
+                self.of_setting(bad, &holder)
+            }
+            _ => Some(bad),
+        }
+    }
+
+    /// A dependency that is not at hand may define any name, but hardly one of the chart's own family.
+    fn of_template(&self, bad: BadName, templates: &[Name]) -> Option<BadName> {
+        let family = first_part(&bad.name);
+        let is_own = family == self.chart.name || templates.iter().any(|known| first_part(known) == family);
+        let is_open = self.absent.iter().any(|name| name == family)
+            || !self.absent.is_empty() && !is_own && bad.nearest.is_none();
+        // So may a parent that we do not know.
+        let may_be_supplied = !is_own && bad.nearest.is_none();
+        (!is_open).then_some(BadName { may_be_supplied, ..bad })
+    }
+
+    fn of_setting(&self, bad: BadName, holder: &SettingPath) -> Option<BadName> {
+        let path = holder.child(Key::Name(bad.name.clone()));
+        let is_anothers = matches!(path.keys()[0], Key::Name(top) if self.absent.contains(top) || top == "global" && !self.chart.parents.is_empty());
+        if is_anothers || self.imports_values && bad.nearest.is_none() || self.is_documented(&path) {
+            return None;
+        }
+        if bad.fault != Fault::Tolerated {
+            return Some(BadName { may_be_supplied: bad.nearest.is_none(), ..bad });
+        }
+        let twin = self.uses.read.borrow().get(&holder.child(Key::Name(bad.nearest.clone()?))).copied();
+        // Where the chart reads both, only a slip of the pen tells a mistake from two settings.
+        let is_alias = twin.is_some_and(|twin| {
+            self.are_on_one_line(twin, bad.at)
+                || !slips::is_of_the_pen(&bad.name, bad.nearest.as_ref().unwrap_or(&bad.name))
+        });
+        (!is_alias).then_some(bad)
+    }
+
+    fn are_on_one_line(&self, a: Location, b: Location) -> bool {
+        a.file == b.file
+            && self.unit.part_of(a.file).text().get(a.span.to(b.span).range()).is_some_and(|text| !text.contains('\n'))
+    }
+
+    /// Whether the defaults have the setting, or leave the collection around it for users to fill.
+    pub fn is_offered(&self, path: &SettingPath, defaults: Option<&Node>) -> bool {
+        let mut node = defaults;
+        for key in path.keys() {
+            node = match (node, key) {
+                (Some(map), Key::Name(name)) if !map.entries().is_empty() => map.get(name),
+                _ => break,
+            };
+        }
+        node.is_some() || self.is_documented(path)
+    }
+
+    /// Whether a comment in the values, or a table in the README, shows the setting to users.
+    fn is_documented(&self, path: &SettingPath) -> bool {
+        let key = |key: &&Key| if let Key::Name(name) = key { name.clone() } else { Name::default() };
+        let keys: Vec<Name> = path.keys().iter().map(key).collect();
+        let shows = |file: FileId, read: fn(&str) -> Examples| {
+            let file = self.unit.file(file);
+            file.derived("settings", || read(file.text())).below(&keys).next().is_some()
+        };
+        let readme = self.unit.find(&format!("{}/README.md", self.chart.directory));
+        self.chart.values.first().is_some_and(|&file| shows(file, Examples::in_comments))
+            || readme.is_some_and(|file| shows(file.id(), Examples::in_tables))
+    }
+
+    /// The keys of another values file that nothing reads, beside a twin in the defaults that something does.
+    pub fn unread(&self, file: FileId, given: &Node, defaults: &Node, path: &SettingPath, found: &mut Vec<BadName>) {
+        let is_read = |key: &str| self.uses.read.borrow().contains_key(&path.child(Key::Name(key.into())));
+        for (key, value) in given.entries() {
+            let Some(name) = key.text() else { continue };
+            let own = path.child(Key::Name(name.into()));
+            if let Some(default) = defaults.get(name) {
+                self.unread(file, value, default, &own, found);
+            } else if !is_read(name) && !self.absent.iter().any(|absent| absent == name) {
+                let twins = defaults
+                    .entries()
+                    .iter()
+                    .filter_map(|(key, _)| key.text())
+                    .filter(|twin| is_read(twin) && given.get(twin).is_none());
+                let bad = BadName::new(NameKind::Field, name.into(), Location { file, span: key.span }, Fault::Unread);
+                let bad = BadName { evidence: Some(Evidence::NearTwin), ..bad }.near(self.unit, twins.map(Name::from));
+                found.extend(Some(bad).filter(|bad| bad.nearest.is_some() && !self.is_documented(&own)));
+            }
+        }
+    }
+}
