@@ -39,7 +39,7 @@ fn is_whole_map(value: &Value) -> bool {
 }
 
 fn has_no_fields(value: &Value) -> bool {
-    matches!(value.shape(), Shape::Bool(_) | Shape::Int { .. } | Shape::Float(_) | Shape::Str(_) | Shape::List(_))
+    matches!(value.kind(), Kind::Bool | Kind::Number | Kind::Text | Kind::List) && value.standing() < Standing::Supposed
 }
 
 impl Uses {

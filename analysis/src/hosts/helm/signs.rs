@@ -9,7 +9,7 @@ use crate::evidence::{Evidence, slips};
 use crate::examples::Examples;
 use crate::paths::{file_name, has_extension};
 use crate::tracker::{BadName, Fault, NameKind, Tracker};
-use crate::value::{Key, SettingPath, Value};
+use crate::value::{Ask, Key, SettingPath, Value};
 use crate::{FileId, Location};
 
 pub(super) struct Signs<'a> {
@@ -83,7 +83,10 @@ impl<'a> Signs<'a> {
             return None;
         }
         if bad.fault != Fault::Tolerated {
-            return Some(BadName { may_be_supplied: bad.nearest.is_none(), ..bad });
+            // A blank is for the user to fill in, and any other value is not.
+            let is_blank = |holder: &Value| Ask::Filled.of(holder) != Some(true);
+            let is_left = !matches!(bad.fault, Fault::NoFields(_)) || bad.holder.as_ref().is_some_and(is_blank);
+            return Some(BadName { may_be_supplied: is_left && bad.nearest.is_none(), ..bad });
         }
         let twin = self.uses.read.borrow().get(&holder.child(Key::Name(bad.nearest.clone()?))).copied();
         // Where the chart reads both, only a slip of the pen tells a mistake from two settings.
