@@ -4,6 +4,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) fn load<T: DeserializeOwned>(table: &str) -> T {
+    T::deserialize(&parse(table)).expect("a test loads each table")
+}
+
+/// Apart from `load`, since TOML's deserializer is large, and would be compiled again for each type.
+pub(crate) fn parse(table: &str) -> serde_json::Value {
     toml::from_str(table).expect("a test loads each table")
 }
 

@@ -1,4 +1,6 @@
 //! What each function does to a value's facts. A row says only what changes: all else passes through.
+//!
+//! The builders have many hundreds of callers that run once, so inlining them would only slow the build.
 
 use std::borrow::Cow;
 
@@ -47,22 +49,27 @@ pub(crate) struct Row {
 }
 
 /// A function in any style but a test. `names` are its aliases, with spaces between.
+#[inline(never)]
 pub(crate) fn row(names: &'static str) -> Row {
     Row { names: names.into(), ..Row::default() }
 }
 
+#[inline(never)]
 pub(crate) fn filter(names: &'static str) -> Row {
     Row { style: Some(CallStyle::Filter), ..row(names) }
 }
 
+#[inline(never)]
 pub(crate) fn function(names: &'static str) -> Row {
     Row { style: Some(CallStyle::Function), ..row(names) }
 }
 
+#[inline(never)]
 pub(crate) fn method(names: &'static str) -> Row {
     Row { style: Some(CallStyle::Method), ..row(names) }
 }
 
+#[inline(never)]
 pub(crate) fn test(names: &'static str) -> Row {
     Row { style: Some(CallStyle::Test), ..row(names) }.returns(Kind::Bool).ends_order()
 }
@@ -116,19 +123,23 @@ impl Signature {
 }
 
 impl Row {
+    #[inline(never)]
     pub fn returns(self, kind: Kind) -> Self {
         Self { effect: Effect::Returns(kind), ..self }
     }
 
+    #[inline(never)]
     pub fn escapes(self, escape: Escape) -> Self {
         Self { effect: Effect::Escapes(escape), ..self }
     }
 
+    #[inline(never)]
     pub fn runs(self, run: fn(&mut Interpreter<'_>, &Call) -> crate::value::Value) -> Self {
         Self { effect: Effect::Runs(run), ..self }
     }
 
     /// Gives unknown text of this alphabet.
+    #[inline(never)]
     pub fn spells(self, alphabet: Alphabet) -> Self {
         Self { alphabet: Some(alphabet), ..self.returns(Kind::Text) }
     }

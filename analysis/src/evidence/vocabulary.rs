@@ -28,10 +28,10 @@ pub(crate) const NOT_THE_SECRET: [Class; 5] =
 const SOURCE: &str = include_str!("vocabulary.toml");
 
 static WORDS: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
-    let table: toml::Table = SOURCE.parse().expect("the vocabulary is TOML");
+    let table = crate::tables::parse(SOURCE);
     let words = |key: &&str| match &table[*key] {
-        toml::Value::String(words) => words.split_whitespace().map(str::to_owned).collect(),
-        phrases => phrases.clone().try_into().expect("a class is words, or a list of phrases"),
+        serde_json::Value::String(words) => words.split_whitespace().map(str::to_owned).collect(),
+        phrases => serde_json::from_value(phrases.clone()).expect("a class is words, or a list of phrases"),
     };
     KEYS.iter().map(words).collect()
 });
