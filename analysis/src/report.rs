@@ -20,12 +20,20 @@ pub struct Report {
     pub unknown_functions: Vec<(String, Location)>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Eq)]
 pub struct Rule {
     pub name: &'static str,
     pub family: Family,
     /// Markdown. Its first paragraph is a one-sentence summary.
     pub docs: &'static str,
+    /// Set on the findings that earlier releases gave under another rule, whose name users have stored.
+    pub formerly: Option<&'static Self>,
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use renderlint_analysis::{Content, Finding, Level, Snapshot};
+use renderlint_analysis::{Content, Finding, Level, Rule, Snapshot};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +56,7 @@ impl Baseline {
     }
 
     pub fn add(&mut self, finding: &Finding, project: &Project, snapshot: &Snapshot) {
-        *self.counts.entry((self.key(finding, project, snapshot), finding.level)).or_default() += 1;
+        *self.counts.entry((self.key(finding.rule, finding, project, snapshot), finding.level)).or_default() += 1;
     }
 
     /// Drops the known findings. An entry answers for as many as it counts, at its own level or a lower one.
@@ -66,26 +66,27 @@ impl Baseline {
         order.sort_by_key(|(_, finding)| Reverse(finding.level));
         let mut is_new = vec![true; findings.len()];
         for (index, finding) in order {
-            let key = self.key(finding, project, snapshot);
-            let entries = self.counts.range_mut((key.clone(), finding.level)..=(key, Level::Error));
-            if let Some(count) = entries.map(|(_, count)| count).find(|count| **count > 0) {
-                *count -= 1;
-                is_new[index] = false;
-            }
+            let mut rules = [finding.rule].into_iter().chain(finding.rule.formerly);
+            is_new[index] = !rules.any(|rule| self.use_up(self.key(rule, finding, project, snapshot), finding.level));
         }
         let mut is_new = is_new.into_iter();
         findings.retain(|_| is_new.next() == Some(true));
+    }
+
+    fn use_up(&mut self, key: Key, level: Level) -> bool {
+        let entries = self.counts.range_mut((key.clone(), level)..=(key, Level::Error));
+        entries.map(|(_, count)| count).find(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 
     pub fn len(&self) -> usize {
         self.counts.values().fold(0, |total, count| total.saturating_add(*count))
     }
 
-    fn key(&self, finding: &Finding, project: &Project, snapshot: &Snapshot) -> Key {
+    fn key(&self, rule: &Rule, finding: &Finding, project: &Project, snapshot: &Snapshot) -> Key {
         Key {
             file: paths::relative(project.real_path(snapshot.file(finding.at.file).path()), &self.directory),
-            rule: finding.rule.name.to_owned(),
-            fingerprint: fingerprint::of(finding, snapshot),
+            rule: rule.name.to_owned(),
+            fingerprint: fingerprint::under(rule, finding, snapshot),
         }
     }
 

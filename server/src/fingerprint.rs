@@ -1,22 +1,27 @@
 //! What tells a finding from others when lines move. Baselines store it, so the recipe belongs to their version.
 
-use renderlint_analysis::{Family, File, Finding, Snapshot, Span};
+use renderlint_analysis::{Family, File, Finding, Rule, Snapshot, Span};
 
 /// How many bytes of the line's start, and of the finding's own text, count.
 const REACH: usize = 400;
 
 /// Made of the rule, the first word of the line, and the names in the marked text. No string or number goes in.
 pub fn of(finding: &Finding, snapshot: &Snapshot) -> String {
+    under(finding.rule, finding, snapshot)
+}
+
+/// What it would be for a finding of this rule.
+pub fn under(rule: &Rule, finding: &Finding, snapshot: &Snapshot) -> String {
     // What does not parse may be anything, also a secret.
-    if finding.rule.family == Family::Syntax {
-        return hash([finding.rule.name]);
+    if rule.family == Family::Syntax {
+        return hash([rule.name]);
     }
     let [before, marked] = surroundings(snapshot.file(finding.at.file), finding.at.span);
     let before = &before[before.floor_char_boundary(before.len().saturating_sub(REACH))..];
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     let key = line.split(|c| !is_name(c)).find(|word| !word.is_empty()).filter(|word| *word != "renderlint");
     let marked = &marked[..marked.floor_char_boundary(REACH)];
-    hash([finding.rule.name, key.unwrap_or_default()].into_iter().chain(names(&without_literals(marked))))
+    hash([rule.name, key.unwrap_or_default()].into_iter().chain(names(&without_literals(marked))))
 }
 
 /// The text before a span and in it, each with at least `REACH` bytes if there are that many.

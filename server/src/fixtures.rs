@@ -20,7 +20,7 @@ pub fn at(snapshot: &Snapshot, path: &str, text: &str) -> Location {
 }
 
 pub fn finding(at: Location) -> Finding {
-    let rule = &Rule { name: "made-up", family: Family::Escaping, docs: "" };
+    let rule = &Rule { name: "made-up", family: Family::Escaping, docs: "", formerly: None };
     Finding::new(rule, Level::Warning, at, "it is wrong".into())
 }
 

@@ -93,6 +93,8 @@ kinds! {
 
     // That a name is a mistake.
     NearTwin: Inferred, "a nearly equal name is defined";
+    StrictVariables: Inferred, "Puppet refuses an unknown variable by default";
+    NoHelperInSight: Inferred, "no cookbook that is at hand defines it";
 
     // That a file has a mode. One that is written down needs no evidence.
     DefaultMode: Inferred by DefaultMode, "the tool's default with the usual umask";

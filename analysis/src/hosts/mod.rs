@@ -6,6 +6,7 @@ mod chezmoi;
 mod consul;
 mod helm;
 mod memo;
+mod names;
 mod nomad;
 mod puppet;
 mod salt;

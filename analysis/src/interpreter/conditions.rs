@@ -35,6 +35,16 @@ impl Interpreter<'_> {
         self.reached.clone()
     }
 
+    /// The condition under which a failure of the running code counts.
+    pub fn uncaught(&self) -> Condition {
+        self.condition().and(Condition::Always(!self.trial && !self.is_rescued))
+    }
+
+    /// For code that other code starts where the condition holds.
+    pub fn reached_where(self, reached: Condition) -> Self {
+        Self { reached, ..self }
+    }
+
     /// Runs `inner` as code that is reached only where the condition holds.
     pub fn under<T>(&mut self, condition: Condition, inner: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.reached.clone();

@@ -35,8 +35,16 @@ impl Interpreter<'_> {
                 value
             }
             ExprKind::Index(whole, key) => {
-                let (whole, key) = (self.expression(whole), self.expression(key));
-                self.index(&whole, &key, self.spot(expr))
+                let (holder, index) = (self.expression(whole), self.expression(key));
+                let value = self.index(&holder, &index, self.spot(expr));
+                if let (ExprKind::Str(name), false) = (&key.kind, self.trial) {
+                    let at = self.at(key.span);
+                    self.scope.key_read(
+                        self,
+                        &FieldRead { holder: &holder, key: name, value: &value, at, of: whole, next: None },
+                    );
+                }
+                value
             }
             ExprKind::Slice(slice) => self.slice(slice, self.spot(expr)),
             ExprKind::List(items) => {
@@ -44,7 +52,13 @@ impl Interpreter<'_> {
             }
             ExprKind::Map(entries) => self.map_literal(entries).defined_at(at),
             ExprKind::Call(call) => {
+                if !self.trial {
+                    self.scope.call_written(self, call, at);
+                }
+                let was_rescued = self.is_rescued;
+                self.is_rescued |= self.scope.catches(&call.name);
                 let result = self.call(call, self.spot(expr));
+                self.is_rescued = was_rescued;
                 super::parameters::note_parameters(self.unit, call, at, &result);
                 result
             }

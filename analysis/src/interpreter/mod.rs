@@ -51,6 +51,17 @@ pub(crate) trait Scope {
     /// Hears of each field that the code reads by name, to report one that is missing.
     fn field_read(&self, _interpreter: &Interpreter<'_>, _read: &FieldRead<'_>) {}
 
+    /// As `field_read`, for a key that is written out in brackets.
+    fn key_read(&self, _interpreter: &Interpreter<'_>, _read: &FieldRead<'_>) {}
+
+    /// Hears of each call as it is written, before its arguments are evaluated.
+    fn call_written(&self, _interpreter: &Interpreter<'_>, _call: &renderlint_parser::ast::Call, _at: Location) {}
+
+    /// Whether the function catches a failure of its arguments.
+    fn catches(&self, _function: &str) -> bool {
+        false
+    }
+
     /// The templates that an include or import in the current file can mean. `name` is a `Value::patterns` string.
     fn templates(&self, _interpreter: &mut Interpreter<'_>, _name: &str) -> Vec<Program> {
         Vec::new()

@@ -44,8 +44,11 @@ impl Interpreter<'_> {
     pub fn unresolved(&self, kind: NameKind, name: &Name, at: Location, known: impl Fn() -> Vec<Name>) -> bool {
         let refusal = if kind == NameKind::Variable { self.scope.refusal() } else { None };
         if let Some(Refusal { call, advice }) = refusal {
-            let bad =
-                BadName { advice: Some(advice.to_owned()), ..BadName::new(kind, name.clone(), at, Fault::NotPassed) };
+            let bad = BadName {
+                advice: Some(advice.to_owned()),
+                reach: Some(Default::default()),
+                ..BadName::new(kind, name.clone(), at, Fault::NotInMap)
+            };
             self.unit.add_bad_name(bad.near(self.unit, known()).relating(call, "rendered here"));
         }
         if !self.trial && self.unit.wants_links(at.file) {

@@ -48,6 +48,7 @@ macro_rules! rule {
             name: $name,
             family: crate::Family::$family,
             docs: include_str!(concat!("docs/", $name, ".md")),
+            formerly: None,
         };
     };
 }

@@ -11,6 +11,7 @@ super::rule!(UNDEFINED_NAME, "undefined-name", References);
 super::rule!(MISSPELT_NAME, "misspelt-name", References);
 super::rule!(BAD_CALL, "bad-call", References);
 super::rule!(MISSING_TEMPLATE, "missing-template", References);
+static NOT_IN_MAP: Rule = Rule { formerly: Some(&super::syntax::SYNTAX_ERROR), ..UNDEFINED_NAME };
 
 pub(super) fn check(record: &Record, found: &mut Vec<Candidate>) {
     let errors = Vec::from_iter(record.problems.iter().filter(|(_, it)| it.is_syntax_error()).map(|(at, _)| *at));
@@ -36,6 +37,7 @@ pub(super) fn check(record: &Record, found: &mut Vec<Candidate>) {
 fn rule_of(name: &BadName) -> &'static Rule {
     match (&name.fault, name.kind) {
         (Fault::Tolerated | Fault::Unread, _) => &MISSPELT_NAME,
+        (Fault::NotInMap, _) => &NOT_IN_MAP,
         (_, NameKind::Function) => &BAD_CALL,
         (_, NameKind::Template) => &MISSING_TEMPLATE,
         (_, NameKind::Variable | NameKind::Field) => &UNDEFINED_NAME,
@@ -50,7 +52,8 @@ fn statement(BadName { name, kind, fault, .. }: &BadName) -> String {
         (Fault::Unread, _) => format!("nothing reads `{name}`, so it has no effect"),
         (Fault::NoParent(field), _) => format!("`{name}` is not set, so reading its `{field}` fails"),
         (Fault::OutOfScope, _) => format!("`{name}` is read from a scope that does not have it"),
-        (Fault::NotPassed, _) => format!("the template needs `{name}`, and is not given it"),
+        (Fault::NotDeclared, _) => format!("the template has no parameter `{name}`, so the render fails"),
+        (Fault::NotPassed | Fault::NotInMap, _) => format!("the template needs `{name}`, and is not given it"),
         (Fault::Refused(function), _) => format!("`{name}` is not set, and `{function}` refuses that"),
         (Fault::NoFields(kind), _) => {
             let kind = match kind {

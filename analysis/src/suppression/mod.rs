@@ -98,9 +98,11 @@ impl<'a> Comments<'a> {
 }
 
 impl Rule {
-    /// Whether a name is the rule's own, or its family's.
+    /// Whether a name is the rule's own or its family's, now or formerly.
     pub fn answers_to(&self, name: &str) -> bool {
-        self.name.eq_ignore_ascii_case(name) || self.family.name().eq_ignore_ascii_case(name)
+        self.name.eq_ignore_ascii_case(name)
+            || self.family.name().eq_ignore_ascii_case(name)
+            || self.formerly.is_some_and(|former| former.answers_to(name))
     }
 }
 

@@ -47,6 +47,10 @@ pub(crate) enum Fault {
     OutOfScope,
     /// The caller does not pass it.
     NotPassed,
+    /// The map of a template's variables lacks it, and the engine refuses that before it takes any branch.
+    NotInMap,
+    /// It is passed, and the template has no such parameter.
+    NotDeclared,
     /// It is read from a value of this kind, which has no fields.
     NoFields(Kind),
     /// It is missing or null, and this function refuses that.
@@ -81,8 +85,12 @@ impl BadName {
     }
 
     /// Looks for the name that was meant. One that is clearly nearest gives a fix, if the name is written out at `at`.
-    pub fn near(mut self, unit: &Tracker<'_>, known: impl IntoIterator<Item = Name>) -> Self {
+    pub fn near(self, unit: &Tracker<'_>, known: impl IntoIterator<Item = Name>) -> Self {
         let Some(Nearest { name, is_clear }) = slips::nearest(&self.name, known) else { return self };
+        self.meaning(unit, name, is_clear)
+    }
+
+    pub fn meaning(mut self, unit: &Tracker<'_>, name: Name, is_clear: bool) -> Self {
         let source = unit.part_of(self.at.file).text().get(self.at.span.range()).unwrap_or_default();
         if let Some(offset) = source.rfind(self.name.as_str()).filter(|_| is_clear) {
             let start = self.at.span.range().start + offset;
@@ -140,6 +148,17 @@ impl Tracker<'_> {
         let outer = std::mem::take(&mut self.record().trace);
         let result = work();
         (result, std::mem::replace(&mut self.record().trace, outer))
+    }
+
+    /// Runs code that can be used without the rest of the unit, so that only its own stops stand before its bad names.
+    pub fn standalone(&self, work: impl FnOnce()) {
+        let ((), Trace { bad_names, stops }) = self.traced(work);
+        for name in bad_names {
+            if let Some(reach) = name.reach.clone().or_else(|| Reach::of(&name.reached, &stops)) {
+                self.add_bad_name(BadName { reach: Some(reach), ..name });
+            }
+        }
+        stops.into_iter().for_each(|stop| self.add_stop(stop));
     }
 
     /// Whether today's data is taken as fixed, so that one path is followed, as in a real render.

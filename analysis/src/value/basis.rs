@@ -165,6 +165,16 @@ impl Value {
         if self.basis().is_some() { self } else { self.based_on(Some(Basis::Setting(path()))) }
     }
 
+    /// As `as_setting` for an input with this value as its default. What a default is computed from is left out, since a
+    /// user's value takes its place.
+    pub fn as_input(self, name: &Name) -> Self {
+        if self.setting().is_some() {
+            self
+        } else {
+            self.based_on(Some(Basis::Setting(SettingPath::whole_variable(name))))
+        }
+    }
+
     /// `part` as what this collection holds under a key.
     pub(super) fn holding(&self, part: Self, key: impl FnOnce() -> Key) -> Self {
         match self.setting() {

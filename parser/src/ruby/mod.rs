@@ -14,7 +14,7 @@
 //! | `/a/i`, `1..2`, backticks | calls of `Regexp.new`, `Range.new` and `%x` |
 //! | `alias a b` | a call of `alias_method` |
 //! | `Constant[a]` | a call of the method `[]` |
-//! | `return`, `raise` | `Continue`, which ends the running block |
+//! | `return`, `raise` | `Continue`, which ends the running block. `raise` is first called without its arguments |
 
 mod assignment;
 mod call;

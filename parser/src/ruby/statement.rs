@@ -182,7 +182,13 @@ impl Lower<'_> {
         let first_argument = || node.arguments()?.arguments().first();
         let statement = match (node.receiver(), method.as_str()) {
             (None, WRITE) => self.write(node),
-            (None, "raise" | "fail") => Some(Stmt::Continue),
+            (None, "raise" | "fail") => {
+                block.push(Stmt::Do(Expr {
+                    kind: super::lower::call("raise", crate::ast::CallStyle::Function, Vec::new()),
+                    span,
+                }));
+                Some(Stmt::Continue)
+            }
             (Some(buffer), "<<" | "concat") if BUFFERS.contains(&self.code(&buffer.location())) => {
                 first_argument().map(|value| Stmt::Emit { expr: self.expression(&value), tag: span })
             }

@@ -17,9 +17,13 @@ pub struct Layer {
     pub levels: BTreeMap<Selector, LevelName>,
 }
 
-/// How closely a list names a rule: by its own name, by its family, or not at all.
-fn closeness<'a>(selectors: impl IntoIterator<Item = &'a Selector>, rule: &Rule) -> u8 {
-    let of = |Selector(name): &Selector| u8::from(rule.answers_to(name)) + u8::from(rule.name == name);
+const BY_OWN_NAME: usize = 4;
+
+/// How closely a list names a rule: by its own name, by its family, by the former ones, or with 0 not at all.
+fn closeness<'a>(selectors: impl IntoIterator<Item = &'a Selector>, rule: &Rule) -> usize {
+    let names = [rule].into_iter().chain(rule.formerly).flat_map(|rule| [rule.name, rule.family.name()]);
+    let rank = |name: &str| names.clone().position(|own| own.eq_ignore_ascii_case(name));
+    let of = |Selector(name): &Selector| rank(name).map_or(0, |rank| BY_OWN_NAME - rank);
     selectors.into_iter().map(of).max().unwrap_or(0)
 }
 
@@ -63,7 +67,7 @@ impl Selection {
         finding.level == Level::Note
             && finding.fix.as_ref().is_some_and(|fix| !fix.safe)
             && selected(&self.flags) == 0
-            && self.last_first(path).all(|layer| selected(layer) < 2)
+            && self.last_first(path).all(|layer| selected(layer) < BY_OWN_NAME)
     }
 
     fn last_first(&self, path: &str) -> impl Iterator<Item = &Layer> {

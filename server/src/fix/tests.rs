@@ -10,7 +10,7 @@ struct Replace(&'static [(&'static str, &'static str)]);
 
 impl Analysis for Replace {
     fn analyze(&mut self, snapshot: &Snapshot) -> Report {
-        const SYNTAX: Rule = Rule { name: "syntax", family: Family::Syntax, docs: "" };
+        const SYNTAX: Rule = Rule { name: "syntax", family: Family::Syntax, docs: "", formerly: None };
         let places = |text: &'static str| {
             snapshot.files().flat_map(move |file| {
                 let at = move |(start, _)| Location { file: file.id(), span: Span::new(start, start + text.len()) };

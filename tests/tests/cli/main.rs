@@ -8,6 +8,7 @@ mod explain;
 mod fixes;
 mod formats;
 mod limits;
+mod moved_rules;
 mod ordinary_files;
 mod output;
 mod secrets;

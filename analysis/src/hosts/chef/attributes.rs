@@ -11,7 +11,7 @@ use crate::FileId;
 use crate::engine::Descriptions;
 use crate::interpreter::Interpreter;
 use crate::tables::{self, Words};
-use crate::value::{Alphabet, Kind, Read, Source, Spot, Standing, Value, from_yaml};
+use crate::value::{Alphabet, Key, Kind, Read, SettingPath, Source, Spot, Standing, Value, from_yaml};
 
 pub(super) static TABLES: LazyLock<Tables> = LazyLock::new(|| tables::load(include_str!("tables.toml")));
 
@@ -20,6 +20,7 @@ pub(super) static TABLES: LazyLock<Tables> = LazyLock::new(|| tables::load(inclu
 pub(super) struct Tables {
     pub resources: Words,
     pub properties: Words,
+    pub template_methods: Words,
     pub changing_memory: Words,
     pub facts: Descriptions,
 }
@@ -43,7 +44,9 @@ pub(super) fn of_node(interpreter: &mut Interpreter<'_>, key: &Value, spot: Spot
     let (attributes, key) = (interpreter.local(ATTRIBUTES)?, key.constant()?);
     Some(match key.as_str() {
         "to_hash" | "to_h" | "attributes" => attributes,
-        key => fact(key, spot).unwrap_or_else(|| attributes.field(key)),
+        key => fact(key, spot).unwrap_or_else(|| {
+            attributes.field(key).as_setting(|| SettingPath::root(false).child(Key::Name(key.into())))
+        }),
     })
 }
 

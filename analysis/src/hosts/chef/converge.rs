@@ -34,7 +34,7 @@ impl Run<'_> {
             match (resource.kind.as_str(), resource.get("content")) {
                 ("file", Some(content)) => self.write_content(&resource, &content),
                 ("file" | "cookbook_file" | "remote_file" | "remote_directory", _) => {}
-                _ => self.write_templates(&resource, &mut renders),
+                _ => self.under(resource.runs_where(), || self.write_templates(&resource, &mut renders)),
             }
             self.run_command(&resource);
             steps::of(&resource).into_iter().for_each(|step| self.unit.add_step(step));
@@ -68,6 +68,7 @@ impl Run<'_> {
         let nothing = || if resource.kind == "template" { Value::map(Vec::new(), None) } else { Value::absent() };
         let variables = resource.get("variables").filter(|given| given.kind() != Kind::Null).unwrap_or_else(nothing);
         let cookbook = resource.get("cookbook");
+        self.check_source(resource, &sources);
         for (index, source) in sources.iter().enumerate() {
             for file in self.find_templates(source, cookbook.as_ref(), resource.at.file) {
                 let earlier = renders.entry((resource.at, file)).or_default();
@@ -83,7 +84,9 @@ impl Run<'_> {
                     self.unit.link(call.spot_of(0).at, Location { file, span: Default::default() });
                 }
                 let path = paths.get(if paths.len() == sources.len() { index } else { 0 });
-                if let Some(output) = self.render(file, &variables, &resource.helpers) {
+                if let Some(output) =
+                    self.names.rendered_by(resource, || self.render(file, &variables, &resource.helpers))
+                {
                     self.add_site(resource, path.cloned(), Some(file), output);
                 }
             }
@@ -101,6 +104,7 @@ impl Run<'_> {
         });
         self.unit.add_site(Site {
             at: Some(resource.at),
+            reached: resource.runs_where(),
             validator: resource.get("verify").and_then(|command| command.constant()).map(String::from),
             on_change: on_change.collect(),
             keeps_first: resource.is_written_once

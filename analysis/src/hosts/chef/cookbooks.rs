@@ -24,7 +24,7 @@ const ANY_COOKBOOK: &str = "(cookbooks)";
 pub(super) struct Cookbook {
     pub name: String,
     pub root: String,
-    depends: Vec<String>,
+    pub depends: Vec<String>,
     /// It only tries out another one, and is left out.
     pub is_test: bool,
     pub sources: Vec<Implementation>,

@@ -348,6 +348,10 @@ impl Run<'_> {
             if property.is(&interpreter, "sensitive") && value.kind() != Kind::Null && !is_object {
                 value = value.secret(&Secret::new(Evidence::SensitiveProperty, Some(at)));
             }
+            if caller.is_none() {
+                let resource = file_name(self.unit.path(source.file)).trim_end_matches(".rb");
+                value = value.as_input(&format!("{resource}.{name}").into());
+            }
             // A class may declare its parent's property anew.
             entries.retain(|(earlier, _)| earlier != name);
             entries.push((name.clone(), value.named(name, None, self.unit.policy)));

@@ -15,6 +15,7 @@ mod definitions;
 mod edits;
 mod functions;
 mod guards;
+mod references;
 mod resources;
 mod run;
 mod scope;

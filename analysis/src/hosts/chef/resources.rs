@@ -25,6 +25,8 @@ pub(super) struct Resource {
     pub is_definition: bool,
     /// Where the custom resources that made it are declared, outermost first.
     pub callers: Vec<Location>,
+    /// It lies in a custom resource that runs with no caller.
+    pub lacks_caller: bool,
     /// The methods that its template can call.
     pub helpers: Vec<(Name, Closure)>,
     /// What it and the custom resources around it notify.
@@ -48,6 +50,13 @@ impl Resource {
 
     pub fn paths(&self) -> Vec<String> {
         self.get("path").unwrap_or_else(|| self.name.clone()).patterns()
+    }
+
+    /// A guard, or a wait for a notification, leaves open whether it runs once it is declared.
+    pub fn runs_where(&self) -> Condition {
+        let has_guard = self.settings("only_if").chain(self.settings("not_if")).next().is_some();
+        let is_open = has_guard || self.actions().iter().any(|action| action == "nothing");
+        self.reached.clone().and(if is_open { Condition::unknown(self.at, 0) } else { Condition::Always(true) })
     }
 
     /// Empty for the default action, or for one that we cannot tell.
@@ -116,7 +125,7 @@ impl Run<'_> {
                 Some(source) => {
                     self.keep_attributes(interpreter);
                     let before = self.collection.borrow().len();
-                    self.run_actions(source, Some(&resource));
+                    self.under(resource.runs_where(), || self.run_actions(source, Some(&resource)));
                     // A class may render its caller's template in a way that we do not follow, or inherit that.
                     let mut collection = self.collection.borrow_mut();
                     if !source.parts.is_empty() && collection[before..].iter().all(|it| it.kind != "template") {
@@ -159,6 +168,7 @@ impl Run<'_> {
             own_properties: definition.map_or_else(Vec::new, |source| self.property_names(source)),
             is_definition: definition.is_some_and(|source| self.holds_definitions(source)),
             callers: instances.iter().filter_map(|instance| instance.at).collect(),
+            lacks_caller: instances.iter().any(|instance| instance.at.is_none()),
             helpers: Vec::new(),
             notifies: instances.iter().flat_map(|instance| instance.notifies.clone()).collect(),
             reached: interpreter.condition(),

@@ -13,12 +13,13 @@ use super::cookbooks::{Cookbook, Implementation, Repository};
 use super::custom::Instance;
 use super::functions::ENGINE;
 use super::guards::Trial;
+use super::references::Names;
 use super::resources::Resource;
 use crate::FileId;
 use crate::interpreter::{Calls, Interpreter};
 use crate::paths::parent;
 use crate::unit::Unit;
-use crate::value::{Closure, Standing, Value};
+use crate::value::{Closure, Condition, Standing, Value};
 
 pub(super) struct Run<'r> {
     pub unit: &'r Unit<'r>,
@@ -37,6 +38,9 @@ pub(super) struct Run<'r> {
     pub rendering: RefCell<Calls<FileId>>,
     /// Set while a guard runs.
     pub guard: RefCell<Option<Trial>>,
+    /// What must hold for the running actions or template to be reached.
+    reached: RefCell<Condition>,
+    pub names: Names,
     included: RefCell<FxHashSet<FileId>>,
     libraries: OnceCell<FxHashMap<Name, Vec<Closure>>>,
 }
@@ -59,7 +63,22 @@ impl<'r> Run<'r> {
     pub fn new(unit: &'r Unit<'r>, repository: &'r Repository, index: Option<usize>) -> Self {
         let (open, instances, collection, rendering, guard, included, libraries) = Default::default();
         let attributes = RefCell::new(no_attributes());
-        Self { unit, repository, index, attributes, open, instances, collection, rendering, guard, included, libraries }
+        let reached = RefCell::new(Condition::Always(true));
+        Self {
+            unit,
+            repository,
+            index,
+            attributes,
+            reached,
+            names: Names::default(),
+            open,
+            instances,
+            collection,
+            rendering,
+            guard,
+            included,
+            libraries,
+        }
     }
 
     pub fn cookbook(&self) -> Option<&'r Cookbook> {
@@ -68,17 +87,22 @@ impl<'r> Run<'r> {
 
     pub fn analyse(&self) {
         let Some(cookbook) = self.cookbook().filter(|cookbook| !cookbook.is_test) else { return };
+        self.unit.set_root(Some(cookbook.root.as_str().into()));
         self.load_attributes();
         let declared = self.attributes.borrow().clone();
         for recipe in cookbook.scripts(self.unit, "recipes") {
-            self.include(recipe);
-            self.converge();
+            self.unit.standalone(|| {
+                self.include(recipe);
+                self.converge();
+            });
             self.attributes.replace(declared.clone());
         }
         for source in &cookbook.sources {
-            self.run_actions(source, None);
-            self.leave_places_to_callers(source);
-            self.converge();
+            self.unit.standalone(|| {
+                self.run_actions(source, None);
+                self.leave_places_to_callers(source);
+                self.converge();
+            });
             self.attributes.replace(declared.clone());
         }
         for file in self.unit.under(&format!("{}/templates", cookbook.root)) {
@@ -125,9 +149,18 @@ impl<'r> Run<'r> {
 
     /// An interpreter for a file, which sees the node's attributes.
     pub fn interpreter(&self, file: FileId) -> Interpreter<'_> {
-        let mut interpreter = Interpreter::new(self.unit, &ENGINE, self, file);
+        let mut interpreter =
+            Interpreter::new(self.unit, &ENGINE, self, file).reached_where(self.reached.borrow().clone());
         interpreter.bind(ATTRIBUTES, self.attributes.borrow().clone());
         interpreter
+    }
+
+    /// Runs `work`, whose interpreters start from the condition.
+    pub fn under<T>(&self, condition: Condition, work: impl FnOnce() -> T) -> T {
+        let outer = self.reached.replace(condition);
+        let result = work();
+        self.reached.replace(outer);
+        result
     }
 
     /// Takes over what an interpreter has done to the attributes.

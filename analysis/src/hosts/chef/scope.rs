@@ -1,23 +1,30 @@
 //! What names mean in a recipe, a custom resource or a template.
 
-use renderlint_parser::ast::{CallStyle, Name};
+use renderlint_parser::ast::{self, CallStyle, Name};
 use renderlint_parser::ruby::ATTRIBUTES;
 
 use super::attributes;
 use super::run::Run;
 use super::templates::VARIABLES;
-use crate::interpreter::{Call, Interpreter, Scope};
+use crate::Location;
+use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
 use crate::libraries::operations::logic;
 use crate::libraries::ruby;
 use crate::value::{Kind, Shape, Spot, Standing, Value};
 
 impl Scope for Run<'_> {
-    fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
+    fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         match name.as_str() {
             "node" | "@node" => Some(Value::handle("node")),
             "@new_resource" if self.rendering.borrow().is_empty() => interpreter.local("new_resource"),
             _ => match name.strip_prefix('@') {
-                Some(key) => Some(interpreter.local(VARIABLES)?.field(key)),
+                Some(key) => {
+                    let variables = interpreter.local(VARIABLES)?;
+                    self.misspelt_variable(interpreter, &variables, name, spot.at)
+                        .into_iter()
+                        .for_each(|it| interpreter.report(it));
+                    Some(variables.field(key))
+                }
                 None => ruby::constant(name),
             },
         }
@@ -30,6 +37,16 @@ impl Scope for Run<'_> {
     fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         let known = (handle == "node").then(|| attributes::of_node(interpreter, key, spot)).flatten();
         Some(known.unwrap_or_else(|| Value::data(Kind::Any)))
+    }
+
+    fn key_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        self.misspelt_attribute(interpreter, read).into_iter().for_each(|it| interpreter.report(it));
+    }
+
+    fn call_written(&self, interpreter: &Interpreter<'_>, call: &ast::Call, at: Location) {
+        if call.style == CallStyle::Function && call.arguments.is_empty() {
+            self.bare_word(interpreter, &call.name, at).into_iter().for_each(|it| interpreter.report(it));
+        }
     }
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {

@@ -10,6 +10,7 @@ use super::run::Run;
 use crate::interpreter::{Call, Interpreter};
 use crate::paths::{below, fits};
 use crate::site::{Setting, Sink, Site};
+use crate::tracker::Program;
 use crate::value::{Closure, Kind, Shape, Value};
 use crate::{Dialect, FileId, Location, Span, limits};
 
@@ -17,7 +18,7 @@ use crate::{Dialect, FileId, Location, Span, limits};
 pub(super) const VARIABLES: &str = "(variables)";
 
 /// Whether a `Value::patterns` string has any text of its own that tells templates apart.
-fn is_telling(pattern: &str) -> bool {
+pub(super) fn is_telling(pattern: &str) -> bool {
     let literals = pattern.trim_end_matches(".erb").split('{').map(|part| part.rsplit('}').next().unwrap_or(part));
     literals.flat_map(str::chars).any(char::is_alphanumeric)
 }
@@ -45,9 +46,12 @@ impl Run<'_> {
         cookbooks.into_iter().find_map(in_cookbook).unwrap_or_default()
     }
 
+    pub fn program(&self, file: FileId) -> Option<Program> {
+        self.unit.program(file, Dialect::Erb, Flavor::Erubis, |text| ruby::parse_erb(text, Flavor::Erubis))
+    }
+
     pub fn render(&self, file: FileId, variables: &Value, helpers: &[(Name, Closure)]) -> Option<Value> {
-        let program =
-            self.unit.program(file, Dialect::Erb, Flavor::Erubis, |text| ruby::parse_erb(text, Flavor::Erubis))?;
+        let program = self.program(file)?;
         let arguments = || variables.items().known.into_iter().map(|(_, value)| value).collect();
         if !self.rendering.borrow_mut().enter(file, limits::RECURSION, arguments) {
             return None;
@@ -82,7 +86,8 @@ impl Run<'_> {
             sources.iter().flat_map(|source| self.find_templates(source, cookbook.as_ref(), interpreter.file()));
         let outputs = files.filter_map(|file| {
             self.unit.link(call.spot_of(0).at, Location { file, span: Span::default() });
-            self.render(file, &variables, &helpers)
+            let reached = interpreter.uncaught();
+            self.under(reached, || self.render(file, &variables, &helpers))
         });
         let outputs: Vec<_> = outputs.collect();
         if outputs.is_empty() { Value::vague(Kind::Any) } else { Value::one_of(outputs) }

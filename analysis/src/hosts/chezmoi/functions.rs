@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use renderlint_parser::yaml::Schema;
 
 use crate::engine::{Engine, Row, Table, row, signatures};
+use crate::escape::Escape;
 use crate::evidence::names::{self, Meaning};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::go::{self, GoFixSyntax};
@@ -28,8 +29,10 @@ fn rows() -> Vec<Row> {
         row("fromYaml fromJsonc").runs(|interpreter, call| data::parsed(interpreter, call, Schema::Yaml12)),
         row("fromToml fromIni").runs(|_, call| call.derived(Kind::Any).with(|facts| facts.secret = None)),
         row("comment ensureLinePrefix").subject_last().runs(|_, call| text::prefixed(call, call.text(1, "", ""))),
+        row("shellQuote").escapes(Escape::ShellWord),
+        row("include includeTemplate shellQuoteList").returns(Kind::Text),
         row("joinPath").runs(paths::join),
-        row("warnf writeToStdout exit abortEmpty").runs(|_, _| Value::str("")),
+        row("debugf warnf writeToStdout exit abortEmpty").runs(|_, _| Value::str("")),
         row("env").runs(|it, call| outside::environment(it, &call.subject())).reads(Source::Environment).expected(),
         row("output outputList").runs(output).reads(Source::Command).expected(),
         row("awsSecretsManager bitwarden bitwardenFields bitwardenSecrets dashlanePassword dopplerProjectJson \
@@ -47,7 +50,7 @@ fn rows() -> Vec<Row> {
             .runs(|interpreter, call| stores::text(call.arguments.last(), call.spot.at, interpreter.unit.policy)),
         row("keyring keeperFindPassword")
             .runs(|interpreter, call| stores::text(None, call.spot.at, interpreter.unit.policy)),
-        row("passRaw gopassRaw onepasswordDocument dashlaneNote")
+        row("passRaw gopassCat gopassRaw onepasswordDocument dashlaneNote")
             .runs(|interpreter, call| document(interpreter, call, call.arguments.first())),
         row("keepassxcAttachment").runs(|interpreter, call| document(interpreter, call, call.arguments.last())),
         row("bitwardenAttachment bitwardenAttachmentByRef")

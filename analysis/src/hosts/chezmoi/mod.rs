@@ -7,6 +7,7 @@ mod data;
 mod directives;
 mod functions;
 mod names;
+mod references;
 mod run;
 
 use std::collections::BTreeSet;

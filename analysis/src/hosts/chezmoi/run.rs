@@ -7,21 +7,21 @@ use super::data::{self, BUILT_IN};
 use super::directives::{self, MODIFY_TEMPLATE, program};
 use super::functions::ENGINE;
 use super::names::{self, Kind, Target};
-use crate::interpreter::{Call, Interpreter, Scope};
-use crate::libraries::go::{Named, render};
+use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
+use crate::libraries::go::{Named, SPRIG_ARGUMENTS, check_functions, render};
 use crate::libraries::operations::{outside, stores};
 use crate::paths::{below, file_name, join};
 use crate::site::{Declared, FileSink, Mode, Setting, Sink, Site};
 use crate::tracker::DirEntry;
 use crate::tracker::Program;
 use crate::unit::Unit;
-use crate::value::{self, Piece, Shape, Spot, Standing, Value};
+use crate::value::{self, Piece, SettingPath, Shape, Spot, Standing, Value};
 use crate::{File, FileId, Related, Span};
 
 pub(super) struct SourceRender<'a> {
-    unit: &'a Unit<'a>,
-    root: &'a str,
-    files: Vec<DirEntry<'a>>,
+    pub unit: &'a Unit<'a>,
+    pub root: &'a str,
+    pub files: Vec<DirEntry<'a>>,
     /// From `.chezmoitemplates`.
     shared: Named,
     dot: Value,
@@ -38,7 +38,7 @@ fn shared_name(path: &str) -> Option<&str> {
     path.split_once("/.chezmoitemplates/").map(|(_, name)| name).filter(|name| !file_name(name).starts_with('.'))
 }
 
-fn is_config(path: &str) -> bool {
+pub(super) fn is_config(path: &str) -> bool {
     file_name(path).starts_with(".chezmoi.") && path.ends_with(".tmpl")
 }
 
@@ -49,7 +49,9 @@ impl<'a> SourceRender<'a> {
         let mut shared = Named::default();
         for file in &files {
             if let Some(name) = shared_name(file.path()) {
-                program(unit, file.id()).into_iter().for_each(|program| shared.add(Some(name), &program));
+                let Some(program) = program(unit, file.id()) else { continue };
+                check_functions(unit, &ENGINE, &program, |_| None);
+                shared.add(Some(name), &program);
             } else if file.path()[root.len()..].contains("/.chezmoidata") {
                 let data = data::of_file(unit, file.id()).filter(|data| data.kind() == value::Kind::Map);
                 dot = data.iter().fold(dot, |dot, data| data::merged(&dot, data));
@@ -60,9 +62,14 @@ impl<'a> SourceRender<'a> {
 
     fn output(&self, file: FileId) -> Option<Value> {
         let program = &program(self.unit, file)?;
+        check_functions(self.unit, &ENGINE, program, |_| None);
         let mut scope = InFile { run: self, program, own: Named::default() };
         scope.own.add(None, program);
-        Some(render(&Interpreter::new(self.unit, &ENGINE, &scope, file), program, &self.dot))
+        Some(render(
+            &Interpreter::new(self.unit, &ENGINE, &scope, file),
+            program,
+            &self.dot.clone().as_setting(|| SettingPath::root(false)),
+        ))
     }
 
     fn site(&self, file: FileId, sink: Sink) -> Option<Site> {
@@ -72,6 +79,7 @@ impl<'a> SourceRender<'a> {
     }
 
     pub fn render(mut self) {
+        self.unit.set_root(Some(self.root.into()));
         for file in self.files.clone().into_iter().filter(|file| is_config(file.path())) {
             let Some(site) = self.site(file.id(), Sink::Document("chezmoi's configuration")) else { continue };
             let data = data::of_config(self.unit, file.id(), &site.output);
@@ -168,12 +176,25 @@ impl Scope for InFile<'_> {
         }
     }
 
+    fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        self.run.misspelt_key(read).into_iter().for_each(|bad| interpreter.report(bad));
+    }
+
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         let run = self.run;
+        // chezmoi's own versions of these take more.
+        if !matches!(call.name.as_str(), "toPrettyJson" | "toStrings") {
+            SPRIG_ARGUMENTS.check(interpreter, call);
+        }
+        run.missing_file(interpreter, call).into_iter().for_each(|bad| interpreter.report(bad));
         Some(match call.name.as_str() {
             "template" => {
                 let name = call.subject().constant();
                 let is_own = definitions(&self.program.template).any(|function| Some(&function.name) == name.as_ref());
+                // An included file has definitions of its own.
+                if !is_own && !run.files.is_empty() && call.spot.at.file == self.program.file {
+                    run.shared.check_name(interpreter, call);
+                }
                 if is_own { &self.own } else { &run.shared }.call(interpreter, call)
             }
             "includeTemplate" if run.find(call, &[".chezmoitemplates"]).is_some() => run.shared.call(interpreter, call),

@@ -6,7 +6,7 @@ use renderlint_parser::Embedding;
 
 use crate::engine::{Code, Engine, FixSyntax, Intent, NullBecomes, Part, Table, row};
 use crate::escape::Escape;
-use crate::libraries::consul::{FIX_SYNTAX, looked_up, table};
+use crate::libraries::consul::{FIX_SYNTAX, UNKNOWN_WORD, looked_up, table};
 use crate::libraries::go::{self, GoFixSyntax};
 use crate::libraries::hcl::HclFixSyntax;
 use crate::libraries::operations::{data, outside};
@@ -22,9 +22,6 @@ pub(super) static PACK: Engine = go::engine("nomad", "nomad-pack", LazyLock::new
 
 static SPRIG: GoFixSyntax = GoFixSyntax { name: |name| (name != "toYaml").then_some(name) };
 
-/// Stands for an outer tag of unknown value inside an inner action.
-pub(super) const UNKNOWN_WORD: &str = "_unknown_value";
-
 /// The environment is the task's own, which the job declares.
 fn in_task() -> Table {
     table(vec![row("env mustEnv envOrDefault").runs(looked_up), row(UNKNOWN_WORD).returns(Kind::Any)])
@@ -34,10 +31,17 @@ fn pack_table() -> Table {
     let own = [
         row("toStringList").runs(|_, call| data::serialised(call, Escape::JSON, true)),
         row("fileContents").runs(|_, call| outside::contents(call, &call.subject())),
-        row("nomadNamespaces nomadNamespace nomadRegions").returns(Kind::Any).reads(Source::Live),
-        row("meta packPath").runs(|_, _| Value::unknown(Kind::Text)),
-        row("metas deps depsTree").runs(|_, _| Value::unknown(Kind::Any)),
+        row("nomadNamespaces nomadNamespace nomadRegions nomadVariable nomadVariables")
+            .returns(Kind::Any)
+            .reads(Source::Live),
+        row("meta must_meta packPath fileRelative").runs(|_, _| Value::unknown(Kind::Text)),
+        row("metas deps deps_tree vars var must_var tpl").runs(|_, _| Value::unknown(Kind::Any)),
         row("spewDump spewPrintf").returns(Kind::Text),
+        row(
+            "customSpew withIndent withMaxDepth withDisableMethods withDisablePointerMethods withSortKeys withSpewKeys \
+             withDisablePointerAddresses withDisableCapacities withContinueOnMethod",
+        )
+        .returns(Kind::Any),
     ];
     Table::new(go::rows().chain(own), &[])
 }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use renderlint_parser::go::{self, Options};
 use renderlint_parser::{Source, hcl};
 
-use super::engines::UNKNOWN_WORD;
 use crate::engine::Engine;
 use crate::formats::HoleId;
 use crate::layout::Layout;
 use crate::layout::document::places::Places;
+use crate::libraries::consul::UNKNOWN_WORD;
 use crate::libraries::go::program;
 use crate::resources::consul::scope::render;
 use crate::tracker::Program;

@@ -8,6 +8,7 @@ mod engines;
 mod job;
 mod layers;
 mod pack;
+mod scope;
 mod variables;
 
 use super::{Host, Independent, Project};

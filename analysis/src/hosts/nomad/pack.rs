@@ -11,12 +11,13 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::block::{self, Rendered};
 use super::engines::{IN_PACK, PACK};
 use super::layers::Laid;
+use super::scope::InPack;
 use super::variables::{Variables, document};
 use crate::formats::{HoleId, NOMAD_JOB};
-use crate::interpreter::{Call, Interpreter, Scope};
+use crate::interpreter::Interpreter;
 use crate::layout::{Layout, Planner};
-use crate::libraries::go::{Named, program, render};
-use crate::paths::{file_name, has_extension};
+use crate::libraries::go::{Named, check_functions, program, render};
+use crate::paths::{file_name, has_extension, parent};
 use crate::resources::consul::stanza::Stanza;
 use crate::site::{Sink, Site};
 use crate::tracker::DirEntry;
@@ -25,7 +26,7 @@ use crate::value::{Kind, Piece, Shape, Value};
 use crate::{FileId, Span};
 
 /// The key of the dot under which a pack finds its own variables, in the older syntax. Ours keeps them there for both.
-const OWN: &str = "my";
+pub(super) const OWN: &str = "my";
 
 #[derive(Default, Hash)]
 pub(super) struct Pack {
@@ -56,16 +57,19 @@ impl Pack {
     }
 
     pub fn run(&self, unit: &Unit<'_>) {
+        unit.set_root(self.metadata.map(|file| parent(unit.path(file)).into()));
         let options = Options { left: "[[".into(), right: "]]".into() };
         let programs =
             |files: &[FileId]| files.iter().filter_map(|&file| program(unit, file, &options)).collect::<Vec<_>>();
-        let (own, mut scope) = (programs(&self.templates), Helpers(Named::default()));
-        programs(&self.borrowed).iter().chain(&own).for_each(|program| scope.0.add(None, program));
+        let (own, mut named) = (programs(&self.templates), Named::default());
+        programs(&self.borrowed).iter().chain(&own).for_each(|program| named.add(None, program));
         let variables = self.variables(unit).unwrap_or_else(|| Value::unknown(Kind::Any));
         let names = [OWN.into(), self.name.as_str().into()].into_iter().chain(self.declared_name(unit));
         let dot = Value::map(names.map(|name| (name, variables.clone())).collect(), Some(Value::unknown(Kind::Any)));
+        let scope = InPack { pack: self, named, dot: dot.clone(), dependencies: self.dependencies(unit) };
         for program in &own {
             let path = unit.file(program.file).path();
+            check_functions(unit, &PACK, program, |_| None);
             if is_helper(path) {
                 unit.enter(program);
                 continue;
@@ -93,6 +97,18 @@ impl Pack {
             ExprKind::Str(name) if *name != self.name && name != OWN => Some(name.clone()),
             _ => None,
         }
+    }
+
+    /// The names and aliases of the packs that it depends on. `None` where the metadata does not tell.
+    fn dependencies(&self, unit: &Unit<'_>) -> Option<Vec<Name>> {
+        let document = document(unit, self.metadata?);
+        document.body.blocks("pack").next().filter(|_| document.errors.is_empty())?;
+        let names = document.body.blocks("dependency").flat_map(|block| {
+            let given = block.body.attributes.iter().filter(|it| matches!(it.name.as_str(), "name" | "alias"));
+            let given = given.filter_map(|it| if let ExprKind::Str(name) = &it.value.kind { Some(name) } else { None });
+            block.labels.iter().chain(given).cloned()
+        });
+        Some(names.collect())
     }
 
     fn variables(&self, unit: &Unit<'_>) -> Option<Value> {
@@ -147,27 +163,6 @@ fn add_blocks(unit: &Unit<'_>, layout: &Layout, seen: &mut FxHashSet<u64>) {
                 &driver,
                 Rendered { engine: &IN_PACK, output, program: None, in_job: laid.tags() },
             );
-        }
-    }
-}
-
-struct Helpers(Named);
-
-impl Scope for Helpers {
-    fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
-        match (call.name.as_str(), &call.arguments[..]) {
-            ("template", _) => Some(self.0.call(interpreter, call)),
-            ("vars", [dot]) => Some(dot.field(OWN)),
-            ("var" | "must_var", [path, dot]) => Some(match path.constant() {
-                Some(path) => {
-                    let step = |whole, key: &str| interpreter.field(&whole, &key.into(), call.spot);
-                    // Messages then give the variable's name, not the call.
-                    path.split('.').fold(dot.field(OWN), step).with(|facts| facts.used_at = None)
-                }
-                None => Value::unknown(Kind::Any),
-            }),
-            ("tpl", [text, _]) => Some(Value::derived(Kind::Text, [text])),
-            _ => None,
         }
     }
 }

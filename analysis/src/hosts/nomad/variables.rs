@@ -11,11 +11,12 @@ use crate::interpreter::{Call, Interpreter, Scope};
 use crate::libraries::hcl::{Constraint, ENGINE};
 use crate::libraries::operations::outside;
 use crate::resources::consul::stanza;
+use crate::tracker::Tracker;
 use crate::unit::Unit;
 use crate::value::{Kind, Spot, Standing, Value};
 use crate::{FileId, Location, Span};
 
-pub(super) fn document(unit: &Unit<'_>, file: FileId) -> Arc<Document> {
+pub(super) fn document(unit: &Tracker<'_>, file: FileId) -> Arc<Document> {
     let file = unit.file(file);
     file.derived((), || hcl::parse(Source::file(file.text())))
 }
@@ -44,7 +45,7 @@ impl<'a> Variables<'a> {
     pub fn all(&self) -> Value {
         let entry = |block: &Block| {
             let name = block.labels.first()?;
-            Some((name.clone(), self.declared(block).named(name, None, self.unit.policy)))
+            Some((name.clone(), self.declared(block).as_input(name).named(name, None, self.unit.policy)))
         };
         Value::map(self.body.blocks("variable").filter_map(entry).collect(), None)
     }
@@ -62,7 +63,7 @@ impl<'a> Variables<'a> {
         // A default is converted to the declared type.
         let default = default.filter(|value| kind == Kind::Any || value.kind() == kind);
         let value = default.unwrap_or_else(|| {
-            let constraint = Constraint { file: self.file, constant: &|expr| self.evaluate(expr) };
+            let constraint = Constraint { file: self.file, constant: &|expr| self.evaluate(expr), closed: &|_| () };
             let (unknown, name) = (Value::unknown(kind), block.labels.first().map_or("", Name::as_str));
             block.body.attribute("type").map_or(unknown.clone(), |it| constraint.conformed(name, &unknown, &it.value))
         });

@@ -9,9 +9,9 @@ use super::hiera::Found;
 use super::resources::Attribute;
 use super::{facts, types};
 use crate::interpreter::{Call, Interpreter, Truth, equal};
-use crate::libraries::operations::{lists, regex};
+use crate::libraries::operations::{lists, logic, regex};
 use crate::limits;
-use crate::value::{Kind, Shape, Standing, Value};
+use crate::value::{Ask, Kind, Shape, Standing, Value};
 
 impl Frame<'_> {
     pub fn function(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
@@ -40,7 +40,7 @@ impl Frame<'_> {
             }
             name if name.contains('.') => return method_of_facts(interpreter, call),
             name if name.contains("::") && EPP.functions.find(name, call.style).is_none() => {
-                self.written_function(call)?
+                self.written_function(interpreter, call)?
             }
             _ => return None,
         })
@@ -90,7 +90,21 @@ impl Frame<'_> {
             Truth::Today(true) => 3,
             Truth::Always(true) => 4,
         };
-        answers.into_iter().max_by_key(rank).unwrap_or_else(|| Value::unknown(Kind::Bool))
+        let answer = answers.into_iter().max_by_key(rank).unwrap_or_else(|| Value::unknown(Kind::Bool));
+        let is_constant = |option: &Value| option.standing() == Standing::Fixed && option.scalar_text().is_some();
+        match call.after(1) {
+            [only] if only.kind() == Kind::Null => logic::asked(answer, call, Ask::NotNull, false),
+            [only]
+                if let Some((name, [])) = types::parts(only)
+                    && matches!(name.as_str(), "undef" | "notundef") =>
+            {
+                logic::asked(answer, call, Ask::NotNull, name != "undef")
+            }
+            all if !strings_are_patterns && all.iter().all(is_constant) => {
+                logic::asked(answer, call, Ask::Equals(Value::one_of(all.iter().cloned())), true)
+            }
+            _ => answer,
+        }
     }
 
     /// `lookup(name, type, merge, default)`, `lookup(name, options)` or `hiera(name, default)`.
@@ -112,7 +126,7 @@ impl Frame<'_> {
         if key.is_empty() { value } else { value.named(&key, Some(call.spot.at), interpreter.unit.policy) }
     }
 
-    fn written_function(&self, call: &Call) -> Option<Value> {
+    fn written_function(&self, interpreter: &Interpreter<'_>, call: &Call) -> Option<Value> {
         let defined = self.catalog.definition(&call.name, DefinitionKind::Function);
         let defined = defined.filter(|_| self.calls < limits::PUPPET_CALLS)?;
         self.catalog.unit.link(call.spot.at, defined.at());
@@ -120,9 +134,16 @@ impl Frame<'_> {
             Attribute::unplaced(&parameter.name[1..], value.clone())
         };
         let arguments: Vec<_> = defined.parameters.iter().zip(&call.arguments).map(argument).collect();
+        let reached = interpreter.uncaught();
         let (via, calls) = (self.via.clone(), self.calls + 1);
-        let frame =
-            Frame { via, calls, world: self.world, declares: self.declares, ..Frame::of(self.catalog, &defined) };
+        let frame = Frame {
+            via,
+            reached,
+            calls,
+            world: self.world,
+            declares: self.declares,
+            ..Frame::of(self.catalog, &defined)
+        };
         let last = frame.enter(&arguments).unwrap_or_else(|| Value::unknown(Kind::Any));
         Some(Value::one_of(frame.returned.take().into_iter().chain([last])).weakened(Standing::Data))
     }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::frame::{Frame, Variables};
 use super::layout::{Layout, Part};
+use super::references::Names;
 use super::resources::Declared;
 use super::templates::Rendered;
 use crate::hosts::memo::Memo;
@@ -33,6 +34,7 @@ pub(super) struct Catalog<'a> {
     pub rendering: RefCell<Calls<Location>>,
     pub declared: RefCell<Declared>,
     pub rendered: RefCell<Vec<Rendered>>,
+    pub names: Names,
     definitions: RefCell<FxHashMap<(Name, u8), Option<Defined>>>,
     aliases: Memo<Name>,
 }
@@ -82,21 +84,36 @@ pub(super) fn outline(file: &File) -> Option<Outline> {
 
 impl<'a> Catalog<'a> {
     pub fn new(unit: &'a Unit<'a>, layout: &'a Layout, part: &'a Part) -> Self {
-        let (classes, worlds, followed, rendering, declared, rendered, definitions, aliases) = Default::default();
-        Self { unit, layout, part, classes, worlds, followed, rendering, declared, rendered, definitions, aliases }
+        let (classes, worlds, followed, rendering, declared, rendered, names, definitions, aliases) =
+            Default::default();
+        Self {
+            unit,
+            layout,
+            part,
+            classes,
+            worlds,
+            followed,
+            rendering,
+            declared,
+            rendered,
+            names,
+            definitions,
+            aliases,
+        }
     }
 
     pub fn compile(&self) {
+        self.unit.set_root(Some(self.part.root.as_str().into()));
         for &file in self.part.manifests.iter().filter(|file| self.unit.text(**file).is_some()) {
             let manifest = self.manifest(file);
             manifest.error.iter().for_each(|error| self.unit.malformed(file, "Puppet", error));
             Frame::new(self, file).run(&manifest.body);
             for defined in self.definitions_in(file) {
-                match defined.kind {
+                self.unit.standalone(|| match defined.kind {
                     DefinitionKind::Class => drop(self.class_variables(0, &defined)),
                     DefinitionKind::DefinedType | DefinitionKind::Node => drop(Frame::of(self, &defined).enter(&[])),
                     DefinitionKind::Function | DefinitionKind::TypeAlias => {}
-                }
+                });
             }
         }
         self.add_sites();

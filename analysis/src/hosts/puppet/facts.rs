@@ -16,6 +16,8 @@ pub(super) static TABLES: LazyLock<Tables> = LazyLock::new(|| tables::load(inclu
 #[derive(serde::Deserialize)]
 pub(super) struct Tables {
     facts: Descriptions,
+    pub top_scope: tables::Words,
+    pub template_methods: tables::Words,
     pub stdlib: Descriptions,
 }
 

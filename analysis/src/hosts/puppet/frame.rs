@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use renderlint_parser::ast::{Name, Stmt};
+use renderlint_parser::ast::{self, Name, Stmt};
 use renderlint_parser::puppet::{DefinitionKind, TypedParameter};
 use smol_str::format_smolstr;
 
@@ -13,7 +13,7 @@ use super::hiera::Found;
 use super::resources::Attribute;
 use super::{facts, sensitive, types};
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::value::{Alphabet, Kind, Shape, Spot, Standing, Value};
+use crate::value::{Alphabet, Condition, Kind, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
 
 /// Variables by their names with the `$`, and those of the class that they inherit from.
@@ -45,6 +45,8 @@ pub(super) struct Frame<'a> {
     pub declares: bool,
     /// The declarations that led here, outermost first.
     pub via: Vec<Location>,
+    /// What must hold for them to be reached.
+    pub reached: Condition,
     /// How many functions are running.
     pub calls: usize,
     /// Where its resource defaults are kept.
@@ -58,7 +60,8 @@ impl<'a> Frame<'a> {
     /// For code outside any definition.
     pub fn new(catalog: &'a Catalog<'a>, file: FileId) -> Self {
         let (defined, world, via, calls, defaults, inherited, returned) = Default::default();
-        Self { catalog, file, defined, world, declares: true, via, calls, defaults, inherited, returned }
+        let reached = Condition::Always(true);
+        Self { catalog, file, defined, world, declares: true, via, reached, calls, defaults, inherited, returned }
     }
 
     pub fn of(catalog: &'a Catalog<'a>, defined: &Defined) -> Self {
@@ -68,7 +71,7 @@ impl<'a> Frame<'a> {
     }
 
     pub fn interpreter(&self) -> Interpreter<'_> {
-        Interpreter::new(self.catalog.unit, &EPP, self, self.file)
+        Interpreter::new(self.catalog.unit, &EPP, self, self.file).reached_where(self.reached.clone())
     }
 
     pub fn run(&self, code: &[Stmt]) -> Option<Value> {
@@ -117,7 +120,22 @@ impl<'a> Frame<'a> {
             // What takes a file's content allows `Sensitive` for the few callers that have a secret.
             !parameter.name.ends_with("content") || sensitive::is_wrapped(self.catalog.sample(declared).subject())
         });
-        self.typed(value.defined_at(at), declared.as_ref()).named(&parameter.name, Some(at), self.catalog.unit.policy)
+        let value = self.typed(value.defined_at(at), declared.as_ref());
+        let value = match &self.defined {
+            // Hiera can set what a declaration leaves out, but only for a class.
+            Some(own) if given.is_none() && (self.class().is_some() || self.via.is_empty() && self.calls == 0) => {
+                value.as_input(&format_smolstr!("{}::{}", own.name, &parameter.name[1..]))
+            }
+            _ => match given {
+                Some(given)
+                    if given.basis().is_some() && given.alternatives().iter().all(|it| it.kind() != Kind::Null) =>
+                {
+                    value.based_like(given)
+                }
+                _ => value,
+            },
+        };
+        value.named(&parameter.name, Some(at), self.catalog.unit.policy)
     }
 
     pub fn typed(&self, value: Value, declared: Option<&Value>) -> Value {
@@ -187,6 +205,10 @@ impl Scope for Frame<'_> {
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         let key = key.constant().filter(|_| !matches!(key.shape(), Shape::OneOf(_)));
         facts::is_tree(handle).then(|| facts::field(handle, key.as_deref(), spot))
+    }
+
+    fn call_written(&self, _: &Interpreter<'_>, call: &ast::Call, at: Location) {
+        self.catalog.names.note_keys(call, at);
     }
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {

@@ -15,7 +15,7 @@ use crate::libraries::operations::{
     Sequence, commands, data, lists, logic, maps, numbers, outside, paths, sets, text, volatile,
 };
 use crate::libraries::ruby;
-use crate::value::{Alphabet, Kind, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Ask, Condition, Kind, Shape, Source, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
@@ -35,13 +35,18 @@ pub(super) fn rows() -> Vec<Row> {
         row("then").runs(lambdas::then),
         row("lest").runs(lambdas::lest),
         // The render ends there, so no value comes of it.
-        row("fail").runs(|_, _| Value::of(Shape::Undefined).weakened(Standing::Supposed)),
+        row("fail").runs(|interpreter, _| {
+            interpreter.stop(Condition::Always(true));
+            Value::of(Shape::Undefined).weakened(Standing::Supposed)
+        }),
         row("notice info debug warning err crit alert emerg deprecation tag realize assert_private ensure_packages \
              validate_legacy validate_re validate_bool validate_string validate_array validate_hash validate_integer \
              validate_absolute_path")
         .runs(|_, _| Value::of(Shape::Null)),
-        row("empty")
-            .runs(|_, call| logic::verdict(call, |it| if it.is_unset() { Some(true) } else { logic::is_empty(it) })),
+        row("empty").runs(|_, call| {
+            let is_empty = logic::verdict(call, |it| if it.is_unset() { Some(true) } else { logic::is_empty(it) });
+            logic::asked(is_empty, call, Ask::Filled, false)
+        }),
         row("is_array").runs(|_, call| logic::has_kind(call, &[Kind::List])),
         row("is_hash").runs(|_, call| logic::has_kind(call, &[Kind::Map])),
         row("is_string").runs(|_, call| logic::has_kind(call, &[Kind::Text])),

@@ -98,7 +98,7 @@ impl Layout {
     }
 
     /// Of the modules with this name, the one nearest to the path `from`.
-    fn root_of(&self, unit: &Unit<'_>, module: &str, from: &str) -> Option<&str> {
+    pub fn root_of(&self, unit: &Unit<'_>, module: &str, from: &str) -> Option<&str> {
         unit.look_up(&module_key(module));
         let shared = |root: &&String| root.split('/').zip(from.split('/')).take_while(|(a, b)| a == b).count();
         self.modules.get(module)?.iter().max_by_key(shared).map(String::as_str)

@@ -15,6 +15,7 @@ mod hiera;
 mod lambdas;
 mod layout;
 mod puppetdb;
+mod references;
 mod resources;
 mod sensitive;
 mod sinks;

@@ -237,8 +237,8 @@ impl Frame<'_> {
 
     fn follow(&self, interpreter: &Interpreter<'_>, defined: &Defined, arguments: &[Attribute], at: Location) {
         let catalog = self.catalog;
-        let mut frame =
-            Frame { world: self.world, via: [&self.via[..], &[at]].concat(), ..Frame::of(catalog, defined) };
+        let (via, reached) = ([&self.via[..], &[at]].concat(), interpreter.condition());
+        let mut frame = Frame { world: self.world, via, reached, ..Frame::of(catalog, defined) };
         catalog.declared.borrow_mut().nest(frame.defaults, self.defaults);
         let is_class = defined.kind == DefinitionKind::Class;
         // A module's classes share its main class's arguments, through qualified names.

@@ -16,7 +16,7 @@ use crate::Related;
 use crate::formats::SHELL;
 use crate::resources::{commands, texts};
 use crate::site::{Diff, Sink, Site, Step};
-use crate::value::{Kind, Shape, Spot, Value};
+use crate::value::{Condition, Kind, Shape, Spot, Value};
 
 /// The templates' outputs, and which of them some site holds.
 struct Outputs {
@@ -92,11 +92,11 @@ impl Catalog<'_> {
         }
         // A template that another one renders ends before it.
         for index in (0..outputs.all.len()).rev() {
-            let Rendered { output, engine, template, call, .. } = outputs.all[index].clone();
+            let Rendered { output, engine, template, call, reached, .. } = outputs.all[index].clone();
             if template.is_some() && !outputs.placed.contains(&index) {
                 outputs.place(&output);
                 let site = Site::new(engine, sensitive::accepted(&output), Sink::Unknown);
-                self.unit.add_site(Site { at: Some(call), template, owner: self.owner(), ..site });
+                self.unit.add_site(Site { at: Some(call), template, reached, owner: self.owner(), ..site });
             }
         }
     }
@@ -148,6 +148,7 @@ impl Catalog<'_> {
             template: rendered.and_then(|rendered| rendered.template),
             validator: setting("validate_cmd").and_then(|command| command.patterns().into_iter().next()),
             owner: self.owner(),
+            reached: rendered.map_or(Condition::Always(true), |rendered| rendered.reached.clone()),
             on_change: on_change.into_iter().collect(),
             keeps_first: setting("replace").is_some_and(sinks::is_off),
             ..Site::new(rendered.map_or(&EPP, |rendered| rendered.engine), output, Sink::File(Box::new(sink)))

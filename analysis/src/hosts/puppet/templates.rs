@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use renderlint_parser::ast::{CallStyle, Name, Template};
+use renderlint_parser::ast::{self, CallStyle, Name, Template};
 use renderlint_parser::puppet::{self, Literal, construct};
 use renderlint_parser::ruby::{self, Flavor};
 use renderlint_parser::{Source as Text, Span};
@@ -11,6 +11,7 @@ use super::calls::method_of_facts;
 use super::catalog::Catalog;
 use super::engines::{EPP, ERB};
 use super::frame::{Frame, Variables, as_identifier, or_default};
+use super::references::Caller;
 use super::resources::flattened;
 use super::sensitive;
 use crate::engine::Engine;
@@ -18,7 +19,7 @@ use crate::interpreter::{Call, Interpreter, Scope};
 use crate::paths::{file_name, has_extension};
 use crate::site::{Sink, Site};
 use crate::tracker::Program;
-use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
+use crate::value::{Condition, Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
 use crate::{Dialect, Encoding, FileId, Location, limits};
 
 /// A template's output, which a resource may come to hold.
@@ -29,16 +30,20 @@ pub(super) struct Rendered {
     /// `None` for inline text.
     pub template: Option<FileId>,
     pub call: Location,
+    pub reached: Condition,
     /// How many declarations had been followed.
     pub depth: usize,
 }
 
 /// The scope of a template.
-struct Inside<'a> {
-    frame: &'a Frame<'a>,
-    variables: Rc<Variables>,
+#[derive(Clone)]
+pub(super) struct Inside<'a> {
+    pub frame: &'a Frame<'a>,
+    pub variables: Rc<Variables>,
+    /// `None` for a template that nothing is known to render.
+    pub caller: Option<Caller>,
     /// The hash that an EPP template was given.
-    arguments: Option<Value>,
+    pub arguments: Option<Value>,
 }
 
 fn parse(dialect: Dialect, text: Text<'_>) -> Template {
@@ -86,7 +91,11 @@ impl Catalog<'_> {
         self.unit.if_unlinked(file, || {
             let Some(program) = self.program(file, dialect) else { return };
             let frame = Frame::new(self, file);
-            let output = Inside { frame: &frame, variables: Rc::default(), arguments: None }.render(&program, dialect);
+            let output = Inside { frame: &frame, variables: Rc::default(), caller: None, arguments: None }.render(
+                &program,
+                dialect,
+                Condition::Always(true),
+            );
             let site = Site::new(engine_of(dialect), sensitive::accepted(&output), Sink::Unknown);
             self.unit.add_site(Site { template: Some(file), owner: self.owner(), ..site });
         });
@@ -102,7 +111,8 @@ impl Frame<'_> {
             return Some(Value::vague(Kind::Text));
         }
         self.publish(interpreter);
-        Inside { frame: self, variables: self.variables(interpreter), arguments: None }.call_template(call)
+        Inside { frame: self, variables: self.variables(interpreter), caller: None, arguments: None }
+            .call_template(interpreter, call)
     }
 
     /// A site's own function, such as `unit_template('app')`, is taken to render the module's `app.unit.erb`.
@@ -119,37 +129,60 @@ impl Frame<'_> {
 }
 
 impl Inside<'_> {
-    fn render(&self, program: &Program, dialect: Dialect) -> Value {
-        let output = Interpreter::new(self.frame.catalog.unit, engine_of(dialect), self, program.file).render(program);
+    fn render(&self, program: &Program, dialect: Dialect, reached: Condition) -> Value {
+        let interpreter = Interpreter::new(self.frame.catalog.unit, engine_of(dialect), self, program.file);
+        let output = interpreter.reached_where(reached).render(program);
         if dialect == Dialect::Epp { sensitive::epp_output(output) } else { output }
     }
 
-    fn call_template(&self, call: &Call) -> Option<Value> {
+    fn call_template(&self, interpreter: &Interpreter<'_>, call: &Call) -> Option<Value> {
         let (dialect, is_inline) = renders(&call.name)?;
         let catalog = self.frame.catalog;
         let arguments = call.arguments.get(1).filter(|_| dialect == Dialect::Epp).cloned();
         // EPP sees its caller's variables only when it is inline, and is given none.
         let sees_caller = dialect == Dialect::Erb || is_inline && arguments.is_none();
         let variables = if sees_caller { self.variables.clone() } else { Rc::default() };
-        let inside = Inside { frame: self.frame, variables, arguments };
+        let inside = Inside { frame: self.frame, variables, caller: None, arguments };
         let render = |name: &Value| {
             let programs: Vec<_> = if is_inline {
                 name.alternatives().iter().filter_map(|text| catalog.inline(text, dialect)).collect()
             } else {
                 self.named(name, dialect).into_iter().filter_map(|file| catalog.program(file, dialect)).collect()
             };
+            if !is_inline {
+                catalog.check_path(interpreter, name, call.spot_of(0).at);
+            }
             let outputs = programs.iter().map(|program| {
+                let caller = Caller {
+                    at: call.spot.at,
+                    variables: self.variables.clone(),
+                    template: program.template.clone(),
+                    is_inline,
+                };
+                let inside = Inside { caller: Some(caller), ..inside.clone() };
+                // Only a call that is sure to name this template must fit its parameters.
+                if dialect == Dialect::Epp && name.alternatives().len() == 1 && name.constant().is_some() {
+                    inside.check_parameters(interpreter, call, program);
+                }
                 let given =
                     || inside.arguments.iter().flat_map(|all| all.items().known).map(|(_, value)| value).collect();
                 if !catalog.rendering.borrow_mut().enter(call.spot.at, limits::RECURSION, given) {
                     return Value::vague(Kind::Text);
                 }
-                let (output, template) = (inside.render(program, dialect), (!is_inline).then_some(program.file));
+                let (output, template) =
+                    (inside.render(program, dialect, interpreter.uncaught()), (!is_inline).then_some(program.file));
                 catalog.rendering.borrow_mut().leave();
                 let (engine, depth) = (engine_of(dialect), self.frame.via.len());
                 let call = call.spot.at;
                 template.iter().for_each(|&file| catalog.unit.link(call, Location { file, span: Span::default() }));
-                catalog.rendered.borrow_mut().push(Rendered { output: output.clone(), engine, template, call, depth });
+                catalog.rendered.borrow_mut().push(Rendered {
+                    output: output.clone(),
+                    engine,
+                    template,
+                    call,
+                    reached: interpreter.condition(),
+                    depth,
+                });
                 output
             });
             Value::any_of(outputs).unwrap_or_else(|| Value::vague(Kind::Text))
@@ -208,7 +241,8 @@ impl Inside<'_> {
             return Value::unknown(Kind::Text);
         }
         let call = Call::within(call, name, CallStyle::Function, arguments);
-        Interpreter::new(interpreter.unit, &EPP, self, interpreter.file()).apply(call)
+        let reached = interpreter.uncaught();
+        Interpreter::new(interpreter.unit, &EPP, self, interpreter.file()).reached_where(reached).apply(call)
     }
 
     fn erb_call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
@@ -229,12 +263,15 @@ impl Inside<'_> {
 }
 
 impl Scope for Inside<'_> {
-    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
+    fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         match name.strip_prefix(['$', '@']) {
             Some("title") if self.arguments.is_none() => {
                 Some(as_identifier(self.lookup("title", spot).unwrap_or_else(Value::absent)))
             }
-            Some(name) => self.lookup(name, spot),
+            Some(bare) => self.lookup(bare, spot).or_else(|| {
+                self.unknown_variable(interpreter, name, spot.at).into_iter().for_each(|it| interpreter.report(it));
+                None
+            }),
             None => crate::libraries::ruby::constant(name),
         }
     }
@@ -253,11 +290,19 @@ impl Scope for Inside<'_> {
         }
     }
 
+    fn call_written(&self, interpreter: &Interpreter<'_>, call: &ast::Call, at: Location) {
+        if !std::ptr::eq(interpreter.engine, &ERB) {
+            self.frame.call_written(interpreter, call, at);
+        } else if call.style == CallStyle::Function && call.arguments.is_empty() {
+            self.bare_word(interpreter, &call.name, at).into_iter().for_each(|it| interpreter.report(it));
+        }
+    }
+
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         match call.name.as_str() {
             _ if std::ptr::eq(interpreter.engine, &ERB) => self.erb_call(interpreter, call),
             construct::PARAMETER => self.parameter(call),
-            name if renders(name).is_some() && !interpreter.is_trial() => self.call_template(call),
+            name if renders(name).is_some() && !interpreter.is_trial() => self.call_template(interpreter, call),
             _ => self.frame.function(interpreter, call),
         }
     }

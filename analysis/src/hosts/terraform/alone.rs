@@ -9,7 +9,7 @@ use crate::libraries::hcl::ENGINE;
 use crate::paths::has_extension;
 use crate::site::{Sink, Site};
 use crate::unit::Unit;
-use crate::value::{Kind, Shape, Value};
+use crate::value::{Condition, Kind, Shape, Value};
 use crate::{File, FileId};
 
 fn has_directive(text: &str) -> bool {
@@ -38,7 +38,7 @@ pub(super) fn analyse(unit: &Unit<'_>, file: FileId) {
     let Some((instance, program)) = run.instance(0).zip(run.program(file)) else { return };
     let scope =
         InModule { run: &run, instance: &instance, variables: Some(Value::data(Kind::Map)), certain_call: None };
-    let text = run.render(&scope, &program, unit.file(file).at(Span::default()));
+    let text = run.render(&scope, &program, unit.file(file).at(Span::default()), Condition::Always(true));
     let pieces = if let Shape::Text(text) = text.shape() { text.pieces.clone() } else { Vec::new() };
     unit.add_site(Site { template: Some(file), ..Site::new(&ENGINE, Value::output(pieces), Sink::Unknown) });
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::run::{Instance, RootPlan};
 use crate::escape::Escape;
 use crate::formats::Format;
-use crate::value::{Kind, Mark, Piece, Shape, Spot, Standing, Value};
+use crate::value::{Condition, Kind, Mark, Piece, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
 
 pub(super) struct Document {
@@ -20,6 +20,7 @@ pub(super) struct Document {
     /// A marked variable marks the whole text, even if the template does not use it.
     pub is_marked: bool,
     pub dormant: bool,
+    pub reached: Condition,
     pub format: Cell<Option<&'static Format>>,
     /// It is a site already, or too slight to be one by itself.
     pub is_settled: Cell<bool>,
@@ -29,7 +30,8 @@ pub(super) struct Document {
 impl Document {
     pub fn new(value: Value, at: Location, dormant: bool) -> Self {
         let (template, is_marked, format, is_settled, keeps_first) = Default::default();
-        Self { value, at, template, is_marked, dormant, format, is_settled, keeps_first }
+        let reached = Condition::Always(true);
+        Self { value, at, reached, template, is_marked, dormant, format, is_settled, keeps_first }
     }
 }
 

@@ -6,12 +6,14 @@
 
 mod alone;
 mod boot;
+mod conditions;
 mod documents;
 mod files;
 mod landings;
 mod modules;
 
 mod providers;
+mod references;
 mod run;
 mod scope;
 mod sinks;

@@ -85,6 +85,13 @@ impl Module {
         Some((self.files[file].0, &self.files[file].1.body.blocks[block]))
     }
 
+    /// The names that follow `var.` or `local.`, unless a broken file may hide some.
+    pub fn names_under(&self, handle: &str) -> impl Iterator<Item = Name> {
+        let is_whole = self.files.iter().all(|(_, document)| document.errors.is_empty());
+        let addresses = self.addresses.keys().filter(move |_| is_whole);
+        addresses.filter_map(move |address| Some(address.strip_prefix(handle)?.strip_prefix('.')?.into()))
+    }
+
     pub fn blocks(&self) -> impl Iterator<Item = (FileId, &Block)> {
         self.files.iter().flat_map(|(id, document)| document.body.blocks.iter().map(|block| (*id, block)))
     }

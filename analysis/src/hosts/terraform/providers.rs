@@ -105,7 +105,13 @@ impl<'a> RootPlan<'a> {
                 "template_file" => {
                     let variables = self.argument(object, "vars").unwrap_or_else(|| Value::map(Vec::new(), None));
                     let template = self.argument(object, "template").unwrap_or_else(vague);
-                    return self.render_string(&object.instance, &template, &variables, object.head());
+                    return self.render_string(
+                        &object.instance,
+                        &template,
+                        &variables,
+                        object.head(),
+                        object.reached.clone(),
+                    );
                 }
                 "ct_config" => {
                     parts.extend(self.argument(object, "content"));

@@ -9,19 +9,23 @@ use smol_str::format_smolstr;
 
 use super::documents::Documents;
 use super::modules::{self, Module, Repository};
+use super::references::Closed;
 use super::scope::InModule;
 use super::sinks::{matters, may_render};
 use crate::hosts::memo::Memo;
 use crate::interpreter::{Interpreter, Truth};
 use crate::libraries::hcl::{ENGINE, pair_behaviour, vague};
 use crate::unit::Unit;
-use crate::value::{Kind, Reads, Shape, Standing, Value, representatives};
+use crate::value::{Condition, Kind, Reads, Shape, Standing, Value, representatives};
 use crate::{FileId, Location, limits, paths};
 
 pub(super) struct RootPlan<'a> {
     pub unit: &'a Unit<'a>,
     pub root: &'a Module,
     pub documents: Documents,
+    pub closed: Closed,
+    /// The paths that `fileexists` has been asked about.
+    pub optional_files: RefCell<Vec<String>>,
     repository: &'a Repository,
     instances: RefCell<Vec<Rc<Instance<'a>>>>,
     objects: RefCell<Vec<Rc<Object<'a>>>>,
@@ -47,6 +51,8 @@ pub(super) struct Object<'a> {
     /// `self`, and `each` or `count`.
     pub bindings: Vec<(Name, Value)>,
     pub dormant: bool,
+    /// What its `count` or `for_each`, and those of the calls around it, ask.
+    pub reached: Condition,
     pub values: Memo<Name>,
     index: usize,
     callee: OnceCell<Option<usize>>,
@@ -86,13 +92,14 @@ impl Object<'_> {
 
 impl<'a> RootPlan<'a> {
     pub fn new(unit: &'a Unit<'a>, repository: &'a Repository, root: &'a Module) -> Self {
-        let (documents, instances, objects) = Default::default();
-        let run = Self { unit, root, repository, documents, instances, objects };
+        let (documents, closed, optional_files, instances, objects) = Default::default();
+        let run = Self { unit, root, repository, documents, closed, optional_files, instances, objects };
         run.instantiate(root, None, ".".to_owned(), false);
         run
     }
 
     pub fn analyse(&self) {
+        self.unit.set_root(Some(self.root.directory.as_str().into()));
         let mut next = 0;
         while let Some(instance) = self.instance(next) {
             next += 1;
@@ -101,7 +108,10 @@ impl<'a> RootPlan<'a> {
                     let rendering = block.body.attributes.iter().filter(|local| may_render(&local.value));
                     rendering.for_each(|local| drop(self.local(&instance, &local.name)));
                 } else if let Some(address) = modules::address(block).filter(|_| matters(block)) {
-                    self.objects_in(&self.block_value(&instance, &address)).for_each(|object| self.apply(&object));
+                    for object in self.objects_in(&self.block_value(&instance, &address)) {
+                        self.stop_at_preconditions(&object);
+                        self.apply(&object);
+                    }
                 }
             }
         }
@@ -118,7 +128,8 @@ impl<'a> RootPlan<'a> {
 
     pub fn evaluate(&self, instance: &Rc<Instance<'a>>, file: FileId, names: &[(Name, Value)], expr: &Expr) -> Value {
         let scope = InModule { run: self, instance, variables: None, certain_call: None };
-        let mut interpreter = Interpreter::new(self.unit, &ENGINE, &scope, file);
+        let mut interpreter =
+            Interpreter::new(self.unit, &ENGINE, &scope, file).reached_where(self.reached(instance, names));
         names.iter().for_each(|(name, value)| interpreter.bind(name.clone(), value.clone()));
         self.unit.nested(interpreter.spot(expr).at, || interpreter.expression(expr)).unwrap_or_else(vague)
     }
@@ -142,32 +153,38 @@ impl<'a> RootPlan<'a> {
         let Some((file, block)) = instance.module.block(address) else { return vague() };
         let meta = |name| {
             let (file, given) = instance.module.attribute(file, block, name)?;
-            Some(self.evaluate(instance, file, &[], &given.value))
+            let value = self.evaluate(instance, file, &[], &given.value);
+            Some((self.when_true(instance, file, &given.value, &value), value))
         };
-        let add = |dormant: bool, binding: Option<(&str, Vec<(Name, Value)>)>| {
+        let add = |dormant: bool, own: Condition, binding: Option<(&str, Vec<(Name, Value)>)>| {
             let index = self.objects.borrow().len();
             let handle = Value::of(Shape::Handle(format_smolstr!("{index}")));
             let binding = binding.map(|(name, fields)| (name.into(), Value::map(fields, None)));
             let bindings = binding.into_iter().chain([("self".into(), handle.clone())]).collect();
+            let reached = self.reached(instance, &[]).and(own);
             let (instance, dormant, (values, callee)) =
                 (instance.clone(), dormant || instance.dormant, Default::default());
-            let object = Object { instance, file, block, bindings, dormant, values, index, callee };
+            let object = Object { instance, file, block, bindings, dormant, reached, values, index, callee };
             self.objects.borrow_mut().push(Rc::new(object));
             handle
         };
         instance.values.get(address.into(), vague, || {
-            if let Some(count) = meta("count") {
+            if let Some((exists, count)) = meta("count") {
                 let is_zero = Truth::of(&count, |count| Some(count.integer()? == 0));
                 let fields = vec![("index".into(), Value::unknown(Kind::Number))];
                 let dormant = matches!(is_zero, Truth::Always(true) | Truth::Today(true));
-                return Value::list(Vec::new(), Some(add(dormant, Some(("count", fields)))));
+                return Value::list(Vec::new(), Some(add(dormant, exists, Some(("count", fields)))));
             }
-            let Some(collection) = meta("for_each") else { return add(false, None) };
+            let Some((exists, collection)) = meta("for_each") else { return add(false, Condition::Always(true), None) };
             let entry = |(key, item): (Value, Value)| {
                 // A set's key is its item.
                 let key = if key.integer().is_some() || collection.kind() == Kind::List { item.clone() } else { key };
                 let dormant = item.alternatives().iter().all(|item| item.standing() == Standing::Supposed);
-                let handle = add(dormant, Some(("each", vec![("key".into(), key.clone()), ("value".into(), item)])));
+                let handle = add(
+                    dormant,
+                    exists.clone(),
+                    Some(("each", vec![("key".into(), key.clone()), ("value".into(), item)])),
+                );
                 (key.constant(), handle)
             };
             Value::keyed(each_pair(&collection, 0).into_iter().map(entry)).weakened(Standing::Data)

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use renderlint_parser::ast::Name;
+use renderlint_parser::ast::{self, Name};
 use smol_str::format_smolstr;
 
 use super::run::{Instance, RootPlan};
 use crate::Location;
-use crate::interpreter::{Call, Interpreter, Scope};
+use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
+use crate::libraries::hcl::bad_call;
 use crate::tracker::Refusal;
 use crate::value::{Kind, Piece, Read, Shape, Source, Spot, Standing, Value};
 
@@ -41,6 +42,25 @@ impl Scope for InModule<'_, '_> {
         matches!(variables.shape(), Shape::Map(map) if map.rest.is_none()).then_some(refusal)
     }
 
+    fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        self.run.check_field(self.instance, interpreter, read);
+    }
+
+    fn key_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        self.field_read(interpreter, read);
+    }
+
+    fn call_written(&self, interpreter: &Interpreter<'_>, call: &ast::Call, at: Location) {
+        // A template that no module renders may be Terragrunt's or Packer's, which have more functions.
+        if !self.instance.module.files.is_empty() {
+            bad_call(self.run.unit, call, at).into_iter().for_each(|name| interpreter.report(name));
+        }
+    }
+
+    fn catches(&self, function: &str) -> bool {
+        matches!(function.trim_start_matches("core::"), "try" | "can")
+    }
+
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         let Self { run, instance, .. } = *self;
         let key = key.constant()?;
@@ -60,6 +80,8 @@ impl Scope for InModule<'_, '_> {
             ("var", _) => run.variable(instance, &key),
             ("local", _) => run.local(instance, &key),
             ("path", "module") => Value::str(instance.path.as_str()),
+            // A module that is written to be called does not know its root.
+            ("path", "root") if run.root.is_library => Value::str(".").weakened(Standing::Data),
             ("path", "root") => Value::str("."),
             ("path", _) => Value::str(".").reading(Read::new(Source::Host, &address, spot)),
             ("terraform" | "tofu", _) => Value::data(Kind::Text),

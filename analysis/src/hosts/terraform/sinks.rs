@@ -17,7 +17,7 @@ use crate::formats::{self, Clues, Format, SHELL};
 use crate::libraries::hcl::ENGINE;
 use crate::resources::commands;
 use crate::site::{Sink, Site};
-use crate::value::{Kind, Mark, Piece, Shape, Spot, Standing, Value};
+use crate::value::{Condition, Kind, Mark, Piece, Shape, Spot, Standing, Value};
 
 const USER_DATA: &str = "instance user data, which any process there and many users of the account can read";
 
@@ -219,6 +219,7 @@ impl<'a> RootPlan<'a> {
         self.unit.add_site(Site {
             at: Some(target.at),
             template: document.as_ref().and_then(|document| document.template),
+            reached: document.as_ref().map_or(Condition::Always(true), |document| document.reached.clone()),
             format: target.format.or(document.and_then(|document| document.format.get())),
             keeps_first: target.keeps_first,
             ..Site::new(&ENGINE, Value::output(pieces), sink(is_marked))

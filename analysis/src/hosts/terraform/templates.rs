@@ -17,7 +17,7 @@ use crate::libraries::operations::text;
 use crate::site::{Sink, Site};
 use crate::tracker::DirEntry;
 use crate::tracker::Program;
-use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
+use crate::value::{Alphabet, Condition, Kind, Piece, Shape, Standing, Value};
 use crate::{Dialect, FileId, Location, limits, paths};
 
 impl<'a> RootPlan<'a> {
@@ -25,17 +25,29 @@ impl<'a> RootPlan<'a> {
     pub fn call(&self, instance: &Rc<Instance<'a>>, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         let (subject, at) = (call.subject(), call.spot.at);
         let variables = || call.after(1).first().cloned().unwrap_or_else(vague);
+        let reached = || interpreter.uncaught();
         Some(match call.name.as_str() {
+            "fileexists" => {
+                self.optional_files.borrow_mut().extend(subject.patterns());
+                return None;
+            }
             "templatefile" => {
                 let files = self.files_named(instance, &subject, call.spot_of(0).at, true);
-                let certain_call = (files.len() == 1 && subject.constant().is_some()).then_some(at);
+                if files.is_empty() {
+                    self.missing_file(instance, &subject, call.spot_of(0).at)
+                        .into_iter()
+                        .for_each(|it| interpreter.report(it));
+                }
+                let certain_call =
+                    (files.len() == 1 && subject.constant().is_some() && !interpreter.is_rescued).then_some(at);
                 let programs = files.iter().filter_map(|file| self.program(file.id()));
                 let scope = InModule { run: self, instance, variables: Some(variables()), certain_call };
-                let texts =
-                    Value::any_of(programs.map(|program| self.render(&scope, &program, at)).collect::<Vec<_>>());
+                let texts = Value::any_of(
+                    programs.map(|program| self.render(&scope, &program, at, reached())).collect::<Vec<_>>(),
+                );
                 texts.unwrap_or_else(|| call.derived(Kind::Text).weakened(Standing::Vague))
             }
-            "templatestring" => self.render_string(instance, &subject, &variables(), at),
+            "templatestring" => self.render_string(instance, &subject, &variables(), at, reached()),
             "file" => self.file_text(instance, call),
             "base64encode" | "base64gzip" | "textencodebase64" => {
                 // No sink looks inside for a string that is no document, and whoever decodes it reads it.
@@ -101,7 +113,14 @@ impl<'a> RootPlan<'a> {
     }
 
     /// A template that is given as text: what `file` read, or a string whose tags are escaped.
-    pub fn render_string(&self, instance: &Rc<Instance<'a>>, text: &Value, variables: &Value, at: Location) -> Value {
+    pub fn render_string(
+        &self,
+        instance: &Rc<Instance<'a>>,
+        text: &Value,
+        variables: &Value,
+        at: Location,
+        reached: Condition,
+    ) -> Value {
         let program = |text: &Value| {
             let origin = text.facts().origin?;
             if origin.span == Span::new(0, self.unit.file(origin.file).text().len()) {
@@ -112,23 +131,26 @@ impl<'a> RootPlan<'a> {
             let program = is_literal.then(|| self.unit.inline(origin.file, ("template", origin.span), parse));
             program.filter(|program| !program.template.body.is_empty())
         };
-        let certain_call = (text.alternatives().len() == 1).then_some(at);
+        let certain_call =
+            (text.alternatives().len() == 1 && !matches!(reached, Condition::Always(false))).then_some(at);
         let scope = InModule { run: self, instance, variables: Some(variables.clone()), certain_call };
         text.each(|text| match program(text) {
-            Some(program) => self.render(&scope, &program, at),
+            Some(program) => self.render(&scope, &program, at, reached.clone()),
             // The outer string may have done all the work, as with `template = templatefile(..)`.
             None if self.documents.find(text).is_some() && !variables.has_secret() => text.clone(),
             None => Value::derived(Kind::Text, [text, variables]).weakened(Standing::Vague),
         })
     }
 
-    pub fn render(&self, scope: &InModule<'_, 'a>, program: &Program, at: Location) -> Value {
+    pub fn render(&self, scope: &InModule<'_, 'a>, program: &Program, at: Location, reached: Condition) -> Value {
         if program.dialect.is_some() && self.documents.active.borrow().contains(&program.file) {
             return vague();
         }
         let is_marked = scope.variables.iter().any(|all| self.has_mark(all));
         self.documents.active.borrow_mut().push(program.file);
-        let output = Interpreter::new(self.unit, &ENGINE, scope, program.file).render(program);
+        let mut interpreter = Interpreter::new(self.unit, &ENGINE, scope, program.file).reached_where(reached.clone());
+        let output = interpreter.render(program);
+        scope.check_untaken_branches(&interpreter, program);
         self.documents.active.borrow_mut().pop();
         let Shape::Text(text) = output.shape() else { return output };
         let value = match text.pieces.as_slice() {
@@ -137,6 +159,11 @@ impl<'a> RootPlan<'a> {
             all => Value::string(self.printable(all)).defined_at(at),
         };
         let template = program.dialect.map(|_| program.file);
-        self.documents.add(Document { template, is_marked, ..Document::new(value, at, scope.instance.dormant) })
+        self.documents.add(Document {
+            template,
+            is_marked,
+            reached,
+            ..Document::new(value, at, scope.instance.dormant)
+        })
     }
 }

@@ -27,33 +27,42 @@ impl<'a> RootPlan<'a> {
     pub fn variable(&self, instance: &Rc<Instance<'a>>, name: &Name) -> Value {
         let address = format!("var.{name}");
         let Some((file, block)) = instance.module.block(&address) else { return vague() };
-        instance.values.get(address.as_str().into(), vague, || {
-            let at = Location { file, span: block.head };
-            let constant = |expr: &Expr| self.evaluate(instance, file, &[], expr);
-            let default = instance.module.attribute(file, block, "default");
-            let default = default.map(|(file, default)| self.evaluate(instance, file, &[], &default.value));
-            let given = match instance.caller.and_then(|caller| self.object(caller)) {
-                Some(caller) => {
-                    let is_trial = caller.instance.module.only_tries(instance.module);
-                    let standing = if is_trial { Standing::Supposed } else { Standing::Fixed };
-                    self.argument(&caller, name).map(|value| value.weakened(standing)).or(default)
+        let mut is_first_use = false;
+        let value =
+            instance.values.get(address.as_str().into(), vague, || {
+                is_first_use = true;
+                let at = Location { file, span: block.head };
+                let constant = |expr: &Expr| self.evaluate(instance, file, &[], expr);
+                let default = instance.module.attribute(file, block, "default");
+                let default = default.map(|(file, default)| self.evaluate(instance, file, &[], &default.value));
+                let given = match instance.caller.and_then(|caller| self.object(caller)) {
+                    Some(caller) => {
+                        let is_trial = caller.instance.module.only_tries(instance.module);
+                        let standing = if is_trial { Standing::Supposed } else { Standing::Fixed };
+                        self.argument(&caller, name).map(|value| value.weakened(standing)).or(default)
+                    }
+                    None => self.supplied(instance, name, default),
+                };
+                let mut value = given.unwrap_or_else(|| Value::unknown(Kind::Any));
+                if let Some(declared) = block.body.attribute("type") {
+                    value = Constraint { file, constant: &constant, closed: &|object| self.closed.add(object) }
+                        .conformed(name, &value, &declared.value);
                 }
-                None => self.supplied(instance, name, default),
-            };
-            let mut value = given.unwrap_or_else(|| Value::unknown(Kind::Any));
-            if let Some(declared) = block.body.attribute("type") {
-                value = Constraint { file, constant: &constant }.conformed(name, &value, &declared.value);
-            }
-            let tests = block.body.blocks("validation").filter_map(|rule| rule.body.attribute("condition"));
-            if let Some(alphabet) = tests.filter_map(|test| allowed_by(&test.value, name)).next() {
-                value = value.with(|facts| facts.alphabet = alphabet.clone());
-            }
-            if is_set(block, "sensitive") || is_set(block, "ephemeral") {
-                self.note_hidden(at);
-                value = sensitive(&value, Evidence::SensitiveVariable, at, self.unit.policy);
-            }
-            value.weakened(Standing::Data).defined_at(at)
-        })
+                let tests = block.body.blocks("validation").filter_map(|rule| rule.body.attribute("condition"));
+                if let Some(alphabet) = tests.filter_map(|test| allowed_by(&test.value, name)).next() {
+                    value = value.with(|facts| facts.alphabet = alphabet.clone());
+                }
+                if is_set(block, "sensitive") || is_set(block, "ephemeral") {
+                    self.note_hidden(at);
+                    value = sensitive(&value, Evidence::SensitiveVariable, at, self.unit.policy);
+                }
+                let value = value.weakened(Standing::Data).defined_at(at);
+                if instance.caller.is_none() { value.as_input(name) } else { value }
+            });
+        if is_first_use {
+            block.body.blocks("validation").for_each(|rule| self.stop_unless(instance, file, &[], rule));
+        }
+        value
     }
 
     /// Each `.tfvars` file is one way to run the root. Of the default and the files that are always read, the last counts.

@@ -1,9 +1,12 @@
 //! consul-template's engine. Its queries are its purpose, and it renders again when their answers change, so they are
 //! no live reads.
 
+mod calls;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+pub(crate) use calls::{ARGUMENTS, bad_functions};
 use renderlint_parser::ast::Operator;
 use renderlint_parser::yaml::Schema;
 
@@ -27,6 +30,9 @@ static SPELLINGS: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| tables::
 
 pub(crate) static SYNONYMS: LazyLock<BTreeMap<String, String>> =
     LazyLock::new(|| tables::load(include_str!("synonyms.toml")));
+
+/// Stands for an outer tag of unknown value inside an inner action.
+pub(crate) const UNKNOWN_WORD: &str = "_unknown_value";
 
 pub(crate) const VARIABLE_ITEMS: &str = "Nomad variable";
 

@@ -8,11 +8,11 @@ use renderlint_parser::walk::has_expression;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use crate::Span;
 use crate::engine::Engine;
 use crate::interpreter::{Call, Interpreter};
 use crate::tables::{self, Words};
 use crate::tracker::{BadName, Fault, NameKind, Program, Tracker};
-use crate::{Location, Span};
 
 /// How many arguments functions take.
 pub(crate) struct Arguments(FxHashMap<Name, (usize, Option<usize>)>);
@@ -31,6 +31,14 @@ impl Arguments {
         let mut rows: FxHashMap<String, Vec<Count>> = tables::load(table);
         let rows = rows.remove("count").unwrap_or_default();
         Self(rows.iter().flat_map(|row| row.names.iter().map(|name| (name.into(), (row.least, row.most)))).collect())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        self.0.keys().cloned()
     }
 
     /// Go counts the arguments only when it gets to the call.
@@ -52,13 +60,29 @@ pub(crate) fn check_functions(
     program: &Program,
     advice: fn(&str) -> Option<&str>,
 ) {
+    let has = |name: &str| engine.functions.find(name, CallStyle::Function).is_some();
+    for bad in unknown_functions(unit, engine, program, &has) {
+        unit.add_bad_name(match advice(&bad.name) {
+            Some(advice) => BadName { advice: Some(advice.to_owned()), ..bad },
+            None => bad.near(unit, engine.functions.names()),
+        });
+    }
+}
+
+/// `has` tells the functions of the engine.
+pub(crate) fn unknown_functions(
+    unit: &Tracker<'_>,
+    engine: &Engine,
+    program: &Program,
+    has: &dyn Fn(&str) -> bool,
+) -> Vec<BadName> {
     let file = unit.part_of(program.file);
-    let unknown = file.derived((engine.host, program.template.tags.comment_delimiters.clone()), || {
+    let search = || {
         let found = RefCell::new(Vec::<(Name, Span)>::new());
         has_expression(&program.template.body, &|expr: &Expr| {
             if let ExprKind::Call(call) = &expr.kind
                 && !matches!(call.name.as_str(), "" | "template")
-                && engine.functions.find(&call.name, CallStyle::Function).is_none()
+                && !has(&call.name)
             {
                 // In a pipeline the function comes after its last argument.
                 let start =
@@ -72,17 +96,14 @@ pub(crate) fn check_functions(
             false
         });
         found.into_inner()
-    });
-    for (name, span) in unknown.iter().filter(|(name, _)| unit.policy.function(name).is_none()) {
-        let bad = BadName::new(
-            NameKind::Function,
-            name.clone(),
-            Location { file: program.file, span: *span },
-            Fault::Undefined,
-        );
-        unit.add_bad_name(match advice(name) {
-            Some(advice) => BadName { advice: Some(advice.to_owned()), ..bad },
-            None => bad.near(unit, engine.functions.names()),
-        });
-    }
+    };
+    // A file may hold several inline templates.
+    let unknown = match program.dialect {
+        Some(_) => file.derived((engine.title, program.template.tags.comment_delimiters.clone()), search),
+        None => search().into(),
+    };
+    let undeclared = unknown.iter().filter(|(name, _)| unit.policy.function(name).is_none());
+    undeclared
+        .map(|(name, span)| BadName::new(NameKind::Function, name.clone(), file.at(*span), Fault::Undefined))
+        .collect()
 }

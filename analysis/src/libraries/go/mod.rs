@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use renderlint_parser::go::{self, Options};
 
-pub(crate) use calls::{Arguments, SPRIG_ARGUMENTS, check_functions};
+pub(crate) use calls::{Arguments, SPRIG_ARGUMENTS, check_functions, unknown_functions};
 pub(crate) use fix_syntax::GoFixSyntax;
 pub(crate) use named::{Named, render, render_for};
 

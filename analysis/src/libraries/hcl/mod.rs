@@ -1,5 +1,6 @@
 //! HCL's engine, as Terraform and Nomad have it: its functions, and how it prints.
 
+mod calls;
 mod collections;
 mod fix_syntax;
 mod marks;
@@ -8,6 +9,7 @@ mod types;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+pub(crate) use calls::bad_call;
 pub(crate) use collections::{pair_behaviour, vague};
 pub(crate) use fix_syntax::HclFixSyntax;
 pub(crate) use marks::sensitive;

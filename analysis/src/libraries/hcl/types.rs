@@ -13,6 +13,8 @@ use crate::{Edit, FileId, Location};
 pub(crate) struct Constraint<'c> {
     pub file: FileId,
     pub constant: &'c dyn Fn(&Expr) -> Value,
+    /// Hears of each object that a type has closed to other fields.
+    pub closed: &'c dyn Fn(&Value),
 }
 
 impl Constraint<'_> {
@@ -51,7 +53,10 @@ impl Constraint<'_> {
                         let part = self.conformed(&key, &value.field(&key), declared);
                         Some((key, part))
                     };
-                    Shape::Map(Rc::new(Map::new(fields.iter().filter_map(field).collect(), None)))
+                    let object =
+                        value.reshaped(Shape::Map(Rc::new(Map::new(fields.iter().filter_map(field).collect(), None))));
+                    (self.closed)(&object);
+                    return object;
                 }
                 _ => return value.clone(),
             })

@@ -10,12 +10,12 @@ use crate::libraries::operations::lists::Flatten;
 use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::sets::{self, Operation};
 use crate::libraries::operations::{Sequence, lists, logic, maps, numbers, volatile};
-use crate::value::{Kind, Shape, Source, Standing, Value};
+use crate::value::{Ask, Kind, Shape, Source, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
         method("length size").runs(numbers::length),
-        method("empty?").runs(|_, call| logic::verdict(call, logic::is_empty)),
+        method("empty?").runs(|_, call| logic::asked(logic::verdict(call, logic::is_empty), call, Ask::Filled, false)),
         method("any? all? none? one?").ends_order().runs(quantified),
         method("include? member? key? has_key?").runs(|_, call| logic::compared(call, Operator::In, [1, 0])),
         method("[] slice at").runs(index),

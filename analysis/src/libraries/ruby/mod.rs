@@ -7,6 +7,7 @@ mod objects;
 mod strings;
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 pub(crate) use fix_syntax::RubyFixSyntax;
 pub(crate) use library::command_output;
@@ -16,6 +17,7 @@ pub(crate) use strings::substitute_matches;
 use crate::engine::{Floats, Notation, Row, Strings, signatures};
 use crate::evidence::names::Meaning;
 use crate::interpreter::{Call, Interpreter};
+use crate::tables::{self, Words};
 use crate::value::{Closure, Kind, Shape, Value};
 
 pub(crate) const NOTATION: Notation = Notation {
@@ -49,6 +51,23 @@ pub(crate) fn constant(name: &str) -> Option<Value> {
         last.contains(|c: char| c.is_ascii_lowercase()) || MODULES_IN_CAPITALS.split(' ').any(|it| it == last);
     name.starts_with(|c: char| c.is_ascii_uppercase())
         .then(|| if is_class { handle() } else { Value::unknown(Kind::Any) })
+}
+
+#[derive(serde::Deserialize)]
+struct Methods {
+    built_in: Words,
+    adding: Words,
+}
+
+static METHODS: LazyLock<Methods> = LazyLock::new(|| tables::load(include_str!("methods.toml")));
+
+/// Whether any object answers to the bare name. A question or a command is never taken for a variable.
+pub(crate) fn is_built_in(name: &str) -> bool {
+    METHODS.built_in.has(name) || !name.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+pub(crate) fn adds_methods(call: &str) -> bool {
+    METHODS.adding.has(call)
 }
 
 /// The block that a call is given.

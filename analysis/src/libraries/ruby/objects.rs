@@ -7,11 +7,13 @@ use crate::engine::{Row, filter, function, method, row, test};
 use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter, Truth, equal};
 use crate::libraries::operations::{data, logic, numbers, text};
-use crate::value::{Alphabet, Kind, Reads, Shape, Standing, Value};
+use crate::value::{Alphabet, Ask, Condition, Kind, Reads, Shape, Standing, Value};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        method("nil?").runs(|_, call| Truth::of(&call.subject(), is_nil).value(&Reads::default())),
+        method("nil?").runs(|_, call| {
+            logic::asked(Truth::of(&call.subject(), is_nil).value(&Reads::default()), call, Ask::NotNull, false)
+        }),
         test("defined?").runs(|_, call| logic::is_defined(call, true)),
         method("is_a? kind_of? instance_of?").runs(|_, call| is_a(call, &argument(call, 1))),
         test("when").runs(when),
@@ -47,8 +49,12 @@ pub(super) fn rows() -> Vec<Row> {
         method("downto step each_index").runs(|_, call| numbers::range(call, None, None, None)),
         function("String").runs(text::string),
         function("format sprintf").runs(text::printf),
+        function("raise fail abort").runs(|interpreter, _| {
+            interpreter.stop(Condition::Always(true));
+            Value::of(Shape::Null)
+        }),
         function("Array").runs(|_, call| call.subject().each(as_list)),
-        function("require require_relative include extend puts print warn raise fail private public module_function")
+        function("require require_relative include extend puts print warn private public module_function")
             .runs(|_, _| Value::of(Shape::Null)),
     ]
 }
@@ -95,6 +101,9 @@ fn when(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         Shape::Null => Truth::of(&call.subject(), is_nil).value(&Reads::default()),
         Shape::Map(_) => strings::matches(interpreter, call),
         Shape::List(_) => call.derived(Kind::Bool),
+        _ if test.standing() == Standing::Fixed && test.scalar_text().is_some() => {
+            logic::asked(logic::verdict(call, |value| equal(value, &test)), call, Ask::Equals(test.clone()), true)
+        }
         _ => logic::verdict(call, |value| equal(value, &test)),
     }
 }

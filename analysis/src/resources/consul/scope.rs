@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use crate::engine::Engine;
 use crate::evidence::names;
 use crate::interpreter::{Call, Interpreter, Scope};
-use crate::libraries::consul::{SYNONYMS, VARIABLE_ITEMS};
+use crate::libraries::consul::{ARGUMENTS, SYNONYMS, UNKNOWN_WORD, VARIABLE_ITEMS, bad_functions};
 use crate::libraries::go::{self, Named};
 use crate::libraries::operations::stores;
+use crate::paths::has_extension;
 use crate::resources::modes::{self, Numbers};
 use crate::site::{FileSink, Mode, Sink, Site, Slot};
 use crate::tracker::Program;
@@ -19,6 +20,8 @@ use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
 
 #[derive(Default)]
 pub(crate) struct Queries {
+    /// Its calls are known to be for consul-template.
+    is_own: bool,
     named: Named,
     scratch: RefCell<FxHashMap<Name, Value>>,
     /// What `writeToFile` has written.
@@ -26,7 +29,11 @@ pub(crate) struct Queries {
 }
 
 pub(crate) fn render(unit: &Unit<'_>, engine: &'static Engine, program: &Program) -> Value {
-    let mut queries = Queries::default();
+    // A lone template of another name may be for a tool that only looks like consul-template.
+    let is_own = !unit.is_lone() || has_extension(unit.path(program.file), &["ctmpl"]);
+    let refused = if is_own { bad_functions(unit, program) } else { Vec::new() };
+    refused.into_iter().filter(|bad| !bad.name.contains(UNKNOWN_WORD)).for_each(|bad| unit.add_bad_name(bad));
+    let mut queries = Queries { is_own, ..Queries::default() };
     queries.named.add(None, program);
     let output =
         go::render(&Interpreter::new(unit, engine, &queries, program.file), program, &Value::unknown(Kind::Any));
@@ -87,8 +94,16 @@ impl Scope for Queries {
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         let renamed = |name: &str| Call { name: name.into(), ..call.clone() };
+        if self.is_own {
+            ARGUMENTS.check(interpreter, call);
+        }
         match call.name.as_str() {
-            "template" | "executeTemplate" => Some(self.named.call(interpreter, call)),
+            "template" | "executeTemplate" => {
+                if self.is_own {
+                    self.named.check_name(interpreter, call);
+                }
+                Some(self.named.call(interpreter, call))
+            }
             "writeToFile" => {
                 if !interpreter.is_trial() {
                     self.files.borrow_mut().extend(write_to_file(interpreter, call));
