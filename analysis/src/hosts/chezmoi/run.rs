@@ -192,7 +192,9 @@ impl Scope for InFile<'_> {
                 let name = call.subject().constant();
                 let is_own = definitions(&self.program.template).any(|function| Some(&function.name) == name.as_ref());
                 // An included file has definitions of its own.
-                if !is_own && !run.files.is_empty() && call.spot.at.file == self.program.file {
+                let file = call.spot.at.file;
+                let is_included = file != self.program.file && shared_name(run.unit.path(file)).is_none();
+                if !is_own && !is_included && !run.files.is_empty() {
                     run.shared.check_name(interpreter, call);
                 }
                 if is_own { &self.own } else { &run.shared }.call(interpreter, call)

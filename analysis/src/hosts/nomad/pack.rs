@@ -66,7 +66,8 @@ impl Pack {
         let variables = self.variables(unit).unwrap_or_else(|| Value::unknown(Kind::Any));
         let names = [OWN.into(), self.name.as_str().into()].into_iter().chain(self.declared_name(unit));
         let dot = Value::map(names.map(|name| (name, variables.clone())).collect(), Some(Value::unknown(Kind::Any)));
-        let scope = InPack { pack: self, named, dot: dot.clone(), dependencies: self.dependencies(unit) };
+        let scope =
+            InPack { pack: self, programs: &own, named, dot: dot.clone(), dependencies: self.dependencies(unit) };
         for program in &own {
             let path = unit.file(program.file).path();
             check_functions(unit, &PACK, program, |_| None);

@@ -1,13 +1,14 @@
 //! What names mean in a pack. nomad-pack refuses a variable that the pack does not declare, so no user can add one.
 
-use renderlint_parser::ast::Name;
+use renderlint_parser::ast::{Expr, ExprKind, Name, Operator};
+use renderlint_parser::walk::has_expression;
 
 use super::pack::{OWN, Pack};
 use super::variables::document;
 use crate::Location;
 use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
 use crate::libraries::go::{Named, SPRIG_ARGUMENTS};
-use crate::tracker::{BadName, Fault, NameKind};
+use crate::tracker::{BadName, Fault, NameKind, Program};
 use crate::value::{Kind, Shape, Standing, Value};
 
 /// The key of the dot under which the older syntax has the metadata.
@@ -15,6 +16,7 @@ const METADATA: &str = "nomad_pack";
 
 pub(super) struct InPack<'p> {
     pub pack: &'p Pack,
+    pub programs: &'p [Program],
     pub named: Named,
     pub dot: Value,
     pub dependencies: Option<Vec<Name>>,
@@ -29,8 +31,23 @@ impl InPack<'_> {
         let file = self.pack.variables.filter(|_| is_missing && self.pack.templates.contains(&at.file));
         if file.is_some_and(|file| document(unit, file).errors.is_empty()) {
             let bad = BadName::new(NameKind::Variable, name.clone(), at, fault).near(unit, variables.keys());
+            if bad.fault == Fault::Tolerated && bad.nearest.is_none() && self.has_fallback(at) {
+                return;
+            }
             interpreter.report(BadName { advice: Some("`variables.hcl` does not declare it".to_owned()), ..bad });
         }
+    }
+
+    /// Whether the template gives a value of its own for what it reads there.
+    fn has_fallback(&self, at: Location) -> bool {
+        let falls_back = |expr: &Expr| match &expr.kind {
+            ExprKind::Binary(Operator::Or, first, _) => first.span.contains(at.span),
+            ExprKind::Call(call) => matches!(call.name.as_str(), "default" | "coalesce") && expr.span.contains(at.span),
+            _ => false,
+        };
+        self.programs
+            .iter()
+            .any(|program| program.file == at.file && has_expression(&program.template.body, &falls_back))
     }
 
     /// `.other.port`, where `other` is neither this pack nor one that it depends on.

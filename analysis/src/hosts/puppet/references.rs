@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use renderlint_parser::ast::{self, ExprKind, Name, Stmt, Target, Template};
-use renderlint_parser::puppet::{Definition, DefinitionKind, construct};
+use renderlint_parser::puppet::{Definition, DefinitionKind, Manifest, construct};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
 
@@ -21,7 +21,7 @@ use crate::interpreter::{Call, Interpreter};
 use crate::paths::{ancestors, below, has_extension};
 use crate::tracker::{BadName, Fault, NameKind, Program};
 use crate::value::{Ask, Condition, Shape, Standing, Value};
-use crate::{Location, Span, limits};
+use crate::{FileId, Location, Span, limits};
 
 const STRICT: &str = "Puppet 8 refuses an unknown variable, and earlier releases take it as `undef`";
 
@@ -105,7 +105,7 @@ impl Catalog<'_> {
             let files = ancestors(&own).flat_map(|directory| self.unit.under(&format!("{directory}/manifests")));
             let mut names = FxHashSet::default();
             for file in files.filter(|file| has_extension(file.path(), &["pp"])) {
-                let manifest = self.manifest(self.unit.file(file.id()).id());
+                let manifest = self.whole_manifest(file.id());
                 names.extend(Mentions::of(&manifest.body).bound);
                 names.extend(
                     manifest.definitions.iter().filter(|it| it.kind == DefinitionKind::Node).flat_map(bound_in),
@@ -118,10 +118,24 @@ impl Catalog<'_> {
             || self.names.top_scope.get_or_init(from_manifests).contains(&format_smolstr!("${bare}"))
     }
 
+    fn whole_manifest(&self, file: FileId) -> Arc<Manifest> {
+        self.unit.file(file);
+        self.manifest(file)
+    }
+
+    /// Whether the nearest `Gemfile.lock` holds the project to a release before 4.
+    fn is_for_puppet_3(&self) -> bool {
+        let own = format!("{}/manifests", self.part.root);
+        let lock = ancestors(&own).find_map(|directory| self.unit.find(&format!("{directory}/Gemfile.lock")));
+        let lines = lock.into_iter().flat_map(|lock| self.unit.file(lock.id()).text().lines());
+        lines
+            .filter_map(|line| line.strip_prefix("    puppet (")?.split('.').next()?.parse::<u32>().ok())
+            .any(|major| major < 4)
+    }
+
     fn is_in_module(&self, bare: &str) -> bool {
         let names = self.names.in_module.get_or_init(|| {
-            let manifests =
-                Vec::from_iter(self.part.manifests.iter().map(|&file| self.manifest(self.unit.file(file).id())));
+            let manifests = Vec::from_iter(self.part.manifests.iter().map(|&file| self.whole_manifest(file)));
             manifests.iter().flat_map(|manifest| &manifest.definitions).flat_map(bound_in).collect()
         });
         names.contains(&format_smolstr!("${bare}"))
@@ -221,7 +235,7 @@ impl Inside<'_> {
         let caller =
             self.caller.as_ref().filter(|it| it.template.errors.is_empty() && !TABLES.template_methods.has(name))?;
         let bad = undefined_in_ruby(&caller.template.body, name, at)
-            .filter(|_| interpreter.unit.policy.function(name).is_none())?;
+            .filter(|_| interpreter.unit.policy.function(name).is_none() && !self.frame.catalog.is_for_puppet_3())?;
         let bad = bad.relating(caller.at, "rendered here");
         Some(if self.variables.get(name).is_some() {
             lacking_sigil(bad)
