@@ -32,12 +32,12 @@ pub(crate) fn nearest(name: &str, known: impl IntoIterator<Item = SmolStr>) -> O
     Some(Nearest { name, is_clear: near.get(1).is_none_or(|(next, _)| *next > slips) })
 }
 
-/// Whether two near names differ inside a word, and so not as `label`, `labels` and `Label` do, which may all be meant.
+/// Whether a letter is left out, added or swapped inside a long name. `label` and `labels` may both be meant, and so may
+/// `apiKey` and `appKey`.
 pub(crate) fn is_of_the_pen(name: &str, known: &str) -> bool {
     let [name, known] = [name, known].map(|name| name.replace(['_', '-'], "").to_lowercase());
     let is_longer = |a: &str, b: &str| a.starts_with(b) || a.ends_with(b);
-    !is_longer(&name, &known)
-        && !is_longer(&known, &name)
-        && name.len() > 2 * LETTERS
-        && strsim::osa_distance(&name, &known) == 1
+    let is_replaced = name.len() == known.len() && strsim::levenshtein(&name, &known) == 1;
+    let is_inside = !is_longer(&name, &known) && !is_longer(&known, &name);
+    is_inside && !is_replaced && name.len() > 2 * LETTERS && strsim::osa_distance(&name, &known) == 1
 }

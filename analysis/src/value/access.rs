@@ -34,6 +34,11 @@ impl Value {
         self.owning(part.clone())
     }
 
+    /// The same for the value under one of its keys, which is a setting if the map is.
+    pub fn entry(&self, key: &Name, value: &Self) -> Self {
+        self.holding(self.part(value), || Key::Name(key.clone()))
+    }
+
     /// As `part`, with no copy of a value that nothing else holds.
     fn owning(&self, part: Self) -> Self {
         let whole = self.facts();

@@ -83,11 +83,12 @@ impl<'a> Trials<'a> {
         let mut reach = Reach::of(&bad.reached, stops)?;
         let place = |bad: &BadName| -> (_, Name) { (bad.at, bad.name.clone()) };
         let rendered = self.complete(&mut reach);
-        let seen = rendered.iter().flat_map(|it| &it.trace.bad_names).find(|seen| place(seen) == place(&bad));
+        let seen = rendered
+            .iter()
+            .flat_map(|it| &it.trace.bad_names)
+            .find(|seen| place(seen) == place(&bad) && matches!(seen.reached, Condition::Always(true)));
         match (seen, &bad.fault) {
-            (Some(seen), _) => {
-                (reach.is_unshown, reach.is_uncertain) = (false, !matches!(seen.reached, Condition::Always(true)));
-            }
+            (Some(_), _) => (reach.is_unshown, reach.is_uncertain) = (false, false),
             // These depend on the data, and so may never happen.
             (None, Fault::NoParent(_) | Fault::NoFields(_) | Fault::Refused(_) | Fault::NotPassed) => return None,
             (None, _) => reach.is_unshown = true,

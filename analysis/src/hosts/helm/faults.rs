@@ -1,14 +1,20 @@
 //! Reports the missing names that are a chart's own fault, each with settings that are seen to lead to it.
 
 use renderlint_parser::ast::Name;
+use renderlint_parser::yaml::Node;
 
 use super::charts::Chart;
 use super::confirm::Trials;
 use super::names::Uses;
 use super::signs::Signs;
 use super::values::Values;
-use crate::tracker::{BadName, Fault, NameKind, Trace};
-use crate::value::{SettingPath, Value};
+use crate::ordered::OrderedMap;
+use crate::tracker::{BadName, Fault, NameKind, Trace, Tracker};
+use crate::value::{Key, SettingPath, Value};
+use crate::{FileId, Location};
+
+/// So many reads of one spelling outvote the key in the values.
+const MOST_READS: usize = 3;
 
 /// `templates` are the names that are defined, unless a syntax error may hide some.
 pub(super) fn report(values: &Values<'_>, chart: &Chart, uses: &Uses, trace: &Trace, templates: Option<&[Name]>) {
@@ -29,10 +35,43 @@ pub(super) fn report(values: &Values<'_>, chart: &Chart, uses: &Uses, trace: &Tr
             None => found.extend(trials.confirm(bad, &trace.stops, |path| signs.is_offered(path, defaults.as_ref()))),
         }
     }
+    if let Some((file, defaults)) = values.defaults_file(chart).zip(defaults.as_ref()) {
+        found = at_odd_keys(unit, found, uses, file, defaults);
+    }
     for (file, given) in chart.values.iter().skip(1).filter_map(|&file| Some((file, root(file)?))) {
         defaults.iter().for_each(|defaults| signs.unread(file, &given, defaults, &SettingPath::root(true), &mut found));
     }
     found.into_iter().for_each(|bad| unit.add_bad_name(in_own_file(bad, chart)));
+}
+
+/// Where several places read one spelling, and none reads the one in the values, the slip is in the values.
+fn at_odd_keys(unit: &Tracker<'_>, found: Vec<BadName>, uses: &Uses, file: FileId, defaults: &Node) -> Vec<BadName> {
+    let odd_key = |bad: &BadName| {
+        let twin = bad.holder.as_ref()?.setting()?.child(Key::Name(bad.nearest.clone()?));
+        let below = |map: &Node, key: &&Key| {
+            let is_key = |own: &Node| matches!(key, Key::Name(name) if own.text() == Some(name));
+            map.entries().iter().find(|(own, _)| is_key(own)).cloned()
+        };
+        let (key, _) =
+            twin.keys().iter().try_fold((defaults.clone(), defaults.clone()), |(_, map), key| below(&map, key))?;
+        let is_unread = bad.fault == Fault::Tolerated && !uses.read.borrow().contains_key(&twin);
+        is_unread.then_some(Location { file, span: key.span })
+    };
+    let (mut by_key, mut kept) = (OrderedMap::<_, Vec<_>>::default(), Vec::new());
+    found.into_iter().for_each(|bad| by_key.entry(odd_key(&bad)).or_default().push(bad));
+    for (key, reads) in by_key {
+        match key.zip(reads[0].nearest.clone()) {
+            Some((at, name)) if reads.len() >= MOST_READS => {
+                let bad =
+                    BadName { evidence: reads[0].evidence, ..BadName::new(NameKind::Field, name, at, Fault::Unread) };
+                let bad = bad.near(unit, [reads[0].name.clone()]);
+                kept.push(reads.iter().fold(bad, |bad, read| bad.relating(read.at, "read as this")));
+            }
+            Some((at, _)) => kept.extend(reads.into_iter().map(|bad| bad.relating(at, "nothing reads this key"))),
+            None => kept.extend(reads),
+        }
+    }
+    kept
 }
 
 /// Whether two reads in one file miss one key, and no edit at either mends that.

@@ -23,7 +23,7 @@ pub(super) struct Uses {
     pub read: RefCell<FxHashMap<SettingPath, Location>>,
     /// The keys that some template puts into a map of another's. We do not follow that from one template to the next.
     assigned: RefCell<FxHashSet<Name>>,
-    /// The maps that are given unknown keys in that way. `None` stands for those that are no settings.
+    /// The maps that are given unknown keys in that way. `None` stands for a template's argument.
     opened: RefCell<Vec<Option<SettingPath>>>,
 }
 
@@ -62,21 +62,30 @@ impl Uses {
                     .facts()
                     .origin
                     .is_some_and(|at| at.file == call.spot.at.file && call.spot.at.span.contains(at.span)) => {}
-            ("set", [map, key, _]) => self.assign(map, key.alternatives().iter().map(Value::constant)),
+            ("set", [map, key, _]) => self.assign(interpreter, map, key.alternatives().iter().map(Value::constant)),
             ("merge" | "mustMerge" | "mergeOverwrite" | "mustMergeOverwrite", [map, more @ ..]) => {
                 for items in more.iter().map(Value::items) {
-                    self.assign(map, items.known.iter().map(|(key, _)| key.constant()).chain(items.rest.map(|_| None)));
+                    self.assign(
+                        interpreter,
+                        map,
+                        items.known.iter().map(|(key, _)| key.constant()).chain(items.rest.map(|_| None)),
+                    );
                 }
             }
             _ => {}
         }
     }
 
-    fn assign(&self, map: &Value, keys: impl Iterator<Item = Option<Name>>) {
+    fn assign(&self, interpreter: &Interpreter<'_>, map: &Value, keys: impl Iterator<Item = Option<Name>>) {
+        // The interpreter follows a change to a map that the template has built itself.
+        let is_given = |dot: Value| {
+            dot.identity() == map.identity() || dot.items().known.iter().any(|(_, it)| it.identity() == map.identity())
+        };
+        let is_shared = map.setting().is_some() || interpreter.local(go::ROOT).is_some_and(is_given);
         for key in keys {
             match key {
                 Some(key) => _ = self.assigned.borrow_mut().insert(key),
-                None => self.opened.borrow_mut().push(map.setting().cloned()),
+                None => self.opened.borrow_mut().extend(is_shared.then(|| map.setting().cloned())),
             }
         }
     }

@@ -79,7 +79,8 @@ impl<'a> Signs<'a> {
     fn of_setting(&self, bad: BadName, holder: &SettingPath) -> Option<BadName> {
         let path = holder.child(Key::Name(bad.name.clone()));
         let is_anothers = matches!(path.keys()[0], Key::Name(top) if self.absent.contains(top) || top == "global" && !self.chart.parents.is_empty());
-        if is_anothers || self.imports_values && bad.nearest.is_none() || self.is_documented(&path) {
+        let is_fatal_slip = bad.fault != Fault::Tolerated && bad.nearest.is_some();
+        if is_anothers || self.imports_values && bad.nearest.is_none() || !is_fatal_slip && self.is_documented(&path) {
             return None;
         }
         if bad.fault != Fault::Tolerated {

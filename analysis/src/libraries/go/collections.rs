@@ -6,7 +6,7 @@ use crate::engine::{Row, row};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::maps::Merge;
 use crate::libraries::operations::{Sequence, lists, logic, maps};
-use crate::value::{Kind, Read, Shape, Source, Standing, Value, order};
+use crate::value::{Ask, Condition, Derivation, Kind, Read, Shape, Source, Standing, Value, order};
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
@@ -14,16 +14,18 @@ pub(super) fn rows() -> Vec<Row> {
         row("append push mustAppend mustPush").runs(lists::append),
         row("prepend mustPrepend")
             .runs(|_, call| lists::extended(&Value::list(call.after(1).to_vec(), None), &call.subject())),
-        row("concat").runs(|_, call| {
-            call.arguments.iter().fold(Value::list(Vec::new(), None), |all, more| lists::extended(&all, more))
+        row("concat").runs(|interpreter, call| {
+            let all =
+                call.arguments.iter().fold(Value::list(Vec::new(), None), |all, more| lists::extended(&all, more));
+            of_all(all, interpreter, call)
         }),
         row("first mustFirst").runs(lists::first),
         row("last mustLast").runs(lists::last),
         row("reverse mustReverse").runs(lists::reverse),
         row("chunk mustChunk").subject_last().runs(lists::chunks),
         row("rest mustRest initial mustInitial mustSlice").runs(lists::scrambled),
-        row("sortAlpha").runs(lists::sort),
-        row("uniq mustUniq").runs(lists::unique),
+        row("sortAlpha").runs(lists::sort).converts(),
+        row("uniq mustUniq").runs(lists::unique).converts(),
         row("compact mustCompact").runs(lists::compact),
         row("without mustWithout").runs(without),
         row("has mustHas").runs(|_, call| logic::compared(call, Operator::In, [0, 1])),
@@ -46,9 +48,13 @@ pub(super) fn rows() -> Vec<Row> {
             let found = call.after(1).iter().map(|map| interpreter.index(map, &key, call.spot));
             Value::list_of(Value::one_of(found))
         }),
-        row("merge mustMerge").mutates().runs(merge_under),
-        row("mergeOverwrite mustMergeOverwrite").mutates().runs(|interpreter, call| Merge::DEEP.all(interpreter, call)),
-        row("keys").runs(|interpreter, call| unordered(call, maps::keys(interpreter, call))),
+        row("merge mustMerge")
+            .mutates()
+            .runs(|interpreter, call| of_all(merge_under(interpreter, call), interpreter, call)),
+        row("mergeOverwrite mustMergeOverwrite")
+            .mutates()
+            .runs(|interpreter, call| of_all(Merge::DEEP.all(interpreter, call), interpreter, call)),
+        row("keys").runs(|interpreter, call| unordered(call, maps::keys(interpreter, call))).converts(),
         row("values").runs(|interpreter, call| {
             let values = unordered(call, maps::values(interpreter, call));
             // `sortAlpha` makes a string of each item.
@@ -56,6 +62,17 @@ pub(super) fn rows() -> Vec<Row> {
             order::sortable_if(values, can_sort)
         }),
     ]
+}
+
+/// A collection that is made of all arguments is filled where any of them is.
+fn of_all(whole: Value, interpreter: &Interpreter<'_>, call: &Call) -> Value {
+    let filled =
+        call.arguments.iter().zip(&call.spots).map(|(part, spot)| interpreter.asked(part, &Ask::Filled, spot.at));
+    if interpreter.is_trial() {
+        whole
+    } else {
+        whole.derived_by(|| Derivation::Truth(filled.fold(Condition::Always(false), Condition::or)))
+    }
 }
 
 fn without(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {

@@ -160,7 +160,7 @@ impl Entries {
             map.rest.iter().for_each(|rest| all.whole.add_to_rest(whole.part(rest)));
             for (key, value) in &map.entries {
                 let (known, holders) = all.known.get(key).cloned().unzip();
-                let value = Value::one_of(known.into_iter().chain([whole.part(value)]));
+                let value = Value::one_of(known.into_iter().chain([whole.entry(key, value)]));
                 all.known.insert(key.clone(), (value, holders.unwrap_or(0) + 1));
             }
         }
