@@ -14,7 +14,7 @@ runs:
         hash=$(find Cargo.toml Cargo.lock parser analysis server -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "hash=$hash" >>"$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/renderlint
         key: renderlint-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.hash }}
@@ -23,6 +23,12 @@ runs:
       run: |
         cd "$GITHUB_ACTION_PATH"
         cargo install --locked --path server --root "$RUNNER_TEMP/renderlint"
+    # `actions/cache` would save only after a check that passes.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/renderlint
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - shell: bash
       env:
         INPUT_ARGS: ${{ inputs.args }}

@@ -59,6 +59,19 @@ impl Family {
             Self::Syntax => "syntax",
         }
     }
+
+    /// What its rules hold to.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::Determinism => "the same data gives the same file on every run",
+            Self::Escaping => "the consumer reads each value as it was given",
+            Self::Secrets => "no secret reaches a new reader",
+            Self::Types => "a value keeps its type and its spelling",
+            Self::Structure => "the whole output is well formed, on every branch",
+            Self::References => "each name resolves, on every branch",
+            Self::Syntax => "each file can be read and parsed",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -178,6 +191,35 @@ pub struct HoleSummary {
     /// Those that spoke of it, and those that silenced.
     pub heuristics: Heuristics,
     pub definitions: Vec<Location>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SecretSummary {
+    pub name: Option<String>,
+    /// Why it is taken for a secret: "it is encrypted with Ansible Vault".
+    pub why: &'static str,
+    pub confidence: Strength,
+    pub defined_at: Option<Location>,
+    pub destinations: Vec<Destination>,
+}
+
+/// A place where a secret lands.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Destination {
+    /// That of a file, with `{name}` for a part that is unknown.
+    pub path: Option<String>,
+    /// Such as "a file" or "the cluster".
+    pub place: &'static str,
+    /// The tag that writes it.
+    pub at: Location,
+    /// The task or resource.
+    pub rendered_at: Option<Location>,
+    /// As the last step leaves it.
+    pub mode: Option<u32>,
+    pub is_default_mode: bool,
+    pub owner: Option<String>,
+    /// Completes "it is printed": "by `--diff`".
+    pub printed: Option<&'static str>,
 }
 
 /// A finding's message and the place of its subject.

@@ -159,12 +159,24 @@ pub(crate) struct FileSink {
     /// `None` when we cannot work it out, which is no evidence.
     pub mode: Option<Mode>,
     pub set_mode: Option<Slot>,
+    /// As `FileSink::owned_by` gives it.
+    pub owner: Option<String>,
     /// `None` when the change report is turned off.
     pub diff: Option<Diff>,
     /// The tool itself creates the file with its default mode, and applies the declared one after.
     pub writes_before_mode: bool,
     /// The tool keeps old copies outside the file's directory, with the file's mode.
     pub backup: Option<Setting>,
+}
+
+impl FileSink {
+    /// `user:group`, as `chown` takes it, from the attributes with these names. `None` where neither is given.
+    pub fn owned_by(names: [&'static str; 2], attribute: impl Fn(&'static str) -> Option<Value>) -> Option<String> {
+        match names.map(|name| attribute(name).filter(|value| !value.is_unset())?.first_pattern()) {
+            [user, None] => user,
+            [user, Some(group)] => Some(format!("{}:{group}", user.unwrap_or_default())),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -78,6 +78,13 @@ impl Baseline {
         entries.map(|(_, count)| count).find(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 
+    /// How many findings it still holds that pass the test, which gets the whole path and the rule's name.
+    pub fn count(&self, test: impl Fn(&str, &str) -> bool) -> usize {
+        let whole = |file: &str| paths::absolute(&Path::new(&self.directory).join(file)).unwrap_or_default();
+        let counts = self.counts.iter().filter(|((key, _), count)| **count > 0 && test(&whole(&key.file), &key.rule));
+        counts.fold(0, |total, (_, count)| total.saturating_add(*count))
+    }
+
     pub fn len(&self) -> usize {
         self.counts.values().fold(0, |total, count| total.saturating_add(*count))
     }

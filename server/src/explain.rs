@@ -7,22 +7,25 @@ use crate::{Exit, suggest};
 
 pub fn run(name: Option<&str>) -> Result<Exit, String> {
     terminal::print(&match name {
+        Some(name) if RULES.iter().any(|rule| rule.family.name().eq_ignore_ascii_case(name)) => {
+            list(|rule| rule.family.name().eq_ignore_ascii_case(name))
+        }
         Some(name) => {
             let rule = RULES.iter().find(|rule| rule.name.eq_ignore_ascii_case(name)).ok_or_else(|| unknown(name))?;
             format!("# {} ({})\n\n{}\n", rule.name, rule.family.name(), rule.docs.trim())
         }
-        None => list(),
+        None => list(|_| true),
     })?;
     Ok(Exit::Clean)
 }
 
-fn list() -> String {
-    let mut rules: Vec<&Rule> = RULES.to_vec();
+fn list(is_wanted: impl Fn(&Rule) -> bool) -> String {
+    let mut rules: Vec<&Rule> = RULES.iter().copied().filter(|rule| is_wanted(rule)).collect();
     rules.sort_by_key(|rule| rule.family);
     let width = rules.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
     let mut text = String::new();
     for family in rules.chunk_by(|a, b| a.family == b.family) {
-        text += &format!("{}\n", family[0].family.name());
+        text += &format!("{}: {}\n", family[0].family.name(), family[0].family.summary());
         for rule in family {
             text += &format!("  {:width$}  {}\n", rule.name, summary(rule));
         }
@@ -48,5 +51,10 @@ pub fn summary(rule: &Rule) -> String {
 }
 
 fn unknown(name: &str) -> String {
-    suggest::unknown("rule", name, RULES.iter().map(|rule| rule.name), "`renderlint explain` lists them.")
+    suggest::unknown(
+        "rule or family",
+        name,
+        RULES.iter().flat_map(|rule| [rule.name, rule.family.name()]),
+        "`renderlint explain` lists them.",
+    )
 }

@@ -1,23 +1,33 @@
 //! `renderlint inspect`: what the analysis knows of one file.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use renderlint_analysis::Inspection;
+use renderlint_analysis::{Heuristic, HoleSummary, Inspection, Location, SiteSummary};
+use serde_json::{Value, json};
 
-use crate::check::Run;
-use crate::config::Config;
-use crate::output::Places;
+use crate::check::{Run, Sources};
 use crate::output::terminal::{self, Page, Style};
+use crate::output::{Places, Shape, json};
 use crate::{Exit, paths, project};
 
-pub fn run(path: &Path) -> Result<Exit, String> {
+#[derive(clap::Args)]
+pub struct Arguments {
+    file: PathBuf,
+    /// How to print it
+    #[arg(long, value_enum, default_value = "text")]
+    format: Shape,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+pub fn run(Arguments { file: path, format, sources }: &Arguments) -> Result<Exit, String> {
     let (target, directory) = (project::target(path)?, project::target(".".as_ref())?);
     let refusal = |cause: &str| format!("cannot inspect {}: {cause}", path.display());
     if path.is_dir() {
         return Err(refusal("it is a directory"));
     }
     let root = project::find_root(&target);
-    let config = Config::load(&root, |path| paths::relative(path, &directory))?;
+    let config = sources.config(&root, &directory)?;
     if config.excluded.is_match(&target) {
         return Err(refusal("the configuration excludes it"));
     }
@@ -26,11 +36,39 @@ pub fn run(path: &Path) -> Result<Exit, String> {
     file.content().map_err(refusal)?;
     let inspection = run.analyzer.inspect(&run.snapshot, &run.config.settings, file.id());
 
-    let mut page = Page::for_stdout();
-    page.styled(Style::Cyan, "project", format_args!(": {}", paths::relative(&root, &directory)));
-    describe(&mut page, &inspection, &Places::new(&run.snapshot, &directory));
-    terminal::print(&page.into_text())?;
+    let (root, places) = (paths::relative(&root, &directory), Places::new(&run.snapshot, &directory));
+    terminal::print(&match format {
+        Shape::Json => json::document(&as_json(&root, &inspection, &places)),
+        Shape::Text => {
+            let mut page = Page::for_stdout();
+            page.styled(Style::Cyan, "project", format_args!(": {root}"));
+            describe(&mut page, &inspection, &places);
+            page.into_text()
+        }
+    })?;
     Ok(Exit::Clean)
+}
+
+fn as_json(root: &str, inspection: &Inspection, places: &Places) -> Value {
+    let place = |at: Location| json!(json::range(at, places));
+    let site = |site: &SiteSummary| {
+        let (format, evidence) = site.format.unzip();
+        json!({"host": site.host, "at": site.at.map(place), "sink": site.sink, "format": format, "format_from": evidence})
+    };
+    let hole = |hole: &HoleSummary| {
+        json!({
+            "name": hole.name, "at": place(hole.at), "render": hole.site, "contexts": hole.contexts, "facts": hole.facts,
+            "heuristics": Vec::from_iter(hole.heuristics.iter().map(Heuristic::id)),
+            "definitions": Vec::from_iter(hole.definitions.iter().copied().map(place)),
+        })
+    };
+    let unresolved = inspection.unresolved.iter().map(|(at, phrase)| json!({"at": place(*at), "message": phrase}));
+    json!({
+        "version": 1, "project": root, "skipped": inspection.skipped,
+        "renders": Vec::from_iter(inspection.sites.iter().map(site)),
+        "values": Vec::from_iter(inspection.holes.iter().map(hole)),
+        "unresolved": Vec::from_iter(unresolved),
+    })
 }
 
 fn describe(page: &mut Page, inspection: &Inspection, places: &Places) {

@@ -15,12 +15,12 @@ mod output;
 mod overwrite;
 mod paths;
 mod project;
+mod secrets;
 mod suggest;
 mod verbose;
 mod workers;
 
 use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -43,15 +43,18 @@ struct Arguments {
 enum Command {
     /// Check templates, and the files that render them
     Check(Box<check::Arguments>),
-    /// Explain a rule, or list all rules
+    /// List each secret and every place where it lands, without its value
+    Secrets(secrets::Arguments),
+    /// Explain a rule or a family, or list all rules
     Explain {
+        #[arg(value_name = "RULE_OR_FAMILY")]
         rule: Option<String>,
         /// List the heuristics instead
         #[arg(long, conflicts_with = "rule")]
         heuristics: bool,
     },
     /// Show what is known of a file: its render sites, its format, and the context and facts of each value
-    Inspect { file: PathBuf },
+    Inspect(inspect::Arguments),
     /// Run the language server on standard input and output
     Lsp(lsp::Arguments),
     /// Print the JSON Schema of renderlint.toml
@@ -76,7 +79,8 @@ fn main() -> ExitCode {
         Command::Check(arguments) => on_workers(|| check::run(&arguments)),
         Command::Explain { heuristics: true, .. } => print(&explain::heuristics()),
         Command::Explain { rule, .. } => explain::run(rule.as_deref()),
-        Command::Inspect { file } => on_workers(|| inspect::run(&file)),
+        Command::Inspect(arguments) => on_workers(|| inspect::run(&arguments)),
+        Command::Secrets(arguments) => on_workers(|| secrets::run(&arguments)),
         Command::Lsp(_) => lsp::run(),
         Command::Schema => print(&format!("{:#}\n", config::schema::schema())),
         Command::Completions { shell } => {

@@ -7,7 +7,7 @@ use renderlint_parser::ast::Name;
 use rustc_hash::FxHashSet;
 
 use super::results::Results;
-use crate::hosts::{HOSTS, Host};
+use crate::hosts::{ANY_TEMPLATE, HOSTS, Host, by_dialect};
 use crate::paths::has_extension;
 use crate::policy::Policy;
 use crate::unit::Unit;
@@ -59,12 +59,11 @@ impl Lone {
 fn host_of(file: &File, settings: &Settings, policy: &Policy, projects: &Projects<'_>) -> Option<&'static Host> {
     let is_declared = policy.is_template(file.path());
     // A commit hook names every changed file, and the tags in a release note are no template's.
-    let may_be_template =
-        || !projects.render_any || has_extension(file.path(), &["tmpl", "tpl", "gotmpl", "template", "in"]);
+    let may_be_template = || !projects.render_any || has_extension(file.path(), ANY_TEMPLATE);
     let is_named = is_declared || settings.named.contains(file.path()) && may_be_template();
     let guesses = HOSTS.iter().rev().filter_map(|host| Some(((host.recognises)(file, is_named)?, *host)));
     let guessed = guesses.max_by_key(|(sureness, _)| *sureness).map(|(_, host)| host);
     let told = policy.host_of(file.path()).and_then(|id| HOSTS.iter().copied().find(|host| host.id == id));
     told.or(guessed.filter(|_| is_declared || !(projects.claims)(file)))
-        .or(HOSTS.first().copied().filter(|_| is_declared))
+        .or_else(|| is_declared.then(|| by_dialect(file)))
 }

@@ -8,6 +8,7 @@ mod merge;
 mod outcome;
 mod rerun;
 mod results;
+mod secrets;
 mod summary;
 
 use change::Difference;
@@ -21,7 +22,7 @@ use tracing::info_span;
 use crate::hosts::HOSTS;
 use crate::policy::Policy;
 use crate::unit::Unit;
-use crate::{File, FileId, Inspection, Report, Settings, Snapshot};
+use crate::{File, FileId, Inspection, Report, SecretSummary, Settings, Snapshot};
 
 /// Keeps results between runs on one snapshot as it changes, and redoes only what a change can reach.
 #[derive(Default)]
@@ -90,6 +91,23 @@ impl Analyzer {
         parts.extend(alone.map(|(id, (host, _))| inspect(&|unit| (host.analyse_alone)(unit, *id))));
         self.policy = Some(policy);
         inspect::merged(parts)
+    }
+
+    /// Each secret that reaches an output, in the order of the names.
+    pub fn secrets(&mut self, snapshot: &Snapshot, settings: &Settings) -> Vec<SecretSummary> {
+        let policy = self.refresh(snapshot, settings, None);
+        let templates = projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
+        let linked: FxHashSet<_> = templates.filter(|template| template.linked).map(|template| template.file).collect();
+        let list = |run: &dyn Fn(&Unit<'_>)| {
+            secrets::of_unit(Unit::new(snapshot, &policy, None), &|file| linked.contains(&file), run)
+        };
+        let mut all = Vec::new();
+        for Analysed { project, units } in projects(&self.hosts) {
+            all.par_extend((0..units.len()).into_par_iter().map(|index| list(&|unit| project.run(index, unit))));
+        }
+        all.extend(self.lone.analysed.iter().map(|(id, (host, _))| list(&|unit| (host.analyse_alone)(unit, *id))));
+        self.policy = Some(policy);
+        secrets::merged(all.into_iter().flatten())
     }
 
     /// Brings every result up to date. The policy is out of `self` meanwhile, so that a panic leaves nothing to trust.

@@ -4,6 +4,7 @@ mod ansible;
 mod chef;
 mod chezmoi;
 mod consul;
+mod go;
 mod helm;
 mod memo;
 mod names;
@@ -98,6 +99,14 @@ fn holds_tests_or_samples(directory: &str) -> bool {
 
 const JINJA: &[&str] = &["j2", "jinja", "jinja2"];
 
+/// The extensions that say that a file is a template, and not whose.
+pub(crate) const ANY_TEMPLATE: &[&str] = &["tmpl", "tpl", "gotmpl", "template", "in"];
+
+/// For a file that the user calls a template, and no host recognises.
+pub(crate) fn by_dialect(file: &File) -> &'static Host {
+    if go::is_go(file) { &go::HOST } else { &ansible::HOST }
+}
+
 pub static HOSTS: &[&Host] = &[
     &ansible::HOST,
     &chef::HOST,
@@ -108,6 +117,7 @@ pub static HOSTS: &[&Host] = &[
     &nomad::HOST,
     &salt::HOST,
     &terraform::HOST,
+    &go::HOST,
 ];
 
 pub fn host_ids() -> Vec<&'static str> {

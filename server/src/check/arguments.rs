@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use renderlint_analysis::Heuristic;
 
-use crate::config::{LevelName, Selector};
+use crate::config::{Config, Glob, LevelName, Selector};
+use crate::paths;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -14,6 +15,8 @@ pub struct Arguments {
     /// Check standard input as the text of this file
     #[arg(long, value_name = "PATH", conflicts_with_all = ["paths", "fix", "unsafe_fixes", "diff", "write_baseline"])]
     pub stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    pub sources: Sources,
 
     /// Report only these rules and families
     #[arg(long, value_name = "RULES", value_delimiter = ',', help_heading = "Selection")]
@@ -30,7 +33,10 @@ pub struct Arguments {
     /// The lowest level that gives exit code 1: error, warning or note
     #[arg(long, value_name = "LEVEL", default_value = "warning", help_heading = "Selection")]
     pub fail_on: LevelName,
-    /// Report only the findings that this baseline does not hold
+    /// Exit with 0 even if there are findings
+    #[arg(long, help_heading = "Selection")]
+    pub exit_zero: bool,
+    /// Report only the findings that this baseline does not hold, in place of the configuration's
     #[arg(long, value_name = "FILE", help_heading = "Selection")]
     pub baseline: Option<PathBuf>,
     /// Accept today's findings: write them to a baseline, and exit with 0
@@ -44,6 +50,9 @@ pub struct Arguments {
     /// List every note, however many there are
     #[arg(long, help_heading = "Output")]
     pub notes: bool,
+    /// Print only the findings that fail the run, and no summary
+    #[arg(long, short, conflicts_with_all = ["notes", "statistics", "coverage", "write_baseline"], help_heading = "Output")]
+    pub quiet: bool,
     /// Print only how many findings each rule has
     #[arg(long, conflicts_with_all = ["format", "diff"], help_heading = "Output")]
     pub statistics: bool,
@@ -60,6 +69,29 @@ pub struct Arguments {
     /// Print what the fixes would change, and write nothing
     #[arg(long, conflicts_with = "format", help_heading = "Fixes")]
     pub diff: bool,
+}
+
+/// What is read, for every command that analyses a project.
+#[derive(clap::Args)]
+pub struct Sources {
+    /// Use this file in place of any renderlint.toml. Its paths start from the working directory
+    #[arg(long, value_name = "FILE")]
+    config: Option<String>,
+    /// Do not read the paths that match, as with `exclude` in the configuration
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<Glob>,
+}
+
+impl Sources {
+    /// That of the project at `root`. `directory` is the working directory.
+    pub fn config(&self, root: &str, directory: &str) -> Result<Config, String> {
+        let mut config = match &self.config {
+            Some(path) => Config::read(path, directory, path)?,
+            None => Config::load(root, |path| paths::relative(path, directory))?,
+        };
+        config.exclude(directory, &self.exclude)?;
+        Ok(config)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -6,43 +6,53 @@ mod run;
 mod unchecked;
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 
-pub use arguments::Arguments;
 use arguments::Format;
+pub use arguments::{Arguments, Sources};
 use progress::Progress;
 use renderlint_analysis::{MAX_FILE_BYTES, Mask, Report};
 pub use run::Run;
 use tracing::info_span;
 
 use crate::baseline::Baseline;
-use crate::config::{Config, Layer};
+use crate::config::Layer;
 use crate::fix::Fixed;
 use crate::output::terminal::{self, Page};
-use crate::output::{self, Outcome, Places, count};
+use crate::output::{self, Accepted, Outcome, Places, count};
 use crate::{Exit, paths, project};
 
 pub fn run(arguments: &Arguments) -> Result<Exit, String> {
     let directory = project::target(".".as_ref())?;
-    let mut baseline = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
-    let accepted = baseline.as_ref().map_or(0, Baseline::len);
+    let (runs, mut accepted) = (runs(arguments, &directory)?, None::<Accepted>);
+    let baseline = |run: &Run| {
+        let own = run.config.baseline.as_ref().filter(|_| arguments.write_baseline.is_none());
+        arguments.baseline.as_ref().or(own).map(|path| Baseline::read(path)).transpose()
+    };
+    let baselines: Vec<_> = runs.iter().map(baseline).collect::<Result<_, _>>()?;
     let mut fixes = Fixes { diff: Page::for_stdout(), applied: 0, files: 0 };
     let (mut checked, mut left_out) = (Vec::new(), Vec::new());
-    for mut run in runs(arguments, &directory)? {
+    for (mut run, baseline) in runs.into_iter().zip(baselines) {
         let mut report = fixes.make(&mut run, arguments, baseline.as_ref(), &directory);
         left_out.extend(unchecked::templates(&run, &mut report).iter().map(|path| paths::relative(path, &directory)));
         report.findings.extend(unchecked::directories(&mut run));
-        if let Some(baseline) = &mut baseline {
+        if let Some(mut baseline) = baseline {
+            let (found, accepted) = (report.findings.len(), accepted.get_or_insert_default());
             baseline.take(&mut report.findings, &run.project, &run.snapshot);
+            accepted.matched += found - report.findings.len();
+            accepted.unmatched += baseline.count(|path, rule| run.would_report(path, rule));
         }
+        report.findings.retain(|finding| !arguments.quiet || finding.level >= arguments.fail_on.0);
         checked.push((report, run));
     }
 
     let mut outcome = Outcome::new(&directory, checked.iter().map(|(report, run)| (report, &run.snapshot)));
     outcome.set_unchecked(left_out);
-    outcome.accepted = baseline.map(|left| accepted - left.len());
+    outcome.set_accepted(accepted);
+    outcome.is_quiet = arguments.quiet;
     outcome.withheld_fixes = checked.iter().map(|(report, run)| run.withheld_fixes(report)).sum();
     let is_for_people = arguments.format == Format::Text && !arguments.diff && arguments.write_baseline.is_none();
-    if !is_for_people && outcome.is_blank() && arguments.stdin_filename.is_none() {
+    if (!is_for_people || arguments.quiet) && outcome.is_blank() && arguments.stdin_filename.is_none() {
         terminal::tell("warning: no template file was found");
     }
     let _span = info_span!("print").entered();
@@ -58,11 +68,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit, String> {
         Format::Github => output::github::render(&outcome),
         Format::Gitlab => output::gitlab::render(&outcome),
     })?;
-    if arguments.diff || fixes.files > 0 {
+    if (arguments.diff || fixes.files > 0) && !arguments.quiet {
         let verb = if arguments.diff { "Would fix" } else { "Fixed" };
         terminal::tell(format_args!("{verb} {} in {}.", count(fixes.applied, "finding"), count(fixes.files, "file")));
     }
-    let fails = arguments.write_baseline.is_none() && outcome.reaches(arguments.fail_on.0);
+    let fails = arguments.write_baseline.is_none() && !arguments.exit_zero && outcome.reaches(arguments.fail_on.0);
     // The process is about to end, which frees a large project much faster.
     std::mem::forget(checked);
     Ok(if fails { Exit::Findings } else { Exit::Clean })
@@ -71,7 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, String> {
 /// One for each project. Every configuration is read before any file is changed.
 fn runs(arguments: &Arguments, directory: &str) -> Result<Vec<Run>, String> {
     let start = |root: &str, targets| {
-        let mut config = Config::load(root, |path| paths::relative(path, directory))?;
+        let mut config = arguments.sources.config(root, directory)?;
         config.settings.strict |= arguments.strict;
         config.settings.without_heuristics.extend(arguments.without_heuristic.iter().copied());
         config.selection.flags =
@@ -89,7 +99,15 @@ fn runs(arguments: &Arguments, directory: &str) -> Result<Vec<Run>, String> {
         run.name_unsaved(path, bytes);
         return Ok(vec![run]);
     }
-    let targets = arguments.paths.iter().map(|path| project::target(path)).collect::<Result<_, _>>()?;
+    by_project(&arguments.paths, start)
+}
+
+/// `start` gets each project's root, and the paths in it.
+pub fn by_project(
+    paths: &[PathBuf],
+    start: impl Fn(&str, Vec<String>) -> Result<Run, String>,
+) -> Result<Vec<Run>, String> {
+    let targets = paths.iter().map(|path| project::target(path)).collect::<Result<_, _>>()?;
     let (mut pending, mut runs) = (project::group_by_root(targets), Vec::new());
     while let Some((root, targets)) = pending.pop_first() {
         let run = start(&root, targets)?;

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use renderlint_analysis::{Analyzer, Finding, Location, Report, Settings, Snapshot, TemplateSummary};
+use renderlint_analysis::{
+    Analyzer, Finding, Location, RULES, Report, SecretSummary, Settings, Snapshot, TemplateSummary,
+};
 use tracing::field::Empty;
 use tracing::info_span;
 
@@ -72,6 +74,30 @@ impl Run {
         report.unknown_functions.retain(|(_, at)| scope.holds(project, path(at)));
         span.record("templates", report.templates.len()).record("findings", report.findings.len());
         report
+    }
+
+    /// The secrets that land in the part that was asked for.
+    pub fn secrets(&mut self) -> Vec<SecretSummary> {
+        self.report();
+        let mut secrets = self.analyzer.secrets(&self.snapshot, &self.config.settings);
+        let is_asked = |at: Location| self.scope.holds(&self.project, self.snapshot.file(at.file).path());
+        for secret in &mut secrets {
+            secret.destinations.retain(|it| is_asked(it.at) || it.rendered_at.is_some_and(is_asked));
+        }
+        secrets.retain(|secret| !secret.destinations.is_empty());
+        secrets
+    }
+
+    /// Whether a finding of this rule in this file would be in the report.
+    pub fn would_report(&self, path: &str, rule: &str) -> bool {
+        self.scope.holds(&self.project, path)
+            && !self.project.inner_roots.iter().any(|root| is_within(path, root))
+            && !self.config.excluded.is_match(path)
+            && RULES
+                .iter()
+                .copied()
+                .find(|known| known.name == rule)
+                .is_none_or(|rule| self.config.selection.reports(rule, path))
     }
 
     /// Loads the templates that the hosts have missed because git ignores them. False if there are none.

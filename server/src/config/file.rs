@@ -25,6 +25,8 @@ pub struct File {
     pub levels: BTreeMap<Selector, LevelName>,
     /// Report every value that is not proven safe.
     pub strict: bool,
+    /// The baseline whose findings are not reported.
+    pub baseline: Option<String>,
     /// Patterns of files and directories that are not read.
     pub exclude: Vec<Glob>,
     /// Patterns of further files to check as templates.

@@ -4,10 +4,9 @@ mod file;
 pub mod schema;
 mod selection;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use file::Glob;
-pub use file::{LevelName, Selector};
+pub use file::{Glob, LevelName, Selector};
 use globset::{GlobBuilder, GlobSet};
 use renderlint_analysis::{Content, Settings, TemplateModule};
 pub use selection::{Layer, Selection};
@@ -21,6 +20,9 @@ pub struct Config {
     pub settings: Settings,
     pub selection: Selection,
     pub excluded: GlobSet,
+    /// The patterns of `excluded`.
+    exclusions: Vec<String>,
+    pub baseline: Option<PathBuf>,
 }
 
 impl Config {
@@ -30,10 +32,21 @@ impl Config {
         if Path::new(&path).symlink_metadata().is_err() {
             return Ok(Self::default());
         }
-        let unusable = |cause| format!("{}: {cause}", shown(&path));
-        let content = project::read(&path).and_then(Content::decode).map_err(unusable)?;
-        let file = file::parse(&content.text).map_err(|cause| format!("{}:{cause}", shown(&path)))?;
+        Self::read(&path, root, &shown(&path))
+    }
+
+    /// The file at `path`, whose own paths start from `root`.
+    pub fn read(path: &str, root: &str, shown: &str) -> Result<Self, String> {
+        let unusable = |cause| format!("{shown}: {cause}");
+        let content = project::read(path).and_then(Content::decode).map_err(unusable)?;
+        let file = file::parse(&content.text).map_err(|cause| format!("{shown}:{cause}"))?;
         Self::new(root, file).map_err(unusable)
+    }
+
+    pub fn exclude(&mut self, root: &str, globs: &[Glob]) -> Result<(), String> {
+        self.exclusions.extend(path_patterns(root, globs));
+        self.excluded = compiled(&self.exclusions)?;
+        Ok(())
     }
 
     fn new(root: &str, file: file::File) -> Result<Self, String> {
@@ -67,7 +80,10 @@ impl Config {
         }
         let top = Layer { paths: None, select: file.select, ignore: file.ignore, levels: file.levels };
         let selection = Selection { top, flags: Layer::default(), overrides };
-        Ok(Self { settings, selection, excluded: compiled(&path_patterns(root, &file.exclude))? })
+        let baseline = file.baseline.map(|path| Path::new(root).join(path));
+        let mut config = Self { settings, selection, baseline, ..Self::default() };
+        config.exclude(root, &file.exclude)?;
+        Ok(config)
     }
 }
 

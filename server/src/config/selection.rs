@@ -55,9 +55,13 @@ impl Selection {
     /// Sets the finding's level, and tells whether it is reported.
     pub fn apply(&self, finding: &mut Finding, path: &str) -> bool {
         let rule = finding.rule;
-        let last_first = || self.last_first(path);
-        finding.level = last_first().find_map(|layer| layer.level(rule)).unwrap_or(finding.level);
-        self.flags.reports(rule) != Some(false) && last_first().find_map(|layer| layer.reports(rule)) != Some(false)
+        finding.level = self.last_first(path).find_map(|layer| layer.level(rule)).unwrap_or(finding.level);
+        self.reports(rule, path)
+    }
+
+    pub fn reports(&self, rule: &Rule, path: &str) -> bool {
+        self.flags.reports(rule) != Some(false)
+            && self.last_first(path).find_map(|layer| layer.reports(rule)) != Some(false)
     }
 
     /// A note is often intended, so its unsafe fix waits until its rule is selected. A family in the file does not

@@ -31,7 +31,7 @@ struct Entry<'a> {
 }
 
 #[derive(Serialize)]
-struct Range {
+pub struct Range {
     file: String,
     line: u32,
     column: u32,
@@ -80,7 +80,7 @@ pub fn render(outcome: &Outcome) -> String {
     document(&Document { version: 1, findings, summary: outcome.summary })
 }
 
-pub(super) fn document(value: &impl Serialize) -> String {
+pub fn document(value: &impl Serialize) -> String {
     inert(&serde_json::to_string_pretty(value).expect("every key is a string")) + "\n"
 }
 
@@ -132,7 +132,7 @@ fn edits(finding: &Finding, places: &Places) -> Vec<Edit> {
     shown_edits(places.snapshot, &[finding]).into_iter().map(entry).collect()
 }
 
-fn range(at: Location, places: &Places) -> Range {
+pub fn range(at: Location, places: &Places) -> Range {
     let place = places.of(at);
     let (start, end) = (place.start, place.end);
     Range {

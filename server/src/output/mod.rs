@@ -20,6 +20,13 @@ use renderlint_analysis::{Finding, Level, Report, Snapshot};
 
 use crate::fingerprint;
 
+/// How a command other than `check` prints its result.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Shape {
+    Text,
+    Json,
+}
+
 type Placed<'a> = (&'a Finding, Rc<Places<'a>>);
 
 /// The reports of all projects of one `check`, which is all that an output format needs.
@@ -31,8 +38,8 @@ pub struct Outcome<'a> {
     summary: Summary,
     /// The files that look like templates and were not checked.
     unchecked: Vec<String>,
-    /// How many more findings the baseline holds, if there is one.
-    pub accepted: Option<usize>,
+    /// No summary is printed.
+    pub is_quiet: bool,
     /// How many of the findings have an unsafe fix that `--unsafe-fixes` does not apply.
     pub withheld_fixes: usize,
 }
@@ -44,6 +51,17 @@ struct Summary {
     format_known: usize,
     inline: usize,
     unchecked: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<Accepted>,
+}
+
+/// What the baselines hold of the files that were checked.
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub struct Accepted {
+    /// The findings that are not reported.
+    pub matched: usize,
+    /// Those that are gone.
+    pub unmatched: usize,
 }
 
 impl<'a> Outcome<'a> {
@@ -66,6 +84,10 @@ impl<'a> Outcome<'a> {
 
     pub fn set_unchecked(&mut self, paths: Vec<String>) {
         (self.summary.unchecked, self.unchecked) = (paths.len(), paths);
+    }
+
+    pub fn set_accepted(&mut self, accepted: Option<Accepted>) {
+        self.summary.baseline = accepted;
     }
 
     pub fn reaches(&self, level: Level) -> bool {

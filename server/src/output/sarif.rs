@@ -57,11 +57,12 @@ fn result(finding: &Finding, places: &Places, fingerprint: &str) -> Value {
     result
 }
 
-/// In SARIF's plain text, square brackets make a link and braces a placeholder.
+/// In SARIF's plain text, `[a](b)` is a link, and a brace that is not doubled belongs to a placeholder.
 fn message<'a>(lines: impl IntoIterator<Item = &'a String>) -> Value {
     let text = lines.into_iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n");
-    let escapes = [("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")];
-    json!({"text": escapes.iter().fold(text, |text, (from, to)| text.replace(from, to))})
+    let link: &[_] = if text.contains("](") { &[("\\", "\\\\"), ("[", "\\["), ("]", "\\]")] } else { &[] };
+    let escapes = link.iter().chain(&[("{", "{{"), ("}", "}}")]);
+    json!({"text": escapes.fold(text, |text, (from, to)| text.replace(from, to))})
 }
 
 /// `None` when an edit would repeat a secret.

@@ -9,6 +9,9 @@ use super::{Outcome, count};
 const MANY_ASSUMED: usize = 20;
 
 pub(super) fn write(page: &mut Page, outcome: &Outcome) {
+    if outcome.is_quiet {
+        return;
+    }
     let findings = || outcome.findings.iter().map(|(finding, _)| finding);
     let levels = [Level::Error, Level::Warning, Level::Note]
         .map(|level| (findings().filter(|finding| finding.level == level).count(), level.name()));
@@ -25,12 +28,19 @@ pub(super) fn write(page: &mut Page, outcome: &Outcome) {
             summary.format_known
         ),
     };
-    let accepted = outcome.accepted.map(|accepted| format!(", besides {accepted} in the baseline")).unwrap_or_default();
+    let matched = summary.baseline.map(|baseline| baseline.matched);
+    let accepted = matched.map(|matched| format!(", besides {matched} in the baseline")).unwrap_or_default();
     page.line(match () {
         _ if !found.is_empty() => format!("{checked}: {}{accepted}.", found.join(", ")),
-        _ if summary.templates > 0 || outcome.accepted > Some(0) => format!("{checked}: no findings{accepted}."),
+        _ if summary.templates > 0 || matched > Some(0) => format!("{checked}: no findings{accepted}."),
         _ => format!("{checked}. Name one, or list it under `templates` in renderlint.toml."),
     });
+    if let Some(gone) = summary.baseline.map(|baseline| baseline.unmatched).filter(|gone| *gone > 0) {
+        page.line(format!(
+            "Gone since the baseline was written: {}. `--write-baseline` renews it.",
+            count(gone, "finding")
+        ));
+    }
     match summary.unchecked {
         0 => {}
         1 => page.line("1 file looks like a template and was not checked; `--coverage` names it."),

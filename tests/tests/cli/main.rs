@@ -1,11 +1,13 @@
 //! The command line, end to end.
 
+mod audit;
 mod bad_input;
 mod baseline;
 mod config;
 mod discovery;
 mod explain;
 mod fixes;
+mod flags;
 mod formats;
 mod limits;
 mod moved_rules;

@@ -131,6 +131,7 @@ impl Run<'_> {
         FileSink {
             path,
             path_at: None,
+            owner: FileSink::owned_by(["owner", "group"], |name| resource.get(name)),
             mode: mode.filter(|_| has_mode),
             set_mode: mode.and_then(|mode| edits::mode(self.unit, resource, mode)),
             diff,

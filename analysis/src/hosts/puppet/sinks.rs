@@ -75,7 +75,8 @@ impl<'r> Target<'r> {
         });
         let set_mode = edit("mode", ["'", "\""]).map(|slot| slot.quoted("'"));
         let path = self.paths().into_iter().next();
-        FileSink { path, mode: self.mode(), set_mode, diff, ..FileSink::default() }
+        let owner = FileSink::owned_by(["owner", "group"], |name| Some(self.file.get(name)?.value.clone()));
+        FileSink { path, owner, mode: self.mode(), set_mode, diff, ..FileSink::default() }
     }
 
     /// Where to give an attribute another value. One that is there already must start like one of `literals`.

@@ -90,7 +90,8 @@ impl RootPlan<'_> {
             None if file.entries().iter().any(|(key, _)| key.text().is_none()) => (None, None),
             None => (Some(Mode::by_default(NEW_FILE, file.at)), self.new_entry(file, words)),
         };
-        FileSink { mode, set_mode: slot.map(|slot| slot.quoted(words.quote)), ..FileSink::default() }
+        let owner = FileSink::owned_by(["owner", "group"], |name| Some(file.get(name)?.value()));
+        FileSink { owner, mode, set_mode: slot.map(|slot| slot.quoted(words.quote)), ..FileSink::default() }
     }
 
     /// A new line before the key of the content.

@@ -55,7 +55,10 @@ impl Stanza<'_> {
             Some(given) => modes::choose(&given, numbers, Some(NEW_FILE), at).map(|mode| Mode { at, ..mode }),
             None => Some(Mode::by_default(NEW_FILE, at)),
         };
-        FileSink { path: Some(destination.to_owned()), mode, set_mode: self.mode_edit(), ..FileSink::default() }
+        let owner = [["user", "group"], ["uid", "gid"]]
+            .into_iter()
+            .find_map(|names| FileSink::owned_by(names, |name| self.get(name)));
+        FileSink { path: Some(destination.to_owned()), owner, mode, set_mode: self.mode_edit(), ..FileSink::default() }
     }
 
     fn mode_edit(&self) -> Option<Slot> {
