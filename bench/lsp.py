@@ -190,8 +190,11 @@ def measure_shared_files(binary: Path, root: Path) -> dict[str, str]:
         return since(start), server.cpu_milliseconds() - cpu
 
     for kind, (pattern, line) in SHARED_FILES.items():
+        paths = largest_first(root.glob(pattern))[:SAMPLED_FILES]
+        if not paths:
+            continue
         keystrokes, new_files = [], []
-        for path in largest_first(root.glob(pattern))[:SAMPLED_FILES]:
+        for path in paths:
             server.open(path)
             first = int(read(path).startswith("---"))
             # The first edit adds the line, and the later ones are keystrokes in it.
