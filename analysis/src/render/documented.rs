@@ -144,7 +144,8 @@ impl<'d> Documented<'d> {
                 Some(Setting { path: own, default }) => {
                     let is_meant = |path: &Path| match &path[own.len()..] {
                         [] => default.is_some(),
-                        [key] if key.is_empty() || self.is_item(value) => default.is_none(),
+                        // A field whose name the host withholds is no item, and another field's example is not its own.
+                        [key] if key.is_empty() || !name.is_empty() && self.is_item(value) => default.is_none(),
                         [.., key] => key == name,
                     };
                     examples.below(own).filter(|(path, _)| is_meant(path)).collect()

@@ -111,7 +111,10 @@ fn is_issued(case: &Case, landed: &Landed, layer: &Layer) -> bool {
     let (name, today) = (case.leaf.facts().name.as_deref().unwrap_or_default(), case.leaf.constant());
     // No service has issued a default. A blank client secret may come from any provider, and RFC 6749 allows any ASCII.
     let is_client = || names::words(name).iter().any(|word| word.eq_ignore_ascii_case("client"));
-    let is_chosen = today.as_ref().is_some_and(|today| !today.is_empty() || is_client());
+    let is_chosen = match &today {
+        Some(today) => !today.is_empty() || is_client(),
+        None => is_client() && case.leaf.facts().standing == Standing::Supposed,
+    };
     issued::is_named_so(name)
         || !Class::Password.ends(name)
             && (issued::is_named_so(&layer.key)
@@ -195,7 +198,7 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
 
 /// `$name`, `%h`, `&amp;` and `\n` in a known value were written for the consumer. In prose, `$5` is a price.
 fn without_syntax(text: &str, is_prose: bool) -> String {
-    let is_windows_path = text.contains(":\\");
+    let is_windows_path = text.contains(":\\") && !text.contains(":\\/");
     let mut out = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(at) = rest.find(['$', '%', '\\', '`', '&']) {
@@ -211,7 +214,7 @@ fn without_syntax(text: &str, is_prose: bool) -> String {
             [b'`', ..] if !is_prose => up_to('`'),
             [b'$', next, ..] if next.is_ascii_alphanumeric() || b"_$@*?".contains(next) => Some(2),
             [b'%', next, ..] if next.is_ascii_alphanumeric() || *next == b'%' => Some(2),
-            [b'\\', next, ..] if b"\\\"'nrt$:= \n".contains(next) && !is_windows_path => Some(2),
+            [b'\\', next, ..] if b"\\\"'nrt$:=/ \n".contains(next) && !is_windows_path => Some(2),
             _ => None,
         };
         out.push_str(if length.is_some() { "x" } else { &rest[..1] });

@@ -117,7 +117,10 @@ fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, 
         }
         // Salts, addresses and hashes are encrypted too, so something has to call it a password.
         Evidence::AnyPunctuation => {
-            is_only_encrypted && facts.name.is_some() && !facts.meaning.is_secret() && !names::is_secret(&layer.key)
+            is_only_encrypted
+                && facts.name.as_ref().is_some_and(|name| !names::read(name).0.is_secret())
+                && !facts.meaning.is_secret()
+                && !names::is_secret(&layer.key)
         }
         // A key of several lines would have broken the first run, so the one that is in use has one.
         Evidence::KeyLines => {

@@ -31,7 +31,12 @@ fn is_doubtful(landed: &Landed, case: &Case) -> bool {
     let placed = landed.placed();
     let is_computed = |case: &Case| matches!(case.leaf.shape(), Shape::Text(_) | Shape::Unknown(Kind::Text));
     let is_ruled_out = case.leaf.facts().standing == Standing::Supposed && !placed.dormant;
-    let is_instead = |other: &Case| is_ruled_out && other.leaf.kind() == Kind::Text;
+    // A merge under unknown keys leaves every field either unknown or the result of a deeper merge.
+    let is_open = matches!(case.leaf.shape(), Shape::Map(map) if map.rest.is_some());
+    let is_instead = |other: &Case| {
+        is_ruled_out && other.leaf.kind() == Kind::Text
+            || is_open && matches!(other.leaf.shape(), Shape::Unknown(Kind::Any))
+    };
     (placed.dormant
         && !landed.is_whole_token()
         && landed.layers.last().is_some_and(|layer| layer.context.role != Role::Statement))

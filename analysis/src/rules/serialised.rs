@@ -40,8 +40,11 @@ fn quoted_twice(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Fin
     let written = apply_all(&landed.escapes(case), WORD);
     let outcome = Some(landed.outcome_of(&written)).filter(|outcome| matches!(outcome, Outcome::Fault(_)))?;
     let (facts, name) = (case.leaf.facts(), render.name_of(&landed.placed().hole.value));
-    // JSON gives a boolean or a number no quotes, so this is a way to spell one.
-    let may_be_other = matches!(case.steps().last()?, Escape::Json(_)) && !case.leaf.has_secret() && !case.is_printed;
+    // JSON gives a boolean or a number no quotes, so this is a way to spell one in a format that JSON is no part of.
+    let may_be_other = matches!(case.steps().last()?, Escape::Json(_))
+        && !matches!(layer.format.id, "json" | "yaml" | "kubernetes")
+        && !case.leaf.has_secret()
+        && !case.is_printed;
     let level = match case.leaf.kind() {
         Kind::Text => level_of(landed, facts.standing),
         _ if may_be_other => Level::Note,

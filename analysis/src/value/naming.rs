@@ -158,6 +158,11 @@ impl Value {
         matches!(self.shape(), Shape::Str(text) if text.matches('/').count() > 1 && text.split('/').all(is_plain_word))
     }
 
+    /// As `server.key` is.
+    fn is_key_file_name(&self) -> bool {
+        matches!(self.shape(), Shape::Str(text) if !text.contains(char::is_whitespace) && names::is_key_file(text))
+    }
+
     fn is_only_marked(&self) -> bool {
         let Facts { secret, meaning, alphabet, .. } = self.facts();
         let is_plain = *meaning == Meaning::Nothing && *alphabet == Alphabet::Unknown;
@@ -192,7 +197,7 @@ impl Value {
         let is_plain = self
             .alternatives()
             .iter()
-            .any(|value| value.is_switch_number_or_path() || value.is_path_in_store())
+            .any(|value| value.is_switch_number_or_path() || value.is_path_in_store() || value.is_key_file_name())
             || self.alternatives().iter().all(|value| value.facts().standing != Standing::Data && is_reference(value));
         if heeds_value && is_plain {
             return self.silenced_by(Heuristic::PlainValue);

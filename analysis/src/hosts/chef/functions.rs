@@ -68,7 +68,7 @@ fn rows() -> Vec<Row> {
 }
 
 fn command(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    ruby::command_output(call).reading(commands::read(call, &call.subject()))
+    ruby::command_output(call).reading(commands::on_target(call, &call.subject()))
 }
 
 /// The server answers in no particular order. Asking it is what Chef is for.

@@ -56,9 +56,10 @@ pub(super) fn rows() -> Vec<Row> {
         function("log.debug log.info log.warning log.error log.critical").runs(|_, _| Value::of(Shape::Bool(true))),
         function("cmd.run cmd.shell cmd.run_stdout cmd.run_stderr cmd.powershell cmd.exec_code").runs(|_, call| {
             let command = call.argument(0, "cmd").cloned().unwrap_or_else(Value::absent);
-            outside::output(&command).reading(commands::read(call, &command))
+            outside::output(&command).reading(commands::on_target(call, &command))
         }),
-        function("cmd.script").runs(|_, call| Value::unknown(Kind::Map).reading(commands::read(call, &call.subject()))),
+        function("cmd.script")
+            .runs(|_, call| Value::unknown(Kind::Map).reading(commands::on_target(call, &call.subject()))),
         function("environ.get")
             .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
             .reads(Source::Environment),

@@ -47,6 +47,11 @@ pub(crate) fn read(call: &Call, command: &Value) -> Read {
     Read { expected, ..Read::new(Source::Command, &call.name, call.spot) }
 }
 
+/// On the target, the user and the host are the same each time.
+pub(crate) fn on_target(call: &Call, command: &Value) -> Read {
+    Read { expected: !lines(command).iter().any(|line| varies_between_runs(line)), ..read(call, command) }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
