@@ -19,6 +19,7 @@ pub fn format_ids() -> Vec<&'static str> {
 pub(crate) struct Policy {
     pub settings: Settings,
     templates: GlobSet,
+    excluded: GlobSet,
     formats: GlobSet,
     hosts: GlobSet,
     secret: GlobSet,
@@ -57,6 +58,7 @@ impl Policy {
     pub fn new(settings: &Settings) -> Self {
         Self {
             templates: globs(&settings.templates, false),
+            excluded: globs(&settings.excluded, false),
             formats: globs(settings.formats.iter().map(|(pattern, _)| pattern), false),
             hosts: globs(settings.hosts.iter().map(|(pattern, _)| pattern), false),
             secret: globs(&settings.secret_names, true),
@@ -68,6 +70,10 @@ impl Policy {
 
     pub fn uses(&self, heuristic: Heuristic) -> bool {
         !self.settings.without_heuristics.contains(heuristic)
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        self.excluded.is_match(path)
     }
 
     pub fn judge(&self, name: &str) -> Said {

@@ -11,6 +11,8 @@ pub struct Settings {
     pub named: BTreeSet<String>,
     /// Further files to analyse as templates.
     pub templates: Vec<String>,
+    /// Files that are left out of the snapshot, so that their absence proves nothing.
+    pub excluded: Vec<String>,
     /// Pairs of (file pattern, format id). The last match wins.
     pub formats: Vec<(String, String)>,
     /// Pairs of (file pattern, host id), for templates that no host claims. The last match wins.

@@ -20,8 +20,6 @@ pub struct Config {
     pub settings: Settings,
     pub selection: Selection,
     pub excluded: GlobSet,
-    /// The patterns of `excluded`.
-    exclusions: Vec<String>,
     pub baseline: Option<PathBuf>,
 }
 
@@ -44,8 +42,8 @@ impl Config {
     }
 
     pub fn exclude(&mut self, root: &str, globs: &[Glob]) -> Result<(), String> {
-        self.exclusions.extend(path_patterns(root, globs));
-        self.excluded = compiled(&self.exclusions)?;
+        self.settings.excluded.extend(path_patterns(root, globs));
+        self.excluded = compiled(&self.settings.excluded)?;
         Ok(())
     }
 

@@ -154,6 +154,8 @@ impl Run<'_> {
         let directory = format!("{}/templates", self.repository.cookbooks[index].root);
         let paths = self.unit.under(&directory).filter_map(|file| below(file.path(), &directory));
         let known = paths.map(|path| path.strip_prefix("default/").unwrap_or(path));
-        Some(missing_file(self.unit, &name, at, known))
+        let is_excluded =
+            ["", "default/"].iter().any(|inner| self.unit.policy.excludes(&format!("{directory}/{inner}{name}")));
+        (!is_excluded).then(|| missing_file(self.unit, &name, at, known))
     }
 }

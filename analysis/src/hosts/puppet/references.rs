@@ -83,8 +83,10 @@ impl Catalog<'_> {
             let Some((path, at)) = written_path(self.unit, value, used) else { continue };
             let Some((module, inside)) = path.split_once('/') else { continue };
             let Some(root) = self.layout.root_of(self.unit, module, &self.part.root) else { continue };
-            if self.layout.templates(self.unit, &path, &self.part.root).is_empty() {
-                let directory = format!("{root}/templates");
+            let directory = format!("{root}/templates");
+            let is_excluded =
+                ["", ".epp"].iter().any(|end| self.unit.policy.excludes(&format!("{directory}/{inside}{end}")));
+            if !is_excluded && self.layout.templates(self.unit, &path, &self.part.root).is_empty() {
                 let known = self.unit.under(&directory).filter_map(|file| below(file.path(), &directory));
                 let reached = if name.alternatives().len() > 1 {
                     Condition::unknown(used, index)

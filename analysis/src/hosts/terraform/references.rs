@@ -75,7 +75,8 @@ impl<'a> RootPlan<'a> {
             .find(|it| !it.is_empty() && below(&whole, it).is_some())
             .or_else(|| Some(parent(&whole)).filter(is_listed))?;
         let known = self.unit.under(base).filter_map(|file| below(file.path(), base));
-        Some(missing_file(self.unit, below(&whole, base)?, at, known))
+        let name = below(&whole, base).filter(|_| !self.unit.policy.excludes(&whole))?;
+        Some(missing_file(self.unit, name, at, known))
     }
 }
 
