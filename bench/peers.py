@@ -16,6 +16,8 @@ PEERS = {
     "rg": r"rg -c '\{\{' .",
     "j2lint": "j2lint .",
     "ansible-lint": "ansible-lint --offline --nocolor .",
+    # It reads one render of each chart, with its defaults.
+    "helm": "sh -c 'find . -name Chart.yaml -printf \"%h\\\\0\" | xargs -0 helm lint --quiet'",
 }
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how the time and memory of `renderlint check` grow with ten times the files, and with a longer file."""
+"""Measures how the time and memory of `renderlint check` grow with ten times the files, the lines or the conditions."""
 
 import argparse
 import os
@@ -7,6 +7,8 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 TASK = "- template: {src: app.yml.j2, dest: /etc/app.yml, mode: '0644'}\n"
@@ -21,16 +23,33 @@ service_N:
 {% endfor %}
 {% endif %}
 """
+OPTION = """\
+  {{- if .Values.optionN }}
+  option_N: {{ .Values.optionN | quote }}
+  {{- end }}
+"""
+# The fault shows that the branches were read.
+MANIFEST = "apiVersion: v1\nkind: ConfigMap\ndata:\n  option_0: fixed\n"
 RUNS = 5
 
 
-def write_project(root: Path, roles: int, sections: int) -> None:
+def write_roles(roles: int, sections: int, root: Path) -> None:
     template = "".join(SECTION.replace("N", str(number)) for number in range(sections))
     for role in range(roles):
         for path, text in (("tasks/main.yml", TASK), ("templates/app.yml.j2", template)):
             file = root / f"roles/app_{role}" / path
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text)
+
+
+def write_chart(conditions: int, root: Path) -> None:
+    """Twenty templates, so that the time is not that of starting the program."""
+    (root / "templates").mkdir()
+    (root / "Chart.yaml").write_text("name: app\n")
+    (root / "values.yaml").write_text("".join(f"option{number}: false\n" for number in range(conditions)))
+    template = MANIFEST + "".join(OPTION.replace("N", str(number)) for number in range(conditions))
+    for index in range(20):
+        (root / f"templates/app_{index}.yaml").write_text(template)
 
 
 def run_once(binary: Path, root: Path) -> tuple[float, float]:
@@ -42,10 +61,10 @@ def run_once(binary: Path, root: Path) -> tuple[float, float]:
     return (time.perf_counter() - start) * 1000, usage.ru_maxrss / 1024
 
 
-def measure(binary: Path, roles: int, sections: int) -> tuple[float, float]:
+def measure(binary: Path, write: Callable[[Path], None]) -> tuple[float, float]:
     """The median milliseconds and mebibytes."""
     with tempfile.TemporaryDirectory() as scratch:
-        write_project(Path(scratch), roles, sections)
+        write(Path(scratch))
         times, sizes = zip(*(run_once(binary, Path(scratch)) for _ in range(RUNS)), strict=True)
     return statistics.median(times), statistics.median(sizes)
 
@@ -55,8 +74,13 @@ def main() -> None:
     parser.add_argument("binary", type=Path)
     binary = parser.parse_args().binary.resolve()
     print("| input | small | ten times | time | memory |\n|---|---|---|---|---|")
-    for name, small, large in (("100 roles", (100, 10), (1000, 10)), ("one 4,500-line file", (1, 500), (1, 5000))):
-        (time_1, size_1), (time_10, size_10) = measure(binary, *small), measure(binary, *large)
+    inputs = (
+        ("100 roles", partial(write_roles, 100, 10), partial(write_roles, 1000, 10)),
+        ("one 4,500-line file", partial(write_roles, 1, 500), partial(write_roles, 1, 5000)),
+        ("20 independent conditions", partial(write_chart, 20), partial(write_chart, 200)),
+    )
+    for name, small, large in inputs:
+        (time_1, size_1), (time_10, size_10) = measure(binary, small), measure(binary, large)
         figures = f"{time_1:.0f} ms, {size_1:.0f} MiB | {time_10:.0f} ms, {size_10:.0f} MiB"
         print(f"| {name} | {figures} | {time_10 / time_1:.1f} times | {size_10 / size_1:.1f} times |")
 

@@ -38,7 +38,7 @@ pub use analyzer::Analyzer;
 pub use content::{Content, Encoding};
 pub use evidence::{Heuristic, Heuristics, Strength};
 #[cfg(any(test, feature = "fuzzing"))]
-pub use formats::exercise::exercise_format;
+pub use formats::exercise::{exercise_format, exercise_whole};
 pub use hosts::{HOSTS, Host, host_ids};
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES};
 pub use mask::{ELISION, Mask, ShownEdit, copies, elided, shown_edits};

@@ -39,6 +39,8 @@ reported! {
     HOLES = 0xFFFD, "holes in one render";
     OUTPUT_BYTES = 4 * MAX_FILE_BYTES, "bytes of output from one render, over all of its branches";
     DOCUMENTS = 1000, "arms that exclude each other in one render";
+    LAID_OUT_PIECES = 1_000_000, "texts, tags and branches in one render, with its named templates in their places";
+    FAULTS = 64, "faults of structure in one render";
     TOKEN_BYTES = 64 << 10, "bytes of one token on the lines around a hole";
     NESTED_FORMATS = 16, "formats or shell substitutions inside each other";
     BLANKED_LINES = 64, "malformed lines in one entry of YAML that is rendered and then read";
@@ -70,6 +72,10 @@ pub(crate) const ALTERNATIVES: usize = 48;
 pub(crate) const CASES: usize = 48;
 /// The documents that one render is laid out as.
 pub(crate) const FIRST_DOCUMENTS: usize = 8;
+/// The arms that write one key to one map, of which each further one is laid out with so many.
+pub(crate) const PAIRED_WRITERS: usize = 8;
+/// The documents in which one fault of structure is looked into, while no settings are found for it.
+pub(crate) const WAYS_TO_A_FLAW: usize = 3;
 /// The documented values of one setting that are all tried.
 pub(crate) const EXAMPLES: usize = 16;
 /// The texts that are tried for a string of several parts, if it is short.
@@ -135,6 +141,12 @@ pub(crate) const WAYS_TO_A_FAULT: usize = 8;
 pub(crate) const STOPS: usize = 2000;
 /// The fields that are added to made-up settings, one for each further render, so that the code accepts them.
 pub(crate) const COMPLETIONS: usize = 8;
+/// The blocks of one document that are given another form. Past that, a refusal is left as it is.
+pub(crate) const FITTED_BLOCKS: usize = 32;
+/// The malformed top-level entries of one YAML document that are left out, so that the others can be read.
+pub(crate) const SKIPPED_ENTRIES: usize = 8;
+/// The faults of structure in one render that an edit is looked for.
+pub(crate) const MENDED_FAULTS: usize = 8;
 /// The calls of functions written in Puppet inside each other. A further one is as a function that we do not know.
 pub(crate) const PUPPET_CALLS: usize = 2;
 /// The levels of a literal in a program's source that are read as data. The consumer is taken to refuse more.

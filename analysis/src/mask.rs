@@ -4,11 +4,13 @@
 mod edits;
 mod keys;
 mod public;
+mod rendered;
 
 use std::ops::Range;
 
 pub use edits::{ShownEdit, shown_edits};
 pub(crate) use public::{Clearance, is_telling_number, opening};
+pub(crate) use rendered::rendered;
 
 use crate::{File, Finding};
 

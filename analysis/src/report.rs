@@ -110,6 +110,8 @@ pub struct Finding {
     pub cause: Option<usize>,
     pub witness: Option<Witness>,
     pub reproduce: Option<Box<Reproduce>>,
+    /// The few lines of output that show the fault, with made-up values.
+    pub excerpt: Vec<String>,
     /// What to do where there is no fix, or what the fix cannot carry.
     pub help: Option<String>,
     pub fix: Option<Fix>,
@@ -254,6 +256,7 @@ impl Finding {
             cause,
             witness,
             reproduce,
+            excerpt: Vec::new(),
             help,
             fix,
             public,

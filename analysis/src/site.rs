@@ -156,6 +156,8 @@ pub(crate) struct FileSink {
     pub path_at: Option<Location>,
     /// It lies beside the project's own files, on the machine that renders.
     pub is_in_checkout: bool,
+    /// The output is only a part of the file, which the host joins to others.
+    pub is_fragment: bool,
     /// `None` when we cannot work it out, which is no evidence.
     pub mode: Option<Mode>,
     pub set_mode: Option<Slot>,

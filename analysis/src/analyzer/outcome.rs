@@ -73,7 +73,8 @@ impl Outcome {
         let Self { candidates, formats, usages, inline, read, templates, .. } = &mut this;
         let mut by_place: FxHashMap<Location, Vec<usize>> = FxHashMap::default();
         for placed in sites {
-            let render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
+            let mut render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
+            render.record = Some(&record);
             let (found, judged) = rules::check(&render, judged);
             let judged = judged.into_iter().map(|(at, usage)| (at, Some(usage)));
             let tags = judged.chain(unjudged_tags(&render).into_iter().map(|at| (at, None)));

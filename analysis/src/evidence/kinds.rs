@@ -96,6 +96,10 @@ kinds! {
     StrictVariables: Inferred, "Puppet refuses an unknown variable by default";
     NoHelperInSight: Inferred, "no cookbook that is at hand defines it";
 
+    // That an output has a structure.
+    OwnLine: Inferred, "the template has each as a statement on a line of its own";
+    ApiSchema: Declared, "Kubernetes' API says so";
+
     // That a file has a mode. One that is written down needs no evidence.
     DefaultMode: Inferred by DefaultMode, "the tool's default with the usual umask";
 }

@@ -172,6 +172,16 @@ pub(crate) struct Scan {
     pub nested: Vec<(String, &'static Format)>,
     /// It met `limits::NESTED_FORMATS`.
     pub is_too_deep: bool,
+    /// The first place where the lexer has found the text malformed.
+    pub first_break: Option<(Break, usize)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Break {
+    OpenQuote,
+    /// A bracket.
+    Unclosed,
+    Unopened,
 }
 
 impl Scan {

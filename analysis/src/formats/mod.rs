@@ -36,6 +36,7 @@ mod sudoers;
 mod systemd;
 mod toml;
 mod url;
+pub(crate) mod whole;
 mod xml;
 mod yaml;
 
@@ -44,6 +45,7 @@ mod tests;
 
 pub(crate) use arguments::AFTER_GROUP;
 pub(crate) use compose::{COMPOSE_ENV, COMPOSE_VALUE};
+use context::Break;
 pub(crate) use context::{Accepts, Booleans, Context, HoleId, Landing, Quotes, Reading, Remedy, Role, Scan, Wants};
 pub(crate) use crontab::COMMAND as CRON_COMMAND;
 pub(crate) use detect::{Clues, Detected, detect, refutes};

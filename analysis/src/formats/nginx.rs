@@ -12,7 +12,7 @@ pub(super) static NGINX: Format = Format::new("nginx", |text, scan| DIRECTIVES.s
 
 const BARE: Quoting = Quoting::BARE.backslash("\\\"'", "nrt", Other::Kept).expands(variable);
 
-static WORDS: Words = Words {
+pub(super) static WORDS: Words = Words {
     stops: ";{",
     stop_fault: "ends the directive there",
     multiline: true,

@@ -32,7 +32,7 @@ const SHORT: Quoting = Quoting::BARE.backslash("\\'\"", "abfnrtvxuUo\n", Other::
 const LONG: Quoting = SHORT.multiline();
 const RAW: Quoting = SHORT.backslash("", "", Other::Kept);
 
-static CODE: Code = Code::new(
+pub(super) static CODE: Code = Code::new(
     &[
         (LONG.quoted_by("\"\"\""), &IN_LONG),
         (LONG.quoted_by("'''"), &IN_LONG),

@@ -159,6 +159,7 @@ impl Asker<'_, '_> {
                     own.decides(true, ask).map_or_else(|| self.ask(first, ask, kind, at_first), Condition::Always);
                 Some(is_kept.choosing(then, self.inner(second, ask, at)))
             }
+            Derivation::Position(tag, position) => position.asked(*tag, ask),
             Derivation::Length(whole) => {
                 // Only a question that tells none from some is one of the collection.
                 let [none, one, many] = [0, 1, i64::MAX].map(|length| ask.of(&Value::int(length)));

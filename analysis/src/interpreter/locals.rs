@@ -62,6 +62,12 @@ pub(super) struct Changes {
     pub condition: Option<Condition>,
 }
 
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.changed.is_empty()
+    }
+}
+
 impl Locals {
     pub fn len(&self) -> usize {
         self.stack.len()

@@ -3,23 +3,47 @@
 
 use std::rc::Rc;
 
-use renderlint_parser::ast::{Expr, ExprKind, Loop, Target};
+use renderlint_parser::ast::{Expr, ExprKind, Loop, Stmt, Target};
 use renderlint_parser::walk::has_expression;
 use rustc_hash::FxHashSet;
 
 use super::locals::Changes;
 use super::{Flow, Interpreter, Truth};
 use crate::engine::MapItem;
-use crate::limits;
 use crate::value::{
-    Arm, Ask, Branch, Condition, Items, Kind, Piece, Read, Reads, Repeat, Shape, Source, Spot, Standing, Value, order,
+    Arm, Ask, Branch, Condition, Course, Derivation, Items, Kind, Passes, Piece, Position, Read, Reads, Repeat, Shape,
+    Source, Spot, Standing, Value, order,
 };
+use crate::{Location, limits};
 
-fn position() -> Value {
-    let numbers = ["index", "index0", "revindex", "revindex0", "length", "depth"].map(|name| (name, Kind::Number));
-    let fields = numbers.into_iter().chain([("first", Kind::Bool), ("last", Kind::Bool)]);
-    let fields = fields.map(|(name, kind)| (name.into(), Value::unknown(kind)));
+/// The variable that tells the position in the loop at `tag`. One pass may stand for many, so none is known here.
+fn position(tag: Location) -> Value {
+    let field = |(name, own): (&str, Position)| {
+        (name.into(), Value::unknown(own.kind()).derived_by(|| Derivation::Position(tag, own)))
+    };
+    let fields = Position::FIELDS.into_iter().map(field).chain([("depth".into(), Value::unknown(Kind::Number))]);
     Value::map(fields.collect(), Some(Value::unknown(Kind::Any)))
+}
+
+/// Whether a pass can end before its last statement.
+fn has_jump(block: &[Stmt]) -> bool {
+    block.iter().any(|statement| match statement {
+        Stmt::Break | Stmt::Continue => true,
+        Stmt::If { arms, otherwise } => arms.iter().any(|arm| has_jump(&arm.body)) || has_jump(otherwise),
+        Stmt::Scope(body) | Stmt::Rescued(body) => has_jump(body),
+        _ => false,
+    })
+}
+
+/// What the passes of one loop share, and what they have shown.
+struct Run {
+    is_map: bool,
+    position: Option<Value>,
+    ends: Vec<usize>,
+    /// Under which the loop's filter lets the first pass through.
+    first_filter: Condition,
+    /// A pass may be filtered out, or leaves something behind for the next.
+    is_irregular: bool,
 }
 
 /// Whether the loop reads fields of its items, which shows that they are maps.
@@ -33,10 +57,6 @@ fn takes_records(each: &Loop) -> bool {
         };
         matches!(&whole.kind, ExprKind::Name(name) if name == item)
     })
-}
-
-thread_local! {
-    static POSITION: Value = position();
 }
 
 impl Interpreter<'_> {
@@ -72,9 +92,11 @@ impl Interpreter<'_> {
         }
         let is_certain = (standing == Standing::Fixed || self.unit.is_exact()) && rest.is_none();
         let dormant = known.is_empty() && rest.as_ref().is_none_or(|rest| rest.standing() == Standing::Supposed);
-        let items = known.len();
+        let (items, tag) = (known.len(), self.at(each.tag));
         if !is_certain && (rest.is_some() || known.is_empty()) {
             let key = Value::unknown(Kind::Any).weakened(if dormant { Standing::Supposed } else { Standing::Data });
+            let is_index = each.key.is_some() && !is_map;
+            let key = if is_index { key.derived_by(|| Derivation::Position(tag, Position::FromZero)) } else { key };
             known.push((key, rest.unwrap_or_else(|| iterable.any_item())));
         }
 
@@ -85,11 +107,15 @@ impl Interpreter<'_> {
         self.reached = reached.clone().and(condition.clone());
         let (outer, start, lookups) = (self.unroll, self.unit.spent(), self.unit.lookups());
         self.unroll = (outer / known.len().max(1)).max(1);
+        let position = self.engine.loop_variable.map(|_| position(tag));
+        let is_irregular = iterable.alternatives().iter().filter(|it| it.nesting() > 0).count() > 1 && items > 0;
+        let mut run = Run { is_map, position, ends: Vec::new(), first_filter: Condition::Always(true), is_irregular };
         let (pieces, ()) = self.capture(|this| {
             let (mut seen, mut noted, mut by_words) = (FxHashSet::default(), 0, false);
             let is_spent = |this: &Self| this.unit.spent() - start > limits::LOOP_STEPS;
             for (index, pair @ (key, item)) in known.iter().enumerate() {
-                if index < items && (index >= outer || is_spent(this)) {
+                // The last is always taken, since it is often written differently.
+                if index + 1 < items && (index >= outer || is_spent(this)) {
                     if !by_words && this.unit.lookups() != lookups {
                         (by_words, noted) = (true, 0);
                     }
@@ -104,9 +130,10 @@ impl Interpreter<'_> {
                     break;
                 }
                 let before = this.locals.checkpoint();
-                let flow = this.in_order_of(&reads, |this| this.scoped(|this| this.pass(each, is_map, key, item)).0);
+                let flow = this.in_order_of(&reads, |this| this.scoped(|this| this.pass(each, &mut run, key, item)).0);
                 if !is_certain || items > outer || is_spent(this) {
                     let changes = this.locals.undo(&before);
+                    run.is_irregular |= !changes.is_empty();
                     this.locals.merge(&[changes, Changes::default()]);
                 } else if matches!(flow, Flow::Break) {
                     break;
@@ -115,8 +142,17 @@ impl Interpreter<'_> {
         });
         (self.unroll, self.reached) = (outer, reached);
 
-        let tag = self.at(each.tag);
-        let repeat = Repeat { pieces, reads, tag, condition: condition.clone(), dormant };
+        // A known item comes with its index, which would be wrong for another.
+        let has_index = items > 0 && !is_map && (each.key.is_some() || matches!(each.target, Target::Unpack(_)));
+        let course = match run.ends.len() {
+            _ if has_jump(&each.body) && !self.unit.is_exact() => Course::Unknown,
+            1 if run.is_irregular => Course::First(run.first_filter),
+            _ if run.is_irregular => Course::First(run.first_filter.and(Condition::unknown(tag, 2))),
+            1 if known.len() == 1 && !is_certain && !has_index => Course::Repeatable { is_today: items == 1 },
+            _ => Course::Whole,
+        };
+        let passes = Passes { ends: run.ends, course, setting: iterable.setting().cloned() };
+        let repeat = Repeat { pieces, reads, tag, condition: condition.clone(), dormant, passes };
         let repeated = (!repeat.pieces.is_empty()).then(|| Piece::Loop(Rc::new(repeat)));
         if each.otherwise.is_empty() || is_certain && !known.is_empty() {
             return self.output.extend(repeated);
@@ -134,8 +170,8 @@ impl Interpreter<'_> {
         }
     }
 
-    fn pass(&mut self, each: &Loop, is_map: bool, key: &Value, item: &Value) -> Flow {
-        let item = match (&each.key, is_map, self.engine.map_item) {
+    fn pass(&mut self, each: &Loop, run: &mut Run, key: &Value, item: &Value) -> Flow {
+        let item = match (&each.key, run.is_map, self.engine.map_item) {
             (Some(target), ..) => {
                 self.assign(target, key.clone(), true);
                 item.clone()
@@ -153,9 +189,10 @@ impl Interpreter<'_> {
             (None, Target::Unpack(both)) if let [key, value] = &both[..] => self.pair(key, value),
             _ => {}
         }
-        if let Some(name) = self.engine.loop_variable {
-            self.bind(name, POSITION.with(Value::clone));
+        if let Some((name, position)) = self.engine.loop_variable.zip(run.position.clone()) {
+            self.bind(name, position);
         }
+        let mut passes_filter = Condition::Always(true);
         if let Some(filter) = &each.filter {
             let (value, condition) = self.test(filter);
             if self.truth(&value) == Truth::Always(false) {
@@ -163,8 +200,14 @@ impl Interpreter<'_> {
             }
             let (when_true, _) = self.refine(filter);
             self.locals.refinements.extend(when_true);
-            return self.under(condition, |this| this.block(&each.body));
+            run.is_irregular |= !matches!(condition, Condition::Always(_));
+            passes_filter = condition;
         }
-        self.block(&each.body)
+        if run.ends.is_empty() {
+            run.first_filter = passes_filter.clone();
+        }
+        let flow = self.under(passes_filter, |this| this.block(&each.body));
+        run.ends.push(self.output.len());
+        flow
     }
 }

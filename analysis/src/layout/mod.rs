@@ -3,6 +3,7 @@
 //! Each further document takes the arms that hold holes which no earlier one had.
 
 pub(crate) mod document;
+pub(crate) mod variants;
 
 use std::rc::Rc;
 

@@ -13,6 +13,7 @@ pub(crate) mod memo;
 mod probes;
 mod sampled;
 mod samples;
+mod structure;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
@@ -28,6 +29,7 @@ pub(crate) use landed::Landed;
 pub(crate) use probes::{ALL_PROBES, made_up};
 pub(crate) use sampled::{Sampled, sampled};
 pub(crate) use samples::Sample;
+pub(crate) use structure::{Flaw, KnownFlaws, flaws};
 
 use crate::escape::Escape;
 use crate::evidence::{Evidence, Heuristic, names};
@@ -35,7 +37,7 @@ use crate::formats::{self, Clues, Detected, Format, Wants};
 use crate::paths::{file_name, has_extension, parent};
 use crate::site::{Sink, Site, Step};
 use crate::source::Subject;
-use crate::tracker::Tracker;
+use crate::tracker::{Record, Tracker};
 use crate::value::{Piece, Secret, Shape, Value};
 use crate::{File, FileId, Location, Related, limits};
 
@@ -44,6 +46,8 @@ pub(crate) struct Render<'r> {
     pub site: &'r Site,
     /// What the host does after this render.
     pub later_steps: &'r [Step],
+    /// What the code has run into on the way here.
+    pub record: Option<&'r Record>,
     pub format: Option<Detected>,
     /// Each hole that is worth judging comes at least once.
     pub landed: Vec<Landed>,
@@ -67,7 +71,8 @@ impl<'r> Render<'r> {
         let format = detect(unit, site, first.as_ref().map_or("", |layout| &layout.text));
         let (landed, by_tag, files) = Default::default();
         let (flows, applied) = (Flows::of(&site.output), every_hole.then(RefCell::default));
-        let mut render = Self { unit, site, later_steps, format, landed, by_tag, flows, documented, files, applied };
+        let mut render =
+            Self { unit, site, later_steps, record: None, format, landed, by_tag, flows, documented, files, applied };
         let mut secrets = std::mem::take(&mut render.flows.secrets);
         if secrets.is_empty() {
             secrets.extend(destination::secret(unit, site));

@@ -23,6 +23,7 @@ mod secret_in_diff;
 mod secret_unmarked;
 mod serialised;
 mod string_retyped;
+mod structure;
 pub(crate) mod syntax;
 mod volatile;
 
@@ -34,7 +35,7 @@ use crate::cache_key::CacheKey;
 use crate::evidence::{Evidence, Strength};
 use crate::fix::Usage;
 use crate::formats::URL;
-use crate::render::{Case, Landed, Render, Sampled, SecretUse, cases, sampled};
+use crate::render::{Case, KnownFlaws, Landed, Render, Sampled, SecretUse, cases, sampled};
 use crate::report::Message;
 use crate::site::Sink;
 use crate::tracker::Record;
@@ -83,6 +84,10 @@ pub static RULES: &[&Rule] = &[
     &numbers::OCTAL_LOST,
     &numbers::NUMBER_NOTATION,
     &string_retyped::STRING_RETYPED,
+    &structure::MALFORMED_OUTPUT,
+    &structure::JOINED_LINES,
+    &structure::DUPLICATE_KEY,
+    &structure::SCHEMA_MISMATCH,
     &references::UNDEFINED_NAME,
     &references::MISSPELT_NAME,
     &references::BAD_CALL,
@@ -97,6 +102,8 @@ enum Check {
     /// What the interpreter and the host have recorded of the code.
     Code(fn(&Record, &mut Vec<Candidate>)),
     Render(fn(&Render<'_>, &mut Vec<Candidate>)),
+    /// It reads each variant of the output, unless one like it has been read.
+    Whole(fn(&Render<'_>, &KnownFlaws, &mut Vec<Candidate>)),
     /// Its answer is remembered, so it depends on nothing but the hole, its cases and the kind of sink.
     Hole(fn(&JudgedHole<'_>) -> Option<Finding>),
 }
@@ -129,11 +136,12 @@ const CHECKS: &[Check] = &[
     Check::Render(secret_exposed::check),
     Check::Render(secret_unmarked::check),
     Check::Render(blocks::check),
+    Check::Whole(structure::check),
 ];
 
 pub(crate) enum Checked<'c> {
     Code(&'c Record),
-    Render(&'c Render<'c>),
+    Render(&'c Render<'c>, &'c KnownFlaws),
     Hole(&'c JudgedHole<'c>),
 }
 
@@ -142,7 +150,8 @@ pub(crate) fn run(checked: &Checked<'_>, found: &mut Vec<Candidate>) {
     for check in CHECKS {
         match (check, checked) {
             (Check::Code(check), Checked::Code(record)) => check(record, found),
-            (Check::Render(check), Checked::Render(render)) => check(render, found),
+            (Check::Render(check), Checked::Render(render, _)) => check(render, found),
+            (Check::Whole(check), Checked::Render(render, flaws)) => check(render, flaws, found),
             (Check::Hole(check), Checked::Hole(hole)) => found.extend(check(hole).map(Candidate::from)),
             _ => {}
         }
@@ -186,7 +195,10 @@ impl From<Finding> for Candidate {
 
 /// What each hole gave before. Many sites render one template, and most of its holes get the same values each time.
 #[derive(Default)]
-pub(crate) struct Judged(FxHashMap<CacheKey, (Vec<Candidate>, Arc<Usage>)>);
+pub(crate) struct Judged {
+    holes: FxHashMap<CacheKey, (Vec<Candidate>, Arc<Usage>)>,
+    flaws: KnownFlaws,
+}
 
 /// Gives the findings, and each tag that was judged with its usage.
 pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>, Vec<(Location, Arc<Usage>)>) {
@@ -194,14 +206,14 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
     for landed in &render.landed {
         let cases = cases(&landed.placed().hole.value);
         let key = CacheKey::of((landed, &cases, std::mem::discriminant(&render.site.sink)));
-        let (findings, usage) = judged.0.entry(key).or_insert_with(|| check_hole(render, landed, &cases));
+        let (findings, usage) = judged.holes.entry(key).or_insert_with(|| check_hole(render, landed, &cases));
         usages.push((landed.placed().hole.tag, usage.clone()));
         for mut candidate in findings.iter().cloned() {
             candidate.finding.related.extend(render.written());
             found.push(candidate);
         }
     }
-    run(&Checked::Render(render), &mut found);
+    run(&Checked::Render(render, &judged.flaws), &mut found);
     // A template that nothing is known to render has only guesses to go by.
     if !render.unit.policy.settings.strict && !matches!(render.site.sink, Sink::Unknown) {
         let guessed = found.iter_mut().filter(|it| it.finding.confidence == Strength::Guessed);

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use renderlint_parser::ast::Name;
 use rustc_hash::FxBuildHasher;
 
-use super::{Ask, Condition, Kind, Standing, Value};
+use super::{Ask, Condition, Kind, Position, Standing, Value};
 use crate::{Location, limits};
 
 /// A place in the data that a user can set, such as `metrics.enabled`.
@@ -138,6 +138,8 @@ pub(crate) enum Derivation {
     Length(Value),
     /// It is this value as another type.
     Conversion(Value),
+    /// It tells which pass of the loop at this tag is running.
+    Position(Location, Position),
 }
 
 impl Basis {
@@ -208,6 +210,7 @@ impl Value {
                 arms.iter().map(|(_, value)| depth_of(value)).max()
             }
             Derivation::Truth(condition) if is_small(condition) => Some(0),
+            Derivation::Position(..) => Some(0),
             Derivation::Choice(_) | Derivation::Truth(_) => None,
             Derivation::Fallback { first, second, .. } => Some(depth_of(first).max(depth_of(second))),
             Derivation::Answer { subject: inner, .. } | Derivation::Length(inner) | Derivation::Conversion(inner) => {

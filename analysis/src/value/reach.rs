@@ -39,6 +39,11 @@ pub(crate) struct Reach {
 impl Reach {
     /// `stops` are the conditions under which the code itself refuses to go on. `None` if nothing leads here.
     pub fn of(condition: &Condition, stops: &[Condition]) -> Option<Self> {
+        Self::with_state(condition, stops).map(|(reach, _)| reach)
+    }
+
+    /// The same, with the state of the data that it leads to.
+    pub fn with_state(condition: &Condition, stops: &[Condition]) -> Option<(Self, Assumptions)> {
         let (mut left, mut goal) = (Vec::from_iter(stops), condition.clone());
         'choice: loop {
             let mut state = Assumptions::default();
@@ -57,7 +62,7 @@ impl Reach {
                     continue 'choice;
                 }
             }
-            return Some(Self { told, is_uncertain, ..Self::to(&state) });
+            return Some((Self { told, is_uncertain, ..Self::to(&state) }, state));
         }
     }
 
@@ -111,6 +116,14 @@ impl Reach {
         for (path, value) in &self.changes {
             *self.place(&mut all, path) = MadeUp::of(value);
         }
+        // A second item is like the first.
+        for (path, whole) in self.changes.iter().filter_map(|(path, _)| Some((path, with_second_item(path)?))) {
+            let first = self.place(&mut all, &whole.child(Key::Index(0)));
+            if *first == MadeUp::Null || *first == MadeUp::Map(BTreeMap::new()) {
+                *first = MadeUp::Text(Value::MADE_UP_TEXT.to_owned());
+            }
+            *self.place(&mut all, path) = first.clone();
+        }
         all
     }
 
@@ -122,11 +135,16 @@ impl Reach {
         let is_in_map = path.parent().is_some_and(|parent| self.maps.contains(parent));
         match path.keys().last() {
             Some(Key::Name(name)) => whole.entry(name),
-            Some(Key::Index(_)) if is_in_map => whole.entry("first"),
+            Some(Key::Index(index)) if is_in_map => whole.entry(if *index == 0 { "first" } else { "second" }),
             Some(Key::Index(index)) => whole.item(*index),
             None => whole,
         }
     }
+}
+
+/// The collection of which this is the second item.
+fn with_second_item(path: &SettingPath) -> Option<&SettingPath> {
+    path.parent().filter(|_| path.keys().last() == Some(&&Key::Index(1)))
 }
 
 impl MadeUp {
@@ -182,7 +200,12 @@ impl fmt::Display for Reach {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, (path, value)) in self.told.iter().enumerate() {
             let joint = if index + 1 == self.told.len() { " and " } else { ", " };
-            write!(out, "{}`{path}` is ", if index == 0 { "" } else { joint })?;
+            let joint = if index == 0 { "" } else { joint };
+            if let Some(whole) = with_second_item(path).filter(|_| Ask::Filled.of(value) == Some(true)) {
+                write!(out, "{joint}`{whole}` has two items")?;
+                continue;
+            }
+            write!(out, "{joint}`{path}` is ")?;
             match (value.shape(), Ask::Filled.of(value)) {
                 (Shape::Undefined, _) => write!(out, "not set"),
                 (Shape::Bool(holds), _) => write!(out, "{holds}"),

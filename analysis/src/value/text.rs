@@ -6,7 +6,7 @@ use renderlint_parser::Embedding;
 use renderlint_parser::ast::{CallStyle, Expr, ExprKind};
 use smol_str::SmolStr;
 
-use super::{Condition, Reads, Value};
+use super::{Condition, Passes, Reads, Value};
 use crate::escape::Escape;
 use crate::{File, FileId, Location};
 
@@ -61,12 +61,13 @@ pub(crate) struct Repeat {
     pub condition: Condition,
     /// Today's data has no item.
     pub dormant: bool,
+    pub passes: Passes,
 }
 
 impl Repeat {
     /// For items that no setting is known to bring.
     pub fn new(pieces: Vec<Piece>, reads: Reads, tag: Location, dormant: bool) -> Self {
-        Self { pieces, reads, tag, condition: Condition::unknown(tag, 0), dormant }
+        Self { pieces, reads, tag, condition: Condition::unknown(tag, 0), dormant, passes: Passes::default() }
     }
 }
 
@@ -189,9 +190,15 @@ impl Piece {
                 vec![Self::Branch(Rc::new(Branch { arms: arms.collect(), reads: branch.reads.clone(), at: branch.at }))]
             }
             Self::Loop(repeat) => {
-                let pieces = Self::rewritten(&repeat.pieces, change);
+                let (mut pieces, mut passes, mut done) = (Vec::new(), repeat.passes.clone(), 0);
+                for end in &mut passes.ends {
+                    pieces.extend(Self::rewritten(&repeat.pieces[std::mem::replace(&mut done, *end)..*end], change));
+                    *end = pieces.len();
+                }
+                pieces.extend(Self::rewritten(&repeat.pieces[done..], change));
                 vec![Self::Loop(Rc::new(Repeat {
                     pieces,
+                    passes,
                     reads: repeat.reads.clone(),
                     condition: repeat.condition.clone(),
                     ..**repeat

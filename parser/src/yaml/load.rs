@@ -22,9 +22,15 @@ const MAX_MISSING_SPACES: usize = 100;
 
 /// One node for each document.
 pub fn parse(text: &str) -> Result<Vec<Node>, SyntaxError> {
+    parse_quickly(text, false)
+}
+
+fn parse_quickly(text: &str, keeps_repeats: bool) -> Result<Vec<Node>, SyntaxError> {
     // The fast path counts no nodes.
-    let is_small = text.len() <= 2 * MAX_NODES;
-    is_small.then(|| simple::parse(text)).flatten().map_or_else(|| parse_in_full(text), |document| Ok(vec![document]))
+    match (text.len() <= 2 * MAX_NODES).then(|| simple::parse(text, keeps_repeats)).flatten() {
+        Some(document) => Ok(vec![document]),
+        None => load(text, keeps_repeats, 0).map(|loader| loader.finished),
+    }
 }
 
 /// As `parse`, without the fast path.
@@ -34,12 +40,12 @@ pub fn parse_in_full(text: &str) -> Result<Vec<Node>, SyntaxError> {
 
 /// As `parse`, but a map keeps every entry of a key that it repeats.
 pub fn parse_with_repeats(text: &str) -> Result<Vec<Node>, SyntaxError> {
-    load(text, true, 0).map(|loader| loader.finished)
+    parse_quickly(text, true)
 }
 
 /// A part of a file that starts at `offset`, if it is one document that needs no other part.
-pub(super) fn load_part(text: &str, offset: usize, max_depth: usize) -> Option<Node> {
-    let mut loader = load(text, false, offset).ok()?;
+pub(super) fn load_part(text: &str, offset: usize, max_depth: usize, keeps_repeats: bool) -> Option<Node> {
+    let mut loader = load(text, keeps_repeats, offset).ok()?;
     let stands_alone = loader.finished.len() == 1 && loader.anchored.is_empty() && loader.depth < max_depth;
     loader.finished.pop().filter(|_| stands_alone && !loader.needs_whole_file)
 }

@@ -10,13 +10,13 @@ const MAX_DEPTH: usize = MAX_NESTING / 2;
 const MAX_KEY: usize = 128;
 
 /// The file's one document, exactly as `load` would give it.
-pub(super) fn parse(text: &str) -> Option<Node> {
+pub(super) fn parse(text: &str, keeps_repeats: bool) -> Option<Node> {
     let is_usual = |c: char| matches!(c, ' '..='~' | '\n' | '\u{a0}'..='\u{2027}' | '\u{202a}'..='\u{d7ff}');
     let is_plain_ascii = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
     if !is_plain_ascii && !text.chars().all(is_usual) {
         return None;
     }
-    let mut reader = Reader { text, at: 0, column: 0 };
+    let mut reader = Reader { text, at: 0, column: 0, keeps_repeats };
     reader.next_content(0);
     if reader.column == 0 && reader.line() == "---" {
         reader.next_content(reader.at + "---".len());
@@ -31,6 +31,7 @@ struct Reader<'t> {
     text: &'t str,
     at: usize,
     column: usize,
+    keeps_repeats: bool,
 }
 
 fn scalar(text: &str, style: Style, start: usize, end: usize) -> Node {
@@ -105,7 +106,7 @@ impl<'t> Reader<'t> {
                 entries.push(self.entry(depth)?);
             }
             let end = entries.last()?.1.span.end;
-            (Kind::Map(without_duplicates(entries).into()), end)
+            (Kind::Map(if self.keeps_repeats { entries } else { without_duplicates(entries) }.into()), end)
         };
         (!self.is_deeper_than(column)).then_some(Node { span: Span { start: start as u32, end }, tag: None, kind })
     }
@@ -204,6 +205,6 @@ impl<'t> Reader<'t> {
         }
         let part = [&" ".repeat(start.column), &self.text[start.at..end]].concat();
         self.next_content(end);
-        load_part(&part, start.at - start.column, MAX_DEPTH)
+        load_part(&part, start.at - start.column, MAX_DEPTH, self.keeps_repeats)
     }
 }

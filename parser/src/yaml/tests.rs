@@ -180,6 +180,6 @@ proptest! {
 #[test]
 fn usual_files_take_the_fast_path() {
     let text = "---\n# c\n- name: a b # c\n  list:\n  - 'x'\n  - - y\n  none:\n  text: |\n    a\n\n  flow: [1]\n";
-    let document = super::simple::parse(text).unwrap();
+    let document = super::simple::parse(text, false).unwrap();
     assert_eq!(format!("{:?}", [document]), format!("{:?}", super::parse_in_full(text).unwrap()));
 }

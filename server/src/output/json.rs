@@ -26,6 +26,7 @@ struct Entry<'a> {
     related: Vec<Related<'a>>,
     witness: Option<Witness<'a>>,
     reproduce: Option<Reproduce<'a>>,
+    excerpt: &'a [String],
     help: Option<&'a str>,
     fix: Option<Fix<'a>>,
 }
@@ -113,6 +114,7 @@ fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
         label: Some(finding.label.as_str()).filter(|label| !label.is_empty()),
         related: related.map(|related| Related { at: range(related.at, places), message: &related.message }).collect(),
         witness: finding.witness.as_ref().map(|witness| Witness { value: &witness.value, outcome: &witness.outcome }),
+        excerpt: &finding.excerpt,
         reproduce: finding
             .reproduce
             .as_ref()

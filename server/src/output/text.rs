@@ -171,14 +171,15 @@ pub(super) fn trail(finding: &Finding, places: &Places) -> impl Iterator<Item = 
     })
 }
 
-/// A line each for the witness, the help and the fix.
+/// A line each for the witness, the help and the fix, after those of the excerpt.
 pub(super) fn advice(finding: &Finding) -> Vec<String> {
     let witness = finding.witness.as_ref().map(ToString::to_string);
     let fix = finding.fix.as_ref().map(|fix| {
         let effect = if fix.changes_output { " (changes the rendered text)" } else { "" };
         format!("{}: {}{effect}", if fix.safe { "fix" } else { "unsafe fix" }, fix.title)
     });
-    witness.into_iter().chain(finding.help.as_ref().map(|help| format!("help: {help}"))).chain(fix).collect()
+    let excerpt = finding.excerpt.iter().map(|line| format!("output | {line}"));
+    excerpt.chain(witness).chain(finding.help.as_ref().map(|help| format!("help: {help}"))).chain(fix).collect()
 }
 
 #[cfg(test)]

@@ -3,7 +3,10 @@
 //! `api.txt` is sorted, and is searched as text, so nothing is parsed at start-up. A line is a name and its `key:type`
 //! pairs: an object's fields, or a kind's API versions, the most stable first. `[]` starts a list and `{}` a map.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 static LINES: LazyLock<Vec<(&str, &str)>> =
     LazyLock::new(|| include_str!("api.txt").lines().skip(1).filter_map(|line| line.split_once(' ')).collect());
@@ -48,8 +51,20 @@ impl FieldType {
             Takes::List(item) => key.is_empty().then_some(item),
             Takes::Map(value) => (!key.is_empty()).then_some(value),
             Takes::Anything => Some(outer),
-            _ => outer.fields().find(|(name, _)| *name == key).map(|(_, field)| field),
+            _ => outer.field(key),
         })
+    }
+
+    /// One of an object's. A whole manifest asks for many, so each object that is asked about is indexed.
+    pub fn field(self, key: &str) -> Option<Self> {
+        type Fields = FxHashMap<&'static str, FieldType>;
+        thread_local!(static INDEXED: RefCell<FxHashMap<FieldType, Fields>> = RefCell::default());
+        INDEXED.with_borrow_mut(|all| all.entry(self).or_insert_with(|| self.fields().collect()).get(key).copied())
+    }
+
+    /// Without its group and version.
+    pub fn title(self) -> &'static str {
+        self.0.rsplit('.').next().unwrap_or_default()
     }
 
     /// Those of an object.

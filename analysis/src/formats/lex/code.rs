@@ -6,7 +6,7 @@ use super::quoting::{Other, Quoting};
 use super::{char_len, has_mark, is_mark, is_name_char, line_end, lines, only_marks, run_len, trimmed};
 use crate::formats::common::{BLOCK_COMMENT, COMMENT, RAW_LINES, STATEMENT};
 use crate::formats::place::Place;
-use crate::formats::{Context, Scan};
+use crate::formats::{Break, Context, Scan};
 
 pub struct Code {
     pub line_comments: &'static [&'static str],
@@ -66,6 +66,9 @@ impl Code {
                 lexer.punctuation(at)
             };
         }
+        if let Some(&(_, at)) = lexer.brackets.last() {
+            lexer.note(Break::Unclosed, at);
+        }
     }
 }
 
@@ -75,7 +78,8 @@ struct Lexer<'a> {
     scan: &'a mut Scan,
     /// The last punctuation, or `"` after a string and `a` after a word. `=>` counts as `=`.
     previous: u8,
-    brackets: Vec<u8>,
+    /// Each with its offset.
+    brackets: Vec<(u8, usize)>,
     /// The last word or string.
     name: &'a str,
     key: &'a str,
@@ -84,6 +88,14 @@ struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     fn land(&mut self, place: Place) {
         Place { key: self.key, ..place }.land(self.text, self.scan);
+    }
+
+    fn note(&mut self, what: Break, at: usize) {
+        self.scan.first_break.get_or_insert((what, at));
+    }
+
+    fn bracket(&self) -> Option<u8> {
+        self.brackets.last().map(|(bracket, _)| *bracket)
     }
 
     fn comment(&mut self, at: usize) -> Option<usize> {
@@ -112,6 +124,8 @@ impl<'a> Lexer<'a> {
         if taken.closed {
             self.name = &rest[quoting.open.len()..taken.len - quoting.close.len()];
             self.land(Place::new(context, token.clone()).in_quotes());
+        } else {
+            self.note(Break::OpenQuote, at);
         }
         self.previous = b'"';
         Some(token.end)
@@ -152,7 +166,7 @@ impl<'a> Lexer<'a> {
             || after.starts_with(['\n', ',', ';', ')', ']', '}'])
             || self.code.line_comments.iter().any(|open| after.starts_with(open));
         let next = after.trim_ascii_start();
-        ends && match (self.previous, self.brackets.last()) {
+        ends && match (self.previous, self.bracket()) {
             (b'=', _) => true,
             // After `if x:`, a new line holds statements.
             (b':', brackets) => brackets.is_some(),
@@ -201,10 +215,14 @@ impl<'a> Lexer<'a> {
                 length += usize::from(rest.starts_with("=>"));
             }
             // As in `define('NAME', value)`.
-            b',' if self.previous == b'"' && self.brackets.last() == Some(&b'(') => self.key = self.name,
+            b',' if self.previous == b'"' && self.bracket() == Some(b'(') => self.key = self.name,
             b';' => self.key = "",
-            b'(' | b'[' | b'{' => self.brackets.push(byte),
-            b')' | b']' | b'}' => drop(self.brackets.pop()),
+            b'(' | b'[' | b'{' => self.brackets.push((byte, at)),
+            b')' | b']' | b'}' => match self.brackets.pop() {
+                Some((opener, _)) if matches!((opener, byte), (b'(', b')') | (b'[', b']') | (b'{', b'}')) => {}
+                Some((_, opener)) => self.note(Break::Unclosed, opener),
+                None => self.note(Break::Unopened, at),
+            },
             _ => {}
         }
         self.previous = byte;

@@ -19,15 +19,23 @@ const DECLARATIONS: [&str; 5] = ["export", "local", "declare", "readonly", "type
 
 pub(super) fn scan(text: &str, scan: &mut Scan) {
     let first = scan.landings.len();
-    Lexer { text, at: 0, depth: 0, scan, heredocs: Vec::new(), words: None }.commands(None);
+    Lexer::new(text, scan).commands(None);
     super::switches::mark(text, &mut scan.landings[first..]);
 }
 
 pub(super) fn simple_commands(text: &str) -> Vec<Vec<&str>> {
-    let (scan, words) = (&mut Scan::default(), Some(vec![Vec::new()]));
-    let mut lexer = Lexer { text, at: 0, depth: 0, scan, heredocs: Vec::new(), words };
+    let scan = &mut Scan::default();
+    let mut lexer = Lexer { words: Some(vec![Vec::new()]), ..Lexer::new(text, scan) };
     lexer.commands(None);
     lexer.words.unwrap_or_default()
+}
+
+/// The first word of each command outside substitutions and parentheses, and a quote that is never closed.
+pub(in crate::formats) fn command_heads(text: &str) -> (Vec<Range<usize>>, Option<usize>) {
+    let scan = &mut Scan::default();
+    let mut lexer = Lexer { heads: Some(Vec::new()), ..Lexer::new(text, scan) };
+    lexer.commands(None);
+    (lexer.heads.unwrap_or_default(), lexer.open_quote)
 }
 
 struct Lexer<'a, 's> {
@@ -39,6 +47,8 @@ struct Lexer<'a, 's> {
     heredocs: Vec<Heredoc>,
     /// Those of each simple command outside substitutions, where they are wanted.
     words: Option<Vec<Vec<&'a str>>>,
+    heads: Option<Vec<Range<usize>>>,
+    open_quote: Option<usize>,
 }
 
 struct Heredoc {
@@ -58,7 +68,11 @@ struct Command<'a> {
 /// A hole's mark, and the quoted run around it.
 type Found = (Range<usize>, Option<Range<usize>>);
 
-impl<'a> Lexer<'a, '_> {
+impl<'a, 's> Lexer<'a, 's> {
+    fn new(text: &'a str, scan: &'s mut Scan) -> Self {
+        Self { text, at: 0, depth: 0, scan, heredocs: Vec::new(), words: None, heads: None, open_quote: None }
+    }
+
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
@@ -114,6 +128,13 @@ impl<'a> Lexer<'a, '_> {
                         && (word == "!" || !(command.name.is_empty() || is_redirected || is_descriptor))
                     {
                         words.push(word);
+                    }
+                    let is_pattern = cases > 0
+                        && word != "esac"
+                        && self.rest().trim_start_matches(' ').starts_with([')', '|'])
+                        && word != "done";
+                    if starts_command && !is_redirected && !is_pattern && self.depth + parentheses == 0 {
+                        self.heads.iter_mut().for_each(|heads| heads.push(self.at - word.len()..self.at));
                     }
                     client = client.or(sql_dialect(file_name(word)).filter(|_| !is_target));
                     match word {
@@ -183,6 +204,7 @@ impl<'a> Lexer<'a, '_> {
                 self.at += string.len;
             } else if let Some(string) = SINGLE_QUOTES.take(self.rest()) {
                 self.at += string.len;
+                self.open_quote = self.open_quote.or((!string.closed).then_some(start));
                 let marks = self.text[start..self.at].match_indices(is_mark);
                 found.extend(marks.map(|(at, mark)| (start + at..start + at + mark.len(), Some(start..self.at))));
             } else if byte == b'"' {
@@ -190,6 +212,7 @@ impl<'a> Lexer<'a, '_> {
                 while !self.rest().is_empty() && !self.rest().starts_with('"') {
                     self.step(&mut found);
                 }
+                self.open_quote = self.open_quote.or(self.rest().is_empty().then_some(start));
                 self.at += char_len(self.rest());
                 found[first..].iter_mut().for_each(|(_, quoted)| *quoted = Some(start..self.at));
             } else {
@@ -252,8 +275,7 @@ impl<'a> Lexer<'a, '_> {
             }
         } else {
             let depth = self.depth + 1;
-            Lexer { text: &text[..end], at: start, depth, scan: self.scan, heredocs: Vec::new(), words: None }
-                .expanded_lines();
+            Lexer { at: start, depth, ..Lexer::new(&text[..end], self.scan) }.expanded_lines();
         }
         let body: String = body.split_inclusive('\n').map(|line| line.trim_start_matches(tabs)).collect();
         let decoded = if heredoc.is_quoted { Ok(body) } else { HEREDOC_TEXT.decode(&body) };

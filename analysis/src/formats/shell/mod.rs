@@ -11,6 +11,8 @@ use super::{Context, Format, Reading, Role};
 use crate::escape::Escape;
 use crate::paths::file_name;
 
+pub(super) use lexer::command_heads;
+
 pub(crate) static SHELL: Format = Format::new("shell", lexer::scan)
     .broken_by_crlf("the shell takes each carriage return for part of a word, and the shebang names no program")
     .broken_by_bom("the first line is no shebang, and the shell runs it as a command");

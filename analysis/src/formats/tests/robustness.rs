@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::marked;
-use crate::exercise_format;
 use crate::formats::{ALL, locate};
+use crate::{exercise_format, exercise_whole};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -28,6 +28,11 @@ proptest! {
     #[test]
     fn any_text_is_scanned_and_read(document in text(), value in text()) {
         ALL.iter().for_each(|format| exercise_format(format.id, &document, &value));
+    }
+
+    #[test]
+    fn any_text_is_read_as_a_whole(document in text()) {
+        ALL.iter().for_each(|format| exercise_whole(format.id, &document));
     }
 }
 

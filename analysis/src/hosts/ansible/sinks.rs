@@ -39,10 +39,12 @@ impl Context<'_> {
         let is_local = self.runs_on_controller();
         let is_in_checkout = is_local && path.as_deref().is_some_and(checkout::holds);
         let path_at = given(&writer.destination).map(|path| path.at(unit));
+        let is_fragment = writer.style == Style::Fragment;
         let attribute =
             |name: &'static str| Some(self.evaluate(&module.argument(name).filter(|_| output.has_secret())?));
         let owner = FileSink::owned_by(["owner", "group"], attribute);
-        let sink = FileSink { path, path_at, is_in_checkout, owner, mode, set_mode, diff, ..FileSink::default() };
+        let sink =
+            FileSink { path, is_fragment, path_at, is_in_checkout, owner, mode, set_mode, diff, ..FileSink::default() };
         let setting = |argument: Argument, text: &str| {
             let at = argument.at(unit);
             let is_editable = argument.part.is_none() && !has_tags(argument.text()) && !self.is_shared(module, writer);

@@ -129,6 +129,7 @@ impl Run<'_> {
         let backup = keeps_backups
             .then(|| Setting { at: resource.at, undo: edits::set(self.unit, resource, "backup", "false") });
         FileSink {
+            is_fragment: false,
             path,
             path_at: None,
             owner: FileSink::owned_by(["owner", "group"], |name| resource.get(name)),

@@ -75,8 +75,9 @@ impl<'r> Target<'r> {
         });
         let set_mode = edit("mode", ["'", "\""]).map(|slot| slot.quoted("'"));
         let path = self.paths().into_iter().next();
+        let is_fragment = is_fragment(self.file) || is_concat(self.file);
         let owner = FileSink::owned_by(["owner", "group"], |name| Some(self.file.get(name)?.value.clone()));
-        FileSink { path, owner, mode: self.mode(), set_mode, diff, ..FileSink::default() }
+        FileSink { path, is_fragment, owner, mode: self.mode(), set_mode, diff, ..FileSink::default() }
     }
 
     /// Where to give an attribute another value. One that is there already must start like one of `literals`.

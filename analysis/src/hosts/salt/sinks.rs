@@ -239,8 +239,18 @@ fn file_sink(state: &State, writer: &Writer, block: &Block<'_>, path: Option<Str
     let backup = state.argument("backup").filter(|value| value.constant().is_some_and(|it| it == "minion"));
     let backup = backup
         .map(|_| Setting { at: origin("backup").unwrap_or(state.at), undo: block.replace(origin("backup"), "''") });
+    let is_fragment = writer.mode.is_none();
     let owner = FileSink::owned_by(["user", "group"], |name| state.argument(name));
-    FileSink { path, owner, mode, set_mode: set_mode.filter(|_| is_alone), diff, backup, ..FileSink::default() }
+    FileSink {
+        path,
+        is_fragment,
+        owner,
+        mode,
+        set_mode: set_mode.filter(|_| is_alone),
+        diff,
+        backup,
+        ..FileSink::default()
+    }
 }
 
 fn is_run(state: &State) -> bool {
