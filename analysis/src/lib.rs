@@ -46,7 +46,7 @@ pub use policy::{ESCAPE_NAMES, format_ids};
 pub use renderlint_parser::Span;
 pub use report::*;
 pub use rules::RULES;
-pub use settings::{Settings, TemplateModule};
+pub use settings::{Settings, TemplateModule, ValuesFiles};
 pub use snapshot::{File, FileId, Loader, Location, Snapshot};
 pub use source::{Dialect, Edit, Link, Related, TemplateSummary};
 pub use suppression::{Suppression, suppressions};

@@ -8,6 +8,9 @@ use crate::snapshot::Location;
 use crate::source::{Edit, Link, Related, Subject, TemplateSummary};
 pub use crate::value::MadeUp;
 
+/// A headline names so many environments, and counts the others.
+const MAX_NAMED: usize = 3;
+
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     /// In the order of path, place and rule.
@@ -112,6 +115,8 @@ pub struct Finding {
     pub reproduce: Option<Box<Reproduce>>,
     /// The few lines of output that show the fault, with made-up values.
     pub excerpt: Vec<String>,
+    /// Those that it holds in, in order. Empty when it holds with the defaults, or in all of them.
+    pub environments: Vec<String>,
     /// What to do where there is no fix, or what the fix cannot carry.
     pub help: Option<String>,
     pub fix: Option<Fix>,
@@ -257,9 +262,26 @@ impl Finding {
             witness,
             reproduce,
             excerpt: Vec::new(),
+            environments: Vec::new(),
             help,
             fix,
             public,
+        }
+    }
+
+    /// The message, and the environments that it holds in.
+    pub fn headline(&self) -> String {
+        match &self.environments[..] {
+            [] => self.message.clone(),
+            all if all.len() <= MAX_NAMED + 1 => format!("{} (in {})", self.message, all.join(", ")),
+            all => format!("{} (in {} and {} more)", self.message, all[..MAX_NAMED].join(", "), all.len() - MAX_NAMED),
+        }
+    }
+
+    /// `reproduce` starts from the defaults, so it would not show what only an environment brings.
+    pub(crate) fn hold_in(&mut self, environment: Option<&str>) {
+        if let Some(name) = environment {
+            (self.environments, self.reproduce) = (vec![name.to_owned()], None);
         }
     }
 

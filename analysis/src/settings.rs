@@ -28,8 +28,22 @@ pub struct Settings {
     /// Pairs of (function name, one of `ESCAPE_NAMES`).
     pub functions: Vec<(String, String)>,
     pub template_modules: Vec<TemplateModule>,
+    /// Use only the environment of this name.
+    pub environment: Option<String>,
+    /// Environments that no file of the project declares.
+    pub values_files: Vec<ValuesFiles>,
     /// Turned off, to measure what they are worth.
     pub without_heuristics: crate::Heuristics,
+}
+
+/// One environment of some charts. Paths are as in the snapshot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValuesFiles {
+    pub name: String,
+    /// Each stands for the chart that it lies in, or else for the charts below it.
+    pub charts: Vec<String>,
+    /// A later one wins.
+    pub files: Vec<String>,
 }
 
 /// A project's own module or resource that renders templates, by the names of its arguments.

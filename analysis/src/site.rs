@@ -49,6 +49,8 @@ pub(crate) struct Site {
     pub reached: Condition,
     /// See `Tracker::root`.
     pub root: Option<Name>,
+    /// See `Tracker::environment`.
+    pub environment: Option<Name>,
     pub exact: Option<Exact>,
 }
 
@@ -83,6 +85,7 @@ impl Site {
             documentation: None,
             reached: Condition::Always(true),
             root: None,
+            environment: None,
             exact: None,
             engine,
             output,

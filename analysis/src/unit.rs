@@ -68,6 +68,7 @@ impl<'a> Unit<'a> {
 
     pub fn add_site(&self, mut site: Site) {
         site.root = site.root.or_else(|| self.root());
+        site.environment = site.environment.or_else(|| self.environment());
         if let Some((from, file)) = site.at.zip(site.template) {
             self.link(from, Location { file, span: Span::default() });
         }

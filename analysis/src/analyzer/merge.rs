@@ -104,9 +104,15 @@ fn merged(findings: impl Iterator<Item = (Location, Finding)>) -> Vec<Finding> {
 }
 
 fn absorb(kept: &mut Finding, mut other: Finding) {
-    let weight = |it: &Finding| (it.level, it.confidence, it.subject.is_some());
+    let weight = |it: &Finding| (it.level, it.environments.is_empty(), it.confidence, it.subject.is_some());
     if weight(&other) > weight(kept) {
         std::mem::swap(kept, &mut other);
+    }
+    // An error in one environment is not told of another, where it is only a warning.
+    if other.level == kept.level && !kept.environments.is_empty() {
+        kept.environments.append(&mut other.environments);
+        kept.environments.sort_unstable();
+        kept.environments.dedup();
     }
     other.public.retain(|at| !kept.public.contains(at));
     kept.public.append(&mut other.public);

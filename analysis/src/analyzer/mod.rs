@@ -11,6 +11,8 @@ mod results;
 mod secrets;
 mod summary;
 
+use std::collections::BTreeSet;
+
 use change::Difference;
 use loaded::{Analysed, Loaded};
 use lone::Lone;
@@ -91,6 +93,20 @@ impl Analyzer {
         parts.extend(alone.map(|(id, (host, _))| inspect(&|unit| (host.analyse_alone)(unit, *id))));
         self.policy = Some(policy);
         inspect::merged(parts)
+    }
+
+    /// The environments of the units that read the file, in order.
+    pub fn environments(&mut self, snapshot: &Snapshot, settings: &Settings, file: FileId) -> Vec<String> {
+        let policy = self.refresh(snapshot, settings, None);
+        let mut names = BTreeSet::new();
+        for Analysed { project, units } in projects(&self.hosts) {
+            for index in (0..units.len()).filter(|&index| units[index].as_ref().is_some_and(|it| it.has_read(file))) {
+                let own = project.environments(index, &Unit::new(snapshot, &policy, None));
+                names.extend(own.into_iter().map(String::from));
+            }
+        }
+        self.policy = Some(policy);
+        Vec::from_iter(names)
     }
 
     /// Each secret that reaches an output, in the order of the names.

@@ -82,6 +82,7 @@ impl Outcome {
             let clearance = Clearance { unit, templates: &record.templates, render: Some(&render) };
             for mut candidate in found {
                 clearance.apply(&mut candidate.finding);
+                candidate.finding.hold_in(placed.site.environment.as_deref());
                 if let Some(fix) = candidate.finding.fix.as_mut().filter(|_| unit.is_lone()) {
                     fix.title = format!("{}, as {} spells it", fix.title, placed.site.engine.title);
                 }
@@ -121,6 +122,7 @@ impl Outcome {
             clearance.apply(&mut candidate.finding);
             candidates.push((candidate, None));
         }
+        drop_universal_environments(candidates, sites);
         let partly = record.used.difference(&record.read).map(|&file| Read::of(unit.part_of(file), true));
         read.extend(record.read.iter().map(|&file| Read::of(unit.part_of(file), false)).chain(partly));
         read.sort_unstable_by_key(|read| read.file);
@@ -191,5 +193,20 @@ impl Outcome {
 
     pub fn skipped(&self, file: FileId) -> Option<String> {
         self.skipped.iter().find(|(skipped, _)| *skipped == file).map(|(_, why)| why.clone())
+    }
+}
+
+/// A finding that holds wherever the sites are rendered names no environment.
+fn drop_universal_environments(candidates: &mut [(Candidate, Option<FileId>)], sites: &[Placed]) {
+    let all: Option<FxHashSet<&str>> = sites.iter().map(|placed| placed.site.environment.as_deref()).collect();
+    let Some(all) = all.filter(|all| !all.is_empty()) else { return };
+    let key = |Candidate { finding, .. }: &Candidate| (finding.rule.name, finding.at, finding.level);
+    let mut held: FxHashMap<_, FxHashSet<&str>> = FxHashMap::default();
+    for (candidate, _) in candidates.iter() {
+        held.entry(key(candidate)).or_default().extend(candidate.finding.environments.iter().map(String::as_str));
+    }
+    let universal = FxHashSet::from_iter(held.iter().filter(|(_, own)| own.is_superset(&all)).map(|(key, _)| *key));
+    for (candidate, _) in candidates.iter_mut().filter(|(candidate, _)| universal.contains(&key(candidate))) {
+        candidate.finding.environments.clear();
     }
 }

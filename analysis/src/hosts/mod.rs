@@ -13,6 +13,8 @@ mod puppet;
 mod salt;
 mod terraform;
 
+use renderlint_parser::ast::Name;
+
 use crate::cache_key::CacheKey;
 use crate::unit::Unit;
 use crate::{File, FileId};
@@ -51,6 +53,11 @@ pub(crate) trait Project: Send + Sync {
     fn key(&self, index: usize) -> CacheKey;
 
     fn run(&self, index: usize, unit: &Unit<'_>);
+
+    /// The names that `Settings::environment` can have for a unit, whichever one it has.
+    fn environments(&self, _index: usize, _: &Unit<'_>) -> Vec<Name> {
+        Vec::new()
+    }
 
     /// Takes in the new entries of a file that the loading gave to `Unit::index`, in place of a new loading.
     fn reindex(&mut self, _file: FileId, _: &Unit<'_>) {}

@@ -23,9 +23,10 @@ pub(super) fn check(record: &Record, found: &mut Vec<Candidate>) {
         let Some(reach) = name.reach.clone().or_else(|| Reach::of(&name.reached, &record.trace.stops)) else {
             continue;
         };
-        let finding = worded(name, &reach);
+        let mut finding = worded(name, &reach);
+        finding.hold_in(name.environment.as_deref());
         // Of several ways to one place, the surest is told.
-        match *positions.entry(name.at).or_insert(findings.len()) {
+        match *positions.entry((name.at, &name.environment)).or_insert(findings.len()) {
             next if next == findings.len() => findings.push(finding),
             known if findings[known].level < finding.level => findings[known] = finding,
             _ => {}

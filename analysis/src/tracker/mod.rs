@@ -47,6 +47,7 @@ pub(crate) struct Tracker<'a> {
     /// The template being analysed in case nothing renders it.
     unlinked: Cell<Option<FileId>>,
     root: RefCell<Option<Name>>,
+    environment: RefCell<Option<Name>>,
     is_exact: Cell<bool>,
     depth: Cell<u32>,
     fuel: Cell<u32>,
@@ -70,6 +71,7 @@ impl<'a> Tracker<'a> {
             inspected,
             unlinked,
             root,
+            environment: RefCell::default(),
             is_exact,
             depth,
             fuel,

@@ -29,6 +29,8 @@ pub(crate) struct BadName {
     pub reach: Option<Reach>,
     /// See `Tracker::root`.
     pub root: Option<Name>,
+    /// See `Tracker::environment`.
+    pub environment: Option<Name>,
     /// The value that lacks the name. If a caller passed it, the fault is the caller's.
     pub holder: Option<Value>,
 }
@@ -80,6 +82,7 @@ impl BadName {
             reached,
             reach,
             root,
+            environment: None,
             holder,
         }
     }
@@ -124,10 +127,25 @@ impl Tracker<'_> {
         self.root.replace(directory);
     }
 
-    pub fn add_bad_name(&self, name: BadName) {
+    /// The set of inputs that the work in hand uses. `None` stands for the defaults.
+    pub fn environment(&self) -> Option<Name> {
+        self.environment.borrow().clone()
+    }
+
+    /// Runs `work`, whose sites and bad names then hold in this environment.
+    pub fn in_environment<T>(&self, name: Option<Name>, work: impl FnOnce() -> T) -> T {
+        let outer = self.environment.replace(name);
+        let result = work();
+        self.environment.replace(outer);
+        result
+    }
+
+    pub fn add_bad_name(&self, mut name: BadName) {
+        name.environment = name.environment.or_else(|| self.environment());
+        let is_alike =
+            |known: &&BadName| known.at == name.at && known.name == name.name && known.environment == name.environment;
         let known = &mut self.results().trace.bad_names;
-        if known.iter().filter(|known| known.at == name.at && known.name == name.name).count() < limits::WAYS_TO_A_FAULT
-        {
+        if known.iter().filter(is_alike).count() < limits::WAYS_TO_A_FAULT {
             known.push(BadName { root: name.root.or_else(|| self.root()), ..name });
         }
     }

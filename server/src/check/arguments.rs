@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use renderlint_analysis::Heuristic;
+use renderlint_analysis::{Heuristic, ValuesFiles};
 
 use crate::config::{Config, Glob, LevelName, Selector};
-use crate::paths;
+use crate::{paths, project};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -80,6 +80,9 @@ pub struct Sources {
     /// Do not read the paths that match, as with `exclude` in the configuration
     #[arg(long, value_name = "PATTERN")]
     exclude: Vec<Glob>,
+    /// Lay this file over the values of the charts that are asked about. A later one wins
+    #[arg(long, value_name = "FILE")]
+    values: Vec<PathBuf>,
 }
 
 impl Sources {
@@ -90,6 +93,19 @@ impl Sources {
             None => Config::load(root, |path| paths::relative(path, directory))?,
         };
         config.exclude(directory, &self.exclude)?;
+        if let Some(last) = self.values.last() {
+            let file = |path: &PathBuf| match project::target(path)? {
+                _ if path.is_dir() => Err(format!("cannot read values from {}: it is a directory", path.display())),
+                file => Ok(file),
+            };
+            let files = self.values.iter().map(file).collect::<Result<_, String>>()?;
+            // `Run::new` knows which charts are asked about.
+            config.settings.values_files.push(ValuesFiles {
+                name: last.display().to_string(),
+                charts: Vec::new(),
+                files,
+            });
+        }
         Ok(config)
     }
 }

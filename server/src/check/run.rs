@@ -28,10 +28,18 @@ pub struct Run {
 impl Run {
     pub fn new(root: &str, targets: Vec<String>, mut config: Config) -> Self {
         let project = Project::list(root, targets.iter().map(String::as_str), &config.excluded);
-        let snapshot = project.snapshot(Arc::new(project::read));
+        let mut snapshot = project.snapshot(Arc::new(project::read));
+        let mut given = Vec::new();
+        for values in &mut config.settings.values_files {
+            if values.charts.is_empty() {
+                values.charts = if targets.is_empty() { vec![root.to_owned()] } else { targets.clone() };
+                given.clone_from(&values.files);
+            }
+        }
+        load_values(&mut snapshot, &config.settings);
         let (named, directories): (BTreeSet<_>, _) =
             targets.into_iter().partition(|path| snapshot.find(path).is_some());
-        let files = named.iter().map(|path| project.real_path(path).to_owned()).collect();
+        let files = named.iter().chain(&given).map(|path| project.real_path(path).to_owned()).collect();
         config.settings.named = named;
         let (analyzer, templates) = Default::default();
         Self { project, snapshot, config, analyzer, scope: Scope { files, directories }, templates }
@@ -44,6 +52,7 @@ impl Run {
         let read = move |path: &str| if names.contains(path) { Ok(bytes.clone()) } else { project::read(path) };
         self.snapshot = self.project.snapshot(Arc::new(read));
         self.snapshot.load(&path);
+        load_values(&mut self.snapshot, &self.config.settings);
         self.scope.files.insert(real);
         self.config.settings.named.insert(path);
     }
@@ -128,6 +137,15 @@ impl Run {
     pub fn fixer<'a>(&'a mut self, is_unsafe: bool, baseline: Option<&'a Baseline>) -> Fixer<'a, Fixing<'a>> {
         let Self { project, snapshot, config, analyzer, scope, .. } = self;
         Fixer::new(Fixing { project, config, analyzer, scope, baseline, is_unsafe }, project, snapshot)
+    }
+}
+
+/// They may lie outside the project, or be ignored by git.
+fn load_values(snapshot: &mut Snapshot, settings: &Settings) {
+    for path in settings.values_files.iter().flat_map(|values| &values.files) {
+        if snapshot.find(path).is_none() {
+            snapshot.load(path);
+        }
     }
 }
 

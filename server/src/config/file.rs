@@ -41,6 +41,8 @@ pub struct File {
     pub functions: BTreeMap<String, EscapeName>,
     /// The project's own modules that render templates.
     pub template_modules: Vec<TemplateModule>,
+    /// Charts that are installed with values files which nothing in the project names.
+    pub environments: Vec<Environment>,
     /// Settings for some files. A later one wins.
     pub overrides: Vec<Override>,
 }
@@ -67,6 +69,17 @@ pub struct TemplateModule {
     pub destination: String,
     /// The argument that sets the mode. `mode` if left out.
     pub mode: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Environment {
+    /// What findings call it.
+    pub name: String,
+    /// The chart's directory.
+    pub chart: String,
+    /// Its values files. A later one wins.
+    pub values: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]

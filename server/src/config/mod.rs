@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 pub use file::{Glob, LevelName, Selector};
 use globset::{GlobBuilder, GlobSet};
-use renderlint_analysis::{Content, Settings, TemplateModule};
+use renderlint_analysis::{Content, Settings, TemplateModule, ValuesFiles};
 pub use selection::{Layer, Selection};
 
-use crate::project;
+use crate::{paths, project};
 
 pub const FILE_NAME: &str = "renderlint.toml";
 
@@ -65,6 +65,7 @@ impl Config {
             private_directories: file.private_directories,
             functions: file.functions.into_iter().map(|(name, escape)| (name, escape.0)).collect(),
             template_modules: file.template_modules.into_iter().map(module).collect(),
+            values_files: file.environments.iter().map(|it| values_files(root, it)).collect::<Result<_, _>>()?,
             ..Settings::default()
         };
         let mut overrides = Vec::new();
@@ -83,6 +84,19 @@ impl Config {
         config.exclude(root, &file.exclude)?;
         Ok(config)
     }
+}
+
+fn values_files(
+    root: &str,
+    file::Environment { name, chart, values }: &file::Environment,
+) -> Result<ValuesFiles, String> {
+    let existing = |path: &str| {
+        let missing = || format!("the environment `{name}` needs {path}, which is no file");
+        paths::absolute(&Path::new(root).join(path)).ok().filter(|it| Path::new(it).is_file()).ok_or_else(missing)
+    };
+    let charts = vec![existing(&format!("{}/Chart.yaml", chart.trim_end_matches('/')))?];
+    let files = values.iter().map(|path| existing(path)).collect::<Result<_, _>>()?;
+    Ok(ValuesFiles { name: name.clone(), charts, files })
 }
 
 /// As in `.gitignore`: without a `/` inside, a pattern matches at any depth, and a directory stands for all below it.

@@ -17,6 +17,7 @@ mod tests {
             ("", ""),
             ("[secrets]", "/definitions/Secrets"),
             ("[[template-modules]]", "/definitions/TemplateModule"),
+            ("[[environments]]", "/definitions/Environment"),
             ("[[overrides]]", "/definitions/Override"),
         ];
         for (header, pointer) in table {

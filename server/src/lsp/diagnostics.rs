@@ -71,7 +71,8 @@ pub fn diagnostic(finding: &Finding, places: &mut Places) -> Diagnostic {
     };
     let witness = finding.witness.as_ref().map(ToString::to_string);
     let excerpt = finding.excerpt.iter().map(|line| format!("output | {line}")).collect::<Vec<_>>().join("\n");
-    let lines = [Some(&finding.message), Some(&finding.label), Some(&excerpt), witness.as_ref(), finding.help.as_ref()];
+    let headline = finding.headline();
+    let lines = [Some(&headline), Some(&finding.label), Some(&excerpt), witness.as_ref(), finding.help.as_ref()];
     let lines: Vec<&str> = lines.into_iter().flatten().map(String::as_str).filter(|line| !line.is_empty()).collect();
     let information = |Related { at, message }: &Related| DiagnosticRelatedInformation {
         location: places.location(*at),

@@ -79,7 +79,7 @@ impl Excerpt<'_> {
             .with_color(colour);
         let (heading, at) = (heading(finding), start + column - 1);
         let report = Report::build(ReportKind::Custom(&heading, colour), (copy.0, at..at))
-            .with_message(visible(&finding.message))
+            .with_message(visible(&finding.headline()))
             .with_label(label);
         let mut drawing = Vec::new();
         report.finish().write(copy, &mut drawing).expect("a vector takes any write");

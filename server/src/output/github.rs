@@ -23,7 +23,7 @@ pub fn render(outcome: &Outcome) -> String {
             commands += &format!(",col={},endColumn={}", start.column, end.column);
         }
         // The log shows the message alone, so it repeats the place.
-        let lines = [format!("{place}: {}", finding.message)].into_iter();
+        let lines = [format!("{place}: {}", finding.headline())].into_iter();
         let lines = lines.chain(text::trail(finding, places)).chain(text::advice(finding));
         let message: Vec<String> = lines.map(|line| escaped(&line)).collect();
         commands += &format!(",title=renderlint ({})::{}\n", finding.rule.name, message.join("%0A"));

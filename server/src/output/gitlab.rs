@@ -10,7 +10,7 @@ pub fn render(outcome: &Outcome) -> String {
         let place = places.of(finding.at);
         json!({
             "check_name": finding.rule.name,
-            "description": finding.message,
+            "description": finding.headline(),
             "fingerprint": fingerprint,
             "severity": match finding.level {
                 Level::Error => "critical",

@@ -27,6 +27,7 @@ struct Entry<'a> {
     witness: Option<Witness<'a>>,
     reproduce: Option<Reproduce<'a>>,
     excerpt: &'a [String],
+    environments: &'a [String],
     help: Option<&'a str>,
     fix: Option<Fix<'a>>,
 }
@@ -119,6 +120,7 @@ fn entry<'a>(finding: &'a Finding, places: &Places) -> Entry<'a> {
             .reproduce
             .as_ref()
             .map(|it| Reproduce { root: places.relative(&it.root), values: &it.values }),
+        environments: &finding.environments,
         help: finding.help.as_deref(),
         fix: finding.fix.as_ref().map(|fix| Fix {
             title: &fix.title,

@@ -45,11 +45,11 @@ fn result(finding: &Finding, places: &Places, fingerprint: &str) -> Value {
         "ruleId": finding.rule.name,
         "ruleIndex": RULES.iter().position(|rule| rule.name == finding.rule.name),
         "level": finding.level.name(),
-        "message": message([&finding.message].into_iter().chain(&text::advice(finding))),
+        "message": message([&finding.headline()].into_iter().chain(&text::advice(finding))),
         "locations": [{"physicalLocation": physical(finding.at, places)}],
         "relatedLocations": Value::from_iter(related),
         "partialFingerprints": {"renderlint/v1": fingerprint},
-        "properties": {"confidence": finding.confidence.name(), "heuristics": heuristics},
+        "properties": {"confidence": finding.confidence.name(), "heuristics": heuristics, "environments": finding.environments},
     });
     if let Some(fix) = fix(finding, places) {
         result["fixes"] = json!([fix]);

@@ -53,7 +53,7 @@ fn write_notes(page: &mut Page, notes: Vec<&Placed<'_>>, lists_all: bool) {
         rules.iter().for_each(|(rule, notes)| page.line(format_args!("{notes:>6} {rule}")));
     }
     for (finding, places) in listed {
-        page.styled(Style::Cyan, heading(finding), format_args!(": {}: {}", places.of(finding.at), finding.message));
+        page.styled(Style::Cyan, heading(finding), format_args!(": {}: {}", places.of(finding.at), finding.headline()));
     }
     if all > 0 {
         page.line("");
@@ -66,7 +66,7 @@ pub fn concise(outcome: &Outcome, mut page: Page) -> String {
         page.styled(
             style(finding),
             format_args!("{}: {}", places.of(finding.at), heading(finding)),
-            format_args!(": {}", finding.message),
+            format_args!(": {}", finding.headline()),
         );
     }
     page.into_text()
@@ -120,12 +120,13 @@ fn subject_and_predicate(finding: &Finding) -> Option<(&str, &str)> {
 }
 
 /// What a message adds to the first of its group: nothing, its subject, or all of it.
-fn difference<'f>(finding: &'f Finding, first: &Finding) -> Option<&'f str> {
+fn difference(finding: &Finding, first: &Finding) -> Option<String> {
     let starts_with_subject = finding.subject.as_ref().is_some_and(|subject| subject.start == 0);
     match (subject_and_predicate(finding), subject_and_predicate(first)) {
+        _ if finding.environments != first.environments => Some(finding.headline()),
         _ if finding.message == first.message => None,
-        (Some((subject, own)), Some((_, shared))) if starts_with_subject && own == shared => Some(subject),
-        _ => Some(&finding.message),
+        (Some((subject, own)), Some((_, shared))) if starts_with_subject && own == shared => Some(subject.to_owned()),
+        _ => Some(finding.headline()),
     }
 }
 
@@ -145,7 +146,7 @@ fn in_full(page: &mut Page, finding: &Finding, places: &Places, drawing: Option<
     if let Some(drawing) = drawing {
         drawing.lines().for_each(|line| page.drawn(line));
     } else {
-        page.styled(style(finding), heading(finding), format_args!(": {}", finding.message));
+        page.styled(style(finding), heading(finding), format_args!(": {}", finding.headline()));
         page.line(format_args!("  {}", places.of(finding.at)));
     }
     trail(finding, places).take(MAX_TRAIL).for_each(|line| page.line(format_args!("  {line}")));

@@ -48,7 +48,10 @@ impl Project for Charts {
 
     fn key(&self, index: usize) -> CacheKey {
         let chart = &self.all[index];
-        let others = self.in_reach(chart).into_iter().map(|other| (&other.directory, &other.partials, &other.values));
+        let others = self
+            .in_reach(chart)
+            .into_iter()
+            .map(|other| (&other.directory, other.is_library, &other.partials, &other.values));
         let links = [&chart.dependencies, &chart.parents].map(|links| {
             Vec::from_iter(links.iter().map(|link| (&self.all[link.chart].directory, &link.key, link.is_local)))
         });
