@@ -147,6 +147,10 @@ pub(crate) const FITTED_BLOCKS: usize = 32;
 pub(crate) const SKIPPED_ENTRIES: usize = 8;
 /// The faults of structure in one render that an edit is looked for.
 pub(crate) const MENDED_FAULTS: usize = 8;
+/// And the bytes of documents that may have been read by then.
+pub(crate) const MENDING_BYTES: usize = 4 << 20;
+/// The arms that one fault of structure needs. No settings are known for one that needs more.
+pub(crate) const NEEDED_ARMS: usize = 12;
 /// The calls of functions written in Puppet inside each other. A further one is as a function that we do not know.
 pub(crate) const PUPPET_CALLS: usize = 2;
 /// The levels of a literal in a program's source that are read as data. The consumer is taken to refuse more.

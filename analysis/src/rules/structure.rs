@@ -75,6 +75,9 @@ fn wording(flaw: &Flaw) -> Wording {
         Problem::SecondKey => refused("a map or list starts on the line of another key", "the line before"),
         Problem::MissingSemicolon => refused("a semicolon is missing", "this follows"),
         Problem::StraySemicolon => refused("this semicolon ends no directive", ""),
+        Problem::EmptyBlock => {
+            refused("this value is empty, and is written as `null`, `{}` or `[]`", "it is beside this")
+        }
         Problem::EmptyBody => refused("no command follows this word", "the body ends here"),
         Problem::NoStatement if flaw.is_refusal => refused("this line is no statement of its own", "it follows this"),
         Problem::NoStatement => {
@@ -104,7 +107,7 @@ fn wording(flaw: &Flaw) -> Wording {
                 &DUPLICATE_KEY,
                 format!("the key `{key}` is written twice, and {outcome}"),
                 "it is first written here",
-                None,
+                (key == "apiVersion").then_some("start each object with a line of `---`"),
             )
         }
         Problem::UnknownField { key, owner, outer } => {

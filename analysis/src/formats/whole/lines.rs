@@ -60,7 +60,8 @@ pub(super) fn systemd(document: Document<'_>, reading: &mut Reading) {
 pub(super) fn keys(document: Document<'_>, is_strict: bool, reading: &mut Reading) {
     let (text, mut seen) = (document.text, FxHashMap::<_, (usize, Range<usize>)>::default());
     let (mut section, mut opener, mut column): (Option<Cow<'_, str>>, _, _) = (None, 0, usize::MAX);
-    let mut first_openers = FxHashMap::default();
+    // A section that is opened again is one fault, however many keys it repeats.
+    let (mut first_openers, mut told) = (FxHashMap::default(), None);
     for line in statements(text, &['#', ';']).filter(|line| !line.is_empty()) {
         let own = &text[line.clone()];
         if is_section(own) || document.is_open(line.clone()) {
@@ -75,7 +76,8 @@ pub(super) fn keys(document: Document<'_>, is_strict: bool, reading: &mut Readin
             let Some(key) = document.known(at.clone()).filter(|key| !key.ends_with(']')) else { continue };
             reading.keys.push((*first_openers.entry(section.clone()).or_insert(opener), at.clone()));
             let first = seen.insert((section.clone(), key.clone()), (opener, at.clone()));
-            if let Some((_, first)) = first.filter(|(own, _)| is_strict || *own != opener) {
+            if let Some((_, first)) = first.filter(|(own, _)| (is_strict || *own != opener) && told != Some(opener)) {
+                told = Some(opener);
                 reading
                     .faults
                     .push(Fault::new(Problem::Duplicate(key.as_ref().into(), is_strict), at).beside(Some(first)));

@@ -54,6 +54,8 @@ pub(crate) enum Problem {
     MissingSemicolon,
     StraySemicolon,
     EmptyBody,
+    /// A serialiser writes `null`, `{}` or `[]` where entries or items belong.
+    EmptyBlock,
     NoStatement,
     Syntax,
     Joined(Joint),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::document::{MARK_BYTES, letters};
 use super::{Document, Fault, Part, Problem, Reading, schema};
 use crate::formats::lex::{has_mark, indentation, is_mark, lines, next_line};
-use crate::formats::{HoleId, detect};
+use crate::formats::{Format, HoleId, SHELL, detect, shell};
 use crate::limits;
 
 /// With `is_manifest`, the text is split and trimmed as Helm does it, and each document must be a map.
@@ -158,7 +158,7 @@ struct Walk<'w, 'd> {
     reading: &'w mut Reading,
 }
 
-impl Walk<'_, '_> {
+impl<'d> Walk<'_, 'd> {
     fn range(&self, node: &Node) -> Range<usize> {
         self.base + node.span.start as usize..self.base + node.span.end as usize
     }
@@ -177,48 +177,61 @@ impl Walk<'_, '_> {
     fn node(&mut self, node: &Node, opener: usize) {
         // An alias, and an entry that is merged in, lie before what holds them.
         let is_own = |inner: &Node| node.span.start <= inner.span.start;
-        node.items().iter().filter(|item| is_own(item)).for_each(|item| self.node(item, self.range(item).start));
-        let mut seen = FxHashMap::default();
+        for (index, item) in node.items().iter().enumerate().filter(|(_, item)| is_own(item)) {
+            let before = index.checked_sub(1).and_then(|before| node.items()[before].text());
+            let start = self.range(item).start;
+            let dash = self.document.lines_before(start).next().filter(|_| is_block(item));
+            match dash.filter(|line| self.document.text[line.clone()].starts_with("- ")) {
+                Some(dash) => {
+                    self.block(item, dash, &|_| before.is_some_and(shell::is_script_option).then_some(&SHELL))
+                }
+                None => self.node(item, start),
+            }
+        }
+        // Entries that are repeated in a row, or from the first on, have one cause, such as a missing `---`.
+        let (mut seen, mut follows_repeat, mut has_restarted) = (FxHashMap::default(), false, false);
         for (key, value) in node.entries().iter().filter(|(key, _)| is_own(key)) {
             let at = self.range(key);
             if let Some(name) = key.text().and_then(|_| self.document.known(at.clone())) {
-                let fault =
-                    |first| Fault::new(Problem::Duplicate(name.as_ref().into(), false), at.clone()).beside(Some(first));
-                self.reading.faults.extend(seen.insert(name.clone(), at.clone()).map(fault));
+                let first = seen.insert(name.clone(), at.clone());
+                if first.is_some() && !follows_repeat && !has_restarted {
+                    has_restarted = first == node.entries().first().map(|(key, _)| self.range(key));
+                    let problem = Problem::Duplicate(name.as_ref().into(), false);
+                    self.reading.faults.push(Fault::new(problem, at.clone()).beside(first.clone()));
+                }
+                follows_repeat = first.is_some();
                 self.reading.keys.push((opener, at.clone()));
             }
-            match &value.kind {
-                _ if value.span.start < key.span.start => {}
-                Kind::Scalar(scalar) if matches!(scalar.style, Style::Literal | Style::Folded) => {
-                    self.block(node, at, scalar.style == Style::Literal);
-                }
-                Kind::Scalar(_) => {}
-                _ => self.node(value, at.start),
+            if value.span.start < key.span.start {
+                continue;
             }
-        }
-        for item in node.items().iter().filter(|item| is_own(item)) {
-            if let Kind::Scalar(scalar) = &item.kind
-                && matches!(scalar.style, Style::Literal | Style::Folded)
-            {
-                let range = self.range(item);
-                self.reading.parts.push(Part { key: range.start, range, format: None, is_refused: false });
+            if is_block(value) {
+                let name = self.file_name(node, at.clone());
+                self.block(value, at, &|content| detect::embedded(name, content));
+            } else {
+                self.node(value, at.start);
             }
         }
     }
 
-    /// The block scalar after a key of `map`. The key names the file that it holds, or else a `path` beside it does.
-    fn block(&mut self, map: &Node, key: Range<usize>, is_literal: bool) {
+    /// That of the file in a block scalar: its key, or a `path` beside it in `map`.
+    fn file_name(&self, map: &Node, key: Range<usize>) -> Option<&'d str> {
+        let name = match &self.document.text[key] {
+            "content" | "contents" => &self.document.text[self.range(map.get("path")?)],
+            own => Some(own).filter(|own| own.contains('.'))?,
+        };
+        Some(name.trim_matches(['"', '\'']))
+    }
+
+    /// Reads the block scalar after a key or a dash, in the format that its content is found to have.
+    fn block(&mut self, scalar: &Node, key: Range<usize>, format: &dyn Fn(&str) -> Option<&'static Format>) {
         let (document, text) = (self.document, self.document.text);
         let start = next_line(text, key.end);
         let range = start..block_end(text, start, document.column(key.start));
-        let name = match &text[key.clone()] {
-            "content" | "contents" => map.get("path").map(|path| &text[self.range(path)]),
-            own => Some(own).filter(|own| own.contains('.')),
-        };
+        let is_literal = matches!(&scalar.kind, Kind::Scalar(scalar) if scalar.style == Style::Literal);
         let (inner, starts) = dedented(text, range.clone());
         let is_read = is_literal && document.depth + 1 < limits::NESTED_FORMATS.most;
-        let name = name.map(|name| name.trim_matches(['"', '\'']));
-        let format = is_read.then(|| detect::embedded(name, &inner)).flatten();
+        let format = is_read.then(|| format(&inner)).flatten();
         let nested = Document { text: &inner, depth: document.depth + 1, ..document };
         let Reading { faults, keys, is_refused, .. } = format.map(|it| super::read(it, nested)).unwrap_or_default();
         let offset = |at: usize| {
@@ -237,6 +250,10 @@ impl Walk<'_, '_> {
         self.reading.keys.extend(keys.into_iter().map(|(opener, key)| (offset(opener), moved(key))));
         self.reading.parts.push(Part { range, key: key.start, format, is_refused });
     }
+}
+
+fn is_block(node: &Node) -> bool {
+    matches!(&node.kind, Kind::Scalar(scalar) if matches!(scalar.style, Style::Literal | Style::Folded))
 }
 
 /// The lines without the indentation of the first, and where each starts in the result and in `text`.

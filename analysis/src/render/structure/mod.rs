@@ -9,7 +9,7 @@ mod reading;
 mod search;
 mod witness;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -70,7 +70,7 @@ pub(crate) fn flaws(render: &Render<'_>, known: &KnownFlaws) -> Vec<Flaw> {
     let Ok(tree) = Tree::of(&site.output).inspect_err(|at| render.unit.past(limits::LAID_OUT_PIECES, *at)) else {
         return Vec::new();
     };
-    let search = Search { render, format, may_be_fragment };
+    let search = Search { render, format, may_be_fragment, spent: Cell::new(0) };
     match site.at.map(|_| tree.key(&site.reached, (format.map(|it| it.id), why, may_be_fragment))) {
         Some(key) => known.0.borrow_mut().entry(key).or_insert_with(|| judged(&search, tree)).clone(),
         None => judged(&search, tree),
@@ -84,9 +84,10 @@ fn judged(search: &Search<'_>, mut tree: Tree) -> Vec<Flaw> {
     let mut found = std::mem::take(&mut outcome.found);
     while let Some(own) = found.get(flaws.len()) {
         let mut flaw = search.flaw(&tree, own).and_then(|flaw| search.confirmed(flaw, own.id));
-        let mended = (flaw.is_some() && flaws.len() < limits::MENDED_FAULTS)
-            .then(|| search.mended(&tree, own, &found))
-            .flatten();
+        let mended =
+            (flaw.is_some() && flaws.len() < limits::MENDED_FAULTS && search.spent.get() < limits::MENDING_BYTES)
+                .then(|| search.mended(&tree, own, &found))
+                .flatten();
         if let Some((mend, patched, mut after)) = mended {
             after.found.retain(|new| found.iter().all(|known| known.id != new.id));
             found.append(&mut after.found);
@@ -108,7 +109,13 @@ fn judged(search: &Search<'_>, mut tree: Tree) -> Vec<Flaw> {
         }
         Some(flaw)
     });
-    judged.collect()
+    let all = Vec::from_iter(judged);
+    // What only clashes with a line that is wrong by itself has that line's fault.
+    let is_effect = |flaw: &Flaw| {
+        let is_cause = |it: &Flaw| it.is_refusal && Some(it.at) == flaw.other && it.forks.len() < flaw.forks.len();
+        flaw.is_refusal && all.iter().any(is_cause)
+    };
+    all.iter().filter(|flaw| !is_effect(flaw)).cloned().collect()
 }
 
 /// Whether a broken tag or a limit has cost the output a part. That is reported already.

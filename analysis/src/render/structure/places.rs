@@ -136,8 +136,10 @@ impl Search<'_> {
             let (before, after) = sheet.text[line.clone()].split_at(joint.unwrap_or(line.end) - line.start);
             [before, after].map(str::to_owned)
         };
+        let is_empty = matches!(tree.leaves[blame.leaf].content, Content::Block(_))
+            && matches!(&sheet.text[document.content(blame.range.start)], "null" | "{}" | "[]");
         Some(Flaw {
-            problem: fault.problem.clone(),
+            problem: if is_empty && fault.is_refusal { Problem::EmptyBlock } else { fault.problem.clone() },
             is_refusal: fault.is_refusal,
             format: found.format,
             is_nested: found.part.is_some(),

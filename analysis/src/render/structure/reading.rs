@@ -37,6 +37,7 @@ impl Search<'_> {
 
     fn read(&self, tree: &Tree, variant: &mut Variant) -> (Sheet, Reading) {
         let sheet = Sheet::of(tree, variant);
+        self.spent.update(|spent| spent + sheet.text.len() + tree.forks.len());
         let document = Document::new(&sheet.text, &sheet.fillings);
         let mut reading = self.format.filter(|_| !sheet.is_cut).map(|it| whole::read(it, document)).unwrap_or_default();
         let Reading { faults, parts, .. } = &mut reading;

@@ -1,5 +1,6 @@
 //! Goes through the variants of one output, and keeps each fault that some settings lead to.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::mem::Discriminant;
 
@@ -16,6 +17,8 @@ pub(super) struct Search<'s> {
     pub render: &'s Render<'s>,
     pub format: Option<&'static Format>,
     pub may_be_fragment: bool,
+    /// The bytes of all documents so far, and one for each fork in each.
+    pub spent: Cell<usize>,
 }
 
 /// Equal for one fault in any variant or pass: its kind, the text or tag to blame, and the line in that text.
@@ -50,12 +53,13 @@ impl Search<'_> {
     pub fn run(&self, tree: &Tree) -> Outcome {
         let (mut plan, mut outcome) = (Plan::new(tree, Seams::of(self.format)), Outcome::default());
         let (mut seen, mut writers) = (FxHashMap::<FaultId, usize>::default(), Writers::default());
-        let (mut documents, mut bytes) = (0, 0);
+        let (mut documents, start) = (0, self.spent.get());
+        let is_spent = || self.spent.get() - start > limits::OUTPUT_BYTES.most;
         while let Some(mut variant) = plan.next_variant() {
             let (sheet, reading) = self.examine(tree, &mut variant);
-            (documents, bytes) = (documents + 1, bytes + sheet.text.len());
+            documents += 1;
             let past = match () {
-                () if sheet.is_cut || bytes > limits::OUTPUT_BYTES.most => Some(limits::OUTPUT_BYTES),
+                () if sheet.is_cut || is_spent() => Some(limits::OUTPUT_BYTES),
                 () if documents > limits::DOCUMENTS.most => Some(limits::DOCUMENTS),
                 () => (seen.len() > limits::FAULTS.most).then_some(limits::FAULTS),
             };
@@ -72,7 +76,7 @@ impl Search<'_> {
             for fault in &reading.faults {
                 let Some(blame) = self.blame(tree, &sheet, fault) else { continue };
                 let (is_past, ways) = (seen.len() > limits::FAULTS.most, seen.entry(blame.id).or_default());
-                if is_past || *ways >= limits::WAYS_TO_A_FLAW {
+                if is_past || is_spent() || *ways >= limits::WAYS_TO_A_FLAW {
                     continue;
                 }
                 *ways += 1;
@@ -92,7 +96,14 @@ impl Search<'_> {
             }
         }
         let path = self.render.site.template.map(|file| self.render.unit.path(file));
-        tracing::debug!(path, forks = tree.forks.len(), documents, bytes, faults = seen.len(), "read every branch");
+        tracing::debug!(
+            path,
+            forks = tree.forks.len(),
+            documents,
+            bytes = self.spent.get() - start,
+            faults = seen.len(),
+            "read every branch"
+        );
         outcome
     }
 }

@@ -5,6 +5,7 @@ use super::places::Blame;
 use super::search::{FaultId, Found, Search};
 use crate::formats::whole::Problem;
 use crate::layout::variants::{Content, Form, Lean, Pick, Tree, Variant};
+use crate::limits;
 use crate::value::{Condition, Kind, Reach, Test, Tested, Value};
 
 impl Search<'_> {
@@ -17,15 +18,13 @@ impl Search<'_> {
         })
     }
 
-    /// Drops halves, then quarters and so on of the picks, for as long as the fault stays.
+    /// Drops halves, then quarters and so on of the picks, for as long as the fault stays. Most faults need only the
+    /// arms that their texts lie in, so those are tried first.
     pub fn needed(&self, tree: &Tree, all: &[Pick], blame: &Blame) -> Option<Vec<Pick>> {
         let around = tree.leaves[blame.leaf].within;
         let with = |others: &[Pick]| Vec::from_iter(around.into_iter().chain(others.iter().copied()));
-        let mut others = Vec::new();
-        if !self.shows(tree, &with(&others), blame.id) {
-            others = all.to_vec();
-            self.shows(tree, &with(&others), blame.id).then_some(())?;
-        }
+        let beside = Vec::from_iter(blame.other.and_then(|other| tree.leaves[other].within));
+        let mut others = [&[], &beside[..], all].into_iter().find(|it| self.shows(tree, &with(it), blame.id))?.to_vec();
         let mut size = others.len();
         while size > 0 {
             size /= 2;
@@ -37,6 +36,9 @@ impl Search<'_> {
                     others = fewer;
                 }
                 end = start;
+            }
+            if others.len() > limits::NEEDED_ARMS * size.max(1) {
+                return None;
             }
             size = if size == 1 { 0 } else { size };
         }
