@@ -139,6 +139,8 @@ pub(crate) const SOLVER_STEPS: u32 = 20_000;
 /// The conditions that are kept for one wrong name, and those under which one piece of work gives up on purpose.
 pub(crate) const WAYS_TO_A_FAULT: usize = 8;
 pub(crate) const STOPS: usize = 2000;
+/// The environments that a unit runs in one by one. Past it, a finding names those whose values its hole can hold.
+pub(crate) const ENVIRONMENT_RUNS: usize = 6;
 /// The fields that are added to made-up settings, one for each further render, so that the code accepts them.
 pub(crate) const COMPLETIONS: usize = 8;
 /// The blocks of one document that are given another form. Past that, a refusal is left as it is.

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Deref;
 
+use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::policy::Policy;
@@ -49,6 +50,11 @@ impl<'a> Unit<'a> {
 
     pub fn is_lone(&self) -> bool {
         self.is_lone
+    }
+
+    pub fn only_in(mut self, environment: Name) -> Self {
+        self.tracker.choose(environment);
+        self
     }
 
     pub fn only(mut self, parts: FxHashSet<PartKey>) -> Self {

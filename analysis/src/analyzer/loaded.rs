@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::info_span;
 
 use super::change::{Change, Difference};
+use super::environments::Reruns;
 use super::outcome::Outcome;
-
 use super::results::Results;
 use crate::cache_key::CacheKey;
 use crate::hosts::{Host, Project};
@@ -118,7 +118,11 @@ impl Analysed {
         now.into_iter().par_bridge().for_each(|(index, slot)| {
             let (unit, run) = (|| Unit::new(snapshot, policy, None), |unit: &Unit<'_>| project.run(index, unit));
             let patched = slot.take().and_then(|earlier| earlier.patched(snapshot, unit(), &run));
-            *slot = Some(patched.unwrap_or_else(|| Results::of(unit(), run)));
+            let results = slot.insert(patched.unwrap_or_else(|| Results::of(unit(), run)));
+            let (all, run_in) =
+                (|| project.environments(index, &unit()), |name| Results::of(unit().only_in(name), run));
+            let mut reruns = Reruns::new(&all, &run_in);
+            results.work_mut().for_each(|work| reruns.settle(&mut work.outcome));
         });
         counts
     }

@@ -1,6 +1,7 @@
 //! Runs the hosts and the rules over a snapshot.
 
 mod change;
+mod environments;
 mod inspect;
 mod loaded;
 mod lone;

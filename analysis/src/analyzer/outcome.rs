@@ -34,6 +34,8 @@ pub(super) struct Outcome {
     pub directories: Vec<(String, bool)>,
     pub unknown_functions: Vec<(Name, Location)>,
     skipped: Vec<(FileId, String)>,
+    /// Data of several environments may have met in it.
+    pub mixes_environments: bool,
     /// An edit has overwritten a place that it points at.
     has_lost_place: bool,
 }
@@ -131,7 +133,8 @@ impl Outcome {
         templates.extend(record.templates.into_values());
         templates.sort_unstable_by_key(|template| template.file);
         this.unknown_functions.extend(record.unknown_functions);
-        Self { searches: record.searches, skipped: record.skipped, ..this }
+        let mixes_environments = unit.has_seen_environments() && unit.chosen().is_none();
+        Self { mixes_environments, searches: record.searches, skipped: record.skipped, ..this }
     }
 
     pub fn is_current(&self, snapshot: &Snapshot) -> bool {

@@ -125,7 +125,7 @@ impl Results {
         }
     }
 
-    fn work_mut(&mut self) -> impl Iterator<Item = &mut Traced> {
+    pub fn work_mut(&mut self) -> impl Iterator<Item = &mut Traced> {
         std::iter::once(&mut self.rest).chain(self.parts.iter_mut().map(|kept| &mut kept.work))
     }
 }

@@ -27,6 +27,7 @@ mod structure;
 pub(crate) mod syntax;
 mod volatile;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -209,6 +210,7 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
         let (findings, usage) = judged.holes.entry(key).or_insert_with(|| check_hole(render, landed, &cases));
         usages.push((landed.placed().hole.tag, usage.clone()));
         for mut candidate in findings.iter().cloned() {
+            candidate.finding.environments = environments(render, &candidate.finding, &cases);
             candidate.finding.related.extend(render.written());
             found.push(candidate);
         }
@@ -221,6 +223,16 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
     }
     found.retain(|Candidate { finding, .. }| finding.heuristics.iter().all(|it| render.applies(it, finding.at)));
     (found, usages)
+}
+
+/// Those whose values the hole can hold, if the finding is about one of them. The analyzer tries them.
+fn environments(render: &Render<'_>, finding: &Finding, cases: &[Case]) -> Vec<String> {
+    let readers = |at: Location| render.unit.readers(at.file);
+    if finding.cause.is_none_or(|cause| readers(finding.related[cause].at).is_empty()) {
+        return Vec::new();
+    }
+    let all = cases.iter().filter_map(|case| case.leaf.facts().origin).flat_map(readers);
+    BTreeSet::from_iter(all.map(String::from)).into_iter().collect()
 }
 
 fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Candidate>, Arc<Usage>) {

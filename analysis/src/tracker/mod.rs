@@ -1,6 +1,7 @@
 //! What one piece of work reads, spends and meets. Each read is noted, so that an edit redoes only the work that it can
 //! reach.
 
+mod environments;
 mod index;
 mod inputs;
 mod needs;
@@ -24,7 +25,7 @@ pub(crate) use record::{Clash, Conflict, NameKind, Problem, Record, Refusal, Sea
 pub(crate) use references::{BadName, Fault, Trace};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, yaml};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::Limit;
 use crate::policy::Policy;
@@ -48,6 +49,8 @@ pub(crate) struct Tracker<'a> {
     unlinked: Cell<Option<FileId>>,
     root: RefCell<Option<Name>>,
     environment: RefCell<Option<Name>>,
+    chosen: Option<Name>,
+    readers: RefCell<FxHashMap<FileId, Vec<Name>>>,
     is_exact: Cell<bool>,
     depth: Cell<u32>,
     fuel: Cell<u32>,
@@ -72,6 +75,8 @@ impl<'a> Tracker<'a> {
             unlinked,
             root,
             environment: RefCell::default(),
+            chosen: policy.settings.environment.as_ref().map(Name::from),
+            readers: RefCell::default(),
             is_exact,
             depth,
             fuel,

@@ -38,6 +38,10 @@ mod variables;
 mod walk;
 mod writes;
 
+use std::collections::BTreeSet;
+
+use renderlint_parser::ast::Name;
+
 use super::{Host, Project};
 use crate::cache_key::CacheKey;
 use crate::unit::Unit;
@@ -84,6 +88,12 @@ impl Project for Repository {
             None => TaskRun::new(unit, self, Subject::Role(index)).walk_role(index),
             Some(playbook) => TaskRun::new(unit, self, Subject::Playbook(playbook)).walk_playbook(playbook),
         }
+    }
+
+    fn environments(&self, index: usize, unit: &Unit<'_>) -> Vec<Name> {
+        let subject = index.checked_sub(self.roles.len()).map_or(Subject::Role(index), Subject::Playbook);
+        let in_reach = TaskRun::new(unit, self, subject).inventories.clone();
+        BTreeSet::from_iter(in_reach.iter().filter_map(|&at| self.inventories[at].environment())).into_iter().collect()
     }
 
     fn reindex(&mut self, file: FileId, unit: &Unit<'_>) {

@@ -74,6 +74,13 @@ pub(super) struct Inventory {
     pub is_universal: bool,
 }
 
+impl Inventory {
+    /// Its name, if a run may have another in its place.
+    pub fn environment(&self) -> Option<Name> {
+        (!self.is_universal).then(|| file_name(&self.directory).into())
+    }
+}
+
 impl Role {
     pub fn name(&self) -> &str {
         file_name(&self.directory)

@@ -100,6 +100,11 @@ impl Context<'_> {
         }
     }
 
+    fn is_seen(&self, found: &Definition) -> bool {
+        let Owner::Inventory(at) = found.owner else { return true };
+        self.run.unit.sees(found.value.file, self.run.repository.inventories[at].environment().as_slice())
+    }
+
     fn sees_play(&self, play: usize) -> bool {
         self.run.plays.binary_search(&play).is_ok()
     }
@@ -110,7 +115,7 @@ impl Context<'_> {
             self.roles().find_map(|role| all.iter().rfind(|found| found.owner == owner(role)))
         };
         let in_scope = |wanted: fn(Owner) -> bool| {
-            all.iter().filter(move |found| wanted(found.owner) && self.is_in_scope(found.owner))
+            all.iter().filter(move |found| wanted(found.owner) && self.is_in_scope(found.owner) && self.is_seen(found))
         };
         let mut stronger: Vec<_> = in_scope(|owner| matches!(owner, Owner::Parameter(_))).collect();
         let weakest: Vec<&Definition> = match of_roles(Owner::RoleVars) {
@@ -187,7 +192,7 @@ impl Context<'_> {
         let is_for = |group: &str| {
             stronger.iter().any(|found| {
                 found.group.as_deref() == Some(group)
-                    && matches!(found.owner, Owner::Inventory(at) if repository.inventories[at].is_universal)
+                    && matches!(found.owner, Owner::Inventory(at) if repository.inventories[at].is_universal || run.unit.chosen().is_some())
             })
         };
         let is_given_by = |owner| stronger.iter().any(|found| found.owner == owner);

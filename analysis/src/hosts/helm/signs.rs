@@ -68,6 +68,10 @@ impl<'a> Signs<'a> {
     /// A dependency that is not at hand may define any name, but hardly one of the chart's own family.
     fn of_template(&self, bad: BadName, templates: &[Name]) -> Option<BadName> {
         let family = first_part(&bad.name);
+        let file = bad.name.split_once("/templates/").map_or("_helpers.tpl", |(_, file)| file);
+        if self.unit.policy.excludes(&format!("{}/templates/{file}", self.chart.directory)) {
+            return None;
+        }
         let is_own = family == self.chart.name || templates.iter().any(|known| first_part(known) == family);
         let is_open = self.absent.iter().any(|name| name == family)
             || !self.absent.is_empty() && !is_own && bad.nearest.is_none();

@@ -1,6 +1,6 @@
 //! Hiera's data. A key's values are those of every level, since some node may take each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use regex_lite::Regex;
 use renderlint_parser::ast::Name;
@@ -14,7 +14,7 @@ use crate::paths::{self, below, file_name, has_extension, parent};
 use crate::tracker::{Outline, parsed_yaml};
 use crate::unit::Unit;
 use crate::value::{Alphabet, Kind, Piece, Secret, Spot, Standing, Value, from_yaml};
-use crate::{FileId, Location};
+use crate::{FileId, Location, limits};
 
 const OPTIONS: Name = Name::new_static("lookup_options");
 
@@ -72,7 +72,13 @@ impl Hiera {
             hiera.add_file(unit, file.id());
         }
         hiera.read_options();
+        // Any unit may run for each of a few nodes.
+        unit.pin(Some(hiera.nodes(unit)).filter(|nodes| nodes.len() <= limits::ENVIRONMENT_RUNS));
         hiera
+    }
+
+    pub fn nodes(&self, unit: &Unit<'_>) -> Vec<Name> {
+        BTreeSet::from_iter(self.ranks.keys().filter_map(|&file| node_of(unit.path(file)))).into_iter().collect()
     }
 
     /// Puts a data file's new entries in the place of its earlier ones.
@@ -105,6 +111,13 @@ impl Hiera {
         let pattern = |key: &str| if key.starts_with('^') { key.to_owned() } else { format!("^{key}$") };
         self.sensitive = keys.filter_map(|key| Regex::new(&pattern(key)).ok()).collect();
     }
+}
+
+/// The node whose own level a data file is.
+fn node_of(path: &str) -> Option<Name> {
+    let is_of_nodes =
+        matches!(file_name(parent(path)), "nodes" | "node" | "hosts" | "host" | "fqdn" | "certname" | "clientcert");
+    file_name(path).rsplit_once('.').filter(|_| is_of_nodes).map(|(node, _)| node.into())
 }
 
 fn is_common(path: &str) -> bool {
@@ -140,8 +153,16 @@ impl Catalog<'_> {
             let (root, module) = &hiera.owners[&entry.file];
             *root == self.part.root || below(&self.part.root, root).is_some() || key.split("::").next() == Some(module)
         };
-        let entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).collect();
-        let is_common = is_common(self.unit.path(entries.first()?.file));
+        let node = |entry: &Entry| node_of(self.unit.path(entry.file));
+        let is_seen = |entry: &&Entry| self.unit.sees(entry.file, node(entry).as_slice());
+        let mut entries: Vec<_> = hiera.keys.get(key)?.iter().filter(is_visible).filter(is_seen).collect();
+        // The chosen node's own level wins, unless the value is one that levels can be merged in.
+        let own = entries
+            .iter()
+            .find(|it| self.unit.chosen().is_some() && node(it).is_some() && it.node.text().is_some())
+            .copied();
+        let is_common = own.is_some() || is_common(self.unit.path(entries.first()?.file));
+        entries = own.map_or(entries, |own| vec![own]);
         let values = entries.iter().map(|Entry { file, node }| {
             self.unit.part_of(*file);
             from_yaml(node, *file, Schema::Yaml11, self.unit.policy, &mut |node| self.special(node, *file, aliases))

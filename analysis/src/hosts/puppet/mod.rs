@@ -24,6 +24,8 @@ mod strings;
 mod templates;
 mod types;
 
+use renderlint_parser::ast::Name;
+
 use super::{Host, Project};
 use crate::cache_key::CacheKey;
 use crate::paths::{file_name, has_extension};
@@ -72,6 +74,10 @@ impl Project for Layout {
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
         Catalog::new(unit, self, &self.parts[index]).compile();
+    }
+
+    fn environments(&self, _: usize, unit: &Unit<'_>) -> Vec<Name> {
+        self.hiera.nodes(unit)
     }
 
     fn reindex(&mut self, file: FileId, unit: &Unit<'_>) {

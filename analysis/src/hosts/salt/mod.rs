@@ -18,7 +18,10 @@ mod scope;
 mod sinks;
 mod states;
 mod steps;
+mod top;
 mod writes;
+
+use renderlint_parser::ast::Name;
 
 use super::{Host, Project};
 use crate::cache_key::CacheKey;
@@ -68,6 +71,10 @@ impl Project for Deployment {
                 StateRender::new(unit, self, root).check_pillar();
             }
         }
+    }
+
+    fn environments(&self, _: usize, _: &Unit<'_>) -> Vec<Name> {
+        self.pillar.environments()
     }
 
     fn claims(&self, file: &File) -> bool {

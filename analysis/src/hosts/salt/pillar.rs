@@ -1,11 +1,13 @@
 //! Pillar data. Any minion may get any file, so a key has the values of all of them.
 
+use std::collections::BTreeSet;
+
 use renderlint_parser::ast::Name;
 use rustc_hash::FxHashMap;
 
 use super::layout::{Layout, is_sls};
 use super::run::StateRender;
-use super::{data, renderer};
+use super::{data, renderer, top};
 use crate::FileId;
 use crate::hosts::holds_tests_or_samples;
 use crate::libraries::jinja::has_tags;
@@ -16,28 +18,40 @@ use crate::value::{Key, Kind, SettingPath, Shape, Standing, Value};
 
 /// The files that may define each top-level key, so that a unit evaluates only those that it needs.
 #[derive(Default)]
-pub(super) struct Index(FxHashMap<Name, Vec<(FileId, Standing)>>);
+pub(super) struct Index {
+    files: FxHashMap<Name, Vec<(FileId, Standing)>>,
+    /// The targets of the files that the top file gives only to some minions.
+    targets: FxHashMap<FileId, Vec<Name>>,
+}
 
 impl Index {
     pub fn load(unit: &Unit<'_>, layout: &Layout) -> Self {
         let mut index = Self::default();
         for root in &layout.pillars {
+            let targets = top::targets(unit, root);
             for file in unit.under(root).filter(|file| is_sls(file.path())) {
                 if file_name(file.path()) == "top.sls" {
                     continue;
                 }
                 let mut words = below(file.path(), root).unwrap_or_default().split(['/', '.']);
                 let standing = if words.any(holds_tests_or_samples) { Standing::Supposed } else { Standing::Data };
+                let own = targets.get(&top::name_of(below(file.path(), root).unwrap_or_default()));
+                index.targets.extend(own.map(|own| (file.id(), own.clone())));
                 for key in outer_keys(unit.file(file.id()).text()) {
-                    let files = index.0.entry(key.into()).or_default();
+                    let files = index.files.entry(key.into()).or_default();
                     if files.last() != Some(&(file.id(), standing)) {
                         files.push((file.id(), standing));
-                        unit.define(key.into(), file.id());
+                        unit.define(key.into(), (file.id(), own));
                     }
                 }
             }
         }
+        unit.pin(index.environments());
         index
+    }
+
+    pub fn environments(&self) -> Vec<Name> {
+        BTreeSet::from_iter(self.targets.values().flatten().cloned()).into_iter().collect()
     }
 }
 
@@ -64,8 +78,10 @@ impl StateRender<'_> {
 
     fn pillar_value(&self, key: &Name) -> Value {
         self.unit.look_up(key);
-        let Some(files) = self.deployment.pillar.0.get(key) else { return Value::absent() };
-        let values = files.iter().map(|&(file, standing)| self.pillar_file(file).field(key).weakened(standing));
+        let Some(files) = self.deployment.pillar.files.get(key) else { return Value::absent() };
+        let targets = |file| self.deployment.pillar.targets.get(file).map_or(&[][..], Vec::as_slice);
+        let files = files.iter().filter(|(file, _)| self.unit.sees(*file, targets(file)));
+        let values = files.map(|&(file, standing)| self.pillar_file(file).field(key).weakened(standing));
         self.pillar_keys.get(key.clone(), Value::absent, || united(values.collect()))
     }
 

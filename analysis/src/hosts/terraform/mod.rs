@@ -20,6 +20,10 @@ mod sinks;
 mod templates;
 mod variables;
 
+use std::collections::BTreeSet;
+
+use renderlint_parser::ast::Name;
+
 use super::{Host, Project};
 use crate::File;
 use crate::cache_key::CacheKey;
@@ -52,6 +56,13 @@ impl Project for Repository {
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
         run::RootPlan::new(unit, self, &self.modules[self.roots[index]]).analyse();
+    }
+
+    fn environments(&self, index: usize, unit: &Unit<'_>) -> Vec<Name> {
+        let root = &self.modules[self.roots[index]];
+        let names =
+            root.value_files.iter().filter_map(|&file| variables::environment(unit.path(file), &root.directory));
+        BTreeSet::from_iter(names).into_iter().collect()
     }
 
     fn claims(&self, file: &File) -> bool {

@@ -72,9 +72,14 @@ impl<'a> RootPlan<'a> {
             let path = self.unit.file(id).path();
             let found = root.values.get(path.into(), vague, || self.value_file(root, id)).field(name);
             let stem = file_name(path).trim_end_matches(".json");
+            let environment = environment(path, &root.module.directory);
             // Files of one rank come in the order of their names.
             let rank = match stem {
-                _ if matches!(found.shape(), Shape::Undefined) => continue,
+                _ if matches!(found.shape(), Shape::Undefined) || !self.unit.sees(id, environment.as_slice()) => {
+                    continue;
+                }
+                // `-var-file` beats the files that are always read.
+                _ if environment.is_some() && self.unit.chosen().is_some() => 3,
                 _ if parent(path) != root.module.directory => 0,
                 "terraform.tfvars" => 1,
                 _ => 2 * u8::from(stem.ends_with(".auto.tfvars")),
@@ -99,6 +104,18 @@ impl<'a> RootPlan<'a> {
         let entries = document.body.attributes.iter().map(|a| (a.name.clone(), self.evaluate(root, id, &[], &a.value)));
         Value::map(entries.collect(), None)
     }
+}
+
+/// What a file of values is called, if it is read only on request and is no mere sample.
+pub(super) fn environment(path: &str, root: &str) -> Option<Name> {
+    let stem = file_name(path).trim_end_matches(".json").trim_end_matches(".tfvars");
+    let name = match stem {
+        _ if Class::Sample.occurs_in(stem) => return None,
+        _ if stem != "terraform" && !stem.ends_with(".auto") => stem,
+        _ if parent(path) == root => return None,
+        _ => file_name(parent(path)),
+    };
+    Some(name.into())
 }
 
 /// The characters that a condition lets the variable hold: by `contains` on a list, or by a pattern of plain classes.
