@@ -11,3 +11,7 @@ resources:
   requests:
     cpu: 100m
     memory: 128Mi
+
+ingress:
+  enabled: false
+  hosts: []

@@ -66,7 +66,7 @@ fn summary(render: &Render<'_>, used: &SecretUse, part: &Value) -> SecretSummary
         printed: file.map_or(&site.log, |file| &file.diff).as_ref().map(|diff| diff.printed),
     };
     SecretSummary {
-        name: render.name_of(part).0,
+        name: name(render, part),
         why: secret.why.text(),
         confidence: secret.why.strength(),
         defined_at: part
@@ -75,6 +75,15 @@ fn summary(render: &Render<'_>, used: &SecretUse, part: &Value) -> SecretSummary
             .filter(|at| at.file != used.hole.tag.file || !used.hole.tag.span.contains(at.span)),
         destinations: vec![destination],
     }
+}
+
+/// `database.password` for `.password`, whose start a `with` around it gives.
+fn name(render: &Render<'_>, part: &Value) -> Option<String> {
+    let written = render.name_of(part).0?;
+    let path = part.setting().filter(|path| {
+        written.starts_with(['.', '$']) && path.name().is_some_and(|last| written.ends_with(last.as_str()))
+    });
+    Some(path.map_or(written, ToString::to_string))
 }
 
 /// Two names for the data at one place are one secret, and so are the uses of a name that nothing defines.

@@ -90,6 +90,11 @@ fn worded(name: &BadName, reach: &Reach) -> Finding {
     }
     name.nearest.iter().for_each(|nearest| finding.message += &format!("; did you mean `{nearest}`?"));
     finding.rest_on(name.evidence);
+    finding.label = match name.fault {
+        Fault::Tolerated | Fault::Unread => "the engine says nothing of it",
+        _ => "the render stops here",
+    }
+    .to_owned();
     for (index, related) in name.related.iter().enumerate() {
         let relate = if index == 0 { Finding::blame } else { Finding::relate };
         relate(&mut finding, Some(related.at), &related.message);
