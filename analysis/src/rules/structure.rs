@@ -36,6 +36,7 @@ fn finding(render: &Render<'_>, flaw: Flaw) -> Finding {
     finding.rest_on(matches!(flaw.problem, Problem::Outside { .. }).then_some(Evidence::Collection));
     finding.reached_by(&flaw.reach, render.site.root.as_deref());
     finding.relate(flaw.other, other);
+    finding.relate(flaw.data, "the value is set here");
     flaw.callers.iter().for_each(|at| finding.relate(Some(*at), "used here"));
     flaw.forks.iter().take(RELATED_CONDITIONS).for_each(|at| finding.relate(Some(*at), "it depends on this"));
     let template = render.site.template.filter(|file| finding.related.iter().all(|it| it.at.file != *file));

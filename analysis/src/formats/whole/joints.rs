@@ -75,10 +75,15 @@ pub(crate) fn joint(
         word.starts_with(char::is_alphabetic) && second.len() > word.len() && lines(text, 0).any(starts_line)
     };
     let is_assignment = || key_length(second, '=').is_some() || second.starts_with('[') && second.ends_with(']');
+    // Where nothing comes before it, the marker is not needed.
+    let ends_document = || {
+        let before = document.lines_before(at).next();
+        second.trim_ascii_end() == "---" && (!first.starts_with('#') || before.is_some_and(|it| &text[it] != "---"))
+    };
     let starts_statement = was_apart
         && match style {
             Lines::Entries => {
-                entry_value(second).is_some() || second.starts_with("- ") || second.trim_ascii_end() == "---"
+                entry_value(second).is_some() || second.starts_with("- ") || ends_document()
             }
             Lines::Assignments => is_aligned && is_assignment(),
             Lines::Directives | Lines::Terminated => is_aligned && is_keyword(),

@@ -101,6 +101,8 @@ fn a_joint_is_a_fault_only_between_two_statements() {
         ("haproxy", "  server a|  server b", "Some(Statements)"),
         ("yaml", "a:|§", "Some(KeyAndValue)"),
         ("yaml", "- a|  - b", "Some(Statements)"),
+        ("yaml", "a: 1\n# End|---", "Some(Comment)"),
+        ("yaml", "# Licence|---", "None"),
         ("ini", "#|b=§", "None"),
         ("ini", "a=x=1,|y=2", "None"),
         ("systemd", "Environment=A=1 |B=2", "None"),

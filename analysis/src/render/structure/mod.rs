@@ -36,6 +36,8 @@ pub(crate) struct Flaw {
     pub other: Option<Location>,
     /// The tags whose output it lies in.
     pub callers: Vec<Location>,
+    /// Where the data of a serialised block is written.
+    pub data: Option<Location>,
     /// The conditions that it needs.
     pub forks: Vec<Location>,
     /// The tags that write blocks on its lines.

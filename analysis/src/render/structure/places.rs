@@ -146,6 +146,10 @@ impl Search<'_> {
             at: blame.call.map_or_else(|| place(blame.leaf, &blame.range), |call| tree.calls[call].tag),
             other: blame.other.zip(blame.other_range.as_ref()).map(|(leaf, range)| place(leaf, range)),
             callers: callers.collect(),
+            data: leaves().find_map(|leaf| match &tree.leaves[leaf].content {
+                Content::Block(block) => block.value.facts().origin,
+                _ => None,
+            }),
             forks: found.picks.iter().rev().map(|pick| tree.forks[pick.fork].at).collect(),
             blocks,
             reach: found.reach.clone(),
