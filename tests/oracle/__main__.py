@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
+from oracle import references
 from oracle.claims import Claims
 from oracle.contexts import CONTEXTS
 from oracle.hosts import all_hosts
@@ -35,9 +36,14 @@ def main() -> int:
         parser.error(f"docs/fixes.md or a host names what does not exist: {', '.join(unknown)}")
     hosts = [host for host in hosts if host.name in (arguments.host or host_names)]
     contexts = [context for context in CONTEXTS if matches(context.name, arguments.context or ["*"])]
+    tried = hosts if contexts else []
 
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        runs = pool.map(lambda host: run_host(arguments.binary, host, contexts, Path(scratch, host.name)), hosts)
+        wants_names = matches("references", arguments.context or ["*"])
+        named = [host.name for host in hosts if wants_names and host.name in references.ENGINES]
+        by_host = pool.map(lambda name: list(references.failures(arguments.binary, name, Path(scratch))), named)
+        wrong_names = list(chain(*by_host))
+        runs = pool.map(lambda host: run_host(arguments.binary, host, contexts, Path(scratch, host.name)), tried)
         trials = [trial for run in runs for trial in run]
         wanted = (
             (reader, document)
@@ -46,9 +52,10 @@ def main() -> int:
             for document in [*trial.before.values(), *trial.after.values(), *chain(*trial.by_kind.values())]
         )
         readings = Readings(wanted, pool)
-    if not trials:
+    if not trials and not named:
         parser.error("no context matches")
 
+    print(*wrong_names, f"wrong names in {len(named)} hosts, {len(wrong_names)} failed", sep="\n")
     failed = 0
     for trial in trials:
         faults = Claims(trial, readings).faults()
@@ -57,7 +64,7 @@ def main() -> int:
             print(f"{'FAIL' if faults else 'ok'} {trial.host.name} {trial.context.name} {trial.hole}")
             print(*(f"    {line}" for line in [f"fixed: {trial.fixed!r}", *faults]), sep="\n")
     print(f"{len(trials)} templates in {len(hosts)} hosts, {len(readings.known)} documents read, {failed} failed")
-    return 1 if failed else 0
+    return 1 if failed or wrong_names else 0
 
 
 sys.exit(main())

@@ -8,7 +8,7 @@ use renderlint_parser::tags::Tags;
 use renderlint_parser::yaml::{Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tracker::{Entry, Outliner};
+use crate::tracker::{Entry, Outliner, changed_words};
 use crate::{File, FileId, Finding, Fix, Location, Snapshot, Span};
 
 pub(super) struct Difference<'s> {
@@ -17,16 +17,21 @@ pub(super) struct Difference<'s> {
     pub edited: Vec<FileId>,
     /// Each file that has come or gone, and the directories above it with a final `/`.
     pub paths: FxHashSet<Name>,
+    /// See `Mentions`.
+    pub words: FxHashSet<Name>,
 }
 
 impl<'s> Difference<'s> {
     /// `None` when an id does not mean the same file in both.
     pub fn between(earlier: &'s Snapshot, snapshot: &'s Snapshot) -> Option<Self> {
         let (edited, mut paths) = (snapshot.edited_since(earlier)?, FxHashSet::default());
+        let of_edit = |&file: &FileId| changed_words(Some(earlier.file(file)), Some(snapshot.file(file)));
+        let mut words: FxHashSet<_> = edited.iter().flat_map(of_edit).collect();
         for path in snapshot.come_or_gone_since(earlier) {
+            words.extend(changed_words(earlier.find(path), snapshot.find(path)));
             paths.extend(path.match_indices('/').map(|(at, _)| &path[..=at]).chain([path]).map(Name::from));
         }
-        Some(Self { earlier, snapshot, edited, paths })
+        Some(Self { earlier, snapshot, edited, paths, words })
     }
 }
 

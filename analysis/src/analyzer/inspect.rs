@@ -18,6 +18,13 @@ pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn F
             rules::check(&render, &mut Judged::default());
             render.summarise(file, &mut inspection);
         }
+        for name in &record.trace.bad_names {
+            let holes = inspection
+                .holes
+                .iter_mut()
+                .filter(|it| it.at.file == name.at.file && it.at.span.contains(name.at.span));
+            holes.for_each(|hole| hole.heuristics.extend(name.evidence.and_then(|it| it.heuristic())));
+        }
         inspection.links.extend(record.links.into_iter().filter(|link| link.from.file == file));
         inspection.unresolved.extend(record.unresolved.values().filter(|name| name.at.file == file).map(|name| {
             match &name.reached {

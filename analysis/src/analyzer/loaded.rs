@@ -43,7 +43,7 @@ impl Loaded {
 
     /// Takes in a difference, with a new loading if it calls for one, and marks the work that it reaches.
     pub fn follow(mut self, host: &Host, difference: &Difference<'_>, policy: &Policy) -> Self {
-        let Difference { earlier, snapshot, edited, paths } = difference;
+        let Difference { earlier, snapshot, edited, paths, words } = difference;
         let change = |&file: &FileId| {
             let units = self.projects.iter().flat_map(|analysed| analysed.units.iter().flatten());
             let outliner = units.chain([&self.loading]).find_map(|results| results.index.outliner(file))?;
@@ -56,7 +56,7 @@ impl Loaded {
             self.loading.rest.outcome.mark_read(change.file, snapshot);
         }
         self.loading.reach(paths);
-        let mut keys = paths.clone();
+        let mut keys = paths | words;
         if self.loading.is_current(snapshot) {
             for change in &indexed {
                 let unit = Unit::new(snapshot, policy, None);

@@ -40,6 +40,10 @@ heuristics! {
         FormatByUsualName "format-by-usual-name" "A name such as `.bashrc` tells the format where the content does not."
         FormatByDialect "format-by-dialect" "The shape of the first lines, with a name or section of one program, tells the format."
         FormatByShape "format-by-shape" "The shape of the first lines tells the format where nothing else does."
+        TwinName "twin-name" "A name that the project mentions nowhere else is a slip for one that is nearly the same."
+        UnusedName "unused-name" "An unknown name is meant to be the one that its loop or guard has, and does not use."
+        OnlyUnknownName "only-unknown-name" "Where a project defines all of a template's many variables but one, no user supplies that one."
+        OtherRolesName "other-roles-name" "A variable of a role that runs apart is a slip for the role's own of that name."
         DefaultMode "default-mode" "A file with no mode gets the tool's default, with the usual umask."
     }
     silence {

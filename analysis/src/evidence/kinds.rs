@@ -100,6 +100,13 @@ kinds! {
     OwnLine: Inferred, "the template has each as a statement on a line of its own";
     ApiSchema: Declared, "Kubernetes' API says so";
 
+    // That no user supplies a name which nothing defines.
+    TwinName: Inferred by TwinName, "the project has a name that is nearly the same";
+    UnusedName: Inferred by UnusedName, "the loop or guard around it is about another name, which it does not use";
+    OnlyUnknownName: Inferred by OnlyUnknownName, "the project defines every other variable of the template";
+    OtherRolesName: Inferred by OtherRolesName, "the role has a variable of its own for this";
+    NothingBrings: Inferred, "nothing in the project is seen to bring it";
+
     // That a file has a mode. One that is written down needs no evidence.
     DefaultMode: Inferred by DefaultMode, "the tool's default with the usual umask";
 }

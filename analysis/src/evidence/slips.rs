@@ -25,7 +25,9 @@ pub(crate) fn distance(name: &str, known: &str) -> Option<usize> {
 }
 
 pub(crate) fn nearest(name: &str, known: impl IntoIterator<Item = SmolStr>) -> Option<Nearest> {
-    let mut near: Vec<_> = known.into_iter().filter_map(|known| Some((distance(name, &known)?, known))).collect();
+    // `to_jsno` is nearer to `to_json` than to `tojson`.
+    let rank = |known: &str| Some((distance(name, known)?, strsim::osa_distance(name, known)));
+    let mut near: Vec<_> = known.into_iter().filter_map(|known| Some((rank(&known)?, known))).collect();
     near.sort_unstable();
     near.dedup();
     let (slips, name) = near.first().cloned()?;

@@ -1,21 +1,61 @@
 //! Names that are easily taken for each other, in a scope that is open and has thousands.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+use smol_str::SmolStr;
+
 use super::slips;
 
-/// Two wrong letters change the counts of at most so many.
-const MOST_COUNTS: u32 = 4;
+const MOST_SLIPS: usize = 2;
 
-/// Whether a few letters are wrong. Most pairs are told apart without the cost of `slips::distance`.
-pub(crate) fn is_slip(name: &str, known: &str) -> bool {
-    let parities = |name: &str| {
+/// Tells most pairs of names apart in a few instructions.
+#[derive(Clone, Copy)]
+pub(crate) struct Sketch {
+    length: usize,
+    /// For each letter, whether its count is odd.
+    parities: u32,
+    /// A hash of the first word and the last.
+    ends: u32,
+}
+
+impl Sketch {
+    pub fn of(name: &str) -> Self {
         let letters = name.bytes().filter(u8::is_ascii_alphabetic);
-        letters.fold(0u32, |all, letter| all ^ 1 << (letter.to_ascii_lowercase() - b'a'))
-    };
-    let is_same = |a: Option<u8>, b: Option<u8>| a.zip(b).is_some_and(|(a, b)| a.eq_ignore_ascii_case(&b));
-    name.len().abs_diff(known.len()) <= 2
-        && (is_same(name.bytes().next(), known.bytes().next()) || is_same(name.bytes().last(), known.bytes().last()))
-        && (parities(name) ^ parities(known)).count_ones() <= MOST_COUNTS
-        && slips::distance(name, known).is_some()
+        let parities = letters.fold(0, |all, letter| all ^ (1 << (letter.to_ascii_lowercase() - b'a')));
+        let ends = FxBuildHasher.hash_one((name.split('_').next(), name.rsplit('_').next())) as u32;
+        Self { length: name.len(), parities, ends }
+    }
+
+    pub fn may_be_alike(self, other: Self) -> bool {
+        self.ends == other.ends || self.is_near(other)
+    }
+
+    pub fn is_near(self, other: Self) -> bool {
+        self.length.abs_diff(other.length) <= MOST_SLIPS
+            && (self.parities ^ other.parities).count_ones() <= 2 * MOST_SLIPS as u32
+    }
+}
+
+/// Whether a few letters are wrong for the words that they are in. `app_uid` and `app_gid` are two names.
+pub(crate) fn is_slip(name: &str, known: &str) -> bool {
+    let shares_end = name.bytes().next() == known.bytes().next() || name.bytes().last() == known.bytes().last();
+    if !shares_end || name.len().abs_diff(known.len()) > MOST_SLIPS || !Sketch::of(name).is_near(Sketch::of(known)) {
+        return false;
+    }
+    let [ours, theirs] = [name, known].map(|name| Vec::from_iter(name.split('_')));
+    let same_start = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+    let [ours, theirs] = [&ours[same_start..], &theirs[same_start..]];
+    let same_end = ours.iter().rev().zip(theirs.iter().rev()).take_while(|(a, b)| a == b).count();
+    let [ours, theirs] = [ours, theirs].map(|words| words[..words.len() - same_end].concat());
+    let is_swap = Sketch::of(&ours).parities == Sketch::of(&theirs).parities;
+    slips::distance(name, known).is_some_and(|slips| is_swap && slips <= 1 || slips::distance(&ours, &theirs).is_some())
+}
+
+/// A slip that does not just lengthen a word. `ssh_config` and `sshd_config` may both be meant.
+pub(crate) fn is_mistyped(name: &str, known: &str) -> bool {
+    let lengthens = |long: &str, short: &str| long != short && !short.is_empty() && long.starts_with(short);
+    is_slip(name, known) && !name.split('_').zip(known.split('_')).any(|(a, b)| lengthens(a, b) || lengthens(b, a))
 }
 
 /// Whether one is the other without an inner word, as `db_port` is of `db_client_port`.
@@ -32,14 +72,34 @@ pub(crate) fn are_alike(name: &str, known: &str) -> bool {
     is_slip(name, known) || differ_by_word(name, known)
 }
 
+/// The slips among `known`, or else those that differ by a word, in the order of the alphabet.
+pub(crate) fn among(name: &str, known: impl IntoIterator<Item = SmolStr>) -> Vec<SmolStr> {
+    let mut all: Vec<_> = known.into_iter().filter(|known| are_alike(name, known)).collect();
+    if all.iter().any(|known| is_slip(name, known)) {
+        all.retain(|known| is_slip(name, known));
+    }
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn twins_differ_by_a_few_letters_or_an_inner_word() {
-        for (name, known) in [("prot", "port"), ("db_user", "db_users"), ("db_port", "db_client_port")] {
+        for (name, known) in
+            [("prot", "port"), ("db_ulr", "db_url"), ("db_user", "db_users"), ("db_port", "db_client_port")]
+        {
             assert!(super::are_alike(name, known) && super::are_alike(known, name), "{name}");
         }
-        for (name, known) in [("port", "port"), ("port1", "port2"), ("port", "db_port"), ("a_port", "a_b_c_port")] {
+        for (name, known) in [
+            ("port", "port"),
+            ("port1", "port2"),
+            ("app_uid", "app_gid"),
+            ("min_size", "max_size"),
+            ("port", "db_port"),
+            ("a_port", "a_b_c_port"),
+        ] {
             assert!(!super::are_alike(name, known), "{name}");
         }
     }

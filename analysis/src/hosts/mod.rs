@@ -104,7 +104,7 @@ fn holds_tests_or_samples(directory: &str) -> bool {
     holds_tests(directory) || SAMPLE_DIRECTORIES.contains(&directory)
 }
 
-const JINJA: &[&str] = &["j2", "jinja", "jinja2"];
+const JINJA: &[&str] = crate::libraries::jinja::EXTENSIONS;
 
 /// The extensions that say that a file is a template, and not whose.
 pub(crate) const ANY_TEMPLATE: &[&str] = &["tmpl", "tpl", "gotmpl", "template", "in"];

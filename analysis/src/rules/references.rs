@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Candidate;
-use crate::tracker::{BadName, Fault, NameKind, Record};
+use crate::tracker::{BadName, Fault, NameKind, Problem, Record};
 use crate::value::{Kind, Reach};
 use crate::{Finding, Fix, Level, Rule};
 
@@ -14,7 +14,8 @@ super::rule!(MISSING_TEMPLATE, "missing-template", References);
 static NOT_IN_MAP: Rule = Rule { formerly: Some(&super::syntax::SYNTAX_ERROR), ..UNDEFINED_NAME };
 
 pub(super) fn check(record: &Record, found: &mut Vec<Candidate>) {
-    let errors = Vec::from_iter(record.problems.iter().filter(|(_, it)| it.is_syntax_error()).map(|(at, _)| *at));
+    let errors =
+        Vec::from_iter(record.problems.iter().filter(|(_, it)| matches!(it, Problem::Refused(_))).map(|(at, _)| *at));
     // After a stray quote the words of a string are read as names, and a broken tag may hide a definition.
     let is_doubtful =
         |name: &BadName| errors.iter().any(|error| error.file == name.at.file && error.span.start < name.at.span.end);
@@ -53,6 +54,9 @@ fn statement(BadName { name, kind, fault, .. }: &BadName) -> String {
         (Fault::Unread, _) => format!("nothing reads `{name}`, so it has no effect"),
         (Fault::NoParent(field), _) => format!("`{name}` is not set, so reading its `{field}` fails"),
         (Fault::OutOfScope, _) => format!("`{name}` is read from a scope that does not have it"),
+        (Fault::Skipped(result), _) => {
+            format!("`{result}` has no `{name}` if its task is skipped, so the render fails")
+        }
         (Fault::NotDeclared, _) => format!("the template has no parameter `{name}`, so the render fails"),
         (Fault::NotPassed | Fault::NotInMap, _) => format!("the template needs `{name}`, and is not given it"),
         (Fault::Refused(function), _) => format!("`{name}` is not set, and `{function}` refuses that"),

@@ -4,6 +4,7 @@
 mod environments;
 mod index;
 mod inputs;
+mod mentions;
 mod needs;
 mod outline;
 mod parts;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 pub(crate) use index::Index;
 pub(crate) use inputs::{DirEntry, parsed_template, parsed_yaml};
+pub(crate) use mentions::{Mentions, changed_words};
 pub(crate) use needs::{Need, Needs};
 pub(crate) use outline::{Entry, Outline, Outliner};
 use parts::Parts;

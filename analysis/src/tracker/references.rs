@@ -47,6 +47,8 @@ pub(crate) enum Fault {
     NoParent(Name),
     /// It belongs to another scope than the one in force.
     OutOfScope,
+    /// It is a field of this result, whose task is skipped.
+    Skipped(Name),
     /// The caller does not pass it.
     NotPassed,
     /// The map of a template's variables lacks it, and the engine refuses that before it takes any branch.
@@ -91,6 +93,11 @@ impl BadName {
     pub fn near(self, unit: &Tracker<'_>, known: impl IntoIterator<Item = Name>) -> Self {
         let Some(Nearest { name, is_clear }) = slips::nearest(&self.name, known) else { return self };
         self.meaning(unit, name, is_clear)
+    }
+
+    /// As `near`, where the host has found the twins itself.
+    pub fn among(self, unit: &Tracker<'_>, twins: &[Name]) -> Self {
+        twins.first().into_iter().fold(self, |bad, first| bad.meaning(unit, first.clone(), twins.len() == 1))
     }
 
     pub fn meaning(mut self, unit: &Tracker<'_>, name: Name, is_clear: bool) -> Self {

@@ -1,9 +1,12 @@
 //! Where each variable of a repository is defined.
 
+use std::sync::OnceLock;
+
 use renderlint_parser::ast::Name;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::datum::Datum;
+use crate::evidence::twins::{self, Sketch};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Owner {
@@ -31,6 +34,7 @@ pub(super) struct Definitions {
     /// Each with a whole file as its value, once for each owner that reads it.
     files: Vec<Definition>,
     next_rank: usize,
+    sketches: OnceLock<Vec<(Sketch, Name)>>,
 }
 
 impl Definitions {
@@ -42,6 +46,21 @@ impl Definitions {
     pub fn names(&self, is_wanted: impl Fn(Owner) -> bool) -> impl Iterator<Item = Name> {
         let wanted = self.by_name.iter().filter(move |(_, all)| all.iter().any(|found| is_wanted(found.owner)));
         wanted.map(|(name, _)| name.clone())
+    }
+
+    /// The twins of a name, in any scope.
+    pub fn alike(&self, name: &str) -> impl Iterator<Item = &Name> {
+        let all = self.sketches.get_or_init(|| self.by_name.keys().map(|it| (Sketch::of(it), it.clone())).collect());
+        let own = Sketch::of(name);
+        let near = all.iter().filter(move |(sketch, _)| own.may_be_alike(*sketch)).map(|(_, known)| known);
+        near.filter(move |known| twins::are_alike(name, known))
+    }
+
+    /// The files of inventories and plays, each once.
+    pub fn overrides(&self) -> impl Iterator<Item = &Datum> {
+        let mut seen = FxHashSet::default();
+        let files = self.files.iter().filter(|file| matches!(file.owner, Owner::Inventory(_) | Owner::Play(_)));
+        files.map(|file| &file.value).filter(move |variables| seen.insert(variables.file))
     }
 
     pub fn add(&mut self, owner: Owner, group: Option<Name>, name: &str, value: Datum) {
@@ -75,6 +94,7 @@ impl Definitions {
             self.insert_entries(file);
         }
         self.files = files;
+        self.sketches.take();
     }
 
     fn ranked(&mut self, owner: Owner, group: Option<Name>, value: Datum) -> Definition {

@@ -91,6 +91,13 @@ impl Context<'_> {
         }
     }
 
+    /// The task that registers the name, if no other has set it so far.
+    pub fn registering(&self, name: &Name) -> Option<Self> {
+        let by_name = self.run.facts.by_name.borrow();
+        let first = by_name.get(name)?.first().filter(|fact| matches!(fact.setter, Setter::Register(_)))?;
+        (self.facts_seen(name) == 1).then(|| Self { run: self.run, frame: first.frame.clone() })
+    }
+
     /// How many tasks before this frame set the name.
     pub fn facts_seen(&self, name: &Name) -> usize {
         let seen = |all: &Vec<Rc<Fact>>| all.partition_point(|fact| fact.position < self.frame.horizon);

@@ -11,6 +11,7 @@ use super::config::Config;
 use super::datum::Datum;
 use super::facts::Facts;
 use super::memory::Memory;
+use super::references::Searches;
 use super::renders::{Guess, Rendered};
 use super::repository::Repository;
 use crate::FileId;
@@ -41,6 +42,7 @@ pub(super) struct TaskRun<'a> {
     pub memory: Memory,
     pub facts: Facts,
     pub progress: Progress,
+    pub searches: Searches,
 }
 
 /// What the walk through the tasks has done so far.
@@ -79,6 +81,8 @@ pub(super) struct Frame {
     pub reached: Option<Condition>,
     /// Its tasks run only after a change or a failure, as handlers do.
     pub is_reaction: bool,
+    /// The task may not mean the template that is rendered here.
+    pub is_guess: bool,
     /// Set for a pass of a loop.
     pub pass: Option<Pass>,
     /// How many facts had been set.
@@ -123,8 +127,8 @@ impl<'a> TaskRun<'a> {
         let configs = repository.configs.iter().filter(|config| reaches(&config.directory));
         let config = configs.max_by_key(|config| config.directory.len());
         unit.set_root(directory.map(Name::from));
-        let (memory, facts, progress) = Default::default();
-        Self { unit, repository, subject, plays, uses, inventories, bases, config, memory, facts, progress }
+        let (memory, facts, progress, searches) = Default::default();
+        Self { unit, repository, subject, plays, uses, inventories, bases, config, memory, facts, progress, searches }
     }
 
     pub fn root(&self) -> Context<'_> {

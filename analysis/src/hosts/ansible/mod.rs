@@ -24,6 +24,7 @@ mod magic;
 mod memory;
 mod modes;
 mod modules;
+mod references;
 mod registered;
 mod renders;
 mod repository;
@@ -33,7 +34,9 @@ mod sinks;
 mod specs;
 mod steps;
 mod stops;
+mod supplied;
 mod texts;
+mod unread;
 mod variables;
 mod walk;
 mod writes;
@@ -62,22 +65,32 @@ pub(super) static HOST: Host = Host {
 
 fn load(unit: &Unit<'_>) -> Vec<Box<dyn Project>> {
     let repository = Repository::load(unit);
-    if repository.units() == 0 { Vec::new() } else { vec![Box::new(repository)] }
+    if repository.runs() == 0 { Vec::new() } else { vec![Box::new(repository)] }
+}
+
+impl Repository {
+    /// How many units are roles and playbooks. One more looks for the variables that nothing reads.
+    fn runs(&self) -> usize {
+        self.roles.len() + self.playbooks.len()
+    }
 }
 
 impl Project for Repository {
     fn units(&self) -> usize {
-        self.roles.len() + self.playbooks.len()
+        self.runs() + usize::from(self.definitions.overrides().next().is_some())
     }
 
     fn size(&self, index: usize) -> usize {
         match index.checked_sub(self.roles.len()) {
             None => self.roles[index].size,
-            Some(playbook) => self.playbooks[playbook].plays.len(),
+            Some(playbook) => self.playbooks.get(playbook).map_or(0, |playbook| playbook.plays.len()),
         }
     }
 
     fn key(&self, index: usize) -> CacheKey {
+        if index == self.runs() {
+            return CacheKey::of(Vec::from_iter(self.definitions.overrides().map(|variables| variables.file)));
+        }
         let role =
             self.roles.get(index).map(|it| (&it.directory, Vec::from_iter(it.variables.iter().map(|it| it.file))));
         CacheKey::of((role, index.checked_sub(self.roles.len())))
@@ -86,11 +99,15 @@ impl Project for Repository {
     fn run(&self, index: usize, unit: &Unit<'_>) {
         match index.checked_sub(self.roles.len()) {
             None => TaskRun::new(unit, self, Subject::Role(index)).walk_role(index),
+            Some(_) if index == self.runs() => unread::check(unit, self),
             Some(playbook) => TaskRun::new(unit, self, Subject::Playbook(playbook)).walk_playbook(playbook),
         }
     }
 
     fn environments(&self, index: usize, unit: &Unit<'_>) -> Vec<Name> {
+        if index == self.runs() {
+            return Vec::new();
+        }
         let subject = index.checked_sub(self.roles.len()).map_or(Subject::Role(index), Subject::Playbook);
         let in_reach = TaskRun::new(unit, self, subject).inventories.clone();
         BTreeSet::from_iter(in_reach.iter().filter_map(|&at| self.inventories[at].environment())).into_iter().collect()

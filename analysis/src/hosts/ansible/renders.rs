@@ -20,7 +20,7 @@ use crate::libraries::jinja::has_tags;
 use crate::resources::texts;
 use crate::site::{Sink, Site};
 use crate::tracker::Program;
-use crate::value::{Arm, Branch, Condition, Hole, Kind, Piece, Reads, Repeat, Shape, Source, Spot, Value};
+use crate::value::{Arm, Ask, Branch, Condition, Hole, Kind, Piece, Reads, Repeat, Shape, Source, Spot, Value};
 use crate::{Dialect, File, FileId, Location, limits};
 
 /// A template that fits a `src` with unknown parts. It is rendered only if no task names it outright.
@@ -117,8 +117,12 @@ impl Context<'_> {
         let (unit, value) = (self.run.unit, self.evaluate(&source));
         let names = if value.kind() == Kind::List { value.any_item() } else { value };
         let names = names.each(|name| if name.kind() == Kind::Map { name.field("path") } else { name.clone() });
-        for name in names.patterns() {
-            for file in self.find_templates(&name) {
+        let found = Vec::from_iter(names.patterns().into_iter().map(|name| (self.find_templates(&name), name)));
+        if writer.style == Style::Template && unit.is_whole() && found.iter().all(|(files, _)| files.is_empty()) {
+            self.check_missing(&self.interpreter(module.at.file), &names, source.at(unit));
+        }
+        for (files, name) in found {
+            for file in files {
                 let path = unit.path(file);
                 if writer.style == Style::Custom && !path.contains("/templates/") && !super::alone::has_jinja_name(path)
                 {
@@ -127,6 +131,10 @@ impl Context<'_> {
                 if is_open(&name) {
                     let (frame, module, writer) = (self.frame.clone(), module.clone(), writer.clone());
                     self.run.progress.guesses.borrow_mut().push(Guess { file, frame, module, writer });
+                } else if names.constant().is_none() {
+                    let (ask, at) = (Ask::Equals(Value::str(name.as_str())), source.at(unit));
+                    let reached = Some(self.interpreter(at.file).asked(&names, &ask, at));
+                    self.within(Frame { reached, ..Frame::default() }).render_file(file, module, writer);
                 } else {
                     self.render_file(file, module, writer);
                 }
@@ -137,7 +145,8 @@ impl Context<'_> {
     pub fn render_guesses(&self) {
         for Guess { file, frame, module, writer } in self.run.progress.guesses.take() {
             if !self.run.unit.has_met(file) {
-                Context { run: self.run, frame }.render_file(file, &module, &writer);
+                let task = Context { run: self.run, frame };
+                task.within(Frame { is_guess: true, ..Frame::default() }).render_file(file, &module, &writer);
             }
         }
     }

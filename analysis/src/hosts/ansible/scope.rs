@@ -12,7 +12,7 @@ use super::frame::{Context, Frame};
 use super::functions::ENGINE;
 use super::{config, lookups};
 use crate::evidence::Evidence;
-use crate::interpreter::{Call, Interpreter, Scope, Truth};
+use crate::interpreter::{Call, FieldRead, Interpreter, Scope, Truth};
 use crate::libraries::jinja::has_tags;
 use crate::paths::file_name;
 use crate::site::{Sink, Site};
@@ -100,6 +100,14 @@ impl Context<'_> {
         Some((reached, interpreter.under(around.fold(Condition::Always(true), Condition::and), inner)))
     }
 
+    /// A template as another one includes or imports it.
+    pub fn included(&self, file: FileId) -> Option<Program> {
+        self.program(
+            file,
+            &Options { keep_trailing_newline: false, header: jinja::Header::None, ..self.template_options() },
+        )
+    }
+
     pub fn any_variable(&self, name: &Name, spot: Spot) -> Option<Value> {
         self.defined(name).or_else(|| self.magic(name, spot))
     }
@@ -111,7 +119,7 @@ impl Context<'_> {
         let each =
             |result: &mut dyn FnMut(&Value) -> Value| Value::list(call.arguments.iter().map(result).collect(), None);
         match name {
-            "template" => each(&mut |term| self.template_lookup(term, call, interpreter.is_trial())),
+            "template" => each(&mut |term| self.template_lookup(interpreter, term, call)),
             "first_found" => Value::list(vec![self.first_found(call)], None),
             "fileglob" => self.file_glob(call).reading(Read::new(Source::DirectoryOrder, name, call.spot)),
             "vars" => each(&mut |term| {
@@ -135,7 +143,7 @@ impl Context<'_> {
         }
     }
 
-    fn template_lookup(&self, term: &Value, call: &Call, is_trial: bool) -> Value {
+    fn template_lookup(&self, interpreter: &Interpreter<'_>, term: &Value, call: &Call) -> Value {
         let given = call.keyword("template_vars").map(Value::items).unwrap_or_default();
         let values: Vec<_> =
             given.known.into_iter().filter_map(|(key, value)| Some((key.constant()?, value))).collect();
@@ -144,15 +152,18 @@ impl Context<'_> {
             let program = self.program(file, &options)?;
             let inner = self.within(Frame { values: values.clone(), file: Some(file), ..Frame::default() });
             let output = inner.interpreter(file).render(&program);
-            if !is_trial {
+            if !interpreter.is_trial() {
                 let site = Site::new(&ENGINE, output.clone(), Sink::Data);
                 let (at, owner) = (Some(call.spot.at), self.owner());
                 self.run.unit.add_site(Site { at, template: Some(file), owner, ..site });
             }
             Some(output)
         };
-        let files = term.patterns().into_iter().flat_map(|name| self.find_templates(&name));
-        Value::any_of(files.filter_map(render)).unwrap_or_else(|| Value::vague(Kind::Any))
+        let files: Vec<_> = term.patterns().into_iter().flat_map(|name| self.find_templates(&name)).collect();
+        if files.is_empty() && call.keyword("errors").is_none() {
+            self.check_missing(interpreter, term, call.spot_of(0).at);
+        }
+        Value::any_of(files.into_iter().filter_map(render)).unwrap_or_else(|| Value::vague(Kind::Any))
     }
 
     /// `lookup`, `query` and `q`.
@@ -175,9 +186,31 @@ impl Context<'_> {
 }
 
 impl Scope for Context<'_> {
-    fn variable(&self, _: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
-        let supplied = || Value::absent().as_setting(|| SettingPath::whole_variable(name));
-        Some(self.any_variable(name, spot).unwrap_or_else(supplied))
+    fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
+        let (value, checker) = (self.any_variable(name, spot), self.checker(interpreter));
+        checker.iter().for_each(|checker| self.check_prefix(checker, name, spot.at));
+        if value.is_some() || Self::is_builtin(name) {
+            return value;
+        }
+        let supplied = Value::absent().as_setting(|| SettingPath::whole_variable(name));
+        checker.iter().for_each(|checker| self.check_absent(checker, name, &supplied, spot.at));
+        Some(supplied)
+    }
+
+    fn key_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        self.field_read(interpreter, read);
+    }
+
+    fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        match (self.checker(interpreter), read.holder.shape()) {
+            (Some(checker), Shape::Handle(_) | Shape::Unknown(_)) => self.check_result(&checker, read),
+            (Some(checker), _) => checker.field(read, false),
+            (None, _) => {}
+        }
+    }
+
+    fn no_template(&self, interpreter: &Interpreter<'_>, names: &Value, at: Location) {
+        self.check_missing(interpreter, names, at);
     }
 
     fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
@@ -185,9 +218,8 @@ impl Scope for Context<'_> {
     }
 
     fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {
-        let options = Options { keep_trailing_newline: false, header: jinja::Header::None, ..self.template_options() };
         let files = self.find_included(name, interpreter.file());
-        files.into_iter().filter_map(|file| self.program(file, &options)).collect()
+        files.into_iter().filter_map(|file| self.included(file)).collect()
     }
 
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
@@ -195,6 +227,7 @@ impl Scope for Context<'_> {
     }
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        self.checker(interpreter).iter().for_each(|checker| checker.call(call));
         match (call.style, call.name.as_str()) {
             (CallStyle::Function, "lookup" | "query" | "q") => self.lookup_call(interpreter, call),
             (CallStyle::Function, name) => {

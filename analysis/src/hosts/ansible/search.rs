@@ -55,7 +55,7 @@ pub(super) fn variable_files<'s>(unit: &Unit<'s>, directory: &str, name: &str) -
 
 impl Context<'_> {
     /// The roles that are running, the directories of the files that are, and those of the playbooks.
-    fn search_path(&self) -> OrderedSet<&str> {
+    pub fn search_path(&self) -> OrderedSet<&str> {
         let run = self.run;
         let roles = self.roles().map(|role| run.repository.roles[role].directory.as_str());
         let files = self.frames().filter_map(|frame| frame.file).map(|file| parent(run.unit.path(file)));

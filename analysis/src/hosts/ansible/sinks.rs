@@ -126,7 +126,11 @@ impl Context<'_> {
         let switch =
             |given: &Option<Datum>, default| given.clone().map_or(Some(default), |given| self.flag(&given.into()));
         let task = self.holders().next().filter(|_| !self.is_hidden())?;
-        let item = self.frame.pass.as_ref().filter(|_| logs::label(task).is_none());
+        let item = self
+            .frames()
+            .find(|frame| frame.holder.is_some() || frame.pass.is_some())
+            .and_then(|frame| frame.pass.as_ref())
+            .filter(|_| logs::label(task).is_none());
         if item.is_some_and(|pass| logs::known_secret(&pass.item).is_some()) {
             return self.unless_no_log(logs::AS_ITEM, true);
         }

@@ -24,10 +24,15 @@ impl Context<'_> {
     /// Those that the project defines in this frame's scope.
     pub fn variable_names(&self) -> Vec<Name> {
         let declared = self.run.repository.definitions.names(|owner| self.is_in_scope(owner));
+        declared.chain(self.names_of_tasks()).collect()
+    }
+
+    /// Those that the frames bind, and that tasks have set.
+    pub fn names_of_tasks(&self) -> impl Iterator<Item = Name> {
         let bound = self.frames().flat_map(|frame| frame.values.iter().map(|(name, _)| name.clone()));
         let of_tasks =
             self.frames().flat_map(|frame| &frame.vars).flat_map(Datum::entries).map(|(name, _)| name.into());
-        declared.chain(bound).chain(of_tasks).chain(self.run.facts.names()).collect()
+        bound.chain(of_tasks).chain(self.run.facts.names())
     }
 
     fn resolve(&self, name: &Name) -> Option<Value> {
@@ -90,7 +95,7 @@ impl Context<'_> {
         value
     }
 
-    fn is_in_scope(&self, owner: Owner) -> bool {
+    pub fn is_in_scope(&self, owner: Owner) -> bool {
         let run = self.run;
         match owner {
             Owner::Defaults(role) | Owner::RoleVars(role) | Owner::Spec(role) => self.roles().any(|own| own == role),
@@ -151,6 +156,15 @@ impl Context<'_> {
         }
     }
 
+    /// Whether another role runs with this one.
+    pub fn is_companion(&self, other: usize) -> bool {
+        let repository = self.run.repository;
+        let depends = |user: usize, used: usize| repository.roles[user].dependencies.contains(&used);
+        let in_play = |role: &usize| *role == other || depends(*role, other);
+        self.roles().any(|own| depends(own, other) || depends(other, own))
+            || self.run.plays.iter().any(|&play| repository.plays[play].roles.iter().any(in_play))
+    }
+
     /// The definitions of roles that run with this one, or else the only one in its project.
     fn of_other_roles<'d>(&self, all: &'d [Definition], is_needed: bool) -> Vec<&'d Definition> {
         let (run, repository) = (self.run, self.run.repository);
@@ -160,13 +174,8 @@ impl Context<'_> {
                 _ => None,
             })
         };
-        let is_companion = |other: usize| {
-            let depends = |user: usize, used: usize| repository.roles[user].dependencies.contains(&used);
-            let in_play = |role: &usize| *role == other || depends(*role, other);
-            self.roles().any(|own| depends(own, other) || depends(other, own))
-                || run.plays.iter().any(|&play| repository.plays[play].roles.iter().any(in_play))
-        };
-        let companions: Vec<_> = of_roles().filter(|(role, _)| is_companion(*role)).map(|(_, found)| found).collect();
+        let companions: Vec<_> =
+            of_roles().filter(|(role, _)| self.is_companion(*role)).map(|(_, found)| found).collect();
         if !companions.is_empty() || !is_needed {
             return companions;
         }

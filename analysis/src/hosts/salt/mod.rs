@@ -12,6 +12,7 @@ mod grains;
 mod layout;
 mod modules;
 mod pillar;
+mod references;
 mod renderer;
 mod run;
 mod scope;
@@ -19,6 +20,7 @@ mod sinks;
 mod states;
 mod steps;
 mod top;
+mod unread;
 mod writes;
 
 use renderlint_parser::ast::Name;

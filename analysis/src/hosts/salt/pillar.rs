@@ -9,6 +9,7 @@ use super::layout::{Layout, is_sls};
 use super::run::StateRender;
 use super::{data, renderer, top};
 use crate::FileId;
+use crate::evidence::twins;
 use crate::hosts::holds_tests_or_samples;
 use crate::libraries::jinja::has_tags;
 use crate::ordered::OrderedMap;
@@ -74,6 +75,17 @@ impl StateRender<'_> {
     /// A top-level key's value.
     pub fn pillar(&self, key: &Name) -> Value {
         self.pillar_value(key).as_setting(|| SettingPath::root(false).child(Key::Name(key.clone())))
+    }
+
+    /// The top-level keys that are twins of this one.
+    pub fn pillar_keys_near(&self, key: &Name) -> Vec<Name> {
+        self.unit.look_near(key);
+        self.deployment.pillar.files.keys().filter(|known| twins::are_alike(key, known)).cloned().collect()
+    }
+
+    pub fn pillar_files_with(&self, key: &Name) -> impl Iterator<Item = FileId> {
+        self.unit.look_up(key);
+        self.deployment.pillar.files.get(key).into_iter().flatten().map(|(file, _)| *file)
     }
 
     fn pillar_value(&self, key: &Name) -> Value {

@@ -5,6 +5,7 @@ use renderlint_parser::{Span, jinja};
 
 use super::engine::ENGINE;
 use super::layout::{self, Part};
+use super::references::Caller;
 use super::renderer::{self, Renderer};
 use super::scope::{Context, Imported};
 use super::{Deployment, states};
@@ -14,8 +15,7 @@ use crate::ordered::OrderedMap;
 use crate::paths::{ancestors, below, file_name, fits, join};
 use crate::resources::writes::compare;
 use crate::site::{Sink, Site};
-use crate::tracker::DirEntry;
-use crate::tracker::Program;
+use crate::tracker::{DirEntry, Mentions, Program};
 use crate::unit::Unit;
 use crate::value::{Piece, Shape, Value};
 use crate::{Dialect, FileId, formats};
@@ -29,12 +29,13 @@ pub(super) struct StateRender<'a> {
     /// Each pillar file's data, and each top-level key's value. Both are absent while they are worked out.
     pub pillar_files: Memo<FileId>,
     pub pillar_keys: Memo<Name>,
+    pub mentions: Mentions,
 }
 
 impl<'a> StateRender<'a> {
     pub fn new(unit: &'a Unit<'a>, deployment: &'a Deployment, root: &'a str) -> Self {
-        let (imports, pillar_files, pillar_keys) = Default::default();
-        Self { unit, deployment, root, imports, pillar_files, pillar_keys }
+        let (imports, pillar_files, pillar_keys, mentions) = Default::default();
+        Self { unit, deployment, root, imports, pillar_files, pillar_keys, mentions }
     }
 
     pub fn check_states(&self, part: &Part) {
@@ -49,6 +50,7 @@ impl<'a> StateRender<'a> {
         let mut readings: OrderedMap<_, usize> = OrderedMap::default();
         states.iter().for_each(|state| *readings.entry(state.at).or_default() += 1);
         let write = |state: &states::State| {
+            self.check_sources(state);
             let content = self.apply(state, &watchers);
             // A state whose arguments depend on a condition is read once for each.
             if readings[&state.at] > 1 {
@@ -71,6 +73,7 @@ impl<'a> StateRender<'a> {
     pub fn check_pillar(&self) {
         for file in self.unit.under(self.root).filter(|file| layout::is_sls(file.path())) {
             self.check_sls(file.id(), true);
+            self.check_unread(file.id());
         }
     }
 
@@ -106,7 +109,11 @@ impl<'a> StateRender<'a> {
     pub fn render_sls(&self, file: FileId) -> Option<Value> {
         let text = self.unit.text(file)?;
         match renderer::of(text) {
-            Renderer::JinjaYaml => Some(Context::new(self, file).interpreter().render(&self.program(file)?)),
+            Renderer::JinjaYaml => {
+                let mut context = Context::new(self, file);
+                context.caller = Caller::Compiler;
+                Some(context.interpreter().render(&self.program(file)?))
+            }
             Renderer::Yaml => {
                 let at = self.unit.entry(file).at(Span::new(0, text.len()));
                 Some(Value::output(vec![Piece::Literal(text.into(), at)]))

@@ -6,23 +6,25 @@ use renderlint_parser::ast::{CallStyle, Name};
 use rustc_hash::FxHashSet;
 
 use super::engine::ENGINE;
+use super::references::Caller;
 use super::run::StateRender;
 use super::{data, grains, modules};
-use crate::FileId;
-use crate::interpreter::{Call, Interpreter, Scope};
+use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
 use crate::libraries::jinja::has_tags;
-
+use crate::libraries::jinja::uses::Usage;
 use crate::paths::{ancestors, join, parent};
 use crate::tracker::Program;
 use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
+use crate::{FileId, Location};
 
 /// The macro by which formulas let a user put another template in the place of theirs.
 const FILES_SWITCH: &str = "files_switch";
 
 pub(super) struct Context<'a> {
-    run: &'a StateRender<'a>,
+    pub run: &'a StateRender<'a>,
     /// The state file, or the template that is rendered.
-    file: FileId,
+    pub file: FileId,
+    pub caller: Caller,
     /// A map of the variables that a state passes.
     pub passed: Option<Value>,
     /// The names that were asked for, and whose values depend on who renders.
@@ -38,7 +40,7 @@ pub(super) struct Imported {
 
 impl<'a> Context<'a> {
     pub fn new(run: &'a StateRender<'a>, file: FileId) -> Self {
-        Self { run, file, passed: None, wanted: RefCell::default() }
+        Self { run, file, caller: Caller::Unknown, passed: None, wanted: RefCell::default() }
     }
 
     pub fn interpreter(&self) -> Interpreter<'_> {
@@ -82,16 +84,23 @@ impl<'a> Context<'a> {
         if imported.wanted.iter().any(is_given) { evaluate(interpreter) } else { imported.value }
     }
 
-    fn files(&self, from: FileId, name: &str) -> Vec<FileId> {
+    /// A name in the file `from`, as a path on the file server.
+    fn served(&self, from: FileId, name: &str) -> String {
         let is_relative = name.starts_with("./") || name.starts_with("../");
-        let name = if is_relative { join(parent(self.run.served_path(from)), name) } else { name.to_owned() };
-        self.run.find(from, &name).iter().map(|file| file.id()).collect()
+        if is_relative { join(parent(self.run.served_path(from)), name) } else { name.to_owned() }
+    }
+
+    fn files(&self, from: FileId, name: &str) -> Vec<FileId> {
+        self.run.find(from, &self.served(from, name)).iter().map(|file| file.id()).collect()
     }
 
     /// Salt renders an imported data file as Jinja first.
     fn import_data(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         let (unit, from) = (self.run.unit, interpreter.file());
         let files: Vec<_> = call.subject().patterns().iter().flat_map(|name| self.files(from, name)).collect();
+        if files.is_empty() {
+            self.no_template(interpreter, &call.subject(), call.spot_of(0).at);
+        }
         let mut read = |&file: &FileId| {
             unit.link(call.spot_of(0).at, unit.entry(file).at(Default::default()));
             let text = unit.text(file)?;
@@ -130,7 +139,7 @@ impl<'a> Context<'a> {
 }
 
 impl Scope for Context<'_> {
-    fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
+    fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         let path = || self.run.served_path(interpreter.file());
         Some(match name.as_str() {
             "salt" => Value::handle("salt"),
@@ -144,6 +153,7 @@ impl Scope for Context<'_> {
             "tpldot" => Value::str(parent(path()).replace('/', ".")),
             _ => {
                 self.wanted.borrow_mut().insert(name.clone());
+                self.checker(interpreter).iter().for_each(|checker| self.check_absent(checker, name, spot.at));
                 return self.place(name);
             }
         })
@@ -155,6 +165,30 @@ impl Scope for Context<'_> {
 
     fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {
         self.files(interpreter.file(), name).into_iter().filter_map(|file| self.run.program(file)).collect()
+    }
+
+    fn no_template(&self, interpreter: &Interpreter<'_>, names: &Value, at: Location) {
+        if names.standing() <= Standing::Data {
+            let paths = Vec::from_iter(names.patterns().iter().map(|name| self.served(at.file, name)));
+            self.check_missing(interpreter, &paths, at, true);
+        }
+    }
+
+    fn key_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        self.field_read(interpreter, read);
+    }
+
+    fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
+        let Some(checker) = self.checker(interpreter).filter(|_| matches!(read.value.shape(), Shape::Undefined)) else {
+            return;
+        };
+        match read.holder.shape() {
+            Shape::Handle(handle) if handle == "pillar" => {
+                let usage = checker.reading(read.at).map_or(Usage::Passed, |(_, reading)| reading.usage);
+                self.check_key(&checker, (None, read.key), usage, read.at);
+            }
+            _ => checker.field(read, true),
+        }
     }
 
     fn import(&self, interpreter: &mut Interpreter<'_>, program: &Program) -> Value {
@@ -176,6 +210,12 @@ impl Scope for Context<'_> {
     }
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
+        if let Some(checker) = self.checker(interpreter).filter(|_| call.name != FILES_SWITCH) {
+            checker.call(call);
+            if matches!(call.name.as_str(), "pillar.get" | "salt.pillar.get") {
+                self.check_path(&checker, call);
+            }
+        }
         if call.style != CallStyle::Function {
             return None;
         }

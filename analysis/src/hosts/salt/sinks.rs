@@ -6,6 +6,7 @@ use super::edits::Block;
 use super::engine::ENGINE;
 use super::layout::is_sls;
 use super::modules::follow;
+use super::references::Caller;
 use super::run::StateRender;
 use super::scope::Context;
 use super::states::{State, Watchers};
@@ -20,7 +21,7 @@ use crate::resources::modes::NEW_FILE;
 use crate::resources::texts;
 use crate::site::{Diff, FileSink, Mode, Setting, Sink, Site};
 use crate::tracker::DirEntry;
-use crate::value::{Kind, Piece, Reads, Repeat, Shape, Spot, Value};
+use crate::value::{Kind, Piece, Reads, Repeat, Shape, Spot, Standing, Value};
 use crate::{FileId, formats};
 
 /// A function that writes to the file that its `name` gives.
@@ -128,6 +129,14 @@ impl StateRender<'_> {
         }
         let mut context = Context::new(self, state.file);
         context.passed = (!files.is_empty()).then(|| self.passed(state));
+        // Where data picks the source or makes the context, it may pick them to fit each other.
+        let mut given = ["source", "context", "defaults"].into_iter().flat_map(|key| state.listed(key));
+        if !state.is_open
+            && given.all(|it| it.standing() == Standing::Fixed)
+            && !sources.iter().any(|it| it.contains('{'))
+        {
+            context.caller = Caller::State { at: state.at, reached: state.condition() };
+        }
         let render = |(file, path): (DirEntry<'_>, _)| {
             let output = context.interpreter().render(&self.program(file.id())?);
             Some(Written { output, template: Some(file.id()), path })

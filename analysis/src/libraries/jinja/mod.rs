@@ -1,13 +1,20 @@
 //! What every host that renders Jinja shares.
 
+mod catalogue;
 mod filters;
 mod fix_syntax;
 mod predicates;
 pub(crate) mod python;
+pub(crate) mod references;
+pub(crate) mod uses;
+pub(crate) mod written;
 
+pub(crate) use catalogue::Catalogue;
 pub(crate) use fix_syntax::{JinjaFixSyntax, Recipe};
 
 use crate::engine::{Row, signatures};
+
+pub(crate) const EXTENSIONS: &[&str] = &["j2", "jinja", "jinja2"];
 
 /// Jinja's own filters, tests and globals, and the methods of Python's types.
 pub(crate) fn rows() -> impl Iterator<Item = Row> {

@@ -127,6 +127,8 @@ pub(super) fn dict(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
         }
         _ => source.clone(),
     });
+    // Any further argument is spread out with `**`.
+    let map = call.after(1).iter().fold(map, |map, more| Merge::default().apply(interpreter, call, &map, more));
     if call.named.is_empty() { map } else { Merge::default().apply(interpreter, call, &map, &named) }
 }
 
