@@ -3,6 +3,7 @@
 //! This crate is internal to renderlint: its interface may change in any release.
 
 mod analyzer;
+mod archive;
 mod cache_key;
 mod content;
 mod engine;

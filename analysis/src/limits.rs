@@ -7,6 +7,9 @@ use renderlint_parser::{MAX_CHAIN, MAX_HCL_ENTRIES, MAX_NESTING, MAX_TOKENS, yam
 
 /// Larger files are refused unread.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
+/// What one packed chart may unpack to.
+pub(crate) const MAX_ARCHIVE_BYTES: usize = 64 << 20;
+pub(crate) const MAX_ARCHIVE_FILES: usize = 5000;
 /// How deep includes, macro calls and variables defined by other variables may nest.
 pub const MAX_DEPTH: u32 = 64;
 
@@ -52,10 +55,13 @@ reported! {
     DECLARATIONS = 1000, "different declarations of one Puppet class or type";
     TITLES = 1000, "titles or names in one Puppet list";
     MODULE_CALLS = 2000, "module calls of one Terraform root";
+    RELEASES = 1000, "releases of one chart or ApplicationSet";
     SUPPRESSIONS = 1000, "suppression comments in a file";
     // The readers of files word these themselves.
     @elsewhere
     MAX_FILE_BYTES, "bytes in a file";
+    MAX_ARCHIVE_BYTES, "bytes that a packed chart unpacks to";
+    MAX_ARCHIVE_FILES, "files in a packed chart";
     MAX_NESTING, "levels of tags, brackets or YAML collections";
     MAX_CHAIN, "operators, fields and filters in one expression";
     MAX_TOKENS, "tokens of code in a file";

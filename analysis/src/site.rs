@@ -51,7 +51,15 @@ pub(crate) struct Site {
     pub root: Option<Name>,
     /// See `Tracker::environment`.
     pub environment: Option<Name>,
+    pub alike: Vec<Alike>,
     pub exact: Option<Exact>,
+}
+
+/// A further environment that a site stands for, since its values behave as the site's own do.
+pub(crate) struct Alike {
+    pub environment: Name,
+    /// Pairs of the place of one of the site's values, and that of the environment's.
+    pub places: Vec<(Location, Location)>,
 }
 
 /// Renders the site again with these settings as fixed data, and adds to them what the code needs. `None` if the code
@@ -86,6 +94,7 @@ impl Site {
             reached: Condition::Always(true),
             root: None,
             environment: None,
+            alike: Vec::new(),
             exact: None,
             engine,
             output,

@@ -12,8 +12,10 @@ use renderlint_parser::ast::{Expr, Template};
 use renderlint_parser::walk::has_expression;
 use rustc_hash::FxHashMap;
 
+use crate::archive::{is_archive, unpack};
 use crate::cache_key::CacheKey;
 use crate::content::{Content, Encoding};
+use crate::paths::below;
 
 /// The caller's way to a file's bytes. It need not give more than one byte past `MAX_FILE_BYTES`.
 pub type Loader = Arc<dyn Fn(&str) -> Result<Vec<u8>, String> + Send + Sync>;
@@ -42,6 +44,8 @@ pub struct File {
     path: Arc<str>,
     /// Differs for each text that any file has had.
     pub(crate) revision: u64,
+    /// The packed chart that it lies in. Its path goes on from that one's.
+    pub(crate) archive: Option<FileId>,
     loader: Loader,
     content: OnceLock<Result<Content, String>>,
     pub(crate) has_comment_mark: OnceLock<bool>,
@@ -105,6 +109,8 @@ pub struct Snapshot {
     files: Vec<Arc<File>>,
     present: Arc<BTreeMap<Arc<str>, FileId>>,
     removed: FxHashMap<Arc<str>, FileId>,
+    /// The files in archives. Only who asks for a path below an archive finds them.
+    packed: Arc<BTreeMap<Arc<str>, FileId>>,
     /// From a file that is reached through a symbolic link to the file itself.
     pub links: Arc<BTreeMap<String, String>>,
     /// See `want`.
@@ -113,12 +119,15 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn new(loader: Loader) -> Self {
-        let (present, removed, links, wanted) = Default::default();
-        Self { loader, files: Vec::new(), present, removed, links, wanted }
+        let (present, removed, packed, links, wanted) = Default::default();
+        Self { loader, files: Vec::new(), present, removed, packed, links, wanted }
     }
 
     /// Adds a file that the loader can read, or forgets what was read of it, unsaved text included.
     pub fn load(&mut self, path: &str) -> FileId {
+        if is_archive(path) {
+            return self.put_archive(path, (self.loader)(path));
+        }
         self.put(path, OnceLock::new())
     }
 
@@ -133,10 +142,14 @@ impl Snapshot {
 
     /// Lays bytes over a file, which need not exist.
     pub fn set_bytes(&mut self, path: &str, bytes: Vec<u8>) -> FileId {
+        if is_archive(path) {
+            return self.put_archive(path, Ok(bytes));
+        }
         self.put(path, OnceLock::from(Content::decode(bytes)))
     }
 
     pub fn remove(&mut self, path: &str) {
+        self.remove_packed(path);
         if let Some((path, id)) = Arc::make_mut(&mut self.present).remove_entry(path) {
             self.removed.insert(path, id);
         }
@@ -153,7 +166,7 @@ impl Snapshot {
     }
 
     pub fn find(&self, path: &str) -> Option<&File> {
-        self.present.get(path).map(|&id| self.file(id))
+        self.present.get(path).or_else(|| self.packed.get(path)).map(|&id| self.file(id))
     }
 
     /// See `Tracker::want`.
@@ -171,17 +184,24 @@ impl Snapshot {
         self.present.values().map(|&id| self.file(id))
     }
 
+    /// The first and the last of those paths.
+    pub(crate) fn ends(&self) -> impl Iterator<Item = &str> {
+        [self.present.first_key_value(), self.present.last_key_value()].into_iter().flatten().map(|(path, _)| &**path)
+    }
+
     /// For each id, the file's place in that order. Comparing these is quicker than comparing paths.
     pub(crate) fn ranks(&self) -> Vec<u32> {
         let mut ranks = vec![0; self.files.len()];
-        self.present.values().zip(0..).for_each(|(id, rank)| ranks[id.0 as usize] = rank);
+        self.present.values().chain(self.packed.values()).zip(0..).for_each(|(id, rank)| ranks[id.0 as usize] = rank);
         ranks
     }
 
     /// The files at any depth below a directory, in the order of the paths.
     pub fn under(&self, directory: &str) -> impl Iterator<Item = &File> + use<'_> {
         let first = [directory, "/"].concat();
-        let from = self.present.range::<str, _>((Bound::Included(first.as_str()), Bound::Unbounded));
+        let is_packed = !self.packed.is_empty() && first.match_indices('/').any(|(at, _)| is_archive(&first[..at]));
+        let all = if is_packed { &self.packed } else { &self.present };
+        let from = all.range::<str, _>((Bound::Included(first.as_str()), Bound::Unbounded));
         from.take_while(move |(path, _)| path.starts_with(&first)).map(|(_, &id)| self.file(id))
     }
 
@@ -202,8 +222,29 @@ impl Snapshot {
         new.symmetric_difference(&old).map(|path| &***path).collect()
     }
 
+    /// The archive itself has no text, or else the reason why it cannot be read.
+    fn put_archive(&mut self, path: &str, bytes: Result<Vec<u8>, String>) -> FileId {
+        self.remove_packed(path);
+        let files = bytes.and_then(|bytes| unpack(&bytes));
+        let own = files.as_ref().map_err(String::clone).and_then(|_| Content::decode(Vec::new()));
+        let archive = self.put(path, OnceLock::from(own));
+        for (name, bytes) in BTreeMap::from_iter(files.unwrap_or_default()) {
+            let path: Arc<str> = format!("{path}/{name}").into();
+            let id = self.removed.remove(&path).unwrap_or(FileId(self.files.len() as u32));
+            Arc::make_mut(&mut self.packed).insert(path.clone(), id);
+            self.store(id, path, Some(archive), OnceLock::from(Content::decode(bytes)));
+        }
+        archive
+    }
+
+    fn remove_packed(&mut self, archive: &str) {
+        if is_archive(archive) {
+            let is_inside = |path: &Arc<str>, _: &mut FileId| below(path, archive).is_some();
+            self.removed.extend(Arc::make_mut(&mut self.packed).extract_if(.., is_inside));
+        }
+    }
+
     fn put(&mut self, path: &str, content: OnceLock<Result<Content, String>>) -> FileId {
-        let revision = next_revision();
         let path: Arc<str> = path.into();
         let fresh = FileId(self.files.len() as u32);
         // A snapshot is mostly filled in the order of the paths.
@@ -214,13 +255,24 @@ impl Snapshot {
             Arc::make_mut(&mut self.present).insert(path.clone(), id);
             id
         });
+        self.store(id, path, None, content);
+        id
+    }
+
+    fn store(
+        &mut self,
+        id: FileId,
+        path: Arc<str>,
+        archive: Option<FileId>,
+        content: OnceLock<Result<Content, String>>,
+    ) {
         let (loader, (has_comment_mark, derived)) = (self.loader.clone(), Default::default());
-        let file = Arc::new(File { id, path, revision, loader, content, has_comment_mark, derived });
+        let file =
+            Arc::new(File { id, path, revision: next_revision(), archive, loader, content, has_comment_mark, derived });
         match self.files.get_mut(id.0 as usize) {
             Some(slot) => *slot = file,
             None => self.files.push(file),
         }
-        id
     }
 }
 

@@ -27,7 +27,7 @@ const LAYERS: &[&[&str]] = &[
     &["examples"],
     &["source"],
     &["snapshot"],
-    &["content"],
+    &["archive", "content"],
     &["settings"],
     &["evidence"],
     &["cache_key", "limits", "ordered", "paths", "tables"],

@@ -13,7 +13,7 @@ use crate::{FileId, Finding, Fix, Location, Report, Snapshot, TemplateSummary, f
 /// Closed to others on every common system, unless the project sets their mode.
 const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
 /// A helper with thousands of callers names only the first.
-const MAX_RELATED: usize = 40;
+pub(super) const MAX_RELATED: usize = 40;
 
 /// Each group is one project, whose private directories protect each other's files.
 pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcome>]) -> Report {

@@ -7,6 +7,7 @@ mod loaded;
 mod lone;
 mod merge;
 mod outcome;
+mod packed;
 mod rerun;
 mod results;
 mod secrets;

@@ -6,14 +6,15 @@ use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::Change;
+use super::merge::MAX_RELATED;
 use crate::fix::{UsedTag, unjudged_tags};
 use crate::mask::Clearance;
 use crate::render::Render;
 use crate::rules::{self, Candidate, Checked, Judged};
-use crate::site::{Sink, Site, Step};
+use crate::site::{Alike, Sink, Site, Step};
 use crate::tracker::{Record, Search};
 use crate::unit::{Placed, Unit};
-use crate::{File, FileId, Location, Snapshot, TemplateSummary, suppression};
+use crate::{File, FileId, Finding, Location, Related, Snapshot, TemplateSummary, suppression};
 
 /// A finding is compared with so many of those before it at its place. The merge drops any other copy.
 const MAX_COMPARED: usize = 16;
@@ -85,6 +86,7 @@ impl Outcome {
             for mut candidate in found {
                 clearance.apply(&mut candidate.finding);
                 candidate.finding.hold_in(placed.site.environment.as_deref());
+                placed.site.alike.iter().for_each(|alike| hold_too(&mut candidate.finding, alike));
                 if let Some(fix) = candidate.finding.fix.as_mut().filter(|_| unit.is_lone()) {
                     fix.title = format!("{}, as {} spells it", fix.title, placed.site.engine.title);
                 }
@@ -124,6 +126,12 @@ impl Outcome {
             clearance.apply(&mut candidate.finding);
             candidates.push((candidate, None));
         }
+        candidates.retain_mut(|(candidate, _)| super::packed::bring_out(unit, &mut candidate.finding));
+        for (candidate, _) in candidates.iter_mut().filter(|(it, _)| unit.archive_of(it.cause.file).is_some()) {
+            candidate.cause = candidate.finding.at;
+        }
+        record.templates.retain(|file, _| unit.archive_of(*file).is_none());
+        record.unknown_functions.retain(|_, at| unit.archive_of(at.file).is_none());
         drop_universal_environments(candidates, sites);
         let partly = record.used.difference(&record.read).map(|&file| Read::of(unit.part_of(file), true));
         read.extend(record.read.iter().map(|&file| Read::of(unit.part_of(file), false)).chain(partly));
@@ -196,6 +204,19 @@ impl Outcome {
 
     pub fn skipped(&self, file: FileId) -> Option<String> {
         self.skipped.iter().find(|(skipped, _)| *skipped == file).map(|(_, why)| why.clone())
+    }
+}
+
+fn hold_too(finding: &mut Finding, Alike { environment, places }: &Alike) {
+    finding.environments.push(environment.to_string());
+    finding.environments.sort_unstable();
+    finding.environments.dedup();
+    let own = Related { at: finding.at, message: "also here".to_owned() };
+    for related in finding.related.clone().into_iter().chain([own]) {
+        let there = places.iter().find(|(here, _)| *here == related.at).map(|(_, there)| *there);
+        let there =
+            there.filter(|at| finding.related.len() < MAX_RELATED && finding.related.iter().all(|it| it.at != *at));
+        finding.related.extend(there.map(|at| Related { at, ..related }));
     }
 }
 

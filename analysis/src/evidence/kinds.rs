@@ -24,6 +24,7 @@ kinds! {
     AnsibleVault: Declared, "it is encrypted with Ansible Vault";
     Eyaml: Declared, "it is encrypted with eyaml";
     Gpg: Declared, "it is encrypted with GPG";
+    Sops: Declared, "it is encrypted with SOPS";
     Nacl: Declared, "it is encrypted with NaCl";
     Store: Declared, "it comes from a secret store";
     EncryptedItem: Declared, "it comes from an item that is kept for secrets";
@@ -125,7 +126,7 @@ impl Evidence {
     }
 
     pub fn is_encryption(self) -> bool {
-        matches!(self, Self::AnsibleVault | Self::Eyaml | Self::Gpg | Self::Nacl)
+        matches!(self, Self::AnsibleVault | Self::Eyaml | Self::Gpg | Self::Nacl | Self::Sops)
     }
 
     /// Whether secrecy comes from the value's own name, and not from where the value is kept.

@@ -6,6 +6,7 @@ mod chezmoi;
 mod consul;
 mod go;
 mod helm;
+mod helmfile;
 mod memo;
 mod names;
 mod nomad;
@@ -118,6 +119,7 @@ pub static HOSTS: &[&Host] = &[
     &ansible::HOST,
     &chef::HOST,
     &helm::HOST,
+    &helmfile::HOST,
     &puppet::HOST,
     &chezmoi::HOST,
     &consul::HOST,

@@ -39,6 +39,14 @@ impl Tracker<'_> {
         self.index.borrow_mut().files.entry(file).or_insert((outliner, Vec::new())).1.push(CacheKey::of(owner));
     }
 
+    /// Says, while loading, that a file is of no matter as long as it has an outline, unless it has been read whole.
+    pub fn watch(&self, file: FileId, outliner: Outliner) {
+        if !self.record().read.contains(&file) {
+            self.part_of(file);
+            self.index(file, outliner, ());
+        }
+    }
+
     /// Promises, while loading, that a unit reaches the value only after `Tracker::look_up`.
     pub fn define(&self, key: Name, value: impl Hash) {
         self.index.borrow_mut().defined.entry(key).or_default().push(CacheKey::of(value));

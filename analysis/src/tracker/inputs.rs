@@ -10,6 +10,7 @@ use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, yaml};
 
 use super::Tracker;
+use crate::paths::below;
 use crate::{Dialect, File, FileId, Location, Span};
 
 /// A file in a listing. Its text comes from `Tracker::file`.
@@ -64,6 +65,17 @@ impl<'a> Tracker<'a> {
             self.file(at.file);
         }
         comment
+    }
+
+    /// The packed chart that a file lies in.
+    pub fn archive_of(&self, id: FileId) -> Option<FileId> {
+        self.snapshot.file(id).archive
+    }
+
+    /// Whether every file lies below the directory.
+    pub fn holds_all(&self, directory: &str) -> bool {
+        self.look_up(&Name::new_static("/"));
+        self.snapshot.ends().all(|path| below(path, directory).is_some())
     }
 
     /// Needs no note, since an id keeps its path.

@@ -206,7 +206,7 @@ impl<'a> Tracker<'a> {
 
     /// Notes what a name stands for, for "go to definition".
     pub fn link(&self, from: Location, to: Location) {
-        if self.wants_links(from.file) && from != to {
+        if self.wants_links(from.file) && from != to && self.archive_of(to.file).is_none() {
             self.record().links.push(Link { from, to });
         }
     }

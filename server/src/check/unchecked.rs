@@ -9,7 +9,7 @@ use super::Run;
 use crate::paths;
 
 /// These name a template, and no tool.
-const ANY_HOSTS_TEMPLATES: [&str; 2] = ["gotmpl", "template"];
+const ANY_HOSTS_TEMPLATES: [&str; 1] = ["template"];
 const TAG_OPENERS: [&str; 3] = ["{{", "{%", "<%"];
 
 /// A finding for each directory that cannot be listed, since any templates in it are lost.

@@ -5,9 +5,15 @@ use std::sync::Arc;
 use renderlint_parser::yaml::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{environments, ignore};
 use crate::FileId;
+use crate::archive::is_archive;
 use crate::paths::{self, file_name, has_extension, parent};
+use crate::resources::releases::Release;
 use crate::tracker::Tracker;
+
+/// Each alias of a subchart is another way to install all below it, so the ways multiply with the depth.
+pub(super) const MAX_ANCESTORS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Charts {
@@ -21,6 +27,8 @@ pub(super) struct Chart {
     pub name: String,
     /// `Chart.yaml`. A lone template has none.
     pub manifest: Option<FileId>,
+    /// The file that it is packed in.
+    pub archive: Option<FileId>,
     pub is_library: bool,
     pub templates: Vec<FileId>,
     /// Those of the templates that other charts can call into.
@@ -30,6 +38,8 @@ pub(super) struct Chart {
     pub dependencies: Vec<Link>,
     /// The charts that are installed with this very copy.
     pub parents: Vec<Link>,
+    /// Those that install it as their top chart.
+    pub releases: Vec<Release>,
 }
 
 #[derive(Clone)]
@@ -60,18 +70,25 @@ impl Chart {
         unit.want(format!("{directory}/templates/"));
         // Helm leaves out hidden files here.
         let templates = unit.under(&format!("{directory}/templates"));
-        let templates = templates.filter(|file| !file_name(file.path()).starts_with('.'));
+        let is_ignored = ignore::ignored(unit, directory);
+        let templates = templates.filter(|file| !file_name(file.path()).starts_with('.') && !is_ignored(file.path()));
         let templates: Vec<_> = templates.map(|file| file.id()).collect();
         Self {
             directory: directory.to_owned(),
             name: field("name").unwrap_or(file_name(directory)).to_owned(),
             manifest: Some(manifest),
+            archive: unit.archive_of(manifest),
             is_library: field("type") == Some("library"),
             partials: templates.iter().copied().filter(|&file| is_partial(unit.path(file))).collect(),
             templates,
             values: values.iter().map(|file| file.id()).collect(),
             ..Self::default()
         }
+    }
+
+    /// The directory that holds it, or its archive.
+    pub fn home(&self) -> &str {
+        Some(parent(&self.directory)).filter(|outer| is_archive(outer)).map_or(parent(&self.directory), parent)
     }
 
     /// Whether it is a library whose templates are those that a dependency on this version gets.
@@ -88,11 +105,21 @@ impl Chart {
         let listed = |file| Some(unit.try_yaml(file).ok()?.first()?.get("dependencies")?.items().to_vec());
         self.manifest.into_iter().chain(requirements).filter_map(listed).flatten().collect()
     }
+
+    /// The declaration of the dependency whose values lie under a key.
+    pub fn declared_as(&self, unit: &Tracker<'_>, key: &str) -> Option<Node> {
+        let is_it = |node: &Node| node.get("alias").or(node.get("name")).and_then(Node::text) == Some(key);
+        self.declared_dependencies(unit).into_iter().find(is_it)
+    }
 }
 
 impl Charts {
     pub fn load(unit: &Tracker<'_>) -> Self {
-        let manifests = unit.files().filter(|file| file.path().ends_with("/Chart.yaml"));
+        let is_dependency =
+            |path: &str| is_archive(path) && unit.find(&format!("{}/Chart.yaml", parent(parent(path)))).is_some();
+        let archives = unit.files().filter(|file| is_dependency(file.path()) && unit.text(file.id()).is_some());
+        let files = unit.files().chain(archives.flat_map(|archive| unit.under(archive.path())));
+        let manifests = files.filter(|file| file.path().ends_with("/Chart.yaml"));
         let mut all: Vec<Chart> = manifests.map(|file| Chart::find(unit, file.id())).collect();
         let claimed: FxHashSet<_> =
             all.iter().flat_map(|chart| chart.templates.iter().chain(&chart.values)).copied().collect();
@@ -105,6 +132,9 @@ impl Charts {
                 all[link.chart].parents.push(Link { chart: index, ..link.clone() });
             }
             all[index].dependencies = dependencies;
+        }
+        if !all.is_empty() {
+            environments::assign(unit, &mut all);
         }
         Self { all: all.into(), claimed }
     }
@@ -137,7 +167,7 @@ impl<'c> Index<'c> {
         let mut index = Self { all, by_name: FxHashMap::default(), by_parent: FxHashMap::default() };
         for (position, chart) in all.iter().enumerate() {
             index.by_name.entry(&chart.name).or_default().push(position);
-            index.by_parent.entry(parent(&chart.directory)).or_default().push(position);
+            index.by_parent.entry(chart.home()).or_default().push(position);
         }
         index
     }
@@ -154,12 +184,17 @@ impl<'c> Index<'c> {
             let shared = |index: usize| paths::closeness(&self.all[index].directory, &chart.directory);
             let others =
                 self.by_name.get(field("name")?)?.iter().filter(|&&index| !std::ptr::eq(&self.all[index], chart));
-            let found = *others.max_by_key(|&&index| (is_local(index), shared(index)))?;
+            // An archive is only a copy of the directory that `file://` names.
+            let is_unpacked = |index: usize| self.all[index].archive.is_none();
+            let others = others.filter(|&&index| is_unpacked(index) || is_local(index));
+            let found = *others.max_by_key(|&&index| (is_local(index), is_unpacked(index), shared(index)))?;
             Some(Link { chart: found, key: field("alias").or(field("name"))?.to_owned(), is_local: is_local(found) })
         };
         let mut links: Vec<Link> = chart.declared_dependencies(unit).iter().filter_map(resolve).collect();
         for &index in vendored {
-            if links.iter().all(|link| link.chart != index) {
+            let is_copy =
+                |link: &Link| self.all[index].archive.is_some() && self.all[link.chart].name == self.all[index].name;
+            if links.iter().all(|link| link.chart != index && !is_copy(link)) {
                 links.push(Link { chart: index, key: self.all[index].name.clone(), is_local: true });
             }
         }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use renderlint_parser::ast::Name;
 
 use super::charts::{Chart, Charts};
+use super::environments::Environment;
 use super::run::Run;
 use crate::tracker::{BadName, Fault, Trace, Tracker};
 use crate::value::{Condition, Key, Kind, MadeUp, Reach, SettingPath, Value};
@@ -21,6 +22,8 @@ pub(super) struct Trials<'a> {
     unit: &'a Tracker<'a>,
     charts: &'a Charts,
     chart: &'a Chart,
+    /// Else the one that the settings choose.
+    environment: Option<&'a Environment<'a>>,
     done: Vec<(MadeUp, Rc<Rendered>)>,
 }
 
@@ -47,14 +50,19 @@ impl Rendered {
 
 impl<'a> Trials<'a> {
     pub fn new(unit: &'a Tracker<'a>, charts: &'a Charts, chart: &'a Chart) -> Self {
-        Self { unit, charts, chart, done: Vec::new() }
+        Self { unit, charts, chart, environment: None, done: Vec::new() }
+    }
+
+    pub fn within(self, environment: &'a Environment<'a>) -> Self {
+        Self { environment: Some(environment), ..self }
     }
 
     fn render(&mut self, values: MadeUp) -> Rc<Rendered> {
         if let Some((_, rendered)) = self.done.iter().find(|(known, _)| *known == values) {
             return rendered.clone();
         }
-        let run = || Run::new(self.unit, self.charts, self.chart).render_exactly(&values.value());
+        let run =
+            || Run::new(self.unit, self.charts, self.chart).within(self.environment).render_exactly(&values.value());
         let (outputs, trace) = self.unit.traced(|| self.unit.exactly(run));
         let rendered = Rc::new(Rendered { outputs, trace });
         self.done.push((values, rendered.clone()));

@@ -5,27 +5,36 @@ use renderlint_parser::yaml::Node;
 
 use super::charts::Chart;
 use super::confirm::Trials;
+use super::deployed::Deployed;
 use super::names::Uses;
 use super::signs::Signs;
 use super::values::Values;
 use crate::ordered::OrderedMap;
 use crate::tracker::{BadName, Fault, NameKind, Trace, Tracker};
-use crate::value::{Key, SettingPath, Value};
+use crate::value::{Key, Value};
 use crate::{FileId, Location};
 
 /// So many reads of one spelling outvote the key in the values.
 const MOST_READS: usize = 3;
 
 /// `templates` are the names that are defined, unless a syntax error may hide some.
-pub(super) fn report(values: &Values<'_>, chart: &Chart, uses: &Uses, trace: &Trace, templates: Option<&[Name]>) {
+pub(super) fn report(
+    values: &Values<'_>,
+    chart: &Chart,
+    uses: &Uses,
+    trace: &Trace,
+    deployed: &Deployed<'_>,
+    templates: Option<&[Name]>,
+) {
     let Values { unit, charts, .. } = *values;
-    if trace.bad_names.is_empty() && chart.values.len() < 2 {
+    if trace.bad_names.is_empty() && deployed.environments.is_empty() {
         return;
     }
     let (signs, mut trials) = (Signs::new(unit, charts, chart, uses), Trials::new(unit, charts, chart));
     let root = |file| unit.try_yaml(file).ok()?.first().cloned();
     let (defaults, mut found) = (values.defaults_file(chart).and_then(root), Vec::<BadName>::new());
     let suspects = trace.bad_names.iter().filter(|bad| bad.kind != NameKind::Template || templates.is_some());
+    let suspects = suspects.filter(|bad| !deployed.supply(bad));
     for bad in suspects.filter_map(|bad| signs.weigh(bad.clone(), templates.unwrap_or_default())) {
         let mut shown = found.iter_mut().filter(|told| told.reach.as_ref().is_none_or(|reach| !reach.is_unshown));
         match shown.find(|told| told.at == bad.at || is_one_gap(told, &bad)) {
@@ -38,9 +47,15 @@ pub(super) fn report(values: &Values<'_>, chart: &Chart, uses: &Uses, trace: &Tr
     if let Some((file, defaults)) = values.defaults_file(chart).zip(defaults.as_ref()) {
         found = at_odd_keys(unit, found, uses, file, defaults);
     }
-    for (file, given) in chart.values.iter().skip(1).filter_map(|&file| Some((file, root(file)?))) {
-        defaults.iter().for_each(|defaults| signs.unread(file, &given, defaults, &SettingPath::root(true), &mut found));
-    }
+    // What a slip in the defaults brings about is told once, there.
+    let is_told = |bad: &BadName| {
+        let is_at = |told: &BadName| told.at == bad.at || told.related.iter().any(|related| related.at == bad.at);
+        bad.fault == Fault::Tolerated && found.iter().any(is_at)
+    };
+    let more =
+        Vec::from_iter(deployed.missing(values, chart, &signs, templates).into_iter().filter(|bad| !is_told(bad)));
+    found.extend(more);
+    found.extend(defaults.iter().flat_map(|defaults| deployed.unread(unit, &signs, defaults)));
     found.into_iter().for_each(|bad| unit.add_bad_name(in_own_file(bad, chart)));
 }
 

@@ -11,9 +11,11 @@ use crate::{File, Location, Span};
 
 pub(super) fn call(unit: &Tracker<'_>, chart: &Chart, method: &str, call: &Call) -> Value {
     let path = call.subject().constant();
+    let is_ignored = super::ignore::ignored(unit, &chart.directory);
+    let is_kept = |file: &DirEntry<'_>| !is_ignored(file.path());
     match method {
         "Get" | "GetBytes" => {
-            let file = path.and_then(|path| unit.find(&join(&chart.directory, &path)));
+            let file = path.and_then(|path| unit.find(&join(&chart.directory, &path))).filter(is_kept);
             file.inspect(|file| unit.link(call.spot_of(0).at, file.at(Span::default())))
                 .map_or_else(any_text, |file| text(unit, file))
         }
@@ -24,7 +26,7 @@ pub(super) fn call(unit: &Tracker<'_>, chart: &Chart, method: &str, call: &Call)
                 let path = below(file.path(), &chart.directory).filter(|path| !path.starts_with("templates/"))?;
                 matcher.as_ref()?.is_match(path).then(|| (path.into(), text(unit, file)))
             };
-            let entries = unit.under(&chart.directory).filter_map(entry);
+            let entries = unit.under(&chart.directory).filter(is_kept).filter_map(entry);
             // The rest also stands for `AsConfig` and `AsSecrets`.
             Value::map(entries.collect(), Some(any_text()))
         }

@@ -2,21 +2,29 @@
 //!
 //! `charts` finds the charts and what each depends on. Each is then one `Run`, which renders its templates with the
 //! built-in `objects` and the chart's `values` as the dot. `names` notes what they read in vain, `signs` weighs it,
-//! `confirm` tries it, and `faults` reports it.
+//! `confirm` tries it, and `faults` reports it. A template is rendered again for each of the chart's `environments`
+//! that no earlier one of its `renders` stands for.
 
 mod charts;
 mod confirm;
+mod deployed;
+mod environments;
 mod faults;
 mod files;
 mod functions;
 mod hooks;
+mod ignore;
+mod layers;
 mod names;
 mod objects;
 mod references;
+mod renders;
 mod run;
 mod schema;
 mod signs;
 mod values;
+
+use renderlint_parser::ast::Name;
 
 use super::{Host, Project};
 use crate::cache_key::CacheKey;
@@ -56,11 +64,19 @@ impl Project for Charts {
             Vec::from_iter(links.iter().map(|link| (&self.all[link.chart].directory, &link.key, link.is_local)))
         });
         let own = (chart.manifest, &chart.name, chart.is_library, &chart.templates, &chart.values);
-        CacheKey::of((own, links, Vec::from_iter(others)))
+        CacheKey::of((own, links, Vec::from_iter(others), self.environments(chart)))
     }
 
     fn run(&self, index: usize, unit: &Unit<'_>) {
-        Run::new(unit, self, &self.all[index]).render(unit);
+        let chart = &self.all[index];
+        // Of a packed chart, only what the project gives it is checked.
+        if chart.archive.is_none() || !chart.is_library && !chart.parents.is_empty() {
+            Run::new(unit, self, chart).render(unit);
+        }
+    }
+
+    fn environments(&self, index: usize, _: &Unit<'_>) -> Vec<Name> {
+        Self::environments(self, &self.all[index]).iter().map(|it| it.name().clone()).collect()
     }
 
     fn claims(&self, file: &File) -> bool {

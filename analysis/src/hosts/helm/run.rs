@@ -11,16 +11,20 @@ use rustc_hash::FxHashMap;
 
 use super::charts::{Chart, Charts, is_partial};
 use super::confirm::Trials;
+use super::deployed::Deployed;
+use super::environments::Environment;
 use super::functions::{ARGUMENTS, ENGINE, removed};
 use super::hooks;
 use super::names::Uses;
-use super::values::Values;
+use super::renders::{Reading, Render};
+use super::values::{Values, part_for};
 use super::{faults, files, objects, references};
+use crate::cache_key::CacheKey;
 use crate::formats::KUBERNETES;
 use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
 use crate::libraries::go::{Named, SPRIG_ARGUMENTS, check_functions, render_for};
 use crate::paths::{below, has_extension};
-use crate::site::{Documentation, Exact, Manual, Sink, Site};
+use crate::site::{Alike, Documentation, Exact, Manual, Sink, Site};
 use crate::tracker::{Outline, Program, Tracker, parsed_template};
 use crate::unit::Unit;
 use crate::value::{Hole, Kind, Piece, Reach, Shape, Spot, Standing, Value};
@@ -30,7 +34,10 @@ pub(super) struct Run<'a> {
     unit: &'a Tracker<'a>,
     charts: &'a Charts,
     chart: &'a Chart,
+    /// What the values start from, in place of the defaults.
+    environment: Option<Environment<'a>>,
     named: Named,
+    reading: Reading,
     uses: Uses,
     templated: RefCell<FxHashMap<Location, Node>>,
     /// The strings that `tpl` is running. One that reaches itself is not run again.
@@ -54,8 +61,10 @@ fn outline(file: &File) -> Option<Outline> {
 
 impl<'a> Run<'a> {
     pub fn new(unit: &'a Tracker<'a>, charts: &'a Charts, chart: &'a Chart) -> Self {
-        let (named, uses, templated, expanding, includers) = Default::default();
-        let mut run = Self { unit, charts, chart, named, uses, templated, expanding, includers };
+        let (named, reading, uses, templated, expanding, includers) = Default::default();
+        let chosen = unit.policy.settings.environment.as_deref();
+        let environment = chosen.and_then(|name| charts.environments(chart).into_iter().find(|it| it.name() == name));
+        let mut run = Self { unit, charts, chart, environment, named, reading, uses, templated, expanding, includers };
         // Their own charts report what is wrong with them.
         for &file in charts.in_reach(chart).into_iter().flat_map(|other| &other.partials) {
             let template = parsed(unit.part_of(file));
@@ -70,6 +79,10 @@ impl<'a> Run<'a> {
         run
     }
 
+    pub fn within(self, environment: Option<&Environment<'a>>) -> Self {
+        Self { environment: environment.cloned().or(self.environment), ..self }
+    }
+
     fn path(&self, file: FileId) -> &'a str {
         self.unit.path(file)
     }
@@ -80,7 +93,12 @@ impl<'a> Run<'a> {
     }
 
     fn values(&self) -> Values<'_> {
-        Values { unit: self.unit, charts: self.charts, templated: &self.templated }
+        Values {
+            unit: self.unit,
+            charts: self.charts,
+            environment: self.environment.as_ref(),
+            templated: &self.templated,
+        }
     }
 
     fn programs(&self) -> impl Iterator<Item = Program> {
@@ -89,7 +107,8 @@ impl<'a> Run<'a> {
 
     pub fn render(&self, unit: &Unit<'_>) {
         unit.set_root(self.chart.manifest.map(|_| self.chart.directory.as_str().into()));
-        let root = objects::root(unit, self.chart, self.values().of(self.chart));
+        let values = self.values().of(self.chart);
+        let root = objects::root(unit, self.chart, values.clone());
         for program in self.programs() {
             let is_partial = is_partial(self.path(program.file));
             if self.chart.is_library || is_partial && self.chart.manifest.is_none() {
@@ -106,14 +125,74 @@ impl<'a> Run<'a> {
                 check_functions(unit, &ENGINE, &program, removed);
             }
         }
-        let (outputs, trace) = unit.traced(|| self.outputs(&root));
+        let (environments, renders) = self.renders(values);
+        let by_default = || renders.iter().filter(|render| render.environment.is_none());
+        let ((), trace) = unit.traced(|| {
+            for render in by_default() {
+                render.trace.bad_names.iter().for_each(|bad| unit.add_bad_name(bad.clone()));
+                render.trace.stops.iter().for_each(|stop| unit.add_stop(stop.clone()));
+            }
+        });
         if self.chart.manifest.is_some() && !self.chart.is_library {
             let is_broken = self.programs().any(|program| !program.template.errors.is_empty());
             let templates = (!is_broken).then(|| self.named.names());
-            faults::report(&self.values(), self.chart, &self.uses, &trace, templates.as_deref());
+            let deployed = Deployed { environments: &environments, renders: &renders };
+            faults::report(&self.values(), self.chart, &self.uses, &trace, &deployed, templates.as_deref());
         }
         trace.stops.into_iter().for_each(|stop| unit.add_stop(stop));
-        outputs.into_iter().for_each(|(file, output)| unit.add_site(self.site(file, output)));
+        for Render { file, environment, alike, output, .. } in renders {
+            let environment = environment.map(|index| &environments[index].0);
+            let alike = alike.into_iter().filter(|_| environment.is_some());
+            let alike =
+                alike.map(|(index, places)| Alike { environment: environments[index].0.name().clone(), places });
+            unit.add_site(Site {
+                environment: environment.map(|it| it.name().clone()),
+                alike: alike.collect(),
+                ..self.site(file, output, environment)
+            });
+        }
+    }
+
+    /// The environments that install the chart, each with what it gives, and the renders with `defaults` and with those.
+    fn renders(&self, defaults: Value) -> (Vec<(Environment<'a>, Value)>, Vec<Render>) {
+        let has_all = self.unit.policy.settings.environment.is_none() && !self.chart.is_library;
+        let all = if has_all { self.charts.environments(self.chart) } else { Vec::new() };
+        self.reading.is_on.set(!all.is_empty());
+        let mut by_file = Vec::from_iter(self.manifests().map(|file| (file, Vec::<Render>::new())));
+        let mut add = |environment: Option<usize>, values: Value| {
+            let root = objects::root(self.unit, self.chart, values.clone());
+            for (file, renders) in &mut by_file {
+                let alike =
+                    renders.iter_mut().find_map(|it| Some(((environment?, self.reading.likeness(it, &values)?), it)));
+                if let Some((alike, render)) = alike {
+                    render.alike.push(alike);
+                    continue;
+                }
+                let (output, trace) = self.unit.traced(|| self.output(*file, &root));
+                let (file, read, values) = (*file, self.reading.take(), values.clone());
+                renders.extend(output.map(|output| Render {
+                    file,
+                    environment,
+                    alike: Vec::new(),
+                    output,
+                    trace,
+                    values,
+                    read,
+                }));
+            }
+        };
+        add(None, defaults);
+        let (values, mut environments) = (self.values(), Vec::new());
+        for environment in all {
+            let given = values.given_by(environment.release);
+            if values.is_enabled(self.chart, &environment, &given) {
+                let own = values.in_environment(self.chart, &environment, &given);
+                add(Some(environments.len()), values.refined(self.chart, &own));
+                let given = part_for(&given, &environment.keys());
+                environments.push((environment, given));
+            }
+        }
+        (environments, by_file.into_iter().flat_map(|(_, renders)| renders).collect())
     }
 
     /// What each template writes with these settings over the defaults.
@@ -122,12 +201,18 @@ impl<'a> Run<'a> {
     }
 
     fn outputs(&self, root: &Value) -> Vec<(FileId, Value)> {
+        self.manifests().filter_map(|file| Some((file, self.output(file, root)?))).collect()
+    }
+
+    /// The templates that Helm writes something for.
+    fn manifests(&self) -> impl Iterator<Item = FileId> {
         let files = self.programs().map(|program| program.file);
-        let output = |file| {
-            let interpreter = Interpreter::new(self.unit, &ENGINE, self, file);
-            Some((file, self.named.output(&interpreter, &self.name_of(file), root)?))
-        };
-        files.filter(|&file| !self.chart.is_library && !is_partial(self.path(file))).filter_map(output).collect()
+        files.filter(|&file| !self.chart.is_library && !is_partial(self.path(file)))
+    }
+
+    fn output(&self, file: FileId, root: &Value) -> Option<Value> {
+        let (interpreter, name) = (Interpreter::new(self.unit, &ENGINE, self, file), self.name_of(file));
+        self.reading.of_template(&Value::str(name.clone()), || self.named.output(&interpreter, &name, root))
     }
 
     /// For named templates with no known caller.
@@ -141,7 +226,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn site(&self, file: FileId, output: Value) -> Site {
+    fn site(&self, file: FileId, output: Value, environment: Option<&Environment<'_>>) -> Site {
         let is_one_off = hooks::is_one_off(self.unit, &output);
         let site = |sink| Site { template: Some(file), ..Site::new(&ENGINE, output, sink) };
         if self.path(file).ends_with("NOTES.txt") {
@@ -154,7 +239,7 @@ impl<'a> Run<'a> {
             format: Some(&KUBERNETES),
             documentation: Some(self.documentation()),
             keeps_first: is_one_off,
-            exact: self.exact(file),
+            exact: self.exact(file, environment),
             on_change: checksums
                 .map(|&(_, at)| Related { at, message: "each change rolls these pods".to_owned() })
                 .collect(),
@@ -162,11 +247,15 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn exact(&self, file: FileId) -> Option<Exact> {
+    fn exact(&self, file: FileId, environment: Option<&Environment<'_>>) -> Option<Exact> {
         let index = self.charts.all.iter().position(|chart| std::ptr::eq(chart, self.chart))?;
         let charts = Charts { all: self.charts.all.clone(), ..Charts::default() };
+        let environment = environment.map(CacheKey::of);
         Some(Rc::new(move |unit: &Tracker<'_>, reach: &mut Reach| {
-            let rendered = Trials::new(unit, &charts, &charts.all[index]).complete(reach)?;
+            let (all, trials) =
+                (charts.environments(&charts.all[index]), Trials::new(unit, &charts, &charts.all[index]));
+            let own = environment.as_ref().and_then(|key| all.iter().find(|it| CacheKey::of(it) == *key));
+            let rendered = own.into_iter().fold(trials, Trials::within).complete(reach)?;
             rendered.outputs.iter().find(|(own, _)| *own == file).map(|(_, output)| output.clone())
         }))
     }
@@ -251,17 +340,19 @@ impl Scope for Run<'_> {
 
     fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
         self.uses.field_read(interpreter, read);
+        self.reading.field_read(read);
     }
 
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         [&SPRIG_ARGUMENTS, &ARGUMENTS].iter().for_each(|arguments| arguments.check(interpreter, call));
         self.uses.call(interpreter, call);
+        self.reading.call(call);
         match (call.name.as_str(), &call.arguments[..]) {
             ("include" | "template", [name, ..]) => {
                 let file = name.constant().filter(|name| name.contains("/templates/"));
                 self.includers.borrow_mut().extend(file.map(|name| (name, call.spot.at)));
                 self.named.check_name(interpreter, call);
-                Some(self.named.call(interpreter, call))
+                Some(self.reading.of_template(name, || self.named.call(interpreter, call)))
             }
             ("APIVersions.Has", [name]) => name.constant().map(|name| objects::has_api(&name)),
             ("tpl", [text, _]) => {

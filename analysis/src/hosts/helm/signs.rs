@@ -8,6 +8,7 @@ use super::names::Uses;
 use crate::evidence::{Evidence, slips};
 use crate::examples::Examples;
 use crate::paths::{file_name, has_extension};
+use crate::resources::releases::Layer;
 use crate::tracker::{BadName, Fault, NameKind, Tracker};
 use crate::value::{Ask, Key, SettingPath, Value};
 use crate::{FileId, Location};
@@ -42,13 +43,14 @@ impl<'a> Signs<'a> {
         let mut absent: Vec<Name> = names.flatten().filter_map(Node::text).map(Name::from).collect();
         let packed =
             unit.under(&format!("{}/charts", chart.directory)).filter(|file| has_extension(file.path(), &["tgz"]));
+        let packed = packed.filter(|file| unit.under(file.path()).next().is_none());
         absent.extend(packed.filter_map(|file| Some(file_name(file.path()).rsplit_once('-')?.0.into())));
         Self {
             unit,
             chart,
             uses,
             absent,
-            imports_values: declared.iter().any(|node| node.get("import-values").is_some()),
+            imports_values: declared.iter().any(|node| node.get("import-values").is_some() && !is_at_hand(&node)),
         }
     }
 
@@ -80,9 +82,22 @@ impl<'a> Signs<'a> {
         (!is_open).then_some(BadName { may_be_supplied, ..bad })
     }
 
+    fn is_anothers(&self, path: &SettingPath) -> bool {
+        matches!(path.keys()[0], Key::Name(top) if self.absent.contains(top) || top == "global" && !self.chart.parents.is_empty())
+    }
+
+    /// Whether the render fails for want of a setting that only the chart's users can supply.
+    pub fn is_left_to_users(&self, bad: &BadName) -> bool {
+        let holder = bad.holder.as_ref().and_then(Value::setting);
+        matches!(bad.fault, Fault::NoParent(_) | Fault::NoFields(_) | Fault::Refused(_))
+            && !self.imports_values
+            && !self.uses.may_have_added(bad)
+            && holder.is_some_and(|holder| !self.is_anothers(&holder.child(Key::Name(bad.name.clone()))))
+    }
+
     fn of_setting(&self, bad: BadName, holder: &SettingPath) -> Option<BadName> {
         let path = holder.child(Key::Name(bad.name.clone()));
-        let is_anothers = matches!(path.keys()[0], Key::Name(top) if self.absent.contains(top) || top == "global" && !self.chart.parents.is_empty());
+        let is_anothers = self.is_anothers(&path);
         let is_fatal_slip = bad.fault != Fault::Tolerated && bad.nearest.is_some();
         if is_anothers || self.imports_values && bad.nearest.is_none() || !is_fatal_slip && self.is_documented(&path) {
             return None;
@@ -132,21 +147,21 @@ impl<'a> Signs<'a> {
             || readme.is_some_and(|file| shows(file.id(), Examples::in_tables))
     }
 
-    /// The keys of another values file that nothing reads, beside a twin in the defaults that something does.
-    pub fn unread(&self, file: FileId, given: &Node, defaults: &Node, path: &SettingPath, found: &mut Vec<BadName>) {
+    /// The keys of an environment that nothing reads, beside a twin in the defaults that something does.
+    pub fn unread(&self, given: &Layer, defaults: &Node, path: &SettingPath, found: &mut Vec<BadName>) {
         let is_read = |key: &str| self.uses.read.borrow().contains_key(&path.child(Key::Name(key.into())));
-        for (key, value) in given.entries() {
-            let Some(name) = key.text() else { continue };
+        for (name, at, value) in given.entries() {
+            let name = name.as_str();
             let own = path.child(Key::Name(name.into()));
             if let Some(default) = defaults.get(name) {
-                self.unread(file, value, default, &own, found);
+                self.unread(value, default, &own, found);
             } else if !is_read(name) && !self.absent.iter().any(|absent| absent == name) {
                 let twins = defaults
                     .entries()
                     .iter()
                     .filter_map(|(key, _)| key.text())
                     .filter(|twin| is_read(twin) && given.get(twin).is_none());
-                let bad = BadName::new(NameKind::Field, name.into(), Location { file, span: key.span }, Fault::Unread);
+                let bad = BadName::new(NameKind::Field, name.into(), *at, Fault::Unread);
                 let bad = BadName { evidence: Some(Evidence::NearTwin), ..bad }.near(self.unit, twins.map(Name::from));
                 found.extend(Some(bad).filter(|bad| bad.nearest.is_some() && !self.is_documented(&own)));
             }
