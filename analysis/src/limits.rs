@@ -132,6 +132,7 @@ pub(crate) const PARSED_NODES: u32 = 2000;
 pub(crate) const PRINTED_NODES: usize = 2000;
 /// The numbers of a range.
 pub(crate) const RANGE_ITEMS: usize = 16;
+pub(crate) const PREVIEWED_RANGE: usize = 4096;
 /// The spellings of a path, and the steps to find them. Past either, it has an unknown part.
 pub(crate) const PATTERNS: usize = 48;
 pub(crate) const PATTERN_STEPS: u32 = 2000;

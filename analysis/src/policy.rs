@@ -18,6 +18,8 @@ pub fn format_ids() -> Vec<&'static str> {
 
 pub(crate) struct Policy {
     pub settings: Settings,
+    /// Set for a preview: the map that the user lays over the data.
+    pub overrides: Option<serde_json::Value>,
     templates: GlobSet,
     excluded: GlobSet,
     formats: GlobSet,
@@ -65,6 +67,7 @@ impl Policy {
             public: globs(&settings.public_names, true),
             safe: globs(&settings.safe_names, true),
             settings: settings.clone(),
+            overrides: None,
         }
     }
 

@@ -1,10 +1,11 @@
 //! What an analysis gives back. No text here holds a secret's value, but that of an edit: see `shown_edits`.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::evidence::{Evidence, Heuristics, Strength};
 pub use crate::fix::Effect;
-use crate::snapshot::Location;
+use crate::snapshot::{FileId, Location};
 use crate::source::{Edit, Link, Related, Subject, TemplateSummary};
 pub use crate::value::MadeUp;
 
@@ -295,4 +296,32 @@ impl Finding {
             self.heuristics.extend(evidence.heuristic());
         }
     }
+}
+
+/// What some templates render to.
+#[derive(Debug, Default)]
+pub struct Previews {
+    pub renders: Vec<Preview>,
+    /// Those of the overrides' first keys that something has read.
+    pub used_overrides: BTreeSet<String>,
+    /// What `Settings::environment` can be for them.
+    pub environments: BTreeSet<String>,
+}
+
+/// One render of a template. The text has a placeholder for all that is secret or unknown.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Preview {
+    pub file: FileId,
+    pub host: &'static str,
+    /// The task or resource.
+    pub rendered_at: Option<Location>,
+    /// False for a template that nothing renders with this data.
+    pub is_linked: bool,
+    pub environment: Option<String>,
+    /// A phrase: "written to /etc/app.yml".
+    pub sink: String,
+    pub text: String,
+    /// Where a branch is undecided, or the render fails.
+    pub notes: Vec<Related>,
+    pub is_refused: bool,
 }

@@ -14,6 +14,7 @@ mod lsp;
 mod output;
 mod overwrite;
 mod paths;
+mod preview;
 mod project;
 mod secrets;
 mod suggest;
@@ -43,6 +44,8 @@ struct Arguments {
 enum Command {
     /// Check templates, and the files that render them
     Check(Box<check::Arguments>),
+    /// Print what a template renders to, with secrets masked. It runs nothing
+    Preview(preview::Arguments),
     /// List each secret and every place where it lands, without its value
     Secrets(secrets::Arguments),
     /// Explain a rule or a family, or list all rules
@@ -80,6 +83,7 @@ fn main() -> ExitCode {
         Command::Explain { heuristics: true, .. } => print(&explain::heuristics()),
         Command::Explain { rule, .. } => explain::run(rule.as_deref()),
         Command::Inspect(arguments) => on_workers(|| inspect::run(&arguments)),
+        Command::Preview(arguments) => on_workers(|| preview::run(&arguments)),
         Command::Secrets(arguments) => on_workers(|| secrets::run(&arguments)),
         Command::Lsp(_) => lsp::run(),
         Command::Schema => print(&format!("{:#}\n", config::schema::schema())),

@@ -8,6 +8,7 @@ mod lone;
 mod merge;
 mod outcome;
 mod packed;
+mod preview;
 mod rerun;
 mod results;
 mod secrets;

@@ -2,15 +2,16 @@
 
 mod description;
 mod notation;
+pub(crate) mod print;
 mod spelling;
 mod table;
 
 use std::sync::LazyLock;
 
 pub(crate) use description::{Description, Descriptions};
-pub(crate) use notation::{Floats, Notation, Strings};
+pub(crate) use notation::{Floats, Notation, Strings, Undefined};
 pub(crate) use spelling::{Code, FixSyntax, Intent, NullBecomes, Part, backslash_replacements, backslashed};
-pub(crate) use table::{Effect, Row, Table, filter, function, method, row, signatures, test};
+pub(crate) use table::{Compute, Effect, Row, Table, filter, function, method, row, signatures, test};
 
 pub(crate) struct Engine {
     /// The host's id: "ansible".

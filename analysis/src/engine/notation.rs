@@ -1,5 +1,6 @@
 //! How an engine prints a value that is no string.
 
+use super::print::YamlWriter;
 use crate::escape::Escape;
 use std::cell::Cell;
 
@@ -20,6 +21,20 @@ pub(crate) struct Notation {
     pub list: [&'static str; 3],
     pub map: [&'static str; 3],
     pub key_separator: &'static str,
+    pub undefined: Undefined,
+    /// The library that writes its YAML, where one call has no options.
+    pub yaml: Option<YamlWriter>,
+    /// The quotient of two integers is one.
+    pub divides_whole: bool,
+}
+
+/// What becomes of a name that nothing defines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Undefined {
+    Refused,
+    Null,
+    /// It is null, unless the machine or the server has it.
+    Open,
 }
 
 /// How a string inside a collection is printed.
@@ -29,6 +44,8 @@ pub(crate) enum Strings {
     /// Single quotes, unless it holds one and no double quote.
     Python,
     DoubleQuoted,
+    /// Double quotes, in which nothing is left to interpolate.
+    Ruby,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +67,9 @@ impl Notation {
         list: ["[", ", ", "]"],
         map: ["{", ", ", "}"],
         key_separator: ": ",
+        undefined: Undefined::Refused,
+        yaml: None,
+        divides_whole: false,
     };
 
     /// The text that the engine writes for a constant.
@@ -61,7 +81,17 @@ impl Notation {
         }
     }
 
-    fn inner(&self, data: &serde_json::Value) -> String {
+    /// In JSON or YAML, where Go spells out a float's digits.
+    pub fn serialised_number(&self, number: &serde_json::Number) -> String {
+        match number.as_f64().filter(|_| number.is_f64()) {
+            Some(float) if self.floats.keeps_point => self.float(float),
+            Some(float) => float.to_string(),
+            None => number.to_string(),
+        }
+    }
+
+    /// The same inside a collection.
+    pub fn inner(&self, data: &serde_json::Value) -> String {
         use serde_json::Value::*;
         let enclosed =
             |[open, between, close]: [&str; 3], items: Vec<_>| format!("{open}{}{close}", items.join(between));
@@ -82,14 +112,25 @@ impl Notation {
     }
 
     fn string(&self, text: &str) -> String {
-        match self.strings {
-            Strings::Bare => text.to_owned(),
-            Strings::Python if !text.contains('\'') || text.contains('"') => {
-                let escaped = text.replace('\\', "\\\\").replace('\'', "\\'").replace('\n', "\\n").replace('\t', "\\t");
-                format!("'{escaped}'")
-            }
-            Strings::Python | Strings::DoubleQuoted => Escape::JSON.apply(text),
-        }
+        let quote = match self.strings {
+            Strings::Bare => return text.to_owned(),
+            Strings::DoubleQuoted => return Escape::JSON.apply(text),
+            Strings::Python if !text.contains('\'') || text.contains('"') => '\'',
+            Strings::Python | Strings::Ruby => '"',
+        };
+        let is_ruby = matches!(self.strings, Strings::Ruby);
+        let written = |(at, c): (usize, char)| match c {
+            '\n' | '\r' | '\t' | '\\' => c.escape_default().to_string(),
+            _ if c == quote => format!("\\{c}"),
+            '#' if is_ruby && text[at + 1..].starts_with(['{', '$', '@']) => "\\#".to_owned(),
+            '\x1b' if is_ruby => "\\e".to_owned(),
+            '\x7f' if is_ruby => "\\x7F".to_owned(),
+            '\u{2028}' | '\u{2029}' => format!("\\u{:04x}", u32::from(c)),
+            _ if c.is_control() && is_ruby => format!("\\u{:04X}", u32::from(c)),
+            _ if c.is_control() => format!("\\x{:02x}", u32::from(c)),
+            _ => c.to_string(),
+        };
+        format!("{quote}{}{quote}", text.char_indices().map(written).collect::<String>())
     }
 
     fn float(&self, value: f64) -> String {

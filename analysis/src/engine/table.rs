@@ -29,11 +29,15 @@ pub(crate) enum Effect {
     Runs(fn(&mut Interpreter<'_>, &Call) -> crate::value::Value),
 }
 
+/// Works out a call for a preview, with its arguments as they are written. `None` leaves it to the effect.
+pub(crate) type Compute = fn(&mut Interpreter<'_>, &Call) -> Option<crate::value::Value>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Row {
     names: Cow<'static, str>,
     style: Option<CallStyle>,
     pub effect: Effect,
+    pub compute: Option<Compute>,
     pub alphabet: Option<Alphabet>,
     pub reads: Option<Source>,
     pub expected: bool,
@@ -142,6 +146,10 @@ impl Row {
     #[inline(never)]
     pub fn spells(self, alphabet: Alphabet) -> Self {
         Self { alphabet: Some(alphabet), ..self.returns(Kind::Text) }
+    }
+
+    pub fn computed_by(self, compute: Compute) -> Self {
+        Self { compute: Some(compute), ..self }
     }
 
     pub fn reads(self, source: Source) -> Self {

@@ -183,6 +183,12 @@ pub(crate) fn is_key_file(name: &str) -> bool {
     is_key && !Class::PublicFile.occurs_in(name)
 }
 
+/// Whether all of a file of this name is a key or a password, with no setting's name to tell so.
+pub(crate) fn is_secret_file(name: &str) -> bool {
+    let stem = name.strip_suffix(".txt").unwrap_or(name);
+    is_key_file(name) || Class::CredentialFile.has(name) || meaning(stem).is_secret()
+}
+
 pub(crate) fn is_public_key(name: &str) -> bool {
     ends_in(name, "key") && matches!(words(name)[..], [.., kind, _] if Class::Public.has(kind))
 }

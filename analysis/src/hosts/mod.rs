@@ -63,6 +63,11 @@ pub(crate) trait Project: Send + Sync {
     /// Takes in the new entries of a file that the loading gave to `Unit::index`, in place of a new loading.
     fn reindex(&mut self, _file: FileId, _: &Unit<'_>) {}
 
+    /// The one unit that renders a template, where the loading tells that.
+    fn owner(&self, _template: FileId) -> Option<usize> {
+        None
+    }
+
     /// Whether the file is the project's own, as a template or otherwise, so that it is never analysed alone.
     fn claims(&self, file: &File) -> bool;
 }

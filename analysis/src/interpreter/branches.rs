@@ -91,6 +91,11 @@ struct Outcome {
 
 impl Interpreter<'_> {
     pub fn truth(&self, value: &Value) -> Truth {
+        if self.unit.is_preview()
+            && let Some(truth) = self.truth_of_text(value)
+        {
+            return truth;
+        }
         if value.alternatives().iter().all(is_filled_here) {
             return Truth::Always(true);
         }
@@ -177,6 +182,9 @@ impl Interpreter<'_> {
             branch.arms.push(outcome.arm);
         }
         self.locals.merge(&changes);
+        if self.unit.is_preview() {
+            self.locals.doubt(&changes);
+        }
         let value = (!values.is_empty())
             .then(|| Value::by_condition(values).weakened(Standing::Data).depending_on(&branch.reads));
         if branch.arms.iter().any(|arm| !arm.pieces.is_empty()) {

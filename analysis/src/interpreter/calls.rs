@@ -148,7 +148,7 @@ impl Interpreter<'_> {
         self.dispatch(call).0
     }
 
-    fn dispatch(&mut self, mut call: Call) -> (Value, Option<&'static Row>) {
+    fn dispatch(&mut self, call: Call) -> (Value, Option<&'static Row>) {
         let scope = self.scope;
         if let Some(value) = scope.call(self, &call) {
             if call.arguments.iter().flat_map(Value::alternatives).any(Value::is_computed_name) {
@@ -162,11 +162,14 @@ impl Interpreter<'_> {
         let Some(row) = self.engine.functions.find(&call.name, call.style) else {
             return (self.unknown_function(&call), None);
         };
-        if row.subject_last && !call.arguments.is_empty() {
-            call.arguments.rotate_right(1);
-            call.spots.rotate_right(1);
-        }
-        (self.run_row(row, &call), Some(row))
+        let run = |this: &mut Self, mut call: Call| {
+            if row.subject_last && !call.arguments.is_empty() {
+                call.arguments.rotate_right(1);
+                call.spots.rotate_right(1);
+            }
+            this.run_row(row, &call)
+        };
+        (if self.unit.is_preview() { self.computed(call, row.compute, run) } else { run(self, call) }, Some(row))
     }
 
     fn run_row(&mut self, row: &Row, call: &Call) -> Value {
@@ -227,7 +230,8 @@ impl Interpreter<'_> {
         let function = &closure.function;
         let address = Arc::as_ptr(function).addr();
         let given = || arguments.iter().chain(named.iter().map(|(_, value)| value)).cloned().collect();
-        if !self.active.enter(address, limits::RECURSION, given) {
+        let free = self.free_calls(limits::RECURSION);
+        if !self.active.enter(address, free, given) {
             return unfinished();
         }
         self.unit.part_of(closure.file);

@@ -24,6 +24,7 @@ impl Interpreter<'_> {
             ExprKind::Binary(Operator::Or, left, right) => self.short_circuit(left, right, true),
             _ => {
                 let value = self.expression(expr);
+                let value = if self.unit.is_preview() { self.needed(value, self.at(expr.span)) } else { value };
                 let condition = self.when_true(&value, self.at(expr.span));
                 (value, condition)
             }
@@ -57,6 +58,9 @@ impl Interpreter<'_> {
     /// Notes that the code itself refuses to go on here, where the condition holds, as `fail` does.
     pub fn stop(&self, condition: Condition) {
         if !self.trial && !self.is_rescued {
+            if matches!(condition, Condition::Always(true)) {
+                self.unit.note_refusal(&Default::default());
+            }
             self.unit.add_stop(self.condition().and(condition));
         }
     }

@@ -12,6 +12,12 @@ use crate::value::{Derivation, Facts, Kind, Map, Shape, Spot, Standing, Value};
 impl Interpreter<'_> {
     /// Evaluates an expression of the current file.
     pub fn expression(&mut self, expr: &Expr) -> Value {
+        let value = self.evaluated(expr);
+        if self.unit.is_preview() { self.previewed(expr, value) } else { value }
+    }
+
+    #[inline]
+    fn evaluated(&mut self, expr: &Expr) -> Value {
         let at = self.at(expr.span);
         if !self.unit.spend(1, at) {
             return unfinished();
@@ -36,6 +42,7 @@ impl Interpreter<'_> {
             }
             ExprKind::Index(whole, key) => {
                 let (holder, index) = (self.expression(whole), self.expression(key));
+                let index = if self.unit.is_preview() { self.folded(&index) } else { index };
                 let value = self.index(&holder, &index, self.spot(expr));
                 if let (ExprKind::Str(name), false) = (&key.kind, self.trial) {
                     let at = self.at(key.span);
@@ -72,7 +79,11 @@ impl Interpreter<'_> {
             },
             ExprKind::Binary(operator, left, right) => {
                 let operands = [left, right].map(|side| (self.expression(side), self.spot(side)));
-                super::operators::apply(*operator, operands)
+                if self.unit.is_preview() {
+                    self.operate_exactly(*operator, operands)
+                } else {
+                    super::operators::apply(*operator, operands)
+                }
             }
             ExprKind::Conditional(conditional) => self.conditional(conditional),
             ExprKind::Capture(body) => {
@@ -105,9 +116,14 @@ impl Interpreter<'_> {
         }
     }
 
+    /// A preview prints keys and names, so there a secret is neither.
+    pub(super) fn key_of(&self, key: &Value) -> Option<Name> {
+        key.constant().filter(|_| !(self.unit.is_preview() && key.has_secret()))
+    }
+
     /// A map of these keys and values. What a key's name says goes to its value.
     pub fn map_of(&self, pairs: impl IntoIterator<Item = (Value, Value)>) -> Value {
-        Value::keyed(pairs.into_iter().map(|(key, value)| match key.constant() {
+        Value::keyed(pairs.into_iter().map(|(key, value)| match self.key_of(&key) {
             Some(key) => (Some(key.clone()), self.named(value, &key, None)),
             None => (None, value),
         }))
@@ -139,6 +155,7 @@ impl Interpreter<'_> {
             None => {
                 let scope = self.scope;
                 let value = scope.variable(self, name, spot).unwrap_or_else(Value::absent);
+                let value = self.as_set(name, value);
                 let is_undefined = matches!(value.shape(), Shape::Undefined);
                 if is_undefined && self.unresolved(NameKind::Variable, name, spot.at, || self.names()) {
                     return unfinished();
@@ -174,7 +191,14 @@ impl Interpreter<'_> {
                 let scope = self.scope;
                 let longer = || Value::of(Shape::Handle(format_smolstr!("{handle}.{key}")));
                 let field = scope.field(self, handle, &Value::str(key.clone()), spot).unwrap_or_else(longer);
+                let field = if self.unit.is_preview() { self.as_set(&format!("{handle}.{key}"), field) } else { field };
                 whole.facts().origin.into_iter().fold(field, Value::defined_at)
+            }
+            Shape::Map(_)
+                if self.unit.is_preview()
+                    && let Some(value) = self.scope.method(self, whole, key) =>
+            {
+                value
             }
             _ => whole.field(key),
         });
@@ -193,7 +217,7 @@ impl Interpreter<'_> {
         if key.alternatives().iter().any(Value::is_computed_name) && whole.alternatives().iter().any(has_entries) {
             self.unit.note_lookup();
         }
-        let found = key.each(|key| match (key.integer(), key.constant(), whole.shape()) {
+        let found = key.each(|key| match (key.integer(), self.key_of(key), whole.shape()) {
             (Some(index), ..) => whole.item(index).weakened(key.standing()),
             (_, Some(name), _) => self.field(whole, &name, spot).weakened(key.standing()),
             (.., Shape::Handle(handle)) => {
@@ -208,6 +232,7 @@ impl Interpreter<'_> {
 
     fn slice(&mut self, slice: &Slice, spot: Spot) -> Value {
         let subject = self.expression(&slice.subject);
+        let subject = if self.unit.is_preview() { self.folded(&subject) } else { subject };
         let [start, end, step] =
             [&slice.start, &slice.end, &slice.step].map(|b| b.as_ref().map(|b| self.expression(b)));
         let bounds = (start.map_or(Some(0), |start| start.integer()), end.map_or(Some(i64::MAX), |end| end.integer()));
@@ -226,6 +251,7 @@ impl Interpreter<'_> {
             },
             Shape::List(list) => match range(list.items.len()).filter(|_| list.rest.is_none()) {
                 Some(range) => value.reshaped(Value::list(list.items[range].to_vec(), None).shape().clone()),
+                None if self.unit.is_preview() => Value::derived(Kind::List, [value]),
                 None => value.clone().weakened(Standing::Data),
             },
             Shape::Text(_) | Shape::Escaped(_) => Value::derived(Kind::Text, [value]),

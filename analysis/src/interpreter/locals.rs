@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Interpreter;
 use crate::Location;
-use crate::value::{Condition, Map, Value};
+use crate::value::{Condition, Map, Shape, Standing, Value};
 
 /// So many variables are found faster without an index.
 const SCANNED: usize = 64;
@@ -158,6 +158,16 @@ impl Locals {
         self.refinements.truncate(to.refinements);
         self.pairs.retain(|(index, _)| *index < to.stack);
         Changes { changed, added, ..Changes::default() }
+    }
+
+    /// Makes vague what the arms have changed, since `merge` keeps the items that only one of them adds.
+    pub fn doubt(&mut self, arms: &[Changes]) {
+        for (index, _) in arms.iter().flat_map(|arm| &arm.changed) {
+            let value = &self.stack[*index].value;
+            if matches!(value.shape(), Shape::List(_)) || arms.len() == 1 {
+                self.set(*index, value.clone().weakened(Standing::Vague));
+            }
+        }
     }
 
     /// Makes each variable what any of the arms left it as.

@@ -76,6 +76,9 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn repeat(&mut self, each: &Loop) {
+        if self.unit.is_preview() {
+            return self.repeat_exactly(each);
+        }
         let iterable = self.expression(&each.iterable);
         // `{}` as the fallback for a list gives no items, and so says nothing of their shape.
         let has_list = iterable.alternatives().iter().any(|value| value.kind() == Kind::List);

@@ -10,6 +10,7 @@ mod narrowing;
 mod operators;
 mod order;
 mod parameters;
+mod preview;
 mod questions;
 mod recursion;
 mod references;
@@ -77,6 +78,11 @@ pub(crate) trait Scope {
 
     /// A field of a `Shape::Handle`. Without an answer it is a handle with a longer name.
     fn field(&self, _interpreter: &mut Interpreter<'_>, _handle: &str, _key: &Value, _spot: Spot) -> Option<Value> {
+        None
+    }
+
+    /// For a preview: a method of a map that is written as one of its fields.
+    fn method(&self, _interpreter: &Interpreter<'_>, _map: &Value, _name: &str) -> Option<Value> {
         None
     }
 

@@ -6,7 +6,7 @@ use super::Interpreter;
 use crate::Location;
 use crate::evidence::slips;
 use crate::tracker::{BadName, Fault, NameKind, Refusal, Unresolved};
-use crate::value::Value;
+use crate::value::{Condition, Value};
 
 /// `holder.key` in the code.
 pub(crate) struct FieldRead<'r> {
@@ -36,6 +36,10 @@ impl Interpreter<'_> {
     /// Reports a name as wrong where the running code is reached, and the name's own condition holds.
     pub fn report(&self, name: BadName) {
         if !self.trial && !self.is_rescued {
+            let is_sure = matches!(name.reached, Condition::Always(true)) && name.evidence.is_none();
+            if is_sure && !matches!(name.fault, Fault::Tolerated | Fault::Unread) {
+                self.unit.note_refusal(&name.name);
+            }
             self.unit.add_bad_name(BadName { reached: self.condition().and(name.reached), ..name });
         }
     }
@@ -49,6 +53,7 @@ impl Interpreter<'_> {
                 reach: Some(Default::default()),
                 ..BadName::new(kind, name.clone(), at, Fault::NotInMap)
             };
+            self.unit.note_refusal(name);
             self.unit.add_bad_name(bad.near(self.unit, known()).relating(call, "rendered here"));
         }
         if !self.trial && self.unit.wants_links(at.file) {

@@ -115,7 +115,10 @@ impl Interpreter<'_> {
             ExprKind::Name(name) => return self.locals.bind(Local { name: name.clone(), value, at: None }, false),
             ExprKind::Group(inner) => return self.store(inner, value),
             ExprKind::Field(whole, key) => (whole, Some(key.clone())),
-            ExprKind::Index(whole, key) => (whole, self.expression(key).constant()),
+            ExprKind::Index(whole, key) => {
+                let key = self.expression(key);
+                (whole, self.key_of(&key))
+            }
             _ => return,
         };
         let value = match &key {

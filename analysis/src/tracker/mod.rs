@@ -8,6 +8,7 @@ mod mentions;
 mod needs;
 mod outline;
 mod parts;
+mod preview;
 mod record;
 mod references;
 
@@ -54,6 +55,7 @@ pub(crate) struct Tracker<'a> {
     chosen: Option<Name>,
     readers: RefCell<FxHashMap<FileId, Vec<Name>>>,
     is_exact: Cell<bool>,
+    previewing: preview::Previewing,
     depth: Cell<u32>,
     fuel: Cell<u32>,
     spent: Cell<u64>,
@@ -80,6 +82,7 @@ impl<'a> Tracker<'a> {
             chosen: policy.settings.environment.as_ref().map(Name::from),
             readers: RefCell::default(),
             is_exact,
+            previewing: Default::default(),
             depth,
             fuel,
             spent,

@@ -188,7 +188,7 @@ impl Tracker<'_> {
 
     /// Whether today's data is taken as fixed, so that one path is followed, as in a real render.
     pub fn is_exact(&self) -> bool {
-        self.is_exact.get()
+        self.is_exact.get() || self.is_preview()
     }
 
     pub fn exactly<T>(&self, work: impl FnOnce() -> T) -> T {

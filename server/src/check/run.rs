@@ -110,7 +110,7 @@ impl Run {
     }
 
     /// Loads the templates that the hosts have missed because git ignores them. False if there are none.
-    fn add_wanted(&mut self) -> bool {
+    pub fn add_wanted(&mut self) -> bool {
         let wanted = self.snapshot.take_wanted();
         let has_more = self.project.add_ignored(&wanted, &self.config.excluded);
         self.project.note_dangling(&wanted);

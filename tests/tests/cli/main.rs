@@ -13,6 +13,7 @@ mod limits;
 mod moved_rules;
 mod ordinary_files;
 mod output;
+mod preview;
 mod secrets;
 mod suppression;
 #[cfg(target_os = "linux")]

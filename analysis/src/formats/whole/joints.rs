@@ -82,9 +82,7 @@ pub(crate) fn joint(
     };
     let starts_statement = was_apart
         && match style {
-            Lines::Entries => {
-                entry_value(second).is_some() || second.starts_with("- ") || ends_document()
-            }
+            Lines::Entries => entry_value(second).is_some() || second.starts_with("- ") || ends_document(),
             Lines::Assignments => is_aligned && is_assignment(),
             Lines::Directives | Lines::Terminated => is_aligned && is_keyword(),
             Lines::Commands => is_aligned && (is_keyword() || is_glued && is_assignment()),

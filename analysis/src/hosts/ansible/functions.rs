@@ -1,5 +1,6 @@
 //! Ansible's engine: its filters and tests, how it prints, and how it spells a fix.
 
+mod exact;
 mod filters;
 mod networks;
 mod predicates;
@@ -18,7 +19,8 @@ pub(crate) static ENGINE: Engine = Engine {
     title: "Ansible",
     functions: LazyLock::new(|| {
         let computed = [filters::rows(), networks::rows(), predicates::rows()].into_iter().flatten();
-        Table::new(jinja::rows().chain(computed).chain(signatures(include_str!("functions/functions.toml"))), PREFIXES)
+        let own = computed.chain(signatures(include_str!("functions/functions.toml")));
+        Table::new(jinja::rows().chain(own.map(|row| row.computed_by(exact::compute))), PREFIXES)
     }),
     notation: &Notation { null: "", ..Notation::PYTHON },
     empty_is_false: true,

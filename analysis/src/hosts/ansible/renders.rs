@@ -181,7 +181,7 @@ impl Context<'_> {
             let steps: u64 = earlier.iter().map(|rendered| rendered.steps).sum();
             let is_spent = earlier.len() >= limits::TASK_RENDERS || steps >= limits::TASK_STEPS;
             let is_alike = |earlier: &Rendered| earlier.behaviour == Some(behaviour);
-            if earlier.iter().any(repeats) || is_spent && earlier.iter().any(is_alike) {
+            if earlier.iter().any(repeats) || is_spent && !unit.is_preview() && earlier.iter().any(is_alike) {
                 return;
             }
             let bounds = [(limits::RENDERS, earlier.len() as u64), (limits::STEPS, steps)];

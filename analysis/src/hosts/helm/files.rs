@@ -3,10 +3,11 @@
 use globset::GlobBuilder;
 
 use super::charts::Chart;
+use crate::evidence::{Evidence, names};
 use crate::interpreter::Call;
-use crate::paths::{below, join};
+use crate::paths::{below, file_name, join};
 use crate::tracker::{DirEntry, Tracker};
-use crate::value::{Alphabet, Kind, Standing, Value};
+use crate::value::{Alphabet, Kind, Secret, Standing, Value};
 use crate::{File, Location, Span};
 
 pub(super) fn call(unit: &Tracker<'_>, chart: &Chart, method: &str, call: &Call) -> Value {
@@ -15,7 +16,10 @@ pub(super) fn call(unit: &Tracker<'_>, chart: &Chart, method: &str, call: &Call)
     let is_kept = |file: &DirEntry<'_>| !is_ignored(file.path());
     match method {
         "Get" | "GetBytes" => {
-            let file = path.and_then(|path| unit.find(&join(&chart.directory, &path))).filter(is_kept);
+            let file = path.as_ref().and_then(|path| unit.find(&join(&chart.directory, path))).filter(is_kept);
+            if unit.is_preview() && chart.manifest.is_some() && path.is_some() && file.is_none() {
+                return Value::str("");
+            }
             file.inspect(|file| unit.link(call.spot_of(0).at, file.at(Span::default())))
                 .map_or_else(any_text, |file| text(unit, file))
         }
@@ -28,7 +32,17 @@ pub(super) fn call(unit: &Tracker<'_>, chart: &Chart, method: &str, call: &Call)
             };
             let entries = unit.under(&chart.directory).filter(is_kept).filter_map(entry);
             // The rest also stands for `AsConfig` and `AsSecrets`.
-            Value::map(entries.collect(), Some(any_text()))
+            Value::map(entries.collect(), (!unit.is_preview() || matcher.is_none()).then(any_text))
+        }
+        "Lines"
+            if unit.is_preview()
+                && let Some(file) = path.and_then(|path| unit.find(&join(&chart.directory, &path))) =>
+        {
+            let whole = text(unit, file);
+            whole.constant().map_or_else(
+                || call.derived(Kind::List),
+                |all| Value::list(all.split_terminator('\n').map(|line| whole.part(&Value::str(line))).collect(), None),
+            )
         }
         "Lines" => Value::list_of(Value::unknown(Kind::Text)),
         _ => call.derived(Kind::Any),
@@ -47,6 +61,9 @@ pub(super) fn whole(file: &File) -> Location {
 fn text(unit: &Tracker<'_>, file: DirEntry<'_>) -> Value {
     let file = unit.file(file.id());
     match file.content() {
+        Ok(content) if unit.is_preview() && names::is_secret_file(file_name(file.path())) => {
+            Value::str(content.text.as_str()).secret(&Secret::new(Evidence::FileName, None))
+        }
         Ok(content) => Value::str(content.text.as_str()).defined_at(whole(file)).weakened(Standing::Data),
         Err(_) => any_text(),
     }

@@ -16,7 +16,8 @@ pub(super) static ENGINE: Engine = Engine {
     host: "helm",
     title: "Helm",
     functions: LazyLock::new(|| {
-        Table::new(go::rows().filter(|row| row.reads != Some(Source::Environment)).chain(rows()), &[])
+        let own = rows().into_iter().map(|row| row.computed_by(super::preview::compute));
+        Table::new(go::rows().filter(|row| row.reads != Some(Source::Environment)).chain(own), &[])
     }),
     // Helm deletes `<no value>` from its output.
     notation: &Notation { null: "", ..go::NOTATION },

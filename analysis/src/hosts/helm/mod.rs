@@ -17,6 +17,7 @@ mod ignore;
 mod layers;
 mod names;
 mod objects;
+mod preview;
 mod references;
 mod renders;
 mod run;
@@ -77,6 +78,10 @@ impl Project for Charts {
 
     fn environments(&self, index: usize, _: &Unit<'_>) -> Vec<Name> {
         Self::environments(self, &self.all[index]).iter().map(|it| it.name().clone()).collect()
+    }
+
+    fn owner(&self, file: FileId) -> Option<usize> {
+        self.all.iter().position(|chart| chart.templates.contains(&file))
     }
 
     fn claims(&self, file: &File) -> bool {

@@ -1,11 +1,14 @@
 //! The dot that a chart's templates start with.
 
+use std::sync::LazyLock;
+
 use renderlint_parser::ast::ExprKind;
 use renderlint_parser::yaml::{Node, Schema, Typed};
 
 use super::charts::Chart;
 use crate::interpreter::FieldRead;
 use crate::libraries::go;
+use crate::tables::{self, Words};
 use crate::tracker::Tracker;
 use crate::value::{Alphabet, Kind, Misprint, Read, SettingPath, Shape, Source, Spot, Standing, Value};
 use crate::{Edit, Location, Span};
@@ -17,23 +20,48 @@ const RELEASE: &str = "Release";
 pub(super) const NAMES: [&str; 7] = ["Values", "Release", "Chart", "Files", "Template", "Capabilities", "Subcharts"];
 
 /// The cluster that `helm template` assumes is a recent one.
-const KUBERNETES: (&str, &str) = ("1", "34");
+const KUBERNETES: (&str, &str) = ("1", "36");
 
 fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     Value::map(fields.map(|(name, value)| (name.into(), value)).into(), None)
 }
 
 pub(super) fn root(unit: &Tracker<'_>, chart: &Chart, values: Value) -> Value {
+    let values = if unit.is_preview() { super::preview::without_nulls(&values) } else { values };
     let path = Value::spelled_with(Alphabet::only("/._-"));
     object([
         ("Values", values.as_setting(|| SettingPath::root(true))),
-        ("Release", Value::handle(RELEASE)),
+        ("Release", if unit.is_preview() { first_install() } else { Value::handle(RELEASE) }),
         ("Chart", metadata(unit, chart)),
         ("Files", Value::handle("Files")),
         ("Template", object([("BasePath", Value::str(base_path(chart))), ("Name", path)])),
         ("Capabilities", if unit.is_exact() { without_cluster() } else { Value::unknown(Kind::Map) }),
         ("Subcharts", Value::unknown(Kind::Map)),
     ])
+}
+
+/// As `helm template` has it.
+fn first_install() -> Value {
+    let switch = |holds| Value::of(Shape::Bool(holds));
+    object([
+        ("Name", Value::str("release-name")),
+        ("Namespace", Value::str("default")),
+        ("Service", Value::str("Helm")),
+        ("Revision", Value::int(1)),
+        ("IsInstall", switch(true)),
+        ("IsUpgrade", switch(false)),
+    ])
+}
+
+/// Only a preview tells a template its name, since named templates are run once for each dot.
+pub(super) fn in_template(unit: &Tracker<'_>, root: &Value, name: &str) -> Value {
+    if !unit.is_preview() {
+        return root.clone();
+    }
+    root.with_field(
+        Some(&"Template".into()),
+        &root.field("Template").with_field(Some(&"Name".into()), &Value::str(name)),
+    )
 }
 
 fn without_cluster() -> Value {
@@ -51,15 +79,12 @@ fn without_cluster() -> Value {
 
 /// Without a cluster, `.Capabilities.APIVersions.Has` knows only the built-in groups, and none of their kinds.
 pub(super) fn has_api(name: &str) -> Value {
-    let is_built_in = |group: &str| {
-        !group.contains('.') && group != "v1"
-            || group.ends_with(".k8s.io") && !group.starts_with("gateway.") && group != "autoscaling.k8s.io"
-    };
-    Value::of(Shape::Bool(match name.split('/').collect::<Vec<_>>()[..] {
-        [version] => version == "v1",
-        [group, _] => is_built_in(group),
-        _ => false,
-    }))
+    #[derive(serde::Deserialize)]
+    struct Apis {
+        versions: Words,
+    }
+    static APIS: LazyLock<Apis> = LazyLock::new(|| tables::load(include_str!("apis.toml")));
+    Value::of(Shape::Bool(APIS.versions.has(name)))
 }
 
 /// All fields of the built-in object that is read from, if it is one with a fixed set.
@@ -131,8 +156,16 @@ fn metadata(unit: &Tracker<'_>, chart: &Chart) -> Value {
     };
     let names =
         [("Name", "name"), ("Version", "version"), ("AppVersion", "appVersion"), ("Description", "description")];
-    let fields = names.map(|(name, key)| (name.into(), field(key)));
-    Value::map(fields.into(), Some(Value::unknown(Kind::Any))).weakened(Standing::Data)
+    let mut fields = Vec::from(names.map(|(name, key)| (name.into(), field(key))));
+    if unit.is_preview() {
+        let more = [("Home", "home"), ("Icon", "icon"), ("APIVersion", "apiVersion"), ("KubeVersion", "kubeVersion")];
+        fields.extend(more.map(|(name, key)| (name.into(), field(key))));
+        let annotations = documents.first().and_then(|root| root.get("annotations")).map_or(&[][..], Node::entries);
+        let annotations =
+            annotations.iter().filter_map(|(key, value)| Some((key.text()?.into(), Value::str(value.text()?))));
+        fields.push(("Annotations".into(), Value::map(annotations.collect(), None)));
+    }
+    Value::map(fields, Some(Value::unknown(Kind::Any))).weakened(Standing::Data)
 }
 
 /// What a string field gets for a bare number. A fraction keeps the digits of a 32-bit float.

@@ -18,7 +18,7 @@ use super::hooks;
 use super::names::Uses;
 use super::renders::{Reading, Render};
 use super::values::{Values, part_for};
-use super::{faults, files, objects, references};
+use super::{faults, files, objects, preview, references};
 use crate::cache_key::CacheKey;
 use crate::formats::KUBERNETES;
 use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
@@ -106,6 +106,12 @@ impl<'a> Run<'a> {
     }
 
     pub fn render(&self, unit: &Unit<'_>) {
+        if let Some(given) = unit.overridden("") {
+            let outputs = self.render_exactly(&Value::of_data(given, unit.policy));
+            return outputs
+                .into_iter()
+                .for_each(|(file, output)| unit.add_site(self.site(file, output, self.environment.as_ref())));
+        }
         unit.set_root(self.chart.manifest.map(|_| self.chart.directory.as_str().into()));
         let values = self.values().of(self.chart);
         let root = objects::root(unit, self.chart, values.clone());
@@ -212,6 +218,7 @@ impl<'a> Run<'a> {
 
     fn output(&self, file: FileId, root: &Value) -> Option<Value> {
         let (interpreter, name) = (Interpreter::new(self.unit, &ENGINE, self, file), self.name_of(file));
+        let root = &objects::in_template(self.unit, root, &name);
         self.reading.of_template(&Value::str(name.clone()), || self.named.output(&interpreter, &name, root))
     }
 
@@ -338,6 +345,10 @@ impl Scope for Run<'_> {
         objects::field(handle, &key.constant()?, spot)
     }
 
+    fn method(&self, interpreter: &Interpreter<'_>, map: &Value, name: &str) -> Option<Value> {
+        preview::method(interpreter, map, name)
+    }
+
     fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
         self.uses.field_read(interpreter, read);
         self.reading.field_read(read);
@@ -355,6 +366,7 @@ impl Scope for Run<'_> {
                 Some(self.reading.of_template(name, || self.named.call(interpreter, call)))
             }
             ("APIVersions.Has", [name]) => name.constant().map(|name| objects::has_api(&name)),
+            ("tpl", [_, _]) if self.unit.is_preview() => Some(preview::tpl(interpreter, call)),
             ("tpl", [text, _]) => {
                 // It refuses a collection, so a string is what it gets.
                 let strings = text.alternatives().iter().filter(|it| !matches!(it.kind(), Kind::List | Kind::Map));

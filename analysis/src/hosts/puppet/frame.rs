@@ -99,7 +99,7 @@ impl<'a> Frame<'a> {
             interpreter.bind("$title", as_identifier(title));
             for parameter in &defined.parameters {
                 let value = self.parameter(&mut interpreter, parameter, given(&parameter.name[1..]));
-                interpreter.bind(parameter.name.clone(), value);
+                interpreter.bind(parameter.name.clone(), interpreter.as_set(&parameter.name, value));
             }
             let last = interpreter.execute(&defined.body);
             self.publish(&interpreter);

@@ -9,6 +9,9 @@ use crate::value::{Kind, Shape, Standing, Value, representatives};
 /// The subject's items. An empty collection of data has the one that a user may add.
 fn items(interpreter: &Interpreter<'_>, call: &Call) -> Sequence {
     let mut list = Sequence::of(interpreter, call, &call.subject());
+    if interpreter.unit.is_preview() {
+        return list;
+    }
     let alike;
     (list.items, alike) = representatives(list.items, limits::LAMBDA_ITEMS, Value::behaviour);
     // One of them leaves the length unknown.
@@ -25,17 +28,24 @@ fn is_hash(call: &Call) -> bool {
 
 /// A block with two parameters takes a key and a value, or an index and an item.
 fn visit(interpreter: &mut Interpreter<'_>, call: &Call, item: &Value) -> Value {
+    visit_at(interpreter, call, item, Value::unknown(Kind::Any))
+}
+
+fn visit_at(interpreter: &mut Interpreter<'_>, call: &Call, item: &Value, index: Value) -> Value {
     let Some(block) = block(call) else { return item.clone() };
     let arguments = match block.function.parameters.len() {
         2 if is_hash(call) => vec![item.item(0), item.item(1)],
-        2 => vec![Value::unknown(Kind::Any), item.clone()],
+        2 => vec![index, item.clone()],
         _ => vec![item.clone()],
     };
     interpreter.invoke(block, &arguments, &[])
 }
 
 pub(super) fn map(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    items(interpreter, call).map(|item| visit(interpreter, call, &item)).into_value()
+    let (list, mut indices) = (items(interpreter, call), (0..).map(Value::int));
+    let is_known = interpreter.unit.is_preview() && list.rest.is_none();
+    let mut index = || indices.next().filter(|_| is_known).unwrap_or_else(|| Value::unknown(Kind::Any));
+    list.map(|item| visit_at(interpreter, call, &item, index())).into_value()
 }
 
 pub(super) fn each(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {

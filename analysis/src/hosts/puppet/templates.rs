@@ -301,7 +301,7 @@ impl Scope for Inside<'_> {
     fn call(&self, interpreter: &mut Interpreter<'_>, call: &Call) -> Option<Value> {
         match call.name.as_str() {
             _ if std::ptr::eq(interpreter.engine, &ERB) => self.erb_call(interpreter, call),
-            construct::PARAMETER => self.parameter(call),
+            construct::PARAMETER => Some(interpreter.as_set(&call.subject().constant()?, self.parameter(call)?)),
             name if renders(name).is_some() && !interpreter.is_trial() => self.call_template(interpreter, call),
             _ => self.frame.function(interpreter, call),
         }

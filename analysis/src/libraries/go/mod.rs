@@ -3,6 +3,7 @@
 mod builtins;
 mod calls;
 mod collections;
+mod exact;
 mod fix_syntax;
 mod named;
 mod strings;
@@ -14,10 +15,12 @@ use std::sync::LazyLock;
 use renderlint_parser::go::{self, Options};
 
 pub(crate) use calls::{Arguments, SPRIG_ARGUMENTS, check_functions, unknown_functions};
+pub(crate) use exact::parsed;
 pub(crate) use fix_syntax::GoFixSyntax;
 pub(crate) use named::{Named, render, render_for};
 
-use crate::engine::{Engine, FixSyntax, Floats, MapItem, Notation, Row, Strings, Table, signatures};
+use crate::engine::print::YamlWriter;
+use crate::engine::{Engine, FixSyntax, Floats, MapItem, Notation, Row, Strings, Table, Undefined, signatures};
 use crate::escape::{Escape, JsonStyle};
 use crate::tracker::{Program, Tracker};
 use crate::{Dialect, FileId};
@@ -35,6 +38,9 @@ pub(crate) const NOTATION: Notation = Notation {
     list: ["[", " ", "]"],
     map: ["map[", " ", "]"],
     key_separator: ":",
+    undefined: Undefined::Null,
+    yaml: Some(YamlWriter::Go),
+    divides_whole: true,
 };
 
 pub(crate) const fn engine(
@@ -64,5 +70,9 @@ pub(crate) fn program(unit: &Tracker<'_>, file: FileId, options: &Options) -> Op
 /// Go's own functions, and the Sprig library under its own names.
 pub(crate) fn rows() -> impl Iterator<Item = Row> {
     let computed = [builtins::rows(), strings::rows(), collections::rows(), volatile::rows()];
-    computed.into_iter().flatten().chain(signatures(include_str!("functions.toml")))
+    computed
+        .into_iter()
+        .flatten()
+        .chain(signatures(include_str!("functions.toml")))
+        .map(|row| row.computed_by(exact::compute))
 }

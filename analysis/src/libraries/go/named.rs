@@ -41,6 +41,8 @@ struct Output {
 
 /// What a program writes for this dot. It sees none of the caller's variables.
 pub(crate) fn render(outer: &Interpreter<'_>, program: &Program, dot: &Value) -> Value {
+    let given = outer.unit.overridden("").filter(|given| given.as_object().is_some_and(|it| !it.is_empty()));
+    let dot = &given.map_or_else(|| dot.clone(), |given| dot.overlaid(given, outer.unit.policy));
     let (text, trace) = outer.unit.traced(|| run(outer, program, dot));
     replay(outer, &trace, None);
     text
@@ -136,6 +138,9 @@ impl Named {
             });
             let Some(Output { text, trace, .. }) = output.as_deref() else { return Value::vague(Kind::Text) };
             replay(interpreter, trace, Some(call));
+            if interpreter.unit.is_preview() {
+                return interpreter.folded(text);
+            }
             let exact = interpreter.unit.is_exact().then(|| as_constant(text)).flatten();
             exact.map(Value::str).or_else(|| as_word(text)).unwrap_or_else(|| text.clone())
         })
@@ -165,7 +170,7 @@ impl Named {
             Standing::Fixed => dot.items().known.into_iter().map(|(_, argument)| argument).collect(),
             _ => vec![dot.clone()],
         };
-        if !self.running.borrow_mut().enter(name.clone(), limits::GO_RECURSION, arguments) {
+        if !self.running.borrow_mut().enter(name.clone(), outer.free_calls(limits::GO_RECURSION), arguments) {
             return None;
         }
         let (text, trace) = outer.unit.traced(|| match body {

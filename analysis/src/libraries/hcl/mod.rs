@@ -17,7 +17,7 @@ use renderlint_parser::ast::Operator;
 use renderlint_parser::yaml::Schema;
 pub(crate) use types::Constraint;
 
-use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, function, signatures};
+use crate::engine::{Engine, Floats, MapItem, Notation, Row, Strings, Table, Undefined, function, signatures};
 use crate::escape::Escape;
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
@@ -44,6 +44,9 @@ pub(crate) static ENGINE: Engine = Engine {
         list: ["[", ",", "]"],
         map: ["{", ",", "}"],
         key_separator: ":",
+        undefined: Undefined::Refused,
+        yaml: None,
+        divides_whole: false,
     },
     // A condition is always a boolean. This is what `coalesce` and `compact` ask.
     empty_is_false: true,

@@ -1,6 +1,7 @@
 //! What every host that renders Jinja shares.
 
 mod catalogue;
+mod exact;
 mod filters;
 mod fix_syntax;
 mod predicates;
@@ -10,6 +11,7 @@ pub(crate) mod uses;
 pub(crate) mod written;
 
 pub(crate) use catalogue::Catalogue;
+pub(crate) use exact::json;
 pub(crate) use fix_syntax::{JinjaFixSyntax, Recipe};
 
 use crate::engine::{Row, signatures};
@@ -22,6 +24,7 @@ pub(crate) fn rows() -> impl Iterator<Item = Row> {
         .into_iter()
         .flatten()
         .chain(signatures(include_str!("functions.toml")))
+        .map(|row| row.computed_by(exact::compute))
 }
 
 pub(crate) fn has_tags(text: &str) -> bool {

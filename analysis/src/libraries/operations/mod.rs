@@ -5,6 +5,7 @@
 pub(crate) mod alphabet;
 pub(crate) mod commands;
 pub(crate) mod data;
+pub(crate) mod exact;
 pub(crate) mod lists;
 pub(crate) mod logic;
 pub(crate) mod maps;

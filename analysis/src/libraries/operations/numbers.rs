@@ -76,3 +76,11 @@ pub(crate) fn range_of_arguments(_: &mut Interpreter<'_>, call: &Call) -> Value 
         _ => range(call, call.number(0, "", 0), call.number(1, "", 0), call.number(2, "", 1)),
     }
 }
+
+/// As `range`, with every number, for a preview.
+pub(crate) fn all_of_range(start: i64, end: i64, step: i64) -> Option<Value> {
+    let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
+    let numbers = numbers.take_while(|number| if step > 0 { *number < end } else { *number > end });
+    let items = Vec::from_iter(numbers.take(limits::PREVIEWED_RANGE + 1).map(Value::int));
+    (items.len() <= limits::PREVIEWED_RANGE).then(|| Value::list(items, None))
+}

@@ -166,7 +166,11 @@ fn pairs(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 }
 
 fn numbered(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
-    Sequence::each(interpreter, call, |_, list| {
+    Sequence::each(interpreter, call, |interpreter, list| {
+        if interpreter.unit.is_preview() && list.rest.is_none() {
+            let mut indices = (0..).map(Value::int);
+            return list.map(|item| Value::list([item].into_iter().chain(indices.next()).collect(), None)).into_value();
+        }
         list.map(|item| Value::list(vec![item, Value::unknown(Kind::Number)], None)).into_value()
     })
 }

@@ -1,6 +1,7 @@
 //! What every host that runs Ruby shares. Its engine takes a map's items as pairs, and only null and `false` as false.
 
 mod collections;
+mod exact;
 mod fix_syntax;
 mod library;
 mod objects;
@@ -14,7 +15,8 @@ pub(crate) use library::command_output;
 pub(crate) use objects::to_yaml;
 pub(crate) use strings::substitute_matches;
 
-use crate::engine::{Floats, Notation, Row, Strings, signatures};
+use crate::engine::print::YamlWriter;
+use crate::engine::{Floats, Notation, Row, Strings, Undefined, signatures};
 use crate::evidence::names::Meaning;
 use crate::interpreter::{Call, Interpreter};
 use crate::tables::{self, Words};
@@ -25,11 +27,14 @@ pub(crate) const NOTATION: Notation = Notation {
     booleans: ("true", "false"),
     null: "",
     inner_null: "nil",
-    strings: Strings::DoubleQuoted,
+    strings: Strings::Ruby,
     floats: Floats { exponent_from: 16, keeps_point: true },
     list: ["[", ", ", "]"],
     map: ["{", ", ", "}"],
     key_separator: "=>",
+    undefined: Undefined::Open,
+    yaml: Some(YamlWriter::Ruby),
+    divides_whole: true,
 };
 
 /// The classes and modules of the standard library whose names look like those of data.
@@ -39,7 +44,11 @@ const MODULES_IN_CAPITALS: &str =
 /// Ruby's core and standard library.
 pub(crate) fn rows() -> impl Iterator<Item = Row> {
     let computed = [objects::rows(), strings::rows(), collections::rows(), library::rows()];
-    computed.into_iter().flatten().chain(signatures(include_str!("functions.toml")))
+    computed
+        .into_iter()
+        .flatten()
+        .chain(signatures(include_str!("functions.toml")))
+        .map(|row| row.computed_by(exact::compute))
 }
 
 /// The class or module that a name stands for, if it is spelled as a constant.

@@ -131,7 +131,10 @@ impl Search<'_> {
 /// Whether a fault lies in a block, or clashes with it. The items of a made-up list may be of any shape.
 fn is_misfit(sheet: &Sheet, reading: &Reading, leaf: usize) -> bool {
     let is_list = sheet.made_up.iter().any(|(own, form, _)| (*own, *form) == (leaf, Form::List));
-    let faults = reading.faults.iter().filter(|it| !is_list || !matches!(it.problem, Problem::WrongShape { found: "a map", .. }));
+    let faults = reading
+        .faults
+        .iter()
+        .filter(|it| !is_list || !matches!(it.problem, Problem::WrongShape { found: "a map", .. }));
     let mut places = faults.flat_map(|fault| [&fault.at].into_iter().chain(&fault.other));
     places.any(|place| sheet.leaves_in(place.clone()).any(|own| own == leaf))
 }

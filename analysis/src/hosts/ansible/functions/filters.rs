@@ -117,15 +117,20 @@ fn ternary(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     }
 }
 
-fn comment(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    let (beginning, decoration, end) = match call.text(1, "style", "plain").as_deref() {
+/// What stands before a comment, before each of its lines, and after it.
+pub(super) fn comment_signs(call: &Call) -> Option<(&'static str, &'static str, &'static str)> {
+    Some(match call.text(1, "style", "plain").as_deref() {
         Some("plain") => ("", "# ", ""),
         Some("erlang") => ("", "% ", ""),
         Some("c") => ("", "// ", ""),
         Some("cblock") => ("/*", " * ", " */"),
         Some("xml") => ("<!--", " - ", "-->"),
-        _ => return call.derived(Kind::Text),
-    };
+        _ => return None,
+    })
+}
+
+fn comment(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let Some((beginning, decoration, end)) = comment_signs(call) else { return call.derived(Kind::Text) };
     let lines = text::prefixed(call, call.text(BY_NAME, "decoration", decoration));
     match (call.text(BY_NAME, "beginning", beginning), call.text(BY_NAME, "end", end)) {
         (Some(beginning), Some(end)) if beginning.is_empty() && end.is_empty() => lines,
