@@ -35,7 +35,7 @@ mod tracker;
 mod unit;
 mod value;
 
-pub use analyzer::Analyzer;
+pub use analyzer::{Analyzer, Inspector, Query, Readers, Stale, draft_fault};
 pub use content::{Content, Encoding};
 pub use evidence::{Heuristic, Heuristics, Strength};
 #[cfg(any(test, feature = "fuzzing"))]
@@ -49,7 +49,7 @@ pub use report::*;
 pub use rules::RULES;
 pub use settings::{Settings, TemplateModule, ValuesFiles};
 pub use snapshot::{File, FileId, Loader, Location, Snapshot};
-pub use source::{Dialect, Edit, Link, Related, TemplateSummary};
+pub use source::{Completion, CompletionKind, Dialect, Edit, Link, Related, TemplateSummary, ValueSummary};
 pub use suppression::{Suppression, suppressions};
 
 /// The stack that each thread of the caller's rayon pool needs, and the thread that calls `Analyzer`.

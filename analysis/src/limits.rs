@@ -160,6 +160,12 @@ pub(crate) const MENDED_FAULTS: usize = 8;
 pub(crate) const MENDING_BYTES: usize = 4 << 20;
 /// The arms that one fault of structure needs. No settings are known for one that needs more.
 pub(crate) const NEEDED_ARMS: usize = 12;
+/// The different values of one name that a hover is made from.
+pub(crate) const READINGS: usize = 64;
+/// The completions that are offered at once. Typing on brings others.
+pub(crate) const OFFERS: usize = 200;
+/// The characters of a value that an editor is shown.
+pub(crate) const SHOWN_CHARACTERS: usize = 160;
 /// The calls of functions written in Puppet inside each other. A further one is as a function that we do not know.
 pub(crate) const PUPPET_CALLS: usize = 2;
 /// The levels of a literal in a program's source that are read as data. The consumer is taken to refuse more.

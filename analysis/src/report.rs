@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use crate::Span;
 use crate::evidence::{Evidence, Heuristics, Strength};
 pub use crate::fix::Effect;
 use crate::snapshot::{FileId, Location};
-use crate::source::{Edit, Link, Related, Subject, TemplateSummary};
+use crate::source::{Completion, Edit, Link, Related, Subject, TemplateSummary, ValueSummary};
 pub use crate::value::MadeUp;
 
 /// A headline names so many environments, and counts the others.
@@ -175,6 +176,24 @@ pub struct Inspection {
     pub skipped: Option<String>,
 }
 
+/// What stands at a cursor.
+#[derive(Debug, Default)]
+pub struct Description {
+    /// The innermost name there.
+    pub name: Option<Location>,
+    pub values: Vec<ValueSummary>,
+    /// It has the holes and links around the cursor.
+    pub inspection: Inspection,
+}
+
+/// What can be written at a cursor, the likeliest first.
+#[derive(Debug, Default)]
+pub struct Completions {
+    /// What they take the place of.
+    pub typed: Span,
+    pub all: Vec<Completion>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SiteSummary {
     pub host: &'static str,
@@ -196,6 +215,7 @@ pub struct HoleSummary {
     pub contexts: Vec<&'static str>,
     /// Short phrases, such as "a string" and "secret: it is encrypted with Ansible Vault".
     pub facts: Vec<String>,
+    pub is_secret: bool,
     /// Those that spoke of it, and those that silenced.
     pub heuristics: Heuristics,
     pub definitions: Vec<Location>,

@@ -83,6 +83,25 @@ impl File {
         above.chain(after.lines().next().and_then(|line| Some(line.split_once(" #")?.1))).collect()
     }
 
+    /// The comment that a reader takes to describe a definition, without its signs.
+    pub(crate) fn description_at(&self, span: Span) -> String {
+        let (before, after) = self.text().split_at_checked(span.start as usize).unwrap_or_default();
+        let mut lines = before.rsplit('\n').map(str::trim).peekable();
+        let is_on_own_line = matches!(lines.next(), Some("" | "-")) && !after.starts_with(['{', '$']);
+        if is_on_own_line && crate::paths::has_extension(&self.path, &["yaml", "yml", "sls"]) {
+            // A block starts below its key.
+            lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+        }
+        let mut above = Vec::from_iter(std::iter::from_fn(|| lines.next_if(|line| line.starts_with('#'))).take(12));
+        if lines.peek().is_some_and(|line| line.ends_with("}}") && line.contains("*/")) {
+            above = Vec::from_iter(lines.take(12));
+            above.truncate(above.iter().position(|line| line.contains("/*")).map_or(0, |opening| opening + 1));
+        }
+        let beside = after.lines().next().filter(|_| !is_on_own_line).and_then(|line| Some(line.split_once(" # ")?.1));
+        let words = above.into_iter().rev().chain(beside).map(|line| line.trim_matches(|c| "#{}/*- ".contains(c)));
+        Vec::from_iter(words.filter(|line| !line.is_empty())).join("\n")
+    }
+
     /// Something computed from this file's text alone, such as a syntax tree. It is kept until the text changes.
     pub(crate) fn derived<T: Any + Send + Sync>(&self, key: impl Hash, compute: impl FnOnce() -> T) -> Arc<T> {
         let key = (TypeId::of::<T>(), CacheKey::of(key));

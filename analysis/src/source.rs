@@ -65,6 +65,39 @@ impl TemplateSummary {
     }
 }
 
+/// One value that a name can have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValueSummary {
+    /// On one line, with a placeholder for all that is secret or unknown.
+    pub text: String,
+    pub origin: Option<Location>,
+    /// What kind of definition that is, and which others it beats.
+    pub why: Option<&'static str>,
+    /// False for one that another definition overrides, or that only other settings lead to.
+    pub is_in_effect: bool,
+    /// Empty for a value that holds by default.
+    pub environments: Vec<String>,
+}
+
+/// A name that can be written at the cursor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completion {
+    pub name: String,
+    pub kind: CompletionKind,
+    /// As `ValueSummary::text`.
+    pub value: Option<String>,
+    /// The comment at its definition.
+    pub comment: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CompletionKind {
+    Variable,
+    Field,
+    Template,
+    Function,
+}
+
 /// A value's name in a message, if it has one.
 pub(crate) struct Subject(pub Option<String>);
 

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::policy::Policy;
 use crate::site::{Site, Step};
-use crate::tracker::{PartKey, Tracker};
+use crate::tracker::{Focus, PartKey, Tracker};
 use crate::{FileId, Location, Snapshot, Span};
 
 pub(crate) struct Unit<'a> {
@@ -38,9 +38,9 @@ impl<'a> Deref for Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
+    pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, focus: Option<&'a Focus>) -> Self {
         let (is_lone, sites, steps, steps_before) = Default::default();
-        Self { tracker: Tracker::new(snapshot, policy, inspected), is_lone, sites, steps, steps_before }
+        Self { tracker: Tracker::new(snapshot, policy, focus), is_lone, sites, steps, steps_before }
     }
 
     /// For a template that no project claims.

@@ -12,11 +12,16 @@ pub fn run(name: Option<&str>) -> Result<Exit, String> {
         }
         Some(name) => {
             let rule = RULES.iter().find(|rule| rule.name.eq_ignore_ascii_case(name)).ok_or_else(|| unknown(name))?;
-            format!("# {} ({})\n\n{}\n", rule.name, rule.family.name(), rule.docs.trim())
+            page(rule)
         }
         None => list(|_| true),
     })?;
     Ok(Exit::Clean)
+}
+
+/// In Markdown.
+pub fn page(rule: &Rule) -> String {
+    format!("# {} ({})\n\n{}\n", rule.name, rule.family.name(), rule.docs.trim())
 }
 
 fn list(is_wanted: impl Fn(&Rule) -> bool) -> String {

@@ -2,20 +2,29 @@
 
 use crate::render::Render;
 use crate::rules::{self, Judged};
-use crate::unit::Unit;
-use crate::value::Condition;
+use crate::site::Site;
+use crate::tracker::Focus;
+use crate::unit::{Placed, Unit};
+use crate::value::{Condition, Piece, Shape};
 use crate::{FileId, HoleSummary, Inspection, SiteSummary};
 
-pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn Fn(&Unit<'_>)) -> Inspection {
-    run(&unit);
+/// Of one unit, an editor is told so many renders.
+const MOST_SITES: usize = 6;
+
+pub(super) fn of_unit(unit: &Unit<'_>, file: FileId, is_linked: bool) -> Inspection {
     let mut inspection = Inspection::default();
-    let mut is_broken = false;
-    let parts = unit.take_parts().into_iter().map(|part| (Some(part.key), part.record));
-    for (key, record) in parts.chain([(None, unit.take_record())]) {
-        for placed in unit.take_sites(key).iter().filter(|placed| !is_linked || placed.unless_linked.is_none()) {
-            let render = Render::new(&unit, &placed.site, &[], true);
+    let (mut is_broken, mut laid_out) = (false, 0);
+    for (record, sites) in unit.take_results() {
+        for Placed { site, .. } in sites.iter().filter(|placed| !is_linked || placed.unless_linked.is_none()) {
+            if unit.is_query() && (laid_out >= MOST_SITES || !is_asked_about(unit, site, file)) {
+                continue;
+            }
+            laid_out += 1;
+            let render = Render::new(unit, site, &[], !matches!(unit.focus(), Some(Focus::Sites(_))));
             // The rules note the heuristics that they apply.
-            rules::check(&render, &mut Judged::default());
+            if !unit.is_query() {
+                rules::check(&render, &mut Judged::default());
+            }
             render.summarise(file, &mut inspection);
         }
         for name in &record.trace.bad_names {
@@ -39,6 +48,20 @@ pub(super) fn of_unit(unit: Unit<'_>, file: FileId, is_linked: bool, run: &dyn F
     // After a stray quote, the words of a string are read as names.
     inspection.unresolved.retain(|_| !is_broken);
     inspection
+}
+
+fn is_asked_about(unit: &Unit<'_>, site: &Site, file: FileId) -> bool {
+    let is_of_file = matches!(unit.focus(), Some(Focus::Sites(_)));
+    let is_it = |piece: &Piece| match piece {
+        Piece::Hole(hole) => hole.tag.file == file && (is_of_file || unit.is_asked_about(hole.tag)),
+        piece => is_of_file && matches!(piece, Piece::Literal(_, at) if at.file == file),
+    };
+    let mut is_found = is_of_file && site.template == Some(file);
+    site.output.walk(|value| {
+        is_found = is_found || matches!(value.shape(), Shape::Text(text) if Piece::leaves(&text.pieces).any(is_it));
+        !is_found && !matches!(value.shape(), Shape::List(_) | Shape::Map(_))
+    });
+    is_found
 }
 
 impl Inspection {

@@ -1,6 +1,7 @@
 //! One host's projects, with the results of their units.
 
 use std::cmp::Reverse;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,6 +19,16 @@ use crate::{FileId, Snapshot};
 
 /// Fewer units than this are not worth a second report.
 const MIN_POSTPONED: usize = 4;
+
+/// Which of the units that a change has reached are run.
+#[derive(Clone, Copy)]
+pub(super) enum Pace<'p> {
+    Whole,
+    /// Those that come from these files.
+    First(&'p FxHashSet<FileId>),
+    /// All, but once the flag is set only those whose results cannot be shown any longer.
+    Until(&'p AtomicBool),
+}
 
 pub(super) struct Loaded {
     /// Of the loading itself.
@@ -97,25 +108,22 @@ impl Loaded {
 
 impl Analysed {
     /// Gives how many units it has run, and how many it has left for later.
-    pub fn refresh(
-        &mut self,
-        snapshot: &Snapshot,
-        policy: &Policy,
-        urgent: Option<&FxHashSet<FileId>>,
-    ) -> (usize, usize) {
+    pub fn refresh(&mut self, snapshot: &Snapshot, policy: &Policy, pace: Pace<'_>) -> (usize, usize) {
         let Self { project, units } = self;
         let is_stale = |slot: &Option<Results>| !slot.as_ref().is_some_and(|it| it.is_current(snapshot));
-        let can_wait = |slot: &Option<Results>| {
-            slot.as_ref().zip(urgent).is_some_and(|(it, urgent)| it.outcomes().all(|it| it.can_wait(snapshot, urgent)))
+        let can_wait = |slot: &Option<Results>, urgent: &FxHashSet<FileId>| {
+            slot.as_ref().is_some_and(|it| it.outcomes().all(|it| it.can_wait(snapshot, urgent)))
         };
         let stale = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot));
-        let (mut later, mut now): (Vec<_>, Vec<_>) = stale.partition(|(_, slot)| can_wait(slot));
+        let (mut later, mut now): (Vec<_>, Vec<_>) =
+            stale.partition(|(_, slot)| matches!(pace, Pace::First(urgent) if can_wait(slot, urgent)));
         if later.len() < MIN_POSTPONED {
             now.append(&mut later);
         }
         now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index)));
-        let counts = (now.len(), later.len());
-        now.into_iter().par_bridge().for_each(|(index, slot)| {
+        let stale = now.len() + later.len();
+        let is_left = |slot: &Option<Results>| matches!(pace, Pace::Until(flag) if flag.load(Ordering::Relaxed) && can_wait(slot, &FxHashSet::default()));
+        let runs = now.into_iter().filter(|(_, slot)| !is_left(slot)).par_bridge().map(|(index, slot)| {
             let (unit, run) = (|| Unit::new(snapshot, policy, None), |unit: &Unit<'_>| project.run(index, unit));
             let patched = slot.take().and_then(|earlier| earlier.patched(snapshot, unit(), &run));
             let results = slot.insert(patched.unwrap_or_else(|| Results::of(unit(), run)));
@@ -124,7 +132,8 @@ impl Analysed {
             let mut reruns = Reruns::new(&all, &run_in);
             results.work_mut().for_each(|work| reruns.settle(&mut work.outcome));
         });
-        counts
+        let run = runs.count();
+        (run, stale - run)
     }
 
     pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {

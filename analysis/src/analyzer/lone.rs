@@ -10,6 +10,7 @@ use super::results::Results;
 use crate::hosts::{ANY_TEMPLATE, HOSTS, Host, by_dialect};
 use crate::paths::has_extension;
 use crate::policy::Policy;
+use crate::rules::syntax::SYNTAX_ERROR;
 use crate::unit::Unit;
 use crate::{File, FileId, Settings, Snapshot};
 
@@ -53,7 +54,16 @@ impl Lone {
             let run = |unit: &Unit<'_>| unit.if_unlinked(file, || (host.analyse_alone)(unit, file));
             (file, current.unwrap_or_else(|| (host, Results::of(Unit::new(snapshot, policy, None).lone(), run))))
         }));
+        self.analysed.retain(|file, (_, results)| suspects.contains(file) || !is_mistaken(*file, results));
     }
+}
+
+/// Whether most tags do not parse, in a file that only its text made us take for a template.
+fn is_mistaken(file: FileId, results: &Results) -> bool {
+    let outcome = &results.rest.outcome;
+    let tags = outcome.template(file).map_or(0, |it| it.tags.all.iter().filter(|tag| tag.is_code()).count());
+    let candidates = results.outcomes().flat_map(|outcome| &outcome.candidates);
+    2 * candidates.filter(|(it, _)| *it.finding.rule == SYNTAX_ERROR).count() > tags
 }
 
 fn host_of(file: &File, settings: &Settings, policy: &Policy, projects: &Projects<'_>) -> Option<&'static Host> {

@@ -1,32 +1,43 @@
 //! Runs the hosts and the rules over a snapshot.
 
 mod change;
+mod cursor;
+mod drafts;
 mod environments;
 mod inspect;
+mod inspector;
 mod loaded;
 mod lone;
 mod merge;
 mod outcome;
 mod packed;
 mod preview;
+mod readers;
+mod references;
 mod rerun;
 mod results;
 mod secrets;
 mod summary;
+mod work;
 
-use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
 
 use change::Difference;
-use loaded::{Analysed, Loaded};
+pub use drafts::draft_fault;
+pub use inspector::{Inspector, Query, Stale};
+use loaded::{Analysed, Loaded, Pace};
 use lone::Lone;
 use outcome::Outcome;
 use rayon::prelude::*;
+pub use readers::Readers;
+use results::Results;
 use rustc_hash::FxHashSet;
 use tracing::info_span;
+use work::{Subject, Work};
 
 use crate::hosts::HOSTS;
 use crate::policy::Policy;
-use crate::unit::Unit;
+use crate::tracker::Focus;
 use crate::{File, FileId, Inspection, Report, SecretSummary, Settings, Snapshot};
 
 /// Keeps results between runs on one snapshot as it changes, and redoes only what a change can reach.
@@ -44,14 +55,19 @@ pub struct Analyzer {
 
 impl Analyzer {
     pub fn analyze(&mut self, snapshot: &Snapshot, settings: &Settings) -> Report {
-        self.report(snapshot, settings, None)
+        self.report(snapshot, settings, Pace::Whole)
     }
 
     /// When a changed variable reaches many units, it redoes only those whose templates or tasks are named in the
     /// settings. The others keep their findings until the next `analyze`.
     pub fn analyze_named_first(&mut self, snapshot: &Snapshot, settings: &Settings) -> Report {
         let named = settings.named.iter().filter_map(|path| snapshot.find(path)).map(File::id).collect();
-        self.report(snapshot, settings, Some(&named))
+        self.report(snapshot, settings, Pace::First(&named))
+    }
+
+    /// Runs the units that were left for later, until the flag is set.
+    pub fn catch_up(&mut self, snapshot: &Snapshot, settings: &Settings, interrupt: &AtomicBool) -> Report {
+        self.report(snapshot, settings, Pace::Until(interrupt))
     }
 
     /// How many of the projects' units ran for the last report, in whole or in part.
@@ -64,8 +80,8 @@ impl Analyzer {
         self.is_behind
     }
 
-    fn report(&mut self, snapshot: &Snapshot, settings: &Settings, urgent: Option<&FxHashSet<FileId>>) -> Report {
-        let policy = self.refresh(snapshot, settings, urgent);
+    fn report(&mut self, snapshot: &Snapshot, settings: &Settings, pace: Pace<'_>) -> Report {
+        let policy = self.refresh(snapshot, settings, pace);
         let mut groups: Vec<Vec<&Outcome>> = Vec::new();
         for loaded in self.hosts.iter().flatten() {
             groups.push(loaded.loading.outcomes().collect());
@@ -78,59 +94,48 @@ impl Analyzer {
     }
 
     pub fn inspect(&mut self, snapshot: &Snapshot, settings: &Settings, file: FileId) -> Inspection {
-        let policy = self.refresh(snapshot, settings, None);
-        let mut templates = projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
-        let is_linked = templates.any(|template| template.file == file && template.linked);
-        let inspect =
-            |run: &dyn Fn(&Unit<'_>)| inspect::of_unit(Unit::new(snapshot, &policy, Some(file)), file, is_linked, run);
-        let mut parts: Vec<Inspection> = Vec::new();
-        for loaded in self.hosts.iter().flatten() {
-            parts.push(Inspection { skipped: loaded.loading.rest.outcome.skipped(file), ..Inspection::default() });
-            for Analysed { project, units } in &loaded.projects {
-                let has_read = |index: &usize| units[*index].as_ref().is_some_and(|results| results.has_read(file));
-                let readers = (0..units.len()).into_par_iter().filter(has_read);
-                parts.par_extend(readers.map(|index| inspect(&|unit| project.run(index, unit))));
-            }
-        }
-        let alone = self.lone.analysed.iter().filter(|(_, (_, results))| results.has_read(file));
-        parts.extend(alone.map(|(id, (host, _))| inspect(&|unit| (host.analyse_alone)(unit, *id))));
+        let policy = self.refresh(snapshot, settings, Pace::Whole);
+        let (focus, is_linked) = (Focus::File(file), self.linked().contains(&file));
+        let skipped = self.hosts.iter().flatten().find_map(|loaded| loaded.loading.rest.outcome.skipped(file));
+        let mut parts = vec![Inspection { skipped, ..Inspection::default() }];
+        let inspect = |work: Work<'_>| inspect::of_unit(&work.run(snapshot, &policy, Some(&focus)), file, is_linked);
+        parts.par_extend(self.work(&|results| results.has_read(file)).into_par_iter().map(inspect));
         self.policy = Some(policy);
         inspect::merged(parts)
     }
 
-    /// The environments of the units that read the file, in order.
-    pub fn environments(&mut self, snapshot: &Snapshot, settings: &Settings, file: FileId) -> Vec<String> {
-        let policy = self.refresh(snapshot, settings, None);
-        let mut names = BTreeSet::new();
-        for Analysed { project, units } in projects(&self.hosts) {
-            for index in (0..units.len()).filter(|&index| units[index].as_ref().is_some_and(|it| it.has_read(file))) {
-                let own = project.environments(index, &Unit::new(snapshot, &policy, None));
-                names.extend(own.into_iter().map(String::from));
-            }
-        }
-        self.policy = Some(policy);
-        Vec::from_iter(names)
-    }
-
     /// Each secret that reaches an output, in the order of the names.
     pub fn secrets(&mut self, snapshot: &Snapshot, settings: &Settings) -> Vec<SecretSummary> {
-        let policy = self.refresh(snapshot, settings, None);
-        let templates = projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
-        let linked: FxHashSet<_> = templates.filter(|template| template.linked).map(|template| template.file).collect();
-        let list = |run: &dyn Fn(&Unit<'_>)| {
-            secrets::of_unit(Unit::new(snapshot, &policy, None), &|file| linked.contains(&file), run)
-        };
-        let mut all = Vec::new();
-        for Analysed { project, units } in projects(&self.hosts) {
-            all.par_extend((0..units.len()).into_par_iter().map(|index| list(&|unit| project.run(index, unit))));
-        }
-        all.extend(self.lone.analysed.iter().map(|(id, (host, _))| list(&|unit| (host.analyse_alone)(unit, *id))));
+        let (policy, linked) = (self.refresh(snapshot, settings, Pace::Whole), self.linked());
+        let list =
+            |work: Work<'_>| secrets::of_unit(&work.run(snapshot, &policy, None), &|file| linked.contains(&file));
+        let all = Vec::from_par_iter(self.work(&|_| true).into_par_iter().flat_map_iter(list));
         self.policy = Some(policy);
-        secrets::merged(all.into_iter().flatten())
+        secrets::merged(all.into_iter())
+    }
+
+    /// The templates that a render site reaches.
+    fn linked(&self) -> FxHashSet<FileId> {
+        let templates = projects(&self.hosts).flat_map(Analysed::outcomes).flat_map(|outcome| &outcome.templates);
+        templates.filter(|template| template.linked).map(|template| template.file).collect()
+    }
+
+    /// The units whose results pass the test.
+    fn work(&self, is_wanted: &dyn Fn(&Results) -> bool) -> Vec<Work<'_>> {
+        let mut all = Vec::new();
+        for (loaded, &host) in self.hosts.iter().zip(HOSTS) {
+            for Analysed { project, units } in loaded.iter().flat_map(|loaded| &loaded.projects) {
+                let wanted = (0..units.len()).filter(|&index| units[index].as_ref().is_some_and(is_wanted));
+                all.extend(wanted.map(|index| Work::new(host, Subject::Unit(&**project, index))));
+            }
+        }
+        let alone = self.lone.analysed.iter().filter(|(_, (_, results))| is_wanted(results));
+        all.extend(alone.map(|(file, (host, _))| Work::new(host, Subject::Lone(*file))));
+        all
     }
 
     /// Brings every result up to date. The policy is out of `self` meanwhile, so that a panic leaves nothing to trust.
-    fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings, urgent: Option<&FxHashSet<FileId>>) -> Policy {
+    fn refresh(&mut self, snapshot: &Snapshot, settings: &Settings, pace: Pace<'_>) -> Policy {
         let unnamed = Settings { named: Default::default(), ..settings.clone() };
         let earlier = self.snapshot.replace(snapshot.clone());
         let difference = earlier.as_ref().and_then(|earlier| Difference::between(earlier, snapshot));
@@ -143,7 +148,7 @@ impl Analyzer {
         self.hosts.resize_with(HOSTS.len(), || None);
         // A result that waits must not point into a file that is gone.
         let moved = difference.as_ref().map(|difference| &difference.paths).filter(|paths| !paths.is_empty());
-        let urgent = urgent.filter(|_| moved.is_none());
+        let pace = if moved.is_some() { Pace::Whole } else { pace };
         moved.into_iter().for_each(|paths| self.lone.follow(paths));
         let counts = self.hosts.par_iter_mut().zip(HOSTS).map(|(slot, host)| {
             let loaded = match slot.take().zip(difference.as_ref()) {
@@ -153,7 +158,7 @@ impl Analyzer {
             let units: usize = loaded.projects.iter().map(|analysed| analysed.units.len()).sum();
             let _span = (units > 0).then(|| info_span!(parent: None, "run", host = host.id, units).entered());
             let projects = slot.insert(loaded).projects.par_iter_mut();
-            projects.map(|analysed| analysed.refresh(snapshot, &policy, urgent)).collect::<Vec<_>>()
+            projects.map(|analysed| analysed.refresh(snapshot, &policy, pace)).collect::<Vec<_>>()
         });
         let counts: Vec<_> = counts.flatten_iter().collect();
         self.units_run = counts.iter().map(|(run, _)| run).sum();

@@ -194,6 +194,14 @@ impl Outcome {
         self.read.iter().filter(|read| read.may_have_comments).map(|read| read.file)
     }
 
+    pub fn files_read(&self) -> impl Iterator<Item = FileId> {
+        self.read.iter().map(|read| read.file)
+    }
+
+    pub fn template(&self, file: FileId) -> Option<&TemplateSummary> {
+        self.templates.binary_search_by_key(&file, |template| template.file).ok().map(|at| &self.templates[at])
+    }
+
     pub fn has_read(&self, file: FileId) -> bool {
         self.index_of(file).is_some()
     }

@@ -4,20 +4,18 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::loaded::{Analysed, Loaded};
-use super::{Analyzer, projects};
+use super::Analyzer;
+use super::loaded::{Loaded, Pace};
+use super::work::{Subject, Work};
 use crate::engine::print::{Gap, Placeholder, Printer, concealed, rewritten};
 use crate::evidence::names;
-use crate::hosts::{HOSTS, Project};
+use crate::hosts::HOSTS;
 use crate::paths::file_name;
 use crate::policy::Policy;
 use crate::site::{Sink, Site};
-use crate::tracker::Problem;
+use crate::tracker::{Focus, Problem};
 use crate::unit::Unit;
-use crate::{FileId, Heuristic, Location, Preview, Previews, Related, Settings, Snapshot};
-
-/// These keep the findings few, at the price of a value that is taken for no secret or for a blank.
-const LENIENT: [Heuristic; 2] = [Heuristic::PlainValue, Heuristic::PlaceholderValue];
+use crate::{FileId, Location, Preview, Previews, Related, Settings, Snapshot};
 
 impl Analyzer {
     /// Each render of these templates. `overrides` is a map that is laid over the project's data.
@@ -28,47 +26,49 @@ impl Analyzer {
         files: &BTreeSet<FileId>,
         overrides: &serde_json::Value,
     ) -> Previews {
-        let mut strict = settings.clone();
-        strict.without_heuristics.extend(LENIENT);
-        let mut policy = Policy::new(&strict);
-        policy.overrides = Some(overrides.clone());
-        let unit = || Unit::new(snapshot, &policy, None);
-        let render = |(project, index): (&dyn Project, usize)| {
-            let mut previews = of_unit(unit(), snapshot, files, &|unit| project.run(index, unit));
-            previews.environments.extend(project.environments(index, &unit()).into_iter().map(String::from));
-            previews
-        };
-
         // Where the loading tells who renders each file, the rest of the project need not be analysed.
         let usual = Policy::new(settings);
-        let loaded = Vec::from_par_iter(HOSTS.par_iter().map(|host| Some(Loaded::new(host, snapshot, &usual))));
-        let owner =
-            |&file: &FileId| projects(&loaded).enumerate().find_map(|(at, it)| Some((at, it.project.owner(file)?)));
-        if let Some(owners) = files.iter().map(owner).collect::<Option<BTreeSet<_>>>() {
-            let all = Vec::from_iter(projects(&loaded));
-            return merged(owners.into_par_iter().map(|(at, index)| render((&*all[at].project, index))).collect());
-        }
-        self.policy = Some(self.refresh(snapshot, settings, None));
-        let mut all = Vec::new();
-        for Analysed { project, units } in projects(&self.hosts) {
-            let has_read = |index: &usize| units[*index].iter().any(|it| files.iter().any(|&file| it.has_read(file)));
-            all.par_extend((0..units.len()).into_par_iter().filter(has_read).map(|index| render((&**project, index))));
-        }
-        for (&id, (host, _)) in self.lone.analysed.iter().filter(|(id, _)| files.contains(id)) {
-            all.push(of_unit(unit().lone(), snapshot, files, &|unit| (host.analyse_alone)(unit, id)));
-        }
-        merged(all)
+        let loaded = Vec::from_par_iter(HOSTS.par_iter().map(|host| (*host, Loaded::new(host, snapshot, &usual))));
+        let all =
+            Vec::from_iter(loaded.iter().flat_map(|(host, it)| it.projects.iter().map(|it| (*host, &*it.project))));
+        let owner = |&file: &FileId| all.iter().enumerate().find_map(|(at, (_, it))| Some((at, it.owner(file)?)));
+        let work = match files.iter().map(owner).collect::<Option<BTreeSet<_>>>() {
+            Some(owners) => {
+                owners.into_iter().map(|(at, index)| Work::new(all[at].0, Subject::Unit(all[at].1, index))).collect()
+            }
+            None => {
+                self.policy = Some(self.refresh(snapshot, settings, Pace::Whole));
+                self.work(&|results| files.iter().any(|&file| results.has_read(file)))
+            }
+        };
+        of_work(&work, snapshot, settings, files, overrides)
     }
 }
 
-fn of_unit(unit: Unit<'_>, snapshot: &Snapshot, files: &BTreeSet<FileId>, run: &dyn Fn(&Unit<'_>)) -> Previews {
-    run(&unit);
-    let parts = unit.take_parts().into_iter().map(|part| (Some(part.key), part.record));
+pub(super) fn of_work(
+    work: &[Work<'_>],
+    snapshot: &Snapshot,
+    settings: &Settings,
+    files: &BTreeSet<FileId>,
+    overrides: &serde_json::Value,
+) -> Previews {
+    let mut policy = Policy::new(&Policy::showing(settings));
+    policy.overrides = Some(overrides.clone());
+    let focus = files.first().filter(|_| files.len() == 1).map(|file| Focus::Sites(*file));
+    let render = |work: &Work<'_>| {
+        let mut previews = of_unit(&work.run(snapshot, &policy, focus.as_ref()), snapshot, files);
+        previews.environments.extend(work.environments(snapshot, &policy).into_iter().map(String::from));
+        previews
+    };
+    merged(work.par_iter().map(render).collect())
+}
+
+fn of_unit(unit: &Unit<'_>, snapshot: &Snapshot, files: &BTreeSet<FileId>) -> Previews {
     let mut renders = Vec::new();
-    for (key, record) in parts.chain([(None, unit.take_record())]) {
-        for placed in unit.take_sites(key) {
+    for (record, sites) in unit.take_results() {
+        for placed in sites {
             let Some(file) = placed.site.template.filter(|file| files.contains(file)) else { continue };
-            let mut preview = of_site(&placed.site, file, snapshot, &unit);
+            let mut preview = of_site(&placed.site, file, snapshot, unit);
             for (at, problem) in &record.problems {
                 let (refuses, message) = match problem {
                     Problem::Refused(_) if at.file == file => (true, "this does not parse".to_owned()),
@@ -106,14 +106,13 @@ fn of_site(site: &Site, file: FileId, snapshot: &Snapshot, unit: &Unit<'_>) -> P
     let text = rewritten(&text, str::to_owned, |mark| {
         depth += i32::from(matches!(mark.gap, Gap::If | Gap::For)) - i32::from(mark.gap == Gap::End);
         is_refused |= depth == 0 && matches!(mark.gap, Gap::Undefined | Gap::Refused);
-        let (shown, message) = worded(mark, site.engine.title, depth > 0);
-        if let Some(message) = message {
+        if let Some(message) = remark(mark, site.engine.title, depth > 0) {
             let note = Related { at: mark.at.filter(is_place).unwrap_or(Location::start_of(file)), message };
             if !notes.contains(&note) {
                 notes.push(note);
             }
         }
-        shown
+        mark.shown()
     });
     Preview {
         file,
@@ -128,22 +127,16 @@ fn of_site(site: &Site, file: FileId, snapshot: &Snapshot, unit: &Unit<'_>) -> P
     }
 }
 
-/// What stands in the text, and what is said beside it.
-fn worded(mark: Placeholder<'_>, host: &str, is_in_doubt: bool) -> (String, Option<String>) {
-    let labelled =
-        |word: &str| if mark.name.is_empty() { format!("«{word}»") } else { format!("«{word} {}»", mark.name) };
+/// What is said beside the text.
+fn remark(mark: Placeholder<'_>, host: &str, is_in_doubt: bool) -> Option<String> {
     let subject = if mark.name.is_empty() { "this".to_owned() } else { format!("`{}`", mark.name) };
     let refuses = format!("{host} {} the render", if is_in_doubt { "may refuse" } else { "refuses" });
     match mark.gap {
-        Gap::Secret => ("«secret»".into(), None),
-        Gap::Unknown => (labelled("unknown"), None),
-        Gap::Undefined => (labelled("undefined"), Some(format!("{refuses}: nothing defines {subject}"))),
-        Gap::Refused => (String::new(), Some(format!("{refuses} at {subject}"))),
-        Gap::If => ("«if»".into(), Some("this condition is unknown, so each arm is shown".into())),
-        Gap::ElseIf => ("«else if»".into(), None),
-        Gap::Else => ("«else»".into(), None),
-        Gap::For => ("«for»".into(), Some("the items are unknown, so one pass is shown".into())),
-        Gap::End => ("«end»".into(), None),
+        Gap::Undefined => Some(format!("{refuses}: nothing defines {subject}")),
+        Gap::Refused => Some(format!("{refuses} at {subject}")),
+        Gap::If => Some("this condition is unknown, so each arm is shown".into()),
+        Gap::For => Some("the items are unknown, so one pass is shown".into()),
+        Gap::Secret | Gap::Unknown | Gap::ElseIf | Gap::Else | Gap::End => None,
     }
 }
 

@@ -10,20 +10,15 @@ use crate::value::Value;
 use crate::{Destination, FileId, SecretSummary};
 
 /// One for each secret in each hole. `is_linked` tells the templates that something renders.
-pub(super) fn of_unit(
-    unit: Unit<'_>,
-    is_linked: &dyn Fn(FileId) -> bool,
-    run: &dyn Fn(&Unit<'_>),
-) -> Vec<SecretSummary> {
-    run(&unit);
+pub(super) fn of_unit(unit: &Unit<'_>, is_linked: &dyn Fn(FileId) -> bool) -> Vec<SecretSummary> {
     let (steps, mut found) = (unit.take_steps(), Vec::new());
-    for key in unit.take_parts().into_iter().map(|part| Some(part.key)).chain([None]) {
-        for placed in unit.take_sites(key).iter().filter(|placed| !placed.unless_linked.is_some_and(is_linked)) {
+    for (_, sites) in unit.take_results() {
+        for placed in sites.iter().filter(|placed| !placed.unless_linked.is_some_and(is_linked)) {
             // Such a value is listed where it lands in the end.
             if matches!(placed.site.sink, Sink::Data) {
                 continue;
             }
-            let render = Render::new(&unit, &placed.site, &steps[placed.after_steps..], false);
+            let render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
             for used in &render.flows.secrets {
                 found.extend(parts(used).iter().map(|part| summary(&render, used, part)));
             }

@@ -37,6 +37,7 @@ impl Render<'_> {
                 name: self.name_of(&hole.value).0,
                 contexts: landed.layers.iter().map(|layer| layer.context.name).collect(),
                 facts: describe(&hole.value),
+                is_secret: hole.value.has_secret(),
                 heuristics: self.heuristics_at(landed),
                 definitions,
             });

@@ -26,6 +26,8 @@ pub(crate) struct Engine {
     pub map_item: MapItem,
     /// Loops take a map in the order of its keys.
     pub sorts_maps: bool,
+    /// Its way to indent a text also pads what follows the last line break.
+    pub pads_empty_lines: bool,
     /// The variable that tells a loop's position.
     pub loop_variable: Option<&'static str>,
     pub fix_syntax: &'static dyn FixSyntax,

@@ -222,6 +222,12 @@ impl Table {
         self.by_name.keys().cloned()
     }
 
+    /// The names that are only called as methods.
+    pub fn methods(&self) -> impl Iterator<Item = Name> {
+        let is_method = |row: &Row| row.style == Some(CallStyle::Method);
+        self.names().filter(move |name| self.find(name, CallStyle::Method).is_some_and(is_method))
+    }
+
     pub fn find(&self, name: &str, style: CallStyle) -> Option<&Row> {
         let exact = |name: &str| {
             let mut rows = self.by_name.get(name)?.iter().rev().map(|&index| &self.rows[index]);

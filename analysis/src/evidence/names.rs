@@ -190,7 +190,8 @@ pub(crate) fn is_secret_file(name: &str) -> bool {
 }
 
 pub(crate) fn is_public_key(name: &str) -> bool {
-    ends_in(name, "key") && matches!(words(name)[..], [.., kind, _] if Class::Public.has(kind))
+    (ends_in(name, "key") || ends_in(name, "keys"))
+        && matches!(words(name)[..], [.., kind, _] if Class::Public.has(kind))
 }
 
 /// Whether the setting on the last line of the text takes a path, a name or a public key.

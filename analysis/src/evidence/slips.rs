@@ -17,10 +17,18 @@ pub(crate) fn distance(name: &str, known: &str) -> Option<usize> {
     if name == known || name.len().abs_diff(known.len()) > 2 * MOST_SLIPS {
         return None;
     }
+    // Each slip changes the counts of two letters at most. This tells most names apart with no allocation.
+    let letters = name.bytes().chain(known.bytes()).filter(u8::is_ascii_alphabetic);
+    let odd = letters.fold(0_u32, |odd, letter| odd ^ (1 << (letter.to_ascii_lowercase() - b'a')));
+    if odd.count_ones() as usize > 2 * MOST_SLIPS {
+        return None;
+    }
     let [name, known] = [name, known].map(|name| name.replace(['_', '-'], "").to_lowercase());
     // `port1` and `port2` are two names.
     let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
-    let most = (name.len().max(known.len()) / LETTERS).min(MOST_SLIPS);
+    // Even in a word of three letters, two that are swapped are a slip.
+    let is_swap = odd == 0 && name.len() == known.len() && name.len() >= LETTERS - 1;
+    let most = (name.len().max(known.len()) / LETTERS).clamp(usize::from(is_swap), MOST_SLIPS);
     Some(strsim::osa_distance(&name, &known)).filter(|slips| *slips <= most && digits(&name) == digits(&known))
 }
 

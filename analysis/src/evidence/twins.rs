@@ -55,7 +55,10 @@ pub(crate) fn is_slip(name: &str, known: &str) -> bool {
 /// A slip that does not just lengthen a word. `ssh_config` and `sshd_config` may both be meant.
 pub(crate) fn is_mistyped(name: &str, known: &str) -> bool {
     let lengthens = |long: &str, short: &str| long != short && !short.is_empty() && long.starts_with(short);
-    is_slip(name, known) && !name.split('_').zip(known.split('_')).any(|(a, b)| lengthens(a, b) || lengthens(b, a))
+    // A leading underscore marks a helper of the variable without one.
+    name.starts_with('_') == known.starts_with('_')
+        && is_slip(name, known)
+        && !name.split('_').zip(known.split('_')).any(|(a, b)| lengthens(a, b) || lengthens(b, a))
 }
 
 /// Whether one is the other without an inner word, as `db_port` is of `db_client_port`.

@@ -17,8 +17,16 @@ use crate::unit::Unit;
 use crate::value::{Kind, Value};
 use crate::{File, FileId};
 
-pub(super) static HOST: Host =
-    Host { id: "go", marks: &[], templates: &[], sources: &[], load: |_| Vec::new(), recognises, analyse_alone };
+pub(super) static HOST: Host = Host {
+    id: "go",
+    marks: &[],
+    templates: &[],
+    sources: &[],
+    definitions: &[],
+    load: |_| Vec::new(),
+    recognises,
+    analyse_alone,
+};
 
 /// Many programs add Sprig, so its functions are understood. A fix uses only Go's own.
 static ENGINE: Engine = engine(

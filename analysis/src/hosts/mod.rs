@@ -29,6 +29,8 @@ pub struct Host {
     pub templates: &'static [&'static str],
     /// The extensions of the files that render templates or set their values, other than JSON.
     pub sources: &'static [&'static str],
+    /// What a definition is, and which others it beats, by the first of these parts that its path has.
+    pub(crate) definitions: &'static [(&'static str, &'static str)],
     /// Finds the host's projects in the snapshot. It runs again when a file comes or goes, or when one that it read
     /// changes, so it should read no template.
     pub(crate) load: fn(&Unit<'_>) -> Vec<Box<dyn Project>>,

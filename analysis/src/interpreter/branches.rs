@@ -222,7 +222,7 @@ impl Interpreter<'_> {
     pub fn first_that_is(&self, wanted: bool, first: &Value, second: Value) -> Value {
         let truth = self.truth(first);
         if let Truth::Always(holds) = truth {
-            return if holds == wanted { first.clone() } else { second };
+            return if holds == wanted { first.clone() } else { second.in_place_of(first) };
         }
         let kept = first.alternatives().iter().filter_map(|value| match self.truth(value) {
             Truth::Always(holds) if holds != wanted => None,

@@ -13,6 +13,9 @@ impl Interpreter<'_> {
     /// Evaluates an expression of the current file.
     pub fn expression(&mut self, expr: &Expr) -> Value {
         let value = self.evaluated(expr);
+        if let Some(probe) = self.unit.probe_at(self.at(expr.span)).filter(|_| !self.trial) {
+            self.complete(probe, &value);
+        }
         if self.unit.is_preview() { self.previewed(expr, value) } else { value }
     }
 
@@ -23,6 +26,7 @@ impl Interpreter<'_> {
             return unfinished();
         }
         if let Some(value) = self.refined(expr) {
+            self.resolve_refined(expr);
             return value;
         }
         let literal = |shape| Value::new(shape, Facts { origin: Some(at), ..Facts::default() });
@@ -105,14 +109,28 @@ impl Interpreter<'_> {
     /// What a field is taken from. Only the field's place is ever shown, so this needs no copy with a place of its own.
     fn holder(&mut self, expr: &Expr, next: &Name) -> Value {
         match &expr.kind {
-            ExprKind::Name(name) => self.refined(expr).unwrap_or_else(|| self.look_up(name, self.spot(expr), None)),
-            ExprKind::Field(whole, key) => self.refined(expr).unwrap_or_else(|| {
+            ExprKind::Name(_) | ExprKind::Field(..) if let Some(value) = self.refined(expr) => {
+                self.resolve_refined(expr);
+                value
+            }
+            ExprKind::Name(name) => self.look_up(name, self.spot(expr), None),
+            ExprKind::Field(whole, key) => {
                 let (holder, at) = (self.holder(whole, key), self.at(expr.span));
                 let value = self.field_at(&holder, key, self.spot(expr), None);
                 self.note_read(FieldRead { holder: &holder, key, value: &value, at, of: whole, next: Some(next) });
                 value
-            }),
+            }
             _ => self.expression(expr),
+        }
+    }
+
+    /// An editor is told all that a name stands for, and not what the conditions around it leave of that.
+    fn resolve_refined(&mut self, expr: &Expr) {
+        if !self.trial && self.unit.wants_links(self.file) {
+            let refinements = std::mem::take(&mut self.locals.refinements);
+            self.trial = true;
+            self.expression(expr);
+            (self.trial, self.locals.refinements) = (false, refinements);
         }
     }
 
@@ -164,6 +182,7 @@ impl Interpreter<'_> {
             }
         };
         self.resolved(spot.at, &value);
+        self.note_reading(spot.at, name, &value);
         // A sign, such as Go's dot, says nothing of the value, which keeps the name that it came by.
         if name.len() == 1 && !name.starts_with(char::is_alphanumeric) {
             return value;
@@ -206,6 +225,7 @@ impl Interpreter<'_> {
             self.unresolved(NameKind::Field, key, spot.at, || whole.keys().collect());
         }
         self.resolved(spot.at, &value);
+        self.note_reading(spot.at, key, &value);
         self.named(value, key, used_at)
     }
 

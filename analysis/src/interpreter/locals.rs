@@ -218,6 +218,11 @@ impl Interpreter<'_> {
         self.locals.bind(Local { name: name.into(), value, at: None }, true);
     }
 
+    /// The same for a name that is declared at a place.
+    pub fn bind_at(&mut self, name: Name, value: Value, at: Location) {
+        self.locals.bind(Local { name, value, at: Some(at) }, true);
+    }
+
     pub fn local(&self, name: &str) -> Option<Value> {
         self.locals.find(name).map(|(value, _)| value.clone())
     }

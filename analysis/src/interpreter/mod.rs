@@ -1,5 +1,6 @@
 //! The abstract interpreter. It follows every branch that some data could take, and runs nothing.
 
+mod answers;
 mod branches;
 mod calls;
 mod conditions;
@@ -25,7 +26,7 @@ use locals::Locals;
 pub(crate) use operators::{apply as operate, equal, printf};
 pub(crate) use recursion::Calls;
 pub(crate) use references::FieldRead;
-use renderlint_parser::ast::{Expr, Name, Stmt};
+use renderlint_parser::ast::{CallStyle, Expr, Name, Stmt};
 use renderlint_parser::{Embedding, Span};
 
 use crate::engine::Engine;
@@ -43,6 +44,27 @@ pub(crate) trait Scope {
     /// The variables that the project defines for `variable` to give. It is not noted as a read of them.
     fn names(&self, _interpreter: &Interpreter<'_>) -> Vec<Name> {
         Vec::new()
+    }
+
+    /// For completion: the fields that `field` knows of a handle.
+    fn fields(&self, _interpreter: &Interpreter<'_>, _handle: &str) -> Vec<Name> {
+        Vec::new()
+    }
+
+    /// For completion: what can be called in this style.
+    fn functions(&self, interpreter: &Interpreter<'_>, style: CallStyle) -> Vec<Name> {
+        let table = &interpreter.engine.functions;
+        table.names().filter(|name| table.find(name, style).is_some()).collect()
+    }
+
+    /// For completion: what an include in the current file can name.
+    fn template_names(&self, _interpreter: &Interpreter<'_>) -> Vec<Name> {
+        Vec::new()
+    }
+
+    /// Where one of those is defined, if it is no whole file.
+    fn template_place(&self, _name: &str) -> Option<Location> {
+        None
     }
 
     fn refusal(&self) -> Option<Refusal> {

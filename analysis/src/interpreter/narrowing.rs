@@ -120,7 +120,6 @@ impl Interpreter<'_> {
     pub(super) fn refined(&self, expr: &Expr) -> Option<Value> {
         let value = self.refinement(expr)?;
         let at = Some(self.at(expr.span));
-        self.resolved(self.at(expr.span), &value);
         Some(if self.trial { value } else { value.with(|facts| facts.used_at = at) })
     }
 

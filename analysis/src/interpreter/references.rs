@@ -56,7 +56,7 @@ impl Interpreter<'_> {
             self.unit.note_refusal(name);
             self.unit.add_bad_name(bad.near(self.unit, known()).relating(call, "rendered here"));
         }
-        if !self.trial && self.unit.wants_links(at.file) {
+        if !self.trial && self.unit.wants_links(at.file) && !self.unit.is_query() {
             let nearest = slips::nearest(name, known()).map(|nearest| nearest.name);
             self.unit.add_unresolved(Unresolved { at, kind, name: name.clone(), nearest, reached: self.condition() });
         }

@@ -303,17 +303,22 @@ impl Planner {
     }
 
     fn has_syntax(&mut self, pieces: &[Piece]) -> bool {
-        pieces.iter().any(|piece| match piece {
-            Piece::Literal(text, _) => {
-                let opens_block = text.starts_with('\n') && text.ends_with(':');
-                opens_block
-                    || !text.trim_ascii().is_empty()
-                        && text.trim_matches('\n').contains([' ', '\t', '\n', '"', '\'', '<'])
-            }
-            Piece::Hole(hole) => self.opened(&hole.value).is_some(),
-            Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_syntax(&arm.pieces)),
-            Piece::Loop(repeat) => self.has_syntax(&repeat.pieces) || ends_lines(&repeat.pieces),
-        })
+        let starts_block = |pair: &[Piece]| match pair {
+            [Piece::Literal(text, _), Piece::Hole(hole)] => text.contains('\n') && is_yaml(&hole.value),
+            _ => false,
+        };
+        pieces.windows(2).any(starts_block)
+            || pieces.iter().any(|piece| match piece {
+                Piece::Literal(text, _) => {
+                    let opens_block = text.starts_with('\n') && text.ends_with(':');
+                    opens_block
+                        || !text.trim_ascii().is_empty()
+                            && text.trim_matches('\n').contains([' ', '\t', '\n', '"', '\'', '<'])
+                }
+                Piece::Hole(hole) => self.opened(&hole.value).is_some(),
+                Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_syntax(&arm.pieces)),
+                Piece::Loop(repeat) => self.has_syntax(&repeat.pieces) || ends_lines(&repeat.pieces),
+            })
     }
 
     /// Text that the template itself chooses, as in `{{ "," if more }}`, is no value.
@@ -357,6 +362,11 @@ fn has_evidence(value: &Value) -> bool {
             || matches!(facts.meaning, Meaning::FreeText | Meaning::SecretLines)
             || matches!(facts.alphabet, Alphabet::Any { .. })
     })
+}
+
+fn is_yaml(value: &Value) -> bool {
+    let Shape::Escaped(escaped) = value.shape() else { return false };
+    matches!(escaped.escape, Escape::Yaml { .. }) || escaped.escape.is_layout() && is_yaml(&escaped.inner)
 }
 
 /// A block of YAML may bring the line break that the template trims away after it.

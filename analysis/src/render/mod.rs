@@ -190,7 +190,8 @@ impl<'r> Render<'r> {
             .filter(|text| {
                 facts.secret.is_none() || facts.name.as_ref().is_none_or(|name| text.contains(name.as_str()))
             });
-        Subject(written.or(facts.name.as_deref()).map(str::to_owned))
+        let setting = || value.subject().setting().map(ToString::to_string);
+        Subject(written.or(facts.name.as_deref()).map(str::to_owned).or_else(setting))
     }
 
     /// The task or resource, and what it does with the text.

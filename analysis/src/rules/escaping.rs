@@ -107,7 +107,8 @@ fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, 
     let (facts, Some(layer)) = (source.facts(), landed.layers.last()) else { return false };
     let is_setting = || render.documented.as_ref().is_some_and(|it| it.is_user_value(source));
     let why = facts.secret.as_ref().map(|secret| secret.why);
-    let is_only_encrypted = why.is_some_and(|why| why.is_encryption() || why == Evidence::VaultVariable);
+    let is_only_encrypted =
+        why.is_some_and(|why| why.is_encryption() || matches!(why, Evidence::VaultVariable | Evidence::EncryptedItem));
     match evidence {
         _ if render.unit.policy.settings.strict => false,
         // Most titles and descriptions stay a few plain words. A sentence that users are invited to rewrite does not.

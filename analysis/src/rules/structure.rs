@@ -6,6 +6,7 @@ use crate::evidence::Evidence;
 use crate::formats::whole::{self, Joint, Problem};
 use crate::mask;
 use crate::render::{Flaw, KnownFlaws, Render, flaws};
+use crate::tracker::{BadName, Fault};
 use crate::{Family, Finding, Fix, Level, Rule};
 
 rule!(MALFORMED_OUTPUT, "malformed-output", Structure);
@@ -20,7 +21,13 @@ const RELATED_CONDITIONS: usize = 3;
 pub(super) fn check(render: &Render<'_>, known: &KnownFlaws, found: &mut Vec<Candidate>) {
     let is_told = |flaw: &Flaw| {
         let tells = |it: &Finding| *it.rule == BROKEN_INDENT || it.rule.family == Family::Escaping && it.at == flaw.at;
+        let mut bad_names = render.record.into_iter().flat_map(|record| &record.trace.bad_names);
+        // The render stops before it writes the empty value.
+        let stops = |bad: &BadName| {
+            bad.fault != Fault::Tolerated && bad.at.file == flaw.at.file && flaw.at.span.contains(bad.at.span)
+        };
         found.iter().any(|it| tells(&it.finding) && flaw.blocks.contains(&it.finding.at))
+            || flaw.problem == Problem::EmptyBlock && bad_names.any(stops)
     };
     let flaws = Vec::from_iter(flaws(render, known).into_iter().filter(|flaw| !is_told(flaw)));
     found.extend(flaws.into_iter().map(|flaw| Candidate::from(finding(render, flaw))));
@@ -28,7 +35,8 @@ pub(super) fn check(render: &Render<'_>, known: &KnownFlaws, found: &mut Vec<Can
 
 fn finding(render: &Render<'_>, flaw: Flaw) -> Finding {
     let Wording { rule, message, other, help } = wording(&flaw);
-    let mut finding = Finding::new(rule, if flaw.is_doubtful { Level::Note } else { Level::Error }, flaw.at, message);
+    let level = if flaw.is_doubtful || flaw.is_choice { Level::Note } else { Level::Error };
+    let mut finding = Finding::new(rule, level, flaw.at, message);
     // Two statements are apart in any format that has them.
     let format = if *rule == JOINED_LINES { Some(Evidence::OwnLine) } else { render.format.map(|it| it.why) };
     finding.rest_on(format.into_iter().chain(flaw.is_nested.then_some(Evidence::Embedded)));
@@ -122,7 +130,7 @@ fn wording(flaw: &Flaw) -> Wording {
             None,
         ),
         Problem::Outside { name, field } => {
-            let message = format!("`{name}` is indented too little to be a part of `{field}`");
+            let message = format!("the entries of `{name}` are indented too little to lie below the key `{field}`");
             says(&SCHEMA_MISMATCH, message, "the field", None)
         }
     }

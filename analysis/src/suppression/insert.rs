@@ -5,7 +5,7 @@
 
 use renderlint_parser::tags::{Tag, TagKind};
 
-use super::{MARK, line_at, statements};
+use super::{Comment, MARK, comments, line_at, statements};
 use crate::{Dialect, Edit, Family, File, Finding, Location, Snapshot, Span, TemplateSummary};
 
 pub struct Suppression {
@@ -22,9 +22,12 @@ pub fn suppressions(snapshot: &Snapshot, finding: &Finding, templates: &[Templat
     let offer = |at: Location, is_whole_file: bool, place: &str| {
         let words = format!("{MARK} ignore{}[{rule}]", if is_whole_file { "-file" } else { "" });
         let (file, offset) = (snapshot.file(at.file), at.span.start as usize);
-        let (offset, text) = match templates.iter().find(|template| template.file == at.file) {
-            Some(template) => at_tag(file.text(), template, anchor(template, offset, is_whole_file)?, &words),
-            None => in_host_file(file, offset, &words)?,
+        let template = templates.iter().find(|template| template.file == at.file);
+        let (offset, text) = match template {
+            _ if let Some(end) = end_of_list(file, template, offset, is_whole_file) => (end, format!(", {rule}")),
+            Some(template) if is_whole_file => at_top(file.text(), template, &words)?,
+            Some(template) => at_tag(file.text(), template, anchor(template, template.tags.at(offset))?, &words),
+            None => in_host_file(file, (!is_whole_file).then_some(offset), &words)?,
         };
         let edit = Edit { at: file.at(Span::new(offset, offset)), text };
         Some(Suppression { title: format!("Ignore {rule} {place}"), edit })
@@ -42,18 +45,47 @@ fn line_break(text: &str) -> &'static str {
     if text[line_at(text, 0)].ends_with("\r\n") { "\r\n" } else { "\n" }
 }
 
-fn in_host_file(file: &File, offset: usize, words: &str) -> Option<(usize, String)> {
+/// Where a comment that covers the place, and starts on its line or the one above, can take another name.
+fn end_of_list(file: &File, template: Option<&TemplateSummary>, offset: usize, is_whole_file: bool) -> Option<usize> {
+    let is_near = |comment: &Comment| {
+        let between = file.text().get(comment.covers.start..offset).filter(|_| comment.covers.contains(&offset));
+        between.is_some_and(|between| between.matches('\n').count() <= 1)
+    };
+    let fits = |it: &&Comment| (it.covers.end == usize::MAX) == is_whole_file && (is_whole_file || is_near(it));
+    let all = comments(file, template.map(|template| &*template.tags));
+    all.iter().filter(fits).find_map(|comment| Some(comment.names.last()?.range().end))
+}
+
+/// A line of its own, which takes its line break with it. A first line that a program looks for stays first.
+fn at_top(text: &str, template: &TemplateSummary, words: &str) -> Option<(usize, String)> {
+    let (open, close) = &template.tags.comment_delimiters;
+    let start = if text.starts_with("#!") || text.starts_with("#jinja2") { line_at(text, 0).end } else { 0 };
+    // The comment would take the white space after it too.
+    let fits = text[start..].starts_with(|c: char| !c.is_whitespace()) && !template.has_several_readings;
+    let comment = match template.dialect {
+        Dialect::Jinja if fits => format!("{open} {words} -{close}"),
+        Dialect::Go if fits => format!("{open}/* {words} */ -{close}"),
+        Dialect::Erb if fits => format!("<%# {words} -%>"),
+        _ => return Some(at_tag(text, template, anchor(template, &template.tags.all)?, words)),
+    };
+    Some((start, comment + line_break(text)))
+}
+
+/// Above the statement at `offset`, or else above the first.
+fn in_host_file(file: &File, offset: Option<usize>, words: &str) -> Option<(usize, String)> {
     let (text, starts) = (file.text(), statements::lines(file));
-    let start = starts[starts.partition_point(|&start| start <= offset).checked_sub(1)?];
+    let start = match offset {
+        Some(offset) => starts[starts.partition_point(|&start| start <= offset).checked_sub(1)?],
+        None => starts.into_iter().find(|&start| !text[start..].starts_with('#'))?,
+    };
     let line = &text[start..];
     let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
     Some((start, format!("{indent}# {words}{}", line_break(text))))
 }
 
-/// The tag that a comment can go at.
-fn anchor(template: &TemplateSummary, offset: usize, is_whole_file: bool) -> Option<&Tag> {
-    let first = template.tags.all.iter().filter(|_| is_whole_file);
-    template.tags.at(offset).into_iter().chain(first).find(|tag| tag.is_code() && !template.has_several_readings)
+/// The first of the tags that a comment can go at.
+fn anchor<'t>(template: &TemplateSummary, tags: impl IntoIterator<Item = &'t Tag>) -> Option<&'t Tag> {
+    tags.into_iter().find(|tag| tag.is_code() && !template.has_several_readings)
 }
 
 fn at_tag(text: &str, template: &TemplateSummary, tag: &Tag, words: &str) -> (usize, String) {

@@ -3,6 +3,7 @@
 //! Users keep these for ever. One counts in any kind of comment, so that no delimiter can hide it.
 
 mod insert;
+mod remove;
 mod statements;
 
 use std::ops::Range;
@@ -15,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::paths::has_extension;
 use crate::rules::syntax::{self, UNUSED_SUPPRESSION};
 use crate::tracker::Problem;
-use crate::{Family, File, FileId, Finding, Level, Location, RULES, Rule, Span, limits};
+use crate::{Family, File, FileId, Finding, Fix, Level, Location, RULES, Rule, Span, limits};
 
 const MARK: &str = "renderlint:";
 const MAX_NAMES_BYTES: usize = 1000;
@@ -31,18 +32,18 @@ struct Comment {
 /// The comments of a project, and which of their names have silenced something.
 #[derive(Default)]
 pub(crate) struct Comments<'a> {
-    files: FxHashMap<FileId, (&'a File, Vec<Comment>)>,
+    files: FxHashMap<FileId, (&'a File, Option<&'a Tags>, Vec<Comment>)>,
     used: FxHashSet<Location>,
 }
 
 impl<'a> Comments<'a> {
     /// Each file comes with its tags, if it is a template.
-    pub fn read<'t>(files: impl Iterator<Item = (&'a File, Option<&'t Tags>)>) -> Self {
+    pub fn read(files: impl Iterator<Item = (&'a File, Option<&'a Tags>)>) -> Self {
         // A README is read for its examples, and may show such a comment as one.
         let is_prose = |file: &File| has_extension(file.path(), &["md"]);
         let read = files.filter(|(file, tags)| tags.is_some() || !is_prose(file)).filter_map(|(file, tags)| {
             let comments = comments(file, tags);
-            (!comments.is_empty()).then(|| (file.id(), (file, comments)))
+            (!comments.is_empty()).then(|| (file.id(), (file, tags, comments)))
         });
         Self { files: read.collect(), ..Self::default() }
     }
@@ -51,7 +52,7 @@ impl<'a> Comments<'a> {
     pub fn silence(&mut self, finding: &Finding) -> bool {
         let mut is_silenced = false;
         for at in finding.related.iter().map(|related| related.at).chain([finding.at]) {
-            let Some((file, comments)) = self.files.get(&at.file) else { continue };
+            let Some((file, _, comments)) = self.files.get(&at.file) else { continue };
             let covering = comments.iter().filter(|comment| comment.covers.contains(&(at.span.start as usize)));
             for &name in covering.flat_map(|comment| &comment.names) {
                 if finding.rule.answers_to(&file.text()[name.range()]) {
@@ -68,26 +69,36 @@ impl<'a> Comments<'a> {
         let broken = findings.iter().filter(|finding| finding.rule.family == Family::Syntax);
         let broken: FxHashSet<FileId> = broken.map(|finding| finding.at.file).collect();
         let mut unused = Vec::new();
-        for (file, comments) in self.files.values().filter(|(file, _)| !broken.contains(&file.id())) {
+        for (file, tags, comments) in self.files.values().filter(|(file, ..)| !broken.contains(&file.id())) {
             if let Some(last) = comments.get(limits::SUPPRESSIONS.most) {
                 let cause = format!("it has more than the limit of {} suppression comments", limits::SUPPRESSIONS.most);
                 unused.push(syntax::worded(file.at(last.span), &Problem::Unreadable(cause)));
                 continue;
             }
-            let mut report = |span, message: String, help: &str| {
+            let mut report = |span, message: String, help: &str, fix: Option<Fix>| {
                 let finding = Finding::new(&UNUSED_SUPPRESSION, Level::Warning, file.at(span), message);
-                unused.push(Finding { help: Some(help.to_owned()), ..finding });
+                unused.push(Finding { help: fix.is_none().then(|| help.to_owned()), fix, ..finding });
             };
             for comment in comments.iter() {
                 if comment.names.is_empty() {
-                    report(comment.span, "this comment names no rule".to_owned(), "write `renderlint: ignore[RULE]`");
+                    report(
+                        comment.span,
+                        "this comment names no rule".to_owned(),
+                        "write `renderlint: ignore[RULE]`",
+                        None,
+                    );
                 }
                 for &span in comment.names.iter().filter(|&&name| !self.used.contains(&file.at(name))) {
                     let name = &file.text()[span.range()];
                     if RULES.iter().any(|rule| rule.answers_to(name)) {
-                        report(span, format!("there is no `{name}` finding to ignore here"), "remove it");
+                        report(
+                            span,
+                            format!("there is no `{name}` finding to ignore here"),
+                            "remove it",
+                            remove::fix(file, *tags, comment, span),
+                        );
                     } else {
-                        report(span, "this is no rule or family".to_owned(), "`renderlint explain` lists them");
+                        report(span, "this is no rule or family".to_owned(), "`renderlint explain` lists them", None);
                     }
                 }
             }

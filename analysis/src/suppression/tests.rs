@@ -30,7 +30,8 @@ fn parsed(file: &File, dialect: Option<Dialect>) -> Option<TemplateSummary> {
 }
 
 fn comments_of(file: &File, dialect: Option<Dialect>) -> Comments<'_> {
-    Comments::read([(file, parsed(file, dialect).as_ref().map(|template| &*template.tags))].into_iter())
+    let template = parsed(file, dialect).map(|template| &*Box::leak(Box::new(template)));
+    Comments::read([(file, template.map(|template| &*template.tags))].into_iter())
 }
 
 fn finding(file: FileId, offset: usize) -> Finding {
@@ -97,6 +98,8 @@ fn a_comment_is_written_where_it_renders_nothing() {
         ("a.rb", None, "file 'a' do # it's\n«  # @\n»  content <<~'E'\n    HERE\n  E\nend"),
         ("a.rb", None, "a = <<E\n'\nE\n«# @\n»b = %w(\n  HERE\n)"),
         ("a.pp", None, "«# @\n»$a = @(\"E\"/L)\n  HERE\n  | E"),
+        ("t", Some(Jinja), "a: {# renderlint: ignore[types«, clock-read»] why #}{{ HERE }}"),
+        ("a.yml", None, "# renderlint: ignore[types«, clock-read»]\n- a: HERE"),
         ("a.pp", None, "«# @\n»$a = \"b\\\"\n  HERE\""),
     ];
     for (name, dialect, marked) in table {
@@ -118,6 +121,53 @@ fn a_comment_is_written_where_it_renders_nothing() {
         let (snapshot, file) = one_file(name, &text);
         let mut comments = comments_of(snapshot.file(file), dialect);
         assert!(comments.silence(&finding(file, text.find("HERE").unwrap())), "{marked}");
+    }
+}
+
+#[test]
+fn a_comment_for_the_whole_file_goes_at_the_top() {
+    let table = [
+        ("t", Some(Jinja), "«{# @ -#}\n»a: 1\n{{ HERE }}"),
+        ("t", Some(Jinja), "#!/bin/sh\r\n«{# @ -#}\r\n»a {{ HERE }}"),
+        ("t", Some(Jinja), "\n a: «{# @ #}»{{ b }} {{ HERE }}"),
+        ("t", Some(Go), "«{{/* @ */ -}}\n»a: {{ HERE }}"),
+        ("t", Some(Erb), "«<%# @ -%>\n»a: <%= HERE %>"),
+        ("t", Some(Terraform), "a ${«/* @ */ »b} ${HERE}"),
+        ("a.yml", None, "---\n«# @\n»- a: 1\n- b: HERE"),
+        ("a.rb", None, "# encoding: utf-8\n«# @\n»a = 1\nHERE"),
+        ("t", Some(Jinja), "{# renderlint: ignore-file[types«, clock-read»] #}\n\n{{ HERE }}"),
+    ];
+    for (name, dialect, marked) in table {
+        let (before, rest) = marked.split_once('«').unwrap();
+        let (comment, after) = rest.split_once('»').unwrap();
+        let text = format!("{before}{after}");
+        let (snapshot, file) = one_file(name, &text);
+        let template = parsed(snapshot.file(file), dialect);
+        let edit =
+            suppressions(&snapshot, &finding(file, text.find("HERE").unwrap()), template.as_slice()).remove(1).edit;
+        let comment = comment.replace('@', "renderlint: ignore-file[clock-read]");
+        assert_eq!((edit.at.span.start as usize, edit.text), (before.len(), comment), "{marked}");
+    }
+}
+
+#[test]
+fn an_unused_name_or_comment_is_removed() {
+    let table = [
+        ("t", Some(Jinja), "a: «{# @ why #}»{{ b }}"),
+        ("t", Some(Jinja), "a\n«  {# @ #}\n»b"),
+        ("t", Some(Jinja), "{# renderlint: ignore[«types, »clock-read] #}{{ b }}"),
+        ("t", Some(Go), "a: «{{/* @ */}}»{{ b }}"),
+        ("t", Some(Erb), "<%-« # @»\n if a -%><% end %>"),
+        ("t", Some(Terraform), "${«/* @ */» b}"),
+        ("a.yml", None, "a: 1\r\n«# @\r\n»b: 1"),
+        ("a.tf", None, "a = 1« // @»\n"),
+    ];
+    for (name, dialect, marked) in table {
+        let marked = marked.replace('@', "renderlint: ignore[types]");
+        let (snapshot, file) = one_file(name, &marked.replace(['«', '»'], ""));
+        let edit = comments_of(snapshot.file(file), dialect).unused(&[]).remove(0).fix.expect(&marked).edits.remove(0);
+        let expected = marked.find('«').unwrap()..marked.find('»').unwrap() - '«'.len_utf8();
+        assert_eq!((edit.at.span.range(), edit.text), (expected, String::new()), "{marked}");
     }
 }
 

@@ -114,6 +114,11 @@ impl<'a> Tracker<'a> {
         self.snapshot.under(directory).map(DirEntry)
     }
 
+    /// The paths of those files, from the directory.
+    pub fn names_under(&self, directory: &str) -> Vec<Name> {
+        self.under(directory).filter_map(|file| below(file.path(), directory)).map(Name::from).collect()
+    }
+
     /// Every file, in the order of the paths.
     pub fn files(&self) -> impl Iterator<Item = DirEntry<'a>> + use<'a> {
         self.look_up(&Name::new_static("/"));

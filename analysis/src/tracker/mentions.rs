@@ -74,10 +74,9 @@ impl Mentions {
     ) -> bool {
         let search = || {
             let (finder, mut read) = (Finder::new(word), Vec::new());
-            let others = unit.snapshot.files().filter(|file| !is_within(file.path(), home));
-            for file in
-                unit.snapshot.under(home).chain(others).filter(|it| it.path().ends_with(ending) && is_searched(it))
-            {
+            let is_wanted = |file: &&File| file.path().ends_with(ending) && is_searched(file);
+            let others = unit.snapshot.files().filter(|file| is_wanted(file) && !is_within(file.path(), home));
+            for file in unit.snapshot.under(home).filter(is_wanted).chain(others) {
                 let text = file.text().as_bytes();
                 let is_whole = |at: &usize| {
                     !text[..*at].last().is_some_and(is_letter) && !text.get(at + word.len()).is_some_and(is_letter)

@@ -2,6 +2,7 @@
 //! reach.
 
 mod environments;
+mod focus;
 mod index;
 mod inputs;
 mod mentions;
@@ -17,6 +18,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
+pub(crate) use focus::{Answers, Focus, Probe, Reading, Wanted};
 pub(crate) use index::Index;
 pub(crate) use inputs::{DirEntry, parsed_template, parsed_yaml};
 pub(crate) use mentions::{Mentions, changed_words};
@@ -32,7 +34,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::limits::Limit;
 use crate::policy::Policy;
-use crate::{Dialect, FileId, Link, Location, Snapshot, TemplateSummary, limits};
+use crate::{Dialect, FileId, Location, Snapshot, TemplateSummary, limits};
 
 /// A parsed template, which is a whole file or a string in one.
 #[derive(Clone)]
@@ -46,8 +48,8 @@ pub(crate) struct Program {
 pub(crate) struct Tracker<'a> {
     snapshot: &'a Snapshot,
     pub policy: &'a Policy,
-    /// The file that is being inspected, whose links are wanted.
-    inspected: Option<FileId>,
+    focus: Option<&'a Focus>,
+    answers: RefCell<Answers>,
     /// The template being analysed in case nothing renders it.
     unlinked: Cell<Option<FileId>>,
     root: RefCell<Option<Name>>,
@@ -69,13 +71,14 @@ pub(crate) struct Tracker<'a> {
 }
 
 impl<'a> Tracker<'a> {
-    pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, inspected: Option<FileId>) -> Self {
+    pub fn new(snapshot: &'a Snapshot, policy: &'a Policy, focus: Option<&'a Focus>) -> Self {
         let (unlinked, root, is_exact, depth, spent, lookups, met, parts, index, parameters) = Default::default();
         let fuel = Cell::new(limits::STEPS.most as u32);
         Self {
             snapshot,
             policy,
-            inspected,
+            focus,
+            answers: RefCell::default(),
             unlinked,
             root,
             environment: RefCell::default(),
@@ -201,17 +204,6 @@ impl<'a> Tracker<'a> {
     pub fn skip(&self, file: FileId, why: String) {
         self.file(file);
         self.record().skipped.push((file, why));
-    }
-
-    pub fn wants_links(&self, file: FileId) -> bool {
-        self.inspected == Some(file)
-    }
-
-    /// Notes what a name stands for, for "go to definition".
-    pub fn link(&self, from: Location, to: Location) {
-        if self.wants_links(from.file) && from != to && self.archive_of(to.file).is_none() {
-            self.record().links.push(Link { from, to });
-        }
     }
 
     pub fn add_unresolved(&self, name: Unresolved) {

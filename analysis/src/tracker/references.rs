@@ -91,6 +91,9 @@ impl BadName {
 
     /// Looks for the name that was meant. One that is clearly nearest gives a fix, if the name is written out at `at`.
     pub fn near(self, unit: &Tracker<'_>, known: impl IntoIterator<Item = Name>) -> Self {
+        if unit.has_enough_of(&self) {
+            return self;
+        }
         let Some(Nearest { name, is_clear }) = slips::nearest(&self.name, known) else { return self };
         self.meaning(unit, name, is_clear)
     }
@@ -149,12 +152,17 @@ impl Tracker<'_> {
 
     pub fn add_bad_name(&self, mut name: BadName) {
         name.environment = name.environment.or_else(|| self.environment());
-        let is_alike =
-            |known: &&BadName| known.at == name.at && known.name == name.name && known.environment == name.environment;
-        let known = &mut self.results().trace.bad_names;
-        if known.iter().filter(is_alike).count() < limits::WAYS_TO_A_FAULT {
-            known.push(BadName { root: name.root.or_else(|| self.root()), ..name });
+        if !self.has_enough_of(&name) {
+            let root = name.root.or_else(|| self.root());
+            self.results().trace.bad_names.push(BadName { root, ..name });
         }
+    }
+
+    fn has_enough_of(&self, name: &BadName) -> bool {
+        let environment = name.environment.clone().or_else(|| self.environment());
+        let is_alike =
+            |known: &&BadName| known.at == name.at && known.name == name.name && known.environment == environment;
+        self.record().trace.bad_names.iter().filter(is_alike).count() >= limits::WAYS_TO_A_FAULT
     }
 
     /// A shared value is used under conditions that are not known here, so its stops are left out.

@@ -53,8 +53,9 @@ impl Value {
                 facts.standing = facts.standing.max(whole.standing);
                 facts.reads.extend(&reads);
                 if can_be_secret {
-                    let by_name =
-                        || (whole.meaning == Meaning::Secrets).then(|| Secret::new(Evidence::Name, whole.origin));
+                    // A list among secrets is one of their names.
+                    let is_named = whole.meaning == Meaning::Secrets && part.kind() != Kind::List;
+                    let by_name = || is_named.then(|| Secret::new(Evidence::Name, whole.origin));
                     facts.secret = whole.secret.clone().or_else(by_name);
                 }
                 if facts.alphabet == Alphabet::Unknown {

@@ -12,6 +12,8 @@ pub(crate) struct Assumptions {
     known: FxHashMap<Tested, Known>,
     /// The subject of each answer in order, with what it was given before.
     trail: Vec<(Tested, Option<Value>)>,
+    /// Whether a collection may have been emptied. Until then no setting's ancestors need a look.
+    has_emptied: bool,
 }
 
 #[derive(Clone, Default)]
@@ -54,7 +56,8 @@ impl Assumptions {
     }
 
     fn is_cut_off(&self, path: &SettingPath) -> bool {
-        path.ancestors().any(|outer| self.given(outer).is_some_and(|given| Ask::Filled.of(given) == Some(false)))
+        self.has_emptied
+            && path.ancestors().any(|outer| self.given(outer).is_some_and(|given| Ask::Filled.of(given) == Some(false)))
     }
 
     /// Takes a condition as true or false, over what was assumed before. It makes up no values.
@@ -173,9 +176,9 @@ impl Assumptions {
         if is_change {
             let fits = |value: &Value| known.answers.iter().all(|(test, holds)| test.ask.of(value) == Some(*holds));
             known.given = candidates(&known.answers, path).find(fits);
-            if known.given.is_none() {
-                return false;
-            }
+            let Some(given) = &known.given else { return false };
+            let is_empty = Ask::Filled.of(given) == Some(false);
+            self.has_emptied |= is_empty;
         }
         // What exists, or is set, lies in a collection that is not empty.
         path.parent().filter(|_| holds || is_change).is_none_or(|parent| {

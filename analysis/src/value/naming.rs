@@ -91,6 +91,13 @@ impl Value {
             && *standing != Standing::Fixed
     }
 
+    /// A default as it stands in for `missing`. That of a password gets no finding, and is not shown either.
+    pub fn in_place_of(self, missing: &Self) -> Self {
+        let is_password = missing.facts().meaning == Meaning::Secret && self.facts().meaning == Meaning::Nothing;
+        let is_literal = matches!(self.shape(), Shape::Str(_) | Shape::Int { .. });
+        if is_password && is_literal { self.with(|facts| facts.meaning = Meaning::Secret) } else { self }
+    }
+
     pub fn silenced_by(self, heuristic: Heuristic) -> Self {
         self.with(|facts| facts.silenced_by.insert(heuristic))
     }

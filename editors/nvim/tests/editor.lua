@@ -15,7 +15,7 @@ local function write(path, lines)
 end
 
 local function eventually(what, condition)
-  assert(vim.wait(60000, condition, 10), 'timed out: ' .. what)
+  assert(vim.wait(10000, condition, 10), 'timed out: ' .. what)
 end
 
 local function attached(buffer)
@@ -59,6 +59,97 @@ for _, row in ipairs(cases.fixes) do
   local lines = vim.api.nvim_buf_get_lines(0, 0, -1, true)
   assert(vim.deep_equal(lines, expected), vim.inspect(lines))
 end
+
+-- In a chart with one environment: hover, definition, references, completion, explanation, lens and preview.
+local chart = vim.fs.joinpath(scratch, 'chart')
+vim.fn.mkdir(chart .. '/.git', 'p')
+for path, lines in pairs(cases.chart) do
+  write(vim.fs.joinpath(chart, path), lines)
+end
+vim.cmd.edit(chart .. '/charts/shop/templates/web.yaml')
+local template = vim.api.nvim_get_current_buf()
+eventually('the misspelt name', function()
+  return diagnostic('misspelt-name') ~= nil
+end)
+
+local function another_window_shows(text)
+  eventually('a window with ' .. text, function()
+    return vim.iter(vim.api.nvim_list_wins()):map(vim.api.nvim_win_get_buf):any(function(buffer)
+      local lines = vim.api.nvim_buf_get_lines(buffer, 0, -1, true)
+      return buffer ~= template and table.concat(lines, '\n'):find(text, 1, true) ~= nil
+    end)
+  end)
+end
+
+local function places(ask)
+  local found
+  vim.api.nvim_win_set_cursor(0, { 6, 25 })
+  ask({
+    on_list = function(answer)
+      found = vim.tbl_map(function(item)
+        return vim.fs.basename(item.filename) .. ':' .. item.lnum
+      end, answer.items)
+    end,
+  })
+  eventually('a list of places', function()
+    return found ~= nil
+  end)
+  return found
+end
+
+assert(vim.list_contains(places(vim.lsp.buf.definition), 'values.yaml:2'))
+assert(vim.list_contains(
+  places(function(options)
+    vim.lsp.buf.references(nil, options)
+  end),
+  'web.yaml:6'
+))
+vim.lsp.buf.hover()
+another_window_shows('In prod: `12`')
+
+local misspelt = diagnostic('misspelt-name')
+vim.api.nvim_win_set_cursor(0, { misspelt.lnum + 1, misspelt.col })
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action)
+    return action.title == 'Explain misspelt-name'
+  end,
+})
+another_window_shows('# misspelt-name')
+vim.cmd('silent only')
+
+vim.api.nvim_win_set_cursor(0, { 1, 0 })
+eventually('the lens', function()
+  return #vim.lsp.codelens.get(vim.lsp.codelens.enable and { bufnr = template } or template) == 1
+end)
+vim.lsp.codelens.run()
+another_window_shows('replicas: 2\n')
+vim.ui.select = function(names, _, choose) ---@diagnostic disable-line: duplicate-set-field
+  choose(names[1])
+end
+vim.cmd.RenderlintEnvironment()
+another_window_shows('replicas: 12\n')
+vim.api.nvim_buf_set_lines(template, 3, 4, true, { '  name: typed' })
+another_window_shows('name: typed')
+vim.cmd.RenderlintPreview()
+another_window_shows('replicas: 2\n')
+vim.cmd('silent only')
+
+local client = vim.lsp.get_clients({ name = 'renderlint', bufnr = template })[1]
+vim.api.nvim_buf_set_lines(template, 3, 4, true, { '  name: {{ .Values.rep ' })
+vim.api.nvim_win_set_cursor(0, { 4, 22 })
+local cursor = vim.lsp.util.make_position_params(0, client.offset_encoding)
+local completion = assert(client:request_sync('textDocument/completion', cursor, 60000, template)).result
+assert(vim.inspect(completion):find('How many pods serve the shop', 1, true), vim.inspect(completion))
+vim.cmd('silent edit!')
+
+eventually('the misspelt name again', function()
+  return diagnostic('misspelt-name') ~= nil
+end)
+client:notify('workspace/didChangeConfiguration', { settings = { renderlint = { lowestLevel = 'error' } } })
+eventually('only errors', function()
+  return diagnostic('misspelt-name') == nil
+end)
 
 local function open(path)
   vim.cmd.edit(write(vim.fs.joinpath(scratch, 'paths', path), { 'text' }))

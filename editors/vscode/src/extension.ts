@@ -1,7 +1,11 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import * as vscode from 'vscode';
-import { LanguageClient } from 'vscode-languageclient/node';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import { createClient, settings } from './client';
+import { provideExplanations } from './explanations';
+import { Previews } from './previews';
+import type { Result, Run } from './results';
 import { selector } from './selector';
 
 const PATH_SETTING = 'renderlint.path';
@@ -9,6 +13,12 @@ const PATH_SETTING = 'renderlint.path';
 let client: LanguageClient | undefined;
 /** The last restart asked for. Each waits for the one before, so that no two servers run at once. */
 let restarting: Promise<void> | undefined;
+
+const run: Run = async (command, ...parameters) => {
+  await restarting;
+  return client?.sendRequest<Result | null>('workspace/executeCommand', { command, arguments: parameters });
+};
+const previews = new Previews(run);
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('renderlint', { log: true });
@@ -24,11 +34,15 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   context.subscriptions.push(
     log,
+    previews.register(),
+    provideExplanations(run),
     vscode.commands.registerCommand('renderlint.restart', restart),
     vscode.workspace.onDidOpenTextDocument(startIfNeeded),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (restarting !== undefined && change.affectsConfiguration(PATH_SETTING)) {
         void restart();
+      } else if (change.affectsConfiguration('renderlint')) {
+        void client?.sendNotification('workspace/didChangeConfiguration', { settings: settings() });
       }
     }),
   );
@@ -50,8 +64,7 @@ async function start(command: string, log: vscode.LogOutputChannel): Promise<voi
     // The client library would report a missing program several times, and never name the setting.
     const { stdout } = await promisify(execFile)(command, ['--version'], { timeout: 30_000 });
     log.info(`${command}: ${stdout.trim()}`);
-    const options = { documentSelector: selector, outputChannel: log };
-    client = new LanguageClient('renderlint', 'renderlint', { command, args: ['lsp'] }, options);
+    client = createClient(command, log, previews);
     await client.start();
   } catch (error) {
     void explainFailure(error instanceof Error ? error.message : String(error));

@@ -6,10 +6,11 @@ import process from 'node:process';
 import { URLSearchParams } from 'node:url';
 import { chromium } from 'playwright-core';
 
-export const PATIENCE_MS = 240_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 240_000);
 
 const SETTINGS = {
   'chat.disableAIFeatures': true,
+  'editor.autoClosingBrackets': 'never',
   'editor.minimap.enabled': false,
   'extensions.autoCheckUpdates': false,
   'extensions.autoUpdate': false,
@@ -72,7 +73,7 @@ export async function launch(scratch, folder, file, cleanups) {
     ],
   });
   cleanups.push(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1100, height: 520 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1300, height: 560 }, deviceScaleFactor: 1.5 });
   page.setDefaultTimeout(PATIENCE_MS);
   const payload = JSON.stringify([['openFile', `vscode-remote://${host}${join(folder, file)}`]]);
   await page.goto(`http://${host}/?${new URLSearchParams({ folder, payload })}`);

@@ -42,6 +42,15 @@ impl Script {
         compiler.script
     }
 
+    /// The first tag of code that has another's opening inside, up to that or to the end of its line.
+    pub fn unclosed(&self, text: &str) -> Option<Range<usize>> {
+        self.tags.iter().find_map(|tag| {
+            let inside = Some(&text[tag.start + 2..tag.end]).filter(|inside| !inside.starts_with('#'))?;
+            let before = &inside[..inside.find("<%")?];
+            Some(tag.start..tag.start + 2 + before.find(['\r', '\n']).unwrap_or(before.len()))
+        })
+    }
+
     /// The place in the template of a place in the code.
     pub fn origin(&self, offset: usize) -> usize {
         let index = self.runs.partition_point(|(start, _)| *start <= offset).saturating_sub(1);

@@ -27,7 +27,7 @@ mod statement;
 mod tests;
 
 use crate::Source;
-use crate::ast::Template;
+use crate::ast::{SyntaxError, Template};
 
 /// The variable that stands for every precedence level of Chef's attributes: `default`, `node.override` and so on.
 pub const ATTRIBUTES: &str = "default";
@@ -53,5 +53,15 @@ pub fn parse(source: Source<'_>) -> Template {
 }
 
 pub fn parse_erb(source: Source<'_>, flavor: Flavor) -> Template {
-    lower::template(source, &erb::Script::compile(source.text, flavor), flavor == Flavor::Erubis)
+    let parse = |source: Source<'_>| {
+        let script = erb::Script::compile(source.text, flavor);
+        (lower::template(source, &script, flavor == Flavor::Erubis), script)
+    };
+    let (template, script) = parse(source);
+    let Some(open) = script.unclosed(source.text).filter(|_| !template.errors.is_empty()) else { return template };
+    // The tag has run on to the next one's end, and taken the text between for code.
+    let mut text = source.text.to_owned();
+    text.replace_range(open.clone(), &" ".repeat(open.len()));
+    let error = SyntaxError::new(source.span(open.start..open.start + "<%".len()), "this tag is not closed");
+    Template { errors: vec![error], ..parse(Source { text: &text, ..source }).0 }
 }

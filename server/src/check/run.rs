@@ -59,10 +59,10 @@ impl Run {
 
     /// The part of the project's report that was asked for.
     pub fn report(&mut self) -> Report {
-        self.report_by(Analyzer::analyze)
+        self.report_by(&Analyzer::analyze)
     }
 
-    pub fn report_by(&mut self, analyze: fn(&mut Analyzer, &Snapshot, &Settings) -> Report) -> Report {
+    pub fn report_by(&mut self, analyze: &dyn Fn(&mut Analyzer, &Snapshot, &Settings) -> Report) -> Report {
         let span = info_span!("analyze", root = self.project.root, templates = Empty, findings = Empty).entered();
         let mut report = loop {
             self.snapshot.links = self.project.links.clone();

@@ -1,13 +1,16 @@
 //! Code actions. They come from the stored findings, since editors ask for them at every move of the cursor.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
-use renderlint_analysis::{Edit, Finding, Snapshot, Span, shown_edits, suppressions};
+use renderlint_analysis::{Edit, Finding, Location, Snapshot, Span, shown_edits, suppressions};
+use serde_json::json;
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionContext, CodeActionKind, CodeActionResponse, DocumentChanges, OneOf,
+    CodeAction, CodeActionContext, CodeActionKind, CodeActionResponse, Command, DocumentChanges, OneOf,
     OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
 };
 
+use super::commands;
 use super::diagnostics::diagnostic;
 use super::places::Places;
 use super::session::Session;
@@ -17,23 +20,51 @@ use crate::fix::Batch;
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.renderlint");
 
 pub fn offer(session: &Session, path: &str, range: Range, context: &CodeActionContext) -> Option<CodeActionResponse> {
-    let findings = session.findings.get(session.real_path(path)).map_or(&[][..], Vec::as_slice);
-    let mut builder = Builder { session, places: Places::new(session) };
+    let (real, snapshot) = (session.real_path(path), &session.run.snapshot);
+    let findings = session.findings.get(real).map_or(&[][..], Vec::as_slice);
+    let is_here = |at: &Location| session.real_path(snapshot.file(at.file).path()) == real;
+    let mut builder = Builder { session, places: session.places(), is_here: &is_here };
+    let meets = |at: Range| at.start <= range.end && range.start <= at.end;
     let mut actions = Vec::new();
     if is_wanted(&CodeActionKind::QUICKFIX, context) {
-        for finding in findings {
+        let mut own = Vec::from_iter(findings.iter().filter(|finding| {
             let at = builder.places.range(finding.at);
-            let is_named = || context.diagnostics.iter().any(|named| named.range == at);
-            if at.start <= range.end && range.start <= at.end || is_named() {
-                actions.extend(builder.quick_fixes(finding));
+            meets(at) || context.diagnostics.iter().any(|named| named.range == at)
+        }));
+        own.sort_by_key(|finding| Reverse(finding.level));
+        actions.extend(own.iter().filter_map(|finding| builder.fix(finding)));
+        // A template's finding may be mended in the task that renders it.
+        for finding in session.findings.values().flatten().filter(|finding| !is_here(&finding.at)) {
+            let edits = Vec::from_iter(finding.fix.iter().flat_map(|fix| &fix.edits).map(|it| it.at).filter(is_here));
+            let related = finding.related.iter().map(|it| it.at).filter(|at| !edits.is_empty() && is_here(at));
+            let mut lines = related.chain(edits.iter().copied()).map(|at| builder.places.range(at));
+            if lines.any(|at| at.start.line <= range.end.line && range.start.line <= at.end.line) {
+                let fix = builder.fix(finding).filter(|fix| actions.iter().all(|it: &CodeAction| it.edit != fix.edit));
+                actions.extend(fix.map(|fix| CodeAction { diagnostics: None, ..fix }));
             }
         }
-        actions.sort_by_key(|action| (action.is_preferred != Some(true), action.title.starts_with("Ignore ")));
+        actions.sort_by_key(|action| action.is_preferred != Some(true));
+        actions.extend(own.iter().flat_map(|finding| builder.ignores(finding)));
+        actions.extend(BTreeSet::from_iter(own.iter().map(|finding| finding.rule.name)).into_iter().map(explanation));
     }
     if is_wanted(&FIX_ALL, context) {
         actions.extend(builder.fix_all(findings));
     }
-    Some(actions.into_iter().map(Into::into).collect())
+    let as_command = |CodeAction { title, edit, command, .. }| {
+        command.unwrap_or_else(|| Command::new(title, commands::APPLY.into(), Some(vec![json!(edit)])))
+    };
+    Some(
+        actions
+            .into_iter()
+            .map(|it| if session.options.action_literals { it.into() } else { as_command(it).into() })
+            .collect(),
+    )
+}
+
+fn explanation(rule: &str) -> CodeAction {
+    let title = format!("Explain {rule}");
+    let command = Some(Command::new(title.clone(), commands::EXPLAIN.into(), Some(vec![rule.into()])));
+    CodeAction { title, kind: Some(CodeActionKind::QUICKFIX), command, ..CodeAction::default() }
 }
 
 /// Asking for a kind asks for the kinds below it too.
@@ -45,27 +76,33 @@ fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
 struct Builder<'a> {
     session: &'a Session,
     places: Places<'a>,
+    /// Whether a place is in the file that is asked about.
+    is_here: &'a dyn Fn(&Location) -> bool,
 }
 
 impl Builder<'_> {
-    /// Everything that can be done about one finding.
-    fn quick_fixes(&mut self, finding: &Finding) -> Vec<CodeAction> {
-        let Run { snapshot, templates, .. } = &self.session.run;
-        let mut action = |title: String, edits: &[Edit], is_preferred: bool| CodeAction {
+    fn fix(&mut self, finding: &Finding) -> Option<CodeAction> {
+        let (fix, edits) = finding.fix.as_ref().zip(edits(&self.session.run.snapshot, &[finding]))?;
+        let others = BTreeSet::from_iter(edits.iter().filter(|it| !(self.is_here)(&it.at)).map(|it| it.at.file));
+        let others = Vec::from_iter(others.into_iter().map(|file| self.places.path(file))).join(", ");
+        let own = if others.is_empty() { fix.title.clone() } else { format!("{} in {others}", fix.title) };
+        self.action(finding, title(&own, fix.safe, fix.changes_output), &edits, fix.safe)
+    }
+
+    fn ignores(&mut self, finding: &Finding) -> Vec<CodeAction> {
+        let comments = suppressions(&self.session.run.snapshot, finding, &self.session.run.templates);
+        comments.into_iter().filter_map(|comment| self.action(finding, comment.title, &[comment.edit], false)).collect()
+    }
+
+    fn action(&mut self, finding: &Finding, title: String, edits: &[Edit], is_preferred: bool) -> Option<CodeAction> {
+        (!edits.iter().any(|edit| self.places.is_lost(edit.at))).then(|| CodeAction {
             title,
             kind: Some(CodeActionKind::QUICKFIX),
             diagnostics: Some(vec![diagnostic(finding, &mut self.places)]),
             edit: Some(self.workspace_edit(edits)),
             is_preferred: Some(is_preferred),
             ..CodeAction::default()
-        };
-        let fix = finding.fix.as_ref().zip(edits(snapshot, &[finding]));
-        let mut actions = Vec::from_iter(
-            fix.map(|(fix, edits)| action(title(&fix.title, fix.safe, fix.changes_output), &edits, fix.safe)),
-        );
-        let comments = suppressions(snapshot, finding, templates);
-        actions.extend(comments.into_iter().map(|comment| action(comment.title, &[comment.edit], false)));
-        actions
+        })
     }
 
     /// A fix that collides with an earlier one is left for the next time.
@@ -74,7 +111,8 @@ impl Builder<'_> {
         let mut batch = Batch::default();
         let mut chosen = Vec::new();
         for (finding, fix) in findings.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?))) {
-            if fix.safe && edits(snapshot, &[finding]).is_some() && batch.add(fix, project, snapshot) {
+            let is_lost = fix.edits.iter().any(|edit| self.places.is_lost(edit.at));
+            if fix.safe && !is_lost && edits(snapshot, &[finding]).is_some() && batch.add(fix, project, snapshot) {
                 chosen.push(finding);
             }
         }

@@ -23,14 +23,14 @@ impl Published {
     /// The messages that bring the client up to date. Each version of a document gets one, even if it is clean.
     pub fn update(&mut self, session: &Session, changed: &BTreeSet<FileId>) -> Vec<PublishDiagnosticsParams> {
         let mut current: BTreeMap<&str, (FileId, &[Finding])> = BTreeMap::new();
-        for (path, _) in session.documents() {
+        for path in session.open.0.keys() {
             current.extend(session.run.snapshot.find(path).map(|file| (session.real_path(path), (file.id(), &[][..]))));
         }
         current.extend(session.findings.iter().map(|(path, all)| (path.as_str(), (all[0].at.file, &all[..]))));
 
         let gone = self.0.extract_if(.., |path, _| !current.contains_key(path.as_str()));
         let mut messages: Vec<_> = gone.map(|(_, sent)| empty(sent.message.uri)).collect();
-        let mut places = Places::new(session);
+        let mut places = session.places();
         for (path, (file, findings)) in current {
             // Equal spans are other positions once the text around them has changed.
             let related = findings.iter().flat_map(|finding| &finding.related).map(|related| related.at.file);
@@ -39,7 +39,15 @@ impl Published {
             if !may_have_moved && before.is_some_and(|sent| sent.findings == findings) {
                 continue;
             }
-            let diagnostics = findings.iter().map(|finding| diagnostic(finding, &mut places)).collect();
+            let mut ordered = Vec::from_iter(findings);
+            ordered.sort_by_key(|finding| finding.witness.is_none());
+            let mut diagnostics = Vec::from_iter(ordered.iter().map(|finding| diagnostic(finding, &mut places)));
+            if let Some(fault) = session.open.showing(path).and_then(|open| open.fault.as_ref()) {
+                diagnostics
+                    .push(Diagnostic { range: places.range_as_typed(fault.at), ..diagnostic(fault, &mut places) });
+            }
+            // An editor shows a line's first diagnostic beside it.
+            diagnostics.sort_by_key(|it| (it.range.start.line, it.severity));
             let source = places.source(file);
             let message = PublishDiagnosticsParams::new(source.uri.clone(), diagnostics, source.version);
             if let Some(sent) = before.filter(|sent| sent.message.uri != message.uri) {
@@ -72,7 +80,7 @@ pub fn diagnostic(finding: &Finding, places: &mut Places) -> Diagnostic {
     let witness = finding.witness.as_ref().map(ToString::to_string);
     let excerpt = finding.excerpt.iter().map(|line| format!("output | {line}")).collect::<Vec<_>>().join("\n");
     let headline = finding.headline();
-    let lines = [Some(&headline), Some(&finding.label), Some(&excerpt), witness.as_ref(), finding.help.as_ref()];
+    let lines = [Some(&headline), witness.as_ref(), Some(&finding.label), Some(&excerpt), finding.help.as_ref()];
     let lines: Vec<&str> = lines.into_iter().flatten().map(String::as_str).filter(|line| !line.is_empty()).collect();
     let information = |Related { at, message }: &Related| DiagnosticRelatedInformation {
         location: places.location(*at),

@@ -1,19 +1,25 @@
 //! `renderlint lsp`.
 //!
 //! One thread speaks the protocol (`transport`, `backend`) and keeps the open `documents`. Another, the `worker`, owns
-//! the `workspace`: it brings each project's `session` up to date, publishes diagnostics, and answers requests.
+//! the `workspace`: it brings each project's `session` up to date, publishes diagnostics, and offers their fixes. A third
+//! answers `queries` from the worker's last `view` of a project and the newest text, so that no analysis delays a hover.
 
 mod actions;
 mod backend;
+mod commands;
+mod completion;
 mod diagnostics;
 mod documents;
+mod hover;
 mod markdown;
 mod navigation;
 mod options;
 mod outbox;
 mod places;
+mod queries;
 mod session;
 mod transport;
+mod view;
 mod watch;
 mod worker;
 mod workspace;
@@ -30,11 +36,11 @@ pub struct Arguments {
 }
 
 pub fn run() -> Result<Exit, String> {
-    let pool = workers::pool()?;
+    let pools = [workers::pool()?, workers::pool()?];
     let runtime = tokio::runtime::Builder::new_current_thread().build();
     let runtime = runtime.map_err(|error| format!("cannot start the language server: {error}"))?;
     let was_shut_down = runtime.block_on(async {
-        let (service, socket) = LspService::new(|client| backend::Backend::new(client, pool));
+        let (service, socket) = LspService::new(|client| backend::Backend::new(client, pools));
         transport::serve(service, socket).await
     });
     runtime.shutdown_background();

@@ -47,8 +47,14 @@ impl Outbox {
 
     pub fn show(&self, typ: MessageType, message: &str) {
         // VS Code makes links of Markdown's, and a link can run a command.
-        let message = format!("renderlint: {}", visible(message).replace("](", "] ("));
+        let message =
+            format!("renderlint: {}", message.lines().map(visible).collect::<Vec<_>>().join("\n").replace("](", "] ("));
         self.notify::<ShowMessage>(ShowMessageParams { typ, message });
+    }
+
+    pub fn refresh_lenses(&self) {
+        let client = self.client.clone();
+        self.then(async { drop(tokio::spawn(async move { client.code_lens_refresh().await })) });
     }
 
     pub fn busy(&self, message: &str) -> Busy {

@@ -45,7 +45,9 @@ pub async fn serve(mut service: LspService<impl LanguageServer>, socket: ClientS
                 Some(Incoming::Call(call)) => {
                     was_shut_down |= call.method() == "shutdown";
                     // Handlers change state before they first wait, so one poll keeps the messages in order.
-                    let mut answer = service.call(call).map(|answer| answer.ok().flatten());
+                    // tower-lsp leaves a request unanswered if its method starts with `$/`.
+                    let unknown = call.id().map(|id| Response::from_error(id.clone(), Error::method_not_found()));
+                    let mut answer = service.call(call).map(|answer| answer.ok().flatten().or(unknown));
                     match (&mut answer).now_or_never() {
                         Some(answer) => write_answer(&mut stdout, answer).await,
                         None => {
@@ -136,11 +138,23 @@ fn decode(body: &mut [u8]) -> Incoming {
         if message["method"] == "shutdown" {
             message.remove("params");
         }
+        if message["method"] == "initialize" {
+            message.get_mut("params").into_iter().for_each(set_capabilities_aside);
+        }
         serde_json::from_value(message.into()).map(Incoming::Call)
     } else {
         serde_json::from_value(message.into()).map(Incoming::Reply)
     };
     decoded.unwrap_or_else(|_| refuse(id, Error::invalid_request()))
+}
+
+/// `lsp_types` refuses an enumeration's value that it does not know, where the protocol asks to ignore it.
+fn set_capabilities_aside(params: &mut Value) {
+    let Value::Object(params) = params else { return };
+    params.remove("trace");
+    if let Some(capabilities) = params.get_mut("capabilities") {
+        *capabilities = serde_json::json!({"experimental": capabilities.take()});
+    }
 }
 
 /// An editor's buffer can hold half of a UTF-16 pair. Dropping that edit would shift every later one.

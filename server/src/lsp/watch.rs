@@ -1,6 +1,6 @@
 //! Notices changes on disk, since many clients do not. The system wakes us: nothing is polled.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::sync::mpsc::Sender;
@@ -26,6 +26,7 @@ pub enum Change {
 
 pub struct Watch {
     root: String,
+    was_directory: bool,
     /// `None` for a lone file, which is open or of no interest.
     watcher: Option<RecommendedWatcher>,
     directories: BTreeSet<String>,
@@ -39,9 +40,17 @@ pub struct Watch {
 impl Watch {
     pub fn new(root: &str, events: Sender<Event>, outbox: Outbox) -> Self {
         let (watcher, directories, is_behind) = Default::default();
-        let mut watch =
-            Self { root: root.into(), watcher, directories, events: events.clone(), is_behind, outbox: Some(outbox) };
-        if Path::new(root).is_dir() {
+        let was_directory = Path::new(root).is_dir();
+        let mut watch = Self {
+            root: root.into(),
+            was_directory,
+            watcher,
+            directories,
+            events: events.clone(),
+            is_behind,
+            outbox: Some(outbox),
+        };
+        if was_directory {
             let root = root.to_owned();
             let forward = move |event| {
                 for (path, change) in changes(event, &root) {
@@ -55,6 +64,12 @@ impl Watch {
             watch.add(watch.root.clone());
         }
         watch
+    }
+
+    /// False once the root has been removed or made, since its watch went with it.
+    pub fn fits_root(&self, disk: &BTreeMap<String, Change>) -> bool {
+        self.was_directory == Path::new(&self.root).is_dir()
+            && (!self.was_directory || disk.get(&self.root) != Some(&Change::Any))
     }
 
     pub fn covers(&self, path: &str) -> bool {

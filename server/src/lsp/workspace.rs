@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::Sender;
 
 use tower_lsp::lsp_types::MessageType;
@@ -9,17 +11,23 @@ use tower_lsp::lsp_types::notification::PublishDiagnostics;
 
 use super::diagnostics::Published;
 use super::documents::{Document, Documents};
-use super::options::Options;
+use super::options::{Options, Preferences};
 use super::outbox::Outbox;
 use super::session::Session;
+use super::view::Views;
 use super::watch::{Change, Watch};
 use super::worker::Event;
+use crate::baseline::Baseline;
 use crate::config::{self, Config};
 use crate::paths::is_within;
 use crate::project;
 
 pub struct Workspace {
+    pub preferences: Preferences,
     options: Options,
+    views: Views,
+    /// The folders that are not on disk.
+    missing: BTreeSet<String>,
     outbox: Outbox,
     events: Sender<Event>,
     documents: Documents,
@@ -41,9 +49,23 @@ struct Followed {
 }
 
 impl Workspace {
-    pub fn new(options: Options, documents: Documents, outbox: Outbox, events: Sender<Event>) -> Self {
-        let (folders, inner_roots, targets, groups, projects) = Default::default();
-        Self { options, outbox, events, documents, folders, inner_roots, targets, groups, projects }
+    pub fn new(options: Options, documents: Documents, views: Views, outbox: Outbox, events: Sender<Event>) -> Self {
+        let (missing, folders, inner_roots, targets, groups, projects) = Default::default();
+        let preferences = Preferences::DEFAULT;
+        Self {
+            preferences,
+            options,
+            views,
+            missing,
+            outbox,
+            events,
+            documents,
+            folders,
+            inner_roots,
+            targets,
+            groups,
+            projects,
+        }
     }
 
     pub fn change_folders(&mut self, added: Vec<String>, removed: &[String]) {
@@ -54,19 +76,20 @@ impl Workspace {
     /// The session that has a document, and the version that it analysed.
     pub fn holding(&mut self, path: &str) -> Option<(&mut Session, i32)> {
         self.projects.values_mut().find_map(|Followed { session, .. }| {
-            let version = session.document(path)?.version;
+            let version = session.open.showing(path)?.document.version;
             Some((session, version))
         })
     }
 
-    /// Takes in all that has changed, and publishes what follows from it.
-    pub fn refresh(&mut self, disk: &BTreeMap<String, Change>) {
-        self.refresh_projects(disk);
+    /// Takes in all that has changed, and publishes what follows from it. With `catch_up`, the work that was left for
+    /// later is done too, until that flag is set.
+    pub fn refresh(&mut self, disk: &BTreeMap<String, Change>, catch_up: Option<&AtomicBool>) {
+        self.refresh_projects(disk, catch_up);
         let inner_roots =
             self.projects.values().flat_map(|project| project.session.run.inner_roots()).cloned().collect();
         if inner_roots != self.inner_roots {
             self.inner_roots = inner_roots;
-            self.refresh(&BTreeMap::new());
+            self.refresh(&BTreeMap::new(), catch_up);
         }
     }
 
@@ -75,10 +98,15 @@ impl Workspace {
         self.projects.values().any(|project| project.session.is_behind())
     }
 
-    fn refresh_projects(&mut self, disk: &BTreeMap<String, Change>) {
+    pub fn misses_folder(&self) -> bool {
+        !self.missing.is_empty()
+    }
+
+    fn refresh_projects(&mut self, disk: &BTreeMap<String, Change>, catch_up: Option<&AtomicBool>) {
         let documents: BTreeMap<String, Document> =
             self.documents.iter().map(|entry| (entry.key().clone(), entry.value().clone())).collect();
-        let folders: BTreeSet<String> = self.folders.union(&self.inner_roots).cloned().collect();
+        let (folders, missing) = self.folders.union(&self.inner_roots).cloned().partition(|it| Path::new(it).is_dir());
+        self.missing = missing;
         let targets: BTreeSet<String> = folders.iter().chain(documents.keys()).cloned().collect();
         // A file that comes or goes may be the mark of a root.
         if targets != self.targets || disk.values().any(|&change| change == Change::Any) {
@@ -101,13 +129,20 @@ impl Workspace {
                     self.outbox.show(MessageType::ERROR, &format!("the defaults are in use, because of {error}"));
                     Config::default()
                 });
-                let session = Session::new(root, folders_among(&folders, targets), self.options, config);
+                let read = |path| Baseline::read(path).inspect_err(|error| self.outbox.show(MessageType::ERROR, error));
+                let baseline = config.baseline.as_deref().and_then(|path| read(path).ok());
+                let session = Session::new(root, folders_among(&folders, targets), self.options, config, baseline);
                 watch.follow(&session.run.project);
                 Followed { session, watch, published: Published::default() }
             });
             session.set_documents(targets.iter().filter_map(|path| documents.get_key_value(path)));
             let had_failed = session.has_failed;
-            let Some(changed) = session.analyze() else { continue };
+            session.prefer(self.preferences);
+            let Some(changed) = session.analyze(catch_up) else { continue };
+            self.views.insert(root.clone(), Arc::new(session.view()));
+            if self.options.lens_refresh && changed.iter().any(|file| !session.is_template(*file)) {
+                self.outbox.refresh_lenses();
+            }
             if session.has_failed && !had_failed {
                 let message =
                     "a bug stopped the analysis, and the log has the details. The next change starts it again.";
@@ -124,7 +159,10 @@ impl Workspace {
         let outdated = self.projects.extract_if(.., |root, project| {
             self.groups.get(root).is_none_or(|targets| project.session.folders != folders_among(folders, targets))
                 || disk.keys().any(|path| Path::new(path).ends_with(config::FILE_NAME) && is_within(path, root))
+                || disk.keys().any(|path| project.session.run.config.baseline.as_deref() == Some(Path::new(path)))
+                || !project.watch.fits_root(disk)
         });
+        let outdated = outdated.inspect(|(root, _)| drop(self.views.remove(root)));
         for update in outdated.flat_map(|(_, project)| project.published.clear()) {
             self.outbox.notify::<PublishDiagnostics>(update);
         }

@@ -51,7 +51,7 @@ fn each_key_of_the_analysis_has_its_effect() {
     let open = task("template", "src: app.yml.j2, dest: /etc/app/a.yml, mode: '0644'");
     let unknown = task("template", "src: app.yml.j2, dest: /etc/a.txt, mode: '0600'");
     let defaults = "--- roles/app/defaults/main.yml";
-    let vaulted = format!("{open}{defaults}\nx: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  6162\n");
+    let vaulted = format!("{open}{defaults}\npassword: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  6162\n");
     let in_json = task("template", "src: app.yml.j2, dest: '{{ to }}'") + defaults + "\nto: /a.json\nm: {'on': true}";
     let readable_and_escaping: &[&str] = &["secret-world-readable", "unescaped-value"];
     let module = task("acme.tools.render", "from: app.yml.j2, to: /etc/a.yml, bits: '0644'");
@@ -67,12 +67,18 @@ fn each_key_of_the_analysis_has_its_effect() {
         ("secrets.punctuation = \"'\"", "a: '{{ db_password }}'", "", escaping, escaping),
         ("safe-variables = ['db_password']", "a: {{ db_password }}", "", escaping, &[]),
         ("safe-variables = ['x']", "a: {{ x }}", "--- roles/app/defaults/main.yml\nx: 'a: b #'\n", escaping, &[]),
-        ("safe-variables = ['*']\nsecrets.public-names = ['x']", "a: {{ x }}", &vaulted, readable_and_escaping, &[]),
+        (
+            "safe-variables = ['*']\nsecrets.public-names = ['password']",
+            "a: {{ password }}",
+            &vaulted,
+            readable_and_escaping,
+            &[],
+        ),
         ("safe-variables = ['*']", "{\"a\": {{ m.on }}}", &in_json, &["boolean-spelling"], &["boolean-spelling"]),
         ("private-directories = ['/etc/app/']", "a: {{ db_password | to_json }}", &open, readable, &[]),
-        ("functions.mine = 'none'", "a: {{ db_password | mine }}", "", &[], escaping),
-        ("functions.mine = 'xml'", "a: {{ db_password | mine }}", "", &[], &["wrong-escape"]),
-        ("strict = true\nfunctions.mine = 'yaml'", "a: {{ db_password | mine }}", "", &[], &[]),
+        ("functions.mine = 'none'", "a: {{ db_password | mine }}", "", &["bad-call"], escaping),
+        ("functions.mine = 'xml'", "a: {{ db_password | mine }}", "", &["bad-call"], &["wrong-escape"]),
+        ("strict = true\nfunctions.mine = 'yaml'", "a: {{ db_password | mine }}", "", &["bad-call"], &[]),
         (
             "[[overrides]]\npaths = ['app.yml.j2']\nformat = 'shell'",
             "a={{ db_password | to_json }}",

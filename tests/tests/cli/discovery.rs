@@ -220,7 +220,11 @@ mod links {
             let project = role("--- roles/b/tasks/main.yml\n- template: {src: app.conf, dest: /a}");
             std::fs::create_dir_all(project.path(link).parent().unwrap()).unwrap();
             symlink(target, project.path(link)).unwrap();
-            assert_eq!(project.faults(&[]), [FAULT, &format!("{link}:1 unreadable-file")]);
+            if link.ends_with("spare.j2") {
+                project.write("roles/b/templates/app.conf", "");
+            }
+            let faults = project.faults(&["--ignore", "references"]);
+            assert_eq!(faults, [FAULT, &format!("{link}:1 unreadable-file")]);
             assert!(project.run(&["check"]).stdout.contains(cause), "{link}");
         }
     }

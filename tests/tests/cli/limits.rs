@@ -34,6 +34,7 @@ fn nested(open: &str, inside: &str, close: &str, depth: usize) -> String {
 
 fn includes(depth: usize, around: impl Fn(&str) -> String) -> Project {
     let project = with_big_role(BIG_TEMPLATE, "");
+    project.write(&format!("roles/big/templates/{depth}.j2"), "");
     for level in 0..depth {
         project
             .write(&format!("roles/big/templates/{level}.j2"), around(&format!("{{% include '{}.j2' %}}", level + 1)));

@@ -60,7 +60,7 @@ fn a_literal_is_left_out_where_it_can_be_a_secret() {
         let project =
             role("--- renderlint.toml\nsecrets.names = ['*_dsn']\n--- roles/app/vars/main.yml\nmotd_message: 'a: b'\n");
         project.write(TEMPLATE, template);
-        assert!(!project.faults(&[]).is_empty(), "{template}");
+        assert!(!project.check(&[])["findings"].as_array().unwrap().is_empty(), "{template}");
         assert_silent(&project, TEMPLATE, &[]);
     }
 }
@@ -184,13 +184,13 @@ fn each_hosts_own_files_are_left_out() {
 #[test]
 fn code_that_is_no_secret_is_shown_whole() {
     let lines = [
-        "a: {{ motd_message | default('Welcome: home') }}",
+        "a: {{ greeting | default('Welcome: home') }}",
         "b: {{ lookup('env', 'DB_PASSWORD') }}",
         "c: {{ users['admin'].password | password_hash('sha512') }}",
         "d: postgres://app:{{ db_password }}@db:5432/app",
     ];
     for line in lines {
-        let project = role("");
+        let project = role("--- roles/app/defaults/main.yml\ngreeting: 'a: b'\n");
         project.write(TEMPLATE, format!("{line}\n"));
         project.write(TASKS, project.read(TASKS).replace("0600", "0644"));
         let text = project.run(&["check"]).stdout;

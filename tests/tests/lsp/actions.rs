@@ -41,7 +41,7 @@ fn a_finding_is_suppressed_in_its_template_or_at_its_task() {
     );
     let table = [
         (ROLE, "for this line", TEMPLATE, "password: {# renderlint: ignore[unescaped-value] #}{{ db_password }}"),
-        (ROLE, "in this file", TEMPLATE, "{# renderlint: ignore-file[unescaped-value] #}"),
+        (ROLE, "in this file", TEMPLATE, "{# renderlint: ignore-file[unescaped-value] -#}\n"),
         (&own_delimiters, "for this line", TEMPLATE, "[# renderlint: ignore[unescaped-value] #}{{ db_password }}"),
         (&two_sites, "where the file is written", TASKS, "# renderlint: ignore[unescaped-value]\n"),
     ];
@@ -93,4 +93,60 @@ fn a_fix_that_takes_in_a_secret_does_not_send_it() {
     client.apply(&offered[0][0]["edit"]);
     project.run(&["check", "--unsafe-fixes"]);
     assert_eq!(client.text(TEMPLATE), project.read(TEMPLATE));
+}
+
+#[test]
+fn a_fix_in_the_task_names_that_file_and_is_offered_there_too() {
+    let project = Project::new(&ROLE.replace("0600", "0644"));
+    let mut client = Client::start(&project);
+    client.open(TEMPLATE);
+    let from_template = actions(&mut client, "db_password", "quickfix");
+    let named = from_template.iter().find(|it| it["title"].as_str().unwrap().contains("0640")).unwrap();
+    assert!(named["title"].as_str().unwrap().contains(&format!(" in {TASKS}")), "{named}");
+    client.open(TASKS);
+    let at_task = client.ask("codeAction", TASKS, "mode", json!({"diagnostics": [], "only": ["quickfix"]}));
+    assert!(at_task.as_array().unwrap().iter().any(|it| it["edit"] == named["edit"]), "{at_task}");
+}
+
+#[test]
+fn ignores_share_a_comment_and_an_unused_one_is_removed() {
+    let project = Project::new(&ROLE.replace("0600", "0644"));
+    let mut client = Client::start(&project);
+    client.open(TEMPLATE);
+    let choose = |client: &mut Client, needle, title: &str| {
+        let offered = actions(client, needle, "quickfix");
+        let action = offered.iter().find(|it| it["title"].as_str().unwrap().starts_with(title));
+        client.apply(&action.unwrap_or_else(|| panic!("{offered:?}"))["edit"]);
+    };
+    choose(&mut client, "db_password", "Ignore unescaped-value for");
+    choose(&mut client, "db_password", "Ignore secret-world-readable for");
+    assert!(client.text(TEMPLATE).contains(": {# renderlint: ignore[unescaped-value, secret-world-readable] #}{{"));
+    client.replace(TEMPLATE, "db_password", "region");
+    choose(&mut client, "unescaped-value", "Remove it");
+    choose(&mut client, "secret-world", "Remove the comment");
+    assert!(client.text(TEMPLATE).ends_with("\npassword: {{ region }}\n"));
+}
+
+#[test]
+fn a_rule_is_explained_from_its_diagnostic() {
+    let project = Project::new(ROLE);
+    let mut client = Client::start(&project);
+    client.open(TEMPLATE);
+    let offered = actions(&mut client, "db_password", "quickfix");
+    let command = &offered.iter().find(|it| it["title"] == "Explain unescaped-value").unwrap()["command"];
+    assert_eq!(client.execute(command)["text"], project.run(&["explain", "unescaped-value"]).stdout);
+}
+
+#[test]
+fn a_client_without_literals_gets_commands() {
+    let project = Project::new(ROLE);
+    let mut client = Client::connect(&project);
+    assert_eq!(client.initialize(json!({"capabilities": {}, "rootUri": client.uri("")}))["codeActionProvider"], true);
+    client.open(TEMPLATE);
+    let offered = actions(&mut client, "db_password", "quickfix");
+    assert!(offered.iter().all(|it| it["command"].is_string() && it.get("edit").is_none()), "{offered:?}");
+    client.execute(&offered[0]);
+    let request = client.log.iter().find(|it| it["method"] == "workspace/applyEdit").unwrap().clone();
+    client.apply(&request["params"]["edit"]);
+    assert_eq!(client.faults(TEMPLATE), NONE);
 }

@@ -27,21 +27,33 @@ pub struct Buffer {
 }
 
 impl<'a> Client<'a> {
-    /// With the project as its one folder, and no capabilities.
+    /// With the project as its one folder, and no capability but that for code actions.
     pub fn start(project: &'a Project) -> Self {
         Self::start_with(project, &[""], json!({}))
     }
 
-    pub fn start_with(project: &'a Project, folders: &[&str], capabilities: Value) -> Self {
+    pub fn start_with(project: &'a Project, folders: &[&str], mut capabilities: Value) -> Self {
+        capabilities["textDocument"]["codeAction"]["codeActionLiteralSupport"] =
+            json!({"codeActionKind": {"valueSet": []}});
+        let mut client = Self::connect(project);
+        client.initialize(json!({"capabilities": capabilities, "workspaceFolders": client.folders(folders)}));
+        client
+    }
+
+    pub fn connect(project: &'a Project) -> Self {
         let (diagnostics, log, buffers) = Default::default();
         let connection = Connection::open(&["lsp"]);
-        let mut client = Self { connection, unit: Unit::Utf16, diagnostics, log, buffers, project, last_id: 0 };
-        let params = json!({"capabilities": capabilities, "workspaceFolders": client.folders(folders)});
-        if client.request("initialize", params)["capabilities"]["positionEncoding"] == "utf-8" {
-            client.unit = Unit::Utf8;
+        Self { connection, unit: Unit::Utf16, diagnostics, log, buffers, project, last_id: 0 }
+    }
+
+    /// Gives the server's capabilities.
+    pub fn initialize(&mut self, params: Value) -> Value {
+        let capabilities = self.request("initialize", params)["capabilities"].take();
+        if capabilities["positionEncoding"] == "utf-8" {
+            self.unit = Unit::Utf8;
         }
-        client.notify("initialized", json!({}));
-        client
+        self.notify("initialized", json!({}));
+        capabilities
     }
 
     pub fn uri(&self, file: &str) -> String {
@@ -88,7 +100,8 @@ impl<'a> Client<'a> {
                 let Value::Array(all) = message["params"]["diagnostics"].clone() else { panic!("{message}") };
                 self.diagnostics.insert(message["params"]["uri"].as_str().unwrap().to_owned(), all);
             } else if message.get("method").is_some() && message.get("id").is_some() {
-                self.connection.send(json!({"jsonrpc": "2.0", "id": message["id"], "result": null}));
+                let result = (message["method"] == "workspace/applyEdit").then(|| json!({"applied": true}));
+                self.connection.send(json!({"jsonrpc": "2.0", "id": message["id"], "result": result}));
             }
             self.log.push(message.clone());
             if is_it(&message) {
@@ -97,7 +110,8 @@ impl<'a> Client<'a> {
         }
     }
 
-    /// The server answers a request only after it has published what follows from the messages before.
+    /// The server answers for a document that is not open only after it has published all that follows from the messages
+    /// before.
     pub fn settle(&mut self) {
         let params = json!({"textDocument": {"uri": "untitled:none"}, "position": {"line": 0, "character": 0}});
         self.request("textDocument/hover", params);
@@ -173,6 +187,35 @@ impl<'a> Client<'a> {
         let params =
             json!({"textDocument": {"uri": self.uri(file)}, "position": position, "range": range, "context": context});
         self.request(&format!("textDocument/{method}"), params)
+    }
+
+    /// The text of the hover at the start of `needle`.
+    pub fn hover(&mut self, file: &str, needle: &str) -> String {
+        self.ask("hover", file, needle, json!({}))["contents"]["value"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// What a request at the start of `needle` gives, each as `file:line`.
+    pub fn places(&mut self, method: &str, file: &str, needle: &str) -> Vec<String> {
+        let found = self.ask(method, file, needle, json!({"includeDeclaration": false}));
+        found.as_array().into_iter().flatten().map(|it| self.place(it)).collect()
+    }
+
+    /// Types before `needle`, with the cursor at the `‸` in `typed`, and takes it back.
+    pub fn complete(&mut self, file: &str, needle: &str, typed: &str) -> Vec<Value> {
+        let (start, inserted) = (self.text(file).find(needle).unwrap(), typed.replace('‸', ""));
+        self.edit(file, &[(start..start, &inserted)]);
+        let position = text::position(&self.text(file), start + typed.find('‸').unwrap(), self.unit);
+        let found = self
+            .request("textDocument/completion", json!({"textDocument": {"uri": self.uri(file)}, "position": position}));
+        self.edit(file, &[(start..start + inserted.len(), "")]);
+        found["items"].as_array().cloned().unwrap_or_default()
+    }
+
+    pub fn execute(&mut self, command: &Value) -> Value {
+        self.request(
+            "workspace/executeCommand",
+            json!({"command": command["command"], "arguments": command["arguments"]}),
+        )
     }
 
     /// Applies a workspace edit, opening the files that it touches.

@@ -3,6 +3,7 @@
 use std::fs;
 
 use renderlint_tests::Project;
+use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::*;
@@ -44,4 +45,34 @@ fn a_bad_configuration_is_told_and_the_defaults_apply() {
     let message = shown["params"]["message"].as_str().unwrap();
     assert!(message.contains("renderlint.toml:2:1: there is no key") && !message.contains("]("), "{message}");
     client.await_faults(TEMPLATE, &[UNESCAPED]);
+}
+
+#[test]
+fn the_projects_baseline_applies_and_is_read_again() {
+    let project = Project::new(&format!("{ROLE}--- renderlint.toml\nbaseline = 'known.json'"));
+    project.run(&["check", "--write-baseline", "known.json"]);
+    let mut client = Client::start(&project);
+    client.open(TEMPLATE);
+    client.replace(TEMPLATE, "{{ region }}", "{{ other_password }}");
+    assert_eq!(client.faults(TEMPLATE), ["1 unescaped-value"]);
+    project.write("known.json", r#"{"version": 2, "findings": []}"#);
+    client.await_faults(TEMPLATE, &["1 unescaped-value", UNESCAPED]);
+}
+
+#[test]
+fn settings_choose_the_lowest_level_and_the_files() {
+    let project = Project::new(ROLE);
+    let mut client = Client::connect(&project);
+    client
+        .initialize(json!({"capabilities": {}, "rootUri": client.uri(""), "initializationOptions": {"files": "open"}}));
+    assert_eq!(client.faults(TEMPLATE), NONE);
+    client.open(TEMPLATE);
+    let mut shown = |settings: Value| {
+        client.notify("workspace/didChangeConfiguration", json!({"settings": {"renderlint": settings}}));
+        client.settle();
+        client.diagnostics[&client.uri(TEMPLATE)].len()
+    };
+    assert_eq!(["note", "warning", "error"].map(|level| shown(json!({"lowestLevel": level}))), [2, 1, 0]);
+    assert_eq!(shown(json!({"lowestLevel": "loud"})), 0);
+    assert!(client.log.iter().any(|it| it["params"]["message"].as_str().is_some_and(|it| it.contains("lowestLevel"))));
 }

@@ -27,6 +27,19 @@ fn notes_are_information() {
 }
 
 #[test]
+fn the_worst_diagnostic_of_a_line_comes_first_with_its_value() {
+    let project = Project::new(&ROLE.replace("0600", "0644"));
+    let mut client = Client::start(&project);
+    client.settle();
+    let all = &client.diagnostics[&client.uri(TEMPLATE)];
+    assert_eq!(
+        json!(Vec::from_iter(all.iter().map(|it| &it["code"]))),
+        json!(["unescaped-value", "secret-world-readable", "secret-in-diff"])
+    );
+    assert!(all[0]["message"].as_str().unwrap().lines().nth(1).unwrap().starts_with("with the value"));
+}
+
+#[test]
 fn edits_to_a_task_or_a_default_reach_the_template_until_they_are_discarded() {
     let project = Project::new(ROLE);
     for (file, old, new, fault) in
@@ -93,7 +106,7 @@ fn rapid_typing_ends_with_the_last_version() {
     let project = Project::new(ROLE);
     let mut client = Client::start(&project);
     client.open_with(TEMPLATE, "");
-    for character in "{% if a %}é: 😀{% endif %}\n".repeat(20).chars().chain("\nb: {{ db_password }}\n".chars()) {
+    for character in "{% if a %}# é😀{% endif %} \n".repeat(20).chars().chain("\nb: {{ db_password }}\n".chars()) {
         let end = client.text(TEMPLATE).len();
         client.edit(TEMPLATE, &[(end..end, &character.to_string())]);
     }

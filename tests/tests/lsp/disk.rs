@@ -106,3 +106,20 @@ fn a_linked_file_is_followed_on_disk_and_in_the_editor() {
     client.replace(TEMPLATE, "{{ region }}", "{{ db_password }}");
     assert_eq!(client.faults(TEMPLATE), ["1 unescaped-value"]);
 }
+
+#[test]
+fn the_root_is_removed_and_made_again() {
+    for waits in [true, false] {
+        let project = Project::new(ROLE);
+        let mut client = started(&project);
+        let files = [TASKS, DEFAULTS, TEMPLATE].map(|file| (file, project.read(file)));
+        fs::remove_dir_all(project.root()).unwrap();
+        if waits {
+            client.await_faults(TEMPLATE, &[]);
+        }
+        files.iter().for_each(|(file, text)| project.write(file, format!("\n{text}")));
+        client.await_faults(TEMPLATE, &["3 unescaped-value"]);
+        project.write(TEMPLATE, CLEAN);
+        client.await_faults(TEMPLATE, &[]);
+    }
+}

@@ -34,7 +34,8 @@ fn only_initialize_is_taken_first_and_a_root_uri_serves_as_the_folder() {
     let mut connection = Connection::open(&["lsp", "--stdio"]);
     connection.send(json!({"jsonrpc": "2.0", "id": 1, "method": "shutdown"}));
     assert_eq!(connection.receive().unwrap()["error"]["code"], -32002);
-    let params = json!({"capabilities": {}, "rootUri": root});
+    let unknown = json!({"textDocument": {"hover": {"contentFormat": ["later"]}}, "workspace": {"workspaceEdit": {"failureHandling": "later"}}});
+    let params = json!({"capabilities": unknown, "trace": "compact", "rootUri": root, "workspaceFolders": []});
     connection.send(json!({"jsonrpc": "2.0", "id": 2, "method": "initialize", "params": params}));
     connection.send(json!({"jsonrpc": "2.0", "method": "initialized", "params": {}}));
     assert_eq!(connection.receive().unwrap()["result"]["serverInfo"]["name"], "renderlint");
@@ -45,7 +46,7 @@ fn only_initialize_is_taken_first_and_a_root_uri_serves_as_the_folder() {
 fn bad_messages_are_refused_and_the_server_goes_on() {
     let project = Project::new(ROLE);
     let mut client = Client::start(&project);
-    let table: [(&[u8], Value, i32); 8] = [
+    let table: [(&[u8], Value, i32); 9] = [
         (b"{", Value::Null, -32700),
         (b"", Value::Null, -32700),
         (b"\xff\xfe", Value::Null, -32700),
@@ -53,6 +54,7 @@ fn bad_messages_are_refused_and_the_server_goes_on() {
         (b"[1]", Value::Null, -32600),
         (br#"{"jsonrpc": "2.0", "id": "a", "method": 1}"#, json!("a"), -32600),
         (br#"{"jsonrpc": "2.0", "id": "b", "method": "nothing"}"#, json!("b"), -32601),
+        (br#"{"jsonrpc": "2.0", "id": "d", "method": "$/nothing"}"#, json!("d"), -32601),
         (br#"{"jsonrpc": "2.0", "id": "c", "method": "textDocument/hover", "params": {}}"#, json!("c"), -32602),
     ];
     for (body, id, code) in table {

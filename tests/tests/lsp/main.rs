@@ -2,10 +2,13 @@
 
 mod actions;
 mod client;
+mod completion;
 mod config;
 mod connection;
 mod diagnostics;
 mod disk;
+mod drafts;
+mod features;
 mod hosts;
 mod lifecycle;
 mod navigation;

@@ -53,3 +53,70 @@ fn names_lead_to_their_definitions_and_a_template_to_its_sites() {
     }
     assert_eq!(client.ask("definition", TASKS, "Configure", json!({})), Value::Null);
 }
+
+#[test]
+fn each_name_of_an_expression_or_a_tasks_condition_has_its_own_hover() {
+    let files = ROLE
+        .replace("{{ region }}", "{{ region if is_near else 'far' }}")
+        .replace("region: north", "region: north\nis_near: true");
+    let project = Project::new(&files.replace("- name:", "- ping:\n  when: is_near and region\n- name:"));
+    let mut client = Client::start(&project);
+    for (file, needle, expected) in
+        [(TEMPLATE, "is_near", "`true`"), (TASKS, "is_near", "`true`"), (TASKS, "region", "`\"north\"`")]
+    {
+        client.open(file);
+        let text = client.hover(file, needle);
+        assert!(text.starts_with(&format!("The value of `{needle}`\n- Is {expected}")), "{text}");
+    }
+    client.open(DEFAULTS);
+    assert_eq!(client.places("references", DEFAULTS, "is_near"), [format!("{TASKS}:2"), format!("{TEMPLATE}:1")]);
+}
+
+#[test]
+fn hover_and_preview_tell_the_environments_apart() {
+    let inventories = ROLE.replace("region: north", "region: '{{ zone }}-1'\nzone: a")
+        + "--- inventories/dev/group_vars/all.yml\nzone: b\n--- inventories/prod/group_vars/all.yml\nzone: c\n";
+    let chart = "--- app/Chart.yaml\nname: app\n--- app/values.yaml\nregion: a-1\n--- app/templates/a.yaml\na: {{ .Values.region }}\n\
+                 --- dev.yaml\nregion: b-1\n--- prod.yaml\nregion: c-1\n--- renderlint.toml\n\
+                 environments = [{name = 'dev', chart = 'app', values = ['dev.yaml']}, {name = 'prod', chart = 'app', values = ['prod.yaml']}]\n";
+    for (files, file) in [(&*inventories, TEMPLATE), (chart, "app/templates/a.yaml")] {
+        let project = Project::new(files);
+        let mut client = Client::start(&project);
+        client.open(file);
+        let text = client.hover(file, "region }}");
+        assert!(
+            text.contains("In dev: `\"b-1\"`") && text.contains("In prod: `\"c-1\"`") && text.contains("beats"),
+            "{text}"
+        );
+        let preview =
+            client.execute(&json!({"command": "renderlint.preview", "arguments": [client.uri(file), "prod"]}));
+        assert!(preview["text"].as_str().unwrap().contains(": c-1\n"), "{preview}");
+        assert_eq!(preview["environments"], json!(["dev", "prod"]));
+    }
+}
+
+#[test]
+fn a_value_that_only_its_place_or_its_source_shows_to_be_secret_is_not_shown() {
+    let alias = ROLE.replace("region: north", "region: '{{ db_password }}'");
+    let url = ROLE.replace("region: north", "region: postgres://app:planted@db");
+    let place = ROLE.replace("region: north", "region: planted").replace("region: {{", "api_password: {{");
+    let secret = "--- Chart.yaml\nname: a\n--- values.yaml\nregion: planted\n--- templates/a.yaml\n\
+                  kind: Secret\nstringData:\n  a: {{ .Values.region }}\n";
+    for (files, file) in [(&*alias, TEMPLATE), (&url, TEMPLATE), (&place, TEMPLATE), (secret, "templates/a.yaml")] {
+        let project = Project::new(files);
+        let mut client = Client::start(&project);
+        client.open(file);
+        let text = client.hover(file, "region }}");
+        assert!(text.contains("«secret»") && !text.contains("planted"), "{text}");
+    }
+}
+
+#[test]
+fn a_named_template_leads_to_its_callers() {
+    let files = "--- Chart.yaml\nname: a\n--- templates/_h.tpl\n{{ define \"a.name\" }}a{{ end }}\n{{ define \"b.name\" }}b{{ end }}\n\
+                 --- templates/a.yaml\na: {{ include \"a.name\" . }}\nb: {{ include \"b.name\" . }}\nc: {{ template \"a.name\" . }}\n";
+    let project = Project::new(files);
+    let mut client = Client::start(&project);
+    client.open("templates/_h.tpl");
+    assert_eq!(client.places("references", "templates/_h.tpl", "name"), ["templates/a.yaml:1", "templates/a.yaml:3"]);
+}

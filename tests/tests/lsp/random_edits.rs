@@ -137,6 +137,10 @@ fn checked(report: &Value) -> Vec<String> {
     report["findings"].as_array().unwrap().iter().map(describe).collect()
 }
 
+fn is_of_draft(diagnostic: &Value) -> bool {
+    diagnostic["message"].as_str().unwrap().contains("last good text")
+}
+
 #[test]
 fn diagnostics_equal_a_fresh_check() {
     let fixture = format!("{ROLE}{MORE}");
@@ -152,6 +156,19 @@ fn diagnostics_equal_a_fresh_check() {
                 act(&mut client, random.pick(&files), &mut random);
             }
             client.settle();
+            // An unsaved file that does not parse counts with its last good text, until it is saved.
+            while let Some(uri) =
+                client.diagnostics.iter().find(|(_, all)| all.iter().any(is_of_draft)).map(|it| it.0.clone())
+            {
+                let file = client.file(&uri);
+                project.write(&file, client.text(&file));
+                client.notify("workspace/didChangeWatchedFiles", json!({"changes": [{"uri": uri, "type": 2}]}));
+                client.wait_for(|it| {
+                    it["params"]["uri"] == uri
+                        && !it["params"]["diagnostics"].as_array().unwrap().iter().any(is_of_draft)
+                });
+                client.settle();
+            }
             for file in &files {
                 saved.write(file, client.text(file));
             }

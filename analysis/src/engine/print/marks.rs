@@ -62,6 +62,23 @@ impl<'t> Placeholder<'t> {
         Some(Self { gap: *GAPS.get(gap)?, is_filled, name, at: at() })
     }
 
+    /// As a user sees it.
+    pub fn shown(self) -> String {
+        let word = match self.gap {
+            Gap::Refused => return String::new(),
+            Gap::Secret => "secret",
+            Gap::Unknown => "unknown",
+            Gap::Undefined => "undefined",
+            Gap::If => "if",
+            Gap::ElseIf => "else if",
+            Gap::Else => "else",
+            Gap::For => "for",
+            Gap::End => "end",
+        };
+        let is_named = matches!(self.gap, Gap::Unknown | Gap::Undefined) && !self.name.is_empty();
+        if is_named { format!("«{word} {}»", self.name) } else { format!("«{word}»") }
+    }
+
     pub fn value(self) -> Value {
         let value = Value::of(Shape::Handle(self.to_string().into()));
         if self.gap == Gap::Secret { value.secret(&Secret::new(Evidence::Name, None)) } else { value }

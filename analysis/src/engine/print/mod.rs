@@ -167,7 +167,7 @@ impl<'a> Printer<'a> {
         if let Some(Mark::Placeholder(text)) = facts.secret.as_ref().map(|secret| secret.mark) {
             return Some(text.to_owned());
         }
-        let is_secret = facts.secret.is_some() || facts.meaning.is_secret() && value.kind() == Kind::Number;
+        let is_secret = facts.secret.is_some() || facts.meaning.is_secret();
         let is_secret = is_secret || facts.origin.is_some_and(|at| holds_secrets(self.unit.path(at.file)));
         let is_by_name = facts.secret.as_ref().is_none_or(|secret| secret.why.is_name());
         match value.shape() {

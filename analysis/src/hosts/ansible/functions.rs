@@ -26,6 +26,7 @@ pub(crate) static ENGINE: Engine = Engine {
     empty_is_false: true,
     map_item: MapItem::Key,
     sorts_maps: false,
+    pads_empty_lines: false,
     loop_variable: Some("loop"),
     fix_syntax: &FIX_SYNTAX,
 };
@@ -39,6 +40,7 @@ pub(super) static PLAIN_JINJA: Engine = Engine {
     empty_is_false: true,
     map_item: MapItem::Key,
     sorts_maps: false,
+    pads_empty_lines: false,
     loop_variable: Some("loop"),
     fix_syntax: &JinjaFixSyntax {
         // `tojson` refuses an undefined value, which plain Jinja prints as nothing.

@@ -6,6 +6,7 @@
 
 mod alone;
 mod arguments;
+mod asked;
 mod checkout;
 mod config;
 mod datum;
@@ -58,6 +59,14 @@ pub(super) static HOST: Host = Host {
     marks: &["ansible.cfg", "galaxy.yml", "roles", "tasks", "playbooks", "group_vars", "host_vars"],
     templates: super::JINJA,
     sources: &["yaml", "yml"],
+    definitions: &[
+        ("/defaults/", "a role's default, which any other definition beats"),
+        ("/host_vars/", "a host's variable, which beats those of groups and a role's defaults"),
+        ("/group_vars/all", "a variable of all hosts, which beats a role's defaults"),
+        ("/group_vars/", "a group's variable, which beats those of all hosts and a role's defaults"),
+        ("/vars/", "a variable of a role or play, which beats the inventory and a role's defaults"),
+        ("/tasks/", "set by a task, which beats the inventory and a role's defaults"),
+    ],
     load,
     recognises: alone::recognises,
     analyse_alone: alone::analyse,
@@ -99,6 +108,8 @@ impl Project for Repository {
     fn run(&self, index: usize, unit: &Unit<'_>) {
         match index.checked_sub(self.roles.len()) {
             None => TaskRun::new(unit, self, Subject::Role(index)).walk_role(index),
+            // Any run can answer for a variables file that none has needed.
+            Some(_) if index == self.runs() && unit.is_query() => self.run(0, unit),
             Some(_) if index == self.runs() => unread::check(unit, self),
             Some(playbook) => TaskRun::new(unit, self, Subject::Playbook(playbook)).walk_playbook(playbook),
         }

@@ -22,7 +22,8 @@ use crate::tracker::{BadName, Fault, Mentions, NameKind, Program};
 use crate::value::{Condition, Kind, Reach, Standing, Value};
 use crate::{File, FileId, Location};
 
-static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::with(include_str!("functions/catalogue.toml")));
+pub(super) static CATALOGUE: LazyLock<Catalogue> =
+    LazyLock::new(|| Catalogue::with(include_str!("functions/catalogue.toml")));
 
 /// With so many variables defined, a template shows that its project leaves none to be guessed.
 const MANY_VARIABLES: usize = 10;

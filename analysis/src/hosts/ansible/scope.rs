@@ -10,6 +10,8 @@ use super::config::boolean;
 use super::datum::Datum;
 use super::frame::{Context, Frame};
 use super::functions::ENGINE;
+use super::magic::TABLES;
+use super::references::CATALOGUE;
 use super::{config, lookups};
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, FieldRead, Interpreter, Scope, Truth};
@@ -189,6 +191,11 @@ impl Scope for Context<'_> {
     fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         let (value, checker) = (self.any_variable(name, spot), self.checker(interpreter));
         checker.iter().for_each(|checker| self.check_prefix(checker, name, spot.at));
+        if self.run.unit.wants_links(spot.at.file) && !self.frames().any(|it| it.values.iter().any(|it| it.0 == *name))
+        {
+            let own = self.run.repository.definitions.of(name).iter().filter(|found| self.is_in_scope(found.owner));
+            own.for_each(|found| self.run.unit.link(spot.at, found.value.at()));
+        }
         if value.is_some() || Self::is_builtin(name) {
             return value;
         }
@@ -214,7 +221,16 @@ impl Scope for Context<'_> {
     }
 
     fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
-        self.variable_names()
+        let of_ansible = TABLES.variables.0.iter().flat_map(|row| row.names.iter()).map(Name::from);
+        self.variable_names().into_iter().chain(of_ansible).collect()
+    }
+
+    fn functions(&self, _: &Interpreter<'_>, style: CallStyle) -> Vec<Name> {
+        CATALOGUE.names(style).collect()
+    }
+
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.search_path().iter().flat_map(|own| self.run.unit.names_under(&format!("{own}/templates"))).collect()
     }
 
     fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {

@@ -19,6 +19,8 @@ use crate::{File, FileId, Location, limits};
 
 pub(super) const BLOCKS: [&str; 3] = ["block", "rescue", "always"];
 
+pub(super) const PLAY_TASKS: [&str; 4] = ["pre_tasks", "tasks", "post_tasks", "handlers"];
+
 fn mentions_template_lookup(source: &str) -> bool {
     static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("template"));
     WORD.find_iter(source.as_bytes()).any(|at| source[at + WORD.needle().len()..].starts_with(['\'', '"']))
@@ -55,6 +57,7 @@ impl TaskRun<'_> {
         let last = root.enter(Frame::default());
         if unit.is_whole() {
             role.variables.iter().for_each(|variables| last.render_unused(variables));
+            last.read_asked_variables(role.variables.iter().chain(self.repository.definitions.overrides()));
         }
         last.render_guesses();
         last.compare_writes();
@@ -70,9 +73,11 @@ impl TaskRun<'_> {
                 let name = entry.get("role").or_else(|| entry.get("name")).unwrap_or(entry);
                 inside.entry_point(name.text().unwrap_or_default(), "main", name.at());
             }
-            ["pre_tasks", "tasks", "post_tasks", "handlers"].iter().for_each(|key| inside.walk_under(play, key));
+            inside.read_asked(play);
+            PLAY_TASKS.iter().for_each(|key| inside.walk_under(play, key));
         }
         let last = root.enter(Frame::default());
+        last.read_asked_variables(self.repository.definitions.overrides());
         last.render_guesses();
         last.compare_writes();
         if playbook.has_leftovers {
@@ -130,6 +135,9 @@ impl Context<'_> {
                     self.run.unit.past(limits::TASKS, task.at());
                 }
                 return;
+            }
+            if self.run.unit.is_asked_about(task.at()) {
+                self.holding(task).read_asked(task);
             }
             match Module::of(task) {
                 Some(module) if task.node.get("block").is_none() => self.task(task, module),

@@ -21,6 +21,7 @@ pub(super) static ENGINE: Engine = Engine {
     empty_is_false: false,
     map_item: MapItem::Pair,
     sorts_maps: false,
+    pads_empty_lines: false,
     loop_variable: None,
     fix_syntax: &RubyFixSyntax { loaded: &["json", "shellwords", "cgi"] },
 };

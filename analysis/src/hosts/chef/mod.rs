@@ -36,6 +36,11 @@ pub(super) static HOST: Host = Host {
     marks: &["metadata.rb", "cookbooks", "recipes", "Berksfile", "Policyfile.rb"],
     templates: &["erb"],
     sources: &["rb"],
+    definitions: &[
+        ("/attributes/", "a cookbook's attribute, which a role or a higher precedence level beats"),
+        ("/roles/", "a role's attribute, which beats the cookbooks' at its level"),
+        ("/recipes/", "set by a recipe"),
+    ],
     load,
     recognises,
     analyse_alone,

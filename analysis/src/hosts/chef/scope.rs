@@ -13,6 +13,16 @@ use crate::libraries::ruby;
 use crate::value::{Kind, Shape, Spot, Standing, Value};
 
 impl Scope for Run<'_> {
+    fn fields(&self, interpreter: &Interpreter<'_>, handle: &str) -> Vec<Name> {
+        interpreter.local(ATTRIBUTES).iter().filter(|_| handle == "node").flat_map(Value::keys).collect()
+    }
+
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        let directories = self.cookbook().map(|cookbook| format!("{}/templates", cookbook.root));
+        let names = directories.iter().flat_map(|directory| self.unit.names_under(directory));
+        names.map(|name| name.strip_prefix("default/").map_or(name.clone(), Name::from)).collect()
+    }
+
     fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         match name.as_str() {
             "node" | "@node" => Some(Value::handle("node")),
@@ -31,7 +41,8 @@ impl Scope for Run<'_> {
     }
 
     fn names(&self, interpreter: &Interpreter<'_>) -> Vec<Name> {
-        interpreter.local(VARIABLES).iter().flat_map(Value::keys).map(|name| format!("@{name}").into()).collect()
+        let given = interpreter.local(VARIABLES);
+        given.iter().flat_map(Value::keys).map(|name| format!("@{name}").into()).chain(["node".into()]).collect()
     }
 
     fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {

@@ -23,6 +23,10 @@ pub(super) static HOST: Host = Host {
     marks: &[".chezmoi*", "dot_*", "private_dot_*"],
     templates: &["tmpl"],
     sources: &["yaml"],
+    definitions: &[
+        ("/.chezmoidata", "a data file, which the configuration's data beats"),
+        ("/.chezmoi.", "the configuration's data, which beats the data files"),
+    ],
     load,
     recognises,
     analyse_alone,

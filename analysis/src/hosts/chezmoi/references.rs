@@ -12,7 +12,7 @@ use crate::tracker::{BadName, Fault, NameKind};
 use crate::value::{Shape, Standing};
 
 /// The fields of `.chezmoi`, from chezmoi 2.70's reference of variables. Later releases add to them.
-const BUILT_IN_FIELDS: &str = "arch args cacheDir command commandDir config configFile destDir executable flags \
+pub(super) const BUILT_IN_FIELDS: &str = "arch args cacheDir command commandDir config configFile destDir executable flags \
     fqdnHostname gid group homeDir hostname kernel os osRelease pathListSeparator pathSeparator rawHomeDir sourceDir \
     sourceFile stdin targetFile uid username version windowsVersion workingTree";
 

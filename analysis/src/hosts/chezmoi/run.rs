@@ -1,6 +1,7 @@
 //! Renders one source directory.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use renderlint_parser::ast::Name;
 use renderlint_parser::go::definitions;
 
 use super::data::{self, BUILT_IN};
@@ -169,6 +170,14 @@ impl<'a> SourceRender<'a> {
 }
 
 impl Scope for InFile<'_> {
+    fn fields(&self, _: &Interpreter<'_>, handle: &str) -> Vec<Name> {
+        super::references::BUILT_IN_FIELDS.split_whitespace().filter(|_| handle == BUILT_IN).map(Name::new).collect()
+    }
+
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        [self.own.names(), self.run.shared.names()].concat()
+    }
+
     fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         match handle {
             BUILT_IN => Some(data::built_in(&key.constant()?, spot)),

@@ -19,6 +19,7 @@ pub(super) static HOST: Host = Host {
     marks: &["*.hcl", "*.ctmpl"],
     templates: &["ctmpl"],
     sources: &["hcl"],
+    definitions: &[],
     load,
     recognises,
     analyse_alone,

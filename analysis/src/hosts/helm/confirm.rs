@@ -102,7 +102,10 @@ impl<'a> Trials<'a> {
             (None, _) => reach.is_unshown = true,
         }
         // What is missing only once a switch is changed was not left for the user: the chart renders without it.
-        let is_switched = reach.told().next().is_some() && reach.told().all(is_offered) && !self.fails_by_default(&bad);
+        let is_switched = reach.told().next().is_some()
+            && reach.told().all(is_offered)
+            && !is_table_for_items(&bad, &reach)
+            && !self.fails_by_default(&bad);
         Some(BadName { may_be_supplied: bad.may_be_supplied && !is_switched, reach: Some(reach), ..bad })
     }
 
@@ -110,4 +113,10 @@ impl<'a> Trials<'a> {
         let is_input = |seen: &BadName| seen.kind == bad.kind && seen.nearest.is_none() && seen.name == bad.name;
         bad.may_be_supplied && self.render(Reach::default().made_up()).trace.bad_names.iter().any(is_input)
     }
+}
+
+/// Who lists names to look up also supplies the table that they are looked up in.
+fn is_table_for_items(bad: &BadName, reach: &Reach) -> bool {
+    matches!(bad.fault, Fault::Refused(_))
+        && reach.changes().iter().any(|(path, value)| value.kind() == Kind::List || path.name().is_none())
 }

@@ -24,6 +24,7 @@ pub(super) static ENGINE: Engine = Engine {
     empty_is_false: true,
     map_item: MapItem::Value,
     sorts_maps: true,
+    pads_empty_lines: true,
     loop_variable: None,
     fix_syntax: &GoFixSyntax { name: Some },
 };

@@ -40,6 +40,12 @@ pub(super) static HOST: Host = Host {
     marks: &["Chart.yaml"],
     templates: &["tpl"],
     sources: &["yaml", "yml"],
+    definitions: &[
+        ("/templates/", "set in a template"),
+        ("/Chart.yaml", "the chart's metadata"),
+        ("/values.yaml", "a chart's default, or a parent's or release's value over it"),
+        ("", "a release's value, which beats the chart's defaults"),
+    ],
     load,
     recognises,
     analyse_alone,

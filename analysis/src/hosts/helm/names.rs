@@ -127,6 +127,13 @@ fn fault(interpreter: &Interpreter<'_>, read: &FieldRead<'_>) -> Option<BadName>
     match next {
         _ if is_scalar => Some(bad(Fault::NoFields(todays(holder).next()?.kind()))),
         _ if !is_missing => None,
+        // The caller passes a setting, so it is that which is missing.
+        Some(next) if let Some(path) = value.setting().filter(|_| holder.setting().is_none()) => {
+            let holder = Some(Value::unknown(Kind::Map).as_setting(|| path.within()));
+            let reached = interpreter.asked(value, &Ask::NotNull, at).being(false);
+            let bad = BadName::new(NameKind::Field, path.name()?.clone(), at, Fault::NoParent(next.clone()));
+            Some(BadName { holder, reached, ..bad })
+        }
         Some(next) => {
             let is_argument = holder.setting().is_none() && matches!(read.of.kind, ExprKind::Name(_));
             let is_root = holder.defined_field("Values").is_some() && key.starts_with(char::is_uppercase);

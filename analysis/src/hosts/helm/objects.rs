@@ -87,12 +87,18 @@ pub(super) fn has_api(name: &str) -> Value {
     Value::of(Shape::Bool(APIS.versions.has(name)))
 }
 
+pub(super) fn fields_of(handle: &str) -> &'static [&'static str] {
+    match handle {
+        RELEASE => &["Name", "Namespace", "Service", "Revision", "IsInstall", "IsUpgrade"],
+        "Files" => &["Get", "GetBytes", "Glob", "Lines"],
+        _ => &[],
+    }
+}
+
 /// All fields of the built-in object that is read from, if it is one with a fixed set.
 pub(super) fn fields(read: &FieldRead<'_>) -> Option<&'static [&'static str]> {
     match (&read.of.kind, read.holder.shape()) {
-        (_, Shape::Handle(handle)) if handle == RELEASE => {
-            Some(&["Name", "Namespace", "Service", "Revision", "IsInstall", "IsUpgrade"])
-        }
+        (_, Shape::Handle(handle)) if handle == RELEASE => Some(fields_of(RELEASE)),
         (ExprKind::Field(_, name), _) if name == "Chart" && read.holder.setting().is_none() => Some(&[
             "Name",
             "Version",

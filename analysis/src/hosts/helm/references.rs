@@ -3,7 +3,7 @@
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic, names};
 use crate::tracker::Tracker;
-use crate::value::{Shape, Value};
+use crate::value::{Kind, Shape, Value};
 
 /// What stands before `secret` or `secretKey` at the end of a name.
 fn before_secret(name: &str) -> Option<&str> {
@@ -26,15 +26,28 @@ pub(super) fn says_nothing(name: &str) -> bool {
 
 /// The values, less the secrecy of those that their names or comments show to be references.
 pub(super) fn without_references(unit: &Tracker<'_>, value: &Value) -> Value {
+    below(unit, ["", ""], value)
+}
+
+/// `keys` are the last two that lead to the value.
+fn below(unit: &Tracker<'_>, keys: [&str; 2], value: &Value) -> Value {
     if !value.has_secret() {
         return value.clone();
     }
+    // `tlsSecret.secret` names one, and `externalSecret.keys` names its entries.
+    let is_in_reference = names::read(keys[0]).1 == Some(Heuristic::SecretReference)
+        && keys[1] == if value.kind() == Kind::Map { "keys" } else { "secret" }
+        && unit.policy.uses(Heuristic::SecretReference);
+    let silenced = |value: &Value| {
+        let plain = value.clone().with(|facts| (facts.secret, facts.meaning) = Default::default());
+        plain.silenced_by(Heuristic::SecretReference)
+    };
     match value.shape() {
-        Shape::Map(_) | Shape::List(_) => value.map_parts(|_, part| without_references(unit, part)),
-        _ if value.alternatives().iter().any(|value| is_reference(unit, value)) => value
-            .clone()
-            .with(|facts| (facts.secret, facts.meaning) = Default::default())
-            .silenced_by(Heuristic::SecretReference),
+        Shape::Map(_) if is_in_reference => value.map_parts(|_, part| silenced(part)),
+        Shape::Map(_) | Shape::List(_) => {
+            value.map_parts(|key, part| below(unit, [keys[1], key.map_or("", |key| key)], part))
+        }
+        _ if is_in_reference || value.alternatives().iter().any(|value| is_reference(unit, value)) => silenced(value),
         _ => value.clone(),
     }
 }

@@ -25,7 +25,7 @@ use crate::interpreter::{Call, FieldRead, Interpreter, Scope};
 use crate::libraries::go::{Named, SPRIG_ARGUMENTS, check_functions, render_for};
 use crate::paths::{below, has_extension};
 use crate::site::{Alike, Documentation, Exact, Manual, Sink, Site};
-use crate::tracker::{Outline, Program, Tracker, parsed_template};
+use crate::tracker::{Focus, Outline, Program, Tracker, parsed_template};
 use crate::unit::Unit;
 use crate::value::{Hole, Kind, Piece, Reach, Shape, Spot, Standing, Value};
 use crate::{Dialect, File, FileId, Location, Related, TemplateSummary};
@@ -127,7 +127,7 @@ impl<'a> Run<'a> {
             if !self.chart.is_library && is_partial {
                 unit.enter(&program);
             }
-            if self.chart.manifest.is_some() {
+            if self.chart.manifest.is_some() && !unit.is_query() {
                 check_functions(unit, &ENGINE, &program, removed);
             }
         }
@@ -139,7 +139,7 @@ impl<'a> Run<'a> {
                 render.trace.stops.iter().for_each(|stop| unit.add_stop(stop.clone()));
             }
         });
-        if self.chart.manifest.is_some() && !self.chart.is_library {
+        if self.chart.manifest.is_some() && !self.chart.is_library && !unit.is_query() {
             let is_broken = self.programs().any(|program| !program.template.errors.is_empty());
             let templates = (!is_broken).then(|| self.named.names());
             let deployed = Deployed { environments: &environments, renders: &renders };
@@ -162,14 +162,16 @@ impl<'a> Run<'a> {
     /// The environments that install the chart, each with what it gives, and the renders with `defaults` and with those.
     fn renders(&self, defaults: Value) -> (Vec<(Environment<'a>, Value)>, Vec<Render>) {
         let has_all = self.unit.policy.settings.environment.is_none() && !self.chart.is_library;
+        let has_all = has_all && !matches!(self.unit.focus(), Some(Focus::Probe(_) | Focus::Sites(_)));
         let all = if has_all { self.charts.environments(self.chart) } else { Vec::new() };
         self.reading.is_on.set(!all.is_empty());
         let mut by_file = Vec::from_iter(self.manifests().map(|file| (file, Vec::<Render>::new())));
         let mut add = |environment: Option<usize>, values: Value| {
             let root = objects::root(self.unit, self.chart, values.clone());
             for (file, renders) in &mut by_file {
-                let alike =
-                    renders.iter_mut().find_map(|it| Some(((environment?, self.reading.likeness(it, &values)?), it)));
+                // Values that behave alike are still shown apart.
+                let mut earlier = renders.iter_mut().filter(|_| !matches!(self.unit.focus(), Some(Focus::Point(_))));
+                let alike = earlier.find_map(|it| Some(((environment?, self.reading.likeness(it, &values)?), it)));
                 if let Some((alike, render)) = alike {
                     render.alike.push(alike);
                     continue;
@@ -193,7 +195,8 @@ impl<'a> Run<'a> {
             let given = values.given_by(environment.release);
             if values.is_enabled(self.chart, &environment, &given) {
                 let own = values.in_environment(self.chart, &environment, &given);
-                add(Some(environments.len()), values.refined(self.chart, &own));
+                let name = Some(environment.name().clone()).filter(|_| self.unit.is_query());
+                self.unit.in_environment(name, || add(Some(environments.len()), values.refined(self.chart, &own)));
                 let given = part_for(&given, &environment.keys());
                 environments.push((environment, given));
             }
@@ -212,8 +215,11 @@ impl<'a> Run<'a> {
 
     /// The templates that Helm writes something for.
     fn manifests(&self) -> impl Iterator<Item = FileId> {
+        let is_manifest = |file: &FileId| !self.chart.is_library && !is_partial(self.path(*file));
+        let asked = self.unit.focus().and_then(Focus::file).filter(|_| self.unit.is_query());
+        let asked = asked.filter(|file| self.chart.templates.contains(file) && is_manifest(file));
         let files = self.programs().map(|program| program.file);
-        files.filter(|&file| !self.chart.is_library && !is_partial(self.path(file)))
+        files.filter(move |file| is_manifest(file) && asked.is_none_or(|asked| asked == *file))
     }
 
     fn output(&self, file: FileId, root: &Value) -> Option<Value> {
@@ -337,6 +343,18 @@ impl<'a> Run<'a> {
 }
 
 impl Scope for Run<'_> {
+    fn fields(&self, _: &Interpreter<'_>, handle: &str) -> Vec<Name> {
+        objects::fields_of(handle).iter().map(Name::new).collect()
+    }
+
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.named.names().into_iter().filter(|name| !name.contains("/templates/")).collect()
+    }
+
+    fn template_place(&self, name: &str) -> Option<Location> {
+        self.named.place_of(name)
+    }
+
     fn says_nothing(&self, name: &str) -> bool {
         references::says_nothing(name)
     }

@@ -20,6 +20,7 @@ pub(super) static HOST: Host = Host {
     marks: &["helmfile.yaml", "helmfile.yaml.gotmpl", "helmfile.d"],
     templates: &["gotmpl"],
     sources: &["yaml", "yml"],
+    definitions: &[("", "a value of the state or its environment, of which a later one wins")],
     load,
     recognises,
     analyse_alone,

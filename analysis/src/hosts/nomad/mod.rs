@@ -23,6 +23,7 @@ pub(super) static HOST: Host = Host {
     marks: &["*.hcl", "*.nomad"],
     templates: &["tpl"],
     sources: &["nomad", "hcl", "job"],
+    definitions: &[("variables.hcl", "a pack's default, which a variables file or `--var` beats")],
     load,
     recognises,
     analyse_alone,

@@ -68,6 +68,14 @@ impl InPack<'_> {
 }
 
 impl Scope for InPack<'_> {
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.named.names()
+    }
+
+    fn template_place(&self, name: &str) -> Option<Location> {
+        self.named.place_of(name)
+    }
+
     fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
         if read.holder.identity() == self.dot.identity() && self.pack.templates.contains(&read.at.file) {
             return self.check_pack_name(interpreter, read);

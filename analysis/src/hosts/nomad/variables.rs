@@ -81,6 +81,12 @@ impl<'a> Variables<'a> {
 }
 
 impl Scope for Variables<'_> {
+    fn fields(&self, _: &Interpreter<'_>, handle: &str) -> Vec<Name> {
+        let short = self.body.blocks(if handle == "local" { "locals" } else { "variables" });
+        let long = self.body.blocks("variable").filter(|_| handle == "var").filter_map(|block| block.labels.first());
+        short.flat_map(|block| &block.body.attributes).map(|it| &it.name).chain(long).cloned().collect()
+    }
+
     /// HCL leaves a name that it does not know as it is written, for the client to fill in.
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
         Some(match name.as_str() {

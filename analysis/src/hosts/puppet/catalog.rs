@@ -153,6 +153,14 @@ impl<'a> Catalog<'a> {
         })
     }
 
+    /// Notes that a name, without its sigil, stands for a definition's parameter, if it has one.
+    pub fn link_parameter(&self, defined: &Defined, name: &str, from: Location) {
+        let parameters = defined.parameters.iter().take_while(|_| self.unit.wants_links(from.file));
+        for parameter in parameters.filter(|parameter| parameter.name[1..] == *name) {
+            self.unit.link(from, Location { file: defined.file, span: parameter.span });
+        }
+    }
+
     /// The sample of a type alias.
     pub fn alias(&self, name: &Name) -> Value {
         let aliased = || {

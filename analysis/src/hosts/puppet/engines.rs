@@ -24,6 +24,7 @@ pub(super) static EPP: Engine = Engine {
     empty_is_false: false,
     map_item: MapItem::Pair,
     sorts_maps: false,
+    pads_empty_lines: false,
     loop_variable: None,
     fix_syntax: &PuppetFixSyntax(Dialect::Epp),
 };
@@ -39,6 +40,7 @@ pub(super) static ERB: Engine = Engine {
     empty_is_false: false,
     map_item: MapItem::Pair,
     sorts_maps: false,
+    pads_empty_lines: false,
     loop_variable: None,
     fix_syntax: &PuppetFixSyntax(Dialect::Erb),
 };

@@ -99,7 +99,8 @@ impl<'a> Frame<'a> {
             interpreter.bind("$title", as_identifier(title));
             for parameter in &defined.parameters {
                 let value = self.parameter(&mut interpreter, parameter, given(&parameter.name[1..]));
-                interpreter.bind(parameter.name.clone(), interpreter.as_set(&parameter.name, value));
+                let at = Location { file: self.file, span: parameter.span };
+                interpreter.bind_at(parameter.name.clone(), interpreter.as_set(&parameter.name, value), at);
             }
             let last = interpreter.execute(&defined.body);
             self.publish(&interpreter);
@@ -162,6 +163,7 @@ impl<'a> Frame<'a> {
         let bare = name.trim_start_matches("::");
         let of_class = bare.rsplit_once("::").and_then(|(class, name)| {
             let class = self.catalog.definition(class, DefinitionKind::Class)?;
+            self.catalog.link_parameter(&class, name, spot.at);
             self.catalog.class_variables(self.world, &class).get(name)
         });
         let module =
@@ -186,6 +188,12 @@ pub(super) fn or_default(given: Option<&Value>, default: impl FnOnce() -> Value)
 }
 
 impl Scope for Frame<'_> {
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        let Catalog { unit, part, .. } = self.catalog;
+        let names = unit.names_under(&format!("{}/templates", part.root));
+        names.iter().map(|name| format_smolstr!("{}/{name}", part.module)).collect()
+    }
+
     fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         let name = name.strip_prefix('$')?;
         match name.trim_start_matches("::").rsplit_once("::") {

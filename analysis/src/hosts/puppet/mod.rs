@@ -39,6 +39,11 @@ pub(super) static HOST: Host = Host {
     marks: &["metadata.json", "manifests", "hiera.yaml", "Puppetfile", "environment.conf"],
     templates: &["epp", "erb"],
     sources: &["pp", "eyaml", "yaml", "yml"],
+    definitions: &[
+        (".pp", "set in a manifest, where a default counts only without data or an argument"),
+        ("/nodes/", "a node's Hiera data, which beats all other levels and the default"),
+        ("yaml", "Hiera data, which beats the parameter's default"),
+    ],
     load,
     recognises,
     analyse_alone,

@@ -207,6 +207,9 @@ impl Inside<'_> {
     /// A Puppet variable, by its name without the `$`.
     fn lookup(&self, name: &str, spot: Spot) -> Option<Value> {
         let given = self.arguments.as_ref().and_then(|all| all.defined_field(name));
+        if let Some(defined) = self.frame.defined.as_ref().filter(|_| self.arguments.is_none()) {
+            self.frame.catalog.link_parameter(defined, name, spot.at);
+        }
         given.or_else(|| self.variables.get(name)).or_else(|| self.frame.outer_variable(name, spot))
     }
 
@@ -263,6 +266,10 @@ impl Inside<'_> {
 }
 
 impl Scope for Inside<'_> {
+    fn template_names(&self, interpreter: &Interpreter<'_>) -> Vec<Name> {
+        self.frame.template_names(interpreter)
+    }
+
     fn variable(&self, interpreter: &mut Interpreter<'_>, name: &Name, spot: Spot) -> Option<Value> {
         match name.strip_prefix(['$', '@']) {
             Some("title") if self.arguments.is_none() => {

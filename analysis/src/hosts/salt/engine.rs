@@ -21,6 +21,7 @@ pub(super) static ENGINE: Engine = Engine {
     empty_is_false: true,
     map_item: MapItem::Key,
     sorts_maps: false,
+    pads_empty_lines: false,
     loop_variable: Some("loop"),
     fix_syntax: &SaltFixSyntax,
 };

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use renderlint_parser::ast::Name;
+
 use crate::engine::Descriptions;
 use crate::tables;
 use crate::value::{Kind, Spot, Value};
@@ -16,6 +18,10 @@ struct Table {
 /// `None` for a grain that Salt does not define itself.
 pub(super) fn core(name: &str, spot: Spot) -> Option<Value> {
     Some(TABLE.grains.get(name)?.read(&format!("grains.{name}"), spot))
+}
+
+pub(super) fn names() -> impl Iterator<Item = Name> {
+    TABLE.grains.0.iter().flat_map(|row| row.names.iter()).map(Name::from)
 }
 
 pub(super) fn any(name: &str, spot: Spot) -> Value {

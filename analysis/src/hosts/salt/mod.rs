@@ -38,6 +38,10 @@ pub(super) static HOST: Host = Host {
     marks: &["top.sls", "pillar", "pillar.example", "FORMULA", "*.sls"],
     templates: super::JINJA,
     sources: &["sls", "yaml"],
+    definitions: &[
+        ("pillar", "pillar data, of which a later file of the top file wins"),
+        ("defaults.", "a formula's default, which pillar data beats"),
+    ],
     load,
     recognises,
     analyse_alone,

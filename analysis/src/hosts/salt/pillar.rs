@@ -51,6 +51,10 @@ impl Index {
         index
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = Name> {
+        self.files.keys().cloned()
+    }
+
     pub fn environments(&self) -> Vec<Name> {
         BTreeSet::from_iter(self.targets.values().flatten().cloned()).into_iter().collect()
     }

@@ -20,7 +20,7 @@ use crate::tracker::{BadName, Fault, Mentions, NameKind, Program};
 use crate::value::{Condition, Shape, Standing, Value};
 use crate::{File, FileId, Location};
 
-static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::with(include_str!("catalogue.toml")));
+pub(super) static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::with(include_str!("catalogue.toml")));
 
 const OBJECTS: [&str; 5] = ["grains", "opts", "pillar", "salt", "saltenv"];
 

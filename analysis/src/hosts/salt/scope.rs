@@ -160,7 +160,23 @@ impl Scope for Context<'_> {
     }
 
     fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
-        self.passed.iter().flat_map(Value::keys).collect()
+        self.passed.iter().flat_map(Value::keys).chain(["grains", "pillar", "salt"].map(Name::new_static)).collect()
+    }
+
+    fn fields(&self, _: &Interpreter<'_>, handle: &str) -> Vec<Name> {
+        match handle {
+            "pillar" => self.run.deployment.pillar.keys().collect(),
+            "grains" => grains::names().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn functions(&self, _: &Interpreter<'_>, style: CallStyle) -> Vec<Name> {
+        super::references::CATALOGUE.names(style).collect()
+    }
+
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.run.unit.names_under(self.run.root)
     }
 
     fn templates(&self, interpreter: &mut Interpreter<'_>, name: &str) -> Vec<Program> {

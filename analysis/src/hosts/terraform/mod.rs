@@ -35,6 +35,10 @@ pub(super) static HOST: Host = Host {
     marks: &["*.tf", "*.tofu"],
     templates: &["tftpl"],
     sources: &["tf", "tofu", "tfvars"],
+    definitions: &[
+        (".tfvars", "a variables file, which beats the variable's default"),
+        ("", "set in the module, where a default counts only if no value is given"),
+    ],
     load,
     recognises: alone::recognises,
     analyse_alone: alone::analyse,

@@ -23,6 +23,10 @@ pub(super) struct InModule<'r, 'a> {
 }
 
 impl Scope for InModule<'_, '_> {
+    fn fields(&self, _: &Interpreter<'_>, handle: &str) -> Vec<Name> {
+        self.instance.module.names_under(handle).collect()
+    }
+
     fn variable(&self, _: &mut Interpreter<'_>, name: &Name, _: Spot) -> Option<Value> {
         let Some(all) = &self.variables else { return Some(Value::handle(name.clone())) };
         let value = all.field(name);
@@ -33,7 +37,10 @@ impl Scope for InModule<'_, '_> {
     }
 
     fn names(&self, _: &Interpreter<'_>) -> Vec<Name> {
-        self.variables.iter().flat_map(Value::keys).collect()
+        match &self.variables {
+            Some(all) => all.keys().collect(),
+            None => ["var", "local", "module", "data", "path"].map(Name::new_static).into(),
+        }
     }
 
     fn refusal(&self) -> Option<Refusal> {

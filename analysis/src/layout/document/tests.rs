@@ -18,6 +18,7 @@ static ENGINE: Engine = Engine {
     empty_is_false: true,
     map_item: MapItem::Key,
     sorts_maps: false,
+    pads_empty_lines: false,
     loop_variable: None,
     fix_syntax: &JinjaFixSyntax {
         recipes: &[],

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::tree::{Content, Fork, Leaf, Node, Pick, Tree};
+use crate::engine::Engine;
 use crate::value::{Ask, Condition, Course, Key, Kind, Piece, Position, Repeat, Shape, Test, Tested, Value};
 use crate::{Location, limits};
 
@@ -40,12 +41,12 @@ pub(super) type Writer<'w> = &'w dyn Fn(&mut Builder, usize, &mut Vec<Node>);
 
 impl Tree {
     /// The error is where `limits::LAID_OUT_PIECES` was met.
-    pub fn of(output: &Value) -> Result<Self, Location> {
+    pub fn of(output: &Value, engine: &Engine) -> Result<Self, Location> {
         let (mut builder, mut root) = (Builder::default(), Vec::new());
         if let Shape::Text(text) = output.shape() {
             builder.pieces(&text.pieces, &mut root);
         }
-        builder.past.map_or(Ok(Self { root, ..builder.tree }), Err)
+        builder.past.map_or(Ok(Self { root, pads_empty_lines: engine.pads_empty_lines, ..builder.tree }), Err)
     }
 }
 

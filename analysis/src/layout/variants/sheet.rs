@@ -94,9 +94,8 @@ impl Writer<'_> {
                     self.pad += indent.width;
                     self.nodes(inner);
                     self.pad -= indent.width;
-                    // Jinja pads no empty line, and Sprig, which always pads the first, pads all.
                     let kept = self.sheet.text.trim_end_matches(' ');
-                    if !indent.first && kept.ends_with('\n') {
+                    if !self.tree.pads_empty_lines && kept.ends_with('\n') {
                         self.truncate(self.sheet.text.len().min(kept.len() + self.pad));
                     }
                 }

@@ -19,6 +19,8 @@ pub(crate) struct Tree {
     /// An outer one comes before those inside it.
     pub forks: Vec<Fork>,
     pub calls: Vec<Call>,
+    /// See `Engine`.
+    pub(super) pads_empty_lines: bool,
 }
 
 #[derive(Clone, Hash)]

@@ -58,6 +58,7 @@ pub(crate) const fn engine(
         empty_is_false: true,
         map_item,
         sorts_maps: true,
+        pads_empty_lines: true,
         loop_variable: None,
         fix_syntax,
     }

@@ -146,7 +146,7 @@ impl Named {
         })
     }
 
-    fn place_of(&self, name: &str) -> Option<Location> {
+    pub fn place_of(&self, name: &str) -> Option<Location> {
         Some(match self.bodies.get(name)? {
             Body::Defined(closure) => Location { file: closure.file, span: closure.function.span },
             Body::File(program) => Location { file: program.file, span: Default::default() },

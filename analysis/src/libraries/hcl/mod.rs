@@ -52,6 +52,7 @@ pub(crate) static ENGINE: Engine = Engine {
     empty_is_false: true,
     map_item: MapItem::Value,
     sorts_maps: true,
+    pads_empty_lines: false,
     loop_variable: None,
     fix_syntax: &HclFixSyntax,
 };

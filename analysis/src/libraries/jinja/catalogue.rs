@@ -58,7 +58,7 @@ impl Catalogue {
         self.find(name, CallStyle::Function).is_some()
     }
 
-    pub(super) fn names(&self, style: CallStyle) -> impl Iterator<Item = Name> {
+    pub fn names(&self, style: CallStyle) -> impl Iterator<Item = Name> {
         self.0.get(&style).into_iter().flat_map(|names| names.keys().cloned())
     }
 }

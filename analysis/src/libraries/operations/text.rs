@@ -248,6 +248,10 @@ pub(crate) fn split_by(interpreter: &Interpreter<'_>, call: &Call, split: impl F
         let list = Value::list_of(substring(value));
         list.weakened(value.standing().max(Standing::Data)).depending_on(&value.all_reads())
     };
+    // The number of parts would tell something of a secret.
+    if interpreter.unit.is_preview() && call.subject().has_secret() {
+        return unknown(&call.subject());
+    }
     on_constants(interpreter, call, parts, unknown)
 }
 

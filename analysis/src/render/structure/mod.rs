@@ -45,6 +45,8 @@ pub(crate) struct Flaw {
     pub reach: Reach,
     /// Its conditions may exclude each other, or no variant shows that the format is the right one.
     pub is_doubtful: bool,
+    /// Two settings each give one key a scalar, so a user who sets both has to lose one.
+    pub is_choice: bool,
     /// With marks, and each in two parts where two statements are joined.
     pub lines: Vec<[String; 2]>,
     /// A title and its edits.
@@ -69,7 +71,8 @@ pub(crate) fn flaws(render: &Render<'_>, known: &KnownFlaws) -> Vec<Flaw> {
         Sink::File(file) => file.is_fragment,
         Sink::Document(_) | Sink::Exposed(_) => false,
     };
-    let Ok(tree) = Tree::of(&site.output).inspect_err(|at| render.unit.past(limits::LAID_OUT_PIECES, *at)) else {
+    let Ok(tree) = Tree::of(&site.output, site.engine).inspect_err(|at| render.unit.past(limits::LAID_OUT_PIECES, *at))
+    else {
         return Vec::new();
     };
     let search = Search { render, format, may_be_fragment, spent: Cell::new(0) };

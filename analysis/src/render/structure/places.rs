@@ -138,7 +138,19 @@ impl Search<'_> {
         };
         let is_empty = matches!(tree.leaves[blame.leaf].content, Content::Block(_))
             && matches!(&sheet.text[document.content(blame.range.start)], "null" | "{}" | "[]");
+        let has_scalar = |at: usize| sheet.text[document.line(at)].split_once(": ").is_some_and(|it| !it.1.is_empty());
+        let arm = |leaf: usize| tree.leaves[leaf].within;
+        let is_apart = |a: usize, b: usize| arm(a).is_some_and(|own| tree.path(arm(b)).all(|pick| pick != own));
+        let is_choice = matches!(fault.problem, Problem::Duplicate(_, false))
+            && found.reach.told().count() > 1
+            && has_scalar(fault.at.start)
+            && blame.other.is_some_and(|other| {
+                is_apart(blame.leaf, other)
+                    && is_apart(other, blame.leaf)
+                    && tree.leaves[other].at != tree.leaves[blame.leaf].at
+            });
         Some(Flaw {
+            is_choice,
             problem: if is_empty && fault.is_refusal { Problem::EmptyBlock } else { fault.problem.clone() },
             is_refusal: fault.is_refusal,
             format: found.format,

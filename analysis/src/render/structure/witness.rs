@@ -3,6 +3,7 @@
 use super::Flaw;
 use super::places::Blame;
 use super::search::{FaultId, Found, Search};
+use crate::evidence::Evidence;
 use crate::formats::whole::Problem;
 use crate::layout::variants::{Content, Form, Lean, Pick, Tree, Variant};
 use crate::limits;
@@ -55,10 +56,16 @@ impl Search<'_> {
         let mut variant = Variant::new(tree, state, Lean::Usual);
         variant.admit(tree, picks, &[]).then_some(())?;
         let (sheet, reading) = self.examine(tree, &mut variant);
+        // Without the line that told its format, it is no script.
+        let is_script = self.render.format.is_some_and(|it| it.why == Evidence::Shebang);
+        (!is_script || sheet.text.contains("#!")).then_some(())?;
         let blamed = |fault| Some((fault, self.blame(tree, &sheet, fault).filter(|blame| blame.id == id)?));
         let (fault, blame) = reading.faults.iter().find_map(blamed)?;
         let is_doubtful = !reach.is_today() && !is_trusted(tree, picks, &blame)?;
-        if matches!(fault.problem, Problem::Duplicate(..)) && is_filtered_repeat(tree, &blame) {
+        // The accented letters of a Latin-1 file are all read as one.
+        if let Problem::Duplicate(key, _) = &fault.problem
+            && (key.contains(char::REPLACEMENT_CHARACTER) || is_filtered_repeat(tree, &blame))
+        {
             return None;
         }
         // A setting that nothing defines has no kind, until the place of its block shows one.
@@ -79,7 +86,7 @@ impl Search<'_> {
     /// Where the host can follow the one path that the settings take, that has the last word.
     pub fn confirmed(&self, mut flaw: Flaw, id: FaultId) -> Option<Flaw> {
         let Some(exact) = self.render.site.exact.as_ref().filter(|_| !flaw.reach.is_today()) else { return Some(flaw) };
-        let tree = Tree::of(&exact(self.render.unit, &mut flaw.reach)?).ok()?;
+        let tree = Tree::of(&exact(self.render.unit, &mut flaw.reach)?, self.render.site.engine).ok()?;
         let mut is_hidden = false;
         let is_seen = [Lean::Usual, Lean::Contrary].map(|lean| {
             let (sheet, reading) = self.examine(&tree, &mut Variant::new(&tree, <_>::default(), lean));

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use renderlint_parser::ast::Name;
 use rustc_hash::FxHashMap;
 
+use crate::Location;
 use crate::engine::Engine;
 use crate::evidence::names;
 use crate::interpreter::{Call, Interpreter, Scope};
@@ -81,6 +82,14 @@ fn write_to_file(interpreter: &Interpreter<'_>, call: &Call) -> Option<Site> {
 }
 
 impl Scope for Queries {
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.named.names()
+    }
+
+    fn template_place(&self, name: &str) -> Option<Location> {
+        self.named.place_of(name)
+    }
+
     /// Nomad's variables hold plain settings too, so an item's name must say that it is secret.
     fn field(&self, interpreter: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {
         match (handle, key.constant()) {

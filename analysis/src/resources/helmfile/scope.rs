@@ -13,7 +13,7 @@ use crate::libraries::operations::outside;
 use crate::paths::{file_name, join, parent};
 use crate::tracker::{BadName, Fault, NameKind, Program, Tracker};
 use crate::value::{Alphabet, Key, Kind, SettingPath, Shape, Standing, Value};
-use crate::{FileId, Span};
+use crate::{FileId, Location, Span};
 
 /// What the dot holds.
 #[derive(Clone)]
@@ -125,6 +125,14 @@ fn has(values: &Value, path: &SettingPath) -> bool {
 }
 
 impl Scope for Render<'_> {
+    fn template_names(&self, _: &Interpreter<'_>) -> Vec<Name> {
+        self.named.names()
+    }
+
+    fn template_place(&self, name: &str) -> Option<Location> {
+        self.named.place_of(name)
+    }
+
     /// helmfile fails on a missing key, but a flag may supply any. So it takes a twin, or another environment's key.
     fn field_read(&self, interpreter: &Interpreter<'_>, read: &FieldRead<'_>) {
         let is_whole = matches!(read.holder.shape(), Shape::Map(map) if map.rest.is_none());

@@ -1,0 +1,8 @@
+/** What the server's commands give. Only a preview has environments. */
+export interface Result {
+  text: string;
+  environments?: string[];
+}
+
+/** Runs a command of the server. There is no result while no server runs, or for a file that it does not read. */
+export type Run = (command: string, ...parameters: (string | null)[]) => Promise<Result | null | undefined>;
