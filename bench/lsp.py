@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures `renderlint lsp` on Ansible, Puppet and Helm repositories, and prints Markdown tables.
+"""Measures `renderlint lsp` on Ansible, Puppet and Helm repositories, and prints a Markdown table.
 
 Linux only. Changes no file.
 
@@ -12,41 +12,47 @@ import re
 import statistics
 import subprocess
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+Times = defaultdict[str, list[float]]
 
-SAMPLED_TEMPLATES = 100
-SAMPLED_FILES = 8
-KEYSTROKES = 3
-# The first line may be a header that has to stay first.
-TYPED_IN_TEMPLATE = (1, "a: {{ typed_%d }}")
-OPEN_USERS = 10
-IDLE_SECONDS = 5
-STARTS = 5
-VARIABLE_DIRECTORIES = {"defaults", "vars", "group_vars"}
-TOP_LEVEL_KEY = re.compile(r"^(\w+):", re.MULTILINE)
-# Files that many units may read, each kind with a line to type at its top.
-SHARED_FILES = {
-    "Hiera data": ("hieradata/**/*.yaml", "typed: %d"),
-    "main manifests": ("manifests/*.pp", "# typed %d"),
-    "Puppet functions": ("modules/*/functions/**/*.pp", "# typed %d"),
-    "Puppet templates": ("modules/*/templates/**/*.e[rp][bp]", "<%%# typed %d %%>"),
-    "Helm values": ("**/values.yaml", "typed: %d"),
-    "Helm library templates": ("**/common/templates/_*.tpl", '{{- define "typed" -}}%d{{- end -}}'),
-}
-ONE_LINE_ENTRY = re.compile(r"^(\w+): +[^ |>#\n].*\n(?![ \t])", re.MULTILINE)
+KEYSTROKES = 4
+IDLE_SECONDS = 2
 
 
-class Latency(NamedTuple):
-    """Milliseconds from an edit to diagnostics."""
+class Host(NamedTuple):
+    """Globs of a host's files, each with a line to type whose `%s` grows by a letter."""
 
-    open_files: float
-    all_files: float
+    templates: str
+    tag: str
+    # Ends inside the name that a tag reads first.
+    name: str
+    others: dict[str, str]
+
+
+HOSTS = [
+    Host(
+        "**/roles/*/templates/**/*.j2",
+        "a: {{ %s }}",
+        r"\{\{ \w\w",
+        {"**/defaults/main.yml": "typed: %s", "**/group_vars/**/*.yml": "typed: %s", "**/tasks/main.yml": "# %s"},
+    ),
+    Host(
+        "modules/*/templates/**/*.erb",
+        "a: <%%= @%s %%>",
+        r"<%= @\w\w",
+        {"hieradata/**/*.yaml": "typed: %s", "manifests/*.pp": "# %s", "modules/*/manifests/**/*.pp": "# %s"},
+    ),
+    Host(
+        "**/templates/*.yaml",
+        "a: {{ .Values.%s }}",
+        r"\.Values\.\w\w",
+        {"**/values.yaml": "typed: %s", "**/common/templates/_*.tpl": '{{- define "typed" -}}%s{{- end -}}'},
+    ),
+]
 
 
 class Server:
@@ -83,7 +89,7 @@ class Server:
             pass
 
     def settle(self) -> None:
-        """A request is answered only after every diagnostic that follows from the earlier messages."""
+        """A request about a document that is not open waits for all that follows from the earlier messages."""
         position = {"line": 0, "character": 0}
         self.request("textDocument/hover", {"textDocument": {"uri": "untitled:none"}, "position": position})
         if any(self.published.get(uri) != version for uri, version in self.sent.items()):
@@ -102,24 +108,23 @@ class Server:
         self.send("textDocument/didClose", {"textDocument": {"uri": path.as_uri()}})
         self.settle()
 
-    def type_line(self, path: Path, line: int, pattern: str) -> float:
-        """Inserts a line or rewrites it, never with the same text twice."""
-        version = self.sent[path.as_uri()] + 1
-        return self.edit(path, line, int(version > 1), pattern % version).all_files
-
-    def edit(self, path: Path, line: int, replaced_lines: int, text: str) -> Latency:
+    def change(self, path: Path, line: int, replaced_lines: int, text: str) -> None:
         uri = path.as_uri()
         version = self.sent[uri] = self.sent[uri] + 1
         span = {"start": {"line": line, "character": 0}, "end": {"line": line + replaced_lines, "character": 0}}
         change = {"range": span, "text": text + "\n"}
         params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]}
-        start = time.perf_counter()
         self.send("textDocument/didChange", params)
-        while self.published.get(uri) != version:
+
+    def await_diagnostics(self, path: Path) -> None:
+        while self.published.get(path.as_uri()) != self.sent[path.as_uri()]:
             self.receive()
-        open_files = since(start)
-        self.settle()
-        return Latency(open_files, since(start))
+
+    def ask(self, method: str, path: Path, line: int, character: int) -> float:
+        start = time.perf_counter()
+        position = {"line": line, "character": character}
+        self.request(f"textDocument/{method}", {"textDocument": {"uri": path.as_uri()}, "position": position})
+        return since(start)
 
     def cpu_milliseconds(self) -> float:
         threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
@@ -144,153 +149,102 @@ def since(start: float) -> float:
 
 
 def spread(samples: list[float]) -> str:
-    return f"{statistics.median(samples):.1f} / {statistics.quantiles(samples, n=20, method='inclusive')[-1]:.1f}"
+    return f"{statistics.median(samples):.0f} / {statistics.quantiles(samples, n=20, method='inclusive')[-1]:.0f}"
 
 
-def evenly(items: list[Any], count: int) -> list[Any]:
-    """At most `count` of the items, from the first to the last."""
-    return items[:: max(1, -(-len(items) // count))]
+def evenly(root: Path, pattern: str, count: int) -> list[Path]:
+    """At most `count` of the files, from the largest to the smallest."""
+    paths = sorted((it for it in root.glob(pattern) if it.is_file()), key=lambda it: (-it.stat().st_size, it))
+    return paths[:: max(1, -(-len(paths) // count))]
 
 
-def largest_first(paths: Iterable[Path]) -> list[Path]:
-    return sorted((path for path in paths if path.is_file()), key=lambda path: (-path.stat().st_size, path))
+def keystroke(server: Server, path: Path, pattern: str, count: int) -> int:
+    """Adds a line, or rewrites the one that it added, and gives its number. A header or `---` has to stay first."""
+    line = int(path.suffix not in (".yml", ".yaml", ".tpl") or read(path).startswith("---"))
+    server.change(path, line, int(count > 0), pattern % "typed"[: count + 1])
+    return line
 
 
-def most_used_variables(root: Path, templates: list[Path]) -> Path:
-    """The variables file whose keys the templates name most often, counting each template once per key."""
-    uses = Counter(word for template in templates for word in set(re.findall(r"\w+", read(template))))
-    files = [path for path in sorted(root.rglob("*.yml")) if VARIABLE_DIRECTORIES & set(path.relative_to(root).parts)]
-    if not files:
-        raise SystemExit(f"{root} has no variables file")
-    return max(files, key=lambda path: sum(uses[key] for key in TOP_LEVEL_KEY.findall(read(path)) if "_" in key))
-
-
-def heaviest_users(variables: Path, templates: list[Path]) -> list[Path]:
-    keys = set(TOP_LEVEL_KEY.findall(read(variables)))
-    return sorted(templates, key=lambda path: len(keys.intersection(re.findall(r"\w+", read(path)))))[-OPEN_USERS:]
-
-
-def change_values(server: Server, variables: Path, edits: int) -> list[Latency]:
-    """Changes the value of some one-line entries in turn, and changes it back. One line was typed above them all."""
-    text, times = read(variables), []
-    for entry in evenly(list(ONE_LINE_ENTRY.finditer(text)), max(1, edits // 2)):
-        line = text.count("\n", 0, entry.start()) + 1
-        times += [server.edit(variables, line, 1, new) for new in (f"{entry[1]}: typed", entry[0].rstrip("\n"))]
-    return times
-
-
-def measure_shared_files(binary: Path, root: Path) -> dict[str, str]:
-    """Types in the largest files of each kind, and opens a new file beside each."""
-    server, rows = Server(binary, root), {}
-    server.settle()
-
-    def cost(action: Callable[[], object]) -> tuple[float, float]:
-        start, cpu = time.perf_counter(), server.cpu_milliseconds()
-        action()
-        return since(start), server.cpu_milliseconds() - cpu
-
-    for kind, (pattern, line) in SHARED_FILES.items():
-        paths = largest_first(root.glob(pattern))[:SAMPLED_FILES]
-        if not paths:
-            continue
-        keystrokes, new_files = [], []
-        for path in paths:
-            server.open(path)
-            first = int(read(path).startswith("---"))
-            # The first edit adds the line, and the later ones are keystrokes in it.
-            server.type_line(path, first, line)
-            keystrokes += [cost(partial(server.type_line, path, first, line)) for _ in range(KEYSTROKES)]
-            server.close(path)
-            new = path.with_stem("typed")
-            new_files.append(cost(partial(server.open, new, "")))
-            server.close(new)
-        for what, costs in {"keystroke": keystrokes, "new file": new_files}.items():
-            for measured, samples in zip(["time", "CPU"], zip(*costs, strict=True), strict=True):
-                rows[f"{kind}, {what}: {measured}, median / most (ms)"] = (
-                    f"{statistics.median(samples):.0f} / {max(samples):.0f}"
-                )
-    server.stop()
-    if not rows:
-        raise SystemExit(f"{root} has no files of Ansible, Puppet or Helm to type in")
-    return rows
-
-
-def measure(binary: Path, root: Path, edits: int, memory_edits: int) -> dict[str, str]:
-    if not any(root.glob("**/tasks/main.y*ml")):
-        return measure_shared_files(binary, root)
-    templates = largest_first(root.rglob("*.j2"))
-    if not templates:
-        raise SystemExit(f"{root} has no template")
-    variables = most_used_variables(root, templates)
-    sample = evenly(templates, SAMPLED_TEMPLATES)
-
-    starts = []
-    for run in range(STARTS):
+def type_in_template(server: Server, host: Host, path: Path, times: Times) -> None:
+    server.open(path)
+    for count in range(KEYSTROKES):
         start = time.perf_counter()
-        server = Server(binary, root)
-        server.open(sample[0])
-        starts.append(since(start))
-        if run < STARTS - 1:
-            server.stop()
+        keystroke(server, path, host.tag, count)
+        server.await_diagnostics(path)
+        times["edit of a template, to its diagnostics"].append(since(start))
+    line = keystroke(server, path, host.tag, KEYSTROKES)
+    times["completion, right after a keystroke"].append(
+        server.ask("completion", path, line, (host.tag % "typed").index("typed") + 1)
+    )
+    server.close(path)
 
-    for path in [*heaviest_users(variables, templates), variables]:
-        server.open(path)
-    # Before the first key, so that every definition in the file moves.
-    first_key = next(n for n, line in enumerate(read(variables).split("\n")) if TOP_LEVEL_KEY.match(line))
-    variable_times = [server.type_line(variables, first_key, "typed: %d") for _ in range(edits)]
-    value_times = change_values(server, variables, edits)
 
-    template_times = []
-    for path in evenly(templates, edits):
-        server.open(path)
-        template_times.append(server.type_line(path, *TYPED_IN_TEMPLATE))
-        server.close(path)
+def type_in_other(server: Server, host: Host, path: Path, pattern: str, template: Path, times: Times) -> None:
+    """With a template open, which is asked about while the edits are worked on."""
+    server.open(path)
+    server.open(template)
+    text = read(template)
+    name = re.search(host.name, text)
+    before = text[: name.end() if name else 0].split("\n")
+    for count in range(KEYSTROKES):
+        start = time.perf_counter()
+        keystroke(server, path, pattern, count)
+        if count % 2:
+            times["hover, right after a keystroke"].append(
+                server.ask("hover", template, len(before) - 1, len(before[-1]))
+            )
+        server.await_diagnostics(path)
+        times["any other edit, to the open files"].append(since(start))
+    server.settle()
+    times["the last such edit, to all files"].append(since(start))
+    server.close(path)
+    server.close(template)
+    start = time.perf_counter()
+    server.open(path.with_stem("typed"), "")
+    times["a new file beside it"].append(since(start))
+    server.close(path.with_stem("typed"))
 
-    for path in sample:
-        server.open(path)
+
+def measure(binary: Path, root: Path, files: int) -> dict[str, str]:
+    host = max(HOSTS, key=lambda host: len(evenly(root, host.templates, 10**6)))
+    templates = evenly(root, host.templates, files)
+    if not templates:
+        raise SystemExit(f"{root} has no template of Ansible, Puppet or Helm")
+    start = time.perf_counter()
+    server = Server(binary, root)
+    server.settle()
+    rows = {"start, to all diagnostics": f"{since(start):,.0f}"}
     memory = [server.resident_mebibytes()]
-    for _ in range(2):
-        for n in range(memory_edits // 2):
-            server.type_line(sample[n % len(sample)], *TYPED_IN_TEMPLATE)
-        memory.append(server.resident_mebibytes())
-
+    times: Times = defaultdict(list)
+    for template in templates:
+        type_in_template(server, host, template, times)
+    for glob, pattern in host.others.items():
+        for path, template in zip(evenly(root, glob, files // 4), templates[::4], strict=False):
+            type_in_other(server, host, path, pattern, template, times)
+    rows |= {name: spread(samples) for name, samples in times.items()}
+    memory.append(server.resident_mebibytes())
+    rows["memory before / after, MiB"] = " / ".join(f"{size:.0f}" for size in memory)
     # Threads spin for an instant before they sleep.
     time.sleep(1)
     cpu = server.cpu_milliseconds()
     time.sleep(IDLE_SECONDS)
-    idle = server.cpu_milliseconds() - cpu
+    rows[f"CPU in {IDLE_SECONDS} idle seconds"] = f"{server.cpu_milliseconds() - cpu:.0f}"
     server.stop()
-    return {
-        "templates": str(len(templates)),
-        f"start to all diagnostics, median of {STARTS} (ms)": f"{statistics.median(starts):.0f}",
-        "template edit, median / 95th percentile (ms)": spread(template_times),
-        "new variable, median / 95th percentile (ms)": spread(variable_times),
-        "changed variable, to the open files (ms)": spread([latency.open_files for latency in value_times]),
-        "changed variable, to all files (ms)": spread([latency.all_files for latency in value_times]),
-        "the variables file": f"`{variables.relative_to(root)}`",
-        f"CPU in {IDLE_SECONDS} idle seconds (ms)": f"{idle:.1f}",
-        f"memory before / amid / after {memory_edits:,} edits (MiB)": " / ".join(f"{size:.0f}" for size in memory),
-    }
+    return rows
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measures renderlint's language server.")
     parser.add_argument("binary", type=Path)
     parser.add_argument("repositories", type=Path, nargs="+")
-    parser.add_argument("--edits", type=int, default=100, help="edits of each kind in an Ansible repository")
-    parser.add_argument("--memory-edits", type=int, default=1_000, help="edits over which memory is followed")
+    parser.add_argument("--files", type=int, default=40, help="how many templates are typed in")
     arguments = parser.parse_args()
     roots: list[Path] = [root.resolve() for root in arguments.repositories]
-    tables: dict[tuple[str, ...], dict[str, dict[str, str]]] = {}
-    for root in roots:
-        column = measure(arguments.binary.resolve(), root, arguments.edits, arguments.memory_edits)
-        tables.setdefault(tuple(column), {})[root.name] = column
-    for names, columns in tables.items():
-        print("| |", " | ".join(columns), "|")
-        print("|---" * (len(columns) + 1) + "|")
-        for name in names:
-            print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
-        print()
+    columns = [measure(arguments.binary.resolve(), root, arguments.files) for root in roots]
+    print("| ms, median / 95th percentile |", " | ".join(root.name for root in roots), "|")
+    print("|---" * (len(columns) + 1) + "|")
+    for name in columns[0]:
+        print(f"| {name} |", " | ".join(column[name] for column in columns), "|")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 //! Makes one report of what the units found. One cause gives one finding.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,7 +9,7 @@ use super::outcome::Outcome;
 use crate::ordered::OrderedMap;
 use crate::policy::Policy;
 use crate::suppression::Comments;
-use crate::{FileId, Finding, Fix, Location, Report, Snapshot, TemplateSummary, fix};
+use crate::{FileId, Finding, Fix, Location, Related, Report, Snapshot, TemplateSummary, fix};
 
 /// Closed to others on every common system, unless the project sets their mode.
 const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
@@ -53,9 +54,8 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
         let by_related = || related.find(|order| order.is_ne()).unwrap_or(a.related.len().cmp(&b.related.len()));
         compare(&a.at, &b.at).then_with(by_related)
     });
-    found.dedup();
-    let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, finding.clone())));
-    let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, finding)));
+    let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, Cow::Borrowed(finding))));
+    let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, Cow::Owned(finding))));
     let usages = all().flat_map(|outcome| &outcome.usages);
     fix::review(&mut findings, snapshot, usages.filter(|tag| !tag.unless_linked.is_some_and(is_linked)));
     findings.extend(comments.unused(&findings));
@@ -92,51 +92,52 @@ fn private_directories<'a>(project: &[&'a Outcome], policy: &'a Policy) -> FxHas
 }
 
 /// One finding for each rule and key, in the order in which they first come.
-fn merged(findings: impl Iterator<Item = (Location, Finding)>) -> Vec<Finding> {
+fn merged<'f>(findings: impl Iterator<Item = (Location, Cow<'f, Finding>)>) -> Vec<Finding> {
     let mut kept = OrderedMap::default();
     for (key, finding) in findings {
         match kept.get_mut(&(finding.rule.name, key)) {
-            Some(known) => absorb(known, finding),
-            None => drop(kept.insert((finding.rule.name, key), finding)),
+            Some(known) => absorb(known, &finding),
+            None => drop(kept.insert((finding.rule.name, key), finding.into_owned())),
         }
     }
     kept.into_values().collect()
 }
 
-fn absorb(kept: &mut Finding, mut other: Finding) {
+/// A shared template gives one finding in hundreds of units, so `other` is copied only where it adds something.
+fn absorb(kept: &mut Finding, other: &Finding) {
     let weight = |it: &Finding| (it.level, it.environments.is_empty(), it.confidence, it.subject.is_some());
-    if weight(&other) > weight(kept) {
-        std::mem::swap(kept, &mut other);
+    if weight(other) > weight(kept) {
+        let weaker = std::mem::replace(kept, other.clone());
+        return absorb(kept, &weaker);
     }
     // An error in one environment is not told of another, where it is only a warning.
     if other.level == kept.level && !kept.environments.is_empty() {
-        kept.environments.append(&mut other.environments);
+        kept.environments.extend_from_slice(&other.environments);
         kept.environments.sort_unstable();
         kept.environments.dedup();
     }
-    other.public.retain(|at| !kept.public.contains(at));
-    kept.public.append(&mut other.public);
-    if other.at != kept.at {
-        other.related.insert(0, crate::Related { at: other.at, message: "also here".to_owned() });
+    if other.public != kept.public {
+        kept.public.extend(Vec::from_iter(other.public.iter().filter(|at| !kept.public.contains(at)).copied()));
     }
-    for related in other.related {
+    let own = (other.at != kept.at).then(|| Related { at: other.at, message: "also here".to_owned() });
+    for related in own.iter().chain(&other.related) {
         if kept.related.len() < MAX_RELATED && kept.related.iter().all(|known| known.at != related.at) {
-            kept.related.push(related);
+            kept.related.push(related.clone());
         }
     }
-    let (Some(mine), Some(theirs)) = (&mut kept.fix, other.fix) else { return };
+    let (Some(mine), Some(theirs)) = (&mut kept.fix, &other.fix) else { return };
     mine.safe &= theirs.safe;
     mine.changes_output |= theirs.changes_output;
     if mine.edits == theirs.edits || mine.effect.covers(&theirs.effect) {
         return;
     }
     if theirs.effect.covers(&mine.effect) {
-        *mine = Fix { safe: mine.safe, changes_output: mine.changes_output, ..theirs };
+        *mine = Fix { safe: mine.safe, changes_output: mine.changes_output, ..theirs.clone() };
         return;
     }
     let touches =
         |a: Location, b: Location| a.file == b.file && a.span.start <= b.span.end && b.span.start <= a.span.end;
-    let new: Vec<_> = theirs.edits.into_iter().filter(|edit| !mine.edits.contains(edit)).collect();
+    let new: Vec<_> = theirs.edits.iter().filter(|edit| !mine.edits.contains(edit)).cloned().collect();
     if new.iter().any(|edit| mine.edits.iter().any(|known| touches(known.at, edit.at))) {
         kept.fix = None;
         kept.help = Some(fix::DIFFERENT_FIXES.to_owned());

@@ -74,9 +74,7 @@ impl Analyzer {
     pub fn readers(&self, files: &[FileId]) -> Readers {
         let (mut all, Some(snapshot)) = (Readers::default(), &self.snapshot) else { return Readers::default() };
         let files = FxHashSet::from_iter(files.iter().copied());
-        let read_by = |results: &Results| {
-            FxHashSet::from_iter(results.outcomes().flat_map(|it| it.files_read()).filter(|it| files.contains(it)))
-        };
+        let read_by = |results: &Results| Vec::from_iter(files.iter().copied().filter(|file| results.has_read(*file)));
         for (host, loaded) in self.hosts.iter().enumerate() {
             for Analysed { project, units } in loaded.iter().flat_map(|loaded| &loaded.projects) {
                 for (index, results) in units.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {

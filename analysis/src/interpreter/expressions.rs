@@ -191,9 +191,9 @@ impl Interpreter<'_> {
     }
 
     /// A name that says nothing does not replace one that a template wrote.
-    fn named(&self, value: Value, name: &Name, used_at: Option<Location>) -> Value {
+    pub(crate) fn named(&self, value: Value, name: &Name, used_at: Option<Location>) -> Value {
         let used_at = used_at.filter(|_| !self.trial);
-        match self.scope.says_nothing(name) {
+        match self.scope.says_nothing(name, &value) {
             false => value.named(name, used_at, self.unit.policy),
             true if used_at.is_none() || value.subject().facts().used_at.is_some() => value,
             true => value.with(|facts| facts.used_at = used_at),

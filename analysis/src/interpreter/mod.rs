@@ -114,7 +114,7 @@ pub(crate) trait Scope {
     }
 
     /// Whether a variable's or key's name is no evidence of what it holds, as the host's users name things.
-    fn says_nothing(&self, _name: &str) -> bool {
+    fn says_nothing(&self, _name: &str, _value: &Value) -> bool {
         false
     }
 

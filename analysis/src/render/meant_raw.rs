@@ -9,7 +9,7 @@ use crate::evidence::issued;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic};
-use crate::formats::{CRON_COMMAND, Layer, Role, Wants};
+use crate::formats::{CRON_COMMAND, Layer, Role, SHELL, Wants};
 use crate::value::{Mark, Piece, Shape, Standing};
 
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
@@ -52,7 +52,8 @@ pub(crate) fn meant_literally(
     let takes_encoded = LazyCell::new(|| takes_encoded(layer) && applies(Heuristic::EncodedSetting));
     // If the template already escapes this value, its author expects punctuation, so do not narrow its alphabet.
     let is_issued = LazyCell::new(|| {
-        case.steps().all(Escape::is_layout)
+        let drops_space = |step: &Escape| matches!(step, Escape::Replace(from, _) if from.trim().is_empty());
+        case.steps().all(|step| step.is_layout() || drops_space(step))
             && !is_strict
             && is_issued(case, landed, layer)
             && applies(Heuristic::IssuedToken)
@@ -73,6 +74,10 @@ pub(crate) fn meant_literally(
                 && *is_issued
                 && !issued::can_be(&sample.text);
             return !(is_encoded || is_disproved || is_too_odd || matches!(secret.mark, Mark::Placeholder(_)));
+        }
+        // That is the value for Windows, where no POSIX shell reads it.
+        if sample.evidence == Evidence::Known && layer.format.id == SHELL.id && is_windows_path(&sample.text) {
+            return false;
         }
         // A template that escapes single characters of a value means them all literally.
         if sample.evidence == Evidence::Known && !case.steps().any(|step| matches!(step, Escape::Replace(..))) {
@@ -196,9 +201,13 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
         || (is_constant && facts.standing == Standing::Fixed && (facts.name.is_none() || is_redirection))
 }
 
+fn is_windows_path(text: &str) -> bool {
+    text.contains(":\\") && !text.contains(":\\/")
+}
+
 /// `$name`, `%h`, `&amp;` and `\n` in a known value were written for the consumer. In prose, `$5` is a price.
 fn without_syntax(text: &str, is_prose: bool) -> String {
-    let is_windows_path = text.contains(":\\") && !text.contains(":\\/");
+    let is_windows_path = is_windows_path(text);
     let mut out = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(at) = rest.find(['$', '%', '\\', '`', '&']) {

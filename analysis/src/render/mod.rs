@@ -223,10 +223,11 @@ fn is_for_compose(unit: &Tracker<'_>, destination: Option<&str>, template: Optio
 
 /// Windows runs a command through no POSIX shell, and shows in the path of its program.
 fn is_windows_command(command: &Value) -> bool {
-    let line = command.first_pattern().unwrap_or_default();
-    let program = line.split_whitespace().next().unwrap_or_default().trim_matches('"');
-    has_extension(program, &["exe", "bat", "cmd"])
-        || !program.contains('=') && program.trim_matches('\\').contains('\\')
+    command.patterns().iter().any(|line| {
+        let program = line.split_whitespace().next().unwrap_or_default().trim_matches('"');
+        has_extension(program, &["exe", "bat", "cmd"])
+            || !program.contains('=') && program.trim_matches('\\').contains('\\')
+    })
 }
 
 fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {

@@ -60,6 +60,9 @@ fn statement(BadName { name, kind, fault, .. }: &BadName) -> String {
         (Fault::NotDeclared, _) => format!("the template has no parameter `{name}`, so the render fails"),
         (Fault::NotPassed | Fault::NotInMap, _) => format!("the template needs `{name}`, and is not given it"),
         (Fault::Refused(function), _) => format!("`{name}` is not set, and `{function}` refuses that"),
+        (Fault::NoText(kind), _) => {
+            format!("`{name}` takes a string, and is given a {}", if *kind == Kind::List { "list" } else { "map" })
+        }
         (Fault::NoFields(kind), _) => {
             let kind = match kind {
                 Kind::Bool => "a boolean",

@@ -59,6 +59,8 @@ pub(crate) enum Fault {
     NoFields(Kind),
     /// It is missing or null, and this function refuses that.
     Refused(Name),
+    /// It takes a string, and is given a collection of this kind.
+    NoText(Kind),
     Arguments {
         given: usize,
         least: usize,

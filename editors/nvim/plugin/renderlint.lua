@@ -51,6 +51,7 @@ local group = vim.api.nvim_create_augroup('renderlint', {})
 ---@class renderlint.Result
 ---@field text string
 ---@field environments? string[]
+---@field parses? boolean
 
 --- Runs a command of the server that is attached to `buffer`.
 ---@param buffer integer
@@ -92,7 +93,8 @@ end
 ---@return fun(result: renderlint.Result)
 local function fill(buffer)
   return function(result)
-    if vim.api.nvim_buf_is_valid(buffer) then
+    -- While a tag is half typed, the last output stays.
+    if vim.api.nvim_buf_is_valid(buffer) and (result.parses ~= false or vim.bo[buffer].modifiable) then
       vim.bo[buffer].modifiable = true
       vim.api.nvim_buf_set_lines(buffer, 0, -1, true, vim.split((result.text:gsub('\r?\n$', '')), '\r?\n'))
       vim.bo[buffer].modifiable = false

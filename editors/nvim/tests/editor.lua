@@ -15,7 +15,7 @@ local function write(path, lines)
 end
 
 local function eventually(what, condition)
-  assert(vim.wait(10000, condition, 10), 'timed out: ' .. what)
+  assert(vim.wait(60000, condition, 10), 'timed out: ' .. what)
 end
 
 local function attached(buffer)

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import type { Result, Run } from './results';
+import type { Run } from './results';
 
 export const PREVIEW = 'renderlint.preview';
 const SCHEME = 'renderlint-preview';
@@ -40,7 +40,11 @@ export class Previews implements vscode.TextDocumentContentProvider {
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    return (await this.render(uri.query))?.text ?? '«Only a template that is open has a preview.»\n';
+    const result = await this.run(PREVIEW, uri.query, this.environments.get(uri.query) ?? null);
+    // While a tag is half typed, the last output stays.
+    const shown = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+    const kept = result?.parses === false ? shown?.getText() : undefined;
+    return kept ?? result?.text ?? '«Only a template that is open has a preview.»\n';
   }
 
   async open(template: vscode.Uri): Promise<void> {
@@ -64,10 +68,6 @@ export class Previews implements vscode.TextDocumentContentProvider {
       this.environments.set(template.toString(), name === NO_ENVIRONMENT ? null : name);
       await this.open(template);
     }
-  }
-
-  private render(template: string): Promise<Result | null | undefined> {
-    return this.run(PREVIEW, template, this.environments.get(template) ?? null);
   }
 
   private refresh(): void {

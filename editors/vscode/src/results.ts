@@ -1,7 +1,8 @@
-/** What the server's commands give. Only a preview has environments. */
+/** What the server's commands give. Only a preview has more than its text. */
 export interface Result {
   text: string;
   environments?: string[];
+  parses?: boolean;
 }
 
 /** Runs a command of the server. There is no result while no server runs, or for a file that it does not read. */

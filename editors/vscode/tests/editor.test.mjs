@@ -27,7 +27,10 @@ after(async () => {
 });
 
 async function keep(name) {
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+  if (!process.env.SCREENSHOTS) return;
+  // A hover fades in.
+  await sleep(500);
+  await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
 }
 
 function editorTest(name, body) {
@@ -142,6 +145,7 @@ editorTest('completion finishes a name, and the preview follows', async () => {
   await page.keyboard.type('-{{ .Values.re');
   await page.locator('.suggest-widget .monaco-list-row.focused', { hasText: 'replicas' }).waitFor();
   await keep('completion');
+  await shown('renderlint-preview', /replicas:\s12$/);
   await page.keyboard.press('Tab');
   await page.keyboard.type(' }}');
   await shown('renderlint-preview', /name:\sshop-12$/);
@@ -151,7 +155,7 @@ editorTest('references and definitions are listed', async () => {
   await goTo(6, 26);
   await page.keyboard.press('Shift+F12');
   await page.locator('.peekview-title', { hasText: 'References' }).waitFor();
-  await page.locator('.ref-tree .monaco-list-row', { hasText: 'name: shop-' }).waitFor();
+  await page.locator('.ref-tree .monaco-list-row', { hasText: 'shop-{{' }).waitFor();
   await page.keyboard.press('Escape');
   await pick('>Peek Definition', 'Peek Definition');
   await page.locator('.ref-tree .monaco-list-row', { hasText: 'values.yaml' }).waitFor();
@@ -159,7 +163,7 @@ editorTest('references and definitions are listed', async () => {
 });
 
 editorTest('a rule is explained from its diagnostic', async () => {
-  await goTo(11, 68);
+  await goTo(11, 38);
   await pick('>Show or Focus Hover', 'Hover');
   await page.locator('.monaco-hover .code-link', { hasText: 'misspelt-name' }).waitFor();
   await keep('finding');

@@ -42,12 +42,13 @@ pub fn lenses(asked: &mut Asked) -> Result<Option<Vec<CodeLens>>, Stale> {
     ))
 }
 
-/// `text` is for a window of its own. Each render in it has a heading if there are several.
+/// `text` is for a window of its own. A render in it has a heading if there are several, or an environment is chosen.
 pub fn preview(asked: &mut Asked, environment: Option<&str>) -> Result<Option<Value>, Stale> {
     let previews = asked.inspector.preview(asked.query, environment.map(str::to_owned))?;
     let mut text = String::new();
+    let has_headings = previews.renders.len() > 1 || environment.is_some();
     for Preview { rendered_at, environment, sink, text: output, notes, .. } in &previews.renders {
-        if previews.renders.len() > 1 {
+        if has_headings {
             let by = rendered_at.map(|at| format!(", by {}", asked.places.line(at))).unwrap_or_default();
             let within = environment.as_ref().map(|name| format!(", in {name}")).unwrap_or_default();
             text += &format!("«{sink}{by}{within}»\n");
@@ -61,5 +62,6 @@ pub fn preview(asked: &mut Asked, environment: Option<&str>) -> Result<Option<Va
     if previews.renders.is_empty() {
         text += "«This is not rendered on its own. For a partial, preview the template that includes it.»\n";
     }
-    Ok(Some(json!({"text": text, "environments": previews.environments})))
+    let parses = !previews.renders.iter().any(|render| render.is_refused && render.text.is_empty());
+    Ok(Some(json!({"text": text, "environments": previews.environments, "parses": parses})))
 }

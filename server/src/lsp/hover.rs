@@ -32,7 +32,7 @@ pub fn hover(asked: &mut Asked, position: Position) -> Result<Option<Hover>, Sta
     }
     shorten(&mut sections, MOST_SITES, |more| vec![more]);
     if !values.is_empty() {
-        let mut lines = Vec::from_iter(values.iter().map(|value| line(value, values.len() > 1, places)));
+        let mut lines = Vec::from_iter(values.iter().map(|value| line(value, &values, places)));
         shorten(&mut lines, MOST_VALUES, |more| more);
         lines.insert(0, written.map_or("Its value".to_owned(), |name| format!("The value of `{name}`")));
         sections.insert(0, lines);
@@ -53,12 +53,13 @@ fn shorten<T>(all: &mut Vec<T>, most: usize, last: fn(String) -> T) {
     all.extend((more > 0).then(|| last(format!("and {more} more"))));
 }
 
-fn line(value: &ValueSummary, has_others: bool, places: &mut Places) -> String {
+fn line(value: &ValueSummary, all: &[ValueSummary], places: &mut Places) -> String {
     let mut environments = value.environments.clone();
     shorten(&mut environments, MOST_ENVIRONMENTS, |more| more);
     let lead = match (value.is_in_effect, environments.is_empty()) {
         (false, _) => "Not in effect:".to_owned(),
-        (true, true) => if has_others { "Can be" } else { "Is" }.to_owned(),
+        (true, true) if all.iter().filter(|it| it.environments.is_empty()).count() > 1 => "Can be".to_owned(),
+        (true, true) => if all.len() > 1 { "By default:" } else { "Is" }.to_owned(),
         (true, false) => format!("In {}:", environments.join(", ")),
     };
     let origin = value.origin.map(|at| format!(", from {}", places.line(at))).unwrap_or_default();

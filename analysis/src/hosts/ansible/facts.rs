@@ -76,6 +76,7 @@ impl Context<'_> {
     }
 
     pub fn register(&self, name: &str, module: &Module) {
+        self.note_stat(name, module);
         self.set(name, Setter::Register(self.result(name, module)), true);
     }
 

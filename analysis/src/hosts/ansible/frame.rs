@@ -54,6 +54,8 @@ pub(super) struct Progress {
     pub rendered: RefCell<FxHashMap<(FileId, crate::Location), Vec<Rendered>>>,
     /// The conditions under which each `assert` or `fail` so far ends the run.
     pub stops: RefCell<Vec<Shared<Vec<Condition>>>>,
+    /// The path that each registered `stat` has looked at.
+    pub stats: RefCell<FxHashMap<Name, (Rc<Frame>, super::arguments::Argument)>>,
     pub guesses: RefCell<Vec<Guess>>,
     pub writers: RefCell<super::writes::Writers>,
     pub entered_roles: RefCell<FxHashSet<usize>>,

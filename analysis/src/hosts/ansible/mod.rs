@@ -16,6 +16,7 @@ mod edits;
 mod facts;
 mod frame;
 mod functions;
+mod guards;
 mod inventory;
 mod layout;
 mod logs;

@@ -36,6 +36,7 @@ impl Context<'_> {
         // The next run finds there what this one made.
         let is_inventory =
             path.as_ref().is_some_and(|path| ["/group_vars/", "/host_vars/"].iter().any(|it| path.contains(it)));
+        let is_guarded = output.has_reads() && path.as_deref().is_some_and(|path| self.runs_only_without(path));
         let is_local = self.runs_on_controller();
         let is_in_checkout = is_local && path.as_deref().is_some_and(checkout::holds);
         let path_at = given(&writer.destination).map(|path| path.at(unit));
@@ -69,6 +70,7 @@ impl Context<'_> {
             on_change: self.notified(),
             keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true))
                 || is_inventory
+                || is_guarded
                 || has_fresh_path(),
             may_stay_on_renderer: is_local,
             crlf: crlf.map(|(_, given)| setting(given, r#""\n""#)),

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
 
+use super::arguments;
 use super::charts::{Chart, Charts};
 use super::environments::Environment;
 use super::run::Run;
@@ -43,7 +44,9 @@ impl Rendered {
                 holder.starts_with(&changed[..item.unwrap_or(changed.len())])
             });
             let is_gap = matches!(bad.fault, Fault::NoFields(_) | Fault::NoParent(_) | Fault::Refused(_));
-            (is_gap && is_made_up).then(|| holder.child(Key::Name(bad.name.clone())))
+            let is_input = matches!(&bad.fault, Fault::Refused(function) if arguments::wants_text(function));
+            (is_gap && is_made_up || is_input && matches!(bad.reached, Condition::Always(true)))
+                .then(|| holder.child(Key::Name(bad.name.clone())))
         })
     }
 }
@@ -98,7 +101,10 @@ impl<'a> Trials<'a> {
         match (seen, &bad.fault) {
             (Some(_), _) => (reach.is_unshown, reach.is_uncertain) = (false, false),
             // These depend on the data, and so may never happen.
-            (None, Fault::NoParent(_) | Fault::NoFields(_) | Fault::Refused(_) | Fault::NotPassed) => return None,
+            (
+                None,
+                Fault::NoParent(_) | Fault::NoFields(_) | Fault::Refused(_) | Fault::NotPassed | Fault::NoText(_),
+            ) => return None,
             (None, _) => reach.is_unshown = true,
         }
         // What is missing only once a switch is changed was not left for the user: the chart renders without it.
@@ -117,6 +123,6 @@ impl<'a> Trials<'a> {
 
 /// Who lists names to look up also supplies the table that they are looked up in.
 fn is_table_for_items(bad: &BadName, reach: &Reach) -> bool {
-    matches!(bad.fault, Fault::Refused(_))
+    matches!(&bad.fault, Fault::Refused(function) if function == "index")
         && reach.changes().iter().any(|(path, value)| value.kind() == Kind::List || path.name().is_none())
 }

@@ -5,6 +5,7 @@
 //! `confirm` tries it, and `faults` reports it. A template is rendered again for each of the chart's `environments`
 //! that no earlier one of its `renders` stands for.
 
+mod arguments;
 mod charts;
 mod confirm;
 mod deployed;
@@ -43,7 +44,7 @@ pub(super) static HOST: Host = Host {
     definitions: &[
         ("/templates/", "set in a template"),
         ("/Chart.yaml", "the chart's metadata"),
-        ("/values.yaml", "a chart's default, or a parent's or release's value over it"),
+        ("/values.yaml", "a values file, of which a release's beats the chart's"),
         ("", "a release's value, which beats the chart's defaults"),
     ],
     load,

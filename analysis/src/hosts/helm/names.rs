@@ -6,11 +6,11 @@ use renderlint_parser::ast::{ExprKind, Name};
 use renderlint_parser::go;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::objects;
+use super::{arguments, objects};
 use crate::evidence::Evidence;
 use crate::interpreter::{Call, FieldRead, Interpreter};
 use crate::tracker::{BadName, Fault, NameKind};
-use crate::value::{Ask, Condition, Kind, SettingPath, Shape, Standing, Value};
+use crate::value::{Ask, Kind, SettingPath, Shape, Standing, Value};
 use crate::{Edit, Location, Span};
 
 const ANOTHER_DOT: &str =
@@ -28,7 +28,7 @@ pub(super) struct Uses {
 }
 
 /// What the value is today, or else all that a user could make it.
-fn todays(value: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn todays(value: &Value) -> impl Iterator<Item = &Value> {
     let weakest =
         value.alternatives().iter().map(|it| it.facts().standing).min().unwrap_or_default().max(Standing::Data);
     value.alternatives().iter().filter(move |it| it.facts().standing <= weakest)
@@ -54,8 +54,8 @@ impl Uses {
     }
 
     pub fn call(&self, interpreter: &Interpreter<'_>, call: &Call) {
+        arguments::check(interpreter, call);
         match (call.name.as_str(), &call.arguments[..]) {
-            ("index", [whole, _, ..]) | ("len", [whole]) => refused(interpreter, call, whole),
             // A map that the call itself builds is nobody else's.
             (_, [map, ..])
                 if map
@@ -170,14 +170,4 @@ fn from_root(interpreter: &Interpreter<'_>, read: &FieldRead<'_>) -> Option<(Str
         .filter(|root| is_dot && root.kind() == Kind::Map && root.keys().any(|key| key == *read.key))?;
     let at = Location { span: Span { end: read.at.span.start, ..read.at.span }, ..read.at };
     Some((format!("Change to `$.{}`", read.key), Edit { at, text: go::ROOT.to_owned() }))
-}
-
-/// `index` and `len` fail on nil.
-fn refused(interpreter: &Interpreter<'_>, call: &Call, whole: &Value) {
-    let Some(path) = whole.setting().filter(|_| todays(whole).all(Value::is_unset)) else { return };
-    let (Some(name), at) = (path.name(), call.spot_of(0).at) else { return };
-    let reached: Condition = interpreter.asked(whole, &Ask::NotNull, at).being(false);
-    let holder = Value::unknown(Kind::Map).as_setting(|| path.within());
-    let bad = BadName::new(NameKind::Field, name.clone(), at, Fault::Refused(call.name.clone()));
-    interpreter.report(BadName { reached, holder: Some(holder), ..bad });
 }

@@ -1,9 +1,10 @@
 //! In a chart, "secret" most often means a Kubernetes Secret: a value with that name refers to one, and holds none.
 
+use crate::evidence::names::Meaning;
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic, names};
 use crate::tracker::Tracker;
-use crate::value::{Kind, Shape, Value};
+use crate::value::{Kind, SettingPath, Shape, Value};
 
 /// What stands before `secret` or `secretKey` at the end of a name.
 fn before_secret(name: &str) -> Option<&str> {
@@ -22,6 +23,12 @@ pub(super) fn says_nothing(name: &str) -> bool {
     let is_unclear =
         |before| !Class::SecretOwner.ends(before) && names::read(name).1 != Some(Heuristic::SecretReference);
     matches!(name, "value" | "$value") || before_secret(name).is_some_and(is_unclear)
+}
+
+/// What a template itself calls a key, as in `dict "appKey" $name`, is one of a map. A setting's own name counts.
+pub(super) fn is_key_of_map(name: &str, value: &Value) -> bool {
+    let is_own = |value: &Value| value.setting().and_then(SettingPath::name).is_some_and(|own| own == name);
+    names::read(name).0 == Meaning::Secret && names::ends_in(name, "key") && !is_own(value)
 }
 
 /// The values, less the secrecy of those that their names or comments show to be references.

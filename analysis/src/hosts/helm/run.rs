@@ -355,8 +355,8 @@ impl Scope for Run<'_> {
         self.named.place_of(name)
     }
 
-    fn says_nothing(&self, name: &str) -> bool {
-        references::says_nothing(name)
+    fn says_nothing(&self, name: &str, value: &Value) -> bool {
+        references::says_nothing(name) || references::is_key_of_map(name, value)
     }
 
     fn field(&self, _: &mut Interpreter<'_>, handle: &str, key: &Value, spot: Spot) -> Option<Value> {

@@ -95,7 +95,7 @@ fn dig(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
 fn set(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let [map, key, value] = &call.arguments[..] else { return call.subject() };
     match key.constant() {
-        Some(key) => map.with_field(Some(&key), &value.clone().named(&key, None, interpreter.unit.policy)),
+        Some(key) => map.with_field(Some(&key), &interpreter.named(value.clone(), &key, None)),
         None => map.with_field(None, value),
     }
 }

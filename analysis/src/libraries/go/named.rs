@@ -81,10 +81,11 @@ fn replay(outer: &Interpreter<'_>, trace: &Trace, call: Option<&Call>) {
         let has_it = |root: &Value| root.kind() == Kind::Map && root.keys().any(|key| key == bad.name);
         let cure = outer.local(go::ROOT).filter(|root| is_dot && has_it(root));
         let cure = cure.map(|_| ("Pass `$`".to_owned(), Edit { at, text: go::ROOT.to_owned() }));
-        let inner = bad.at;
-        outer.report(
-            BadName { at: call.spot.at, fault: Fault::NotPassed, cure, nearest: None, ..bad }.relating(inner, said),
-        );
+        // The slip may be on either side.
+        let twin = bad.nearest.as_ref().map(|twin| format!("it is given `{twin}`: spell both alike"));
+        let (inner, advice) = (bad.at, twin.or(bad.advice));
+        let bad = BadName { at: call.spot.at, fault: Fault::NotPassed, cure, nearest: None, advice, ..bad };
+        outer.report(bad.relating(inner, said));
     }
 }
 

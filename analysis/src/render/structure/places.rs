@@ -141,7 +141,7 @@ impl Search<'_> {
         let has_scalar = |at: usize| sheet.text[document.line(at)].split_once(": ").is_some_and(|it| !it.1.is_empty());
         let arm = |leaf: usize| tree.leaves[leaf].within;
         let is_apart = |a: usize, b: usize| arm(a).is_some_and(|own| tree.path(arm(b)).all(|pick| pick != own));
-        let is_choice = matches!(fault.problem, Problem::Duplicate(_, false))
+        let is_choice = matches!(fault.problem, Problem::Duplicate(ref key, false) if key != "apiVersion")
             && found.reach.told().count() > 1
             && has_scalar(fault.at.start)
             && blame.other.is_some_and(|other| {
