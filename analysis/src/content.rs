@@ -7,6 +7,9 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use crate::Span;
 use crate::limits::MAX_FILE_BYTES;
 
+/// Why a file is not read that its owners keep unreadable on purpose.
+pub(crate) const LOCKED: &str = "it is encrypted with git-crypt";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
     #[default]
@@ -36,6 +39,9 @@ impl Content {
     pub fn decode(bytes: Vec<u8>) -> Result<Self, String> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
+        }
+        if bytes.starts_with(b"\0GITCRYPT\0") {
+            return Err(LOCKED.to_owned());
         }
         let (text, used, is_lossy) = UTF_8.decode(&bytes);
         let encoding = match used {

@@ -29,7 +29,12 @@ pub(crate) fn distance(name: &str, known: &str) -> Option<usize> {
     // Even in a word of three letters, two that are swapped are a slip.
     let is_swap = odd == 0 && name.len() == known.len() && name.len() >= LETTERS - 1;
     let most = (name.len().max(known.len()) / LETTERS).clamp(usize::from(is_swap), MOST_SLIPS);
-    Some(strsim::osa_distance(&name, &known)).filter(|slips| *slips <= most && digits(&name) == digits(&known))
+    // Two neighbours that are both other letters make another word: `major`, `minor`.
+    let differing = Vec::from_iter(name.bytes().zip(known.bytes()).enumerate().filter(|(_, (a, b))| a != b));
+    let is_other_word =
+        name.len() == known.len() && odd.count_ones() == 4 && matches!(differing[..], [a, b] if b.0 == a.0 + 1);
+    let slips = Some(strsim::osa_distance(&name, &known)).filter(|_| !is_other_word);
+    slips.filter(|slips| *slips <= most && digits(&name) == digits(&known))
 }
 
 pub(crate) fn nearest(name: &str, known: impl IntoIterator<Item = SmolStr>) -> Option<Nearest> {

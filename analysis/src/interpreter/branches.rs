@@ -229,7 +229,8 @@ impl Interpreter<'_> {
             Truth::Today(holds) if holds != wanted => Some(value.overriding(&second)),
             _ => Some(value.clone()),
         });
-        let values: Vec<_> = kept.chain([second.clone().weakened(truth.standing_when(!wanted))]).collect();
+        let fallback = second.clone().in_place_of(first).weakened(truth.standing_when(!wanted));
+        let values: Vec<_> = kept.chain([fallback]).collect();
         let either = Value::one_of(values).depending_on(&first.truth_reads());
         match wanted && !self.trial {
             true => either.derived_by(|| Derivation::Fallback { first: first.clone(), ask: self.truth_ask(), second }),

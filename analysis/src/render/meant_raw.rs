@@ -25,7 +25,7 @@ pub(crate) fn meant_literally(
     let (role, tag) = (layer.context.role, landed.placed().hole.tag);
     let applies = |heuristic| render.applies(heuristic, tag);
     let is_own = |sample: &&Sample| sample.evidence == Evidence::Known && sample.source.is(&case.leaf);
-    let shows_syntax = (samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer))
+    let shows_syntax = (samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer, tag.file))
         || is_between_unknown_quotes(case, layer)
         || is_markup_of_tag(case, landed))
         && applies(Heuristic::SyntaxValue);
@@ -61,6 +61,10 @@ pub(crate) fn meant_literally(
     let takes_no_secret = OnceCell::new();
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
+        // A second render puts the value there.
+        if sample.evidence == Evidence::Known && sample.text.starts_with("<%=") && sample.text.ends_with("%>") {
+            return false;
+        }
         if let Some(secret) = &source.secret {
             let is_encoded = sample.evidence == Evidence::AnyPunctuation && *takes_encoded;
             let is_disproved = sample.evidence != Evidence::Known
@@ -169,7 +173,7 @@ fn is_bare_word(layer: &Layer) -> bool {
 }
 
 /// Whether a known value shows that the variable holds the target's own syntax.
-fn is_syntax(known: &Sample, layer: &Layer) -> bool {
+fn is_syntax(known: &Sample, layer: &Layer, template: FileId) -> bool {
     let (text, facts) = (known.text.trim(), known.source.facts());
     // As in `["{{ items | join('", "') }}"]`.
     let quote = layer.quoted.as_ref().and_then(|quoted| layer.token[quoted.start..].chars().next());
@@ -196,9 +200,11 @@ fn is_syntax(known: &Sample, layer: &Layer) -> bool {
     let has_quoted_argument = ["('", "(\""].iter().any(|opening| text.contains(opening));
     let is_redirection = is_bare_word(layer) && text.trim_start_matches(['1', '2', '&']).starts_with(['<', '>', '|']);
     let is_constant = matches!(known.source.shape(), Shape::Str(_));
+    let is_own_code =
+        text.contains(['"', '\'']) && layer.quoted.is_none() && facts.origin.is_some_and(|at| at.file == template);
     (is_bare_word(layer) && (known.text.contains(char::is_whitespace) || text.contains("\"$") || has_quoted_argument))
         || (is_redirection && facts.name.is_none())
-        || (is_constant && facts.standing == Standing::Fixed && (facts.name.is_none() || is_redirection))
+        || (is_constant && facts.standing == Standing::Fixed && (facts.name.is_none() || is_redirection || is_own_code))
 }
 
 fn is_windows_path(text: &str) -> bool {

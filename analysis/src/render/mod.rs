@@ -80,6 +80,7 @@ impl<'r> Render<'r> {
         secrets.retain(|used| {
             used.secret.why.heuristic().is_none_or(|heuristic| unit.policy.uses(heuristic))
                 && !render.is_disproved(&used.secret, used.hole.tag, &used.before)
+                && !render.is_path_of_key(used)
         });
         render.flows.secrets = secrets;
         for layout in first.into_iter().chain(planner) {
@@ -170,6 +171,16 @@ impl<'r> Render<'r> {
         secret.why == Evidence::Name
             && names::takes_reference(setting)
             && self.applies(Heuristic::ReferenceSetting, tag)
+    }
+
+    /// A key has several lines, so a bare word of a command that is named like one is its path.
+    fn is_path_of_key(&self, used: &SecretUse) -> bool {
+        (used.secret.why, used.part.facts().meaning) == (Evidence::Name, names::Meaning::SecretLines)
+            && self.site.log.is_some()
+            && used.before.ends_with([' ', '='])
+            && !used.before.ends_with("echo ")
+            && matches!(used.hole.value.shape(), Shape::Undefined | Shape::Unknown(_) | Shape::OneOf(_))
+            && self.applies(Heuristic::ReferenceSetting, used.hole.tag)
     }
 
     /// The value's name as the template writes it.

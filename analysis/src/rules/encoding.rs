@@ -69,6 +69,8 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
         Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
         Some(_) => (level_of(landed, facts.standing), Evidence::KnownUnencoded),
         None if facts.alphabet == Alphabet::Opaque => return None,
+        // It stands for an entry that the stored object lacks.
+        None if facts.reads.has(Source::Stored) && !matches!(leaf.shape(), Shape::Unknown(_)) => return None,
         // Any of its parts may be encoded, so only its own text tells.
         None if let Shape::Text(text) = leaf.shape()
             && !text

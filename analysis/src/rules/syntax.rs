@@ -1,6 +1,7 @@
 //! Files and tags that could not be analysed.
 
 use super::Candidate;
+use crate::content::LOCKED;
 use crate::limits::Limit;
 use crate::tracker::{Problem, Record};
 use crate::{Finding, Level, Location};
@@ -18,7 +19,10 @@ pub(crate) fn worded(at: Location, problem: &Problem) -> Finding {
     match problem {
         Problem::Refused(message) => Finding::new(&SYNTAX_ERROR, Level::Error, at, message.clone()),
         Problem::RefusedByNewer(message) => Finding::new(&SYNTAX_ERROR, Level::Warning, at, message.clone()),
-        Problem::Unreadable(cause) => unreadable(format!("the file was not checked: {cause}")),
+        Problem::Unreadable(cause) => {
+            let level = if cause == LOCKED { Level::Note } else { Level::Warning };
+            Finding { level, ..unreadable(format!("the file was not checked: {cause}")) }
+        }
         Problem::Past(Limit { most, what, .. }) => {
             unreadable(format!("the file was not checked in full: it is past the limit of {most} {what}"))
         }

@@ -235,7 +235,7 @@ impl Value {
     pub fn is_switch_number_or_path(&self) -> bool {
         let is_path = |text: &str| ["/", "./", "../", "~/"].iter().any(|start| text.starts_with(start));
         match self.shape() {
-            Shape::Str(text) => is_path(text) || Class::SwitchValue.has(text),
+            Shape::Str(text) => is_path(text) || Class::SwitchValue.has(text) || matches!(text.as_str(), "0" | "1"),
             Shape::Text(text) if !self.has_secret() => text.pieces.iter().take(2).any(|piece| match piece {
                 Piece::Literal(text, _) => is_path(text),
                 Piece::Hole(hole) => hole.value.constant().is_some_and(|text| is_path(&text)),

@@ -181,7 +181,7 @@ c: {{ toJson .Values.db }} {{ toYaml .Values.db | b64enc }} {{ .Values.db }} {{ 
 d: {{ dict (toString $p) 1 }} {{ set (dict) (toString $p) 1 }} {{ (toYaml .Values.db | fromYaml).password }}
 e: {{ include "s" . | sha256sum }} {{ (include "s" . | fromYaml).data }} {{ tpl "{{ .Values.db.password }}" . }}
 f: {{ toJson .Values.env }} {{ "password: @" | b64enc }} {{ .Files.Get "tls.key" }} {{ range .Values.db }}{{ . }}{{ end }}
-g: postgres://app:@@db/x
+g: postgres://app:@@db/x {{ .Values.db.otherPassword | default "@" }}
 apiToken: {{ "@" | b64enc }}
 env:
   - name: DB_PASSWORD
@@ -212,7 +212,7 @@ fn no_form_of_a_roles_secret_is_printed() {
         "{{ copy }} {{ copy | int + 1 }} {{ copy | string | hash('sha256') }} {{ (copy | string)[:3] }} {{ copy | float }}",
         "{{ {copy: 1} }} {{ '%s' % copy }} {{ '%5s' | format(copy) }} {{ copy | string | urlencode }} {{ copy | comment }}",
         "{{ db[copy | string] | default('x') }} {{ copy | string | list }} {{ (copy | string).split('3') }} {{ [copy] | max }}",
-        "{{ other_password | default('@') }} {% set token = '@' %}{{ token }} {{ kept }}",
+        "{{ other_password | default('@') }} {{ a_password | d('@', true) }} {% set token = '@' %}{{ token }} {{ kept }}",
         "password = @\nrequirepass @\n<secret>@</secret>\n{\"apiKey\": \"@\"}",
         "-----BEGIN PRIVATE KEY-----\n@\n-----END PRIVATE KEY-----",
     ] {

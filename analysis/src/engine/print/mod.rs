@@ -174,7 +174,7 @@ impl<'a> Printer<'a> {
             _ if self.reveals || !is_secret => None,
             Shape::Str(text) if text.is_empty() || is_by_name && Class::SwitchValue.has(text) => None,
             Shape::Text(_) | Shape::Escaped(_) if facts.standing <= Standing::Data => {
-                let inner = value.clone().with(|facts| (facts.secret, facts.origin) = (None, None));
+                let inner = value.clone().with(|it| (it.secret, it.origin, it.meaning) = Default::default());
                 let filled = is_filled(&self.text(&inner));
                 let mark = Placeholder { is_filled: filled == Some(true), ..Placeholder::SECRET };
                 Some(if filled == Some(false) { String::new() } else { mark.to_string() })

@@ -43,6 +43,13 @@ pub(super) fn read(document: Document<'_>, reading: &mut Reading) {
     }
 }
 
+/// systemd may be the reader, and takes a continued line as a part of the value.
+pub(super) fn read_defaults(document: Document<'_>, reading: &mut Reading) {
+    read(document, reading);
+    let is_continued = |fault: &Fault| document.text[..fault.at.start].trim_end_matches([' ', '\t']).ends_with("\\\n");
+    reading.faults.retain(|fault| fault.problem != Problem::NoStatement || !is_continued(fault));
+}
+
 /// An option that starts a line is run as a command.
 fn stray_option(document: Document<'_>, head: Range<usize>) -> Option<Fault> {
     let text = document.text;

@@ -9,7 +9,7 @@ use crate::evidence::Evidence;
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::operations::lists::Flatten;
 use crate::libraries::operations::outside::{self, by_name, contents, environment, output};
-use crate::libraries::operations::{BY_NAME, Sequence, commands, lists, text, volatile};
+use crate::libraries::operations::{BY_NAME, Sequence, commands, lists, stores, text, volatile};
 use crate::value::{Alphabet, Kind, Read, Source, Standing, Value};
 
 /// The list of a plugin's results. The call's arguments are the terms. The name may have its collection before it.
@@ -69,7 +69,7 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         }
         _ if TABLES.record_stores.has(plugin) => for_each_term(&|_| Value::unknown(Kind::Map)),
         _ if TABLES.secret_stores.has(plugin) => {
-            Value::list(vec![volatile::secret(call, Kind::Any, Evidence::Store)], None)
+            Value::list(vec![stores::looked_up(call, interpreter.unit.policy)], None)
         }
         _ => return None,
     })

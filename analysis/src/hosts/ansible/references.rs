@@ -257,8 +257,9 @@ impl Context<'_> {
     /// `names` are candidates of which none is found.
     pub fn check_missing(&self, interpreter: &Interpreter<'_>, names: &Value, at: Location) {
         let (unit, patterns) = (self.run.unit, names.patterns());
-        let is_unsure =
-            |name: &String| is_open(name) || is_absolute(name) || name.is_empty() || name.starts_with(['~', '.']);
+        let is_unsure = |name: &String| {
+            is_open(name) || is_absolute(name) || file_name(name).is_empty() || name.starts_with(['~', '.'])
+        };
         let Some(checker) = self.checker(interpreter).filter(|_| !patterns.iter().any(is_unsure)) else { return };
         // The playbook that runs a role may lie in any directory above it.
         let is_above =

@@ -8,6 +8,7 @@ use rustc_hash::FxHasher;
 
 use super::alone;
 use super::arguments::{Argument, Module};
+use super::config::boolean;
 use super::datum::Datum;
 use super::frame::{Context, Frame};
 use super::functions::{ENGINE, PLAIN_JINJA};
@@ -281,12 +282,27 @@ impl Context<'_> {
         }
     }
 
+    /// A template whose task is not known is taken to be written for the settings of the role's others.
+    fn role_strips_blocks(&self) -> bool {
+        fn strips(datum: &Datum) -> bool {
+            let own = datum.get("lstrip_blocks").is_some_and(|it| it.text().and_then(boolean) == Some(true));
+            own || datum.entries().any(|(_, inner)| strips(&inner))
+                || datum.node.items().iter().any(|item| strips(&datum.child(item)))
+        }
+        let (unit, role) = (self.run.unit, self.roles().next());
+        let files =
+            role.into_iter().flat_map(|it| unit.under(&format!("{}/tasks", self.run.repository.roles[it].directory)));
+        let files = files.map(|file| file.id()).filter(|&file| unit.file(file).text().contains("lstrip_blocks"));
+        files.filter_map(|file| Datum::try_read(unit, file)).any(|tasks| strips(&tasks))
+    }
+
     pub fn analyse_unlinked(&self, file: FileId) {
-        let Some(program) = self.program(file, &Options::ansible()) else { return };
+        let options = Options { lstrip_blocks: self.role_strips_blocks(), ..Options::ansible() };
+        let Some(program) = self.program(file, &options) else { return };
         if !program.template.errors.is_empty() && alone::has_other_delimiters(self.run.unit.file(file).text()) {
             return;
         }
-        let inside = self.within(Frame { file: Some(file), ..Frame::default() });
+        let inside = self.within(Frame { file: Some(file), options: Some(Box::new(options)), ..Frame::default() });
         let engine = if alone::may_be_plain(self.run.unit, &program) { &PLAIN_JINJA } else { &ENGINE };
         let site = Site::new(engine, inside.interpreter(file).render(&program), Sink::Unknown);
         let owner = self.owner();

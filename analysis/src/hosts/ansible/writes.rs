@@ -114,7 +114,8 @@ impl Context<'_> {
         }
         let is_present = state.iter().flatten().all(|it| matches!(it.as_str(), "present" | "file" | "directory"));
         let keeps_first = module.argument("force").is_some_and(|force| self.flag(&force) != Some(true));
-        if !is_present || keeps_first && writer.is_some() || task.get("changed_when").is_some() {
+        let is_unsure = ["changed_when", "ignore_errors"].iter().any(|key| task.get(key).is_some());
+        if !is_present || keeps_first && writer.is_some() || is_unsure {
             return None;
         }
         let reached = self.reached()?;
@@ -129,8 +130,8 @@ impl Context<'_> {
         // A source goes into a `dest` that is a directory.
         let name = file_name(path);
         let is_own_name = |source: &Argument| file_name(source.text()).trim_end_matches(".j2") == name;
-        let has_extension =
-            name.rsplit_once('.').is_some_and(|(stem, end)| !stem.is_empty() && end != "d" && !end.contains('}'));
+        let is_extension = |end: &str| end != "d" && !end.contains('}') && end.contains(char::is_alphabetic);
+        let has_extension = name.rsplit_once('.').is_some_and(|(stem, end)| !stem.is_empty() && is_extension(end));
         let may_be_directory =
             writer.is_some() && !has_extension && module.argument("src").is_some_and(|it| !is_own_name(&it));
         let on_change = self.notified();

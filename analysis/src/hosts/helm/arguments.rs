@@ -1,9 +1,11 @@
 //! Settings that a function refuses: nil, or a collection in the place of a string.
 
+use renderlint_parser::yaml::{self, Node};
+
 use super::names::todays;
 use crate::interpreter::{Call, Interpreter};
 use crate::tracker::{BadName, Fault, NameKind};
-use crate::value::{Ask, Kind, Value};
+use crate::value::{Ask, Key, Kind, Standing, Value};
 
 /// A string that is missing is one for the user to supply, and so no fault. Made-up settings must not lack one.
 pub(super) fn wants_text(function: &str) -> bool {
@@ -13,13 +15,30 @@ pub(super) fn wants_text(function: &str) -> bool {
 pub(super) fn check(interpreter: &Interpreter<'_>, call: &Call) {
     check_nil(interpreter, call);
     if let ("indent" | "nindent", [_, value]) = (call.name.as_str(), &call.arguments[..])
-        && let Some(kind @ (Kind::Map | Kind::List)) =
-            todays(value).map(Value::kind).reduce(|a, b| if a == b { a } else { Kind::Any })
         && value.setting().is_some()
+        && let Some(kind) = todays(value).map(Value::kind).reduce(|a, b| if a == b { a } else { Kind::Text })
+        && (matches!(kind, Kind::Map | Kind::List) || kind == Kind::Any && value.standing() == Standing::Supposed)
     {
         let bad = BadName::new(NameKind::Function, call.name.clone(), call.spot.at, Fault::NoText(kind));
+        let bad = BadName { holder: (kind == Kind::Any).then(|| value.clone()), ..bad };
         interpreter.report(BadName { advice: Some("write `toYaml` before it".to_owned()), ..bad });
     }
+}
+
+/// What a user supplies is a collection if the default is an empty one. `None` if it is not.
+pub(super) fn typed_by_default(bad: &BadName, defaults: Option<&Node>) -> Option<BadName> {
+    if bad.fault != Fault::NoText(Kind::Any) {
+        return Some(bad.clone());
+    }
+    let keys = bad.holder.as_ref()?.setting()?.keys();
+    let default =
+        keys.iter().try_fold(defaults?, |map, key| if let Key::Name(key) = key { map.get(key) } else { None });
+    let kind = match default?.kind {
+        yaml::Kind::Map(_) => Kind::Map,
+        yaml::Kind::List(_) => Kind::List,
+        _ => return None,
+    };
+    Some(BadName { fault: Fault::NoText(kind), holder: None, ..bad.clone() })
 }
 
 fn check_nil(interpreter: &Interpreter<'_>, call: &Call) {

@@ -12,7 +12,7 @@ use super::signs::Signs;
 use super::values::Values;
 use crate::resources::releases::Layer;
 use crate::tracker::{BadName, Fault, NameKind, Tracker};
-use crate::value::{Key, Reach, SettingPath, Shape, Value};
+use crate::value::{Key, Kind, Reach, SettingPath, Shape, Value};
 
 /// A chart's environments, with what each gives it, and their renders.
 pub(super) struct Deployed<'d> {
@@ -53,7 +53,7 @@ impl Deployed<'_> {
             let is_whole = |index: &usize| self.environments[*index].0.release.is_whole();
             let suspects =
                 render.trace.bad_names.iter().filter(|bad| bad.kind != NameKind::Template || templates.is_some());
-            for bad in suspects.filter(|_| !all.is_empty()) {
+            for bad in suspects.filter(|bad| !all.is_empty() && bad.fault != Fault::NoText(Kind::Any)) {
                 let weighed = signs.weigh(bad.clone(), templates.unwrap_or_default());
                 let weighed =
                     weighed.filter(|it| render.environment.is_some() && !it.may_be_supplied && !self.supply(it));

@@ -3,6 +3,7 @@
 use renderlint_parser::ast::Name;
 use renderlint_parser::yaml::Node;
 
+use super::arguments;
 use super::charts::Chart;
 use super::confirm::Trials;
 use super::deployed::Deployed;
@@ -34,8 +35,9 @@ pub(super) fn report(
     let root = |file| unit.try_yaml(file).ok()?.first().cloned();
     let (defaults, mut found) = (values.defaults_file(chart).and_then(root), Vec::<BadName>::new());
     let suspects = trace.bad_names.iter().filter(|bad| bad.kind != NameKind::Template || templates.is_some());
+    let suspects = suspects.filter_map(|bad| arguments::typed_by_default(bad, defaults.as_ref()));
     let suspects = suspects.filter(|bad| !deployed.supply(bad));
-    for bad in suspects.filter_map(|bad| signs.weigh(bad.clone(), templates.unwrap_or_default())) {
+    for bad in suspects.filter_map(|bad| signs.weigh(bad, templates.unwrap_or_default())) {
         let mut shown = found.iter_mut().filter(|told| told.reach.as_ref().is_none_or(|reach| !reach.is_unshown));
         match shown.find(|told| told.at == bad.at || is_one_gap(told, &bad)) {
             Some(told) if told.at != bad.at => *told = told.clone().relating(bad.at, "also here"),

@@ -82,7 +82,7 @@ pub(crate) fn ends_with(_: &mut Interpreter<'_>, call: &Call) -> Value {
 pub(crate) fn defined_or(value: &Value, fallback: &Value) -> Value {
     let either = value.each(|value| match value.shape() {
         Shape::Undefined if value.standing() == Standing::Fixed => fallback.clone().in_place_of(value),
-        Shape::Undefined => Value::one_of([value.overriding(fallback), fallback.clone()]),
+        Shape::Undefined => Value::one_of([value.overriding(fallback), fallback.clone().in_place_of(value)]),
         Shape::Unknown(Kind::Any) => {
             let is_stored = value.facts().reads.has(Source::Stored);
             let value = if is_stored { stored_like(value, fallback) } else { value.clone() };

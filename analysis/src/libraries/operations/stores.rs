@@ -4,6 +4,7 @@ use crate::Location;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic, Heuristics};
+use crate::interpreter::Call;
 use crate::policy::Policy;
 use crate::value::{Alphabet, Kind, Secret, Shape, Standing, Value};
 
@@ -88,4 +89,13 @@ pub(crate) fn whole(reference: Option<&Value>, at: Location, policy: &Policy) ->
     let is_plain = Class::Identity.ends(&name) || Class::Certificate.ends(&name) || names::is_public_key(&name);
     let text = text(reference, at, policy);
     if is_plain { text } else { secret(text, at).with(|facts| facts.silenced_by = Heuristics::default()) }
+}
+
+/// What a lookup gives. A later argument, or else the end of the path, names the field.
+pub(crate) fn looked_up(call: &Call, policy: &Policy) -> Value {
+    let name = last_part(call.keyword("field").or(call.arguments.last()));
+    match Class::Identity.ends(&name) && policy.is_surely_plain_field(&name) {
+        true => Value::data(Kind::Any).defined_at(call.spot.at).silenced_by(Heuristic::PlainField),
+        false => super::volatile::secret(call, Kind::Any, Evidence::Store),
+    }
 }
