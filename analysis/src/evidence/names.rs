@@ -197,7 +197,7 @@ pub(crate) fn is_public_key(name: &str) -> bool {
 /// Whether the setting on the last line of the text takes a path, a name or a public key.
 pub(crate) fn takes_reference(setting: &str) -> bool {
     let line = setting.rsplit('\n').next().unwrap_or_default();
-    Class::Reference.ends(line) || is_public_key(line) || line.ends_with("certificate_key ")
+    Class::Reference.ends(line) || ends_in(line, "uuid") || is_public_key(line) || line.ends_with("certificate_key ")
 }
 
 #[cfg(test)]

@@ -253,7 +253,7 @@ fn fit(case: &Case, field: Option<FieldType>, before: &str, after: &After<'_>) -
             && written.lines().nth(1).is_some_and(|line| column(line) == key);
         return (follows_key && !is_for_string).then(|| sized(Misfit::AfterKey, under(key).unwrap_or(key + 2)))?;
     }
-    let at = column(first) + if starts_line { 0 } else { lead.len() };
+    let at = column(first) + if written.lines().next() == Some(first) { lead.len() } else { 0 };
     let above = match lead.trim().is_empty() {
         true => earlier.split_once('\n').and_then(|(_, lines)| significant(lines).last()),
         false => Some(lead).filter(|_| starts_line),

@@ -110,9 +110,7 @@ fn breaks_out(text: &str, case: &Case, landed: &Landed, layers: &[Layer]) -> boo
 
 /// Whether the place takes no password as it is typed.
 fn takes_encoded(layer: &Layer) -> bool {
-    matches!(layer.wants, Wants::Hash | Wants::Base64)
-        || names::ends_in(&layer.key, "uuid")
-        || layer.token.contains("pbkdf2 ")
+    matches!(layer.wants, Wants::Hash | Wants::Base64) || layer.token.contains("pbkdf2 ")
 }
 
 /// By the value's own name, or by the setting's, today's value and the holes around it where that says nothing.

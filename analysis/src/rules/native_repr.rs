@@ -31,8 +31,12 @@ fn is_doubtful(landed: &Landed, case: &Case) -> bool {
     let placed = landed.placed();
     let is_computed = |case: &Case| matches!(case.leaf.shape(), Shape::Text(_) | Shape::Unknown(Kind::Text));
     let is_ruled_out = case.leaf.facts().standing == Standing::Supposed && !placed.dormant;
-    // A merge under unknown keys leaves every field either unknown or the result of a deeper merge.
-    let is_open = matches!(case.leaf.shape(), Shape::Map(map) if map.rest.is_some());
+    // A walk through unknown data leaves every field either unknown or the result of a deeper walk.
+    let is_open = match case.leaf.shape() {
+        Shape::Map(map) => map.rest.is_some(),
+        Shape::List(list) => list.rest.is_some() && list.items.is_empty(),
+        _ => false,
+    };
     let is_instead = |other: &Case| {
         is_ruled_out && other.leaf.kind() == Kind::Text
             || is_open && matches!(other.leaf.shape(), Shape::Unknown(Kind::Any))

@@ -89,9 +89,10 @@ fn is_meant(render: &Render<'_>, used: &ReadUse) -> bool {
         }
         // A zone's serial has to grow with each change, and the time is the usual way to see to that.
         (Source::Clock, _) if is_zone(render) => true,
-        // A page tells its readers when it was made.
+        // A page tells its readers when it was made, and a log when something happened.
         (Source::Clock, Sink::File(file)) => {
-            site.on_change.is_empty() && file.path.as_ref().is_some_and(|path| has_extension(path, &["html", "htm"]))
+            let is_dated = |path: &String| has_extension(path, &["html", "htm", "log"]);
+            site.on_change.is_empty() && file.path.as_ref().is_some_and(is_dated)
         }
         _ => false,
     }

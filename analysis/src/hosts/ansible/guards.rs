@@ -14,6 +14,13 @@ impl Context<'_> {
         }
     }
 
+    /// Whether a `when` asks what an earlier task has found, as one does that makes an object only once.
+    pub fn depends_on_results(&self) -> bool {
+        self.holders()
+            .flat_map(|holder| holder.list("when"))
+            .any(|it| it.text().is_some_and(|it| self.uses_results(it)))
+    }
+
     /// Whether a `when` is false once an earlier `stat` finds the file at `path`.
     pub fn runs_only_without(&self, path: &str) -> bool {
         let stats = self.run.progress.stats.borrow().clone();

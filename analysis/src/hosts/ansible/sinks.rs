@@ -28,7 +28,8 @@ impl Context<'_> {
         let format = writer.row.and_then(|row| row.format.filter(|_| row.format_if.iter().all(is_on)));
         if writer.style == Style::Manifest {
             let site = Site::new(&ENGINE, output, Sink::Document("an object in the cluster"));
-            return Site { at: Some(module.at), template, format, on_change: self.notified(), ..site };
+            let keeps_first = self.depends_on_results();
+            return Site { at: Some(module.at), template, format, keeps_first, on_change: self.notified(), ..site };
         }
         let constant = |name| given(name).and_then(|argument| Some((self.evaluate(&argument).constant()?, argument)));
         let (mode, set_mode) = self.written_mode(module, writer);

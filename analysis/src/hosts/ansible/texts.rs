@@ -104,7 +104,7 @@ impl Context<'_> {
             reached,
             format,
             log,
-            keeps_first: !row.is_compared,
+            keeps_first: !row.is_compared || row.takes_data && self.depends_on_results(),
             on_change: if row.is_compared { self.notified() } else { Vec::new() },
             ..Site::new(&ENGINE, output, sink)
         });

@@ -69,7 +69,7 @@ impl Context<'_> {
     }
 
     /// Whether an expression names what an earlier task has found or set.
-    fn uses_results(&self, expression: &str) -> bool {
+    pub fn uses_results(&self, expression: &str) -> bool {
         names_in(expression).any(|name| name == "ansible_local" || self.facts_seen(&name.into()) > 0)
     }
 

@@ -109,7 +109,8 @@ fn fault(interpreter: &Interpreter<'_>, read: &FieldRead<'_>) -> Option<BadName>
     let is_unset = todays(value).all(Value::is_unset);
     let is_scalar = todays(holder).all(has_no_fields);
     let is_missing = is_unset && todays(holder).all(is_whole_map);
-    if objects::NAMES.contains(&key.as_str()) && is_dot_or_variable(read) {
+    let is_passed_setting = is_missing && holder.setting().is_none() && value.setting().is_some();
+    if objects::NAMES.contains(&key.as_str()) && is_dot_or_variable(read) && !is_passed_setting {
         let fails = is_scalar || next.is_some() && (is_missing || todays(holder).all(is_users));
         return fails.then(|| BadName {
             cure: from_root(interpreter, read),

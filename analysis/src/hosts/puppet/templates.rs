@@ -201,7 +201,12 @@ impl Inside<'_> {
             let fits = |path| has_extension(path, &[own]) || !name.contains('{') && !has_extension(path, &[other]);
             Vec::from_iter(layout.templates(unit, name, &part.root).into_iter().filter(|file| fits(file.path())))
         };
-        name.patterns().iter().flat_map(fitting).map(|file| file.id()).collect()
+        let mut names = name.patterns();
+        // EPP's arguments are meant for the template that is named today, and not for all that a user could name.
+        if dialect == Dialect::Epp && names.iter().any(|name| !name.contains('{') && !fitting(name).is_empty()) {
+            names.retain(|name| !name.contains('{'));
+        }
+        names.iter().flat_map(fitting).map(|file| file.id()).collect()
     }
 
     /// A Puppet variable, by its name without the `$`.

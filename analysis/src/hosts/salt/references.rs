@@ -173,7 +173,9 @@ impl Context<'_> {
             unit.under(parent(&join(root, last))).filter_map(|file| below(file.path(), root)).collect::<Vec<_>>();
         let Some(mut bad) = checker.missing_template(last, at, &beside) else { return };
         if bad.nearest.is_none() {
-            if !is_template || beside.is_empty() || unit.unlinked().is_some() {
+            // Formulas that lie side by side are served together.
+            let is_elsewhere = || unit.files().any(|file| file.path().ends_with(&format!("/{last}")));
+            if !is_template || beside.is_empty() || unit.unlinked().is_some() || is_elsewhere() {
                 return;
             }
             bad.evidence = Some(Evidence::NothingBrings);

@@ -45,7 +45,7 @@ pub(crate) struct Flaw {
     pub reach: Reach,
     /// Its conditions may exclude each other, or no variant shows that the format is the right one.
     pub is_doubtful: bool,
-    /// Two settings each give one key a scalar, so a user who sets both has to lose one.
+    /// The user's own settings give one key twice, so one of them has to be lost.
     pub is_choice: bool,
     /// With marks, and each in two parts where two statements are joined.
     pub lines: Vec<[String; 2]>,
@@ -115,12 +115,25 @@ fn judged(search: &Search<'_>, mut tree: Tree) -> Vec<Flaw> {
         Some(flaw)
     });
     let all = Vec::from_iter(judged);
+    if why != Some(Evidence::Tool) && is_riddled(search.render, &all) {
+        return Vec::new();
+    }
     // What only clashes with a line that is wrong by itself has that line's fault.
     let is_effect = |flaw: &Flaw| {
         let is_cause = |it: &Flaw| it.is_refusal && Some(it.at) == flaw.other && it.forks.len() < flaw.forks.len();
         flaw.is_refusal && all.iter().any(is_cause)
     };
     all.iter().filter(|flaw| !is_effect(flaw)).cloned().collect()
+}
+
+/// Text in which so many lines are wrong whatever the settings has never been read as this format.
+fn is_riddled(render: &Render<'_>, flaws: &[Flaw]) -> bool {
+    const FEWEST_FAULTS: usize = 3;
+    let Shape::Text(text) = render.site.output.shape() else { return false };
+    let texts = Piece::leaves(&text.pieces).map(|piece| if let Piece::Literal(text, _) = piece { text } else { "x" });
+    let is_statement = |line: &&str| line.trim_start().starts_with(|c| c != '#');
+    let faults = flaws.iter().filter(|flaw| flaw.forks.is_empty() && !flaw.is_nested).count();
+    faults >= FEWEST_FAULTS && 2 * faults >= String::from_iter(texts).lines().filter(is_statement).count()
 }
 
 /// Whether a broken tag or a limit has cost the output a part. That is reported already.

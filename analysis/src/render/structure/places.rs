@@ -149,8 +149,12 @@ impl Search<'_> {
                     && is_apart(other, blame.leaf)
                     && tree.leaves[other].at != tree.leaves[blame.leaf].at
             });
+        // Whether two items of the data can both be on is the data's business.
+        let is_of_data = matches!(fault.problem, Problem::Duplicate(..))
+            && matches!(tree.leaves[blame.leaf].content, Content::Word(Some(_), _))
+            && !found.reach.is_today();
         Some(Flaw {
-            is_choice,
+            is_choice: is_choice || is_of_data,
             problem: if is_empty && fault.is_refusal { Problem::EmptyBlock } else { fault.problem.clone() },
             is_refusal: fault.is_refusal,
             format: found.format,
