@@ -59,8 +59,10 @@ def by_helm(source: Path, place: Path) -> dict[str, list[str]] | None:
         saved.write_text(json.dumps(None if run.returncode else run.stdout.decode(errors="replace")))
     if (output := json.loads(saved.read_text())) is None:
         return None
-    found = defaultdict(list)
-    for file, text in re.findall(r"^# Source: [^/]+/(templates/[^\n]+)\n(.*?)(?=^---\n# Source: |\Z)", output, re.S | re.M):
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for file, text in re.findall(
+        r"^# Source: [^/]+/(templates/[^\n]+)\n(.*?)(?=^---\n# Source: |\Z)", output, re.S | re.M
+    ):
         found[file] += documents(text)
     return found
 
@@ -80,7 +82,7 @@ def fits(ours: str, theirs: str) -> bool:
         # One that is alone on its line is the whole of a block.
         depth = indent(line) - (not "".join(parts).strip())
         while len(parts) > 1 and (end := next((n for n in range(at, len(lines)) if lines[n].strip()), None)):
-            if indent(lines[end]) <= depth or not parts[-1] == "":
+            if indent(lines[end]) <= depth or parts[-1] != "":
                 break
             at = end + 1
     return at == len(lines)
@@ -115,7 +117,9 @@ def compare(binary: Path, source: Path, place: Path) -> list[tuple[str, bool, st
     results = []
     for file in sorted({*ours, *theirs} - {"templates/NOTES.txt"}):
         render = ours.get(file, {"text": "", "refused": False, "notes": []})
-        own, other = ("\n---\n".join(sorted(it)).split("\n") for it in (documents(render["text"]), theirs.get(file, [])))
+        own, other = (
+            "\n---\n".join(sorted(it)).split("\n") for it in (documents(render["text"]), theirs.get(file, []))
+        )
         lines = list(difflib.unified_diff(other, own, n=0, lineterm=""))[2:]
         notes = [f"{note['file']}:{note['line']}: {note['message']}" for note in render["notes"]]
         shown = "\n".join([str(place / "chart" / file), *notes, *lines])
@@ -134,10 +138,14 @@ def main() -> int:
     charts = []
     for root in args.directories:
         found = sorted(path.parent for path in root.rglob("Chart.yaml") if (path.parent / "templates").is_dir())
-        charts += [(it, args.cache.resolve() / it.relative_to(root.parent)) for it in found if it.parent.parent not in found]
+        charts += [
+            (it, args.cache.resolve() / it.relative_to(root.parent)) for it in found if it.parent.parent not in found
+        ]
     charts = charts[:: args.every]
     with ThreadPoolExecutor(2) as pool:
-        rendered = [it for it in pool.map(lambda chart: compare(args.binary.resolve(), *chart), charts) if it is not None]
+        rendered = [
+            it for it in pool.map(lambda chart: compare(args.binary.resolve(), *chart), charts) if it is not None
+        ]
     results = [result for chart in rendered for result in chart]
     for name, _, shown in results:
         if args.verbose and name != EXACT:

@@ -18,7 +18,10 @@ from oracle.system import attempt, write
 from oracle.trials import Trial, fix
 from oracle.values import VALUES
 
-DATA = "{'name': db_password, 'on': true, 'n': none, 'ports': [80, 1.5, '443'], 'map': {'b': [{'x': db_password}], 'a': {}}}"
+DATA = (
+    "{'name': db_password, 'on': true, 'n': none, 'ports': [80, 1.5, '443'], "
+    "'map': {'b': [{'x': db_password}], 'a': {}}}"
+)
 JINJA = [
     *(
         f"{{{{ {DATA} | {name} }}}}\n"
@@ -27,10 +30,13 @@ JINJA = [
     "{{ db_password | comment }}\n{{ db_password | comment('xml') }}\n",
     "{{ db_password | b64encode }} {{ db_password | hash('sha256') }} {{ db_password | length }}\n",
     "{{ db_password | upper | replace('O', '0') | indent(2) }}|{{ '%-12s|%03d' | format(db_password, 7) }}\n",
-    "{% for n in range(40) if n is divisibleby 13 %}{{ loop.index }}:{{ n / 2 }}{{ '' if loop.last else ',' }}{% endfor %}\n",
+    "{% for n in range(40) if n is divisibleby 13 %}{{ loop.index }}:{{ n / 2 }}"
+    "{{ '' if loop.last else ',' }}{% endfor %}\n",
     "{% for k, v in {'b': 1, 'a': db_password} | dictsort %}\n{{ k }}={{ v }}\n{% else %}\nnone\n{% endfor %}\n",
-    "{% set ns = namespace(n=0) %}{% for c in [3, 4] %}{% set ns.n = ns.n + c %}{% endfor %}{{ ns.n }} {{ [2, 9] | max }}\n",
-    "{% macro m(x) %}<{{ x }}>{% endmacro %}{% if m(db_password) == '<>' %}empty{% else %}{{ m(db_password) }}{% endif %}\n",
+    "{% set ns = namespace(n=0) %}{% for c in [3, 4] %}{% set ns.n = ns.n + c %}{% endfor %}"
+    "{{ ns.n }} {{ [2, 9] | max }}\n",
+    "{% macro m(x) %}<{{ x }}>{% endmacro %}"
+    "{% if m(db_password) == '<>' %}empty{% else %}{{ m(db_password) }}{% endif %}\n",
     "{{ missing | default(db_password) }} {{ db_password | default('x', true) }} {{ [db_password, 1] | join(',') }}\n",
 ]
 HASH = "{'name' => @db_password, 'on' => true, 'n' => nil, 'ports' => [80, 1.5, '443'], 'map' => {'a' => {}}}"

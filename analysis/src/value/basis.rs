@@ -163,13 +163,13 @@ impl Value {
     }
 
     /// The value as what a user can set at `path`, unless it rests on other settings already.
-    pub fn as_setting(self, path: impl FnOnce() -> SettingPath) -> Self {
+    pub fn into_setting(self, path: impl FnOnce() -> SettingPath) -> Self {
         if self.basis().is_some() { self } else { self.based_on(Some(Basis::Setting(path()))) }
     }
 
-    /// As `as_setting` for an input with this value as its default. What a default is computed from is left out, since a
+    /// As `into_setting` for an input with this value as its default. What a default is computed from is left out, since a
     /// user's value takes its place.
-    pub fn as_input(self, name: &Name) -> Self {
+    pub fn into_input(self, name: &Name) -> Self {
         if self.setting().is_some() {
             self
         } else {
@@ -180,7 +180,7 @@ impl Value {
     /// `part` as what this collection holds under a key.
     pub(super) fn holding(&self, part: Self, key: impl FnOnce() -> Key) -> Self {
         match self.setting() {
-            Some(path) => part.as_setting(|| path.child(key())),
+            Some(path) => part.into_setting(|| path.child(key())),
             None => part,
         }
     }

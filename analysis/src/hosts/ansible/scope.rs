@@ -199,7 +199,7 @@ impl Scope for Context<'_> {
         if value.is_some() || Self::is_builtin(name) {
             return value;
         }
-        let supplied = Value::absent().as_setting(|| SettingPath::whole_variable(name));
+        let supplied = Value::absent().into_setting(|| SettingPath::whole_variable(name));
         checker.iter().for_each(|checker| self.check_absent(checker, name, &supplied, spot.at));
         Some(supplied)
     }

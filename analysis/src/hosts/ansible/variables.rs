@@ -42,7 +42,7 @@ impl Context<'_> {
             let mut unseen = self.roles().filter(|_| self.facts_seen(name) == 0);
             Some(unseen.find_map(|role| self.set_by_role(role, name))?.weakened(Standing::Data))
         };
-        let setting = |value: Value| value.as_setting(|| SettingPath::whole_variable(name));
+        let setting = |value: Value| value.into_setting(|| SettingPath::whole_variable(name));
         let weaker = || self.of_task(name, all).or_else(|| self.declared(name, all).map(setting)).or_else(set_later);
         let value = self.bound(name).or_else(|| self.with_facts(name, weaker));
         let is_spec =

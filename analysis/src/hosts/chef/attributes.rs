@@ -45,7 +45,7 @@ pub(super) fn of_node(interpreter: &mut Interpreter<'_>, key: &Value, spot: Spot
     Some(match key.as_str() {
         "to_hash" | "to_h" | "attributes" => attributes,
         key => fact(key, spot).unwrap_or_else(|| {
-            attributes.field(key).as_setting(|| SettingPath::root(false).child(Key::Name(key.into())))
+            attributes.field(key).into_setting(|| SettingPath::root(false).child(Key::Name(key.into())))
         }),
     })
 }

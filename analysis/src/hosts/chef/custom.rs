@@ -350,7 +350,7 @@ impl Run<'_> {
             }
             if caller.is_none() {
                 let resource = file_name(self.unit.path(source.file)).trim_end_matches(".rb");
-                value = value.as_input(&format!("{resource}.{name}").into());
+                value = value.into_input(&format!("{resource}.{name}").into());
             }
             // A class may declare its parent's property anew.
             entries.retain(|(earlier, _)| earlier != name);

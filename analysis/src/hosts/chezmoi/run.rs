@@ -69,7 +69,7 @@ impl<'a> SourceRender<'a> {
         Some(render(
             &Interpreter::new(self.unit, &ENGINE, &scope, file),
             program,
-            &self.dot.clone().as_setting(|| SettingPath::root(false)),
+            &self.dot.clone().into_setting(|| SettingPath::root(false)),
         ))
     }
 

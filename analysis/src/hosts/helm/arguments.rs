@@ -62,7 +62,7 @@ fn check_nil(interpreter: &Interpreter<'_>, call: &Call) {
             continue;
         }
         let reached = interpreter.asked(value, &Ask::NotNull, at).being(false);
-        let holder = Value::unknown(Kind::Map).as_setting(|| path.within());
+        let holder = Value::unknown(Kind::Map).into_setting(|| path.within());
         let bad = BadName::new(NameKind::Field, name.clone(), at, Fault::Refused(call.name.clone()));
         interpreter.report(BadName { reached, holder: Some(holder), ..bad });
     }

@@ -130,7 +130,7 @@ fn fault(interpreter: &Interpreter<'_>, read: &FieldRead<'_>) -> Option<BadName>
         _ if !is_missing => None,
         // The caller passes a setting, so it is that which is missing.
         Some(next) if let Some(path) = value.setting().filter(|_| holder.setting().is_none()) => {
-            let holder = Some(Value::unknown(Kind::Map).as_setting(|| path.within()));
+            let holder = Some(Value::unknown(Kind::Map).into_setting(|| path.within()));
             let reached = interpreter.asked(value, &Ask::NotNull, at).being(false);
             let bad = BadName::new(NameKind::Field, path.name()?.clone(), at, Fault::NoParent(next.clone()));
             Some(BadName { holder, reached, ..bad })

@@ -30,7 +30,7 @@ pub(super) fn root(unit: &Tracker<'_>, chart: &Chart, values: Value) -> Value {
     let values = if unit.is_preview() { super::preview::without_nulls(&values) } else { values };
     let path = Value::spelled_with(Alphabet::only("/._-"));
     object([
-        ("Values", values.as_setting(|| SettingPath::root(true))),
+        ("Values", values.into_setting(|| SettingPath::root(true))),
         ("Release", if unit.is_preview() { first_install() } else { Value::handle(RELEASE) }),
         ("Chart", metadata(unit, chart)),
         ("Files", Value::handle("Files")),

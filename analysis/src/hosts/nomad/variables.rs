@@ -45,7 +45,7 @@ impl<'a> Variables<'a> {
     pub fn all(&self) -> Value {
         let entry = |block: &Block| {
             let name = block.labels.first()?;
-            Some((name.clone(), self.declared(block).as_input(name).named(name, None, self.unit.policy)))
+            Some((name.clone(), self.declared(block).into_input(name).named(name, None, self.unit.policy)))
         };
         Value::map(self.body.blocks("variable").filter_map(entry).collect(), None)
     }

@@ -125,7 +125,7 @@ impl<'a> Frame<'a> {
         let value = match &self.defined {
             // Hiera can set what a declaration leaves out, but only for a class.
             Some(own) if given.is_none() && (self.class().is_some() || self.via.is_empty() && self.calls == 0) => {
-                value.as_input(&format_smolstr!("{}::{}", own.name, &parameter.name[1..]))
+                value.into_input(&format_smolstr!("{}::{}", own.name, &parameter.name[1..]))
             }
             _ => match given {
                 Some(given)

@@ -78,7 +78,7 @@ fn outer_keys(text: &str) -> impl Iterator<Item = &str> {
 impl StateRender<'_> {
     /// A top-level key's value.
     pub fn pillar(&self, key: &Name) -> Value {
-        self.pillar_value(key).as_setting(|| SettingPath::root(false).child(Key::Name(key.clone())))
+        self.pillar_value(key).into_setting(|| SettingPath::root(false).child(Key::Name(key.clone())))
     }
 
     /// The top-level keys that are twins of this one.

@@ -57,7 +57,7 @@ impl<'a> RootPlan<'a> {
                     value = sensitive(&value, Evidence::SensitiveVariable, at, self.unit.policy);
                 }
                 let value = value.weakened(Standing::Data).defined_at(at);
-                if instance.caller.is_none() { value.as_input(name) } else { value }
+                if instance.caller.is_none() { value.into_input(name) } else { value }
             });
         if is_first_use {
             block.body.blocks("validation").for_each(|rule| self.stop_unless(instance, file, &[], rule));

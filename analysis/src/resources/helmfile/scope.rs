@@ -34,7 +34,7 @@ impl Default for Context {
 
 impl Context {
     fn dot(&self) -> Value {
-        let values = self.values.clone().weakened(Standing::Data).as_setting(|| SettingPath::root(false));
+        let values = self.values.clone().weakened(Standing::Data).into_setting(|| SettingPath::root(false));
         let object = |fields: Vec<(&str, Value)>| {
             Value::map(fields.into_iter().map(|(key, it)| (key.into(), it)).collect(), Some(Value::unknown(Kind::Any)))
         };
