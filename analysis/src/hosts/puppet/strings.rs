@@ -3,7 +3,7 @@
 use super::types;
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
-use crate::libraries::operations::regex::Pattern;
+use crate::libraries::operations::regex::{self, Pattern};
 use crate::libraries::operations::text;
 use crate::libraries::ruby;
 use crate::value::{Alphabet, Kind, Piece, Read, Shape, Source, Spot, Value};
@@ -58,6 +58,9 @@ pub(super) fn regsubst(interpreter: &mut Interpreter<'_>, call: &Call) -> Value 
     let is_global = flags.contains('G');
     let has_table = call.arguments.get(2).is_some_and(|replacement| replacement.kind() == Kind::Map);
     match pattern.source.as_str() {
+        _ if is_global && has_table && interpreter.unit.is_preview() => {
+            regex::replaced_from(interpreter, call, &pattern, &call.arguments[2])
+        }
         "[&<>]" if is_global && has_table => call.escaped(Escape::Xml { quotes: false }),
         "[&<>\"']" if is_global && has_table => call.escaped(Escape::Xml { quotes: true }),
         source if source.contains("---") && call.text(2, "replacement", "").is_some_and(|text| text.is_empty()) => {

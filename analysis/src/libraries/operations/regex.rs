@@ -133,6 +133,19 @@ pub(crate) fn replaced(
     })
 }
 
+/// Replaces each character of a plain class with its entry in `table`, or else with nothing.
+pub(crate) fn replaced_from(interpreter: &Interpreter<'_>, call: &Call, pattern: &Pattern, table: &Value) -> Value {
+    let (Some((class, _)), Shape::Map(table)) = (pattern.class(), table.shape()) else {
+        return call.derived(Kind::Text);
+    };
+    let written = |c: char| match table.get(&c.to_string()) {
+        _ if !class.contains(c) => Some(c.to_string()),
+        Some(entry) => Some(entry.constant().filter(|_| !entry.has_secret())?.into()),
+        None => table.rest.is_none().then(String::new),
+    };
+    text::transformed(interpreter, call, |text| text.chars().map(written).collect())
+}
+
 /// Whether the subject has a match, which with `anchored` must be at its start.
 pub(crate) fn matches(call: &Call, pattern: &Pattern, anchored: bool) -> Value {
     let regex = LazyCell::new(|| pattern.compiled());
