@@ -93,6 +93,8 @@ for (const [index, row] of fixes.entries()) {
   editorTest(`${row.host}: a diagnostic is shown, and its quick fix mends the buffer`, async () => {
     const path = join(row.host, row.open);
     if (index > 0) await open(path);
+    // The lens moves the lines down when it arrives.
+    await page.locator('.codelens-decoration a').first().waitFor();
     // Playwright's own hover and click are blocked by the editor's overlays.
     const centre = await squiggleCentre();
     await page.mouse.move(...centre);
