@@ -116,7 +116,7 @@ fn wording(flaw: &Flaw) -> Wording {
                 &DUPLICATE_KEY,
                 format!("the key `{key}` is written twice, and {outcome}"),
                 "it is first written here",
-                (key == "apiVersion").then_some("start each object with a line of `---`"),
+                (key == "apiVersion").then_some("if these are two objects, start each with a line of `---`"),
             )
         }
         Problem::UnknownField { key, owner, outer } => {

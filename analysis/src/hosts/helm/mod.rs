@@ -44,7 +44,7 @@ pub(super) static HOST: Host = Host {
     definitions: &[
         ("/templates/", "set in a template"),
         ("/Chart.yaml", "the chart's metadata"),
-        ("/values.yaml", "a values file, of which a release's beats the chart's"),
+        ("/values.yaml", "a values file, which a release's values beat"),
         ("", "a release's value, which beats the chart's defaults"),
     ],
     load,
