@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how the time and memory of `renderlint check` grow with ten times the files, the lines or the conditions."""
+"""Measures how the time and memory of `renderlint check` grow with ten times the input, of five kinds."""
 
 import argparse
 import os
@@ -52,6 +52,24 @@ def write_chart(conditions: int, root: Path) -> None:
         (root / f"templates/app_{index}.yaml").write_text(template)
 
 
+def write_hosts(hosts: int, root: Path) -> None:
+    write_roles(1, 10, root)
+    (root / "site.yml").write_text("- {hosts: all, roles: [app_0]}\n")
+    (root / "hosts").write_text("[service_0]\n" + "".join(f"host{number}\n" for number in range(hosts)))
+    (root / "host_vars").mkdir()
+    for number in range(hosts):
+        (root / f"host_vars/host{number}.yml").write_text(f"service_0_port: {number}\nservice_0_enabled: true\n")
+
+
+def write_values(keys: int, root: Path) -> None:
+    """Each key is read, in templates of fifty lines."""
+    write_chart(1, root)
+    (root / "values.yaml").write_text("option0: true\n" + "".join(f"key{number}: a\n" for number in range(keys)))
+    for start in range(0, keys, 50):
+        lines = (f"  key{number}: {{{{ .Values.key{number} | quote }}}}\n" for number in range(start, start + 50))
+        (root / f"templates/keys_{start}.yaml").write_text(MANIFEST + "".join(lines))
+
+
 def run_once(binary: Path, root: Path) -> tuple[float, float]:
     start = time.perf_counter()
     process = subprocess.Popen([binary, "check", "--format", "json", "."], cwd=root, stdout=subprocess.DEVNULL)
@@ -77,6 +95,8 @@ def main() -> None:
     inputs = (
         ("100 roles", partial(write_roles, 100, 10), partial(write_roles, 1000, 10)),
         ("one 4,500-line file", partial(write_roles, 1, 500), partial(write_roles, 1, 5000)),
+        ("300 hosts", partial(write_hosts, 300), partial(write_hosts, 3000)),
+        ("2,000 values keys", partial(write_values, 2000), partial(write_values, 20000)),
         ("20 independent conditions", partial(write_chart, 20), partial(write_chart, 200)),
     )
     for name, small, large in inputs:

@@ -27,6 +27,8 @@ pub(super) static CATALOGUE: LazyLock<Catalogue> =
 
 /// With so many variables defined, a template shows that its project leaves none to be guessed.
 const MANY_VARIABLES: usize = 10;
+/// With more unknown ones, it shows the opposite.
+const FEW_UNKNOWN: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Searches {
@@ -158,9 +160,14 @@ impl Context<'_> {
             None if uses.variables.len() > MANY_VARIABLES => (twins, Evidence::OnlyUnknownName),
             None => return,
         };
-        if !is_supplied_or(true)
-            && (evidence != Evidence::OnlyUnknownName || self.defines_the_rest(checker, &uses, name))
-        {
+        let others = match evidence {
+            Evidence::OnlyUnknownName => self.few_others_unknown(&uses, name),
+            _ => Some(Vec::new()),
+        };
+        let is_accounted_for = |other: &Name| {
+            !uses.variables[other] || self.is_secret(other) || supplied::anywhere(checker, other, None, false)
+        };
+        if others.is_some_and(|others| !is_supplied_or(true) && others.into_iter().all(is_accounted_for)) {
             report(&twins, evidence, |reach| !reach.is_unshown);
         }
     }
@@ -170,17 +177,19 @@ impl Context<'_> {
         Value::unknown(Kind::Text).named(name, None, self.run.unit.policy).has_secret()
     }
 
-    fn defines_the_rest(&self, checker: &Checker<'_, '_>, uses: &Uses, name: &Name) -> bool {
+    /// The template's other variables that nothing defines, if they are few and many are defined.
+    fn few_others_unknown<'u>(&self, uses: &'u Uses, name: &Name) -> Option<Vec<&'u Name>> {
         let is_free = |other: &&Name| *other != name && !uses.bound.contains(*other) && !Self::is_builtin(other);
-        let is_defined = |other: &&Name| {
+        let (mut defined, mut unknown) = (0, Vec::new());
+        for other in uses.variables.keys().filter(is_free) {
             self.run.unit.look_up(other);
-            !self.run.repository.definitions.of(other).is_empty()
-        };
-        let (defined, others): (Vec<_>, Vec<_>) = uses.variables.keys().filter(is_free).partition(is_defined);
-        let is_accounted_for = |other: &Name| {
-            !uses.variables[other] || self.is_secret(other) || supplied::anywhere(checker, other, None, false)
-        };
-        defined.len() >= MANY_VARIABLES && others.into_iter().all(is_accounted_for)
+            match self.run.repository.definitions.of(other) {
+                [] if unknown.len() == FEW_UNKNOWN => return None,
+                [] => unknown.push(other),
+                _ => defined += 1,
+            }
+        }
+        (defined >= MANY_VARIABLES).then_some(unknown)
     }
 
     /// A template that is copied from another role may keep that role's variables.
