@@ -1,5 +1,7 @@
 //! What the fuzz targets share.
 
+pub mod projects;
+
 use renderlint_parser::ast::SyntaxError;
 
 pub fn assert_inside<'e>(text: &str, errors: impl IntoIterator<Item = &'e SyntaxError>) {

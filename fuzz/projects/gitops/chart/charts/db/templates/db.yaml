@@ -1,0 +1,2 @@
+data:
+  user: {{ .Values.auth.user }}

@@ -1,0 +1,2 @@
+exports: {shared: {mode: a}}
+auth: {user: shop}

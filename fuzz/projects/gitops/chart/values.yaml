@@ -1,0 +1,3 @@
+image: {tag: "1.9"}
+store: {enabled: true}
+labels: {}

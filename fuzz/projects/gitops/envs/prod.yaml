@@ -1,0 +1,3 @@
+# Production.
+image: {tag: 1.10}
+labels: null

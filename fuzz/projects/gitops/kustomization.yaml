@@ -1,0 +1,3 @@
+helmGlobals: {chartHome: .}
+helmCharts:
+  - {name: chart, valuesFile: envs/prod.yaml, valuesInline: {count: 4}}
