@@ -16,8 +16,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let (mut analyzer, mut inspector) = (Analyzer::default(), Inspector::default());
         analyzer.analyze(&snapshot, &settings);
         let query = Query { snapshot: &snapshot, settings: &settings, readers: &analyzer.readers(&[file]), file };
-        inspector.preview(query, None).unwrap();
-        let name = inspector.describe(query, point).unwrap().name;
+        // A file that no unit reads has no answers.
+        inspector.preview(query, None).ok();
+        let name = inspector.describe(query, point).ok().and_then(|description| description.name);
         assert!(name.is_none_or(|at| snapshot.file(at.file).text().get(at.span.range()).is_some()));
         inspector.complete(query, offset).ok();
         analyzer.references(&snapshot, &settings, point, &[]);

@@ -34,7 +34,7 @@ impl Values<'_> {
             return self.refined(chart, &self.in_environment(chart, environment, &self.given_by(environment.release)));
         }
         if chart.values.is_empty() && chart.parents.is_empty() {
-            return Value::unknown(Kind::Map).weakened(Standing::Data);
+            return unknown();
         }
         let ways = self.installed(chart, &[], self.defaults(chart));
         self.refined(chart, &ways.into_iter().reduce(|a, b| merged(&a, &b, either)).unwrap_or_else(empty))
@@ -42,6 +42,11 @@ impl Values<'_> {
 
     /// With what the schema and the comments say.
     pub fn refined(&self, chart: &Chart, values: &Value) -> Value {
+        // That is reported, and says nothing of which keys the chart has.
+        let is_unread = |file| self.unit.yaml(file).is_none_or(|roots| roots.iter().any(is_no_map));
+        if self.defaults_file(chart).is_some_and(is_unread) {
+            return unknown();
+        }
         schema::applied(self.unit, chart, references::without_references(self.unit, values)).weakened(Standing::Data)
     }
 
@@ -146,9 +151,7 @@ impl Values<'_> {
         let is_rendered =
             !self.unit.path(file).ends_with("/values.yaml") && self.unit.try_yaml(file).is_err() && has_tags();
         let documents = if is_rendered { None } else { self.unit.yaml(file) }?;
-        let is_other =
-            |root: &&Node| !matches!(root.kind, yaml::Kind::Map(_)) && root.typed(Schema::Go) != Some(Typed::Null);
-        if let Some(root) = documents.iter().find(is_other).filter(|_| !has_tags()) {
+        if let Some(root) = documents.iter().find(|root| is_no_map(root)).filter(|_| !has_tags()) {
             let error = SyntaxError { span: root.span, message: "it holds no map".to_owned(), past_limit: false };
             self.unit.malformed(file, "as a chart's values", &error);
         }
@@ -177,6 +180,14 @@ impl Values<'_> {
         };
         from_yaml(node, file, Schema::Go, self.unit.policy, &mut special)
     }
+}
+
+fn is_no_map(root: &Node) -> bool {
+    !matches!(root.kind, yaml::Kind::Map(_)) && root.typed(Schema::Go) != Some(Typed::Null)
+}
+
+fn unknown() -> Value {
+    Value::unknown(Kind::Map).weakened(Standing::Data)
 }
 
 pub(super) fn empty() -> Value {

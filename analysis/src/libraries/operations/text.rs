@@ -118,9 +118,10 @@ impl Recase<'_> {
         value.each(|value| {
             self.fuel = self.fuel.saturating_sub(1);
             let changed = |text: &str| taken_from(value, &Value::str((self.change)(text)));
+            let spelt = |word: &str| changed(word).with(|facts| facts.alphabet = Alphabet::ALPHANUMERIC);
             match value.shape() {
-                Shape::Bool(holds) => changed(if *holds { self.booleans.0 } else { self.booleans.1 })
-                    .with(|facts| facts.alphabet = Alphabet::ALPHANUMERIC),
+                Shape::Bool(holds) => spelt(if *holds { self.booleans.0 } else { self.booleans.1 }),
+                Shape::Unknown(Kind::Bool) => Value::one_of([self.booleans.0, self.booleans.1].map(spelt)),
                 Shape::Str(text) if text.len() <= limits::CONSTANT_BYTES => changed(text),
                 Shape::Int { .. } | Shape::Float(_) => value.clone(),
                 Shape::Escaped(escaped) if escaped.escape.serialises() => value.clone(),
