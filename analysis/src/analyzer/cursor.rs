@@ -62,7 +62,7 @@ pub(super) struct Cursor {
     drops_sigil: bool,
 }
 
-fn is_word(c: char) -> bool {
+pub(super) fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 

@@ -7,14 +7,11 @@ use renderlint_parser::yaml::Node;
 use rustc_hash::FxHashMap;
 
 use super::Analyzer;
+use super::cursor::is_word;
 use super::loaded::Pace;
 use super::work::Work;
 use crate::tracker::{Focus, parsed_yaml};
 use crate::{File, Link, Location, Settings, Snapshot, Span};
-
-fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
 
 fn word_at(text: &str, offset: usize) -> Option<&str> {
     let (before, after) = text.split_at_checked(offset)?;
