@@ -132,7 +132,9 @@ fn is_riddled(render: &Render<'_>, flaws: &[Flaw]) -> bool {
     let Shape::Text(text) = render.site.output.shape() else { return false };
     let texts = Piece::leaves(&text.pieces).map(|piece| if let Piece::Literal(text, _) = piece { text } else { "x" });
     let is_statement = |line: &&str| line.trim_start().starts_with(|c| c != '#');
-    let faults = flaws.iter().filter(|flaw| flaw.forks.is_empty() && !flaw.is_nested).count();
+    // Lines that tags have joined say nothing against the format.
+    let counts = |flaw: &&Flaw| flaw.forks.is_empty() && !flaw.is_nested && !matches!(flaw.problem, Problem::Joined(_));
+    let faults = flaws.iter().filter(counts).count();
     faults >= FEWEST_FAULTS && 2 * faults >= String::from_iter(texts).lines().filter(is_statement).count()
 }
 
