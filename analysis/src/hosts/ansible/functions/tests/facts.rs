@@ -15,7 +15,7 @@ fn defaults_and_choices() {
         {}.zz | d('x') => 'x'
         nothing | d('x', true) => Any? | 'x'
         zz | bool => Bool
-        zz | bool | lower => Text//
+        zz | bool | lower => 'true' | 'false'
         enabled | ternary('on', 'off') => 'on' | 'off'?
         zz | mandatory => Any
         {% if names is string %}{{ names }}{% else %}x{% endif %} => Any? | 'x'
