@@ -44,8 +44,8 @@ pub struct Query<'q> {
 #[derive(Debug)]
 pub struct Stale;
 
-impl Query<'_> {
-    fn of_file(&self) -> Result<&OfFile, Stale> {
+impl<'q> Query<'q> {
+    fn of_file(&self) -> Result<&'q OfFile, Stale> {
         self.readers.0.get(&self.file).ok_or(Stale)
     }
 }
@@ -125,7 +125,7 @@ impl Inspector {
     }
 
     fn work<'w>(&'w mut self, query: Query<'w>) -> Result<(Vec<Work<'w>>, &'w Policy), Stale> {
-        let (of_file, snapshot) = (query.readers.0.get(&query.file).ok_or(Stale)?, query.snapshot);
+        let (of_file, snapshot) = (query.of_file()?, query.snapshot);
         let wanted = Policy::showing(query.settings);
         if self.policy.take_if(|policy| policy.settings != wanted).is_some() {
             self.hosts.clear();

@@ -3,7 +3,7 @@
 use renderlint_parser::ast::{CallStyle, Name};
 
 use super::Interpreter;
-use crate::engine::print::{Gap, Placeholder, concealed, rewritten};
+use crate::engine::print::{Placeholder, concealed, rewritten};
 use crate::ordered::OrderedSet;
 use crate::tracker::{Probe, Reading, Wanted};
 use crate::value::{Shape, Spot, Standing, Value};
@@ -73,7 +73,7 @@ impl Interpreter<'_> {
                     data => data.to_string(),
                 };
                 let text = worded(&concealed(&format!("{lead}{text}"), self.unit.policy));
-                let text = text.strip_prefix(&lead).map_or_else(|| Placeholder::of(Gap::Secret).shown(), str::to_owned);
+                let text = text.strip_prefix(&lead).map_or_else(|| Placeholder::SECRET.shown(), str::to_owned);
                 let lone =
                     text.strip_prefix("\"«").and_then(|rest| rest.strip_suffix("»\"")).filter(|it| !it.contains('«'));
                 lone.map_or(text.clone(), |inside| format!("«{inside}»"))

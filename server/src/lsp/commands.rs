@@ -4,6 +4,7 @@ use renderlint_analysis::{Location, Preview, RULES, SiteSummary, Span, Stale};
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::{CodeLens, Command};
 
+use super::hover::shorten;
 use super::queries::Asked;
 use crate::explain;
 use crate::output::terminal::visible;
@@ -33,8 +34,7 @@ pub fn lenses(asked: &mut Asked) -> Result<Option<Vec<CodeLens>>, Stale> {
     for title in sites.iter().map(title) {
         titles.extend((!titles.contains(&title)).then_some(title));
     }
-    let more = titles.split_off(MOST_LENSES.min(titles.len())).len();
-    titles.extend((more > 0).then(|| format!("and {more} more")));
+    shorten(&mut titles, MOST_LENSES, |more| more);
     let top = asked.places.location(Location { file: asked.query.file, span: Span::default() });
     let command = |title| Some(Command::new(title, PREVIEW.into(), Some(vec![json!(top.uri)])));
     Ok(Some(

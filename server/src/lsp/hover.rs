@@ -48,7 +48,8 @@ pub fn hover(asked: &mut Asked, position: Position) -> Result<Option<Hover>, Sta
     Ok((!sections.is_empty()).then_some(hover))
 }
 
-fn shorten<T>(all: &mut Vec<T>, most: usize, last: fn(String) -> T) {
+/// Keeps the first `most`, and counts the rest in a last item.
+pub fn shorten<T>(all: &mut Vec<T>, most: usize, last: fn(String) -> T) {
     let more = all.split_off(most.min(all.len())).len();
     all.extend((more > 0).then(|| last(format!("and {more} more"))));
 }

@@ -225,7 +225,10 @@ impl Session {
     fn fault_of_draft(&self, path: &str) -> Option<Finding> {
         let (open, file) = (self.open.showing(path)?, self.run.snapshot.find(path)?);
         let text = open.document.text.trim_start_matches(BOM);
-        let fault = draft_fault(file, text).filter(|_| !self.is_template(file.id()))?;
+        if self.is_template(file.id()) {
+            return None;
+        }
+        let fault = draft_fault(file, text)?;
         let was_good =
             open.fault.is_some() || self.run.analyzer.has_read(file.id()) && draft_fault(file, file.text()).is_none();
         Some(fault).filter(|_| was_good && saved(path).is_none_or(|saved| saved.text != text))

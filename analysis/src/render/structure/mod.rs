@@ -45,7 +45,7 @@ pub(crate) struct Flaw {
     pub reach: Reach,
     /// Its conditions may exclude each other, or no variant shows that the format is the right one.
     pub is_doubtful: bool,
-    /// The user's own settings give one key twice, so one of them has to be lost.
+    /// The user's own settings or data give one key twice, so one of them has to be lost.
     pub is_choice: bool,
     /// With marks, and each in two parts where two statements are joined.
     pub lines: Vec<[String; 2]>,
