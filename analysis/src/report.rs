@@ -23,6 +23,8 @@ pub struct Report {
     pub inline_templates: Vec<(Location, bool)>,
     /// Functions that are in no table, each with its first use, in the order of their names.
     pub unknown_functions: Vec<(String, Location)>,
+    /// It tells only of the open files, and has the findings that lie in one or relate to one.
+    pub is_partial: bool,
 }
 
 #[derive(Debug, Eq)]

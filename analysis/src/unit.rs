@@ -62,6 +62,11 @@ impl<'a> Unit<'a> {
         self
     }
 
+    pub fn keeping_to(mut self, files: FxHashSet<FileId>) -> Self {
+        self.tracker.keep_to(files);
+        self
+    }
+
     /// Runs `work`, unless only other parts are wanted. All work under one key is one part.
     pub fn part(&self, key: PartKey, work: impl FnOnce()) {
         self.steps_before.borrow_mut().entry(key).or_insert(self.steps.borrow().len());

@@ -35,6 +35,14 @@ impl<'s> Difference<'s> {
     }
 }
 
+/// A change of nothing but open files.
+#[derive(Clone, Copy)]
+pub(super) struct Keystroke<'k> {
+    pub edited: &'k [FileId],
+    pub open: &'k FxHashSet<FileId>,
+    pub earlier: &'k Snapshot,
+}
+
 pub(super) struct Change {
     pub file: FileId,
     /// Added, removed or different.
@@ -45,12 +53,18 @@ pub(super) struct Change {
     pub tags: Option<Arc<Tags>>,
     /// False when either text has no outline.
     pub keeps_outline: bool,
+    /// False when it only tells how the text moves.
+    pub has_keys: bool,
     /// In the old text.
     replaced: Span,
     growth: i64,
 }
 
 impl Change {
+    pub fn of_text(old: &File, new: &File) -> Self {
+        Self { has_keys: false, ..Self::between(old, new, |_| None) }
+    }
+
     pub fn between(old: &File, new: &File, outliner: Outliner) -> Self {
         let outlines = [old, new].map(outliner);
         let keeps_outline = outlines.iter().all(Option::is_some);
@@ -65,7 +79,7 @@ impl Change {
         let same_end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
         let (replaced, growth) = (Span::new(start, old.len() - same_end), new.len() as i64 - old.len() as i64);
         let (keys, values) = Default::default();
-        let mut change = Self { file, keys, values, tags: after.tags, keeps_outline, replaced, growth };
+        let mut change = Self { file, keys, values, tags: after.tags, keeps_outline, has_keys: true, replaced, growth };
 
         let mut by_key: FxHashMap<&Name, [Vec<&Entry>; 2]> = FxHashMap::default();
         for (side, entries) in [&before.entries, &after.entries].into_iter().enumerate() {

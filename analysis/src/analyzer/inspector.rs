@@ -120,7 +120,7 @@ impl Inspector {
     pub fn preview(&mut self, query: Query<'_>, environment: Option<String>) -> Result<Previews, Stale> {
         let (work, settings) = (self.work(query)?.0, Settings { environment, ..query.settings.clone() });
         // Other data may lead other tasks to the template.
-        let whole = Vec::from_iter(work.into_iter().map(|work| Work { parts: None, ..work }));
+        let whole = Vec::from_iter(work.into_iter().map(|work| Work::new(work.host, work.subject)));
         Ok(preview::of_work(&whole, query.snapshot, &settings, &[query.file].into(), &serde_json::json!({})))
     }
 
@@ -146,7 +146,12 @@ impl Inspector {
             let anywhere = projects().flat_map(|project| (0..project.units()).map(move |index| (project, index)));
             let (project, index) = in_place.chain(anywhere).find(|(it, index)| it.key(*index) == reader.key)?;
             let subject = Subject::Unit(project, index);
-            Some(Work { host: HOSTS[reader.host], subject, parts: reader.parts(snapshot) })
+            Some(Work {
+                host: HOSTS[reader.host],
+                subject,
+                parts: reader.parts(snapshot),
+                files: reader.files.as_ref(),
+            })
         };
         let mut work = of_file.units.iter().map(found).collect::<Option<Vec<_>>>().ok_or(Stale)?;
         work.extend(of_file.lone.map(|host| Work::new(host, Subject::Lone(query.file))));

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::info_span;
 
-use super::change::{Change, Difference};
+use super::change::{Change, Difference, Keystroke};
 use super::environments::Reruns;
+use super::estimate::estimate;
 use super::outcome::Outcome;
 use super::results::Results;
 use crate::cache_key::CacheKey;
@@ -26,6 +27,8 @@ pub(super) enum Pace<'p> {
     Whole,
     /// Those that come from these files.
     First(&'p FxHashSet<FileId>),
+    /// The same, but that an estimate may stand for them.
+    Typing(Keystroke<'p>),
     /// All, but once the flag is set only those whose results cannot be shown any longer.
     Until(&'p AtomicBool),
 }
@@ -34,6 +37,8 @@ pub(super) struct Loaded {
     /// Of the loading itself.
     pub loading: Results,
     pub projects: Vec<Analysed>,
+    /// It is the same as for the snapshot before.
+    is_unchanged: bool,
 }
 
 pub(super) struct Analysed {
@@ -49,7 +54,7 @@ impl Loaded {
         let loading = Results::of(Unit::new(snapshot, policy, None), |unit| projects = (host.load)(unit));
         let analysed =
             |project: Box<dyn Project>| Analysed { units: (0..project.units()).map(|_| None).collect(), project };
-        Self { loading, projects: projects.into_iter().map(analysed).collect() }
+        Self { loading, projects: projects.into_iter().map(analysed).collect(), is_unchanged: false }
     }
 
     /// Takes in a difference, with a new loading if it calls for one, and marks the work that it reaches.
@@ -69,9 +74,10 @@ impl Loaded {
         self.loading.reach(paths);
         let mut keys = paths | words;
         if self.loading.is_current(snapshot) {
+            self.is_unchanged = true;
             for change in &indexed {
                 let unit = Unit::new(snapshot, policy, None);
-                self.projects.iter_mut().for_each(|analysed| analysed.project.reindex(change.file, &unit));
+                self.projects.iter_mut().for_each(|it| self.is_unchanged &= !it.project.reindex(change.file, &unit));
             }
         } else {
             let fresh = Self::new(host, snapshot, policy);
@@ -84,14 +90,27 @@ impl Loaded {
             }
             self = fresh.with_results_of(self);
         }
+        // Work that has read a file whole is run again, but its findings may be shown until then.
+        let moves = edited.iter().filter(|file| indexed.iter().all(|change| change.file != **file));
+        let moves = Vec::from_iter(moves.map(|&it| Change::of_text(earlier.file(it), snapshot.file(it))));
         self.projects.par_iter_mut().flat_map(|analysed| &mut analysed.units).flatten().for_each(|results| {
-            let own = of_units.iter().filter(|change| results.index.outliner(change.file).is_some());
-            for change in Vec::from_iter(own.chain(&indexed)) {
+            let is_indexed = |change: &&Change| results.index.outliner(change.file).is_some();
+            let own = of_units.iter().copied().filter(is_indexed);
+            let whole = moves.iter().filter(|change| !is_indexed(change) && results.has_read(change.file));
+            for change in Vec::from_iter(own.chain(indexed.iter().copied()).chain(whole)) {
                 results.carry_over(change, snapshot);
             }
             results.reach(&keys);
         });
         self
+    }
+
+    /// An estimate also runs the text before the edit, which takes a loading that holds for both.
+    pub fn pace<'p>(&self, wanted: Pace<'p>) -> Pace<'p> {
+        match wanted {
+            Pace::Typing(Keystroke { open, .. }) if !self.is_unchanged => Pace::First(open),
+            _ => wanted,
+        }
     }
 
     fn with_results_of(mut self, earlier: Self) -> Self {
@@ -115,13 +134,18 @@ impl Analysed {
             slot.as_ref().is_some_and(|it| it.outcomes().all(|it| it.can_wait(snapshot, urgent)))
         };
         let stale = units.iter_mut().enumerate().filter(|(_, slot)| is_stale(slot));
-        let (mut later, mut now): (Vec<_>, Vec<_>) =
-            stale.partition(|(_, slot)| matches!(pace, Pace::First(urgent) if can_wait(slot, urgent)));
+        let (mut later, mut now): (Vec<_>, Vec<_>) = stale.partition(|(_, slot)| {
+            matches!(pace, Pace::First(open) | Pace::Typing(Keystroke { open, .. }) if can_wait(slot, open))
+        });
         if later.len() < MIN_POSTPONED {
             now.append(&mut later);
         }
+        let estimated = match pace {
+            Pace::Typing(keystroke) => estimate(&**project, &mut now, keystroke, (snapshot, policy)),
+            _ => 0,
+        };
         now.sort_by_cached_key(|(index, _)| Reverse(project.size(*index)));
-        let stale = now.len() + later.len();
+        let stale = now.len() + later.len() + estimated;
         let is_left = |slot: &Option<Results>| matches!(pace, Pace::Until(flag) if flag.load(Ordering::Relaxed) && can_wait(slot, &FxHashSet::default()));
         let runs = now.into_iter().filter(|(_, slot)| !is_left(slot)).par_bridge().map(|(index, slot)| {
             let (unit, run) = (|| Unit::new(snapshot, policy, None), |unit: &Unit<'_>| project.run(index, unit));

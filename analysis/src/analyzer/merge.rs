@@ -17,13 +17,27 @@ const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireg
 pub(super) const MAX_RELATED: usize = 40;
 
 /// Each group is one project, whose private directories protect each other's files.
-pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcome>]) -> Report {
+pub(super) fn report(
+    snapshot: &Snapshot,
+    policy: &Policy,
+    groups: &[Vec<&Outcome>],
+    only: Option<&FxHashSet<FileId>>,
+) -> Report {
     let all = || groups.iter().flatten();
+    let is_wanted = |file: FileId| only.is_none_or(|only| only.contains(&file));
+    let is_shown = |finding: &Finding| {
+        let edits = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.at);
+        [finding.at].into_iter().chain(finding.related.iter().map(|it| it.at)).chain(edits).any(|at| is_wanted(at.file))
+    };
     let ranks = snapshot.ranks();
     let rank = |file: FileId| ranks[file.0 as usize];
-    let mut templates: FxHashMap<FileId, TemplateSummary> = FxHashMap::default();
+    let commented: FxHashSet<FileId> = all().flat_map(|outcome| outcome.files_with_comments()).collect();
+    let (mut templates, mut linked) = (FxHashMap::<_, TemplateSummary>::default(), FxHashSet::default());
     for template in all().flat_map(|outcome| &outcome.templates) {
-        templates.entry(template.file).and_modify(|known| known.merge(template)).or_insert_with(|| template.clone());
+        linked.extend(template.linked.then_some(template.file));
+        if is_wanted(template.file) || commented.contains(&template.file) {
+            templates.entry(template.file).and_modify(|it| it.merge(template)).or_insert_with(|| template.clone());
+        }
     }
     for (file, format) in all().flat_map(|outcome| &outcome.formats) {
         if let Some(template) = templates.get_mut(file) {
@@ -31,7 +45,7 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
         }
     }
 
-    let is_linked = |file: FileId| templates.get(&file).is_some_and(|template| template.linked);
+    let is_linked = |file: FileId| linked.contains(&file);
     let mut found: Vec<(Location, &Finding)> = Vec::new();
     for group in groups {
         let private = private_directories(group, policy);
@@ -43,7 +57,10 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
             }
         }
     }
-    let commented: FxHashSet<FileId> = all().flat_map(|outcome| outcome.files_with_comments()).collect();
+    if only.is_some() {
+        let causes = FxHashSet::from_iter(found.iter().filter(|(_, it)| is_shown(it)).map(|(cause, _)| *cause));
+        found.retain(|(cause, _)| causes.contains(cause));
+    }
     let tags_of = |file| templates.get(&file).map(|template| &*template.tags);
     let mut comments = Comments::read(commented.into_iter().map(|file| (snapshot.file(file), tags_of(file))));
     // Before findings merge, so that a comment at one task leaves those of another.
@@ -58,19 +75,20 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, Cow::Owned(finding))));
     let usages = all().flat_map(|outcome| &outcome.usages);
     fix::review(&mut findings, snapshot, usages.filter(|tag| !tag.unless_linked.is_some_and(is_linked)));
-    findings.extend(comments.unused(&findings));
+    findings.extend(comments.unused(&findings).into_iter().filter(is_shown));
     findings.sort_by(|a, b| compare(&a.at, &b.at).then(a.rule.name.cmp(b.rule.name)));
 
     let mut unknown_functions: BTreeMap<&str, Location> = BTreeMap::new();
     // After a stray quote, a string's words are read as names.
     let refused = findings.iter().filter(|finding| *finding.rule == crate::rules::syntax::SYNTAX_ERROR);
     let broken: FxHashSet<FileId> = refused.map(|finding| finding.at.file).collect();
-    for (name, at) in all().flat_map(|outcome| &outcome.unknown_functions).filter(|it| !broken.contains(&it.1.file)) {
+    let unknown = all().flat_map(|outcome| &outcome.unknown_functions);
+    for (name, at) in unknown.filter(|(_, at)| is_wanted(at.file) && !broken.contains(&at.file)) {
         let first = unknown_functions.entry(name).or_insert(*at);
         *first = std::cmp::min_by(*first, *at, compare);
     }
     let mut inline: BTreeMap<Location, bool> = BTreeMap::new();
-    for site in all().flat_map(|outcome| &outcome.inline) {
+    for site in all().flat_map(|outcome| &outcome.inline).filter(|site| is_wanted(site.at.file)) {
         // Text that a template file gives is counted with that file.
         if !site.files.iter().any(|file| *file != site.at.file && templates.contains_key(file)) {
             *inline.entry(site.at).or_default() |= site.has_format;
@@ -81,7 +99,7 @@ pub(super) fn report(snapshot: &Snapshot, policy: &Policy, groups: &[Vec<&Outcom
     let mut templates: Vec<_> = templates.into_values().collect();
     templates.sort_unstable_by_key(|template| rank(template.file));
     let unknown_functions = unknown_functions.into_iter().map(|(name, at)| (name.to_owned(), at)).collect();
-    Report { findings, templates, inline_templates, unknown_functions }
+    Report { findings, templates, inline_templates, unknown_functions, is_partial: only.is_some() }
 }
 
 fn private_directories<'a>(project: &[&'a Outcome], policy: &'a Policy) -> FxHashSet<&'a str> {

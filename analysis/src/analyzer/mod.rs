@@ -4,6 +4,7 @@ mod change;
 mod cursor;
 mod drafts;
 mod environments;
+mod estimate;
 mod inspect;
 mod inspector;
 mod loaded;
@@ -22,7 +23,7 @@ mod work;
 
 use std::sync::atomic::AtomicBool;
 
-use change::Difference;
+use change::{Difference, Keystroke};
 pub use drafts::draft_fault;
 pub use inspector::{Inspector, Query, Stale};
 use loaded::{Analysed, Loaded, Pace};
@@ -39,6 +40,9 @@ use crate::hosts::HOSTS;
 use crate::policy::Policy;
 use crate::tracker::Focus;
 use crate::{File, FileId, Inspection, Report, SecretSummary, Settings, Snapshot};
+
+/// To merge more takes longer than a keystroke should.
+const MANY_CANDIDATES: usize = 200;
 
 /// Keeps results between runs on one snapshot as it changes, and redoes only what a change can reach.
 #[derive(Default)]
@@ -58,11 +62,15 @@ impl Analyzer {
         self.report(snapshot, settings, Pace::Whole)
     }
 
-    /// When a changed variable reaches many units, it redoes only those whose templates or tasks are named in the
-    /// settings. The others keep their findings until the next `analyze`.
-    pub fn analyze_named_first(&mut self, snapshot: &Snapshot, settings: &Settings) -> Report {
-        let named = settings.named.iter().filter_map(|path| snapshot.find(path)).map(File::id).collect();
-        self.report(snapshot, settings, Pace::First(&named))
+    /// When a change reaches much work, it redoes only what the open files need. The rest keeps its findings until
+    /// the next `analyze`.
+    pub fn analyze_open_first(&mut self, snapshot: &Snapshot, settings: &Settings, open: &[FileId]) -> Report {
+        let (open, earlier) = (&open.iter().copied().collect::<FxHashSet<_>>(), self.snapshot.clone());
+        let edited = earlier.as_ref().and_then(|earlier| snapshot.edited_since(earlier)).unwrap_or_default();
+        let is_typed = !edited.is_empty() && edited.iter().all(|file| open.contains(file));
+        let keystroke =
+            earlier.as_ref().filter(|_| is_typed).map(|earlier| Keystroke { edited: &edited, open, earlier });
+        self.report(snapshot, settings, keystroke.map_or(Pace::First(open), Pace::Typing))
     }
 
     /// Runs the units that were left for later, until the flag is set.
@@ -80,6 +88,11 @@ impl Analyzer {
         self.is_behind
     }
 
+    /// Whether some findings of the last report rest on an estimate. None of its fixes is then safe.
+    pub fn is_estimated(&self) -> bool {
+        projects(&self.hosts).flat_map(|analysed| analysed.units.iter().flatten()).any(|results| results.is_estimated)
+    }
+
     fn report(&mut self, snapshot: &Snapshot, settings: &Settings, pace: Pace<'_>) -> Report {
         let policy = self.refresh(snapshot, settings, pace);
         let mut groups: Vec<Vec<&Outcome>> = Vec::new();
@@ -88,7 +101,16 @@ impl Analyzer {
             groups.extend(loaded.projects.iter().map(|analysed| analysed.outcomes().collect()));
         }
         groups.extend(self.lone.analysed.values().map(|(_, results)| results.outcomes().collect()));
-        let report = merge::report(snapshot, &policy, &groups);
+        let candidates: usize = groups.iter().flatten().map(|outcome| outcome.candidates.len()).sum();
+        let only = match pace {
+            Pace::Typing(keystroke) if self.is_behind || candidates > MANY_CANDIDATES => Some(keystroke.open),
+            _ => None,
+        };
+        let mut report = merge::report(snapshot, &policy, &groups, only);
+        self.is_behind |= report.is_partial;
+        if self.is_estimated() {
+            report.findings.iter_mut().flat_map(|finding| &mut finding.fix).for_each(|fix| fix.safe = false);
+        }
         self.policy = Some(policy);
         report
     }
@@ -157,6 +179,7 @@ impl Analyzer {
             };
             let units: usize = loaded.projects.iter().map(|analysed| analysed.units.len()).sum();
             let _span = (units > 0).then(|| info_span!(parent: None, "run", host = host.id, units).entered());
+            let pace = loaded.pace(pace);
             let projects = slot.insert(loaded).projects.par_iter_mut();
             projects.map(|analysed| analysed.refresh(snapshot, &policy, pace)).collect::<Vec<_>>()
         });

@@ -37,8 +37,8 @@ pub(super) struct Outcome {
     skipped: Vec<(FileId, String)>,
     /// Data of several environments may have met in it.
     pub mixes_environments: bool,
-    /// An edit has overwritten a place that it points at.
-    has_lost_place: bool,
+    /// An edit has overwritten a place that it pointed at, and what lay there is dropped.
+    pub has_lost_place: bool,
 }
 
 /// A site that names no template file.
@@ -146,7 +146,12 @@ impl Outcome {
     }
 
     pub fn is_current(&self, snapshot: &Snapshot) -> bool {
-        self.read.iter().all(|read| read.is_current(snapshot))
+        self.outdated(snapshot).next().is_none()
+    }
+
+    /// The files that have changed since it read them.
+    pub fn outdated(&self, snapshot: &Snapshot) -> impl Iterator<Item = FileId> {
+        self.read.iter().filter(|read| !read.is_current(snapshot)).map(|read| read.file)
     }
 
     /// Says that the outcome holds for the file's present text.
@@ -156,15 +161,18 @@ impl Outcome {
         }
     }
 
-    /// Makes the outcome what it would be after the change. False when the change brings an entry that it looks for.
+    /// Makes the outcome what it would be after the change. False when that takes another run.
     pub fn carry_over(&mut self, change: &Change, snapshot: &Snapshot) -> bool {
-        if self.index_of(change.file).is_some_and(|at| self.read[at].is_partial) {
+        if change.has_keys && self.index_of(change.file).is_some_and(|at| self.read[at].is_partial) {
             self.mark_read(change.file, snapshot);
         }
-        for (candidate, _) in &mut self.candidates {
+        let count = self.candidates.len() + self.unknown_functions.len();
+        self.candidates.retain_mut(|(candidate, _)| {
             change.shift(&mut candidate.cause);
-            self.has_lost_place |= !change.shift_finding(&mut candidate.finding);
-        }
+            change.shift_finding(&mut candidate.finding)
+        });
+        self.unknown_functions.retain_mut(|(_, at)| change.shift(at));
+        self.has_lost_place |= count > self.candidates.len() + self.unknown_functions.len();
         for tag in &mut self.usages {
             change.shift(&mut tag.at);
         }
@@ -174,13 +182,10 @@ impl Outcome {
         for inline in &mut self.inline {
             change.shift(&mut inline.at);
         }
-        for (_, at) in &mut self.unknown_functions {
-            self.has_lost_place |= !change.shift(at);
-        }
         let text = snapshot.file(change.file).text();
         let finds =
             |(file, test): &Search| *file == change.file && change.values.iter().any(|it| test(&text[it.range()]));
-        !self.searches.iter().any(finds)
+        !self.has_lost_place && !self.searches.iter().any(finds)
     }
 
     /// Whether it can be shown a little longer though a variable has changed: it points at nothing that is gone, and

@@ -35,6 +35,8 @@ pub(super) struct Reader {
     parts: Option<FxHashSet<PartKey>>,
     /// Those of the files that the parts' keys point into.
     revisions: Vec<(FileId, u64)>,
+    /// Set when only these files lead to a template.
+    pub files: Option<FxHashSet<FileId>>,
 }
 
 impl Reader {
@@ -85,10 +87,11 @@ impl Analyzer {
                         let revisions = tasks.map(|file| (file, snapshot.file(file).revision)).collect();
                         let of_file = all.0.entry(file).or_default();
                         of_file.note_template(file, results);
-                        let reader = Reader { host, index, key: project.key(index), parts, revisions };
+                        let files = results.template(file).map(|_| results.trails.to(file, usize::MAX));
+                        let files = files.filter(|files| !files.is_empty());
+                        let reader = Reader { host, index, key: project.key(index), parts, revisions, files };
                         // A unit that only searched it for a word has no answers.
-                        let is_near = results.outcomes().any(|outcome| outcome.template(file).is_some());
-                        let is_near = is_near || project.owner(file) == Some(index);
+                        let is_near = results.template(file).is_some() || project.owner(file) == Some(index);
                         of_file.units.insert(if is_near { of_file.near } else { of_file.units.len() }, reader);
                         of_file.near += usize::from(is_near);
                     }

@@ -27,8 +27,9 @@ impl Results {
             part.record.used.extend(&shared.used);
             let kept = Kept::judged(&unit, part, earlier.after_steps, &graph, &self.steps, &mut judged);
             // A template that is met, or no longer, changes what is guessed and what is left over.
-            *earlier = (kept.work.outcome.templates == earlier.work.outcome.templates).then_some(kept)?;
+            let met = |it: &Kept| Vec::from_iter(it.work.outcome.templates.iter().map(|it| (it.file, it.linked)));
+            *earlier = (met(&kept) == met(earlier)).then_some(kept)?;
         }
-        Some(self)
+        Some(Self { is_estimated: false, last_run: None, ..self })
     }
 }

@@ -6,12 +6,13 @@ use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::Change;
+use super::estimate::NarrowRun;
 use super::outcome::Outcome;
 use crate::rules::Judged;
 use crate::site::Step;
-use crate::tracker::{Index, Need, Needs, Part, PartKey};
+use crate::tracker::{Index, Need, Needs, Part, PartKey, Trails};
 use crate::unit::Unit;
-use crate::{FileId, Snapshot};
+use crate::{FileId, Snapshot, TemplateSummary};
 
 pub(super) struct Results {
     /// Of all that is outside the parts.
@@ -19,6 +20,12 @@ pub(super) struct Results {
     pub parts: Vec<Kept>,
     pub steps: Vec<Step>,
     pub index: Index,
+    pub trails: Trails,
+    /// In steps of the interpreter.
+    pub cost: u64,
+    pub is_estimated: bool,
+    /// The narrow run for the last keystroke, which saves one for the next.
+    pub last_run: Option<Box<NarrowRun>>,
 }
 
 pub(super) struct Kept {
@@ -86,6 +93,10 @@ impl Results {
             rest: Traced { outcome, is_reached: false, graph, needs: vec![need] },
             steps,
             index: unit.take_index(),
+            trails: unit.take_trails(),
+            cost: unit.spent(),
+            is_estimated: false,
+            last_run: None,
         }
     }
 
@@ -105,6 +116,25 @@ impl Results {
         self.outcomes().any(|outcome| outcome.has_read(file))
     }
 
+    pub fn template(&self, file: FileId) -> Option<&TemplateSummary> {
+        self.outcomes().filter_map(|outcome| outcome.template(file)).max_by_key(|template| template.linked)
+    }
+
+    /// Whether no other file that it has read has changed.
+    pub fn lacks_only(&self, files: &[FileId], snapshot: &Snapshot) -> bool {
+        self.outcomes().all(|outcome| outcome.outdated(snapshot).all(|file| files.contains(&file)))
+    }
+
+    /// Lets the results stand for edited files until they are run again.
+    pub fn hold(&mut self, files: &[FileId], snapshot: &Snapshot) {
+        self.is_estimated = true;
+        for work in self.work_mut().filter(|work| !work.is_current(snapshot)) {
+            work.is_reached = true;
+            work.outcome.has_lost_place = false;
+            files.iter().for_each(|&file| work.outcome.mark_read(file, snapshot));
+        }
+    }
+
     /// Moves the results along with the change, and marks what it reaches.
     pub fn carry_over(&mut self, change: &Change, snapshot: &Snapshot) {
         for step in &mut self.steps {
@@ -112,6 +142,7 @@ impl Results {
                 change.shift(&mut mode.at);
             }
         }
+        self.parts.iter_mut().for_each(|kept| _ = change.shift(&mut kept.key.0));
         self.work_mut().for_each(|work| work.is_reached |= !work.outcome.carry_over(change, snapshot));
         self.reach(&change.keys);
     }

@@ -15,6 +15,8 @@ pub(super) struct Work<'w> {
     pub subject: Subject<'w>,
     /// Only these are needed.
     pub parts: Option<&'w FxHashSet<PartKey>>,
+    /// See `Tracker::optional`.
+    pub files: Option<&'w FxHashSet<FileId>>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,7 +27,7 @@ pub(super) enum Subject<'w> {
 
 impl<'w> Work<'w> {
     pub fn new(host: &'static Host, subject: Subject<'w>) -> Self {
-        Self { host, subject, parts: None }
+        Self { host, subject, parts: None, files: None }
     }
 
     /// Gives the unit, with all that it has met.
@@ -34,7 +36,8 @@ impl<'w> Work<'w> {
     }
 
     pub fn run_in(self, unit: Unit<'_>) -> Unit<'_> {
-        let mut unit = self.parts.cloned().into_iter().fold(unit, Unit::only);
+        let unit = self.parts.cloned().into_iter().fold(unit, Unit::only);
+        let mut unit = self.files.cloned().into_iter().fold(unit, Unit::keeping_to);
         match self.subject {
             Subject::Unit(project, index) => project.run(index, &unit),
             Subject::Lone(file) => {

@@ -62,8 +62,11 @@ pub(crate) trait Project: Send + Sync {
         Vec::new()
     }
 
-    /// Takes in the new entries of a file that the loading gave to `Unit::index`, in place of a new loading.
-    fn reindex(&mut self, _file: FileId, _: &Unit<'_>) {}
+    /// Takes in the new entries of a file that the loading gave to `Unit::index`, in place of a new loading. False
+    /// if it keeps none of them.
+    fn reindex(&mut self, _file: FileId, _: &Unit<'_>) -> bool {
+        false
+    }
 
     /// The one unit that renders a template, where the loading tells that.
     fn owner(&self, _template: FileId) -> Option<usize> {

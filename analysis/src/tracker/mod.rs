@@ -12,6 +12,7 @@ mod parts;
 mod preview;
 mod record;
 mod references;
+mod trails;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -31,6 +32,7 @@ pub(crate) use references::{BadName, Fault, Trace};
 use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, yaml};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use trails::Trails;
 
 use crate::limits::Limit;
 use crate::policy::Policy;
@@ -65,6 +67,7 @@ pub(crate) struct Tracker<'a> {
     /// The templates that it has analysed.
     met: RefCell<FxHashSet<FileId>>,
     parts: Parts,
+    walk: trails::Walk,
     index: RefCell<Index>,
     /// Where the literals start that say what a call reads. They are no secrets, whatever the call gives.
     pub parameters: RefCell<BTreeSet<Location>>,
@@ -92,6 +95,7 @@ impl<'a> Tracker<'a> {
             lookups,
             met,
             parts,
+            walk: Default::default(),
             index,
             parameters,
         }
@@ -158,6 +162,7 @@ impl<'a> Tracker<'a> {
     /// Counts a file as analysed.
     pub fn note_template(&self, mut template: TemplateSummary) {
         self.met.borrow_mut().insert(template.file);
+        self.note_trail(template.file);
         template.linked = self.unlinked.get().is_none();
         self.results().templates.entry(template.file).and_modify(|known| known.merge(&template)).or_insert(template);
     }
@@ -169,7 +174,7 @@ impl<'a> Tracker<'a> {
 
     /// Runs `analyse` for a template that this unit has not met. Its sites count only if no other unit renders it.
     pub fn if_unlinked(&self, file: FileId, analyse: impl FnOnce()) {
-        if !self.has_met(file) {
+        if !self.has_met(file) && !self.leaves_out(file) {
             let outer = self.unlinked.replace(Some(file));
             analyse();
             self.unlinked.set(outer);

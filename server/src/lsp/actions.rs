@@ -68,7 +68,7 @@ fn explanation(rule: &str) -> CodeAction {
 }
 
 /// Asking for a kind asks for the kinds below it too.
-fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
+pub fn is_wanted(kind: &CodeActionKind, context: &CodeActionContext) -> bool {
     let is_below = |asked: &CodeActionKind| format!("{}.", kind.as_str()).starts_with(&format!("{}.", asked.as_str()));
     context.only.as_ref().is_none_or(|only| only.iter().any(is_below))
 }

@@ -194,8 +194,9 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let CodeActionParams { text_document, range, context, .. } = params;
+        let fixes_all = context.only.is_some() && actions::is_wanted(&actions::FIX_ALL, &context);
         let offer = move |session: &mut Session, path: &str| actions::offer(session, path, range, &context);
-        self.ask(&text_document.uri, Needs::OpenFiles, offer).await
+        self.ask(&text_document.uri, if fixes_all { Needs::SafeFixes } else { Needs::OpenFiles }, offer).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -12,7 +12,11 @@ use super::session::Session;
 
 /// What the client has for each file that is open or has findings, by its real path.
 #[derive(Default)]
-pub struct Published(BTreeMap<String, Sent>);
+pub struct Published {
+    sent: BTreeMap<String, Sent>,
+    /// The files that have changed since all files were last brought up to date.
+    changed: BTreeSet<FileId>,
+}
 
 struct Sent {
     findings: Vec<Finding>,
@@ -26,16 +30,21 @@ impl Published {
         for path in session.open.0.keys() {
             current.extend(session.run.snapshot.find(path).map(|file| (session.real_path(path), (file.id(), &[][..]))));
         }
-        current.extend(session.findings.iter().map(|(path, all)| (path.as_str(), (all[0].at.file, &all[..]))));
+        for (path, all) in &session.findings {
+            if !session.is_partial || current.contains_key(path.as_str()) {
+                current.insert(path, (all[0].at.file, all));
+            }
+        }
+        self.changed.extend(changed);
 
-        let gone = self.0.extract_if(.., |path, _| !current.contains_key(path.as_str()));
+        let gone = self.sent.extract_if(.., |path, _| !session.is_partial && !current.contains_key(path.as_str()));
         let mut messages: Vec<_> = gone.map(|(_, sent)| empty(sent.message.uri)).collect();
         let mut places = session.places();
         for (path, (file, findings)) in current {
             // Equal spans are other positions once the text around them has changed.
             let related = findings.iter().flat_map(|finding| &finding.related).map(|related| related.at.file);
-            let may_have_moved = related.chain([file]).any(|file| changed.contains(&file));
-            let before = self.0.get(path);
+            let may_have_moved = related.chain([file]).any(|file| self.changed.contains(&file));
+            let before = self.sent.get(path);
             if !may_have_moved && before.is_some_and(|sent| sent.findings == findings) {
                 continue;
             }
@@ -56,13 +65,16 @@ impl Published {
             if before.is_none_or(|sent| sent.message != message) {
                 messages.push(message.clone());
             }
-            self.0.insert(path.to_owned(), Sent { findings: findings.to_vec(), message });
+            self.sent.insert(path.to_owned(), Sent { findings: findings.to_vec(), message });
+        }
+        if !session.is_partial {
+            self.changed.clear();
         }
         messages
     }
 
     pub fn clear(self) -> impl Iterator<Item = PublishDiagnosticsParams> {
-        self.0.into_values().map(|sent| empty(sent.message.uri))
+        self.sent.into_values().map(|sent| empty(sent.message.uri))
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Session {
     pub findings: BTreeMap<String, Vec<Finding>>,
     /// The last analysis panicked.
     pub has_failed: bool,
+    /// `findings` has only those of the open files.
+    pub is_partial: bool,
     pub open: OpenFiles,
     baseline: Option<Baseline>,
     preferences: Preferences,
@@ -44,6 +46,7 @@ impl Session {
             run,
             findings,
             has_failed,
+            is_partial: false,
             open,
             baseline,
             preferences,
@@ -57,7 +60,7 @@ impl Session {
 
     pub fn view(&self) -> View {
         let Run { snapshot, config, analyzer, .. } = &self.run;
-        let readers = analyzer.readers(&Vec::from_iter(self.open.0.values().flat_map(|open| open.files(snapshot))));
+        let readers = analyzer.readers(&self.open.files(snapshot));
         let (root, settings, open) = (self.root.clone(), config.settings.clone(), self.open.clone());
         View { root, snapshot: snapshot.clone(), settings, readers, open }
     }
@@ -141,13 +144,15 @@ impl Session {
         let changed = self.changed.take().or(catch_up.map(|_| BTreeSet::new()))?;
         self.run.config.settings.named = self.open.0.keys().cloned().collect();
         self.run.scope.files = self.open.0.keys().map(|path| self.real_path(path).to_owned()).collect();
+        let open = self.open.files(&self.run.snapshot);
         let report = self.guarded(|run| {
             run.report_by(&|analyzer, snapshot, settings| match catch_up {
                 Some(interrupt) => analyzer.catch_up(snapshot, settings, interrupt),
-                None => analyzer.analyze_named_first(snapshot, settings),
+                None => analyzer.analyze_open_first(snapshot, settings, &open),
             })
         });
         self.has_failed = report.is_none();
+        self.is_partial = report.as_ref().is_some_and(|report| report.is_partial);
         let (mut findings, Run { project, snapshot, scope, .. }) = (report.unwrap_or_default().findings, &self.run);
         if let Some(mut baseline) = self.baseline.clone() {
             baseline.take(&mut findings, project, snapshot);

@@ -40,6 +40,11 @@ impl OpenFiles {
     pub fn showing(&self, path: &str) -> Option<&Open> {
         self.0.get(path).or_else(|| self.0.values().find(|open| open.names.iter().any(|name| name == path)))
     }
+
+    /// Under all their names.
+    pub fn files(&self, snapshot: &Snapshot) -> Vec<FileId> {
+        self.0.values().flat_map(|open| open.files(snapshot)).collect()
+    }
 }
 
 impl Open {

@@ -39,6 +39,8 @@ pub enum Event {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
     OpenFiles,
+    /// Those of the open files, with no estimate among them.
+    SafeFixes,
     All,
 }
 
@@ -85,7 +87,7 @@ pub fn spawn(mut workspace: Workspace, events: Receiver<Event>, interrupt: Arc<A
                 is_behind = refresh(&mut workspace, &disk.unwrap_or_default(), is_idle.then_some(&interrupt));
                 requests.sort_by_key(|(needs, _)| *needs == Needs::All);
                 for (needs, request) in requests {
-                    if is_behind && needs == Needs::All {
+                    if is_behind && (needs == Needs::All || needs == Needs::SafeFixes && workspace.is_estimated()) {
                         is_behind = refresh(&mut workspace, &BTreeMap::new(), Some(&AtomicBool::new(false)));
                     }
                     survive(|| request(&mut workspace));

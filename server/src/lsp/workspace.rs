@@ -98,6 +98,10 @@ impl Workspace {
         self.projects.values().any(|project| project.session.is_behind())
     }
 
+    pub fn is_estimated(&self) -> bool {
+        self.projects.values().any(|project| project.session.run.analyzer.is_estimated())
+    }
+
     pub fn misses_folder(&self) -> bool {
         !self.missing.is_empty()
     }

@@ -150,3 +150,22 @@ fn a_client_without_literals_gets_commands() {
     client.apply(&request["params"]["edit"]);
     assert_eq!(client.faults(TEMPLATE), NONE);
 }
+
+#[test]
+fn fix_all_waits_for_the_whole_of_a_large_chart_and_closed_files_catch_up() {
+    let (edited, closed) = ("chart/templates/a.yaml", "chart/templates/b.yaml");
+    let filler = "{{- $_ := print .Values.password }}\n".repeat(3_000);
+    let project = Project::new(&format!(
+        "--- chart/Chart.yaml\nname: chart\n--- chart/values.yaml\npassword: abc\n--- {edited}\na: 1\n\
+         {{{{ define \"shared\" }}}}1{{{{ end }}}}\n--- {closed}\nb: {{{{ include \"shared\" . }}}}\n{filler}"
+    ));
+    let mut client = Client::start(&project);
+    client.open(edited);
+    client.settle();
+    client.replace(edited, "a: 1", "a: {{ .Values.password }}");
+    let all = client.ask("codeAction", edited, "a:", json!({"diagnostics": [], "only": ["source.fixAll"]}));
+    client.apply(&all[0]["edit"]);
+    assert!(client.text(edited).starts_with("a: {{ .Values.password | toRawJson }}"));
+    client.replace(edited, "\"shared\"", "\"shered\"");
+    client.await_faults(closed, &["1 missing-template"]);
+}

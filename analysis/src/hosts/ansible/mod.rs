@@ -125,8 +125,8 @@ impl Project for Repository {
         BTreeSet::from_iter(in_reach.iter().filter_map(|&at| self.inventories[at].environment())).into_iter().collect()
     }
 
-    fn reindex(&mut self, file: FileId, unit: &Unit<'_>) {
-        Datum::try_read(unit, file).iter().for_each(|variables| self.replace_variables(variables));
+    fn reindex(&mut self, file: FileId, unit: &Unit<'_>) -> bool {
+        Datum::try_read(unit, file).map(|variables| self.replace_variables(&variables)).is_some()
     }
 
     fn claims(&self, file: &File) -> bool {

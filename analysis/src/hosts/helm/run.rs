@@ -127,7 +127,7 @@ impl<'a> Run<'a> {
             if !self.chart.is_library && is_partial {
                 unit.enter(&program);
             }
-            if self.chart.manifest.is_some() && !unit.is_query() {
+            if self.chart.manifest.is_some() && !unit.is_query() && !unit.leaves_out(program.file) {
                 check_functions(unit, &ENGINE, &program, removed);
             }
         }
@@ -225,7 +225,9 @@ impl<'a> Run<'a> {
     fn output(&self, file: FileId, root: &Value) -> Option<Value> {
         let (interpreter, name) = (Interpreter::new(self.unit, &ENGINE, self, file), self.name_of(file));
         let root = &objects::in_template(self.unit, root, &name);
-        self.reading.of_template(&Value::str(name.clone()), || self.named.output(&interpreter, &name, root))
+        let output =
+            || self.reading.of_template(&Value::str(name.clone()), || self.named.output(&interpreter, &name, root));
+        self.unit.optional(file, output)?
     }
 
     /// For named templates with no known caller.

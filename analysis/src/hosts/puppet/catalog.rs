@@ -104,20 +104,24 @@ impl<'a> Catalog<'a> {
 
     pub fn compile(&self) {
         self.unit.set_root(Some(self.part.root.as_str().into()));
-        for &file in self.part.manifests.iter().filter(|file| self.unit.text(**file).is_some()) {
-            let manifest = self.manifest(file);
-            manifest.error.iter().for_each(|error| self.unit.malformed(file, "Puppet", error));
-            Frame::new(self, file).run(&manifest.body);
-            for defined in self.definitions_in(file) {
-                self.unit.standalone(|| match defined.kind {
-                    DefinitionKind::Class => drop(self.class_variables(0, &defined)),
-                    DefinitionKind::DefinedType | DefinitionKind::Node => drop(Frame::of(self, &defined).enter(&[])),
-                    DefinitionKind::Function | DefinitionKind::TypeAlias => {}
-                });
-            }
+        for &file in &self.part.manifests {
+            self.unit.optional(file, || self.unit.text(file).map(|_| self.run_manifest(file)));
         }
         self.add_sites();
         self.part.templates.iter().for_each(|template| self.analyse_unlinked(*template));
+    }
+
+    fn run_manifest(&self, file: FileId) {
+        let manifest = self.manifest(file);
+        manifest.error.iter().for_each(|error| self.unit.malformed(file, "Puppet", error));
+        Frame::new(self, file).run(&manifest.body);
+        for defined in self.definitions_in(file) {
+            self.unit.standalone(|| match defined.kind {
+                DefinitionKind::Class => drop(self.class_variables(0, &defined)),
+                DefinitionKind::DefinedType | DefinitionKind::Node => drop(Frame::of(self, &defined).enter(&[])),
+                DefinitionKind::Function | DefinitionKind::TypeAlias => {}
+            });
+        }
     }
 
     /// Of another unit's manifest, only the entries that are looked up may be used.

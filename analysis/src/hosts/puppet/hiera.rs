@@ -81,10 +81,10 @@ impl Hiera {
         BTreeSet::from_iter(self.ranks.keys().filter_map(|&file| node_of(unit.path(file)))).into_iter().collect()
     }
 
-    /// Puts a data file's new entries in the place of its earlier ones.
-    pub fn replace_file(&mut self, unit: &Unit<'_>, file: FileId) {
+    /// Puts a data file's new entries in the place of its earlier ones. False for any other file.
+    pub fn replace_file(&mut self, unit: &Unit<'_>, file: FileId) -> bool {
         if !self.ranks.contains_key(&file) {
-            return;
+            return false;
         }
         self.keys.retain(|_, entries| {
             entries.retain(|entry| entry.file != file);
@@ -92,6 +92,7 @@ impl Hiera {
         });
         self.add_file(unit, file);
         self.read_options();
+        true
     }
 
     fn add_file(&mut self, unit: &Unit<'_>, file: FileId) {

@@ -85,8 +85,8 @@ impl Project for Layout {
         self.hiera.nodes(unit)
     }
 
-    fn reindex(&mut self, file: FileId, unit: &Unit<'_>) {
-        self.hiera.replace_file(unit, file);
+    fn reindex(&mut self, file: FileId, unit: &Unit<'_>) -> bool {
+        self.hiera.replace_file(unit, file)
     }
 
     fn claims(&self, file: &File) -> bool {

@@ -237,6 +237,9 @@ impl Frame<'_> {
 
     fn follow(&self, interpreter: &Interpreter<'_>, defined: &Defined, arguments: &[Attribute], at: Location) {
         let catalog = self.catalog;
+        if catalog.unit.leaves_out(defined.file) && !arguments.iter().any(|it| holds_output(&it.value)) {
+            return;
+        }
         let (via, reached) = ([&self.via[..], &[at]].concat(), interpreter.condition());
         let mut frame = Frame { world: self.world, via, reached, ..Frame::of(catalog, defined) };
         catalog.declared.borrow_mut().nest(frame.defaults, self.defaults);
@@ -253,7 +256,7 @@ impl Frame<'_> {
             frame.world = catalog.worlds.get();
         }
         self.publish(interpreter);
-        frame.enter(arguments);
+        catalog.unit.through(defined.file, || frame.enter(arguments));
     }
 
     fn name(&self) -> &str {
@@ -325,6 +328,15 @@ impl Frame<'_> {
             self.catalog.declared.borrow_mut().add_override(&kind, titles, &notify);
         }
     }
+}
+
+fn holds_output(value: &Value) -> bool {
+    let mut is_found = false;
+    value.walk(|part| {
+        is_found |= part.is_output();
+        !is_found
+    });
+    is_found
 }
 
 /// Whether a definition calls `template`, `epp` or one of their like, such as `inline_epp`.

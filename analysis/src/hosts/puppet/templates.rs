@@ -130,8 +130,13 @@ impl Frame<'_> {
 
 impl Inside<'_> {
     fn render(&self, program: &Program, dialect: Dialect, reached: Condition) -> Value {
-        let interpreter = Interpreter::new(self.frame.catalog.unit, engine_of(dialect), self, program.file);
-        let output = interpreter.reached_where(reached).render(program);
+        let unit = self.frame.catalog.unit;
+        let render =
+            || Interpreter::new(unit, engine_of(dialect), self, program.file).reached_where(reached).render(program);
+        let output = match program.dialect {
+            Some(_) => unit.optional(program.file, render).unwrap_or_else(|| Value::vague(Kind::Text)),
+            None => render(),
+        };
         if dialect == Dialect::Epp { sensitive::epp_output(output) } else { output }
     }
 
