@@ -48,7 +48,7 @@ pub(crate) struct Row {
     pub subject_last: bool,
     pub mutates: bool,
     pub is_switch: bool,
-    pub names_type: bool,
+    pub names_type: Option<&'static str>,
     pub converts: bool,
 }
 
@@ -186,7 +186,12 @@ impl Row {
 
     /// It gives its subject's type, so a condition on the result is one on the subject.
     pub fn naming_type(self) -> Self {
-        Self { names_type: true, ..self }
+        self.naming_type_with("")
+    }
+
+    /// The same, where this format is the first argument.
+    pub fn naming_type_with(self, format: &'static str) -> Self {
+        Self { names_type: Some(format), ..self }
     }
 
     /// It gives its subject in another form, so a question of the result is one of the subject.

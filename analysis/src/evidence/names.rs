@@ -121,7 +121,7 @@ fn by_words(name: &str) -> Reading {
         (_, "key") if Class::Private.has(before) => Meaning::SecretLines,
         (_, "key") if Class::SecretKey.has(before) => Meaning::Secret,
         ("access", "key") if earlier.contains(&"secret") => Meaning::Secret,
-        ("password" | "passwd", _) if last == "hash" || Class::Hashed.has(last) => Meaning::SecretHash,
+        ("password" | "passwd", _) if Class::Hashed.has(last) => Meaning::SecretHash,
         _ if Class::FreeText.has(last) => {
             let is_switch = Class::LeadingSwitch.has(first) || first == "existing";
             return (Meaning::FreeText, is_switch.then_some(Heuristic::SwitchName));
@@ -194,10 +194,17 @@ pub(crate) fn is_public_key(name: &str) -> bool {
         && matches!(words(name)[..], [.., kind, _] if Class::Public.has(kind))
 }
 
-/// Whether the setting on the last line of the text takes a path, a name or a public key.
+/// Whether the setting on the last line of the text takes a path, a name or a public key, or is no secret's
+/// though it ends like one.
 pub(crate) fn takes_reference(setting: &str) -> bool {
     let line = setting.rsplit('\n').next().unwrap_or_default();
-    Class::Reference.ends(line) || ends_in(line, "uuid") || is_public_key(line) || line.ends_with("certificate_key ")
+    let name = line.split_whitespace().next_back().unwrap_or_default();
+    Class::Reference.ends(line)
+        || ends_in(line, "uuid")
+        || is_public_key(line)
+        || line.ends_with("certificate_key ")
+        || name == "ssl_certificate_key"
+        || ends_in(name, "pass") && read(name).1 == Some(Heuristic::OtherSense)
 }
 
 #[cfg(test)]

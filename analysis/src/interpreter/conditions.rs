@@ -91,6 +91,10 @@ impl Interpreter<'_> {
     pub fn when_true(&self, value: &Value, at: Location) -> Condition {
         match self.truth(value) {
             Truth::Always(holds) => Condition::Always(holds),
+            // Where an empty text or collection is true, that it is set says nothing of whether it is filled.
+            _ if !self.engine.empty_is_false && matches!(value.kind(), Kind::Text | Kind::List | Kind::Map) => {
+                self.asked(value, &Ask::NotNull, at)
+            }
             _ => self.asked(value, &self.truth_ask(), at),
         }
     }

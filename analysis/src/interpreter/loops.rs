@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use renderlint_parser::ast::{Expr, ExprKind, Loop, Stmt, Target};
-use renderlint_parser::walk::has_expression;
+use renderlint_parser::walk::{has_expression, is_in};
 use rustc_hash::FxHashSet;
 
 use super::locals::Changes;
@@ -161,7 +161,12 @@ impl Interpreter<'_> {
             return self.output.extend(repeated);
         }
         let otherwise = |this: &mut Self| this.capture(|this| this.scoped(|this| this.block(&each.otherwise))).0;
-        let pieces = self.under(condition.clone().being(false), otherwise);
+        // A filter that ignores the item lets all through or none, as in `for x in xs if xs is not string`.
+        let is_item =
+            |expr: &Expr| matches!((&expr.kind, &each.target), (ExprKind::Name(a), Target::Name(b, _)) if a == b);
+        let filter = each.filter.as_ref().filter(|it| matches!(each.target, Target::Name(..)) && !is_in(it, &is_item));
+        let refused = filter.map(|filter| self.refine(filter).1).unwrap_or_default();
+        let pieces = self.under(condition.clone().being(false), |this| this.assuming(refused, otherwise));
         let arms = [(Vec::from_iter(repeated), condition), (pieces, Condition::Always(true))];
         let arms = arms.map(|(pieces, condition)| Arm { pieces, condition, dormant: false }).into();
         self.output.push(Piece::Branch(Rc::new(Branch { arms, reads: Reads::default(), at: tag })));

@@ -76,8 +76,14 @@ impl Interpreter<'_> {
     /// The variable whose type the expression gives.
     fn whose_type<'e>(&self, expr: &'e Expr) -> Option<&'e Name> {
         let ExprKind::Call(call) = &expr.kind else { return None };
-        let [Expr { kind: ExprKind::Name(name), .. }] = &call.arguments[..] else { return None };
-        self.engine.functions.find(&call.name, call.style)?.names_type.then_some(name)
+        let (Expr { kind: ExprKind::Name(name), .. }, before) = call.arguments.split_last()? else { return None };
+        let format = self.engine.functions.find(&call.name, call.style)?.names_type?;
+        match before {
+            [] => format.is_empty(),
+            [Expr { kind: ExprKind::Str(given), .. }] => given == format,
+            _ => false,
+        }
+        .then_some(name)
     }
 
     pub(super) fn closure(&self, function: &Arc<Function>) -> Closure {

@@ -65,6 +65,8 @@ pub(crate) struct Placed {
     pub caller: Option<Location>,
     /// Today's data does not reach it.
     pub dormant: bool,
+    /// The answer to a test around it is unknown, and may rule out some of its values.
+    pub is_behind_unknown: bool,
     /// It is worth judging, and no earlier document had it.
     pub is_new: bool,
     /// It is judged only for what may be documented of it.
@@ -76,6 +78,7 @@ struct Around {
     indent: usize,
     caller: Option<Location>,
     dormant: bool,
+    is_behind_unknown: bool,
 }
 
 #[derive(Default)]
@@ -169,7 +172,11 @@ impl Planner {
                 Piece::Branch(branch) => {
                     let arm = &branch.arms[self.choose(branch)];
                     self.covered.extend(self.reads_back.then(|| std::ptr::from_ref(arm).addr()));
-                    self.write(&arm.pieces, Around { dormant: around.dormant || arm.dormant, ..around }, layout);
+                    let is_unknown =
+                        |arm: &Arm| matches!(arm.condition.last_test(), Some(test) if test.today.is_none());
+                    let is_behind_unknown = around.is_behind_unknown || branch.arms.iter().any(is_unknown);
+                    let dormant = around.dormant || arm.dormant;
+                    self.write(&arm.pieces, Around { dormant, is_behind_unknown, ..around }, layout);
                 }
                 Piece::Loop(repeat) => {
                     self.write(&repeat.pieces, Around { dormant: around.dormant || repeat.dormant, ..around }, layout);
@@ -256,6 +263,7 @@ impl Planner {
                 lead_is_written: !lead.is_empty(),
                 caller: around.caller,
                 dormant: around.dormant,
+                is_behind_unknown: around.is_behind_unknown,
                 is_only_setting: !self.every_hole && !has_evidence(&hole.value),
                 is_new: self.is_worth_judging(&hole.value) && self.covered.insert(Rc::as_ptr(hole).addr()),
             });

@@ -165,7 +165,7 @@ impl Flows {
                 hole: hole.clone(),
                 part: part.clone(),
                 secret,
-                before: before.clone(),
+                before: before_secret(value).unwrap_or(before).clone(),
                 caller: around.caller,
                 dormant: is_switched_off,
                 is_second_choice: (around.has_safe_arm || around.is_without_reference)
@@ -185,6 +185,20 @@ impl Flows {
         let counted = reads.iter().filter(|read| counts(read.source)).cloned();
         self.reads.extend(counted.map(|read| ReadUse { read, at, caller, dormant, gives_secret }));
     }
+}
+
+/// In an output of one line, such as a macro's, the literal text that comes just before its secret.
+fn before_secret(value: &Value) -> Option<&SmolStr> {
+    let Shape::Text(text) = value.subject().shape() else { return None };
+    let mut before = None;
+    for piece in Piece::leaves(&text.pieces).filter(|_| text.is_output) {
+        match piece {
+            Piece::Hole(hole) if hole.value.has_secret() => return before_secret(&hole.value).or(before),
+            Piece::Literal(text, _) => before = Some(text),
+            _ => before = None,
+        }
+    }
+    None
 }
 
 fn place_of(value: &Value) -> Option<Location> {

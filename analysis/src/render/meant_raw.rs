@@ -2,7 +2,7 @@
 
 use std::cell::{LazyCell, OnceCell};
 
-use super::{Case, Landed, Outcome, Render, Sample, carry_through};
+use super::{Case, Landed, Outcome, Render, Sample, carry_through, cases};
 use crate::FileId;
 use crate::escape::{Escape, apply_all};
 use crate::evidence::issued;
@@ -59,6 +59,10 @@ pub(crate) fn meant_literally(
             && applies(Heuristic::IssuedToken)
     });
     let takes_no_secret = OnceCell::new();
+    let is_posix = |it: &Case| it.leaf.constant().is_some_and(|path| path.starts_with('/') && !path.contains('\\'));
+    let is_for_windows = |text: &str| {
+        is_windows_path(text) || text.contains('\\') && cases(&landed.placed().hole.value).iter().any(is_posix)
+    };
     samples.retain_mut(|sample| {
         let source = sample.source.facts();
         // A second render puts the value there.
@@ -80,8 +84,12 @@ pub(crate) fn meant_literally(
             return !(is_encoded || is_disproved || is_too_odd || matches!(secret.mark, Mark::Placeholder(_)));
         }
         // That is the value for Windows, where no POSIX shell reads it.
-        if sample.evidence == Evidence::Known && layer.format.id == SHELL.id && is_windows_path(&sample.text) {
+        if sample.evidence == Evidence::Known && layer.format.id == SHELL.id && is_for_windows(&sample.text) {
             return false;
+        }
+        // As in `[a, {{ items | join(', ') }}]`.
+        if source.has_commas && layer.quoted.is_none() && applies(Heuristic::SyntaxValue) {
+            sample.text = sample.text.replace(',', "x");
         }
         // A template that escapes single characters of a value means them all literally.
         if sample.evidence == Evidence::Known && !case.steps().any(|step| matches!(step, Escape::Replace(..))) {
@@ -192,6 +200,10 @@ fn is_syntax(known: &Sample, layer: &Layer, template: FileId) -> bool {
     if facts.secret.is_some() {
         return false;
     }
+    // More parameters for the query that it follows.
+    if is_built && text.starts_with('&') && text.contains('=') && facts.origin.is_none_or(|at| at.file == template) {
+        return true;
+    }
     if facts.meaning == Meaning::FreeText {
         return text.contains("$(") || text.contains("${");
     }
@@ -227,6 +239,9 @@ fn without_syntax(text: &str, is_prose: bool) -> String {
             [b'`', ..] if !is_prose => up_to('`'),
             [b'$', next, ..] if next.is_ascii_alphanumeric() || b"_$@*?".contains(next) => Some(2),
             [b'%', next, ..] if next.is_ascii_alphanumeric() || *next == b'%' => Some(2),
+            [b'\\', b'u', digits @ ..] if digits.get(..4).is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit)) => {
+                Some(6)
+            }
             [b'\\', next, ..] if b"\\\"'nrt$:=/ \n".contains(next) && !is_windows_path => Some(2),
             _ => None,
         };

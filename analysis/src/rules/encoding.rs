@@ -1,5 +1,7 @@
 //! Settings that take base64, and those that look as if they did.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::escaping::{UNESCAPED_VALUE, WRONG_ESCAPE};
 use super::{JudgedHole, at_hole, level_of};
 use crate::engine::Intent;
@@ -63,9 +65,16 @@ fn is_base64(text: &str) -> bool {
         && digits.trim_end_matches('=').chars().all(|c| c.is_ascii_alphanumeric() || "+/".contains(c))
 }
 
+/// As `password` is, which is base64 only by chance: it gives no text, and is too short for a key.
+fn is_word(text: &str) -> bool {
+    const SHORTEST_KEY: usize = 16;
+    BASE64_STANDARD.decode(text).is_ok_and(|bytes| bytes.len() < SHORTEST_KEY && str::from_utf8(&bytes).is_err())
+}
+
 fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded: bool) -> Option<Finding> {
     let (leaf, facts) = (&case.leaf, case.leaf.facts());
     let (level, evidence) = match leaf.constant().filter(|text| !text.is_empty()) {
+        Some(text) if is_base64(&text) && leaf.has_secret() && is_word(&text) => (Level::Warning, Evidence::Unencoded),
         Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
         Some(_) => (level_of(landed, facts.standing), Evidence::KnownUnencoded),
         None if facts.alphabet == Alphabet::Opaque => return None,

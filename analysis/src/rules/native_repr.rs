@@ -38,7 +38,7 @@ fn is_doubtful(landed: &Landed, case: &Case) -> bool {
         _ => false,
     };
     let is_instead = |other: &Case| {
-        is_ruled_out && other.leaf.kind() == Kind::Text
+        (is_ruled_out || placed.is_behind_unknown) && other.leaf.kind() == Kind::Text
             || is_open && matches!(other.leaf.shape(), Shape::Unknown(Kind::Any))
     };
     (placed.dormant
@@ -83,8 +83,13 @@ fn null(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Opt
     let outcome =
         Some(landed.outcome(case, printed)).filter(|outcome| !matches!(outcome, Outcome::Data(_) | Outcome::Unsure))?;
     let hole = &landed.placed().hole;
+    // Which alternative a host gets is often tied to what makes the others null, in a way that we do not follow.
+    let is_certain = cases(&hole.value)
+        .iter()
+        .all(|other| other.leaf.kind() != Kind::Text || other.leaf.standing() == Standing::Supposed);
+    let level = if is_certain || render.site.environment.is_some() { Level::Error } else { Level::Note };
     let message = render.name_of(&hole.value).says(format!("is null, and is written as `{printed}`"));
-    let mut finding = at_hole(&NATIVE_REPR, Level::Error, landed, facts.origin, message);
+    let mut finding = at_hole(&NATIVE_REPR, level, landed, facts.origin, message);
     finding.witness = Some(Witness { value: "null".to_owned(), outcome: outcome.describe(layer.context.consumer) });
     let is_typed = layer.context.booleans == Booleans::Typed && layer.quoted.is_none() && landed.is_whole_token();
     offer(render, landed, if is_typed { Intent::Escape(&Escape::JSON) } else { Intent::OrEmpty }, false, &mut finding);

@@ -195,6 +195,15 @@ impl Condition {
         }
     }
 
+    pub fn last_test(&self) -> Option<&Test> {
+        match self {
+            Self::Always(_) => None,
+            Self::Test(test) => Some(test),
+            Self::Not(inner) => inner.last_test(),
+            Self::Both(both) => both[1].last_test(),
+        }
+    }
+
     /// Whether it has no more than so many tests. A part that it holds twice counts twice.
     pub fn is_within(&self, tests: usize) -> bool {
         self.spend(tests).is_some()

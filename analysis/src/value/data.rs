@@ -51,7 +51,11 @@ fn is_placeholder(text: &str) -> bool {
     // A shorter one is as likely a tag, such as `<none>` or `<head>`.
     let is_words =
         |inside: &str| inside.len() > 4 && inside.chars().all(|c| c.is_ascii_alphabetic() || " _-".contains(c));
-    [('(', ')'), ('<', '>'), ('%', '%'), ('*', '*')]
-        .iter()
-        .any(|&(open, close)| text.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(is_words))
+    let is_between =
+        |&(open, close)| text.strip_prefix(open).and_then(|it| it.strip_suffix(close)).is_some_and(is_words);
+    // No URL holds `<`.
+    let is_url = text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_lowercase()));
+    let blanks = || text.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
+    [('(', ')'), ('<', '>'), ('%', '%'), ('*', '*')].iter().any(is_between)
+        || is_url && !text.contains(' ') && blanks().any(is_words)
 }

@@ -28,6 +28,8 @@ pub(crate) struct Facts {
     pub silenced_by: Heuristics,
     /// A map that the template has built in an order of its own choice.
     pub is_ordered: bool,
+    /// The template has joined it from a list, with commas.
+    pub has_commas: bool,
     /// What Jinja's `a if b` gives when `b` is false. Unlike other undefined values, it prints as nothing.
     pub is_omitted: bool,
     /// A condition picks this string or number from among others.

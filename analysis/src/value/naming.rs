@@ -124,6 +124,17 @@ impl Value {
 
     /// The value as it is written after `before`. A setting that takes a secret overrules a doubt about the name.
     pub fn written_after(self, before: &str, policy: &Policy) -> Self {
+        // No password falls back on `false` as it is written out.
+        let is_boolean =
+            |it: &Self| it.kind() == Kind::Bool || it.constant().is_some_and(|it| it.eq_ignore_ascii_case("false"));
+        let is_named = |it: &Self| {
+            it.constant().is_none() && it.facts().secret.as_ref().is_some_and(|it| it.why == Evidence::Name)
+        };
+        let all = self.alternatives();
+        if self.has_secret() && all.iter().any(is_boolean) && policy.uses(Heuristic::PlainValue) {
+            let plain = |it: &Self| it.clone().with(|facts| facts.secret = None).silenced_by(Heuristic::PlainValue);
+            return self.each(|it| if is_named(it) { plain(it) } else { it.clone() });
+        }
         let doubts = self.subject().facts().silenced_by;
         let is_switch = doubts.contains(Heuristic::SwitchName);
         if !is_switch && !doubts.contains(Heuristic::OtherSense) {

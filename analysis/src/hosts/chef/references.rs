@@ -12,13 +12,13 @@ use super::attributes::TABLES;
 use super::resources::Resource;
 use super::run::Run;
 use super::templates::{VARIABLES, is_telling};
-use crate::Location;
 use crate::evidence::Evidence;
 use crate::hosts::names::{Mentions, beside_twin, lacking_sigil, missing_file, undefined_in_ruby, written_path};
 use crate::interpreter::{FieldRead, Interpreter};
-use crate::paths::below;
-use crate::tracker::{BadName, Fault, NameKind};
+use crate::paths::{below, is_within};
+use crate::tracker::{self, BadName, Fault, NameKind};
 use crate::value::{Shape, Standing, Value};
+use crate::{File, Location};
 
 #[derive(Default)]
 pub(super) struct Names {
@@ -26,6 +26,7 @@ pub(super) struct Names {
     caller: Cell<Option<(Location, bool)>>,
     /// Where the Ruby in reach has each string or symbol. It is made when a name is first in doubt.
     strings: OnceCell<FxHashMap<Name, Vec<Location>>>,
+    words: tracker::Mentions,
 }
 
 impl Names {
@@ -93,6 +94,14 @@ impl Run<'_> {
         let bad = BadName::new(NameKind::Field, read.key.clone(), read.at, Fault::Tolerated);
         beside_twin(self.unit, bad, holder.keys())
             .filter(|_| !is_record && !self.is_written_elsewhere(read.key, read.at))
+            .filter(|_| self.is_script(read.at) || !self.is_known_to_recipes(read.key, read.at))
+    }
+
+    /// An attribute of a template that the recipes read too comes from outside, such as the node's own JSON.
+    fn is_known_to_recipes(&self, name: &str, at: Location) -> bool {
+        let home = self.index.map_or("", |index| &self.repository.cookbooks[index].root);
+        let is_other = |file: &File, _| file.id() != at.file && is_within(file.path(), home);
+        self.names.words.any_of_type(".rb", self.unit, (name, home), at.file, &is_other)
     }
 
     /// For a call in a template that has neither a receiver nor arguments.

@@ -34,7 +34,7 @@ pub(super) fn rows() -> Vec<Row> {
         }),
         row("print").runs(|_, call| printed(call, "", "")),
         row("println").runs(|_, call| printed(call, " ", "\n")),
-        row("printf").runs(text::printf),
+        row("printf").runs(printf).naming_type_with(TYPE_VERB),
         row("html").escapes(Escape::Xml { quotes: true }),
         row("urlquery").escapes(Escape::Url { keeps: "", space_as_plus: true }),
         row("js").runs(|_, call| call.escaped(Escape::backslash("\\'\""))),
@@ -112,8 +112,17 @@ fn is_of_type(_: &mut Interpreter<'_>, call: &Call) -> Value {
     })
 }
 
+const TYPE_VERB: &str = "%T";
+
+fn printf(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
+    match &call.arguments[..] {
+        [format, _] if format.constant().is_some_and(|it| it == TYPE_VERB) => type_name(interpreter, call),
+        _ => text::printf(interpreter, call),
+    }
+}
+
 fn type_name(_: &mut Interpreter<'_>, call: &Call) -> Value {
-    call.subject().each(|value| {
+    call.arguments.last().cloned().unwrap_or_else(|| call.subject()).each(|value| {
         let [kind, name] = match value.kind() {
             Kind::Text => ["string"; 2],
             Kind::Bool => ["bool"; 2],

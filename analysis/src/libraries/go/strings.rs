@@ -84,6 +84,8 @@ fn trimmed(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
                 _ => text.trim_matches(|c| dropped.contains(c)),
             })
         }),
+        // It leaves the first line's indentation, which `Trim` would not. A blank line too many seldom matters.
+        _ if dropped == "\n" && call.name == "trimPrefix" && subject.is_output() => subject,
         _ if dropped.trim().is_empty() => call.escaped(Escape::Trim),
         _ if subject.has_secret() => subject,
         _ => subject.each(text::substring),

@@ -85,6 +85,7 @@ pub(crate) fn joined(list: &Sequence, separator: Option<&Value>, call: &Call) ->
     let standing = separator.map_or(Standing::Fixed, Value::standing).min(Standing::Data);
     list.stamp(Value::concat(pieces)).weakened(standing).with(|facts| {
         (facts.name, facts.used_at, facts.origin) = (list.facts.name.clone(), list.facts.used_at, list.facts.origin);
+        facts.has_commas = separator.and_then(plain_constant).is_some_and(|it| it.trim() == ",");
     })
 }
 
