@@ -128,6 +128,13 @@ fn first_character_length(bytes: &[u8]) -> usize {
     chunk.map_or(0, |chunk| chunk.valid().chars().next().map_or(chunk.invalid().len(), char::len_utf8))
 }
 
+/// How many bytes of whole characters two texts share at their start, and after those at their end.
+pub fn common_ends(old: &str, new: &str) -> (usize, usize) {
+    let start = old.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count());
+    let same = old[start..].bytes().rev().zip(new[start..].bytes().rev()).take_while(|(a, b)| a == b).count();
+    (start, old.len() - old.ceil_char_boundary(old.len() - same))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -36,7 +36,7 @@ mod unit;
 mod value;
 
 pub use analyzer::{Analyzer, Inspector, Query, Readers, Stale, draft_fault};
-pub use content::{Content, Encoding};
+pub use content::{Content, Encoding, common_ends};
 pub use evidence::{Heuristic, Heuristics, Strength};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use formats::exercise::{exercise_format, exercise_whole};

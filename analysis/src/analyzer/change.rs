@@ -9,7 +9,7 @@ use renderlint_parser::yaml::{Kind, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tracker::{Entry, Outliner, changed_words};
-use crate::{File, FileId, Finding, Fix, Location, Snapshot, Span};
+use crate::{File, FileId, Finding, Fix, Location, Snapshot, Span, common_ends};
 
 pub(super) struct Difference<'s> {
     pub earlier: &'s Snapshot,
@@ -74,9 +74,8 @@ impl Change {
             [span.start, span.end].map(|at| files[side].comment_at(Span { start: at, end: at }))
         };
         let [before, after] = outlines.map(Option::unwrap_or_default);
-        let (old, new, file) = (old.text().as_bytes(), new.text().as_bytes(), new.id());
-        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let same_end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let (old, new, file) = (old.text(), new.text(), new.id());
+        let (start, same_end) = common_ends(old, new);
         let (replaced, growth) = (Span::new(start, old.len() - same_end), new.len() as i64 - old.len() as i64);
         let (keys, values) = Default::default();
         let mut change = Self { file, keys, values, tags: after.tags, keeps_outline, has_keys: true, replaced, growth };

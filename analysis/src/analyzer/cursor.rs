@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use renderlint_parser::ast::CallStyle;
 
+use crate::hosts::CONDITIONS;
 use crate::paths::has_extension;
 use crate::tracker::{Probe, Wanted};
 use crate::{Dialect, File, Span};
@@ -26,8 +27,6 @@ const INCLUDES: &[&str] = &[
     "render",
     "template",
 ];
-/// Ansible's keywords whose values are expressions with no tag around them.
-const CONDITIONS: &[&str] = &["changed_when:", "failed_when:", "that:", "until:", "when:"];
 
 /// A tag's delimiters, and those of a tag that writes a value.
 #[derive(Clone, Copy)]
@@ -94,7 +93,7 @@ fn open_quote(code: &str) -> Option<usize> {
 fn condition_start(line: &str) -> Option<usize> {
     let rest = line.trim_start();
     let item = rest.strip_prefix("- ").map(str::trim_start);
-    let keyed = CONDITIONS.iter().find_map(|key| item.unwrap_or(rest).strip_prefix(key));
+    let keyed = CONDITIONS.iter().find_map(|key| item.unwrap_or(rest).strip_prefix(key)?.strip_prefix(':'));
     let code = keyed.or(item.filter(|item| !item.contains(": ")))?.trim_start();
     Some(line.len() - code.strip_prefix(['"', '\'']).unwrap_or(code).len())
 }

@@ -133,6 +133,7 @@ impl Outcome {
         record.templates.retain(|file, _| unit.archive_of(*file).is_none());
         record.unknown_functions.retain(|_, at| unit.archive_of(at.file).is_none());
         drop_universal_environments(candidates, sites);
+        candidates.shrink_to_fit();
         let partly = record.used.difference(&record.read).map(|&file| Read::of(unit.part_of(file), true));
         read.extend(record.read.iter().map(|&file| Read::of(unit.part_of(file), false)).chain(partly));
         read.sort_unstable_by_key(|read| read.file);

@@ -14,6 +14,7 @@ mod puppet;
 mod salt;
 mod terraform;
 
+pub(crate) use ansible::CONDITIONS;
 use renderlint_parser::ast::Name;
 
 use crate::cache_key::CacheKey;

@@ -81,6 +81,17 @@ impl Interpreter<'_> {
                 (value, _) if self.trial => value,
                 (value, condition) => value.derived_by(|| Derivation::Truth(condition)),
             },
+            // In one step, since a part that is all constants would else become one value, with the code's own quotes in it.
+            ExprKind::Binary(Operator::Concat, ..) if !self.unit.is_preview() => {
+                let (mut open, mut operands) = (vec![expr], Vec::new());
+                while let Some(part) = open.pop() {
+                    match &part.kind {
+                        ExprKind::Binary(Operator::Concat, left, right) => open.extend([&**right, left]),
+                        _ => operands.push((self.expression(part), self.spot(part))),
+                    }
+                }
+                super::operators::joined(operands)
+            }
             ExprKind::Binary(operator, left, right) => {
                 let operands = [left, right].map(|side| (self.expression(side), self.spot(side)));
                 if self.unit.is_preview() {

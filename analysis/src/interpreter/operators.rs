@@ -47,7 +47,7 @@ pub(crate) fn apply(operator: Operator, [(left, left_spot), (right, right_spot)]
     }
 }
 
-fn joined(operands: [(Value, Spot); 2]) -> Value {
+pub(super) fn joined(operands: impl IntoIterator<Item = (Value, Spot)>) -> Value {
     let mut pieces = Vec::new();
     for (value, spot) in operands {
         let is_anonymous =

@@ -14,7 +14,7 @@ use smol_str::format_smolstr;
 use super::Tracker;
 use crate::cache_key::CacheKey;
 use crate::paths::{has_extension, is_within};
-use crate::{File, FileId};
+use crate::{File, FileId, common_ends};
 
 /// Pictures, archives and what a browser gets.
 const UNSEARCHED: &[&str] =
@@ -38,9 +38,8 @@ fn is_searched(file: &&File) -> bool {
 
 /// The keys of the words that differ between two states of a file, or stand between those that do.
 pub(crate) fn changed_words(old: Option<&File>, new: Option<&File>) -> Vec<Name> {
-    let [old, new] = [old, new].map(|file| file.filter(is_searched).map_or("", File::text).as_bytes());
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let [old, new] = [old, new].map(|file| file.filter(is_searched).map_or("", File::text));
+    let ((start, end), [old, new]) = (common_ends(old, new), [old, new].map(str::as_bytes));
     let start = start - old[..start].iter().rev().take_while(|byte| is_letter(byte)).count();
     let end = end - old[old.len() - end..].iter().take_while(|byte| is_letter(byte)).count();
     [old, new].into_iter().flat_map(|text| words(&text[start..text.len() - end])).map(key).collect()

@@ -39,9 +39,7 @@ struct Draft {
 
 impl Draft {
     fn between(good: &str, typed: &str) -> Self {
-        let start = good.floor_char_boundary(good.bytes().zip(typed.bytes()).take_while(|(a, b)| a == b).count());
-        let same = good[start..].bytes().rev().zip(typed[start..].bytes().rev()).take_while(|(a, b)| a == b).count();
-        let same = good.len() - good.ceil_char_boundary(good.len() - same);
+        let (start, same) = renderlint_analysis::common_ends(good, typed);
         Self { start, good_end: good.len() - same, typed_end: typed.len() - same }
     }
 

@@ -4,7 +4,8 @@ use super::datum::Datum;
 use super::frame::Context;
 use super::walk::{BLOCKS, PLAY_TASKS};
 
-const CONDITIONS: [&str; 5] = ["when", "changed_when", "failed_when", "until", "that"];
+/// The keywords whose values are expressions with no tag around them.
+pub(crate) const CONDITIONS: [&str; 5] = ["when", "changed_when", "failed_when", "until", "that"];
 
 impl Context<'_> {
     /// The keywords and arguments of a task, block or play. The tasks inside it have their own turn.

@@ -51,6 +51,7 @@ use super::{Host, Project};
 use crate::cache_key::CacheKey;
 use crate::unit::Unit;
 use crate::{File, FileId};
+pub(crate) use asked::CONDITIONS;
 use datum::Datum;
 use frame::{Subject, TaskRun};
 use repository::Repository;

@@ -94,7 +94,7 @@ pub(crate) fn whole(reference: Option<&Value>, at: Location, policy: &Policy) ->
 /// What a lookup gives. A later argument, or else the end of the path, names the field.
 pub(crate) fn looked_up(call: &Call, policy: &Policy) -> Value {
     let name = last_part(call.keyword("field").or(call.arguments.last()));
-    match Class::Identity.ends(&name) && policy.is_surely_plain_field(&name) {
+    match (Class::Identity.ends(&name) || names::is_public_key(&name)) && policy.is_surely_plain_field(&name) {
         true => Value::data(Kind::Any).defined_at(call.spot.at).silenced_by(Heuristic::PlainField),
         false => super::volatile::secret(call, Kind::Any, Evidence::Store),
     }
