@@ -1,5 +1,6 @@
 //! What a unit, or one part of it, found, in a form that outlives its values.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use renderlint_parser::ast::Name;
@@ -55,13 +56,15 @@ struct Read {
     revision: u64,
     /// Only what the loading had found in it was used.
     is_partial: bool,
+    /// It was only searched for a word.
+    is_skimmed: bool,
     may_have_comments: bool,
 }
 
 impl Read {
     fn of(now: &File, is_partial: bool) -> Self {
         let may_have_comments = suppression::may_have_comments(now);
-        Self { file: now.id(), revision: now.revision, is_partial, may_have_comments }
+        Self { file: now.id(), revision: now.revision, is_partial, is_skimmed: false, may_have_comments }
     }
 
     fn is_current(&self, snapshot: &Snapshot) -> bool {
@@ -134,9 +137,12 @@ impl Outcome {
         record.unknown_functions.retain(|_, at| unit.archive_of(at.file).is_none());
         drop_universal_environments(candidates, sites);
         candidates.shrink_to_fit();
-        let partly = record.used.difference(&record.read).map(|&file| Read::of(unit.part_of(file), true));
-        read.extend(record.read.iter().map(|&file| Read::of(unit.part_of(file), false)).chain(partly));
-        read.sort_unstable_by_key(|read| read.file);
+        record.skimmed.extend(of_judging.skimmed);
+        for &file in BTreeSet::from_iter([&record.read, &record.used, &record.skimmed].into_iter().flatten()) {
+            let (is_whole, is_skimmed) = (record.read.contains(&file), record.skimmed.contains(&file));
+            let own = Read::of(unit.part_of(file), !is_whole && !is_skimmed);
+            read.push(Read { is_skimmed: is_skimmed && !is_whole && !record.used.contains(&file), ..own });
+        }
         // The next part that is judged starts with no reads.
         unit.take_record();
         templates.extend(record.templates.into_values());
@@ -158,7 +164,8 @@ impl Outcome {
     /// Says that the outcome holds for the file's present text.
     pub fn mark_read(&mut self, file: FileId, snapshot: &Snapshot) {
         if let Some(at) = self.index_of(file) {
-            self.read[at] = Read::of(snapshot.file(file), self.read[at].is_partial);
+            let Read { is_partial, is_skimmed, .. } = self.read[at];
+            self.read[at] = Read { is_skimmed, ..Read::of(snapshot.file(file), is_partial) };
         }
     }
 
@@ -192,12 +199,14 @@ impl Outcome {
     /// Whether it can be shown a little longer though a variable has changed: it points at nothing that is gone, and
     /// comes from no urgent template or task.
     pub fn can_wait(&self, snapshot: &Snapshot, urgent: &FxHashSet<FileId>) -> bool {
-        let can_wait = |read: &Read| read.is_current(snapshot) && (read.is_partial || !urgent.contains(&read.file));
+        let can_wait = |read: &Read| {
+            read.is_skimmed || read.is_current(snapshot) && (read.is_partial || !urgent.contains(&read.file))
+        };
         !self.has_lost_place && self.read.iter().all(can_wait)
     }
 
     pub fn files_with_comments(&self) -> impl Iterator<Item = FileId> {
-        self.read.iter().filter(|read| read.may_have_comments).map(|read| read.file)
+        self.read.iter().filter(|read| read.may_have_comments && !read.is_skimmed).map(|read| read.file)
     }
 
     pub fn files_read(&self) -> impl Iterator<Item = FileId> {
@@ -209,7 +218,7 @@ impl Outcome {
     }
 
     pub fn has_read(&self, file: FileId) -> bool {
-        self.index_of(file).is_some()
+        self.index_of(file).is_some_and(|at| !self.read[at].is_skimmed)
     }
 
     fn index_of(&self, file: FileId) -> Option<usize> {

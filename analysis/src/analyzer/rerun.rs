@@ -25,6 +25,7 @@ impl Results {
             // It may use shared values that the whole run had no need of.
             part.record.read.extend(&shared.read);
             part.record.used.extend(&shared.used);
+            part.record.skimmed.extend(&shared.skimmed);
             let kept = Kept::judged(&unit, part, earlier.after_steps, &graph, &self.steps, &mut judged);
             // A template that is met, or no longer, changes what is guessed and what is left over.
             let met = |it: &Kept| Vec::from_iter(it.work.outcome.templates.iter().map(|it| (it.file, it.linked)));

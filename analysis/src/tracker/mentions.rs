@@ -90,7 +90,7 @@ impl Mentions {
         };
         let mut known = self.0.borrow_mut();
         let (is_found, files) = known.entry(CacheKey::of((word, home, ending, question))).or_insert_with(search);
-        files.iter().for_each(|file| _ = unit.file(*file));
+        unit.record().skimmed.extend(&*files);
         words(word.as_bytes()).for_each(|word| unit.look_up(&key(word)));
         *is_found
     }

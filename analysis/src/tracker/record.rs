@@ -16,6 +16,8 @@ pub(crate) struct Record {
     pub read: FxHashSet<FileId>,
     /// Files of which it used only what the loading had found.
     pub used: FxHashSet<FileId>,
+    /// Files in which it only looked for a word.
+    pub skimmed: FxHashSet<FileId>,
     pub searches: Vec<Search>,
     pub templates: FxHashMap<FileId, TemplateSummary>,
     pub problems: Vec<(Location, Problem)>,
