@@ -16,6 +16,14 @@ pub(crate) fn is_named_so(name: &str) -> bool {
         || is("key") && !before.is_empty() && !Class::TypedKey.has(before)
 }
 
+/// Whether it is named like what is presented as it is, as against a key that signs.
+pub(crate) fn is_token(name: &str) -> bool {
+    match words(name)[..] {
+        [.., before, last] if last.eq_ignore_ascii_case("key") => before.eq_ignore_ascii_case("api"),
+        _ => Class::Token.ends(name),
+    }
+}
+
 /// A UUID or a long run of hex digits shows what is expected in its place.
 pub(crate) fn is_example(text: &str) -> bool {
     text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')

@@ -9,7 +9,7 @@ use crate::evidence::issued;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic};
-use crate::formats::{CRON_COMMAND, Layer, Role, SHELL, Wants};
+use crate::formats::{CRON_COMMAND, Layer, Role, SHELL, URL, Wants};
 use crate::value::{Mark, Piece, Shape, Standing};
 
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
@@ -58,6 +58,8 @@ pub(crate) fn meant_literally(
             && is_issued(case, landed, layer)
             && applies(Heuristic::IssuedToken)
     });
+    // What a service takes in a URL, it issues URL-safe. The secret half of a key is not meant for one.
+    let is_url_token = layer.format.id == URL.id && case.leaf.facts().name.as_deref().is_some_and(issued::is_token);
     let takes_no_secret = OnceCell::new();
     let is_posix = |it: &Case| it.leaf.constant().is_some_and(|path| path.starts_with('/') && !path.contains('\\'));
     let is_for_windows = |text: &str| {
@@ -80,7 +82,7 @@ pub(crate) fn meant_literally(
             let is_too_odd = sample.evidence == Evidence::AnyPunctuation
                 && sample.source.is(&case.leaf)
                 && *is_issued
-                && !issued::can_be(&sample.text);
+                && (!issued::can_be(&sample.text) || is_url_token);
             return !(is_encoded || is_disproved || is_too_odd || matches!(secret.mark, Mark::Placeholder(_)));
         }
         // That is the value for Windows, where no POSIX shell reads it.
