@@ -53,11 +53,11 @@ heuristics! {
         PlainValue "plain-value" "A switch, number, path or `$VARIABLE` is no secret, whatever its name."
         PlainField "plain-field" "In a secret record, a field such as `user` or `host` is not the secret."
         ReferenceSetting "reference-setting" "A setting that takes a path, a name or a UUID is given no secret."
-        IssuedToken "issued-token" "A token, a key other than a `secret_key` or `shared_key`, a secret beside its id, or one whose default is hex digits, is URL-safe text or base64."
+        IssuedToken "issued-token" "A token, a key other than a `secret_key` or `shared_key`, a secret beside its id, or one whose default is hex digits, is URL-safe text or base64. A token or an API key that is put in a URL is URL-safe."
         EncodedSetting "encoded-setting" "A setting that takes a hash or base64, or is described so, is given no typed password."
         FragmentName "fragment-name" "A name such as `extra_config` is that of text in the file's own syntax."
         SyntaxValue "syntax-value" "A value that brings its own quotes or several words is the file's own syntax."
-        PlaceholderValue "placeholder-value" "A default that is only words between marks, such as `<your domain>`, is a blank to fill in."
+        PlaceholderValue "placeholder-value" "A default that is only words between marks, such as `<your domain>`, or a URL with such a part, is a blank to fill in."
         ConsumerExpansion "consumer-expansion" "`$HOME`, `%i` or `&amp;` in a known value is meant for the consumer."
     }
 }

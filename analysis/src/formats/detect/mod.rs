@@ -8,6 +8,7 @@ use std::cell::LazyCell;
 
 pub(crate) use content::refutes;
 
+use super::nginx::NGINX;
 use super::{Format, JSON, YAML};
 use crate::evidence::Evidence;
 use crate::paths::file_name;
@@ -49,8 +50,12 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
         let by_destination = names::find(table, &destination).map(|verdict| (verdict, Evidence::Destination));
         by_destination.or_else(|| Some((names::find(table, &template)?, Evidence::TemplateName)))
     };
-    let is_misnamed =
-        |verdict: &Verdict| verdict.is_some_and(|it| it.id == YAML.id) && content::is_all_assignments(content);
+    let is_misnamed = |verdict: &Verdict| match verdict.map(|format| format.id) {
+        Some(id) if id == YAML.id => content::is_all_assignments(content),
+        // Another program's settings for nginx.
+        Some(id) if id == NGINX.id => lines.len() > 2 && lines.iter().all(|line| !line.contains([';', '{'])),
+        _ => false,
+    };
     let by_validator = clues.validator.and_then(names::by_validator);
     let (verdict, why) = (by_validator.map(|format| (Some(format), Evidence::Validator)))
         .or_else(|| by_name(&names::NAMES.strong).filter(|(verdict, _)| !is_misnamed(verdict)))

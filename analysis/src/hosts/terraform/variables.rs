@@ -35,6 +35,9 @@ impl<'a> RootPlan<'a> {
                 let constant = |expr: &Expr| self.evaluate(instance, file, &[], expr);
                 let default = instance.module.attribute(file, block, "default");
                 let default = default.map(|(file, default)| self.evaluate(instance, file, &[], &default.value));
+                // A validation is the usual way to ask for such a variable with a message of one's own.
+                let is_validated = block.body.blocks("validation").next().is_some();
+                let default = default.filter(|default| default.kind() != Kind::Null || !is_validated);
                 let given = match instance.caller.and_then(|caller| self.object(caller)) {
                     Some(caller) => {
                         let is_trial = caller.instance.module.only_tries(instance.module);
