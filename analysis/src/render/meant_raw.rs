@@ -89,9 +89,10 @@ pub(crate) fn meant_literally(
         if sample.evidence == Evidence::Known && layer.format.id == SHELL.id && is_for_windows(&sample.text) {
             return false;
         }
-        // As in `[a, {{ items | join(', ') }}]`.
-        if source.has_commas && layer.quoted.is_none() && applies(Heuristic::SyntaxValue) {
-            sample.text = sample.text.replace(',', "x");
+        // What the template puts between items is its own text, as in `[a, {{ items | join(', ') }}]`.
+        if source.has_commas && applies(Heuristic::SyntaxValue) {
+            let items = Vec::from_iter(sample.text.split(',').map(str::trim_start));
+            sample.text = items.join(if layer.quoted.is_none() { "x" } else { "," });
         }
         // A template that escapes single characters of a value means them all literally.
         if sample.evidence == Evidence::Known && !case.steps().any(|step| matches!(step, Escape::Replace(..))) {

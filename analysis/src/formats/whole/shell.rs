@@ -58,6 +58,7 @@ fn stray_option(document: Document<'_>, head: Range<usize>) -> Option<Fault> {
     match text[before.clone()].chars().next_back()? {
         '&' | '|' | '(' | '[' => None,
         _ if document.is_open(before.clone()) => None,
+        '\\' if text[before.start..before.end - 1].trim_end().ends_with(['&', '|']) => None,
         // A blank line or a comment has ended the command.
         '\\' => Some(Fault::new(Problem::NoStatement, line).beside(Some(before))),
         _ => Some(missing_backslash(line, before)),

@@ -166,12 +166,19 @@ impl Argument {
     pub fn with_source<T>(&self, file_text: &str, read: impl FnOnce(Source<'_>) -> T) -> Option<T> {
         self.datum.node.with_source(file_text, |whole| {
             let Some(part) = self.part.clone() else { return read(whole) };
-            let start = part.start as u32;
-            let later = whole.anchors.iter().filter(|(decoded, _)| *decoded > start);
-            let first = (0, whole.span(part.clone()).start);
-            let anchors: Vec<_> =
-                std::iter::once(first).chain(later.map(|(decoded, at)| (decoded - start, *at))).collect();
-            read(Source { text: &whole.text[part], anchors: &anchors, embedding: whole.embedding })
+            // Ansible takes the backslash from a quote before it sees any tag.
+            let is_dropped =
+                |at: usize| whole.text[at..part.end].starts_with("\\\"") || whole.text[at..part.end].starts_with("\\'");
+            let (mut text, mut anchors) = (String::new(), Vec::<(u32, u32)>::new());
+            for (at, c) in whole.text[part.clone()].char_indices().map(|(at, c)| (part.start + at, c)) {
+                let (here, there) = (text.len() as u32, whole.span(at..at).start);
+                if anchors.last().is_none_or(|last| last.1 + (here - last.0) != there) {
+                    anchors.push((here, there));
+                }
+                text.extend((!is_dropped(at)).then_some(c));
+            }
+            anchors.push((text.len() as u32, whole.span(part.end..part.end).start));
+            read(Source { text: &text, anchors: &anchors, embedding: whole.embedding })
         })
     }
 
