@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 
 use super::slips;
@@ -11,29 +11,52 @@ const MOST_SLIPS: usize = 2;
 
 /// Tells most pairs of names apart in a few instructions.
 #[derive(Clone, Copy)]
-pub(crate) struct Sketch {
+struct Sketch {
     length: usize,
     /// For each letter, whether its count is odd.
     parities: u32,
-    /// A hash of the first word and the last.
-    ends: u32,
 }
 
 impl Sketch {
-    pub fn of(name: &str) -> Self {
+    fn of(name: &str) -> Self {
         let letters = name.bytes().filter(u8::is_ascii_alphabetic);
         let parities = letters.fold(0, |all, letter| all ^ (1 << (letter.to_ascii_lowercase() - b'a')));
-        let ends = FxBuildHasher.hash_one((name.split('_').next(), name.rsplit('_').next())) as u32;
-        Self { length: name.len(), parities, ends }
+        Self { length: name.len(), parities }
     }
 
-    pub fn may_be_alike(self, other: Self) -> bool {
-        self.ends == other.ends || self.is_near(other)
-    }
-
-    pub fn is_near(self, other: Self) -> bool {
+    fn is_near(self, other: Self) -> bool {
         self.length.abs_diff(other.length) <= MOST_SLIPS
             && (self.parities ^ other.parities).count_ones() <= 2 * MOST_SLIPS as u32
+    }
+}
+
+/// Many names, kept so that the twins of one are found without a look at each.
+pub(crate) struct Index {
+    by_length: Vec<(Sketch, SmolStr)>,
+    by_ends: FxHashMap<u64, Vec<SmolStr>>,
+}
+
+/// A hash of the first word and the last.
+fn ends(name: &str) -> u64 {
+    FxBuildHasher.hash_one((name.split('_').next(), name.rsplit('_').next()))
+}
+
+impl Index {
+    pub fn of<'n>(names: impl Iterator<Item = &'n SmolStr>) -> Self {
+        let mut by_length = Vec::from_iter(names.map(|name| (Sketch::of(name), name.clone())));
+        by_length.sort_unstable_by_key(|(sketch, _)| sketch.length);
+        let mut by_ends = FxHashMap::<_, Vec<_>>::default();
+        by_length.iter().for_each(|(_, name)| by_ends.entry(ends(name)).or_default().push(name.clone()));
+        Self { by_length, by_ends }
+    }
+
+    /// One may come twice.
+    pub fn twins(&self, name: &str) -> impl Iterator<Item = &SmolStr> {
+        let own = Sketch::of(name);
+        let first = self.by_length.partition_point(|(sketch, _)| sketch.length + MOST_SLIPS < own.length);
+        let near = self.by_length[first..].iter().take_while(move |(it, _)| it.length <= own.length + MOST_SLIPS);
+        let slips = near.filter(move |(sketch, known)| own.is_near(*sketch) && is_slip(name, known)).map(|it| &it.1);
+        slips.chain(self.by_ends.get(&ends(name)).into_iter().flatten().filter(|known| differ_by_word(name, known)))
     }
 }
 

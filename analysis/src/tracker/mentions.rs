@@ -45,9 +45,13 @@ pub(crate) fn changed_words(old: Option<&File>, new: Option<&File>) -> Vec<Name>
     [old, new].into_iter().flat_map(|text| words(&text[start..text.len() - end])).map(key).collect()
 }
 
-/// The answers so far, each with the files that it rests on.
 #[derive(Default)]
-pub(crate) struct Mentions(RefCell<FxHashMap<CacheKey, (bool, Vec<FileId>)>>);
+pub(crate) struct Mentions {
+    /// Each with the files that it rests on.
+    answers: RefCell<FxHashMap<CacheKey, (bool, Vec<FileId>)>>,
+    /// For an ending and a home, the files in the order of the search.
+    searched: RefCell<FxHashMap<CacheKey, Vec<FileId>>>,
+}
 
 impl Mentions {
     /// Whether the test holds at any offset where a file has the word. `question` tells one test from another, and the
@@ -71,11 +75,15 @@ impl Mentions {
         question: impl Hash,
         test: &dyn Fn(&File, usize) -> bool,
     ) -> bool {
-        let search = || {
-            let (finder, mut read) = (Finder::new(word), Vec::new());
+        let list = || {
             let is_wanted = |file: &&File| file.path().ends_with(ending) && is_searched(file);
             let others = unit.snapshot.files().filter(|file| is_wanted(file) && !is_within(file.path(), home));
-            for file in unit.snapshot.under(home).filter(is_wanted).chain(others) {
+            unit.snapshot.under(home).filter(is_wanted).chain(others).map(File::id).collect()
+        };
+        let search = || {
+            let (finder, mut read, mut searched) = (Finder::new(word), Vec::new(), self.searched.borrow_mut());
+            for &id in searched.entry(CacheKey::of((ending, home))).or_insert_with(list).iter() {
+                let file = unit.snapshot.file(id);
                 let text = file.text().as_bytes();
                 let is_whole = |at: &usize| {
                     !text[..*at].last().is_some_and(is_letter) && !text.get(at + word.len()).is_some_and(is_letter)
@@ -88,7 +96,7 @@ impl Mentions {
             }
             (false, read)
         };
-        let mut known = self.0.borrow_mut();
+        let mut known = self.answers.borrow_mut();
         let (is_found, files) = known.entry(CacheKey::of((word, home, ending, question))).or_insert_with(search);
         unit.record().skimmed.extend(&*files);
         words(word.as_bytes()).for_each(|word| unit.look_up(&key(word)));

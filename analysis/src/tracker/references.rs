@@ -160,7 +160,7 @@ impl Tracker<'_> {
         }
     }
 
-    fn has_enough_of(&self, name: &BadName) -> bool {
+    pub fn has_enough_of(&self, name: &BadName) -> bool {
         let environment = name.environment.clone().or_else(|| self.environment());
         let is_alike =
             |known: &&BadName| known.at == name.at && known.name == name.name && known.environment == environment;

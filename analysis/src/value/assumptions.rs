@@ -23,6 +23,15 @@ struct Known {
     given: Option<Value>,
 }
 
+impl Known {
+    fn proves(&self, test: &Test) -> Option<bool> {
+        self.answers.iter().rev().find_map(|(known, holds)| known.ask.decides(*holds, &test.ask))
+    }
+}
+
+/// The cost of what the answers so far rule out.
+const RULED_OUT: u32 = 10_000;
+
 /// What is left to make true or false.
 type Goals<'c> = Vec<(&'c Condition, bool)>;
 
@@ -38,15 +47,14 @@ impl Assumptions {
     }
 
     fn proves(&self, test: &Test) -> Option<bool> {
-        let mut answers = self.known.get(&test.subject)?.answers.iter().rev();
-        answers.find_map(|(known, holds)| known.ask.decides(*holds, &test.ask))
+        self.known.get(&test.subject)?.proves(test)
     }
 
     fn expects(&self, test: &Test) -> Option<bool> {
-        match &test.subject {
-            Tested::Setting(path) if self.is_cut_off(path) => Some(false),
-            Tested::Setting(path) if let Some(given) = self.given(path) => test.ask.of(given),
-            _ => self.proves(test).or(test.today),
+        match (&test.subject, self.known.get(&test.subject)) {
+            (Tested::Setting(path), _) if self.is_cut_off(path) => Some(false),
+            (_, Some(Known { given: Some(given), .. })) => test.ask.of(given),
+            (_, known) => known.and_then(|known| known.proves(test)).or(test.today),
         }
     }
 
@@ -74,7 +82,8 @@ impl Assumptions {
 
     /// Makes a condition true or false, and keeps all that was required before. If it cannot, nothing changes.
     pub fn require(&mut self, condition: &Condition, holds: bool) -> bool {
-        self.solve(&mut vec![(condition, holds)], &mut { limits::SOLVER_STEPS })
+        // The search would try every way to the parts before the one that is ruled out.
+        self.decide(condition) != Some(!holds) && self.solve(&mut vec![(condition, holds)], &mut { limits::SOLVER_STEPS })
     }
 
     /// For `undo`.
@@ -119,8 +128,10 @@ impl Assumptions {
             Condition::Not(inner) => with(self, &[(inner, !holds)], steps),
             Condition::Both(both) if holds => with(self, &[(&both[0], true), (&both[1], true)], steps),
             Condition::Both(both) => {
-                let first = usize::from(self.cost(&both[1], false) < self.cost(&both[0], false));
-                [first, 1 - first].into_iter().any(|side| with(self, &[(&both[side], false)], steps))
+                let costs = both.each_ref().map(|side| self.cost(side, false));
+                let first = usize::from(costs[1] < costs[0]);
+                let mut sides = [first, 1 - first].into_iter().filter(|&side| costs[side] < RULED_OUT);
+                sides.any(|side| with(self, &[(&both[side], false)], steps))
             }
         };
         if !is_solved {
@@ -134,10 +145,10 @@ impl Assumptions {
     /// A guess at how much must change. A setting is the best thing to change, and computed data the worst.
     fn cost(&self, condition: &Condition, holds: bool) -> u32 {
         match condition {
-            Condition::Always(own) => u32::from(*own != holds) * 10_000,
+            Condition::Always(own) => u32::from(*own != holds) * RULED_OUT,
             Condition::Test(test) => match (self.expects(test), &test.subject) {
                 (Some(answer), _) if answer == holds => 0,
-                _ if self.proves(test).is_some() => 10_000,
+                _ if self.proves(test).is_some() => RULED_OUT,
                 (Some(_), Tested::Setting(_)) => 1 + u32::from(!holds),
                 (None, Tested::Setting(_)) => 3,
                 (None, Tested::Other { .. }) => 10,

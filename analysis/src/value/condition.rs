@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
-use smol_str::{SmolStr, ToSmolStr};
+use smol_str::SmolStr;
 
 use super::{Kind, SettingPath, Shape, Value};
 use crate::Location;
@@ -63,7 +63,7 @@ impl Value {
     /// A known string, integer or boolean, as text.
     pub fn scalar_text(&self) -> Option<SmolStr> {
         match self.shape() {
-            Shape::Bool(holds) => Some(holds.to_smolstr()),
+            Shape::Bool(holds) => Some(SmolStr::new_static(if *holds { "true" } else { "false" })),
             Shape::Str(_) | Shape::Int { .. } => self.constant(),
             _ => None,
         }
@@ -79,7 +79,7 @@ impl Ask {
             (_, Shape::Undefined | Shape::Null) => Some(false),
             (_, Shape::Unknown(Kind::Any)) => None,
             (Self::Defined | Self::NotNull, _) | (Self::Filled | Self::True, Shape::Function(_)) => Some(true),
-            (Self::Filled | Self::True, Shape::Bool(holds)) => Some(*holds),
+            (Self::Filled | Self::True | Self::On, Shape::Bool(holds)) => Some(*holds),
             (Self::True, _) => (value.kind() != Kind::Bool).then_some(true),
             (Self::Filled, Shape::Int { value, .. }) => Some(*value != 0),
             (Self::Filled, Shape::Float(value)) => Some(*value != 0.0),
@@ -96,7 +96,7 @@ impl Ask {
                 (is_held || !texts.contains(&None)).then_some(is_held)
             }
             (_, Shape::List(_) | Shape::Map(_)) => Some(false),
-            (Self::On, _) => Some(["true", "yes", "on", "1"].contains(&text()?.to_ascii_lowercase().as_str())),
+            (Self::On, _) => text().map(|text| ["true", "yes", "on", "1"].iter().any(|it| text.eq_ignore_ascii_case(it))),
             (Self::Equals(wanted), _) => {
                 let text = Some(text()?);
                 Some(wanted.alternatives().iter().any(|wanted| wanted.scalar_text() == text))
@@ -108,9 +108,11 @@ impl Ask {
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
-        let texts = |value: &Value| value.alternatives().iter().map(Value::scalar_text).collect::<Vec<_>>();
         match (self, other) {
-            (Self::Equals(a), Self::Equals(b)) | (Self::Holds(a), Self::Holds(b)) => texts(a) == texts(b),
+            (Self::Equals(a), Self::Equals(b)) | (Self::Holds(a), Self::Holds(b)) => {
+                let [a, b] = [a, b].map(|value| value.alternatives().iter().map(Value::scalar_text));
+                a.eq(b)
+            }
             (Self::Above(a), Self::Above(b)) => a == b,
             // A switch is most often a boolean, of which these are one question.
             (Self::Filled | Self::True | Self::On, Self::Filled | Self::True | Self::On) => true,

@@ -166,6 +166,10 @@ impl Argument {
     pub fn with_source<T>(&self, file_text: &str, read: impl FnOnce(Source<'_>) -> T) -> Option<T> {
         self.datum.node.with_source(file_text, |whole| {
             let Some(part) = self.part.clone() else { return read(whole) };
+            let (start, end) = (whole.span(part.start..part.start).start, whole.span(part.end..part.end).start);
+            if (end - start) as usize == part.len() && !whole.text[part.clone()].contains(['\\', '\n']) {
+                return read(Source { text: &whole.text[part], anchors: &[(0, start)], embedding: whole.embedding });
+            }
             // Ansible takes the backslash from a quote before it sees any tag.
             let is_dropped =
                 |at: usize| whole.text[at..part.end].starts_with("\\\"") || whole.text[at..part.end].starts_with("\\'");
@@ -177,7 +181,7 @@ impl Argument {
                 }
                 text.extend((!is_dropped(at)).then_some(c));
             }
-            anchors.push((text.len() as u32, whole.span(part.end..part.end).start));
+            anchors.push((text.len() as u32, end));
             read(Source { text: &text, anchors: &anchors, embedding: whole.embedding })
         })
     }

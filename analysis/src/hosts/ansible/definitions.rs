@@ -6,7 +6,7 @@ use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::datum::Datum;
-use crate::evidence::twins::{self, Sketch};
+use crate::evidence::twins;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Owner {
@@ -34,7 +34,7 @@ pub(super) struct Definitions {
     /// Each with a whole file as its value, once for each owner that reads it.
     files: Vec<Definition>,
     next_rank: usize,
-    sketches: OnceLock<Vec<(Sketch, Name)>>,
+    twins: OnceLock<twins::Index>,
 }
 
 impl Definitions {
@@ -50,10 +50,7 @@ impl Definitions {
 
     /// The twins of a name, in any scope.
     pub fn alike(&self, name: &str) -> impl Iterator<Item = &Name> {
-        let all = self.sketches.get_or_init(|| self.by_name.keys().map(|it| (Sketch::of(it), it.clone())).collect());
-        let own = Sketch::of(name);
-        let near = all.iter().filter(move |(sketch, _)| own.may_be_alike(*sketch)).map(|(_, known)| known);
-        near.filter(move |known| twins::are_alike(name, known))
+        self.twins.get_or_init(|| twins::Index::of(self.by_name.keys())).twins(name)
     }
 
     /// The files of inventories and plays, each once.
@@ -94,7 +91,7 @@ impl Definitions {
             self.insert_entries(file);
         }
         self.files = files;
-        self.sketches.take();
+        self.twins.take();
     }
 
     fn ranked(&mut self, owner: Owner, group: Option<Name>, value: Datum) -> Definition {

@@ -1,29 +1,32 @@
 //! `.helmignore`: the files that Helm leaves out of a chart.
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 
-use crate::paths::{ancestors, below, file_name};
+use crate::paths::{ancestors, below};
 use crate::tracker::Tracker;
 
-struct Rule {
-    glob: GlobMatcher,
-    /// Else it is matched with a name at any depth.
-    is_of_path: bool,
-    is_of_directories: bool,
+#[derive(Default)]
+struct Rules {
+    of_files: GlobSet,
+    of_directories: GlobSet,
 }
 
-fn rules(text: &str) -> Vec<Rule> {
+fn rules(text: &str) -> Rules {
     let lines = Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')));
-    let rule = |line: &&str| {
+    // Helm's `!` does not take a file back in as git's does, so with one nothing is taken to be ignored.
+    if lines.iter().any(|line| line.starts_with('!')) {
+        return Rules::default();
+    }
+    let glob = |line: &&str| {
         let pattern = line.trim_end_matches('/');
+        let depth = if pattern.contains('/') { "" } else { "**/" };
         // Go's patterns have no braces.
         let glob = pattern.trim_start_matches('/').replace('{', "\\{").replace('}', "\\}");
-        let glob =
-            GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build().ok()?.compile_matcher();
-        Some(Rule { glob, is_of_path: pattern.contains('/'), is_of_directories: line.ends_with('/') })
+        GlobBuilder::new(&format!("{depth}{glob}")).literal_separator(true).backslash_escape(true).build().ok()
     };
-    // Helm's `!` does not take a file back in as git's does, so with one nothing is taken to be ignored.
-    if lines.iter().any(|line| line.starts_with('!')) { Vec::new() } else { lines.iter().filter_map(rule).collect() }
+    let of_files = GlobSet::new(lines.iter().filter(|line| !line.ends_with('/')).filter_map(glob));
+    let of_directories = GlobSet::new(lines.iter().filter_map(glob));
+    Rules { of_files: of_files.unwrap_or_default(), of_directories: of_directories.unwrap_or_default() }
 }
 
 /// Tells whether Helm leaves a file out of the chart in `directory`.
@@ -32,11 +35,6 @@ pub(super) fn ignored<'a>(unit: &Tracker<'_>, directory: &'a str) -> impl Fn(&st
     let rules = file.map(|file| file.derived((), || rules(file.text())));
     move |path| {
         let (Some(rules), Some(path)) = (&rules, below(path, directory)) else { return false };
-        rules.iter().any(|rule| {
-            let own = (!rule.is_of_directories).then_some(path);
-            ancestors(path)
-                .chain(own)
-                .any(|path| rule.glob.is_match(if rule.is_of_path { path } else { file_name(path) }))
-        })
+        rules.of_files.is_match(path) || ancestors(path).any(|path| rules.of_directories.is_match(path))
     }
 }

@@ -15,6 +15,8 @@ pub(crate) struct Variant {
     /// Those that were asked for, or that today's settings do not decide. An outer one comes first.
     pub picks: Vec<Pick>,
     lean: Lean,
+    /// Whether the lean has answered a test. If not, the other one gives the same output.
+    pub has_leaned: bool,
 }
 
 /// How a test is answered that no setting decides.
@@ -27,7 +29,7 @@ pub(crate) enum Lean {
 
 impl Variant {
     pub fn new(tree: &Tree, state: Assumptions, lean: Lean) -> Self {
-        Self { state, taken: vec![None; tree.forks.len()], picks: Vec::new(), lean }
+        Self { state, taken: vec![None; tree.forks.len()], picks: Vec::new(), lean, has_leaned: false }
     }
 
     /// `None` if the picks cannot hold together.
@@ -94,6 +96,7 @@ impl Variant {
                 *is_guess = true;
                 self.state.decide(condition).unwrap_or_else(|| {
                     let holds = expected.unwrap_or(true) == (self.lean == Lean::Usual);
+                    self.has_leaned = true;
                     self.state.assume(condition, holds);
                     holds
                 })

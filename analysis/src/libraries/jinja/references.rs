@@ -92,7 +92,8 @@ impl Checker<'_, '_> {
     /// Reports a name, if the settings that reach it are of the kind that `accepts` wants.
     pub fn report(&self, name: BadName, accepts: fn(&Reach) -> bool) {
         let unit = self.interpreter.unit;
-        if !name.evidence.and_then(Evidence::heuristic).is_none_or(|heuristic| unit.policy.uses(heuristic)) {
+        let is_heeded = name.evidence.and_then(Evidence::heuristic).is_none_or(|heuristic| unit.policy.uses(heuristic));
+        if !is_heeded || unit.has_enough_of(&name) {
             return;
         }
         let reached = self.host.reached().unwrap_or_else(|| Condition::unknown(name.at, 0)).and(name.reached);

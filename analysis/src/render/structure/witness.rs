@@ -1,5 +1,9 @@
 //! The few arms that a fault needs, the settings that lead to them, and whether they can be trusted to hold together.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
 use super::Flaw;
 use super::places::Blame;
 use super::search::{FaultId, Found, Search};
@@ -12,11 +16,13 @@ use crate::value::{Condition, Kind, Reach, Test, Tested, Value};
 impl Search<'_> {
     /// Whether the picks lead to the fault, however the tests that they leave open turn out.
     pub fn shows(&self, tree: &Tree, picks: &[Pick], id: FaultId) -> bool {
-        [Lean::Usual, Lean::Contrary].into_iter().all(|lean| {
-            let Some(mut variant) = Variant::with(tree, picks, lean) else { return false };
+        let shown = |lean| {
+            let mut variant = Variant::with(tree, picks, lean)?;
             let (sheet, reading) = self.examine(tree, &mut variant);
-            reading.faults.iter().any(|fault| self.blame(tree, &sheet, fault).is_some_and(|blame| blame.id == id))
-        })
+            let is_it = |fault| self.blame(tree, &sheet, fault).is_some_and(|blame| blame.id == id);
+            reading.faults.iter().any(is_it).then_some(variant)
+        };
+        shown(Lean::Usual).is_some_and(|variant| !variant.has_leaned || shown(Lean::Contrary).is_some())
     }
 
     /// Drops halves, then quarters and so on of the picks, for as long as the fault stays. Most faults need only the
@@ -25,7 +31,13 @@ impl Search<'_> {
         let around = tree.leaves[blame.leaf].within;
         let with = |others: &[Pick]| Vec::from_iter(around.into_iter().chain(others.iter().copied()));
         let beside = Vec::from_iter(blame.other.and_then(|other| tree.leaves[other].within));
-        let mut others = [&[], &beside[..], all].into_iter().find(|it| self.shows(tree, &with(it), blame.id))?.to_vec();
+        let mut answers = FxHashMap::default();
+        let mut shows = |others: &[Pick]| {
+            // Two sets that differ only in arms around their others are one variant.
+            let picks = BTreeSet::from_iter(with(others).into_iter().flat_map(|pick| tree.path(Some(pick))));
+            *answers.entry(picks).or_insert_with(|| self.shows(tree, &with(others), blame.id))
+        };
+        let mut others = [&[], &beside[..], all].into_iter().find(|it| shows(it))?.to_vec();
         let mut size = others.len();
         while size > 0 {
             size /= 2;
@@ -33,7 +45,7 @@ impl Search<'_> {
             while end > 0 {
                 let start = end.saturating_sub(size.max(1));
                 let fewer = [&others[..start], &others[end..]].concat();
-                if self.shows(tree, &with(&fewer), blame.id) {
+                if shows(&fewer) {
                     others = fewer;
                 }
                 end = start;
