@@ -136,7 +136,7 @@ impl Asker<'_, '_> {
 
     /// Of a value that another was made from.
     fn inner(&mut self, value: &Value, ask: &Ask, at: Location) -> Condition {
-        self.ask(value, ask, value.kind(), value.subject().facts().used_at.unwrap_or(at))
+        self.ask(value, ask, value.kind(), value.subject().used_at().unwrap_or(at))
     }
 
     fn traced(&mut self, value: &Value, derivation: &Derivation, ask: &Ask, at: Location) -> Option<Condition> {
@@ -161,7 +161,7 @@ impl Asker<'_, '_> {
             }
             Derivation::Fallback { first, ask: own, second } => {
                 let kind = if matches!(first.kind(), Kind::Any | Kind::Null) { second.kind() } else { first.kind() };
-                let at_first = first.subject().facts().used_at.unwrap_or(at);
+                let at_first = first.subject().used_at().unwrap_or(at);
                 let is_kept = self.ask(first, own, kind, at_first);
                 let then =
                     own.decides(true, ask).map_or_else(|| self.ask(first, ask, kind, at_first), Condition::Always);
@@ -209,8 +209,8 @@ impl Asker<'_, '_> {
 
     fn test(&self, value: &Value, ask: &Ask, today: Option<bool>, kind: Kind, at: Location) -> Condition {
         let (all, facts) = (value.alternatives(), value.alternatives()[0].facts());
-        let is_named = facts
-            .used_at
+        let is_named = all[0]
+            .used_at()
             .is_some_and(|used| at.span.contains(used.span) && at.span.range().len() <= used.span.range().len() + 2);
         let (subject, today) = match setting_of(value) {
             // Only a user could supply it, so today it is missing.

@@ -198,7 +198,23 @@ impl Interpreter<'_> {
         if name.len() == 1 && !name.starts_with(char::is_alphanumeric) {
             return value;
         }
-        self.named(value, name, used_at)
+        self.renamed(value, name, used_at)
+    }
+
+    /// As `named`, with one copy for all reads of a variable. A secret notes the place that names it, so it has its own.
+    fn renamed(&mut self, value: Value, name: &Name, used_at: Option<Location>) -> Value {
+        let has_name = value.alternatives().iter().all(|it| it.facts().name.as_ref() == Some(name));
+        if has_name || value.has_secret() || self.scope.says_nothing(name, &value) {
+            return self.named(value, name, used_at);
+        }
+        let named = match self.renamed.get(name) {
+            Some((earlier, named)) if earlier.is(&value) => named.clone(),
+            _ => match self.named(value.clone(), name, used_at) {
+                named if named.has_secret() => return named,
+                named => self.renamed.entry(name.clone()).insert_entry((value, named)).get().1.clone(),
+            },
+        };
+        named.used(used_at.filter(|_| !self.trial))
     }
 
     /// A name that says nothing does not replace one that a template wrote.
@@ -206,8 +222,8 @@ impl Interpreter<'_> {
         let used_at = used_at.filter(|_| !self.trial);
         match self.scope.says_nothing(name, &value) {
             false => value.named(name, used_at, self.unit.policy),
-            true if used_at.is_none() || value.subject().facts().used_at.is_some() => value,
-            true => value.with(|facts| facts.used_at = used_at),
+            true if used_at.is_none() || value.subject().used_at().is_some() => value,
+            true => value.used(used_at),
         }
     }
 

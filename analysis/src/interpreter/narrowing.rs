@@ -120,7 +120,7 @@ impl Interpreter<'_> {
     pub(super) fn refined(&self, expr: &Expr) -> Option<Value> {
         let value = self.refinement(expr)?;
         let at = Some(self.at(expr.span));
-        Some(if self.trial { value } else { value.with(|facts| facts.used_at = at) })
+        Some(if self.trial { value } else { value.used(at) })
     }
 
     /// Every name that is bound, outermost first, as the conditions around this place leave it.

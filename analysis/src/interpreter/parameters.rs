@@ -21,9 +21,11 @@ pub(super) fn note_parameters(unit: &Tracker<'_>, call: &ast::Call, at: Location
     // A third argument is a fallback or a key to decrypt with.
     for (position, argument) in call.arguments.iter().skip(usize::from(has_subject)).take(2).enumerate() {
         let ExprKind::Str(text) = &argument.kind else { continue };
-        let last = text.rsplit([':', '.', '/']).next();
-        let gives_name = |facts: &Facts| facts.name.as_deref() == last && !facts.used_at.is_some_and(is_passed_in);
-        let is_name = !is_named && all().any(gives_name);
+        let gives_name = |value: &Value| {
+            value.facts().name.as_ref().is_some_and(|name| text.rsplit([':', '.', '/']).next() == Some(name))
+                && !value.used_at().is_some_and(is_passed_in)
+        };
+        let is_name = !is_named && result.alternatives().iter().any(gives_name);
         is_named |= is_name;
         let is_scheme = || has_subject && all().any(|facts| facts.meaning == Meaning::SecretHash);
         let is_from_store = |facts: &Facts| {

@@ -137,7 +137,7 @@ impl Iterator for Planner {
 impl Planner {
     /// `at` stands for the place of an output that is one value with no hole of its own.
     pub fn new(output: &Value, at: Option<Location>, every_hole: bool) -> Self {
-        let place = output.subject().facts().used_at.or(at).unwrap_or(Location::start_of(FileId(0)));
+        let place = output.subject().used_at().or(at).unwrap_or(Location::start_of(FileId(0)));
         let root = match output.shape() {
             Shape::Text(text) => text.pieces[..].into(),
             _ => [Piece::operand(output.clone(), Spot::at(place))].into(),

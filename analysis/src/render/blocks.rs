@@ -11,7 +11,7 @@ use super::samples::fitted;
 use super::{Case, Landed, Render, cases};
 use crate::escape::{Escape, Flow, apply_all};
 use crate::formats::FieldType;
-use crate::value::{Hole, Kind, Piece, Shape, Value};
+use crate::value::{Hole, Identity, Kind, Piece, Shape, Value};
 
 /// So much of a block shows how it is indented.
 const SKETCH_BYTES: usize = 400;
@@ -88,7 +88,7 @@ fn next_column(pieces: &[Piece]) -> Result<Option<usize>, usize> {
 
 struct Walk<'w> {
     render: &'w Render<'w>,
-    seen: FxHashSet<usize>,
+    seen: FxHashSet<Identity>,
     found: Vec<Block>,
 }
 

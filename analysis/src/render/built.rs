@@ -4,13 +4,13 @@ use renderlint_parser::ast::Name;
 use rustc_hash::FxHashSet;
 
 use crate::formats::{COMPOSE_VALUE, Format, JSON, URL};
-use crate::value::{Kind, Piece, Shape, Value};
+use crate::value::{Identity, Kind, Piece, Shape, Value};
 
 #[derive(Default)]
 pub(crate) struct Built {
     /// Each holds a secret, and comes with the format that it is read in.
     pub strings: Vec<(Value, &'static Format)>,
-    seen: FxHashSet<usize>,
+    seen: FxHashSet<Identity>,
 }
 
 impl Built {

@@ -31,7 +31,7 @@ pub(super) fn secret(unit: &Tracker<'_>, site: &Site) -> Option<SecretUse> {
             && facts.silenced_by == Heuristics::default()
             && !facts.name.as_deref().is_some_and(is_plain)
     };
-    let at = site.output.subject().facts().used_at.or(site.at)?;
+    let at = site.output.subject().used_at().or(site.at)?;
     let whole = [Piece::operand(site.output.clone(), Spot::at(at))];
     let pieces = if let Shape::Text(text) = site.output.shape() { &text.pieces[..] } else { &whole };
     let hole: &Rc<Hole> = Piece::holes(pieces).filter(|hole| may_be_secret(&hole.value)).last()?;

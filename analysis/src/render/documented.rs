@@ -11,7 +11,7 @@ use crate::evidence::names;
 use crate::examples::{Example, Examples, Path, walk};
 use crate::site::{Documentation, Manual};
 use crate::tracker::{Tracker, parsed_yaml};
-use crate::value::{Alphabet, Facts, Kind, Shape, Standing, Value, representatives};
+use crate::value::{Alphabet, Kind, Shape, Standing, Value, representatives};
 use crate::{File, FileId, Location, Span, limits};
 
 pub(crate) struct Documented<'d> {
@@ -174,6 +174,6 @@ impl<'d> Documented<'d> {
             _ => return None,
         };
         let origin = Some(Location { file, span: example.span });
-        Some(Value::new(shape, Facts { origin, standing: Standing::Supposed, ..own.facts().clone() }))
+        Some(own.reshaped(shape).with(|facts| (facts.origin, facts.standing) = (origin, Standing::Supposed)))
     }
 }

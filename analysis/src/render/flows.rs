@@ -10,7 +10,7 @@ use crate::Location;
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Heuristic, names};
 use crate::limits::Limit;
-use crate::value::{Condition, Hole, Piece, Read, Reads, Secret, Shape, Source, Spot, Standing, Value};
+use crate::value::{Condition, Hole, Identity, Piece, Read, Reads, Secret, Shape, Source, Spot, Standing, Value};
 
 #[derive(Default)]
 pub(crate) struct Flows {
@@ -24,7 +24,7 @@ pub(crate) struct Flows {
     /// The limits that left out a part of what is written, each with the hole, loop or condition.
     pub limits: Vec<(&'static Limit, Location)>,
     has_secrets: bool,
-    seen: FxHashSet<usize>,
+    seen: FxHashSet<Identity>,
 }
 
 #[derive(Clone)]
@@ -202,8 +202,8 @@ fn before_secret(value: &Value) -> Option<&SmolStr> {
 }
 
 fn place_of(value: &Value) -> Option<Location> {
-    let mut known = [value.subject()].into_iter().chain(value.secret_part()).map(Value::facts);
-    known.find_map(|it| it.used_at.or(it.origin)).or_else(|| Some(value.all_reads().iter().next()?.spot.at))
+    let mut known = [value.subject()].into_iter().chain(value.secret_part());
+    known.find_map(|it| it.used_at().or(it.facts().origin)).or_else(|| Some(value.all_reads().iter().next()?.spot.at))
 }
 
 /// Whether an arm is one setting that tells where a secret is kept.

@@ -191,9 +191,10 @@ impl<'r> Render<'r> {
             }
             _ => None,
         };
-        let facts = part.as_ref().unwrap_or(value).subject().facts();
-        let written = facts
-            .used_at
+        let subject = part.as_ref().unwrap_or(value).subject();
+        let facts = subject.facts();
+        let written = subject
+            .used_at()
             .map(|at| self.source(at))
             .filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['\n', '(', '{', '`']))
             // A call without parentheses may have a secret among its arguments.

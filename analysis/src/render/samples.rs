@@ -12,7 +12,7 @@ use crate::evidence::Evidence;
 use crate::evidence::names::Meaning;
 use crate::formats::FieldType;
 use crate::limits::Limit;
-use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value, representatives};
+use crate::value::{Alphabet, Identity, Kind, Piece, Shape, Standing, Value, representatives};
 use crate::{Settings, limits};
 
 #[derive(Clone)]
@@ -43,7 +43,7 @@ pub(crate) struct Sampler<'s> {
     held: usize,
     kept: usize,
     /// A recursive macro shares one text among many. Each is kept from its second visit on.
-    texts: FxHashMap<(usize, bool), Option<Texts>>,
+    texts: FxHashMap<(Identity, bool), Option<Texts>>,
     /// A limit that has left out samples.
     pub past: Option<&'static Limit>,
 }

@@ -50,10 +50,9 @@ fn finding(render: &Render<'_>, used: &ReadUse) -> Option<Finding> {
         ),
     };
     let level = if used.dormant || standing > Standing::Data { Level::Warning } else { Level::Error };
-    let number = Value::unknown(Kind::Number).with(|facts| {
-        facts.name = (!read.what.is_empty()).then(|| read.what.clone());
-        facts.used_at = matches!(misprint, Misprint::Verb(_)).then_some(read.spot.at);
-    });
+    let number = Value::unknown(Kind::Number)
+        .with(|facts| facts.name = (!read.what.is_empty()).then(|| read.what.clone()))
+        .used(matches!(misprint, Misprint::Verb(_)).then_some(read.spot.at));
     let rule = if misprint == Misprint::Switch { &STRING_RETYPED } else { &NUMBER_NOTATION };
     let subject = render.name_of(&number);
     let mut finding = Finding::about(rule, level, read.spot.at, subject.says(predicate));

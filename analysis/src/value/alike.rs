@@ -87,11 +87,11 @@ impl Value {
         }
         let secret = facts.secret.as_ref().map(|secret| (secret.why, std::mem::discriminant(&secret.mark)));
         let shape = self
-            .0
+            .node
             .behaviour
             .get()
             .unwrap_or_else(|| (self.behaviour_of_shape() as u32).try_into().unwrap_or(std::num::NonZeroU32::MIN));
-        self.0.behaviour.set(Some(shape));
+        self.node.behaviour.set(Some(shape));
         // Each digit of a mode says who can read a file.
         let is_mode = facts.name.as_ref().is_some_and(|name| name.ends_with("mode"));
         let mode = is_mode.then(|| self.constant());
@@ -120,7 +120,7 @@ impl Value {
             Shape::List(list) if depth > 0 => set_of(list.items.iter().map(inner)),
             Shape::Map(map) if depth > 0 => set_of(map.entries.iter().map(|(key, part)| hash((key, inner(part))))),
             Shape::OneOf(values) => set_of(values.iter().map(|value| value.words_within(depth))),
-            Shape::List(_) | Shape::Map(_) => self.identity() as u64,
+            Shape::List(_) | Shape::Map(_) => hash(self.identity()),
             _ => hash(self.constant()),
         }
     }

@@ -83,7 +83,8 @@ impl Assumptions {
     /// Makes a condition true or false, and keeps all that was required before. If it cannot, nothing changes.
     pub fn require(&mut self, condition: &Condition, holds: bool) -> bool {
         // The search would try every way to the parts before the one that is ruled out.
-        self.decide(condition) != Some(!holds) && self.solve(&mut vec![(condition, holds)], &mut { limits::SOLVER_STEPS })
+        self.decide(condition) != Some(!holds)
+            && self.solve(&mut vec![(condition, holds)], &mut { limits::SOLVER_STEPS })
     }
 
     /// For `undo`.

@@ -154,7 +154,7 @@ impl Basis {
 
 impl Value {
     pub fn basis(&self) -> Option<&Basis> {
-        self.0.basis.as_ref()
+        self.node.basis.as_ref()
     }
 
     /// The setting that this value is.
@@ -187,12 +187,12 @@ impl Value {
 
     /// For another view of the same data, such as what a condition leaves of it.
     pub fn based_like(self, other: &Self) -> Self {
-        self.based_on(other.0.basis.clone())
+        self.based_on(other.node.basis.clone())
     }
 
     pub(super) fn based_on(mut self, basis: Option<Basis>) -> Self {
         if self.basis().map(Basis::identity) != basis.as_ref().map(Basis::identity) {
-            Rc::make_mut(&mut self.0).basis = basis;
+            self.own_node().basis = basis;
         }
         self
     }

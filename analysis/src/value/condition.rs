@@ -96,7 +96,9 @@ impl Ask {
                 (is_held || !texts.contains(&None)).then_some(is_held)
             }
             (_, Shape::List(_) | Shape::Map(_)) => Some(false),
-            (Self::On, _) => text().map(|text| ["true", "yes", "on", "1"].iter().any(|it| text.eq_ignore_ascii_case(it))),
+            (Self::On, _) => {
+                text().map(|text| ["true", "yes", "on", "1"].iter().any(|it| text.eq_ignore_ascii_case(it)))
+            }
             (Self::Equals(wanted), _) => {
                 let text = Some(text()?);
                 Some(wanted.alternatives().iter().any(|wanted| wanted.scalar_text() == text))

@@ -15,8 +15,6 @@ use crate::{Edit, FileId, Location, limits};
 pub(crate) struct Facts {
     /// The variable or key that last gave the value.
     pub name: Option<Name>,
-    /// The expression that last named it, such as `db.password`.
-    pub used_at: Option<Location>,
     /// Where the data is written.
     pub origin: Option<Location>,
     pub standing: Standing,

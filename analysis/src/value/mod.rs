@@ -21,6 +21,7 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use access::Fields;
 pub(crate) use access::Items;
 pub(crate) use alike::representatives;
 pub(crate) use assumptions::Assumptions;
@@ -44,7 +45,14 @@ use crate::{FileId, Location};
 
 /// Immutable, and cheap to clone.
 #[derive(Clone, Debug)]
-pub(crate) struct Value(Rc<Node>);
+pub(crate) struct Value {
+    node: Rc<Node>,
+    /// It differs with each read, so it lies outside the node, which all reads share.
+    used_at: Option<Location>,
+}
+
+/// See `Value::identity`.
+pub(crate) type Identity = (usize, Option<Location>);
 
 #[derive(Clone, Debug)]
 struct Node {
@@ -55,6 +63,7 @@ struct Node {
     inside: Summary,
     /// Of the shape alone, once it has been asked for.
     behaviour: Cell<Option<NonZeroU32>>,
+    fields: Fields,
 }
 
 #[derive(Clone, Debug)]
@@ -137,7 +146,8 @@ impl Value {
         if inside.is_too_deep() {
             return Self::past(limits::VALUE_DEPTH);
         }
-        Self(Rc::new(Node { shape, facts, basis: None, inside, behaviour: Cell::new(None) }))
+        let node = Node { shape, facts, basis: None, inside, behaviour: Cell::new(None), fields: Fields::default() };
+        Self { node: Rc::new(node), used_at: None }
     }
 
     /// Stands for what a limit left out. The limit is reported where this reaches an output.
@@ -189,12 +199,12 @@ impl Value {
     }
 
     pub fn shape(&self) -> &Shape {
-        &self.0.shape
+        &self.node.shape
     }
 
     /// Empty for a `OneOf`: see `alternatives`.
     pub fn facts(&self) -> &Facts {
-        &self.0.facts
+        &self.node.facts
     }
 
     /// Each thing that the value can be: itself, unless it is a `OneOf`.
@@ -226,15 +236,38 @@ impl Value {
     }
 
     fn change(&mut self, change: &dyn Fn(&mut Facts)) {
-        let node = Rc::make_mut(&mut self.0);
+        let node = self.own_node();
         let Shape::OneOf(values) = &mut node.shape else { return change(&mut node.facts) };
         Rc::make_mut(values).iter_mut().for_each(|value| value.change(change));
         (node.inside, node.behaviour) = (Summary::of(&node.shape), Cell::new(None));
     }
 
+    fn own_node(&mut self) -> &mut Node {
+        let node = Rc::make_mut(&mut self.node);
+        node.fields = Fields::default();
+        node
+    }
+
+    /// The expression that last named it, such as `db.password`. `None` for a `OneOf`, as with `facts`.
+    pub fn used_at(&self) -> Option<Location> {
+        self.used_at
+    }
+
+    /// Sets `used_at` on each alternative.
+    pub fn used(mut self, at: Option<Location>) -> Self {
+        if !matches!(self.shape(), Shape::OneOf(_)) {
+            self.used_at = at;
+        } else if self.alternatives().iter().any(|value| value.used_at != at)
+            && let Shape::OneOf(values) = &mut self.own_node().shape
+        {
+            Rc::make_mut(values).iter_mut().for_each(|value| value.used_at = at);
+        }
+        self
+    }
+
     /// Another shape with the same facts.
     pub fn reshaped(&self, shape: Shape) -> Self {
-        Self::new(shape, self.facts().clone())
+        Self { used_at: self.used_at, ..Self::new(shape, self.facts().clone()) }
     }
 
     pub fn defined_at(self, at: Location) -> Self {
@@ -284,17 +317,18 @@ impl Value {
 
     /// Whether both are the very same value. With `identity`, it serves as a cache key.
     pub fn is(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
+        Rc::ptr_eq(&self.node, &other.node) && self.used_at == other.used_at
     }
 
     /// Equal for values that share one list, map, text or escape, whatever their own facts.
-    pub fn identity(&self) -> usize {
-        match self.shape() {
+    pub fn identity(&self) -> Identity {
+        let shared = match self.shape() {
             Shape::List(list) => Rc::as_ptr(list).addr(),
             Shape::Map(map) => Rc::as_ptr(map).addr(),
             Shape::Text(text) => Rc::as_ptr(text).addr(),
             Shape::Escaped(escaped) => Rc::as_ptr(escaped).addr(),
-            _ => Rc::as_ptr(&self.0).addr(),
-        }
+            _ => return (Rc::as_ptr(&self.node).addr(), self.used_at),
+        };
+        (shared, None)
     }
 }

@@ -19,8 +19,7 @@ impl Value {
     /// The value as reached by `name`, in the expression at `used_at`.
     pub fn named(self, name: &Name, used_at: Option<Location>, policy: &Policy) -> Self {
         if self.alternatives().iter().all(|value| value.facts().name.as_ref() == Some(name) && !value.became_blank()) {
-            let is_new = used_at.is_some() && self.alternatives().iter().any(|value| value.facts().used_at != used_at);
-            return if is_new { self.with(|facts| facts.used_at = used_at) } else { self };
+            return if used_at.is_some() { self.used(used_at) } else { self };
         }
         let said = policy.judge(name);
         // `signing_key = key.fingerprint` names a key, and holds none.
@@ -31,7 +30,7 @@ impl Value {
             && is_identity()
             && policy.uses(Heuristic::PlainField)
         {
-            return self.with(|facts| facts.used_at = used_at).silenced_by(Heuristic::PlainField);
+            return self.used(used_at).silenced_by(Heuristic::PlainField);
         }
         let value = self.with(|facts| {
             // A secret keeps the name that tells what it is, in a loop or a macro too.
@@ -39,8 +38,8 @@ impl Value {
             if !is_told || said.meaning != Meaning::Nothing {
                 facts.name = Some(name.clone());
             }
-            facts.used_at = used_at;
         });
+        let value = value.used(used_at);
         let (meaning, all) = (said.meaning, value.alternatives());
         let value = match meaning {
             Meaning::Nothing if all.iter().any(Self::is_only_marked) && policy.is_surely_plain_field(name) => {
@@ -232,7 +231,7 @@ impl Value {
                 facts.meaning = meaning;
                 let is_never_set = is_nothing && facts.standing == Standing::Fixed;
                 if !is_secret_already && !is_never_set {
-                    facts.secret = Some(Secret::new(why, facts.origin.or(facts.used_at)));
+                    facts.secret = Some(Secret::new(why, facts.origin.or(value.used_at)));
                     facts.silenced_by = Heuristics::default();
                 }
                 if meaning == Meaning::SecretHash && facts.alphabet == Alphabet::Unknown {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Alphabet, Facts, Kind, Misprint, Piece, Read, Reads, Shape, Source, Standing, Value};
+use super::{Alphabet, Facts, Identity, Kind, Misprint, Piece, Read, Reads, Shape, Source, Standing, Value};
 use crate::limits;
 
 /// Kept on each value, so that a walk enters only the parts that matter.
@@ -22,7 +22,7 @@ impl Summary {
             Part::Value(value) => {
                 summary.secret |= value.has_secret();
                 summary.reads |= value.has_reads();
-                summary.depth = summary.depth.max(value.0.inside.depth + depth);
+                summary.depth = summary.depth.max(value.node.inside.depth + depth);
             }
             Part::Reads(reads) => summary.reads |= !reads.is_empty(),
         });
@@ -76,11 +76,11 @@ fn visit_pieces<'v>(pieces: &'v [Piece], depth: u16, visit: &mut impl FnMut(Part
 
 impl Value {
     pub fn has_secret(&self) -> bool {
-        self.0.inside.secret || self.facts().secret.is_some()
+        self.node.inside.secret || self.facts().secret.is_some()
     }
 
     pub fn has_reads(&self) -> bool {
-        self.0.inside.reads || !self.facts().reads.is_empty()
+        self.node.inside.reads || !self.facts().reads.is_empty()
     }
 
     /// Shows `visit` the value and then its parts, in order. It answers whether to go inside.
@@ -98,7 +98,7 @@ impl Value {
     /// How many levels of lists and maps it is known to have.
     pub fn nesting(&self) -> usize {
         let collections = self.alternatives().iter().filter(|value| matches!(value.kind(), Kind::List | Kind::Map));
-        collections.map(|value| usize::from(value.0.inside.depth)).max().unwrap_or(0)
+        collections.map(|value| usize::from(value.node.inside.depth)).max().unwrap_or(0)
     }
 
     /// The first part that is itself a secret.
@@ -107,7 +107,7 @@ impl Value {
             return Some(self);
         }
         let mut first = None;
-        if self.0.inside.secret {
+        if self.node.inside.secret {
             visit_parts(self.shape(), 0, &mut |part, _| first = first.or(part.value().filter(|it| it.has_secret())));
         }
         first?.secret_part()
@@ -131,12 +131,12 @@ impl Value {
         reads
     }
 
-    fn collect_reads(&self, weakest: Standing, reads: &mut Reads, seen: &mut FxHashSet<usize>) {
+    fn collect_reads(&self, weakest: Standing, reads: &mut Reads, seen: &mut FxHashSet<Identity>) {
         if self.facts().standing == Standing::Supposed && weakest < Standing::Supposed {
             return;
         }
         reads.extend(&self.facts().reads);
-        if self.0.inside.reads && seen.insert(self.identity()) {
+        if self.node.inside.reads && seen.insert(self.identity()) {
             visit_parts(self.shape(), 0, &mut |part, _| match part {
                 Part::Value(value) => value.collect_reads(weakest, reads, seen),
                 Part::Reads(more) => reads.extend(more),
@@ -175,22 +175,24 @@ impl Value {
     /// An unknown value computed from `inputs`. It keeps their reads, and their secrecy unless it is a number or a
     /// boolean. Its alphabet is `Opaque`.
     pub fn derived<'v>(kind: Kind, inputs: impl IntoIterator<Item = &'v Self>) -> Self {
-        Self::new(Shape::Unknown(kind), Self::derived_facts(kind, inputs))
+        Self::derived_as(Shape::Unknown(kind), inputs)
     }
 
-    pub fn derived_facts<'v>(kind: Kind, inputs: impl IntoIterator<Item = &'v Self>) -> Facts {
-        let mut facts = Facts { alphabet: Alphabet::Opaque, ..Facts::default() };
+    /// The same where its shape is known.
+    pub fn derived_as<'v>(shape: Shape, inputs: impl IntoIterator<Item = &'v Self>) -> Self {
+        let (mut facts, mut used_at) = (Facts { alphabet: Alphabet::Opaque, ..Facts::default() }, None);
         for input in inputs {
             facts.reads.extend(&input.all_reads());
             facts.standing = facts.standing.max(input.standing());
-            let secret = input.secret_part().filter(|_| !matches!(kind, Kind::Bool | Kind::Number));
-            let source = secret.unwrap_or_else(|| input.subject()).facts();
+            let secret = input.secret_part().filter(|_| !matches!(shape.kind(), Kind::Bool | Kind::Number));
+            let source = secret.unwrap_or_else(|| input.subject());
             if facts.secret.is_none() && (secret.is_some() || facts.name.is_none()) {
-                (facts.name, facts.used_at, facts.origin) = (source.name.clone(), source.used_at, source.origin);
+                (facts.name, facts.origin, used_at) =
+                    (source.facts().name.clone(), source.facts().origin, source.used_at);
                 facts.secret = secret.and_then(|secret| secret.facts().secret.clone());
             }
         }
-        facts
+        Self::new(shape, facts).used(used_at)
     }
 
     /// The first alternative, without its escapes.

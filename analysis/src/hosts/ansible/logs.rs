@@ -99,7 +99,7 @@ impl Context<'_> {
                 let Stmt::Emit { expr, .. } = statement else { return None };
                 let at = Location { file: given.datum.file, span: required_field(expr, variable)?.span };
                 let value = self.evaluate(&given);
-                Some(operand(value.secret_part().filter(|secret| secret.facts().used_at == Some(at))?, at))
+                Some(operand(value.secret_part().filter(|secret| secret.used_at() == Some(at))?, at))
             })
         })
     }

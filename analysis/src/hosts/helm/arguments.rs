@@ -57,7 +57,7 @@ fn check_nil(interpreter: &Interpreter<'_>, call: &Call) {
         let Some(path) = value.setting().filter(|_| todays(value).all(Value::is_unset)) else { continue };
         let (Some(name), at) = (path.name(), call.spot_of(position).at) else { continue };
         // Through a pipe, parentheses or a variable, nil becomes an empty map.
-        let is_field = value.facts().used_at == Some(at) && value.facts().name.as_ref() == Some(name);
+        let is_field = value.used_at() == Some(at) && value.facts().name.as_ref() == Some(name);
         if wants_map && !(is_field && at.span.start > call.spot.at.span.start) {
             continue;
         }

@@ -10,7 +10,7 @@ use crate::engine::{Engine, MapItem, Notation, Row, Table, row};
 use crate::interpreter::{Call, Interpreter};
 use crate::libraries::go::{self, Arguments, GoFixSyntax};
 use crate::libraries::operations::data;
-use crate::value::{Alphabet, Ask, Kind, Misprint, Read, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Ask, Identity, Kind, Misprint, Read, Shape, Source, Standing, Value};
 
 pub(super) static ENGINE: Engine = Engine {
     host: "helm",
@@ -63,7 +63,7 @@ fn to_toml(_: &mut Interpreter<'_>, call: &Call) -> Value {
 }
 
 /// The first number in the data that is written as an integer and held as a float.
-fn whole_float<'v>(data: &'v Value, seen: &mut FxHashSet<usize>) -> Option<&'v Value> {
+fn whole_float<'v>(data: &'v Value, seen: &mut FxHashSet<Identity>) -> Option<&'v Value> {
     data.alternatives().iter().find_map(|value| match value.shape() {
         _ if value.facts().standing == Standing::Vague || !seen.insert(value.identity()) => None,
         Shape::List(list) => list.items.iter().find_map(|item| whole_float(item, seen)),

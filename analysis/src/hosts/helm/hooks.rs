@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::layout::document::{Node, read_yaml};
 use crate::tracker::Tracker;
-use crate::value::{Piece, Shape, Value};
+use crate::value::{Identity, Piece, Shape, Value};
 
 const JOB: &str = "Job";
 const HOOK: &str = "helm.sh/hook";
@@ -17,7 +17,7 @@ fn is_telling(text: &str) -> bool {
 }
 
 /// Saves reading back a manifest that can write neither word, which costs about as much as judging it.
-fn may_be_one_off(value: &Value, seen: &mut FxHashSet<usize>) -> bool {
+fn may_be_one_off(value: &Value, seen: &mut FxHashSet<Identity>) -> bool {
     seen.insert(value.identity())
         && match value.shape() {
             Shape::Str(text) => is_telling(text),
@@ -29,7 +29,7 @@ fn may_be_one_off(value: &Value, seen: &mut FxHashSet<usize>) -> bool {
         }
 }
 
-fn may_write(pieces: &[Piece], seen: &mut FxHashSet<usize>) -> bool {
+fn may_write(pieces: &[Piece], seen: &mut FxHashSet<Identity>) -> bool {
     pieces.iter().any(|piece| match piece {
         Piece::Literal(text, _) => is_telling(text),
         Piece::Hole(hole) => may_be_one_off(&hole.value, seen),

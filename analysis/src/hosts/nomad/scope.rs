@@ -106,7 +106,7 @@ impl Scope for InPack<'_> {
                     }
                     let step = |whole, key: &str| interpreter.field(&whole, &key.into(), call.spot);
                     // Messages then give the variable's name, not the call.
-                    written.split('.').fold(dot.field(OWN), step).with(|facts| facts.used_at = None)
+                    written.split('.').fold(dot.field(OWN), step).used(None)
                 }
                 None => Value::unknown(Kind::Any),
             }),

@@ -44,7 +44,8 @@ pub(super) fn field(handle: &str, key: Option<&str>, spot: Spot) -> Value {
 fn at_path(path: &str, spot: Spot) -> Option<Value> {
     let leads_to = |listed: &&str| {
         let mut steps = listed.split('.');
-        listed.as_bytes().first() == path.as_bytes().first() && path.split('.').all(|step| steps.next().is_some_and(|own| own == step || own == "*"))
+        listed.as_bytes().first() == path.as_bytes().first()
+            && path.split('.').all(|step| steps.next().is_some_and(|own| own == step || own == "*"))
     };
     let (listed, fact) = TABLES.facts.0.iter().find_map(|fact| Some((fact.names.iter().find(leads_to)?, fact)))?;
     let is_tree = listed.split('.').count() > path.split('.').count();

@@ -16,12 +16,12 @@ use crate::Related;
 use crate::formats::SHELL;
 use crate::resources::{commands, texts};
 use crate::site::{Diff, Sink, Site, Step};
-use crate::value::{Condition, Kind, Shape, Spot, Value};
+use crate::value::{Condition, Identity, Kind, Shape, Spot, Value};
 
 /// The templates' outputs, and which of them some site holds.
 struct Outputs {
     all: Vec<Rendered>,
-    by_identity: FxHashMap<usize, usize>,
+    by_identity: FxHashMap<Identity, usize>,
     placed: FxHashSet<usize>,
 }
 

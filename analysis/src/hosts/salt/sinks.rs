@@ -199,7 +199,7 @@ impl StateRender<'_> {
             {
                 vec![Piece::Literal(text.clone(), state.at)]
             }
-            _ => vec![Piece::operand(value.clone(), Spot::at(value.subject().facts().used_at.unwrap_or(state.at)))],
+            _ => vec![Piece::operand(value.clone(), Spot::at(value.subject().used_at().unwrap_or(state.at)))],
         };
         let newline = || Piece::Literal("\n".into(), state.at);
         let pieces = match value.shape() {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::run::{Instance, RootPlan};
 use crate::escape::Escape;
 use crate::formats::Format;
-use crate::value::{Condition, Kind, Mark, Piece, Shape, Spot, Standing, Value};
+use crate::value::{Condition, Identity, Kind, Mark, Piece, Shape, Spot, Standing, Value};
 use crate::{FileId, Location};
 
 pub(super) struct Document {
@@ -39,9 +39,9 @@ impl Document {
 #[derive(Default)]
 pub(super) struct Documents {
     pub all: RefCell<Vec<Rc<Document>>>,
-    known: RefCell<FxHashMap<usize, Rc<Document>>>,
+    known: RefCell<FxHashMap<Identity, Rc<Document>>>,
     /// An encoding or an archive, with the texts inside it.
-    carriers: RefCell<FxHashMap<usize, (Value, Vec<Value>)>>,
+    carriers: RefCell<FxHashMap<Identity, (Value, Vec<Value>)>>,
     /// The templates that are being rendered.
     pub active: RefCell<Vec<FileId>>,
     /// Blocks whose secrets may be marked without our seeing it: by a provider, or before they were decoded.

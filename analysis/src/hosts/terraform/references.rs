@@ -11,11 +11,11 @@ use crate::hosts::names::{Mentions, beside_twin, missing_file};
 use crate::interpreter::{FieldRead, Interpreter, Scope};
 use crate::paths::{self, below, parent};
 use crate::tracker::{BadName, Fault, NameKind, Program};
-use crate::value::{Shape, Standing, Value};
+use crate::value::{Identity, Shape, Standing, Value};
 
 /// The objects whose type lists their fields, by `Value::identity`.
 #[derive(Default)]
-pub(super) struct Closed(RefCell<FxHashMap<usize, Value>>);
+pub(super) struct Closed(RefCell<FxHashMap<Identity, Value>>);
 
 impl Closed {
     pub fn add(&self, object: &Value) {

@@ -83,8 +83,8 @@ pub(crate) fn joined(list: &Sequence, separator: Option<&Value>, call: &Call) ->
     }
     pieces.retain(|piece| !matches!(piece, Piece::Literal(text, _) if text.is_empty()));
     let standing = separator.map_or(Standing::Fixed, Value::standing).min(Standing::Data);
-    list.stamp(Value::concat(pieces)).weakened(standing).with(|facts| {
-        (facts.name, facts.used_at, facts.origin) = (list.facts.name.clone(), list.facts.used_at, list.facts.origin);
+    list.stamp(Value::concat(pieces)).weakened(standing).used(list.used_at).with(|facts| {
+        (facts.name, facts.origin) = (list.facts.name.clone(), list.facts.origin);
         facts.has_commas = separator.and_then(plain_constant).is_some_and(|it| it.trim() == ",");
     })
 }
@@ -111,7 +111,7 @@ pub(crate) fn selected(
         (!kept.is_empty()).then(|| (Value::one_of(kept), is_sure))
     };
     let rest = list.rest.as_ref().and_then(&mut judge).map(|(rest, _)| rest);
-    let mut kept = Sequence { items: Vec::new(), rest, facts: list.facts };
+    let mut kept = Sequence { items: Vec::new(), rest, ..list };
     for (item, is_sure) in list.items.iter().filter_map(judge) {
         if is_sure { kept.push(item) } else { kept.push_unsure(item) }
     }
@@ -173,7 +173,7 @@ impl Flatten {
     }
 
     pub fn apply(&self, interpreter: &Interpreter<'_>, call: &Call, list: Sequence) -> Sequence {
-        let mut flat = Sequence { facts: list.facts, ..Sequence::default() };
+        let mut flat = list.emptied();
         list.items.iter().for_each(|item| self.add(interpreter, call, item, &mut flat));
         if let Some(rest) = list.rest {
             let mut more = Sequence::default();
@@ -208,7 +208,7 @@ pub(crate) fn flatten(interpreter: &Interpreter<'_>, call: &Call, drops_null: bo
 
 fn tuples(lists: &[Sequence]) -> Sequence {
     let mut tuples = Sequence::default();
-    lists.iter().for_each(|list| tuples.append(Sequence { facts: list.facts.clone(), ..Sequence::default() }));
+    lists.iter().for_each(|list| tuples.append(list.emptied()));
     tuples
 }
 
@@ -284,7 +284,7 @@ pub(crate) fn subelements(interpreter: &mut Interpreter<'_>, call: &Call) -> Val
     let Some(path) = call.argument(1, "subelements") else { return call.derived(Kind::List) };
     call.subject().each(|subject| {
         let parents = Sequence::values(interpreter, call, subject);
-        let mut pairs = Sequence { facts: parents.facts.clone(), ..Sequence::default() };
+        let mut pairs = parents.emptied();
         for (index, parent) in parents.all().enumerate() {
             let children = attribute(interpreter, call, parent, path);
             let more =

@@ -131,7 +131,7 @@ pub(crate) fn to_boolean(value: &Value, words: &[&str]) -> Value {
         };
         computed(holds.map_or(Shape::Unknown(Kind::Bool), Shape::Bool), &value)
     });
-    match value.subject().facts().used_at {
+    match value.subject().used_at() {
         Some(at) => boolean.derived_by(|| Derivation::Answer { subject: value.clone(), ask: Ask::On, holds: true, at }),
         None => boolean.derived_by(|| Derivation::Conversion(value.clone())),
     }

@@ -132,7 +132,7 @@ impl Merge {
         whole.facts.standing = whole.facts.standing.min(Standing::Data);
         let mut map = Map::new(known.into_iter().map(|(key, (value, _))| (key, value)).collect(), whole.rest);
         map.sources = sources;
-        Value::new(Shape::Map(Rc::new(map)), whole.facts)
+        Value::new(Shape::Map(Rc::new(map)), whole.facts).used(whole.used_at)
     }
 }
 

@@ -24,12 +24,11 @@ pub(crate) use sequence::Sequence;
 use smol_str::SmolStr;
 
 use crate::interpreter::Call;
-use crate::value::{Alphabet, Facts, Kind, Shape, Standing, Value};
+use crate::value::{Alphabet, Kind, Shape, Standing, Value};
 
 /// A value of this shape that comes from `input`, and has its name, standing and reads.
 fn computed(shape: Shape, input: &Value) -> Value {
-    let facts = Facts { alphabet: Alphabet::Unknown, ..Value::derived_facts(shape.kind(), [input]) };
-    Value::new(shape, facts)
+    Value::derived_as(shape, [input]).with(|facts| facts.alphabet = Alphabet::Unknown)
 }
 
 /// The constant that a value is, if nothing would be lost or leaked by using it in the value's place.

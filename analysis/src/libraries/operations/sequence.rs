@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::text;
+use crate::Location;
 use crate::engine::MapItem;
 use crate::interpreter::{Call, Interpreter};
 use crate::limits;
@@ -15,16 +16,22 @@ pub(crate) struct Sequence {
     pub rest: Option<Value>,
     /// The collection's name, standing and reads.
     pub facts: Facts,
+    pub used_at: Option<Location>,
 }
 
 impl Sequence {
     /// No items, and the facts of a collection as a whole.
     pub fn like(value: &Value) -> Self {
-        let Facts { name, used_at, origin, .. } = value.subject().facts().clone();
-        let mut facts = Facts { name, used_at, origin, ..Facts::default() };
+        let (Facts { name, origin, .. }, used_at) = (value.subject().facts(), value.subject().used_at());
+        let mut facts = Facts { name: name.clone(), origin: *origin, ..Facts::default() };
         value.alternatives().iter().for_each(|value| facts.reads.extend(&value.facts().reads));
         facts.standing = if value.alternatives().len() > 1 { Standing::Data } else { value.standing() };
-        Self { facts, ..Self::default() }
+        Self { facts, used_at, ..Self::default() }
+    }
+
+    /// Without its items.
+    pub fn emptied(&self) -> Self {
+        Self { facts: self.facts.clone(), used_at: self.used_at, ..Self::default() }
     }
 
     /// What a loop would take from any of the value's alternatives. It pays for the items.
@@ -157,6 +164,6 @@ impl Sequence {
     }
 
     pub fn into_value(self) -> Value {
-        Value::new(Shape::List(Rc::new(List { items: self.items, rest: self.rest })), self.facts)
+        Value::new(Shape::List(Rc::new(List { items: self.items, rest: self.rest })), self.facts).used(self.used_at)
     }
 }
