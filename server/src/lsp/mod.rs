@@ -1,6 +1,6 @@
 //! `renderlint lsp`.
 //!
-//! One thread speaks the protocol (`transport`, `backend`) and keeps the open `documents`. Another, the `worker`, owns
+//! One thread speaks the protocol (`renderlint_transport`, `backend`) and keeps the open `documents`. Another, the `worker`, owns
 //! the `workspace`: it brings each project's `session` up to date, publishes diagnostics, and offers their fixes. A third
 //! answers `queries` from the worker's last `view` of a project and the newest text, so that no analysis delays a hover.
 
@@ -18,13 +18,10 @@ mod outbox;
 mod places;
 mod queries;
 mod session;
-mod transport;
 mod view;
 mod watch;
 mod worker;
 mod workspace;
-
-use tower_lsp::LspService;
 
 use crate::{Exit, workers};
 
@@ -37,13 +34,8 @@ pub struct Arguments {
 
 pub fn run() -> Result<Exit, String> {
     let pools = [workers::pool()?, workers::pool()?];
-    let runtime = tokio::runtime::Builder::new_current_thread().build();
-    let runtime = runtime.map_err(|error| format!("cannot start the language server: {error}"))?;
-    let was_shut_down = runtime.block_on(async {
-        let (service, socket) = LspService::new(|client| backend::Backend::new(client, pools));
-        transport::serve(service, socket).await
-    });
-    runtime.shutdown_background();
+    let served = renderlint_transport::serve(Box::new(|client| Box::new(backend::Backend::new(client, pools))));
+    let was_shut_down = served.map_err(|error| format!("cannot start the language server: {error}"))?;
     // The protocol asks for 1 when no `shutdown` came first.
     Ok(if was_shut_down { Exit::Clean } else { Exit::Findings })
 }

@@ -1,6 +1,7 @@
 //! Lets the analysis thread talk to the client, in order and without waiting for it.
 
-use futures::future::BoxFuture;
+use std::pin::Pin;
+
 use tokio::sync::{mpsc, oneshot};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::{Notification, Progress, ShowMessage};
@@ -15,7 +16,7 @@ use crate::output::terminal::visible;
 #[derive(Clone)]
 pub struct Outbox {
     client: Client,
-    queue: mpsc::UnboundedSender<BoxFuture<'static, ()>>,
+    queue: mpsc::UnboundedSender<Pin<Box<dyn Future<Output = ()> + Send>>>,
 }
 
 /// The client shows progress until this is dropped.

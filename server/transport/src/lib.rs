@@ -2,6 +2,9 @@
 //!
 //! tower-lsp's own loop ends at the first malformed message, lets notifications overtake each other, and outlives
 //! `exit` while stdin is open.
+//!
+//! It is a crate of its own because tower-lsp's router, with a decoder for each method, is compiled where it is made.
+//! Here that is done without optimisation, which saves a tenth of a release build.
 
 use std::io::{self, BufRead, Read};
 use std::pin::pin;
@@ -13,7 +16,7 @@ use serde_json::Value;
 use tokio::io::{AsyncWriteExt, Stdout};
 use tokio::sync::mpsc;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
-use tower_lsp::{ClientSocket, LanguageServer, LspService};
+use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
 const LENGTH_HEADER: &str = "content-length:";
@@ -26,8 +29,17 @@ enum Incoming {
     Refused(Response),
 }
 
+type Server = Box<dyn LanguageServer>;
+
 /// Runs until `exit`, or until the client closes a pipe. Tells whether `shutdown` came first.
-pub async fn serve(mut service: LspService<impl LanguageServer>, socket: ClientSocket) -> bool {
+pub fn serve(server: Box<dyn FnOnce(Client) -> Server>) -> io::Result<bool> {
+    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    let was_shut_down = runtime.block_on(async { carry(LspService::new(server)).await });
+    runtime.shutdown_background();
+    Ok(was_shut_down)
+}
+
+async fn carry((mut service, socket): (LspService<Server>, ClientSocket)) -> bool {
     let (mut outgoing, replies) = socket.split();
     let mut replies = pin!(replies);
     let mut incoming = read_stdin();
