@@ -38,6 +38,14 @@ fn scalar(text: &str, style: Style, start: usize, end: usize) -> Node {
     Node { span: Span::new(start, end), tag: None, kind: Kind::Scalar(Scalar { text: text.into(), style }) }
 }
 
+/// The quoted scalar with no escape that a line starts with, and its length as it is written.
+fn quoted(line: &str) -> Option<(&str, Style, usize)> {
+    let quote = line.bytes().next().filter(|byte| matches!(byte, b'"' | b'\''))?;
+    let inside = &line[1..1 + memchr::memchr2(quote, b'\\', &line.as_bytes()[1..])?];
+    let style = if quote == b'"' { Style::Double } else { Style::Single };
+    (line.as_bytes()[inside.len() + 1] == quote).then_some((inside, style, inside.len() + 2))
+}
+
 fn spaces(text: &str) -> usize {
     text.bytes().take_while(|&byte| byte == b' ').count()
 }
@@ -79,12 +87,18 @@ impl<'t> Reader<'t> {
         !self.is_done() && self.column > column
     }
 
-    fn key(&self) -> Option<&'t str> {
-        let rest = &self.text.as_bytes()[self.at..];
+    /// With its length as it is written.
+    fn key(&self) -> Option<(&'t str, Style, usize)> {
+        let rest = &self.text[self.at..];
         let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-        let length = rest.iter().take_while(|byte| is_word(byte) || matches!(byte, b'.' | b'-' | b'/')).count();
-        let is_key = rest.first().is_some_and(is_word) && matches!(rest[length..], [b':', b' ' | b'\n', ..]);
-        (is_key && length < MAX_KEY).then(|| &self.text[self.at..self.at + length])
+        let (text, style, length) = if rest.as_bytes().first().is_some_and(is_word) {
+            let length = rest.bytes().take_while(|byte| is_word(byte) || matches!(byte, b'.' | b'-' | b'/')).count();
+            (&rest[..length], Style::Plain, length)
+        } else {
+            quoted(self.line())?
+        };
+        let is_key = matches!(rest.as_bytes()[length..], [b':', b' ' | b'\n', ..]) && length < MAX_KEY;
+        is_key.then_some((text, style, length))
     }
 
     fn collection(&mut self, depth: usize) -> Option<Node> {
@@ -128,10 +142,10 @@ impl<'t> Reader<'t> {
 
     fn entry(&mut self, depth: usize) -> Option<(Node, Node)> {
         let start = *self;
-        if let Some(name) = self.key() {
-            let key_end = start.at + name.len();
-            let key = scalar(name, Style::Plain, start.at, key_end);
-            self.advance(name.len() + 1);
+        if let Some((name, style, length)) = self.key() {
+            let key_end = start.at + length;
+            let key = scalar(name, style, start.at, key_end);
+            self.advance(length + 1);
             let rest = self.line();
             if rest.is_empty() || rest.starts_with('#') {
                 self.next_content(self.at + rest.len());
@@ -160,25 +174,22 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// A scalar with no escape that ends on its line, under a parent at `column`. The reader moves only past one.
+    /// A scalar with no escape, or an empty collection, that ends on its line, under a parent at `column`. The reader moves only past one.
     fn one_line(&mut self, column: usize) -> Option<Node> {
         let line = self.line();
-        let (text, style, length) = match *line.as_bytes().first()? {
-            quote @ (b'"' | b'\'') => {
-                let inside = &line[1..1 + memchr::memchr2(quote, b'\\', &line.as_bytes()[1..])?];
-                let style = if quote == b'"' { Style::Double } else { Style::Single };
-                (line.as_bytes()[inside.len() + 1] == quote).then_some((inside, style, inside.len() + 2))?
-            }
-            first if first.is_ascii_alphanumeric() || matches!(first, b'/' | b'_' | b'(') => {
-                let bytes = line.as_bytes();
+        let of_scalar =
+            |(text, style, length): (&str, _, _)| (Kind::Scalar(Scalar { text: text.into(), style }), length);
+        let (kind, length) = match line.as_bytes() {
+            [b'"' | b'\'', ..] => of_scalar(quoted(line)?),
+            [b'[', b']', ..] => (Kind::List(Vec::new().into()), 2),
+            [b'{', b'}', ..] => (Kind::Map(Vec::new().into()), 2),
+            bytes @ ([b'/' | b'_' | b'(' | b'$' | b'^' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z', ..]
+            | [b'-', b'-' | b'0'..=b'9' | b'a'..=b'z', ..]) => {
                 let comment = memchr::memchr_iter(b'#', bytes).find(|&at| bytes[at - 1] == b' ');
                 let text = line[..comment.unwrap_or(line.len())].trim_ascii_end();
                 let ends_key = |at: usize| matches!(text.as_bytes().get(at + 1), None | Some(b' '));
-                (!memchr::memchr_iter(b':', text.as_bytes()).any(ends_key)).then_some((
-                    text,
-                    Style::Plain,
-                    text.len(),
-                ))?
+                let has_key = memchr::memchr_iter(b':', text.as_bytes()).any(ends_key);
+                (!has_key).then(|| of_scalar((text, Style::Plain, text.len())))?
             }
             _ => return None,
         };
@@ -186,8 +197,8 @@ impl<'t> Reader<'t> {
         let mut next = *self;
         next.next_content(self.at + line.len());
         let ends_line = spaces(after) == after.len() || (spaces(after) > 0 && after[spaces(after)..].starts_with('#'));
-        let node =
-            (ends_line && !next.is_deeper_than(column)).then(|| scalar(text, style, self.at, self.at + length))?;
+        let span = Span::new(self.at, self.at + length);
+        let node = (ends_line && !next.is_deeper_than(column)).then_some(Node { span, tag: None, kind })?;
         *self = next;
         Some(node)
     }

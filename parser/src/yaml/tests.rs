@@ -171,7 +171,7 @@ proptest! {
 
     #[test]
     fn the_fast_path_agrees_with_the_full_parser(
-        text in r#"(---\n)?((| |  |  |    )(- |- |-|- - )?(a:|b: |c: |"d": |1: |)(|||x|x y|x #c|x#c|a: b|x:|'q'|'it''s'|"q" #c|"a\\n"|"q|\[\]|\[x,|\]|\{a: b\}|[|>][-+]?|&a x|\*a|!t x|#c|é|---) ?\n){1,7}"#,
+        text in r#"(---\n)?((| |  |  |    )(- |- |-|- - )?(a:|b: |c: |"d": |"d":|'e f': |1: |)(|||x|x y|-1|--x|---|-a: b|\$x|\^|\{\}|\[\]:|\{\} #c|x #c|x#c|a: b|x:|'q'|'it''s'|"q" #c|"a\\n"|"q|\[\]|\[x,|\]|\{a: b\}|[|>][-+]?|&a x|\*a|!t x|#c|é|---) ?\n){1,7}"#,
     ) {
         prop_assert_eq!(format!("{:?}", parse(&text)), format!("{:?}", super::parse_in_full(&text)));
     }
