@@ -18,6 +18,7 @@ mod layout;
 mod libraries;
 mod limits;
 mod mask;
+mod memo;
 mod ordered;
 mod paths;
 mod policy;
@@ -40,7 +41,7 @@ pub use content::{Content, Encoding, common_ends};
 pub use evidence::{Heuristic, Heuristics, Strength};
 #[cfg(any(test, feature = "fuzzing"))]
 pub use formats::exercise::{exercise_format, exercise_whole};
-pub use hosts::{HOSTS, Host, host_ids};
+pub use hosts::{HOSTS, Host, host_ids, is_mark};
 pub use limits::{MAX_DEPTH, MAX_FILE_BYTES};
 pub use mask::{ELISION, Mask, ShownEdit, copies, elided, shown_edits};
 pub use policy::{ESCAPE_NAMES, format_ids};

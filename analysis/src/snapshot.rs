@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use renderlint_parser::Span;
-use renderlint_parser::ast::{Expr, Template};
+use renderlint_parser::ast::{Expr, Stmt, Template};
 use renderlint_parser::walk::has_expression;
 use rustc_hash::FxHashMap;
 
@@ -115,9 +115,17 @@ impl File {
 
     /// Whether an expression that covers the span passes the test. The span must be of a template that has been run.
     pub(crate) fn has_code_around(&self, span: Span, test: &dyn Fn(&Expr) -> bool) -> bool {
+        self.has_template(&|body| has_expression(body, &|expr| expr.span.contains(span) && test(expr)))
+    }
+
+    /// The same for any expression of the template that has this tag.
+    pub(crate) fn has_code_beside(&self, tag: Span, test: &dyn Fn(&Expr) -> bool) -> bool {
+        self.has_template(&|body| has_expression(body, &|expr| tag.contains(expr.span)) && has_expression(body, test))
+    }
+
+    fn has_template(&self, test: &dyn Fn(&[Stmt]) -> bool) -> bool {
         let derived = self.derived.read().unwrap_or_else(PoisonError::into_inner);
-        let mut templates = derived.values().filter_map(|value| value.downcast_ref::<Template>());
-        templates.any(|template| has_expression(&template.body, &|expr| expr.span.contains(span) && test(expr)))
+        derived.values().filter_map(|value| value.downcast_ref::<Template>()).any(|template| test(&template.body))
     }
 }
 

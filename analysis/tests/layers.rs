@@ -30,7 +30,7 @@ const LAYERS: &[&[&str]] = &[
     &["archive", "content"],
     &["settings"],
     &["evidence"],
-    &["cache_key", "limits", "ordered", "paths", "tables"],
+    &["cache_key", "limits", "memo", "ordered", "paths", "tables"],
 ];
 
 fn files_below(path: PathBuf) -> Vec<PathBuf> {

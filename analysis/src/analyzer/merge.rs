@@ -6,10 +6,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outcome::Outcome;
+use crate::hosts::only_tries_project;
 use crate::ordered::OrderedMap;
+use crate::paths::ancestors;
 use crate::policy::Policy;
 use crate::suppression::Comments;
-use crate::{FileId, Finding, Fix, Location, Related, Report, Snapshot, TemplateSummary, fix};
+use crate::{Family, FileId, Finding, Fix, Level, Location, Related, Report, Snapshot, TemplateSummary, fix};
 
 /// Closed to others on every common system, unless the project sets their mode.
 const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
@@ -73,6 +75,9 @@ pub(super) fn report(
     });
     let by_cause = merged(found.into_iter().map(|(cause, finding)| (cause, Cow::Borrowed(finding))));
     let mut findings = merged(by_cause.into_iter().map(|finding| (finding.at, Cow::Owned(finding))));
+    if !policy.settings.strict {
+        excuse_trials(&mut findings, snapshot);
+    }
     let usages = all().flat_map(|outcome| &outcome.usages);
     fix::review(&mut findings, snapshot, usages.filter(|tag| !tag.unless_linked.is_some_and(is_linked)));
     findings.extend(comments.unused(&findings).into_iter().filter(is_shown));
@@ -100,6 +105,17 @@ pub(super) fn report(
     templates.sort_unstable_by_key(|template| rank(template.file));
     let unknown_functions = unknown_functions.into_iter().map(|(name, at)| (name.to_owned(), at)).collect();
     Report { findings, templates, inline_templates, unknown_functions, is_partial: only.is_some() }
+}
+
+/// A warning is about other values than today's, and a project's tests and samples are run with no others.
+fn excuse_trials(findings: &mut [Finding], snapshot: &Snapshot) {
+    let mut known = FxHashMap::default();
+    for finding in findings.iter_mut().filter(|it| it.level == Level::Warning && it.rule.family != Family::Syntax) {
+        let is_trial = |directory| *known.entry(directory).or_insert_with(|| only_tries_project(snapshot, directory));
+        if ancestors(snapshot.file(finding.at.file).path()).any(is_trial) {
+            finding.level = Level::Note;
+        }
+    }
 }
 
 fn private_directories<'a>(project: &[&'a Outcome], policy: &'a Policy) -> FxHashSet<&'a str> {

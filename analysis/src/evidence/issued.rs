@@ -10,8 +10,10 @@ pub(crate) fn is_named_so(name: &str) -> bool {
     let mut words = words(name);
     words.pop_if(|last| Class::Qualifier.has(last));
     let (last, before) = (words.pop().unwrap_or_default(), words.pop().unwrap_or_default());
+    let is_glued = |owner: &str| !owner.is_empty() && !Class::TypedKey.has(owner) && !Class::PrivateKey.has(last);
     let is = |word: &str| last.eq_ignore_ascii_case(word);
     Class::Token.has(last)
+        || last.to_ascii_lowercase().strip_suffix("key").is_some_and(is_glued)
         || is("secret") && Class::Issued.has(before)
         || is("key") && !before.is_empty() && !Class::TypedKey.has(before)
 }
@@ -57,8 +59,8 @@ mod tests {
     fn the_end_of_a_name_tells_what_is_issued() {
         let table = [
             (true, "GITHUB_TOKEN aws_secret_access_key NEW_RELIC_LICENSE_KEY app.slackBotToken token"),
-            (true, "api_key apikey anyone_api_secret enrol_token_value consumer_secret tgc.signing.key"),
-            (false, "github_password token_password secret_key client_secret github_api key"),
+            (true, "api_key apikey vpn_authkey anyone_api_secret enrol_token_value consumer_secret tgc.signing.key"),
+            (false, "github_password token_password secret_key secretkey privkey client_secret github_api key"),
         ];
         for (is_issued, names) in table {
             names.split(' ').for_each(|name| assert_eq!(super::is_named_so(name), is_issued, "{name}"));

@@ -102,7 +102,7 @@ kinds! {
     ApiSchema: Declared, "Kubernetes' API says so";
 
     // That no user supplies a name which nothing defines.
-    TwinName: Inferred by TwinName, "the project has a name that is nearly the same";
+    TwinName: Guessed by TwinName, "the project has a name that is nearly the same";
     UnusedName: Inferred by UnusedName, "the loop or guard around it is about another name, which it does not use";
     OnlyUnknownName: Inferred by OnlyUnknownName, "the project defines every other variable of the template";
     OtherRolesName: Inferred by OtherRolesName, "the role has a variable of its own for this";

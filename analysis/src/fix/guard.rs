@@ -1,8 +1,6 @@
 //! Decides whether a fix is safe, by simulating each tag that it edits before and after the edit: at every site and
 //! for every loop item, with each known value and each kind of value that can arrive unseen.
 
-use std::hash::{Hash, Hasher};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 
@@ -11,7 +9,7 @@ use super::simulate::{Datum, read, written};
 use super::usage::{Input, Known, Unseen, Usage, UsedTag};
 use crate::escape::Escape;
 use crate::formats::{Booleans, KUBERNETES, Role, YAML};
-use crate::render::memo::{Memo, remembered};
+use crate::memo::{Memo, remembered};
 use crate::render::{ALL_PROBES, Outcome};
 use crate::{Finding, Location, Snapshot, Span};
 
@@ -110,15 +108,6 @@ pub(super) fn judge(rewriting: &Rewriting, usage: &Usage) -> Verdict {
         let trials = usage.inputs.iter().map(|input| Trial::new(rewriting, usage, input).verdict());
         trials.fold(Verdict::default(), Verdict::worse)
     })
-}
-
-impl Hash for Usage {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (std::ptr::from_ref(self.engine), self.outer_indent, self.is_string, &self.inputs).hash(state);
-        for place in &self.places {
-            (std::ptr::from_ref(place.context), &place.token, place.indent, place.wants as u8).hash(state);
-        }
-    }
 }
 
 /// When a value's reading is allowed to change.

@@ -10,7 +10,8 @@ use crate::Fix;
 use crate::engine::Intent;
 use crate::escape::{Escape, apply_all};
 use crate::formats::{Booleans, Layer, Quotes, Reading, Remedy, Role, Wants};
-use crate::render::memo::{Around, Memo, remembered};
+use crate::memo::{Memo, remembered};
+use crate::render::Around;
 use crate::render::{Landed, Outcome, Render, carry, cases};
 use crate::value::{Hole, Shape, Spot, Value};
 

@@ -1,5 +1,6 @@
 //! What each tag is given and where it lands, kept for the guard. A fix edits a tag once, for all of its uses.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use crate::engine::Engine;
 use crate::escape::Escape;
 use crate::evidence::Evidence;
 use crate::formats::{Context, Format, HoleId, Layer, Wants};
+use crate::memo::{Memo, remembered};
 use crate::render::{Landed, Render, Sampled, excerpt};
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
 use crate::{FileId, Location};
@@ -84,7 +86,9 @@ pub(super) enum Unseen {
 }
 
 impl Usage {
-    pub fn of(render: &Render<'_>, landed: &Landed, sampled: &[Sampled<'_>]) -> Self {
+    /// Most tags are used alike, and share one.
+    pub fn of(render: &Render<'_>, landed: &Landed, sampled: &[Sampled<'_>]) -> Arc<Self> {
+        thread_local!(static KNOWN: Memo<Arc<Usage>> = Memo::default());
         let place = |layer: &Layer| {
             let renumbered = |c| match HoleId::of(c) {
                 Some(_) if c == landed.mark() => OWN,
@@ -96,12 +100,22 @@ impl Usage {
             let (token, is_quoted) = (token.chars().map(renumbered).collect(), layer.quoted.is_some());
             Place { format, context, token, is_quoted, indent, wants }
         };
-        Self {
+        let usage = Arc::new(Self {
             engine: render.site.engine,
             places: landed.layers.iter().map(place).collect(),
             outer_indent: landed.placed().outer_indent,
             inputs: sampled.iter().map(|sampled| Input::of(landed, sampled)).collect(),
             is_string: is_built_string(&landed.placed().hole.value),
+        });
+        remembered(&KNOWN, &usage, || usage.clone())
+    }
+}
+
+impl Hash for Usage {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::ptr::from_ref(self.engine), self.outer_indent, self.is_string, &self.inputs).hash(state);
+        for Place { format, context, token, is_quoted, indent, wants } in &self.places {
+            (format.id, std::ptr::from_ref(*context), token, is_quoted, indent, *wants as u8).hash(state);
         }
     }
 }

@@ -18,8 +18,9 @@ pub(crate) use ansible::CONDITIONS;
 use renderlint_parser::ast::Name;
 
 use crate::cache_key::CacheKey;
+use crate::paths::{file_name, parent};
 use crate::unit::Unit;
-use crate::{File, FileId};
+use crate::{File, FileId, Snapshot};
 
 /// A tool, and the files by which it is known. The server, the editors and the commit hook go by these.
 pub struct Host {
@@ -107,6 +108,23 @@ impl<T: std::hash::Hash + Send + Sync> Project for Independent<T> {
 const TEST_DIRECTORIES: &[&str] = &["fixtures", "molecule", "spec", "test", "testdata", "tests"];
 /// What lies in these is worth checking, but is no real use of the code around it either.
 const SAMPLE_DIRECTORIES: &[&str] = &["ci", "example", "examples", "sample", "samples"];
+
+/// Whether a file or directory of this name shows that a host's project is there.
+pub fn is_mark(name: &str) -> bool {
+    HOSTS.iter().flat_map(|host| host.marks).any(|mark| match mark.split_once('*') {
+        Some((start, end)) => name.starts_with(start) && name.ends_with(end),
+        None => name == *mark,
+    })
+}
+
+/// Whether a directory holds the tests or samples of a project beside it.
+pub(crate) fn only_tries_project(snapshot: &Snapshot, directory: &str) -> bool {
+    let (name, around) = (file_name(directory), parent(directory));
+    let is_marked = |file: &File| file.path()[around.len() + 1..].split('/').next().is_some_and(is_mark);
+    // The directories among templates are those of the target.
+    let is_named_so = (holds_tests_or_samples(name) || name.starts_with("test_")) && file_name(around) != "templates";
+    is_named_so && snapshot.under(around).any(is_marked)
+}
 
 fn holds_tests(directory: &str) -> bool {
     TEST_DIRECTORIES.contains(&directory)

@@ -120,9 +120,15 @@ impl Locals {
         self.pairs.extend(index.map(|index| (index, value.clone())));
     }
 
-    pub fn value_of_key(&self, key: &Name) -> Option<&Name> {
-        let index = self.position(key)?;
-        self.pairs.iter().rfind(|(own, _)| *own == index).map(|(_, value)| value)
+    /// Notes that `alias` has the value of `source`, and so belongs to the same key.
+    pub fn pair_alias(&mut self, alias: &Name, source: &Name) {
+        let key = self.pairs.iter().rfind(|(_, value)| value == source).map(|(key, _)| *key);
+        self.pairs.extend(key.map(|key| (key, alias.clone())));
+    }
+
+    pub fn values_of_key(&self, key: &Name) -> Vec<Name> {
+        let index = self.position(key);
+        self.pairs.iter().filter(|(own, _)| Some(*own) == index).map(|(_, value)| value.clone()).collect()
     }
 
     fn set(&mut self, index: usize, value: Value) {

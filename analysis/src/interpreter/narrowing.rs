@@ -170,7 +170,7 @@ impl Interpreter<'_> {
             let value = self.expression(place);
             let refinement = |value| Refinement { root: root.clone(), path, value: Some(value) };
             let is_key = matches!(place.kind, ExprKind::Name(_));
-            let partner = self.locals.value_of_key(root).filter(|_| is_key).cloned();
+            let partners = if is_key { self.locals.values_of_key(root) } else { Vec::new() };
             let mut verdict = |value: &Value| match value.shape() {
                 Shape::Unknown(Kind::Any) | Shape::Handle(_) => Truth::Unknown,
                 _ if value.facts().standing == Standing::Vague => Truth::Unknown,
@@ -200,7 +200,7 @@ impl Interpreter<'_> {
                     let is_another = kept.is_empty();
                     narrowed = Some(if is_another { other() } else { Value::one_of(kept) });
                     // Another key, or another type, has another value.
-                    refinements.extend(partner.as_ref().filter(|_| is_another).map(Refinement::of_anything));
+                    refinements.extend(partners.iter().filter(|_| is_another).map(Refinement::of_anything));
                 }
                 if of_awkward == Some(excluded) {
                     narrowed = Some(narrowed.as_ref().unwrap_or(&value).each(Value::without_assumed_alphabet));

@@ -48,8 +48,12 @@ impl Interpreter<'_> {
             Stmt::Assign { target, value: source, declares } => {
                 let value = self.expression(source);
                 self.assign(target, value.clone(), *declares);
-                if let (Target::Name(name, _), Some(typed)) = (target, self.whose_type(source)) {
-                    self.locals.pair(name, typed);
+                match (target, self.whose_type(source), &source.kind) {
+                    (Target::Name(name, _), Some(typed), _) => self.locals.pair(name, typed),
+                    (Target::Name(name, _), _, ExprKind::Name(source)) if *declares => {
+                        self.locals.pair_alias(name, source)
+                    }
+                    _ => {}
                 }
                 return Flow::Done(Some(value));
             }

@@ -1,11 +1,12 @@
 //! Puts a text in a hole's place, and asks the consumer what it reads there.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use super::memo::{Around, Memo, remembered};
 use crate::formats::{Context, HoleId, Layer, Reading, Role};
 use crate::limits;
+use crate::memo::{Memo, remembered};
 
 const MAX_REMEMBERED_BYTES: usize = 512;
 
@@ -151,4 +152,24 @@ pub(crate) fn carry_through(layers: &[Layer], mark: char, text: &str) -> Vec<(us
     }
     ended.extend(texts.into_iter().map(|(depth, text)| (depth, Outcome::Text(text))));
     ended
+}
+
+/// A hole in a token. Two hash alike when they differ only in the numbers of their holes.
+pub(crate) struct Around<'t> {
+    pub context: &'static Context,
+    pub token: &'t str,
+    pub indent: usize,
+    pub mark: char,
+}
+
+impl Hash for Around<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::ptr::from_ref(self.context), self.indent).hash(state);
+        let mut start = 0;
+        for (at, hole) in HoleId::all_in(self.token) {
+            (&self.token[start..at], hole.mark() == self.mark).hash(state);
+            start = at + self.mark.len_utf8();
+        }
+        self.token[start..].hash(state);
+    }
 }

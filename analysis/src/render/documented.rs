@@ -84,7 +84,7 @@ impl<'d> Documented<'d> {
     pub fn is_user_value(&self, value: &Value) -> bool {
         let facts = value.facts();
         let is_as_supplied = || match (self.setting(value), value.shape()) {
-            (Some(setting), Shape::Str(text)) => setting.default.as_ref() == Some(text),
+            (Some(setting), Shape::Str(text)) => setting.default.as_ref() == Some(text) && !facts.is_computed,
             // What a function makes of a known value is unknown too, and is still today's data.
             (Some(setting), Shape::Unknown(_)) => setting.default.is_none() || facts.standing == Standing::Supposed,
             (Some(_), _) => matches!(value.kind(), Kind::Bool | Kind::Number | Kind::Null),

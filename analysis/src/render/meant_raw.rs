@@ -136,6 +136,7 @@ fn is_issued(case: &Case, landed: &Landed, layer: &Layer) -> bool {
     issued::is_named_so(name)
         || !Class::Password.ends(name)
             && (issued::is_named_so(&layer.key)
+                || names::ends_in(&layer.key, "id")
                 || today.is_some_and(|today| issued::is_example(&today))
                 || !is_chosen && landed.is_beside_its_id())
 }
@@ -226,7 +227,8 @@ fn is_windows_path(text: &str) -> bool {
 
 /// `$name`, `%h`, `&amp;` and `\n` in a known value were written for the consumer. In prose, `$5` is a price.
 fn without_syntax(text: &str, is_prose: bool) -> String {
-    let is_windows_path = is_windows_path(text);
+    // One whose backslashes are all doubled is escaped by hand.
+    let is_windows_path = is_windows_path(text) && text.replace("\\\\", "").contains('\\');
     let mut out = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(at) = rest.find(['$', '%', '\\', '`', '&']) {

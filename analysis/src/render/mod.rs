@@ -9,7 +9,6 @@ mod documented;
 mod flows;
 mod landed;
 mod meant_raw;
-pub(crate) mod memo;
 mod probes;
 mod sampled;
 mod samples;
@@ -21,7 +20,7 @@ use std::rc::Rc;
 
 use crate::layout::{Layout, Placed, Planner};
 pub(crate) use blocks::{Block, Misfit, misfits};
-pub(crate) use carry::{Outcome, carry, carry_through, excerpt};
+pub(crate) use carry::{Around, Outcome, carry, carry_through, excerpt};
 pub(crate) use cases::{Case, cases};
 pub(crate) use documented::{Documented, is_blank};
 pub(crate) use flows::{Flows, ReadUse, SecretUse};

@@ -18,9 +18,13 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
         return None;
     }
     let plain = || cases.iter().filter(|case| case.escapes.is_empty());
+    // A fallback such as `'false'` shows what the setting takes, whatever its name.
+    let is_bare = |case: &Case| case.leaf.constant().is_some_and(|text| !text.is_empty() && !is_refused(layer, &text));
     let (case, level, evidence) =
         match landed.layers.last().is_some_and(|last| std::ptr::eq(last, layer)) && landed.is_whole_token() {
-            true => plain().find_map(|case| whole_value(landed, layer, case))?,
+            true => plain()
+                .find_map(|case| whole_value(landed, layer, case))
+                .filter(|(.., why)| *why == Evidence::Known || !plain().any(is_bare))?,
             // The template's own text around it is no value either.
             false => {
                 let is_literal_text = layer.token.contains('/');

@@ -1,5 +1,7 @@
 //! Judges a hole again with the values that the project documents for it.
 
+use renderlint_parser::ast::ExprKind;
+
 use super::{Candidate, Checked, JudgedHole, run};
 use crate::evidence::Evidence;
 use crate::render::{Case, sampled};
@@ -9,8 +11,9 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
     let Some(documented) = &render.documented else { return Vec::new() };
     let tag = landed.placed().hole.tag;
     // A string that the template spells out itself, such as "-" for no storage class, has an arm of its own.
-    let is_spelt_out =
-        |text: &str| ['"', '\''].iter().any(|q| render.file(tag.file).text().contains(&format!(" {q}{text}{q}")));
+    let is_spelt_out = |text: &str| {
+        render.file(tag.file).has_code_beside(tag.span, &|expr| matches!(&expr.kind, ExprKind::Str(own) if own == text))
+    };
     let is_special = |case: &Case| matches!(case.leaf.shape(), Shape::Str(text) if is_spelt_out(text));
     let cases: Vec<_> = cases.iter().flat_map(|case| documented.cases(case)).filter(|it| !is_special(it)).collect();
     let mut found = Vec::new();

@@ -246,7 +246,7 @@ fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Cand
     if found.is_empty() {
         found.extend(bare_value::check(&hole).map(Candidate::from));
     }
-    (found, Arc::new(Usage::of(render, landed, &sampled)))
+    (found, Usage::of(render, landed, &sampled))
 }
 
 /// An error when today's data gets this value here, and else a warning.

@@ -20,10 +20,19 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         _ if is_rewritten || matches!(render.site.sink, Sink::Data) => None,
         Kind::Null => null(render, landed, case, layer),
         Kind::Map if is_blank_to_fill_in(landed, case) || is_for_other_arm(render, landed, case) => None,
+        Kind::List if is_of_another_engine(render, case) => None,
         Kind::List | Kind::Map if is_doubtful(landed, case) || is_taken_apart(landed) => None,
         Kind::List | Kind::Map => collection(render, landed, case, layer),
         _ => None,
     }
+}
+
+/// `{{server,api}}` in a file that nothing renders is a tag for its consumer, and no tuple.
+fn is_of_another_engine(render: &Render<'_>, case: &Case) -> bool {
+    let Shape::List(list) = case.leaf.shape() else { return false };
+    matches!(render.site.sink, Sink::Unknown)
+        && case.leaf.facts().name.is_none()
+        && list.items.iter().any(|item| matches!(item.shape(), Shape::Undefined))
 }
 
 /// A template that takes one value or a list most often tells them apart in a way that we did not follow.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Candidate;
+use crate::evidence::Strength;
 use crate::tracker::{BadName, Fault, NameKind, Problem, Record};
 use crate::value::{Kind, Reach};
 use crate::{Finding, Fix, Level, Rule};
@@ -86,7 +87,7 @@ fn statement(BadName { name, kind, fault, .. }: &BadName) -> String {
 
 fn worded(name: &BadName, reach: &Reach) -> Finding {
     let level = match name.fault {
-        _ if name.may_be_supplied => Level::Note,
+        _ if name.may_be_supplied || name.evidence.is_some_and(|it| it.strength() == Strength::Guessed) => Level::Note,
         Fault::Tolerated | Fault::Unread => Level::Warning,
         _ if name.evidence.is_some() => Level::Warning,
         _ => Level::Error,

@@ -82,7 +82,10 @@ fn wording(flaw: &Flaw) -> Wording {
         Problem::Tab => refused("this line is indented with a tab", ""),
         Problem::Indent => refused("the indentation does not fit the lines around it", "it does not line up with this"),
         Problem::SecondKey => refused("a map or list starts on the line of another key", "the line before"),
-        Problem::MissingSemicolon => refused("a semicolon is missing", "this follows"),
+        // Some directives take any number of arguments, and then nothing is refused.
+        Problem::MissingSemicolon => {
+            misread("a semicolon is missing, so nginx reads what follows as a part of this directive", "this follows")
+        }
         Problem::StraySemicolon => refused("this semicolon ends no directive", ""),
         Problem::EmptyBlock => {
             refused("this value is empty, and is written as `null`, `{}` or `[]`", "it is beside this")

@@ -68,7 +68,8 @@ impl Value {
                 facts.reads.extend(&reads);
                 if can_be_secret {
                     // A list among secrets is one of their names.
-                    let is_named = whole.meaning == Meaning::Secrets && part.kind() != Kind::List;
+                    let is_named =
+                        whole.meaning == Meaning::Secrets && part.kind() != Kind::List && !part.names_secret();
                     let by_name = || is_named.then(|| Secret::new(Evidence::Name, whole.origin));
                     facts.secret = whole.secret.clone().or_else(by_name);
                 }
@@ -120,7 +121,9 @@ impl Value {
     fn named_part(&self, part: Self) -> Self {
         let part = self.owning(part);
         let guessed = |facts: &Facts| facts.secret.as_ref().is_some_and(|s| s.why.is_name() && s.mark == Mark::None);
-        let is_unsure = |facts: &Facts| guessed(facts) || facts.alphabet == Alphabet::Opaque;
+        // A piece of a string is known to be text, and may be encoded as a part of that string is.
+        let is_text = part.kind() == Kind::Text;
+        let is_unsure = |facts: &Facts| guessed(facts) || facts.alphabet == Alphabet::Opaque && !is_text;
         if !part.alternatives().iter().any(|part| is_unsure(part.facts()) || part.facts().meaning == Meaning::Fragment)
         {
             return part;

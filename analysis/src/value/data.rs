@@ -46,7 +46,7 @@ pub(crate) fn from_yaml(
     }
 }
 
-/// A blank to fill in, such as `(required)` or `%domain%`, whose punctuation the real value will not have.
+/// A blank to fill in, such as `(required)`, `%domain%` or ` NOT-SET `, whose punctuation the real value will not have.
 fn is_placeholder(text: &str) -> bool {
     // A shorter one is as likely a tag, such as `<none>` or `<head>`.
     let is_words =
@@ -57,5 +57,6 @@ fn is_placeholder(text: &str) -> bool {
     let is_url = text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(|c| c.is_ascii_lowercase()));
     let blanks = || text.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
     [('(', ')'), ('<', '>'), ('%', '%'), ('*', '*')].iter().any(is_between)
+        || is_between(&(' ', ' ')) && !text.contains(char::is_lowercase) && !text.trim().is_empty()
         || is_url && !text.contains(' ') && blanks().any(is_words)
 }

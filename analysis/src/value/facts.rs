@@ -32,6 +32,8 @@ pub(crate) struct Facts {
     pub is_omitted: bool,
     /// A condition picks this string or number from among others.
     pub is_conditional: bool,
+    /// A function has made this constant from the data at `origin`, and might make another of other data.
+    pub is_computed: bool,
     /// A number that the engine holds as a float, even if it is whole.
     pub is_float: bool,
 }

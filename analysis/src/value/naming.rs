@@ -165,6 +165,12 @@ impl Value {
         matches!(self.shape(), Shape::Map(map) if map.entries.iter().any(|(_, value)| value.kind() == Kind::Bool))
     }
 
+    /// As the item `db_root_password` does, which stands under no key.
+    pub(super) fn names_secret(&self) -> bool {
+        let is_variable = |text: &str| text.contains('_') && is_plain_word(text) && names::read(text).0.is_secret();
+        self.facts().name.is_none() && matches!(self.shape(), Shape::Str(text) if is_variable(text))
+    }
+
     /// As `site-admin` is.
     fn is_slug(&self) -> bool {
         matches!(self.shape(), Shape::Str(text) if text.contains(['-', '_']) && is_plain_word(text))

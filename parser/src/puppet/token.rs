@@ -8,7 +8,7 @@ macro_rules! tokens {
         #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub(super) enum Token {
             $(#[token($word_text)] $word,)*
-            #[regex("(::)?[a-z_]([a-zA-Z0-9_-]*[a-zA-Z0-9_])?(::[a-z_]([a-zA-Z0-9_-]*[a-zA-Z0-9_])?)*", priority = 1)]
+            #[regex("(::)?[a-z_]([a-zA-Z0-9_-]*[a-zA-Z0-9_])?(::[a-z0-9_]([a-zA-Z0-9_-]*[a-zA-Z0-9_])?)*", priority = 1)]
             Word,
             #[regex("(::)?[A-Z][a-zA-Z0-9_]*(::[A-Z][a-zA-Z0-9_]*)*")]
             TypeName,

@@ -83,13 +83,13 @@ pub fn render(outcome: &Outcome) -> String {
 }
 
 pub fn document(value: &impl Serialize) -> String {
-    inert(&serde_json::to_string_pretty(value).expect("every key is a string")) + "\n"
+    inert(serde_json::to_string_pretty(value).expect("every key is a string")) + "\n"
 }
 
 /// The same JSON value, with escapes for what a terminal or a CI runner would act on.
-fn inert(json: &str) -> String {
+fn inert(json: String) -> String {
     if json.is_ascii() && !json.contains('\x7f') && !json.contains("##") {
-        return json.to_owned();
+        return json;
     }
     let mut text = String::with_capacity(json.len());
     for c in json.chars() {

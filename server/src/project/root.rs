@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use renderlint_analysis::HOSTS;
+use renderlint_analysis::is_mark;
 
 use crate::{config, paths};
 
@@ -57,11 +57,7 @@ fn highest_marked<'a>(ancestors: impl Iterator<Item = &'a Path>) -> Option<&'a P
 }
 
 fn is_host_mark(name: &OsStr) -> bool {
-    let name = name.to_string_lossy();
-    HOSTS.iter().flat_map(|host| host.marks).any(|mark| match mark.split_once('*') {
-        Some((start, end)) => name.starts_with(start) && name.ends_with(end),
-        None => name == *mark,
-    })
+    is_mark(&name.to_string_lossy())
 }
 
 #[cfg(test)]

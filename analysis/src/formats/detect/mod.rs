@@ -46,7 +46,7 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     let owner = clues.owner.unwrap_or_default().to_ascii_lowercase();
     let name = [&destination, &template].into_iter().map(|path| file_name(path)).find(|name| is_known(name));
     let name = name.unwrap_or_default();
-    let by_name = |table: &[_]| {
+    let by_name = |table: &'static [_]| {
         let by_destination = names::find(table, &destination).map(|verdict| (verdict, Evidence::Destination));
         by_destination.or_else(|| Some((names::find(table, &template)?, Evidence::TemplateName)))
     };
@@ -62,7 +62,7 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
         .or_else(|| Some((content::by_shebang(content)?, Evidence::Shebang)))
         .or_else(|| Some((Some(content::by_modeline(content)?), Evidence::Modeline)))
         .or_else(|| Some((content::by_header(content, &lines)?, Evidence::Header)))
-        .or_else(|| Some((by_name(&names::NAMES.weak)?.0, Evidence::UsualName)))
+        .or_else(|| Some((by_name(&names::NAMES.weak).filter(|(it, _)| !is_misnamed(it))?.0, Evidence::UsualName)))
         .or_else(|| Some((Some(content::by_shape(&lines, name, &owner)?), Evidence::Shape)))?;
     let format = dialects::narrow(verdict?, name, &[&destination, &template, &owner], &|| &lines);
     let is_narrowed = why == Evidence::Shape && Some(format.id) != verdict.map(|format| format.id);

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::Verdict;
 use crate::formats::{Format, SHELL, php, ruby};
+use crate::memo::{Memo, remembered};
 use crate::paths::file_name;
 use crate::tables::{self, Words};
 
@@ -62,9 +63,12 @@ fn matches(pattern: &str, path: &str, name: &str) -> bool {
     rest.is_some_and(|rest| start.map_or(rest.is_empty(), |start| rest.starts_with(start)))
 }
 
-pub fn find(rows: &[Row], path: &str) -> Option<Verdict> {
+pub fn find(rows: &'static [Row], path: &str) -> Option<Verdict> {
+    thread_local!(static KNOWN: Memo<Option<Verdict>> = Memo::default());
     let name = Some(file_name(path)).filter(|name| !name.is_empty())?;
-    rows.iter().find(|row| row.names.iter().any(|pattern| matches(pattern, path, name))).map(|row| row.format)
+    remembered(&KNOWN, (std::ptr::from_ref(rows), path), || {
+        rows.iter().find(|row| row.names.iter().any(|pattern| matches(pattern, path, name))).map(|row| row.format)
+    })
 }
 
 pub fn by_validator(command: &str) -> Option<&'static Format> {

@@ -61,6 +61,12 @@ pub(super) fn xml(document: Document<'_>, reading: &mut Reading) {
     let offset = text[line.clone()].char_indices().nth(error.pos().col as usize - 1).map_or(line.len(), |(at, _)| at);
     let at = document.content(document.character(line.start + offset).start);
     let fault = match error {
+        // Two marks in the names may stand for one value.
+        Error::UnexpectedCloseTag(open, closed, _)
+            if [&open, &closed].iter().any(|it| !document.text.contains(*it)) =>
+        {
+            None
+        }
         Error::UnexpectedCloseTag(..) => Some(Fault::refusal(Problem::Unopened("element"), at)),
         Error::UnclosedRootNode => {
             Some(Fault::refusal(Problem::Unclosed("element"), document.content(document.character(text.len()).start)))

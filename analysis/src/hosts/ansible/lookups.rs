@@ -50,7 +50,8 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
             };
             // Without `ansible_user`, Ansible itself logs in as the local user.
             let is_login = || file.has_code_around(call.spot.at.span, &|around| is_in(around, &names_login));
-            value.reading(Read { expected: is_setting || is_login(), ..read(Source::Environment) })
+            let read = outside::environment_read(plugin, name, call.spot);
+            value.reading(Read { expected: read.expected || is_login(), ..read })
         }),
         "pipe" => for_each_term(&|command| output(command).reading(commands::read(call, command))),
         "lines" => many(output(&call.subject())).reading(commands::read(call, &call.subject())),

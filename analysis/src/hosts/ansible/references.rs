@@ -139,9 +139,10 @@ impl Context<'_> {
         let is_unread = |twin: &Name| !uses.variables.contains_key(twin) && !checker.is_read(twin);
         let is_sure = is_slip && usage != Usage::Optional && !has_vault;
         let may_be_unread = is_slip || usage == Usage::Needed && !has_vault;
-        if is_sure || may_be_unread && twins.iter().any(is_unread) {
+        let has_unread = may_be_unread && twins.iter().any(is_unread);
+        if is_sure || has_unread {
             if !is_supplied() {
-                report(&twins, Evidence::TwinName, any_way);
+                report(&twins, if has_unread { Evidence::UnusedName } else { Evidence::TwinName }, any_way);
             }
             return;
         }

@@ -170,6 +170,14 @@ impl Property {
         self.options.defined_field(name).is_some_and(|value| interpreter.truth(&value) == Truth::Always(true))
     }
 
+    /// Whether each of its types is a class of the cookbook's own.
+    fn takes_objects(&self) -> bool {
+        let is_own = |class: &Value| {
+            matches!(class.shape(), Shape::Handle(name) if name != "Object") && of_type(class).kind() == Kind::Any
+        };
+        self.types.as_ref().is_some_and(|types| types.item_or_self().alternatives().iter().all(is_own))
+    }
+
     /// Anything that a caller may give.
     fn allowed(&self) -> Value {
         let types = self
@@ -344,7 +352,8 @@ impl Run<'_> {
             let mut value = property.value(&mut interpreter, &names, caller).defined_at(at);
             // A helper object is marked so that Chef does not print it whole. What its methods give is no secret.
             let is_new = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(call) if call.name == "new");
-            let is_object = value.standing() == Standing::Vague && arguments.iter().any(|it| is_in(it, &is_new));
+            let is_object =
+                property.takes_objects() || value.kind() == Kind::Any && arguments.iter().any(|it| is_in(it, &is_new));
             if property.is(&interpreter, "sensitive") && value.kind() != Kind::Null && !is_object {
                 value = value.secret(&Secret::new(Evidence::SensitiveProperty, Some(at)));
             }

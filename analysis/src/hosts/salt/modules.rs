@@ -60,9 +60,10 @@ pub(super) fn rows() -> Vec<Row> {
         }),
         function("cmd.script")
             .runs(|_, call| Value::unknown(Kind::Map).reading(commands::on_target(call, &call.subject()))),
-        function("environ.get")
-            .runs(|interpreter, call| outside::environment(interpreter, &call.subject()))
-            .reads(Source::Environment),
+        function("environ.get").runs(|interpreter, call| {
+            let read = outside::environment_read(&call.name, &call.subject(), call.spot);
+            outside::environment(interpreter, &call.subject()).reading(read)
+        }),
         function("file.read cp.get_file_str").runs(|_, call| outside::contents(call, &call.subject())),
         function("file.basename").runs(paths::basename),
         function("file.dirname").runs(paths::dirname),

@@ -103,7 +103,7 @@ impl<'a> RootPlan<'a> {
             let mut parts = Vec::new();
             match object.kind() {
                 "template_file" => {
-                    let variables = self.argument(object, "vars").unwrap_or_else(|| Value::map(Vec::new(), None));
+                    let variables = self.argument(object, "vars").unwrap_or_else(|| self.block_as_map(object, "vars"));
                     let template = self.argument(object, "template").unwrap_or_else(vague);
                     return self.render_string(
                         &object.instance,

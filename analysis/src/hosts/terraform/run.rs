@@ -148,6 +148,15 @@ impl<'a> RootPlan<'a> {
         Some(object.values.get(name.into(), vague, evaluate))
     }
 
+    /// Terraform 0.11 takes `name { .. }` for `name = { .. }`. It is empty without such a block.
+    pub fn block_as_map(&self, object: &Object<'a>, name: &str) -> Value {
+        let entries = object.block.body.blocks(name).flat_map(|block| &block.body.attributes).map(|entry| {
+            let value = self.evaluate(&object.instance, object.file, &object.bindings, &entry.value);
+            (entry.name.clone(), value.named(&entry.name, None, self.unit.policy))
+        });
+        Value::map(entries.collect(), None)
+    }
+
     /// A handle for each object of a block: one alone, a list for `count`, and a map for `for_each`.
     pub fn block_value(&self, instance: &Rc<Instance<'a>>, address: &str) -> Value {
         let Some((file, block)) = instance.module.block(address) else { return vague() };

@@ -36,8 +36,8 @@ impl<'a> RootPlan<'a> {
                 let default = instance.module.attribute(file, block, "default");
                 let default = default.map(|(file, default)| self.evaluate(instance, file, &[], &default.value));
                 // A validation is the usual way to ask for such a variable with a message of one's own.
-                let is_validated = block.body.blocks("validation").next().is_some();
-                let default = default.filter(|default| default.kind() != Kind::Null || !is_validated);
+                let default =
+                    default.filter(|default| default.kind() != Kind::Null || self.allows_null(instance, file, block));
                 let given = match instance.caller.and_then(|caller| self.object(caller)) {
                     Some(caller) => {
                         let is_trial = caller.instance.module.only_tries(instance.module);
@@ -66,6 +66,14 @@ impl<'a> RootPlan<'a> {
             block.body.blocks("validation").for_each(|rule| self.stop_unless(instance, file, &[], rule));
         }
         value
+    }
+
+    /// Whether each of a variable's validations surely holds for null.
+    fn allows_null(&self, instance: &Rc<Instance<'a>>, file: FileId, variable: &Block) -> bool {
+        let nulls = variable.labels.iter().map(|name| (name.clone(), Value::of(Shape::Null)));
+        let names = [("var".into(), Value::map(nulls.collect(), Some(vague())))];
+        let mut tests = variable.body.blocks("validation").filter_map(|rule| rule.body.attribute("condition"));
+        tests.all(|test| matches!(self.evaluate(instance, file, &names, &test.value).shape(), Shape::Bool(true)))
     }
 
     /// Each `.tfvars` file is one way to run the root. Of the default and the files that are always read, the last counts.

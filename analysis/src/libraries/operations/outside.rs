@@ -8,7 +8,7 @@ use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::interpreter::{Call, Interpreter};
 use crate::paths::{file_name, has_extension};
-use crate::value::{Alphabet, Kind, Secret, Value};
+use crate::value::{Alphabet, Kind, Read, Secret, Source, Spot, Value};
 
 /// The first word of what a term is known to say.
 fn first_word(term: &Value) -> Option<SmolStr> {
@@ -30,6 +30,11 @@ pub(crate) fn is_ambient(name: &Value) -> bool {
 
 pub(crate) fn environment(interpreter: &Interpreter<'_>, name: &Value) -> Value {
     by_name(interpreter, Value::unknown(Kind::Text), name)
+}
+
+/// A variable that someone has to set for the run is a parameter of it, so the output is meant to depend on it.
+pub(crate) fn environment_read(what: &str, name: &Value, spot: Spot) -> Read {
+    Read { expected: !is_ambient(name), ..Read::new(Source::Environment, what, spot) }
 }
 
 pub(crate) fn output(command: &Value) -> Value {

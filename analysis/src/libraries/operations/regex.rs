@@ -1,6 +1,7 @@
 //! Regular expressions. One that `regex_lite` cannot read, or might read otherwise, gives an unknown result.
 
 use std::cell::LazyCell;
+use std::rc::Rc;
 
 use regex_lite::{Captures, Regex, RegexBuilder};
 use smol_str::SmolStr;
@@ -9,8 +10,10 @@ use super::{logic, text};
 use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
 use crate::limits;
+use crate::memo::{Memo, remembered};
 use crate::value::{Kind, Shape, Value};
 
+#[derive(Hash)]
 pub(crate) struct Pattern {
     pub source: SmolStr,
     pub ignore_case: bool,
@@ -26,9 +29,13 @@ pub(crate) enum Insert {
 }
 
 impl Pattern {
-    fn compiled(&self) -> Option<Regex> {
-        let mut builder = RegexBuilder::new(&self.source);
-        builder.case_insensitive(self.ignore_case).multi_line(self.multiline).size_limit(1 << 15).build().ok()
+    fn compiled(&self) -> Option<Rc<Regex>> {
+        thread_local!(static KNOWN: Memo<Option<Rc<Regex>>> = Memo::default());
+        remembered(&KNOWN, self, || {
+            let mut builder = RegexBuilder::new(&self.source);
+            builder.case_insensitive(self.ignore_case).multi_line(self.multiline).size_limit(1 << 15);
+            builder.build().ok().map(Rc::new)
+        })
     }
 
     /// Engines differ on `\w` beyond ASCII, and on `$` before a final newline.

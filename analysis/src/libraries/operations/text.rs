@@ -20,7 +20,9 @@ pub(super) fn unwrapped(value: &Value) -> Option<Value> {
 /// A result that was computed from the text of `source`, whose facts it takes.
 fn taken_from(source: &Value, result: &Value) -> Value {
     match source.shape() {
-        Shape::Str(_) if result.kind() != Kind::Null => source.reshaped(result.shape().clone()),
+        Shape::Str(_) if result.kind() != Kind::Null => {
+            source.reshaped(result.shape().clone()).with(|facts| facts.is_computed = true)
+        }
         _ => computed(result.shape().clone(), source),
     }
 }

@@ -8,7 +8,7 @@ use super::{argument, objects, plain};
 use crate::engine::{Row, function, method};
 use crate::escape::{Escape, JsonStyle};
 use crate::interpreter::{Call, Interpreter};
-use crate::libraries::operations::{Sequence, commands, data, lists, logic, paths, text};
+use crate::libraries::operations::{Sequence, commands, data, lists, logic, outside, paths, text};
 use crate::value::{Alphabet, Kind, Read, Reads, Shape, Source, Standing, Value};
 
 /// What the escape of a whole URL leaves as it is.
@@ -98,7 +98,7 @@ fn read_unless_given(call: &Call, source: Source) -> Value {
 fn environment(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let value = interpreter.index(&Value::unknown(Kind::Map), &call.subject(), call.spot);
     let value = plain(call, 1).map_or_else(|| value.clone(), |fallback| logic::defined_or(&value, fallback));
-    value.reading(Read::new(Source::Environment, "ENV", call.spot))
+    value.reading(outside::environment_read("ENV", &call.subject(), call.spot))
 }
 
 fn listing() -> Value {
