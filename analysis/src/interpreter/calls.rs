@@ -175,6 +175,17 @@ impl Interpreter<'_> {
     fn run_row(&mut self, row: &Row, call: &Call) -> Value {
         let mut value = match &row.effect {
             Effect::Pass => call.subject(),
+            // A chart may count its switches, and fail on the sum.
+            Effect::Returns(Kind::Number)
+                if self.unit.is_exact()
+                    && call
+                        .arguments
+                        .iter()
+                        .all(|it| it.integer().is_some() && !it.has_secret() && !it.has_reads())
+                    && let Some(number) = row.compute.and_then(|compute| compute(self, call)) =>
+            {
+                number
+            }
             Effect::Returns(kind) => call.derived(*kind),
             Effect::Gives(description) => description.value(),
             Effect::Escapes(escape) => call.escaped(escape.clone()),

@@ -115,7 +115,11 @@ impl<'d> Documented<'d> {
         let section = &path[..path.len().saturating_sub(1)];
         let is_switch =
             |other: &Setting| other.path.split_last().is_some_and(|(key, it)| key == "enabled" && it == section);
-        path.iter().any(|key| key.is_empty()) || self.settings.iter().any(|(_, all)| all.values().any(is_switch))
+        self.is_in_list(value) || self.settings.iter().any(|(_, all)| all.values().any(is_switch))
+    }
+
+    pub fn is_in_list(&self, value: &Value) -> bool {
+        self.setting(value).is_some_and(|setting| setting.path.iter().any(|key| key.is_empty()))
     }
 
     /// The case with each documented value in the place of its own. A secret has none.

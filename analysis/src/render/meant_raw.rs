@@ -89,6 +89,9 @@ pub(crate) fn meant_literally(
         if sample.evidence == Evidence::Known && layer.format.id == SHELL.id && is_for_windows(&sample.text) {
             return false;
         }
+        if sample.evidence == Evidence::Known && case.escapes.is_empty() {
+            sample.text = without_own_indent(&sample.text, landed);
+        }
         // What the template puts between items is its own text, as in `[a, {{ items | join(', ') }}]`.
         if source.has_commas && applies(Heuristic::SyntaxValue) {
             let items = Vec::from_iter(sample.text.split(',').map(str::trim_start));
@@ -110,6 +113,13 @@ pub(crate) fn meant_literally(
         sample.evidence != Evidence::FileLines || role == Role::Lines || is_strict
     });
     samples
+}
+
+/// Lines that bring the indentation of the block that they land in were written for it, and count as one.
+fn without_own_indent(text: &str, landed: &Landed) -> String {
+    let block = landed.layers.iter().find(|layer| layer.context.role == Role::Lines && layer.indent > 0);
+    let joined = block.map(|block| text.replace(&format!("\n{:1$}", "", block.indent), " "));
+    joined.filter(|joined| !joined.contains('\n')).unwrap_or_else(|| text.to_owned())
 }
 
 /// Whether raw text is refused in one of the layers, or changes how the text around it is read.

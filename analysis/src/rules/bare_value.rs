@@ -1,16 +1,19 @@
 //! A value that a user sets, written without quotes in a field whose legal strings YAML does not all read as strings.
 
+use rustc_hash::FxHashSet;
+
 use super::escaping::UNESCAPED_VALUE;
 use super::string_retyped::STRING_RETYPED;
 use super::{JudgedHole, at_hole};
 use crate::engine::Intent;
 use crate::escape::Escape;
-use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, Heuristic};
 use crate::fix::with_intent;
 use crate::formats::Accepts;
-use crate::render::{Case, Documented, Outcome, is_blank};
-use crate::{Finding, Fix, Level, Witness};
+use crate::render::{Case, Documented, Outcome, Render, is_blank};
+use crate::value::Value;
+use crate::{Finding, Fix, Level, Location, Witness};
 
 pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) -> Option<Finding> {
     // Only where the tool is for manifests are its settings the manifest's own fields.
@@ -65,4 +68,20 @@ fn plausible(
         Accepts::AnyText if is_version => Some(("1.10", Evidence::UserVersion)),
         Accepts::AnyText => (is_unknown && may_be_figure()).then_some(("1", Evidence::FreeFormField)),
     }
+}
+
+/// Where the single settings are written that a render puts in a URL, or in a file inside its output.
+pub(crate) fn embedded_settings(render: &Render<'_>) -> impl Iterator<Item = Location> {
+    render.documented.iter().flat_map(|documented| {
+        let embedded = render.landed.iter().filter(|landed| landed.layers.len() > 1);
+        let values = embedded.flat_map(|it| it.placed().hole.value.alternatives()).map(Value::subject);
+        values.filter(|it| !documented.is_in_list(it)).filter_map(|it| it.facts().origin)
+    })
+}
+
+/// Whether the finding supposes a wildcard for a host that the application is told as its own.
+pub(crate) fn is_for_own_host(finding: &Finding, embedded: &FxHashSet<Location>) -> bool {
+    finding.heuristics.contains(Heuristic::LegalValue)
+        && finding.witness.as_ref().is_some_and(|witness| witness.value.starts_with("*."))
+        && finding.cause.is_some_and(|cause| embedded.contains(&finding.related[cause].at))
 }

@@ -1,7 +1,7 @@
 //! The rules. Each compares a hole's facts with its context and sink, and names no dialect.
 
 mod bare_string;
-mod bare_value;
+pub(crate) mod bare_value;
 mod blocks;
 mod boolean_convention;
 mod boolean_spelling;
