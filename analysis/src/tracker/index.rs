@@ -36,7 +36,9 @@ impl Tracker<'_> {
     /// Promises that a unit reaches the file's entries only after `Tracker::look_up`. `owner` is all else that decides
     /// who sees them. An edit to a file that a loading has indexed goes to `Project::reindex`.
     pub fn index(&self, file: FileId, outliner: Outliner, owner: impl Hash) {
-        self.index.borrow_mut().files.entry(file).or_insert((outliner, Vec::new())).1.push(CacheKey::of(owner));
+        let (mut index, owner) = (self.index.borrow_mut(), CacheKey::of(owner));
+        let (_, owners) = index.files.entry(file).or_insert_with(|| (outliner, Vec::with_capacity(1)));
+        owners.extend((owners.last() != Some(&owner)).then_some(owner));
     }
 
     /// Says, while loading, that a file is of no matter as long as it has an outline, unless it has been read whole.

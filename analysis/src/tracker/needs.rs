@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::evidence::twins;
 
 /// A key, or a finished piece of work.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Need(u32);
 
 /// Each need comes after all that it rests on.
@@ -38,7 +38,9 @@ impl Needs {
     }
 
     pub fn finish(&mut self, start: usize) -> Need {
-        self.grounds.extend(self.open.drain(start..));
+        self.open[start..].sort_unstable();
+        self.grounds.extend(self.open[start..].chunk_by(Need::eq).map(|same| same[0]));
+        self.open.truncate(start);
         self.ends.push(self.grounds.len() as u32);
         Need(self.ends.len() as u32 - 1)
     }

@@ -41,7 +41,9 @@ pub(super) fn string(text: impl Into<SmolStr>, span: Span) -> Expr {
     Expr { kind: ExprKind::Str(text.into()), span }
 }
 
-fn call(name: impl Into<Name>, style: CallStyle, arguments: Vec<Expr>) -> ExprKind {
+fn call(name: impl Into<Name>, style: CallStyle, mut arguments: Vec<Expr>) -> ExprKind {
+    // Most of a large estate's tree is calls of one or two arguments.
+    arguments.shrink_to_fit();
     ExprKind::Call(Box::new(Call { name: name.into(), style, arguments, named: Vec::new(), skips_null: false }))
 }
 
