@@ -68,6 +68,7 @@ kinds! {
     LabelName: Inferred by LabelName, "its name says that it is a label";
     Documented: Inferred by DocumentedValue, "a value that the project documents breaks here";
     FreeFormField: Inferred by FreeFormField, "the field takes any text, and a user may give a number or a boolean";
+    FigureName: Guessed by FigureName, "the field takes any text, and the name suggests a number";
     UserVersion: Inferred by UserVersion, "a version or tag can be all digits";
     LegalValue: Inferred by LegalValue, "a legal value of this field breaks here";
     TextName: Inferred by TextName, "its name says that it is text";

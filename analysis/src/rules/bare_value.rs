@@ -57,16 +57,15 @@ fn plausible(
     let is_version =
         Class::Version.ends(name) && case.leaf.constant().is_none_or(|it| it.is_empty() || is_numbered(&it));
     // Most settings hold words. An example shows what one setting holds, and not what other items do.
-    let may_be_figure = || {
-        let is_named_so = Class::Measure.ends(name) || Class::Figure.ends(name);
-        documented.is_item(&case.leaf) || is_named_so && documented.values(&case.leaf).is_empty()
-    };
+    let is_named_figure =
+        || (Class::Measure.ends(name) || Class::Figure.ends(name)) && documented.values(&case.leaf).is_empty();
     match accepts {
         // The application's own host goes into its links too, where a wildcard makes no sense.
         Accepts::Also(text) if text.starts_with('*') && !documented.is_for_optional_object(&case.leaf) => None,
         Accepts::Also(text) => Some((text, Evidence::LegalValue)),
         Accepts::AnyText if is_version => Some(("1.10", Evidence::UserVersion)),
-        Accepts::AnyText => (is_unknown && may_be_figure()).then_some(("1", Evidence::FreeFormField)),
+        Accepts::AnyText if is_unknown && documented.is_item(&case.leaf) => Some(("1", Evidence::FreeFormField)),
+        Accepts::AnyText => (is_unknown && is_named_figure()).then_some(("1", Evidence::FigureName)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{at_value, level_of, rule};
 use crate::engine::Intent;
+use crate::evidence::vocabulary::Class;
 use crate::fix::rewrite;
 use crate::formats::{Role, Wants};
 use crate::mask::is_telling_number;
@@ -18,11 +19,12 @@ fn is_base_60(written: &str) -> bool {
 }
 
 /// Whether a fraction's digits count, and not only its size: they end a longer word, or are a string.
-fn is_read_as_text(landed: &Landed, written: &str) -> bool {
+fn is_read_as_text(landed: &Landed, written: &str, name: Option<&str>) -> bool {
     let before = landed.layout.text.split(landed.mark()).next().unwrap_or_default();
-    // A share such as "0.50" is parsed again, in quotes too.
+    // A share such as "0.50" or "1.0" is parsed again, in quotes too.
+    let is_share = written.starts_with("0.") || written == "1.0" && !name.is_some_and(|it| Class::Version.ends(it));
     let is_string = landed.layers.last().is_some_and(|layer| layer.quoted.is_some() || layer.wants == Wants::Text);
-    before.ends_with(|c: char| c.is_alphanumeric() || "-_/:@".contains(c)) || is_string && !written.starts_with("0.")
+    before.ends_with(|c: char| c.is_alphanumeric() || "-_/:@".contains(c)) || is_string && !is_share
 }
 
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
@@ -53,7 +55,10 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
             (&OCTAL_LOST, written, None)
         }
         Some(written)
-            if is_float && written != printed && !printed.contains('e') && is_read_as_text(landed, written) =>
+            if is_float
+                && written != printed
+                && !printed.contains('e')
+                && is_read_as_text(landed, written, facts.name.as_deref()) =>
         {
             (&NUMBER_NOTATION, written, None)
         }

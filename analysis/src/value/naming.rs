@@ -181,9 +181,14 @@ impl Value {
         matches!(self.shape(), Shape::Str(text) if text.matches('/').count() > 1 && text.split('/').all(is_plain_word))
     }
 
-    /// As `server.key` is.
+    /// As `server.key` is, and any file's name where the value is called a key.
     fn is_key_file_name(&self) -> bool {
-        matches!(self.shape(), Shape::Str(text) if !text.contains(char::is_whitespace) && names::is_key_file(text))
+        let Shape::Str(text) = self.shape() else { return false };
+        let is_extension = |it: &str| (3..=4).contains(&it.len()) && it.starts_with(|c: char| c.is_ascii_lowercase());
+        let is_file =
+            text.split_once('.').is_some_and(|(stem, it)| is_plain_word(stem) && is_plain_word(it) && is_extension(it));
+        is_file && self.facts().name.as_ref().is_some_and(|name| names::ends_in(name, "key"))
+            || !text.contains(char::is_whitespace) && names::is_key_file(text)
     }
 
     fn is_only_marked(&self) -> bool {

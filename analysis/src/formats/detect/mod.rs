@@ -53,7 +53,10 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     let is_misnamed = |verdict: &Verdict| match verdict.map(|format| format.id) {
         Some(id) if id == YAML.id => content::is_all_assignments(content),
         // Another program's settings for nginx.
-        Some(id) if id == NGINX.id => lines.len() > 2 && lines.iter().all(|line| !line.contains([';', '{'])),
+        Some(id) if id == NGINX.id => {
+            let starts_section = lines.first().is_some_and(|line| line.starts_with('['));
+            (starts_section || lines.len() > 2) && lines.iter().all(|line| !line.contains([';', '{']))
+        }
         _ => false,
     };
     let by_validator = clues.validator.and_then(names::by_validator);

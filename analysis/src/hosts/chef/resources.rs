@@ -134,6 +134,8 @@ impl Run<'_> {
                 }
                 // It changes a resource that is declared elsewhere, with properties that we do not see here.
                 None if skipped == 1 && call.name != "declare_resource" && resource.get("source").is_none() => {}
+                // Its action is given by a call on the result.
+                None if skipped == 1 && ruby::block(call).is_none() => {}
                 None => self.collection.borrow_mut().push(resource),
             }
         }

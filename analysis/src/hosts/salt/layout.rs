@@ -122,5 +122,7 @@ fn top_directory<'p>(root: &'p str, path: &'p str) -> &'p str {
 
 /// Whether the file is a state of this part: no pillar, and none of a tree inside it.
 pub(super) fn is_state_of(unit: &Unit<'_>, part: &Part, path: &str) -> bool {
-    is_sls(path) && pillar_root(unit, path).is_none() && state_root(unit, path) == part.root
+    // What lies there is for a state to write, whatever its extension.
+    let is_source = file_name(parent(path)) == "files" && !has(unit, parent(path), "init.sls");
+    is_sls(path) && !is_source && pillar_root(unit, path).is_none() && state_root(unit, path) == part.root
 }
