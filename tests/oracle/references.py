@@ -132,7 +132,8 @@ def judge(binary: Path, engine: Engine, fault: Fault, root: Path) -> str | None:
     if fault.repair:
         write(root, {name: text.replace(*fault.repair) for name, text in fault.files.items()})
     else:
-        attempt([binary, "check", "--fix", "--unsafe-fixes", "."], root)
+        # A note is fixed only if its rule is named.
+        attempt([binary, "check", "--fix", "--unsafe-fixes", "--select", fault.rule, "."], root)
     mended = engine(root, values)
     return f"it still fails after the fix: {mended.stdout[-500:]}" if mended.returncode else None
 
