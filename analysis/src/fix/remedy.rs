@@ -11,8 +11,7 @@ use crate::engine::Intent;
 use crate::escape::{Escape, apply_all};
 use crate::formats::{Booleans, Layer, Quotes, Reading, Remedy, Role, Wants};
 use crate::memo::{Memo, remembered};
-use crate::render::Around;
-use crate::render::{Landed, Outcome, Render, carry, cases};
+use crate::render::{Around, Landed, Outcome, Render, carry, cases};
 use crate::value::{Hole, Shape, Spot, Value};
 
 /// What can be done for a hole.

@@ -18,7 +18,7 @@ pub(crate) use ansible::CONDITIONS;
 use renderlint_parser::ast::Name;
 
 use crate::cache_key::CacheKey;
-use crate::paths::{file_name, parent};
+use crate::paths::{below, file_name, parent};
 use crate::unit::Unit;
 use crate::{File, FileId, Snapshot};
 
@@ -120,7 +120,7 @@ pub fn is_mark(name: &str) -> bool {
 /// Whether a directory holds the tests or samples of a project beside it.
 pub(crate) fn only_tries_project(snapshot: &Snapshot, directory: &str) -> bool {
     let (name, around) = (file_name(directory), parent(directory));
-    let is_marked = |file: &File| file.path()[around.len() + 1..].split('/').next().is_some_and(is_mark);
+    let is_marked = |file: &File| below(file.path(), around).and_then(|it| it.split('/').next()).is_some_and(is_mark);
     // The directories among templates are those of the target.
     let is_named_so = (holds_tests_or_samples(name) || name.starts_with("test_")) && file_name(around) != "templates";
     is_named_so && snapshot.under(around).any(is_marked)

@@ -42,16 +42,10 @@ pub(crate) fn run(interpreter: &mut Interpreter<'_>, plugin: &str, call: &Call) 
         "inventory_hostnames" => many(Value::spelled_with(Alphabet::HOST_NAME)),
         "env" => for_each_term(&|name| {
             let file = interpreter.unit.part_of(call.spot.at.file);
-            // A role's default that asks for a variable of its own offers it as a setting, as an inventory would.
-            let is_setting = file.path().contains("/defaults/") && !outside::is_ambient(name);
-            let value = match is_setting {
-                true => by_name(interpreter, Value::unknown(Kind::Text), name),
-                false => environment(interpreter, name),
-            };
             // Without `ansible_user`, Ansible itself logs in as the local user.
             let is_login = || file.has_code_around(call.spot.at.span, &|around| is_in(around, &names_login));
             let read = outside::environment_read(plugin, name, call.spot);
-            value.reading(Read { expected: read.expected || is_login(), ..read })
+            environment(interpreter, name).reading(Read { expected: read.expected || is_login(), ..read })
         }),
         "pipe" => for_each_term(&|command| output(command).reading(commands::read(call, command))),
         "lines" => many(output(&call.subject())).reading(commands::read(call, &call.subject())),

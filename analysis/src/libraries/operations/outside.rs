@@ -24,7 +24,7 @@ pub(crate) fn by_name(interpreter: &Interpreter<'_>, value: Value, term: &Value)
 }
 
 /// Whether every session has the variable, so that nobody set it for this run.
-pub(crate) fn is_ambient(name: &Value) -> bool {
+fn is_ambient(name: &Value) -> bool {
     first_word(name).is_some_and(|name| Class::SessionVariable.has(&name))
 }
 
