@@ -6,17 +6,17 @@ use std::thread::LocalKey;
 
 use rustc_hash::FxHashMap;
 
-use crate::cache_key::CacheKey;
+use crate::cache_key::{Bytes, CacheKey};
 
-const MAX_KEPT: usize = 1 << 14;
+pub(crate) const MAX_KEPT: usize = 1 << 12;
 
 pub(crate) type Memo<T> = RefCell<FxHashMap<CacheKey, T>>;
 
 /// The result must depend on nothing but the key.
 pub(crate) fn remembered<T: Clone>(memo: &'static LocalKey<Memo<T>>, key: impl Hash, work: impl FnOnce() -> T) -> T {
-    let key = CacheKey::of(key);
-    memo.with_borrow(|known| known.get(&key).cloned()).unwrap_or_else(|| {
-        let result = work();
+    let bytes = Bytes::of(key);
+    memo.with_borrow(|known| known.get(bytes.as_slice()).cloned()).unwrap_or_else(|| {
+        let (key, result) = (bytes.key(), work());
         memo.with_borrow_mut(|known| {
             if known.len() >= MAX_KEPT {
                 known.clear();

@@ -13,7 +13,7 @@ use renderlint_parser::walk::has_expression;
 use rustc_hash::FxHashMap;
 
 use crate::archive::{is_archive, unpack};
-use crate::cache_key::CacheKey;
+use crate::cache_key::{Bytes, CacheKey};
 use crate::content::{Content, Encoding};
 use crate::paths::below;
 
@@ -37,7 +37,7 @@ impl Location {
     }
 }
 
-type Derived = FxHashMap<(TypeId, CacheKey), Arc<dyn Any + Send + Sync>>;
+type Derived = FxHashMap<CacheKey, Arc<dyn Any + Send + Sync>>;
 
 pub struct File {
     id: FileId,
@@ -104,10 +104,10 @@ impl File {
 
     /// Something computed from this file's text alone, such as a syntax tree. It is kept until the text changes.
     pub(crate) fn derived<T: Any + Send + Sync>(&self, key: impl Hash, compute: impl FnOnce() -> T) -> Arc<T> {
-        let key = (TypeId::of::<T>(), CacheKey::of(key));
-        let known = self.derived.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let bytes = Bytes::of((TypeId::of::<T>(), key));
+        let known = self.derived.read().unwrap_or_else(PoisonError::into_inner).get(bytes.as_slice()).cloned();
         let value = known.unwrap_or_else(|| {
-            let fresh = Arc::new(compute());
+            let (key, fresh) = (bytes.key(), Arc::new(compute()));
             self.derived.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(fresh).clone()
         });
         value.downcast().expect("the key holds the type")

@@ -1,5 +1,6 @@
 //! What each tag is given and where it lands, kept for the guard. A fix edits a tag once, for all of its uses.
 
+use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use crate::engine::Engine;
 use crate::escape::Escape;
 use crate::evidence::Evidence;
 use crate::formats::{Context, Format, HoleId, Layer, Wants};
-use crate::memo::{Memo, remembered};
+use crate::memo::MAX_KEPT;
 use crate::render::{Landed, Render, Sampled, excerpt};
 use crate::value::{Alphabet, Kind, Piece, Shape, Standing, Value};
 use crate::{FileId, Location};
@@ -50,9 +51,9 @@ pub(super) struct Place {
 }
 
 /// The values that take one way through the tag's expression.
-#[derive(Hash)]
+#[derive(PartialEq, Hash)]
 pub(super) struct Input {
-    pub known: Vec<Known>,
+    pub known: Box<[Known]>,
     pub unseen: Unseen,
     /// It becomes a string before the first escape.
     pub is_printed: bool,
@@ -60,7 +61,7 @@ pub(super) struct Input {
     pub is_secret: bool,
 }
 
-#[derive(Hash)]
+#[derive(PartialEq, Hash)]
 pub(super) enum Known {
     /// Text that the consumer should read as it stands.
     Literal(SmolStr),
@@ -88,7 +89,7 @@ pub(super) enum Unseen {
 impl Usage {
     /// Most tags are used alike, and share one.
     pub fn of(render: &Render<'_>, landed: &Landed, sampled: &[Sampled<'_>]) -> Arc<Self> {
-        thread_local!(static KNOWN: Memo<Arc<Usage>> = Memo::default());
+        thread_local!(static KNOWN: RefCell<FxHashSet<Arc<Usage>>> = RefCell::default());
         let place = |layer: &Layer| {
             let renumbered = |c| match HoleId::of(c) {
                 Some(_) if c == landed.mark() => OWN,
@@ -100,27 +101,53 @@ impl Usage {
             let (token, is_quoted) = (token.chars().map(renumbered).collect(), layer.quoted.is_some());
             Place { format, context, token, is_quoted, indent, wants }
         };
-        let usage = Arc::new(Self {
+        let usage = Self {
             engine: render.site.engine,
             places: landed.layers.iter().map(place).collect(),
             outer_indent: landed.placed().outer_indent,
             inputs: sampled.iter().map(|sampled| Input::of(landed, sampled)).collect(),
             is_string: is_built_string(&landed.placed().hole.value),
-        });
-        remembered(&KNOWN, &usage, || usage.clone())
+        };
+        KNOWN.with_borrow_mut(|known| {
+            known.get(&usage).cloned().unwrap_or_else(|| {
+                if known.len() >= MAX_KEPT {
+                    known.clear();
+                }
+                let usage = Arc::new(usage);
+                known.insert(usage.clone());
+                usage
+            })
+        })
+    }
+
+    /// All but its places. A table is told by its address.
+    fn identity(&self) -> impl Hash + PartialEq {
+        (std::ptr::from_ref(self.engine), self.outer_indent, self.is_string, &self.inputs)
     }
 }
 
 impl Hash for Usage {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (std::ptr::from_ref(self.engine), self.outer_indent, self.is_string, &self.inputs).hash(state);
-        for Place { format, context, token, is_quoted, indent, wants } in &self.places {
-            (format.id, std::ptr::from_ref(*context), token, is_quoted, indent, *wants as u8).hash(state);
-        }
+        self.identity().hash(state);
+        self.places.iter().for_each(|place| place.identity().hash(state));
     }
 }
 
+impl PartialEq for Usage {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+            && self.places.iter().map(Place::identity).eq(other.places.iter().map(Place::identity))
+    }
+}
+
+impl Eq for Usage {}
+
 impl Place {
+    fn identity(&self) -> impl Hash + PartialEq {
+        let Self { format, context, token, is_quoted, indent, wants } = self;
+        (format.id, std::ptr::from_ref(*context), token, is_quoted, indent, *wants as u8)
+    }
+
     pub fn layer(&self, token: &str) -> Layer {
         let Self { format, context, indent, wants, .. } = *self;
         Layer {
@@ -151,8 +178,7 @@ impl Input {
             let is_kept = sampled.literal.iter().any(|it| it.evidence == Evidence::Known && it.text == *text);
             if is_kept && !may_be_syntax(text) { Known::Literal(text.clone()) } else { Known::Syntax(text.clone()) }
         };
-        let mut known: Vec<_> = sampled.known.iter().map(text).collect();
-        known.extend(match case.leaf.shape() {
+        let other = match case.leaf.shape() {
             _ if facts.standing == Standing::Vague => None,
             Shape::Str(blank) if blank.trim().is_empty() => Some(Known::Syntax(blank.clone())),
             Shape::Undefined if facts.is_omitted => Some(Known::Omitted),
@@ -162,7 +188,8 @@ impl Input {
             Shape::List(_) | Shape::Unknown(Kind::List) => Some(Known::List),
             Shape::Map(_) | Shape::Unknown(Kind::Map) => Some(Known::Map),
             _ => None,
-        });
+        };
+        let known = sampled.known.iter().map(text).chain(other).collect();
         let is_generated = matches!(facts.alphabet, Alphabet::Only(_)) && case.leaf.constant().is_none();
         let unseen = match case.leaf.shape() {
             Shape::Unknown(Kind::Text) if is_generated && facts.name.is_none() => Unseen::Generated,

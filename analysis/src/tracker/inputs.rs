@@ -74,7 +74,7 @@ impl<'a> Tracker<'a> {
 
     /// Whether every file lies below the directory.
     pub fn holds_all(&self, directory: &str) -> bool {
-        self.look_up(&Name::new_static("/"));
+        self.look_up("/");
         self.snapshot.ends().all(|path| below(path, directory).is_some())
     }
 
@@ -88,7 +88,7 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn find(&self, path: &str) -> Option<DirEntry<'a>> {
-        self.look_up(&path.into());
+        self.look_up(path);
         self.snapshot.find(path).map(DirEntry)
     }
 
@@ -110,7 +110,7 @@ impl<'a> Tracker<'a> {
 
     /// The files at any depth below a directory, in the order of the paths.
     pub fn under(&self, directory: &str) -> impl Iterator<Item = DirEntry<'a>> + use<'a> {
-        self.look_up(&[directory, "/"].concat().into());
+        self.look_up(&[directory, "/"].concat());
         self.snapshot.under(directory).map(DirEntry)
     }
 
@@ -121,7 +121,7 @@ impl<'a> Tracker<'a> {
 
     /// Every file, in the order of the paths.
     pub fn files(&self) -> impl Iterator<Item = DirEntry<'a>> + use<'a> {
-        self.look_up(&Name::new_static("/"));
+        self.look_up("/");
         self.snapshot.files().map(DirEntry)
     }
 
@@ -131,7 +131,7 @@ impl<'a> Tracker<'a> {
     }
 
     /// Says that the work depends on all that is defined or indexed under a key, and on there being no more.
-    pub fn look_up(&self, key: &Name) {
+    pub fn look_up(&self, key: &str) {
         self.parts.needs.borrow_mut().add_key(key);
     }
 

@@ -1,7 +1,9 @@
 //! Which keys each piece of a unit's work has looked up, itself or through the shared values that it used.
 
+use std::hash::BuildHasher;
+
 use renderlint_parser::ast::Name;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::evidence::twins;
 
@@ -12,7 +14,8 @@ pub(crate) struct Need(u32);
 /// Each need comes after all that it rests on.
 #[derive(Default)]
 pub(crate) struct Needs {
-    keys: FxHashMap<Name, Need>,
+    /// By their hashes, since a large estate asks for many long paths. Two keys with one hash only cause more reruns.
+    keys: FxHashMap<u32, Need>,
     /// Each stands for every key that its name may be a slip for.
     near: FxHashMap<Name, Need>,
     /// For each need, where its share of `grounds` ends.
@@ -49,10 +52,11 @@ impl Needs {
         self.open.push(need);
     }
 
-    pub fn add_key(&mut self, key: &Name) {
-        let need = self.keys.get(key).copied().unwrap_or_else(|| {
+    pub fn add_key(&mut self, key: &str) {
+        let key = hash(key);
+        let need = self.keys.get(&key).copied().unwrap_or_else(|| {
             let need = self.finish(self.start());
-            self.keys.insert(key.clone(), need);
+            self.keys.insert(key, need);
             need
         });
         self.add(need);
@@ -66,7 +70,8 @@ impl Needs {
 
     pub fn reached_by(&self, keys: &FxHashSet<Name>) -> Reached {
         let near = self.near.iter().filter(|(name, _)| keys.iter().any(|key| twins::are_alike(name, key)));
-        let mut changed = keys.iter().filter_map(|key| self.keys.get(key)).chain(near.map(|(_, need)| need)).peekable();
+        let mut changed =
+            keys.iter().filter_map(|key| self.keys.get(&hash(key))).chain(near.map(|(_, need)| need)).peekable();
         let mut reached = Reached(Vec::new());
         if changed.peek().is_some() {
             reached.0.resize(self.ends.len(), false);
@@ -78,4 +83,8 @@ impl Needs {
         }
         reached
     }
+}
+
+fn hash(key: &str) -> u32 {
+    FxBuildHasher.hash_one(key) as u32
 }

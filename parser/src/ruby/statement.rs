@@ -41,6 +41,7 @@ impl Lower<'_> {
         if let Some(node) = node {
             self.deeper(&node, true, |this| this.statement(&node, &mut block));
         }
+        block.shrink_to_fit();
         block
     }
 

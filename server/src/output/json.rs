@@ -88,12 +88,13 @@ pub fn document(value: &impl Serialize) -> String {
 
 /// The same JSON value, with escapes for what a terminal or a CI runner would act on.
 fn inert(json: String) -> String {
-    if json.is_ascii() && !json.contains('\x7f') && !json.contains("##") {
+    let is_unsafe = |c: char| c > '~' && terminal::is_unsafe(c);
+    if !json.contains(is_unsafe) && !json.contains("##[") && !json.contains("##vso[") {
         return json;
     }
     let mut text = String::with_capacity(json.len());
     for c in json.chars() {
-        if c > '~' && terminal::is_unsafe(c) || c == '[' && (text.ends_with("##") || text.ends_with("##vso")) {
+        if is_unsafe(c) || c == '[' && (text.ends_with("##") || text.ends_with("##vso")) {
             text += &format!("\\u{:04x}", c as u32);
         } else {
             text.push(c);

@@ -146,7 +146,7 @@ impl Repository {
     pub fn find_role(&self, unit: &Unit<'_>, name: &str, from: &str) -> Option<usize> {
         let name = file_name(name.trim_end_matches('/'));
         let names = [name].into_iter().chain(name.rsplit('.').next());
-        let candidates = names.inspect(|&name| unit.look_up(&name.into())).find_map(|name| self.by_name.get(name))?;
+        let candidates = names.inspect(|&name| unit.look_up(name)).find_map(|name| self.by_name.get(name))?;
         candidates.iter().copied().max_by_key(|&role| closeness(&self.roles[role].directory, from))
     }
 

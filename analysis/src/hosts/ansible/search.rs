@@ -81,7 +81,7 @@ impl Context<'_> {
             && !names.is_empty()
             && !names.contains(file_name(name))
         {
-            unit.look_up(&file_name(name).into());
+            unit.look_up(file_name(name));
             return Vec::new();
         }
         let mut directories =

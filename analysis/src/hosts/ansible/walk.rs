@@ -92,7 +92,7 @@ impl Context<'_> {
         let unit = self.run.unit;
         unit.look_for(variables.file, mentions_template_lookup);
         for (name, value) in variables.entries().filter(|(_, value)| mentions_template_lookup(value.source(unit))) {
-            unit.look_up(&name.into());
+            unit.look_up(name);
             if !self.run.memory.evaluated.borrow().contains(&value.at()) {
                 self.guarded(&value);
             }

@@ -211,14 +211,14 @@ impl Repository {
     }
 
     pub fn data(&self, unit: &Unit<'_>, key: &str) -> &[FileId] {
-        unit.look_up(&key.into());
+        unit.look_up(key);
         self.data.get(key).map_or(&[], Vec::as_slice)
     }
 
     /// The innermost cookbook that holds a file.
     pub fn owner(&self, unit: &Unit<'_>, file: FileId) -> Option<usize> {
         let above = ancestors(unit.path(file));
-        above.inspect(|&root| unit.look_up(&root.into())).find_map(|root| self.by_root.get(root).copied())
+        above.inspect(|&root| unit.look_up(root)).find_map(|root| self.by_root.get(root).copied())
     }
 
     /// Whether the file lies in one of the parts of the innermost cookbook around it.
@@ -236,7 +236,7 @@ impl Repository {
 
     /// Of several with that name, the nearest.
     pub fn named(&self, unit: &Unit<'_>, from: usize, name: &str) -> Option<usize> {
-        unit.look_up(&name.into());
+        unit.look_up(name);
         self.by_name.get(name)?.iter().copied().max_by_key(|other| (*other == from, self.closeness(from, *other)))
     }
 
@@ -248,7 +248,7 @@ impl Repository {
 
     /// The cookbooks that can use this one's resources, but for those that only test it.
     pub fn users(&self, unit: &Unit<'_>, index: usize) -> impl Iterator<Item = usize> {
-        unit.look_up(&ANY_COOKBOOK.into());
+        unit.look_up(ANY_COOKBOOK);
         (0..self.cookbooks.len())
             .filter(move |user| !self.cookbooks[*user].is_test && self.with_dependencies(unit, *user).contains(&index))
     }

@@ -148,7 +148,7 @@ impl Catalog<'_> {
         let hiera = &self.layout.hiera;
         let mut steps = path.trim_start_matches("::").split('.');
         let key = steps.next().filter(|key| !outer.contains(key))?;
-        [&key.into(), &OPTIONS].into_iter().for_each(|key| self.unit.look_up(key));
+        [key, &OPTIONS].into_iter().for_each(|key| self.unit.look_up(key));
         let aliases = &[outer, &[key]].concat();
         let is_visible = |entry: &&Entry| {
             let (root, module) = &hiera.owners[&entry.file];

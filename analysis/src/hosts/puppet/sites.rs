@@ -173,7 +173,7 @@ impl Catalog<'_> {
     }
 
     fn read_top_scope_defaults(&self) {
-        self.unit.look_up(&construct::AMEND.into());
+        self.unit.look_up(construct::AMEND);
         for file in self.layout.main_manifests(&self.part.root) {
             for (statement, _) in defaults(&self.manifest(file)) {
                 Frame::new(self, file).run(std::slice::from_ref(statement));

@@ -174,7 +174,7 @@ impl Repository {
             return None;
         };
         let directory = source.starts_with('.').then(|| paths::join(&caller.directory, source))?;
-        unit.look_up(&directory.as_str().into());
+        unit.look_up(&directory);
         self.modules.binary_search_by(|module| module.directory.cmp(&directory)).ok()
     }
 

@@ -230,7 +230,7 @@ impl<'a> RootPlan<'a> {
     }
 
     fn instantiate(&self, module: &'a Module, caller: Option<usize>, path: String, dormant: bool) -> usize {
-        self.unit.look_up(&module.directory.as_str().into());
+        self.unit.look_up(&module.directory);
         module.files.iter().for_each(|(id, _)| _ = self.unit.file(*id));
         let mut instances = self.instances.borrow_mut();
         instances.push(Rc::new(Instance { module, caller, path, dormant, values: Memo::default() }));
