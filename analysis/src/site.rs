@@ -29,6 +29,8 @@ pub(crate) struct Site {
     pub on_change: Vec<Related>,
     /// Only the first render is kept, so a later one may differ.
     pub keeps_first: bool,
+    /// Older releases of the engine read the text as Python data, and so forgive some faults of JSON.
+    pub was_evaluated: bool,
     /// The file is, or may be, for the machine that renders it.
     pub may_stay_on_renderer: bool,
     /// The setting that makes every line end in CRLF. A CRLF in the output's own text needs none.
@@ -91,6 +93,7 @@ impl Site {
         let (exposure, exposed_already, secret_help, may_stay_on_renderer) = Default::default();
         Self {
             documentation: None,
+            was_evaluated: false,
             reached: Condition::Always(true),
             root: None,
             environment: None,

@@ -113,7 +113,8 @@ impl Outcome {
                 formats.extend(placed.site.template.iter().chain(&render.files).map(|&file| (file, format.id)));
             }
         }
-        candidates.retain(|(candidate, _)| !bare_value::is_for_own_host(&candidate.finding, &embedded));
+        candidates
+            .retain(|(candidate, _)| candidate.unless_embedded.is_none_or(|setting| !embedded.contains(&setting)));
         let mut seen = FxHashSet::default();
         usages.retain(|tag| seen.insert((tag.at, tag.usage.as_ref().map(Arc::as_ptr), tag.unless_linked)));
         usages.shrink_to_fit();

@@ -207,6 +207,12 @@ pub(crate) fn takes_reference(setting: &str) -> bool {
         || ends_in(name, "pass") && read(name).1 == Some(Heuristic::OtherSense)
 }
 
+/// Whether what follows the text is the argument of an option, as after `ssh -i ` or `--key=`.
+pub(crate) fn ends_in_option(text: &str) -> bool {
+    let word = text.strip_suffix([' ', '=']).and_then(|text| text.rsplit(char::is_whitespace).next());
+    word.is_some_and(|word| word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphabetic))
+}
+
 #[cfg(test)]
 mod tests {
     use super::Meaning::*;

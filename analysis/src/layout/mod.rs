@@ -323,7 +323,7 @@ impl Planner {
                         || !text.trim_ascii().is_empty()
                             && text.trim_matches('\n').contains([' ', '\t', '\n', '"', '\'', '<'])
                 }
-                Piece::Hole(hole) => self.opened(&hole.value).is_some(),
+                Piece::Hole(hole) => self.opened(&hole.value).is_some() || is_built_line(&hole.value),
                 Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_syntax(&arm.pieces)),
                 Piece::Loop(repeat) => self.has_syntax(&repeat.pieces) || ends_lines(&repeat.pieces),
             })
@@ -370,6 +370,15 @@ fn has_evidence(value: &Value) -> bool {
             || matches!(facts.meaning, Meaning::FreeText | Meaning::SecretLines)
             || matches!(facts.alphabet, Alphabet::Any { .. })
     })
+}
+
+/// As `printf "%s: %s" $key $value | nindent 2` is.
+fn is_built_line(value: &Value) -> bool {
+    let Shape::Escaped(escaped) = value.shape() else { return false };
+    let is_built = |line: &Value| matches!(line.shape(), Shape::Text(_) | Shape::Str(_)) && line.facts().name.is_none();
+    matches!(escaped.escape, Escape::Indent { .. })
+        && escaped.inner.alternatives().iter().any(is_built)
+        && escaped.escape.apply("").starts_with('\n')
 }
 
 fn is_yaml(value: &Value) -> bool {

@@ -239,7 +239,8 @@ fn fit(case: &Case, field: Option<FieldType>, before: &str, after: &After<'_>) -
     }
     let written = apply_all(case.steps().skip(applied), &own);
     let sized = |misfit, width| Some((misfit, (column(own_first) == 0).then_some(width)));
-    let (earlier, lead) = before.rsplit_once('\n')?;
+    // What follows the start of a document is in no block.
+    let (earlier, lead) = before.rsplit_once('\n').filter(|(_, lead)| *lead != "---")?;
     let starts_line = written.trim_start_matches(' ').starts_with(['\n', '\r']);
     let first = significant(&written).next()?;
     // The entries that follow under the same key set the column.

@@ -80,6 +80,10 @@ impl<'d> Documented<'d> {
         self.settings.iter().find(|(file, _)| *file == origin.file)?.1.get(&origin.span)
     }
 
+    fn has_default(&self, path: &Path) -> bool {
+        self.settings.iter().any(|(_, all)| all.values().any(|setting| setting.path == *path))
+    }
+
     /// Whether the value is a scalar that a user may supply, and reaches its place as it was supplied.
     pub fn is_user_value(&self, value: &Value) -> bool {
         let facts = value.facts();
@@ -149,7 +153,8 @@ impl<'d> Documented<'d> {
                     let is_meant = |path: &Path| match &path[own.len()..] {
                         [] => default.is_some(),
                         // A field whose name the host withholds is no item, and another field's example is not its own.
-                        [key] if key.is_empty() || !name.is_empty() && self.is_item(value) => default.is_none(),
+                        [key] if key.is_empty() => default.is_none(),
+                        [_] if !name.is_empty() && self.is_item(value) => default.is_none() && !self.has_default(path),
                         [.., key] => key == name,
                     };
                     examples.below(own).filter(|(path, _)| is_meant(path)).collect()

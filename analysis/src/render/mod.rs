@@ -18,6 +18,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use renderlint_parser::ast::Name;
+
 use crate::layout::{Layout, Placed, Planner};
 pub(crate) use blocks::{Block, Misfit, misfits};
 pub(crate) use carry::{Around, Outcome, carry, carry_through, excerpt};
@@ -174,11 +176,17 @@ impl<'r> Render<'r> {
 
     /// A key has several lines, so a bare word of a command that is named like one is its path.
     fn is_path_of_key(&self, used: &SecretUse) -> bool {
-        (used.secret.why, used.part.facts().meaning) == (Evidence::Name, names::Meaning::SecretLines)
-            && self.site.log.is_some()
-            && used.before.ends_with([' ', '='])
+        let (facts, whole) = (used.part.facts(), &used.hole.value);
+        let is_bare = used.before.ends_with([' ', '='])
             && !used.before.ends_with("echo ")
-            && matches!(used.hole.value.shape(), Shape::Undefined | Shape::Unknown(_) | Shape::OneOf(_))
+            && matches!(whole.shape(), Shape::Undefined | Shape::Unknown(_) | Shape::OneOf(_));
+        let follows_option = |name: &Name| {
+            let before = |text: &String| text.split_once(&format!("{{{name}}}")).map(|it| names::ends_in_option(it.0));
+            whole.patterns().iter().find_map(before) == Some(true)
+        };
+        (used.secret.why, facts.meaning) == (Evidence::Name, names::Meaning::SecretLines)
+            && self.site.log.is_some()
+            && (is_bare || facts.name.as_ref().is_some_and(follows_option))
             && self.applies(Heuristic::ReferenceSetting, used.hole.tag)
     }
 

@@ -9,7 +9,7 @@ use super::{Case, cases, probes};
 use crate::engine::Notation;
 use crate::escape::{Escape, apply_all, apply_within_limit};
 use crate::evidence::Evidence;
-use crate::evidence::names::Meaning;
+use crate::evidence::names::{Meaning, ends_in_option};
 use crate::formats::FieldType;
 use crate::limits::Limit;
 use crate::value::{Alphabet, Identity, Kind, Piece, Shape, Standing, Value, representatives};
@@ -191,6 +191,8 @@ impl<'s> Sampler<'s> {
         let is_in_url =
             |range: &std::ops::Range<usize>| plain[..range.start].contains("://") && plain[range.start..].contains('@');
         found.retain(|(range, sample)| !(sample.source.has_secret() && is_in_url(range)));
+        // An option takes the path of a key.
+        found.retain(|(range, it)| it.evidence != Evidence::KeyLines || !ends_in_option(&plain[..range.start]));
         found.retain(|(_, sample)| self.spend(plain.len() + sample.text.len()));
         let placed = found.into_iter().map(|(range, sample)| Sample {
             text: format!("{}{}{}", &plain[..range.start], sample.text, &plain[range.end..]),

@@ -1,21 +1,19 @@
 //! A value that a user sets, written without quotes in a field whose legal strings YAML does not all read as strings.
 
-use rustc_hash::FxHashSet;
-
 use super::escaping::UNESCAPED_VALUE;
 use super::string_retyped::STRING_RETYPED;
-use super::{JudgedHole, at_hole};
+use super::{Candidate, JudgedHole, at_hole};
 use crate::engine::Intent;
 use crate::escape::Escape;
+use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
-use crate::evidence::{Evidence, Heuristic};
 use crate::fix::with_intent;
 use crate::formats::Accepts;
 use crate::render::{Case, Documented, Outcome, Render, is_blank};
 use crate::value::Value;
-use crate::{Finding, Fix, Level, Location, Witness};
+use crate::{Fix, Level, Location, Witness};
 
-pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) -> Option<Finding> {
+pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) -> Option<Candidate> {
     // Only where the tool is for manifests are its settings the manifest's own fields.
     let documented = render.documented.as_ref().filter(|_| render.site.format.is_some())?;
     let layer = landed.layers.last().filter(|layer| layer.quoted.is_none() && landed.is_whole_token())?;
@@ -42,7 +40,8 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
     let fix = with_intent(render, landed, Intent::Escape(&Escape::Quoted));
     finding.fix = fix.map(|fix| Fix { safe: false, changes_output: true, ..fix });
     finding.help = finding.fix.is_none().then(|| "put it in quotes".to_owned());
-    Some(finding)
+    let unless_embedded = case.leaf.facts().origin.filter(|_| text.starts_with("*."));
+    Some(Candidate { unless_embedded, ..finding.into() })
 }
 
 /// A string that the user will plausibly supply, and that needs quotes.
@@ -76,11 +75,4 @@ pub(crate) fn embedded_settings(render: &Render<'_>) -> impl Iterator<Item = Loc
         let values = embedded.flat_map(|it| it.placed().hole.value.alternatives()).map(Value::subject);
         values.filter(|it| !documented.is_in_list(it)).filter_map(|it| it.facts().origin)
     })
-}
-
-/// Whether the finding supposes a wildcard for a host that the application is told as its own.
-pub(crate) fn is_for_own_host(finding: &Finding, embedded: &FxHashSet<Location>) -> bool {
-    finding.heuristics.contains(Heuristic::LegalValue)
-        && finding.witness.as_ref().is_some_and(|witness| witness.value.starts_with("*."))
-        && finding.cause.is_some_and(|cause| embedded.contains(&finding.related[cause].at))
 }

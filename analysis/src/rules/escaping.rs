@@ -4,10 +4,12 @@ use std::cell::OnceCell;
 
 use super::{JudgedHole, at_hole, hypothetical, level_of, rule};
 use crate::escape::{Escape, apply_all};
+use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, names};
 use crate::fix::plan;
 use crate::formats::{Layer, Role};
 use crate::render::{Landed, Outcome, Render, Sample, Sampled, carry_through, made_up};
+use crate::value::Value;
 use crate::{Finding, Level, Witness};
 
 rule!(UNESCAPED_VALUE, "unescaped-value", Escaping);
@@ -107,14 +109,18 @@ fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, 
     let (facts, Some(layer)) = (source.facts(), landed.layers.last()) else { return false };
     let is_setting = || render.documented.as_ref().is_some_and(|it| it.is_user_value(source));
     let why = facts.secret.as_ref().map(|secret| secret.why);
-    let is_only_encrypted =
-        why.is_some_and(|why| why.is_encryption() || matches!(why, Evidence::VaultVariable | Evidence::EncryptedItem));
+    let is_of_whole = |why| matches!(why, Evidence::VaultVariable | Evidence::EncryptedItem | Evidence::NoLogRecord);
+    let is_only_encrypted = why.is_some_and(|why| why.is_encryption() || is_of_whole(why));
     match evidence {
         _ if render.unit.policy.settings.strict => false,
         // Most titles and descriptions stay a few plain words. A sentence that users are invited to rewrite does not.
         Evidence::FreeText => {
             let is_sentence = |text: &str| text.contains(' ') && text.contains([',', '.', '!', '?']);
             !(source.constant().is_some_and(|text| is_sentence(&text)) && is_setting())
+        }
+        // Where no word can stand, as in JSON without quotes, a `secret` or `token` is a switch or a number.
+        Evidence::AnyPunctuation if why == Some(Evidence::Name) && is_bare_in_code(landed, layer, source) => {
+            !facts.name.as_ref().is_some_and(|name| Class::Password.ends(name))
         }
         // Salts, addresses and hashes are encrypted too, so something has to call it a password.
         Evidence::AnyPunctuation => {
@@ -132,6 +138,13 @@ fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, 
         }
         _ => false,
     }
+}
+
+fn is_bare_in_code(landed: &Landed, layer: &Layer, source: &Value) -> bool {
+    landed.is_whole_token()
+        && source.constant().is_none()
+        && layer.quoted.is_none()
+        && matches!(landed.outcome_of("word"), Outcome::Fault(_))
 }
 
 /// `None` when some dialect reads the text, or what one of the escapes made of it: an encoding may be meant to last.

@@ -16,6 +16,7 @@ mod line_endings;
 mod misprints;
 mod native_repr;
 mod numbers;
+mod python_data;
 mod references;
 mod secret_exposed;
 mod secret_files;
@@ -186,11 +187,13 @@ pub(crate) struct Candidate {
     pub cause: Location,
     /// A path on the target, and whether it must lie in a private directory for the finding to hold.
     pub privacy: Option<(String, bool)>,
+    /// A setting for which it supposes a wildcard. That is void if the unit also tells the application this host.
+    pub unless_embedded: Option<Location>,
 }
 
 impl From<Finding> for Candidate {
     fn from(finding: Finding) -> Self {
-        Self { cause: finding.at, finding, privacy: None }
+        Self { cause: finding.at, finding, privacy: None, unless_embedded: None }
     }
 }
 
@@ -216,6 +219,7 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
         }
     }
     run(&Checked::Render(render, &judged.flaws), &mut found);
+    python_data::excuse(render, &mut found);
     // A template that nothing is known to render has only guesses to go by.
     if !render.unit.policy.settings.strict && !matches!(render.site.sink, Sink::Unknown) {
         let guessed = found.iter_mut().filter(|it| it.finding.confidence == Strength::Guessed);
@@ -244,7 +248,7 @@ fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Cand
         found = documented::check(&hole);
     }
     if found.is_empty() {
-        found.extend(bare_value::check(&hole).map(Candidate::from));
+        found.extend(bare_value::check(&hole));
     }
     (found, Usage::of(render, landed, &sampled))
 }

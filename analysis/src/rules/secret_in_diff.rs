@@ -17,5 +17,5 @@ pub(super) fn check(render: &Render<'_>, found: &mut Vec<Candidate>) {
     // Unsafe: someone may rely on seeing the file's other changes.
     finding.fix = Fix::unsafe_(diff.remedy, false, diff.hide.clone());
     finding.help = finding.fix.is_none().then(|| diff.remedy.to_owned());
-    found.push(Candidate { cause: render.site.at.unwrap_or(finding.at), finding, privacy: None });
+    found.push(Candidate { cause: render.site.at.unwrap_or(finding.at), ..finding.into() });
 }

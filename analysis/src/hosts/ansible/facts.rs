@@ -10,6 +10,7 @@ use super::arguments::{Argument, Module};
 use super::datum::{Datum, is_encrypted};
 use super::frame::{Context, Frame};
 use super::layout::is_yaml;
+use super::variables::is_placeholder;
 use crate::interpreter::Truth;
 use crate::tracker::Shared;
 use crate::value::{Kind, Standing, Value};
@@ -113,17 +114,12 @@ impl Context<'_> {
         let setters: Vec<Rc<Fact>> = self.run.facts.by_name.borrow().get(name).map_or_else(Vec::new, latest);
         let mut values = Vec::new();
         let is_hidden = setters.iter().any(|fact| {
-            values.extend(self.fact(fact));
+            values.extend(self.fact(fact).map(|value| beneath(&values, value)));
             fact.is_certain
         });
         if !is_hidden {
             values.extend((self.facts_seen(name) > setters.len()).then(|| Value::past(limits::SETTERS)));
-            // A task that sets a variable under a condition most often fills in one that is missing.
-            let is_empty = |value: &Value| matches!(value.kind(), Kind::Null) && !values.is_empty();
-            let earlier = earlier().map(|all| {
-                all.each(|one| one.clone().weakened(if is_empty(one) { Standing::Supposed } else { Standing::Fixed }))
-            });
-            values.extend(earlier);
+            values.extend(earlier().map(|value| beneath(&values, value)));
         }
         Some(Value::any_of(values)?.weakened(Standing::Data))
     }
@@ -167,6 +163,12 @@ impl Context<'_> {
         let at = *self.run.facts.of_roles.borrow_mut().entry(role).or_insert_with(index).get(name)?;
         Some(Value::unknown(Kind::Any).defined_at(at))
     }
+}
+
+/// A task that sets a variable under a condition most often fills in one that is missing or was reset.
+fn beneath(later: &[Value], earlier: Value) -> Value {
+    let is_filled = |value: &Value| is_placeholder(value) && !later.iter().all(is_placeholder);
+    earlier.each(|one| if is_filled(one) { one.clone().weakened(Standing::Supposed) } else { one.clone() })
 }
 
 fn collect_names(tasks: &Datum, names: &mut FxHashMap<Name, Location>) {

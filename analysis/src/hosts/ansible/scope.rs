@@ -157,7 +157,7 @@ impl Context<'_> {
             if !interpreter.is_trial() {
                 let site = Site::new(&ENGINE, output.clone(), Sink::Data);
                 let (at, owner) = (Some(call.spot.at), self.owner());
-                self.run.unit.add_site(Site { at, template: Some(file), owner, ..site });
+                self.run.unit.add_site(Site { at, template: Some(file), owner, was_evaluated: true, ..site });
             }
             Some(output)
         };

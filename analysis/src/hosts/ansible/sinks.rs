@@ -72,7 +72,8 @@ impl Context<'_> {
             keeps_first: given("force").is_some_and(|force| self.flag(&force) != Some(true))
                 || is_inventory
                 || is_guarded
-                || has_fresh_path(),
+                || has_fresh_path()
+                || output.has_reads() && self.matches_once(module, writer),
             may_stay_on_renderer: is_local,
             crlf: crlf.map(|(_, given)| setting(given, r#""\n""#)),
             bom: constant("output_encoding")

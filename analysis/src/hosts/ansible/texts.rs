@@ -104,6 +104,7 @@ impl Context<'_> {
             reached,
             format,
             log,
+            was_evaluated: row.opens_with.is_some(),
             keeps_first: !row.is_compared || row.takes_data && self.depends_on_results(),
             on_change: if row.is_compared { self.notified() } else { Vec::new() },
             ..Site::new(&ENGINE, output, sink)

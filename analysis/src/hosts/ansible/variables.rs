@@ -10,7 +10,7 @@ use super::{config, specs};
 use crate::evidence::Evidence;
 use crate::value::{Kind, Secret, SettingPath, Shape, Standing, Value};
 
-fn is_placeholder(value: &Value) -> bool {
+pub(super) fn is_placeholder(value: &Value) -> bool {
     matches!(value.shape(), Shape::Null) || matches!(value.shape(), Shape::Str(text) if text.is_empty())
 }
 

@@ -177,6 +177,13 @@ impl Context<'_> {
         })
     }
 
+    /// Whether the task replaces the very text that its pattern needs, so that the next run finds nothing.
+    pub fn matches_once(&self, module: &Module, writer: &Writer) -> bool {
+        let change = writer.editing().and_then(|_| self.change(module, writer, false));
+        let Some(Change::Replace { pattern, with }) = change else { return false };
+        pattern.literal_start().is_some_and(|start| !with.contains(start) && !with.contains("\\g<0>"))
+    }
+
     /// What a `src` puts into the file.
     fn source_text(&self, source: &str, style: Style) -> Option<String> {
         if style != Style::Template {

@@ -81,11 +81,12 @@ pub(super) fn printed(call: &Call, between: &str, end: &str) -> Value {
     Value::concat(pieces)
 }
 
-/// `default` takes its fallback first, and `coalesce` last.
+/// `default` takes its fallback first and ignores a third argument. `coalesce` takes its fallback last.
 fn first_filled(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let mut weakest_first = call.arguments.clone();
-    if call.name == "coalesce" {
-        weakest_first.reverse();
+    match call.name.as_str() {
+        "coalesce" => weakest_first.reverse(),
+        _ => weakest_first.truncate(2),
     }
     let filled = weakest_first.into_iter().reduce(|fallback, value| interpreter.first_that_is(true, &value, fallback));
     filled.unwrap_or_else(|| call.subject())

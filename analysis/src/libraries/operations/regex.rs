@@ -53,6 +53,16 @@ impl Pattern {
         unescaped(&self.source, ".^$*+?()[]{}|").filter(|text| !text.is_empty() && !self.ignore_case)
     }
 
+    /// The text that each match starts with.
+    pub fn literal_start(&self) -> Option<&str> {
+        let source = self.source.strip_prefix('^').unwrap_or(&self.source);
+        let (start, rest) = source.split_at(source.find(|c| ".^$*+?()[]{}\\".contains(c)).unwrap_or(source.len()));
+        let is_optional =
+            |last: char| start.len() - if rest.starts_with(['*', '?', '{']) { last.len_utf8() } else { 0 };
+        let start = &start[..start.chars().last().map(is_optional)?];
+        (!start.is_empty() && !source.contains('|') && !self.ignore_case).then_some(start)
+    }
+
     /// The characters of a pattern that is one plain class, and the highest group that holds the whole match.
     fn class(&self) -> Option<(String, usize)> {
         let grouped = self.source.strip_prefix('(').and_then(|inside| inside.strip_suffix(')'));
