@@ -55,7 +55,7 @@ heuristics! {
         PlainField "plain-field" "In a secret record, a field such as `user` or `host` is not the secret."
         ReferenceSetting "reference-setting" "A setting that takes a path, a name or a UUID is given no secret."
         IssuedToken "issued-token" "A token, a key other than a `secret_key` or `shared_key`, a secret beside its id, or one whose default is hex digits, is URL-safe text or base64. A token or an API key that is put in a URL is URL-safe."
-        EncodedSetting "encoded-setting" "A setting that takes a hash or base64, or is described so, is given no typed password."
+        EncodedSetting "encoded-setting" "A setting that takes a hash or base64, is described so, or has a hash as its default, is given no typed password."
         FragmentName "fragment-name" "A name such as `extra_config` is that of text in the file's own syntax."
         SyntaxValue "syntax-value" "A value that brings its own quotes or several words is the file's own syntax."
         PlaceholderValue "placeholder-value" "A default that is only words between marks, such as `<your domain>`, or a URL with such a part, is a blank to fill in."

@@ -31,6 +31,14 @@ pub(crate) fn is_example(text: &str) -> bool {
     text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
+/// As `$6$salt$digest` and `sha1:salt:digest` are.
+pub(crate) fn is_hash(text: &str) -> bool {
+    const SHORTEST_DIGEST: usize = 22;
+    let parts = Vec::from_iter(text.trim_start_matches('$').split(['$', ':']));
+    let [scheme, _, .., digest] = parts[..] else { return false };
+    scheme.contains(|c: char| c.is_ascii_digit()) && can_be(scheme) && digest.len() >= SHORTEST_DIGEST && can_be(digest)
+}
+
 /// A service or a generator hands out URL-safe text or base64, whichever it is.
 pub(crate) fn can_be(text: &str) -> bool {
     text.chars().all(|c| c.is_ascii_alphanumeric() || TOKEN_PUNCTUATION.contains(c))

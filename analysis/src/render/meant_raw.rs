@@ -10,7 +10,7 @@ use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic};
 use crate::formats::{CRON_COMMAND, Layer, Role, SHELL, URL, Wants};
-use crate::value::{Mark, Piece, Shape, Standing};
+use crate::value::{Mark, Piece, Shape, Standing, is_placeholder};
 
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
 
@@ -49,7 +49,10 @@ pub(crate) fn meant_literally(
         return samples;
     }
     let is_strict = render.unit.policy.settings.strict;
-    let takes_encoded = LazyCell::new(|| takes_encoded(layer) && applies(Heuristic::EncodedSetting));
+    let takes_encoded = LazyCell::new(|| {
+        let is_hashed = case.leaf.constant().is_some_and(|today| issued::is_hash(&today));
+        (takes_encoded(layer) || is_hashed) && applies(Heuristic::EncodedSetting)
+    });
     // If the template already escapes this value, its author expects punctuation, so do not narrow its alphabet.
     let is_issued = LazyCell::new(|| {
         let drops_space = |step: &Escape| matches!(step, Escape::Replace(from, _) if from.trim().is_empty());
@@ -69,6 +72,10 @@ pub(crate) fn meant_literally(
         let source = sample.source.facts();
         // A second render puts the value there.
         if sample.evidence == Evidence::Known && sample.text.starts_with("<%=") && sample.text.ends_with("%>") {
+            return false;
+        }
+        let is_setting = sample.evidence == Evidence::Known && source.name.is_some();
+        if is_setting && is_placeholder(&sample.text) && applies(Heuristic::PlaceholderValue) {
             return false;
         }
         if let Some(secret) = &source.secret {

@@ -73,13 +73,14 @@ fn is_word(text: &str) -> bool {
 
 fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded: bool) -> Option<Finding> {
     let (leaf, facts) = (&case.leaf, case.leaf.facts());
+    let is_lacking = !matches!(leaf.shape(), Shape::Unknown(_)) || facts.standing > Standing::Data;
     let (level, evidence) = match leaf.constant().filter(|text| !text.is_empty()) {
         Some(text) if is_base64(&text) && leaf.has_secret() && is_word(&text) => (Level::Warning, Evidence::Unencoded),
         Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
         Some(_) => (level_of(landed, facts.standing), Evidence::KnownUnencoded),
         None if facts.alphabet == Alphabet::Opaque => return None,
         // It stands for an entry that the stored object lacks.
-        None if facts.reads.has(Source::Stored) && !matches!(leaf.shape(), Shape::Unknown(_)) => return None,
+        None if facts.reads.has(Source::Stored) && is_lacking => return None,
         // Any of its parts may be encoded, so only its own text tells.
         None if let Shape::Text(text) = leaf.shape()
             && !text

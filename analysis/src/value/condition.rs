@@ -89,6 +89,8 @@ impl Ask {
             (Self::Filled, Shape::Map(map)) => {
                 (map.rest.is_none() || !map.entries.is_empty()).then_some(!map.entries.is_empty())
             }
+            // An entry of a store. The engine waits or fails where there is none.
+            (Self::Filled, Shape::Handle(_)) => value.has_secret().then_some(true),
             (Self::Filled, _) => Some(!text()?.is_empty()),
             (Self::Holds(wanted), Shape::List(list)) => {
                 let texts: Vec<_> = list.items.iter().chain(&list.rest).map(Value::scalar_text).collect();

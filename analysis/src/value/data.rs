@@ -47,7 +47,7 @@ pub(crate) fn from_yaml(
 }
 
 /// A blank to fill in, such as `(required)`, `%domain%` or ` NOT-SET `, whose punctuation the real value will not have.
-fn is_placeholder(text: &str) -> bool {
+pub(crate) fn is_placeholder(text: &str) -> bool {
     // A shorter one is as likely a tag, such as `<none>` or `<head>`.
     let is_words =
         |inside: &str| inside.len() > 4 && inside.chars().all(|c| c.is_ascii_alphabetic() || " _-".contains(c));

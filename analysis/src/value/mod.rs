@@ -27,7 +27,7 @@ pub(crate) use alike::representatives;
 pub(crate) use assumptions::Assumptions;
 pub(crate) use basis::{Basis, Derivation, Key, SettingPath};
 pub(crate) use condition::{Ask, Condition, Test, Tested};
-pub(crate) use data::from_yaml;
+pub(crate) use data::{from_yaml, is_placeholder};
 pub(crate) use facts::{Alphabet, Facts, Mark, Misprint, Read, Reads, Secret, Source, Standing};
 pub(crate) use map::Map;
 pub(crate) use passes::{Course, Passes, Position};

@@ -50,6 +50,8 @@ impl Walk<'_, '_> {
                 return entries.iter().for_each(|(key, own)| self.node(key, own, value));
             }
             (Takes::Object, Kind::Map(entries)) => return self.object(entries, field),
+            // Another engine renders the file that the output holds.
+            _ if self.document.depth > 0 && self.document.text[self.range(node)].starts_with("{{") => return,
             (_, Kind::Map(_)) => "a map",
             (_, Kind::List(_)) => "a list",
             (_, Kind::Scalar(_)) => {

@@ -15,7 +15,7 @@ pub(super) static MODULES: LazyLock<Modules> = LazyLock::new(|| tables::load(inc
 
 #[derive(Deserialize)]
 pub(super) struct Modules {
-    copiers: Words,
+    pub copiers: Words,
     pub command_options: Words,
     writers: Vec<WriterRow>,
     pub texts: Vec<Text>,

@@ -10,10 +10,10 @@ use super::alone;
 use super::arguments::{Argument, Module};
 use super::config::boolean;
 use super::datum::Datum;
-use super::frame::{Context, Frame};
+use super::frame::{Context, Frame, Subject};
 use super::functions::{ENGINE, PLAIN_JINJA};
 use super::memory::Basis;
-use super::modules::{Editing, Style, Writer};
+use super::modules::{Editing, MODULES, Style, Writer};
 use super::search::is_open;
 use crate::escape::Escape;
 use crate::interpreter::{Interpreter, Truth};
@@ -23,6 +23,8 @@ use crate::site::{Sink, Site};
 use crate::tracker::Program;
 use crate::value::{Arm, Ask, Branch, Condition, Hole, Kind, Piece, Reads, Repeat, Shape, Source, Spot, Value};
 use crate::{Dialect, File, FileId, Location, limits};
+
+const STRIPS: &str = "lstrip_blocks";
 
 /// A template that fits a `src` with unknown parts. It is rendered only if no task names it outright.
 pub(super) struct Guess {
@@ -52,7 +54,7 @@ pub(super) struct Output {
 /// Jinja's settings, as a task or lookup changes them.
 pub(super) fn options(given: impl Fn(&str) -> Option<Value>) -> Options {
     let mut options = Options::ansible();
-    for (name, switch) in [("trim_blocks", &mut options.trim_blocks), ("lstrip_blocks", &mut options.lstrip_blocks)] {
+    for (name, switch) in [("trim_blocks", &mut options.trim_blocks), (STRIPS, &mut options.lstrip_blocks)] {
         *switch = given(name).and_then(|value| super::config::switch(&value)).unwrap_or(*switch);
     }
     let delimiters = [
@@ -282,24 +284,41 @@ impl Context<'_> {
         }
     }
 
-    /// A template whose task is not known is taken to be written for the settings of the role's others.
-    fn role_strips_blocks(&self) -> bool {
-        fn strips(datum: &Datum) -> bool {
-            let own = datum.get("lstrip_blocks").is_some_and(|it| it.text().and_then(boolean) == Some(true));
-            own || datum.entries().any(|(_, inner)| strips(&inner))
-                || datum.node.items().iter().any(|item| strips(&datum.child(item)))
+    /// Whether any map in the role's task files, or in the playbook, passes the test. Only files with the word are read.
+    fn has_task(&self, word: &str, test: &dyn Fn(&Datum) -> bool) -> bool {
+        fn holds(datum: &Datum, test: &dyn Fn(&Datum) -> bool) -> bool {
+            test(datum)
+                || datum.entries().any(|(_, inner)| holds(&inner, test))
+                || datum.node.items().iter().any(|item| holds(&datum.child(item), test))
         }
-        let (unit, role) = (self.run.unit, self.roles().next());
-        let files =
-            role.into_iter().flat_map(|it| unit.under(&format!("{}/tasks", self.run.repository.roles[it].directory)));
-        let files = files.map(|file| file.id()).filter(|&file| unit.file(file).text().contains("lstrip_blocks"));
-        files.filter_map(|file| Datum::try_read(unit, file)).any(|tasks| strips(&tasks))
+        let (unit, repository) = (self.run.unit, self.run.repository);
+        let files = match self.run.subject {
+            Subject::Role(role) => {
+                Vec::from_iter(unit.under(&format!("{}/tasks", repository.roles[role].directory)).map(|it| it.id()))
+            }
+            Subject::Playbook(_) => Vec::from_iter(self.run.plays.first().map(|&it| repository.plays[it].datum.file)),
+            Subject::Alone => Vec::new(),
+        };
+        let files = files.into_iter().filter(|&file| unit.file(file).text().contains(word));
+        files.filter_map(|file| Datum::try_read(unit, file)).any(|tasks| holds(&tasks, test))
+    }
+
+    /// Whether a task puts the file in place as it is, for another engine to render.
+    fn is_copied(&self, file: FileId) -> bool {
+        let name = crate::paths::file_name(self.run.unit.path(file));
+        self.has_task(name, &|task| {
+            Module::of(task).is_some_and(|it| MODULES.copiers.has(it.name()))
+                && task.source(self.run.unit).contains(name)
+        })
     }
 
     pub fn analyse_unlinked(&self, file: FileId) {
-        let options = Options { lstrip_blocks: self.role_strips_blocks(), ..Options::ansible() };
+        // A template whose task is not known is taken to be written for the settings of the role's others.
+        let strips = |task: &Datum| task.get(STRIPS).is_some_and(|it| it.text().and_then(boolean) == Some(true));
+        let options = Options { lstrip_blocks: self.has_task(STRIPS, &strips), ..Options::ansible() };
         let Some(program) = self.program(file, &options) else { return };
-        if !program.template.errors.is_empty() && alone::has_other_delimiters(self.run.unit.file(file).text()) {
+        let is_foreign = || alone::has_other_delimiters(self.run.unit.file(file).text()) || self.is_copied(file);
+        if !program.template.errors.is_empty() && is_foreign() {
             return;
         }
         let inside = self.within(Frame { file: Some(file), options: Some(Box::new(options)), ..Frame::default() });
