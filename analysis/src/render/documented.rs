@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Case;
 use crate::evidence::names;
+use crate::evidence::vocabulary::Class;
 use crate::examples::{Example, Examples, Path, walk};
 use crate::site::{Documentation, Manual};
 use crate::tracker::{Tracker, parsed_yaml};
@@ -104,11 +105,16 @@ impl<'d> Documented<'d> {
 
     /// Whether it is a whole item of a list or map that users fill.
     pub fn is_item(&self, value: &Value) -> bool {
+        if value.setting().is_some_and(|path| path.name().is_some()) {
+            return false;
+        }
         // A loop's variable has no name, or one with a sigil. A field's name starts with a letter.
         match (value.facts().name.as_deref(), self.setting(value)) {
             (None, setting) => setting.is_none_or(|setting| setting.default.is_none()),
             (Some(name), setting) => {
-                !name.starts_with(char::is_alphabetic) && setting.is_some_and(|it| it.default.is_none())
+                // One that is named after a field, such as `$tlsSecretName`, holds that field.
+                let is_generic = names::words(name).len() < 2 || Class::Qualifier.ends(name);
+                !name.starts_with(char::is_alphabetic) && is_generic && setting.is_some_and(|it| it.default.is_none())
             }
         }
     }

@@ -86,10 +86,19 @@ pub(crate) fn meant_literally(
                     // A name or a path is one word. Salt's `name` also takes a command.
                     role == Role::Key || !layer.token.contains(' ') && render.is_disproved(secret, tag, &layer.key)
                 });
+            let is_inner_token = || {
+                !is_strict
+                    && !sample.is_escaped()
+                    && source.name.as_deref().is_some_and(issued::is_token)
+                    && sample.probe.as_deref().is_some_and(|probe| !issued::can_be(probe))
+                    && case.escapes.is_empty()
+                    && applies(Heuristic::IssuedToken)
+            };
             let is_too_odd = sample.evidence == Evidence::AnyPunctuation
-                && sample.source.is(&case.leaf)
-                && *is_issued
-                && (!issued::can_be(&sample.text) || is_url_token);
+                && match sample.source.is(&case.leaf) {
+                    true => *is_issued && (!issued::can_be(&sample.text) || is_url_token),
+                    false => is_inner_token(),
+                };
             return !(is_encoded || is_disproved || is_too_odd || matches!(secret.mark, Mark::Placeholder(_)));
         }
         // That is the value for Windows, where no POSIX shell reads it.
@@ -234,7 +243,7 @@ fn is_syntax(known: &Sample, layer: &Layer, template: FileId) -> bool {
     let is_own_code =
         text.contains(['"', '\'']) && layer.quoted.is_none() && facts.origin.is_some_and(|at| at.file == template);
     (is_bare_word(layer) && (known.text.contains(char::is_whitespace) || text.contains("\"$") || has_quoted_argument))
-        || (is_redirection && facts.name.is_none())
+        || (is_redirection && (facts.name.is_none() || [">/", ">&", ">>"].iter().any(|it| text.contains(it))))
         || (is_constant && facts.standing == Standing::Fixed && (facts.name.is_none() || is_redirection || is_own_code))
 }
 

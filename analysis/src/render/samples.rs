@@ -28,6 +28,13 @@ pub(crate) struct Sample {
     route: u64,
 }
 
+impl Sample {
+    /// Whether it has been through an escape inside a longer string.
+    pub fn is_escaped(&self) -> bool {
+        self.route != 0
+    }
+}
+
 /// A text with harmless values, and its samples.
 type Texts = (String, Vec<Sample>);
 
