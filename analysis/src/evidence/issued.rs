@@ -3,7 +3,7 @@
 use super::names::words;
 use super::vocabulary::Class;
 
-const TOKEN_PUNCTUATION: &str = "-._~+/=";
+pub(crate) const TOKEN_PUNCTUATION: &str = "-._~+/=";
 
 /// Whether the name of a variable or setting is that of a token or a key.
 pub(crate) fn is_named_so(name: &str) -> bool {

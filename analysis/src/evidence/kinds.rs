@@ -71,7 +71,7 @@ kinds! {
     FigureName: Guessed by FigureName, "the field takes any text, and the name suggests a number";
     UserVersion: Inferred by UserVersion, "a version or tag can be all digits";
     LegalValue: Inferred by LegalValue, "a legal value of this field breaks here";
-    TextName: Inferred by TextName, "its name says that it is text";
+    TextName: Guessed by TextName, "its name says that it is text";
     OtherBooleans: Inferred by OtherBooleans, "the file's other booleans are in lower case";
     DigitsName: Inferred by DigitsName, "its name says that it can start with a zero";
     FileLines: Inferred by FileLines, "a file can have several lines";
@@ -105,7 +105,7 @@ kinds! {
     // That no user supplies a name which nothing defines.
     TwinName: Guessed by TwinName, "the project has a name that is nearly the same";
     UnusedName: Inferred by UnusedName, "the loop or guard around it is about another name, which it does not use";
-    OnlyUnknownName: Inferred by OnlyUnknownName, "the project defines every other variable of the template";
+    OnlyUnknownName: Guessed by OnlyUnknownName, "the project defines every other variable of the template";
     OtherRolesName: Inferred by OtherRolesName, "the role has a variable of its own for this";
     NothingBrings: Inferred, "nothing in the project is seen to bring it";
 

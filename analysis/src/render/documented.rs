@@ -112,9 +112,7 @@ impl<'d> Documented<'d> {
         match (value.facts().name.as_deref(), self.setting(value)) {
             (None, setting) => setting.is_none_or(|setting| setting.default.is_none()),
             (Some(name), setting) => {
-                // One that is named after a field, such as `$tlsSecretName`, holds that field.
-                let is_generic = names::words(name).len() < 2 || Class::Qualifier.ends(name);
-                !name.starts_with(char::is_alphabetic) && is_generic && setting.is_some_and(|it| it.default.is_none())
+                !name.starts_with(char::is_alphabetic) && setting.is_some_and(|it| it.default.is_none())
             }
         }
     }
@@ -156,11 +154,15 @@ impl<'d> Documented<'d> {
                 // A key that the defaults lack has the place of the whole file, whose entries are no items.
                 Some(Setting { path, .. }) if path.is_empty() => Vec::new(),
                 Some(Setting { path: own, default }) => {
+                    // A variable such as `$tlsSecretName` holds the field that it is named after.
+                    let is_generic = names::words(name).len() < 2 || Class::Qualifier.ends(name);
                     let is_meant = |path: &Path| match &path[own.len()..] {
                         [] => default.is_some(),
                         // A field whose name the host withholds is no item, and another field's example is not its own.
                         [key] if key.is_empty() => default.is_none(),
-                        [_] if !name.is_empty() && self.is_item(value) => default.is_none() && !self.has_default(path),
+                        [_] if !name.is_empty() && is_generic && self.is_item(value) => {
+                            default.is_none() && !self.has_default(path)
+                        }
                         [.., key] => key == name,
                     };
                     examples.below(own).filter(|(path, _)| is_meant(path)).collect()

@@ -9,7 +9,7 @@ use crate::evidence::issued;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic};
-use crate::formats::{CRON_COMMAND, Layer, Role, SHELL, URL, Wants};
+use crate::formats::{Booleans, CRON_COMMAND, Layer, Role, SHELL, URL, Wants};
 use crate::value::{Mark, Piece, Shape, Standing, is_placeholder};
 
 const ENTITIES: [&str; 5] = ["&amp;", "&lt;", "&gt;", "&quot;", "&apos;"];
@@ -36,8 +36,11 @@ pub(crate) fn meant_literally(
     if is_raw || shows_syntax {
         let is_indented = is_raw && layer.indent > 0 && matches!(role, Role::Statement | Role::Lines);
         // Where only a name says that it is syntax, it has to fit the innermost place too.
-        let is_free =
-            shows_syntax || case.leaf.facts().name.is_none() || role == Role::Statement || is_bare_word(layer);
+        let is_free = shows_syntax
+            || case.leaf.facts().name.is_none()
+            || role == Role::Statement
+            || is_bare_word(layer)
+            || is_code_block(case, layer);
         let around = if is_free { outer } else { &landed.layers };
         samples.retain_mut(|sample| {
             if is_indented && sample.text.trim().contains('\n') {
@@ -202,6 +205,15 @@ fn is_markup_of_tag(case: &Case, landed: &Landed) -> bool {
         && case.leaf.facts().name.is_none()
         && !case.leaf.has_secret()
         && breaks_out(&String::from_iter(own), case, landed, &landed.layers)
+}
+
+/// An object or a list, in a format where it may span lines with any indentation.
+fn is_code_block(case: &Case, layer: &Layer) -> bool {
+    let is_bracketed = |text: &str| text.starts_with(['{', '[']) && text.ends_with(['}', ']']);
+    layer.context.booleans == Booleans::Typed
+        && layer.quoted.is_none()
+        && layer.indent == 0
+        && case.leaf.constant().is_some_and(|text| is_bracketed(text.trim()))
 }
 
 fn is_bare_word(layer: &Layer) -> bool {

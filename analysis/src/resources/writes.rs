@@ -6,7 +6,7 @@ use crate::ordered::OrderedMap;
 use crate::paths::fits;
 use crate::tracker::{Clash, Conflict, Tracker};
 use crate::value::{Assumptions, Condition, Piece, Shape, Value};
-use crate::{Location, Related};
+use crate::{FileId, Location, Related};
 
 /// What a step does to a file on each run.
 pub(crate) struct Write {
@@ -20,6 +20,8 @@ pub(crate) struct Write {
     /// The step may put its file inside `path`.
     pub may_be_directory: bool,
     pub on_change: Vec<Related>,
+    /// Where its loop's item is written. Each play or inventory gives a step a list of its own.
+    pub item_file: Option<FileId>,
 }
 
 /// Texts are as `text_of` gives them.
@@ -52,7 +54,7 @@ pub(crate) enum Change {
 
 impl Write {
     pub fn new(at: Location, path: String, reached: Condition, change: Change) -> Self {
-        Self { at, path, reached, change, mode: None, may_be_directory: false, on_change: Vec::new() }
+        Self { at, path, reached, change, mode: None, may_be_directory: false, on_change: Vec::new(), item_file: None }
     }
 }
 
@@ -102,7 +104,7 @@ fn run_together(a: &Write, b: &Write) -> bool {
         assumptions.assume(&given.reached, true);
         assumptions.decide(&other.reached) == Some(true)
     };
-    implies(a, b) || implies(b, a)
+    (a.at != b.at || a.item_file == b.item_file) && (implies(a, b) || implies(b, a))
 }
 
 fn clash(earlier: &Write, later: &Write) -> Option<Clash> {

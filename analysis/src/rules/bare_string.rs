@@ -52,9 +52,9 @@ fn whole_value<'c>(landed: &Landed, layer: &Layer, case: &'c Case) -> Option<(&'
         Shape::Str(_) if level_of(landed, facts.standing) == Level::Error => {
             Some((case, Level::Error, Evidence::Known))
         }
-        Shape::Str(_) if is_named_text => Some((case, Level::Warning, Evidence::TextName)),
+        Shape::Str(_) if is_named_text => Some((case, Level::Note, Evidence::TextName)),
         Shape::Unknown(Kind::Text) if is_named_text && facts.alphabet != Alphabet::Opaque => {
-            Some((case, Level::Warning, Evidence::TextName))
+            Some((case, Level::Note, Evidence::TextName))
         }
         _ => None,
     }

@@ -107,13 +107,14 @@ pub(super) fn check(&JudgedHole { render, landed, sampled, .. }: &JudgedHole<'_>
 /// Whether a made-up value is one that the variable will seldom hold.
 fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, .. }: &Sample) -> bool {
     let (facts, Some(layer)) = (source.facts(), landed.layers.last()) else { return false };
-    let is_setting = || render.documented.as_ref().is_some_and(|it| it.is_user_value(source));
+    let of_chart = render.documented.as_ref().filter(|_| render.site.format.is_some());
+    let is_setting = || of_chart.is_some_and(|it| it.is_user_value(source));
     let why = facts.secret.as_ref().map(|secret| secret.why);
     let is_of_whole = |why| matches!(why, Evidence::VaultVariable | Evidence::EncryptedItem | Evidence::NoLogRecord);
     let is_only_encrypted = why.is_some_and(|why| why.is_encryption() || is_of_whole(why));
     match evidence {
         _ if render.unit.policy.settings.strict => false,
-        // Most titles and descriptions stay a few plain words. A sentence that users are invited to rewrite does not.
+        // Most titles and descriptions stay a few plain words. A sentence that a chart's users rewrite does not.
         Evidence::FreeText => {
             let is_sentence = |text: &str| text.contains(' ') && text.contains([',', '.', '!', '?']);
             !(source.constant().is_some_and(|text| is_sentence(&text)) && is_setting())
@@ -132,7 +133,7 @@ fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, 
         Evidence::KeyLines => {
             let is_in_use = !landed.placed().dormant && source.constant().is_none();
             is_in_use
-                && (is_only_encrypted || why == Some(Evidence::Name))
+                && (is_only_encrypted || matches!(why, Some(Evidence::Name | Evidence::FileName)))
                 && !landed.layers.iter().any(|layer| matches!(layer.context.role, Role::Lines | Role::Statement))
         }
         _ => false,

@@ -121,7 +121,11 @@ impl Context<'_> {
         let is_unlinked = self.run.unit.unlinked().is_some();
         let is_supplied_or = |counts_reads| {
             let is_defined_elsewhere = name.contains('_') && !self.run.repository.definitions.of(name).is_empty();
+            // As `ipify_facts` gives `ipify_public_ip`.
+            let has_module =
+                |(stem, _)| stem != "set" && checker.is_mentioned(&format!("{stem}_facts"), "module", &|_, _| true);
             is_defined_elsewhere
+                || name.split_once('_').is_some_and(has_module)
                 || uses.bound.contains(name)
                 || supplied::anywhere(checker, name, Some(at), counts_reads)
         };
@@ -267,8 +271,17 @@ impl Context<'_> {
     /// `names` are candidates of which none is found.
     pub fn check_missing(&self, interpreter: &Interpreter<'_>, names: &Value, at: Location) {
         let (unit, patterns) = (self.run.unit, names.patterns());
+        // Such as one that `ansible-galaxy` installs.
+        let is_in_absent_role = |name: &str| {
+            let role = name.split_once("roles/").and_then(|(_, rest)| rest.split_once('/'));
+            role.is_some_and(|(role, _)| self.run.repository.find_role(unit, role, unit.path(at.file)).is_none())
+        };
         let is_unsure = |name: &String| {
-            is_open(name) || is_absolute(name) || file_name(name).is_empty() || name.starts_with(['~', '.'])
+            is_open(name)
+                || is_absolute(name)
+                || file_name(name).is_empty()
+                || name.starts_with(['~', '.'])
+                || is_in_absent_role(name)
         };
         let Some(checker) = self.checker(interpreter).filter(|_| !patterns.iter().any(is_unsure)) else { return };
         // The playbook that runs a role may lie in any directory above it.

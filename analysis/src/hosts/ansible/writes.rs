@@ -135,7 +135,14 @@ impl Context<'_> {
         let may_be_directory =
             writer.is_some() && !has_extension && module.argument("src").is_some_and(|it| !is_own_name(&it));
         let on_change = self.notified();
-        Some(Write { mode, may_be_directory, on_change, ..Write::new(module.at, path.to_owned(), reached, change) })
+        let item_file = self.frame.pass.as_ref().and_then(|pass| Some(pass.item.facts().origin?.file));
+        Some(Write {
+            mode,
+            may_be_directory,
+            on_change,
+            item_file,
+            ..Write::new(module.at, path.to_owned(), reached, change)
+        })
     }
 
     fn change(&self, module: &Module, writer: &Writer, needs_text: bool) -> Option<Change> {

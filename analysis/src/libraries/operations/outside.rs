@@ -3,9 +3,9 @@
 use smol_str::SmolStr;
 
 use super::commands;
-use crate::evidence::Evidence;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
+use crate::evidence::{Evidence, issued};
 use crate::interpreter::{Call, Interpreter};
 use crate::paths::{file_name, has_extension};
 use crate::value::{Alphabet, Kind, Read, Secret, Source, Spot, Value};
@@ -58,7 +58,11 @@ pub(crate) fn contents(call: &Call, path: &Value) -> Value {
     }
     let meaning = meaning_of_file(&path);
     let is_one_line = matches!(meaning, Meaning::Secret | Meaning::SecretHash);
-    let value = Value::spelled_with(if is_one_line { Alphabet::Unknown } else { Alphabet::FILE });
+    let value = Value::spelled_with(match is_one_line {
+        true if issued::is_token(file_name(&path)) => Alphabet::only(issued::TOKEN_PUNCTUATION),
+        true => Alphabet::Unknown,
+        false => Alphabet::FILE,
+    });
     match meaning {
         Meaning::Secret | Meaning::SecretLines | Meaning::SecretHash => {
             value.secret(&Secret::new(Evidence::FileName, Some(call.spot.at))).with(|facts| facts.meaning = meaning)
