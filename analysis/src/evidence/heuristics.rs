@@ -44,7 +44,7 @@ heuristics! {
         TwinName "twin-name" "A name that the project mentions nowhere else is a slip for one that is nearly the same. It gives notes only."
         UnusedName "unused-name" "An unknown name is meant to be the one that its loop, its guard or the project has, and does not use."
         OnlyUnknownName "only-unknown-name" "Where a project defines all of a template's many variables but one, no user supplies that one. It gives notes only."
-        OtherRolesName "other-roles-name" "A variable of a role that runs apart is a slip for the role's own of that name."
+        OtherRolesName "other-roles-name" "A variable of a role that runs apart is a slip for the role's own of that name. It gives notes only."
         DefaultMode "default-mode" "A file with no mode gets the tool's default, with the usual umask."
     }
     silence {

@@ -106,7 +106,7 @@ kinds! {
     TwinName: Guessed by TwinName, "the project has a name that is nearly the same";
     UnusedName: Inferred by UnusedName, "the loop or guard around it is about another name, which it does not use";
     OnlyUnknownName: Guessed by OnlyUnknownName, "the project defines every other variable of the template";
-    OtherRolesName: Inferred by OtherRolesName, "the role has a variable of its own for this";
+    OtherRolesName: Guessed by OtherRolesName, "the role has a variable of its own for this";
     NothingBrings: Inferred, "nothing in the project is seen to bring it";
 
     // That a file has a mode. One that is written down needs no evidence.

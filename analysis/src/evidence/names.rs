@@ -228,7 +228,7 @@ mod tests {
             (Nothing, "password_file token_ttl existingSecret public_key server_tokens proxy_pass key bypass"),
             (Nothing, "use_password update_password imagePullSecrets automountToken existingSecretPasswordKey"),
             (Nothing, "nopassword usepassword existingsecret pullsecret enable_banner cert_subject"),
-            (Nothing, "PWD app_version"),
+            (Nothing, "PWD app_version disableUsernamePassword disable_password"),
             (FreeText, "welcomeMessage site_description log_message"),
             (Fragment, "extra_config java_opts"),
         ];

@@ -155,6 +155,8 @@ fn breakage(
     evidence: Evidence,
     is_serialised: bool,
 ) -> Option<(usize, Outcome)> {
+    // Sprig pads after a last line break too, so what follows the tag stays in the block.
+    let text = if landed.placed().lead_is_written { text.trim_end_matches('\n') } else { text };
     let mut stages = vec![text.to_owned()];
     for escape in escapes {
         stages.push(escape.apply(stages.last()?));

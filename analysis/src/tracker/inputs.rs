@@ -10,7 +10,7 @@ use renderlint_parser::ast::{Name, SyntaxError, Template};
 use renderlint_parser::{Source, yaml};
 
 use super::Tracker;
-use crate::paths::below;
+use crate::paths::{ancestors, below, join};
 use crate::{Dialect, File, FileId, Location, Span};
 
 /// A file in a listing. Its text comes from `Tracker::file`.
@@ -106,6 +106,18 @@ impl<'a> Tracker<'a> {
     /// for all below it.
     pub fn want(&self, path: String) {
         self.snapshot.want(path);
+    }
+
+    /// Whether a file that is not found may be there all the same: it is excluded, or in a submodule that is not
+    /// checked out.
+    pub fn may_hide(&self, path: &str) -> bool {
+        let has_submodule = |directory: &str| {
+            let modules = self.find(&join(directory, ".gitmodules")).map_or("", |file| self.file(file.id()).text());
+            let paths = modules.lines().filter_map(|line| line.split_once('=').filter(|(key, _)| key.trim() == "path"));
+            let mut roots = paths.map(|(_, own)| join(directory, own.trim()));
+            roots.any(|root| below(path, &root).is_some() && self.under(&root).next().is_none())
+        };
+        self.policy.excludes(path) || ancestors(path).any(has_submodule)
     }
 
     /// The files at any depth below a directory, in the order of the paths.

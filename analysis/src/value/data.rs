@@ -36,6 +36,10 @@ pub(crate) fn from_yaml(
             (_, Some(Typed::Null)) => scalar(Shape::Null),
             (_, Some(Typed::Bool(value))) => scalar(Shape::Bool(value)),
             (_, Some(Typed::Int { value, octal })) => scalar(Shape::Int { value, octal }),
+            // Python and Ruby keep every digit of a large integer.
+            (_, Some(Typed::Float(_))) if schema != Schema::Go && text.text.bytes().all(|it| it.is_ascii_digit()) => {
+                scalar(Shape::Unknown(Kind::Number))
+            }
             (_, Some(Typed::Float(value))) => scalar(Shape::Float(value)),
             (_, Some(Typed::Date)) => Value::spelled_with(Alphabet::only("-")).defined_at(at),
             _ if is_placeholder(&text.text) && policy.uses(Heuristic::PlaceholderValue) => {

@@ -160,9 +160,10 @@ impl Value {
         })
     }
 
-    /// A map with a switch among its entries is a record of settings, not a collection of secrets.
+    /// A map with a switch or a `secretName` among its entries is a record of settings, not a collection of secrets.
     fn holds_settings(&self) -> bool {
-        matches!(self.shape(), Shape::Map(map) if map.entries.iter().any(|(_, value)| value.kind() == Kind::Bool))
+        let is_setting = |(key, value): &(Name, Self)| value.kind() == Kind::Bool || key == "secretName";
+        matches!(self.shape(), Shape::Map(map) if map.entries.iter().any(is_setting))
     }
 
     /// As the item `db_root_password` does, which stands under no key.

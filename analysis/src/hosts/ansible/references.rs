@@ -292,7 +292,8 @@ impl Context<'_> {
         }
         let directories =
             Vec::from_iter(self.search_path().into_iter().map(|directory| format!("{directory}/templates")));
-        if directories.iter().any(|own| patterns.iter().any(|name| unit.policy.excludes(&join(own, name)))) {
+        let mut places = directories.iter().map(String::as_str).chain(self.search_path());
+        if places.any(|own| patterns.iter().any(|name| unit.may_hide(&join(own, name)))) {
             return;
         }
         let beside = directories.iter().flat_map(|own| unit.under(own).filter_map(move |file| below(file.path(), own)));

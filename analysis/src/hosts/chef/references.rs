@@ -164,7 +164,7 @@ impl Run<'_> {
         let paths = self.unit.under(&directory).filter_map(|file| below(file.path(), &directory));
         let known = paths.map(|path| path.strip_prefix("default/").unwrap_or(path));
         let is_excluded =
-            ["", "default/"].iter().any(|inner| self.unit.policy.excludes(&format!("{directory}/{inner}{name}")));
+            ["", "default/"].iter().any(|inner| self.unit.may_hide(&format!("{directory}/{inner}{name}")));
         (!is_excluded).then(|| missing_file(self.unit, &name, at, known))
     }
 }

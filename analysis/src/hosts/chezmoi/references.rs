@@ -63,7 +63,7 @@ impl SourceRender<'_> {
             .filter(|path| !is_absolute(path) && call.subject().standing() == Standing::Fixed)?;
         let directories = Vec::from_iter(directories.iter().map(|directory| join(self.root, directory)));
         let places = Vec::from_iter(directories.iter().map(|directory| join(directory, &path)));
-        if places.iter().any(|place| below(place, self.root).is_none() || self.unit.policy.excludes(place))
+        if places.iter().any(|place| below(place, self.root).is_none() || self.unit.may_hide(place))
             || self.unit.find_template(places).is_some()
         {
             return None;

@@ -71,7 +71,7 @@ impl<'a> Signs<'a> {
     fn of_template(&self, bad: BadName, templates: &[Name]) -> Option<BadName> {
         let family = first_part(&bad.name);
         let file = bad.name.split_once("/templates/").map_or("_helpers.tpl", |(_, file)| file);
-        if self.unit.policy.excludes(&format!("{}/templates/{file}", self.chart.directory)) {
+        if self.unit.may_hide(&format!("{}/templates/{file}", self.chart.directory)) {
             return None;
         }
         let is_own = family == self.chart.name || templates.iter().any(|known| first_part(known) == family);

@@ -84,8 +84,7 @@ impl Catalog<'_> {
             let Some((module, inside)) = path.split_once('/') else { continue };
             let Some(root) = self.layout.root_of(self.unit, module, &self.part.root) else { continue };
             let directory = format!("{root}/templates");
-            let is_excluded =
-                ["", ".epp"].iter().any(|end| self.unit.policy.excludes(&format!("{directory}/{inside}{end}")));
+            let is_excluded = ["", ".epp"].iter().any(|end| self.unit.may_hide(&format!("{directory}/{inside}{end}")));
             if !is_excluded && self.layout.templates(self.unit, &path, &self.part.root).is_empty() {
                 let known = self.unit.under(&directory).filter_map(|file| below(file.path(), &directory));
                 let reached = if name.alternatives().len() > 1 {

@@ -166,7 +166,7 @@ impl Context<'_> {
         else {
             return;
         };
-        if paths.iter().any(|path| unit.policy.excludes(&join(root, path))) {
+        if paths.iter().any(|path| unit.may_hide(&join(root, path))) {
             return;
         }
         let beside =

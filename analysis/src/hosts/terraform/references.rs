@@ -75,7 +75,7 @@ impl<'a> RootPlan<'a> {
             .find(|it| !it.is_empty() && below(&whole, it).is_some())
             .or_else(|| Some(parent(&whole)).filter(is_listed))?;
         let known = self.unit.under(base).filter_map(|file| below(file.path(), base));
-        let name = below(&whole, base).filter(|_| !self.unit.policy.excludes(&whole))?;
+        let name = below(&whole, base).filter(|_| !self.unit.may_hide(&whole))?;
         Some(missing_file(self.unit, name, at, known))
     }
 }
