@@ -74,6 +74,8 @@ reported! {
 
 /// The alternatives of one value.
 pub(crate) const ALTERNATIVES: usize = 48;
+/// The lists that conditional tasks may leave in one variable.
+pub(crate) const GROWING_LISTS: usize = 8;
 /// The things that one hole can hold, through its escapes.
 pub(crate) const CASES: usize = 48;
 /// The documents that one render is laid out as.

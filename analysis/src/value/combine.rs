@@ -141,6 +141,21 @@ impl Value {
         grown.unwrap_or_else(|| Self::by_condition(values))
     }
 
+    /// Many lists become one of unknown length, with any of their items. Each append under a condition would else
+    /// double them.
+    pub fn widened(self) -> Self {
+        let is_filled =
+            |value: &&Self| matches!(value.shape(), Shape::List(list) if !list.items.is_empty() || list.rest.is_some());
+        let (lists, others): (Vec<_>, Vec<_>) = self.alternatives().iter().partition(is_filled);
+        if lists.len() <= limits::GROWING_LISTS {
+            return self;
+        }
+        let all = Self::one_of(lists.into_iter().cloned()).items();
+        let items = all.known.into_iter().map(|(_, item)| item).chain(all.rest);
+        let list = Self::list_of(Self::one_of(items)).weakened(Standing::Data).depending_on(&all.reads);
+        Self::one_of(others.into_iter().cloned().chain([list]))
+    }
+
     fn grown_with(&self, other: &Self) -> Option<Self> {
         if self.is(other) {
             return Some(self.clone());

@@ -32,9 +32,16 @@ struct Fact {
     /// The task's.
     frame: Rc<Frame>,
     setter: Setter,
-    /// It hides all earlier values.
-    is_certain: bool,
+    hides: Hides,
     value: OnceCell<Shared<Option<Value>>>,
+}
+
+/// Where a fact takes the place of all earlier values.
+enum Hides {
+    Nowhere,
+    /// In the block, include or pass whose condition it shares.
+    Within(Rc<Frame>),
+    Everywhere,
 }
 
 enum Setter {
@@ -63,9 +70,15 @@ impl Context<'_> {
         let facts = &self.run.facts;
         let is_conditional =
             |holder: &Datum| holder.node.get("when").is_some() || super::loops::source(holder).is_some();
-        let is_certain = is_certain && !self.holders().any(is_conditional);
+        let outward = || std::iter::successors(Some(&self.frame), |frame| frame.parent.as_ref());
+        let hides = match outward().position(|frame| frame.holder.as_ref().is_some_and(is_conditional)) {
+            _ if !is_certain => Hides::Nowhere,
+            None => Hides::Everywhere,
+            Some(0) => Hides::Nowhere,
+            Some(depth) => outward().nth(depth - 1).cloned().map_or(Hides::Nowhere, Hides::Within),
+        };
         let position = facts.count.replace(facts.len() + 1);
-        let fact = Fact { position, frame: self.frame.clone(), setter, is_certain, value: OnceCell::new() };
+        let fact = Fact { position, frame: self.frame.clone(), setter, hides, value: OnceCell::new() };
         self.run.memory.shadow(name, false);
         facts.by_name.borrow_mut().entry(name.into()).or_default().push(Rc::new(fact));
     }
@@ -106,22 +119,31 @@ impl Context<'_> {
         self.run.facts.by_name.borrow().get(name).map_or(0, seen)
     }
 
+    /// The last of those tasks that has surely run, if this frame runs.
+    pub fn sure_fact(&self, name: &Name) -> Option<usize> {
+        let is_sure = |fact: &Rc<Fact>| match &fact.hides {
+            Hides::Nowhere => false,
+            Hides::Within(scope) => self.frames().any(|frame| std::ptr::eq(frame, &**scope)),
+            Hides::Everywhere => true,
+        };
+        self.run.facts.by_name.borrow().get(name)?[..self.facts_seen(name)].iter().rposition(is_sure)
+    }
+
     /// What the tasks so far may have left in `name`, which was `earlier` before them.
     pub fn with_facts(&self, name: &Name, earlier: impl FnOnce() -> Option<Value>) -> Option<Value> {
-        let latest = |all: &Vec<Rc<Fact>>| {
-            all[..self.facts_seen(name)].iter().rev().take(limits::SETTERS.most).cloned().collect()
-        };
+        let (sure, seen) = (self.sure_fact(name), self.facts_seen(name));
+        let first = sure.unwrap_or(0);
+        let latest = |all: &Vec<Rc<Fact>>| all[first..seen].iter().rev().take(limits::SETTERS.most).cloned().collect();
         let setters: Vec<Rc<Fact>> = self.run.facts.by_name.borrow().get(name).map_or_else(Vec::new, latest);
         let mut values = Vec::new();
-        let is_hidden = setters.iter().any(|fact| {
+        for fact in &setters {
             values.extend(self.fact(fact).map(|value| beneath(&values, value)));
-            fact.is_certain
-        });
-        if !is_hidden {
-            values.extend((self.facts_seen(name) > setters.len()).then(|| Value::past(limits::SETTERS)));
+        }
+        values.extend((seen - first > setters.len()).then(|| Value::past(limits::SETTERS)));
+        if sure.is_none() {
             values.extend(earlier().map(|value| beneath(&values, value)));
         }
-        Some(Value::any_of(values)?.weakened(Standing::Data))
+        Some(Value::any_of(values)?.weakened(Standing::Data).widened())
     }
 
     fn fact(&self, fact: &Fact) -> Option<Value> {

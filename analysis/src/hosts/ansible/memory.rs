@@ -24,8 +24,8 @@ enum Binding {
     /// See `Frame::bindings`.
     Frame(usize),
     Vars(Location),
-    /// How many facts of that name are seen, and the running roles if any role binds it.
-    Outer(usize, Vec<usize>),
+    /// How many facts of that name are seen, the last that is sure, and the running roles if any role binds it.
+    Outer(usize, Option<usize>, Vec<usize>),
 }
 
 /// Shadowed names, each with its binding.
@@ -98,7 +98,7 @@ impl Context<'_> {
             false => frame.vars.as_ref().and_then(|vars| Some(Binding::Vars(vars.get(name)?.at()))),
         });
         let roles = || self.roles().filter(|_| by_role).collect();
-        Some(of_frame.unwrap_or_else(|| Binding::Outer(self.facts_seen(name), roles())))
+        Some(of_frame.unwrap_or_else(|| Binding::Outer(self.facts_seen(name), self.sure_fact(name), roles())))
     }
 
     /// Whether this frame sees the same bindings.
