@@ -233,7 +233,8 @@ fn fit(case: &Case, field: Option<FieldType>, before: &str, after: &After<'_>) -
     let own_first = significant(&own).next()?;
     let is_list = own_first.trim_start().starts_with("- ");
     let is_even = significant(&own).all(|line| column(line) >= column(own_first));
-    let follows_header = before.trim_end().trim_end_matches(['-', '+']).ends_with(['|', '>']);
+    let header = before.trim_end().trim_end_matches(['-', '+']).strip_suffix(['|', '>']);
+    let follows_header = header.is_some_and(|key| key.ends_with(' '));
     if !is_even || !is_list && value_of(own_first).is_none() && !follows_header {
         return None;
     }

@@ -53,7 +53,8 @@ impl Context<'_> {
             };
             let mut all_hold = Condition::Always(true);
             for claim in claims.iter().filter(|claim| !claim.text().is_empty()) {
-                let value = interpreter.evaluate(&self.inline(claim, true));
+                // The first claim that fails ends the task.
+                let value = interpreter.under(all_hold.clone(), |it| it.evaluate(&self.inline(claim, true)));
                 all_hold = all_hold.and(interpreter.when_true(&value, claim.at(self.run.unit)));
             }
             reached.and(all_hold.being(false))
