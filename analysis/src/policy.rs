@@ -71,8 +71,8 @@ impl Policy {
         }
     }
 
-    /// The settings for a run whose values are shown. It goes without the heuristics that keep the findings few at the price of a
-    /// value that is taken for no secret, or for a blank.
+    /// The settings for a run whose values are shown. It goes without the heuristics that keep the findings few at the
+    /// price of a value that is taken for no secret, or for a blank.
     pub fn showing(settings: &Settings) -> Settings {
         let mut strict = Settings { named: Default::default(), ..settings.clone() };
         strict.without_heuristics.extend([Heuristic::PlainValue, Heuristic::PlaceholderValue]);

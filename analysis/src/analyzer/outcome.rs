@@ -11,7 +11,7 @@ use super::merge::MAX_RELATED;
 use crate::fix::{UsedTag, unjudged_tags};
 use crate::mask::Clearance;
 use crate::render::Render;
-use crate::rules::{self, Candidate, Checked, Judged, bare_value};
+use crate::rules::{self, Candidate, Checked, Judged};
 use crate::site::{Alike, Sink, Site, Step};
 use crate::tracker::{Record, Search};
 use crate::unit::{Placed, Unit};
@@ -78,7 +78,6 @@ impl Outcome {
         let mut this = Self::default();
         let Self { candidates, formats, usages, inline, read, templates, .. } = &mut this;
         let mut by_place: FxHashMap<Location, Vec<usize>> = FxHashMap::default();
-        let mut embedded = FxHashSet::default();
         for placed in sites {
             let mut render = Render::new(unit, &placed.site, &steps[placed.after_steps..], false);
             render.record = Some(&record);
@@ -102,7 +101,6 @@ impl Outcome {
                     candidates.push(entry);
                 }
             }
-            embedded.extend(bare_value::embedded_settings(&render));
             let format = render.format().filter(|format| !format.generic);
             if let Site { at: Some(at), template: None, sink, .. } = &placed.site
                 && !matches!(sink, Sink::Data | Sink::Log)
@@ -113,8 +111,6 @@ impl Outcome {
                 formats.extend(placed.site.template.iter().chain(&render.files).map(|&file| (file, format.id)));
             }
         }
-        candidates
-            .retain(|(candidate, _)| candidate.unless_embedded.is_none_or(|setting| !embedded.contains(&setting)));
         let mut seen = FxHashSet::default();
         usages.retain(|tag| seen.insert((tag.at, tag.usage.as_ref().map(Arc::as_ptr), tag.unless_linked)));
         usages.shrink_to_fit();

@@ -31,7 +31,7 @@ heuristics! {
         FreeFormField "free-form-field" "A user's item may be a number in a field that takes any text."
         FigureName "figure-name" "A setting such as `timeout` with no known value may be a number in a field that takes any text. It gives notes only."
         UserVersion "user-version" "A version or tag that a user sets may be all digits, in a field that takes any text."
-        LegalValue "legal-value" "A user may set a field to any value that its API documents, such as a wildcard host."
+        LegalValue "legal-value" "A user may set a field to any value that its API documents, such as a wildcard in a list of hosts."
         TextName "text-name" "A string that is named like a host, a path or an account holds neither a number nor code. It gives notes only."
         OtherBooleans "other-booleans" "The reader of an env file wants each boolean spelled as most of the file's are."
         DigitsName "digits-name" "An account's id or a postal code can start with a zero."

@@ -47,8 +47,8 @@ pub(crate) fn nearest(name: &str, known: impl IntoIterator<Item = SmolStr>) -> O
     Some(Nearest { name, is_clear: near.get(1).is_none_or(|(next, _)| *next > slips) })
 }
 
-/// Whether a letter is left out, added or swapped inside a long name. `label` and `labels` may both be meant, and so may
-/// `apiKey` and `appKey`.
+/// Whether a letter is left out, added or swapped inside a long name. `label` and `labels` may both be meant, and so
+/// may `apiKey` and `appKey`.
 pub(crate) fn is_of_the_pen(name: &str, known: &str) -> bool {
     let [name, known] = [name, known].map(|name| name.replace(['_', '-'], "").to_lowercase());
     let is_longer = |a: &str, b: &str| a.starts_with(b) || a.ends_with(b);

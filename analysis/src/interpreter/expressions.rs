@@ -81,7 +81,8 @@ impl Interpreter<'_> {
                 (value, _) if self.trial => value,
                 (value, condition) => value.derived_by(|| Derivation::Truth(condition)),
             },
-            // In one step, since a part that is all constants would else become one value, with the code's own quotes in it.
+            // In one step, since a part that is all constants would else become one value, with the code's own quotes
+            // in it.
             ExprKind::Binary(Operator::Concat, ..) if !self.unit.is_preview() => {
                 let (mut open, mut operands) = (vec![expr], Vec::new());
                 while let Some(part) = open.pop() {
@@ -201,7 +202,8 @@ impl Interpreter<'_> {
         self.renamed(value, name, used_at)
     }
 
-    /// As `named`, with one copy for all reads of a variable. A secret notes the place that names it, so it has its own.
+    /// As `named`, with one copy for all reads of a variable. A secret notes the place that names it, so it has its
+    /// own.
     fn renamed(&mut self, value: Value, name: &Name, used_at: Option<Location>) -> Value {
         let has_name = value.alternatives().iter().all(|it| it.facts().name.as_ref() == Some(name));
         if has_name || value.has_secret() || self.scope.says_nothing(name, &value) {

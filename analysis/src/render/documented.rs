@@ -12,7 +12,7 @@ use crate::evidence::vocabulary::Class;
 use crate::examples::{Example, Examples, Path, walk};
 use crate::site::{Documentation, Manual};
 use crate::tracker::{Tracker, parsed_yaml};
-use crate::value::{Alphabet, Kind, Shape, Standing, Value, representatives};
+use crate::value::{Alphabet, Key, Kind, Shape, Standing, Value, representatives};
 use crate::{File, FileId, Location, Span, limits};
 
 pub(crate) struct Documented<'d> {
@@ -128,6 +128,7 @@ impl<'d> Documented<'d> {
 
     pub fn is_in_list(&self, value: &Value) -> bool {
         self.setting(value).is_some_and(|setting| setting.path.iter().any(|key| key.is_empty()))
+            || value.setting().is_some_and(|path| path.keys().iter().any(|key| matches!(key, Key::Index(_))))
     }
 
     /// The case with each documented value in the place of its own. A secret has none.

@@ -2,18 +2,17 @@
 
 use super::escaping::UNESCAPED_VALUE;
 use super::string_retyped::STRING_RETYPED;
-use super::{Candidate, JudgedHole, at_hole};
+use super::{JudgedHole, at_hole};
 use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::evidence::Evidence;
 use crate::evidence::vocabulary::Class;
 use crate::fix::with_intent;
 use crate::formats::Accepts;
-use crate::render::{Case, Documented, Outcome, Render, is_blank};
-use crate::value::Value;
-use crate::{Fix, Level, Location, Witness};
+use crate::render::{Case, Documented, Outcome, is_blank};
+use crate::{Finding, Fix, Level, Witness};
 
-pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) -> Option<Candidate> {
+pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) -> Option<Finding> {
     // Only where the tool is for manifests are its settings the manifest's own fields.
     let documented = render.documented.as_ref().filter(|_| render.site.format.is_some())?;
     let layer = landed.layers.last().filter(|layer| layer.quoted.is_none() && landed.is_whole_token())?;
@@ -32,7 +31,9 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
         Outcome::Fault(_) => (&UNESCAPED_VALUE, name.says(format!("is not escaped for {}", layer.context.name))),
         _ => return None,
     };
-    let mut finding = at_hole(rule, Level::Warning, landed, case.leaf.facts().origin, message);
+    // Among a user's hosts one may well be a wildcard. A chart's single host is mostly the application's own.
+    let level = if is_wildcard(text) && !documented.is_in_list(&case.leaf) { Level::Note } else { Level::Warning };
+    let mut finding = at_hole(rule, level, landed, case.leaf.facts().origin, message);
     finding.label = evidence.text().to_owned();
     finding.rest_on([evidence]);
     finding.witness = Some(Witness { value: text.to_owned(), outcome: outcome.describe(layer.context.consumer) });
@@ -40,8 +41,11 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
     let fix = with_intent(render, landed, Intent::Escape(&Escape::Quoted));
     finding.fix = fix.map(|fix| Fix { safe: false, changes_output: true, ..fix });
     finding.help = finding.fix.is_none().then(|| "put it in quotes".to_owned());
-    let unless_embedded = case.leaf.facts().origin.filter(|_| text.starts_with("*."));
-    Some(Candidate { unless_embedded, ..finding.into() })
+    Some(finding)
+}
+
+fn is_wildcard(host: &str) -> bool {
+    host.starts_with("*.")
 }
 
 /// A string that the user will plausibly supply, and that needs quotes.
@@ -60,19 +64,10 @@ fn plausible(
         || (Class::Measure.ends(name) || Class::Figure.ends(name)) && documented.values(&case.leaf).is_empty();
     match accepts {
         // The application's own host goes into its links too, where a wildcard makes no sense.
-        Accepts::Also(text) if text.starts_with('*') && !documented.is_for_optional_object(&case.leaf) => None,
+        Accepts::Also(text) if is_wildcard(text) && !documented.is_for_optional_object(&case.leaf) => None,
         Accepts::Also(text) => Some((text, Evidence::LegalValue)),
         Accepts::AnyText if is_version => Some(("1.10", Evidence::UserVersion)),
         Accepts::AnyText if is_unknown && documented.is_item(&case.leaf) => Some(("1", Evidence::FreeFormField)),
         Accepts::AnyText => (is_unknown && is_named_figure()).then_some(("1", Evidence::FigureName)),
     }
-}
-
-/// Where the single settings are written that a render puts in a URL, or in a file inside its output.
-pub(crate) fn embedded_settings(render: &Render<'_>) -> impl Iterator<Item = Location> {
-    render.documented.iter().flat_map(|documented| {
-        let embedded = render.landed.iter().filter(|landed| landed.layers.len() > 1);
-        let values = embedded.flat_map(|it| it.placed().hole.value.alternatives()).map(Value::subject);
-        values.filter(|it| !documented.is_in_list(it)).filter_map(|it| it.facts().origin)
-    })
 }

@@ -123,11 +123,13 @@ fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, 
         Evidence::AnyPunctuation if why == Some(Evidence::Name) && is_bare_in_code(landed, layer, source) => {
             !facts.name.as_ref().is_some_and(|name| Class::Password.ends(name))
         }
-        // Salts, addresses and hashes are encrypted too, so something has to call it a password.
+        // Salts, addresses and hashes are encrypted and listed as `secrets` too, so something has to call it a
+        // password.
         Evidence::AnyPunctuation => {
-            let is_among_secrets = |name| why == Some(Evidence::Name) && Class::Identity.ends(name);
-            let is_plain = |name| (is_only_encrypted || is_among_secrets(name)) && !names::read(name).0.is_secret();
-            facts.name.as_deref().is_some_and(is_plain) && !facts.meaning.is_secret() && !names::is_secret(&layer.key)
+            (is_only_encrypted && facts.name.is_some() || why == Some(Evidence::Name))
+                && facts.name.as_ref().is_none_or(|name| !names::read(name).0.is_secret())
+                && !facts.meaning.is_secret()
+                && !names::is_secret(&layer.key)
         }
         // A key of several lines would have broken the first run, so the one that is in use has one.
         Evidence::KeyLines => {

@@ -1,7 +1,7 @@
 //! The rules. Each compares a hole's facts with its context and sink, and names no dialect.
 
 mod bare_string;
-pub(crate) mod bare_value;
+mod bare_value;
 mod blocks;
 mod boolean_convention;
 mod boolean_spelling;
@@ -187,13 +187,11 @@ pub(crate) struct Candidate {
     pub cause: Location,
     /// A path on the target, and whether it must lie in a private directory for the finding to hold.
     pub privacy: Option<(String, bool)>,
-    /// A setting for which it supposes a wildcard. That is void if the unit also tells the application this host.
-    pub unless_embedded: Option<Location>,
 }
 
 impl From<Finding> for Candidate {
     fn from(finding: Finding) -> Self {
-        Self { cause: finding.at, finding, privacy: None, unless_embedded: None }
+        Self { cause: finding.at, finding, privacy: None }
     }
 }
 
@@ -248,7 +246,7 @@ fn check_hole(render: &Render<'_>, landed: &Landed, cases: &[Case]) -> (Vec<Cand
         found = documented::check(&hole);
     }
     if found.is_empty() {
-        found.extend(bare_value::check(&hole));
+        found.extend(bare_value::check(&hole).map(Candidate::from));
     }
     (found, Usage::of(render, landed, &sampled))
 }

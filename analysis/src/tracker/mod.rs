@@ -223,7 +223,8 @@ impl<'a> Tracker<'a> {
         self.record().unknown_functions.entry(name.clone()).or_insert(at);
     }
 
-    /// Runs `inner` one level deeper, unless that is past the limit, which is reported. Each outermost call has fresh fuel.
+    /// Runs `inner` one level deeper, unless that is past the limit, which is reported. Each outermost call has fresh
+    /// fuel.
     pub fn nested<T>(&self, at: Location, inner: impl FnOnce() -> T) -> Option<T> {
         let depth = self.depth.get();
         if depth == 0 {

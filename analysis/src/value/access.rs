@@ -8,7 +8,7 @@ use smol_str::{SmolStr, ToSmolStr};
 
 use super::{Alphabet, Facts, Key, Kind, Mark, Piece, Reads, Secret, Shape, Standing, Value};
 use crate::evidence::Evidence;
-use crate::evidence::names::Meaning;
+use crate::evidence::names::{self, Meaning};
 use crate::limits;
 
 /// The contents of a list or map, over all of its alternatives.
@@ -72,6 +72,9 @@ impl Value {
                         whole.meaning == Meaning::Secrets && part.kind() != Kind::List && !part.names_secret();
                     let by_name = || is_named.then(|| Secret::new(Evidence::Name, whole.origin));
                     facts.secret = whole.secret.clone().or_else(by_name);
+                    if is_named && whole.name.as_ref().is_some_and(|name| names::ends_in(name, "passwords")) {
+                        facts.meaning = Meaning::Secret;
+                    }
                 }
                 if facts.alphabet == Alphabet::Unknown {
                     facts.alphabet = whole.alphabet.clone();

@@ -167,8 +167,8 @@ impl Value {
         if self.basis().is_some() { self } else { self.based_on(Some(Basis::Setting(path()))) }
     }
 
-    /// As `into_setting` for an input with this value as its default. What a default is computed from is left out, since a
-    /// user's value takes its place.
+    /// As `into_setting` for an input with this value as its default. What a default is computed from is left out,
+    /// since a user's value takes its place.
     pub fn into_input(self, name: &Name) -> Self {
         if self.setting().is_some() {
             self

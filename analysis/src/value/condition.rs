@@ -33,7 +33,8 @@ pub(crate) struct Test {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Tested {
     Setting(SettingPath),
-    /// `spelling` is a hash of the expression, unless the value is the very data at `origin`, which any path may lead to.
+    /// `spelling` is a hash of the expression, unless the value is the very data at `origin`, which any path may lead
+    /// to.
     Other {
         origin: Option<Location>,
         spelling: Option<u64>,
@@ -71,7 +72,8 @@ impl Value {
 }
 
 impl Ask {
-    /// The answer for one alternative, where it is known. Scalars are compared as text, since a template may convert them.
+    /// The answer for one alternative, where it is known. Scalars are compared as text, since a template may convert
+    /// them.
     pub fn of(&self, value: &Value) -> Option<bool> {
         let text = || value.scalar_text().or_else(|| value.constant());
         match (self, value.shape()) {

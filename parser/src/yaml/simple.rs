@@ -174,7 +174,8 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// A scalar with no escape, or an empty collection, that ends on its line, under a parent at `column`. The reader moves only past one.
+    /// A scalar with no escape, or an empty collection, that ends on its line, under a parent at `column`. The reader
+    /// moves only past one.
     fn one_line(&mut self, column: usize) -> Option<Node> {
         let line = self.line();
         let of_scalar =

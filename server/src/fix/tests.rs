@@ -29,7 +29,8 @@ impl Analysis for Replace {
     }
 }
 
-/// Fixes files on disk, which `meanwhile` may change after they were read. Gives their bytes, and why fixes were dropped.
+/// Fixes files on disk, which `meanwhile` may change after they were read. Gives their bytes, and why fixes were
+/// dropped.
 fn fix(files: &[&[u8]], analysis: Replace, meanwhile: impl Fn(&str)) -> (Vec<Vec<u8>>, Vec<String>) {
     let directory = tempfile::tempdir().unwrap();
     let root = paths::spell(directory.path().to_owned());

@@ -1,8 +1,9 @@
 //! `renderlint lsp`.
 //!
-//! One thread speaks the protocol (`renderlint_transport`, `backend`) and keeps the open `documents`. Another, the `worker`, owns
-//! the `workspace`: it brings each project's `session` up to date, publishes diagnostics, and offers their fixes. A third
-//! answers `queries` from the worker's last `view` of a project and the newest text, so that no analysis delays a hover.
+//! One thread speaks the protocol (`renderlint_transport`, `backend`) and keeps the open `documents`. Another, the
+//! `worker`, owns the `workspace`: it brings each project's `session` up to date, publishes diagnostics, and offers
+//! their fixes. A third answers `queries` from the worker's last `view` of a project and the newest text, so that no
+//! analysis delays a hover.
 
 mod actions;
 mod backend;

@@ -284,7 +284,8 @@ impl Context<'_> {
         }
     }
 
-    /// Whether any map in the role's task files, or in the playbook, passes the test. Only files with the word are read.
+    /// Whether any map in the role's task files, or in the playbook, passes the test. Only files with the word are
+    /// read.
     fn has_task(&self, word: &str, test: &dyn Fn(&Datum) -> bool) -> bool {
         fn holds(datum: &Datum, test: &dyn Fn(&Datum) -> bool) -> bool {
             test(datum)

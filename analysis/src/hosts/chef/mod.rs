@@ -1,8 +1,8 @@
 //! Chef.
 //!
 //! `cookbooks` finds what there is. Each cookbook is then a `Run`, which follows Chef's two phases: the interpreter
-//! runs recipes, where `resources` collects each block's properties and `custom` runs a custom resource's actions or one
-//! of the `definitions`, and `converge` then turns the resources into sites and steps, in their order.
+//! runs recipes, where `resources` collects each block's properties and `custom` runs a custom resource's actions or
+//! one of the `definitions`, and `converge` then turns the resources into sites and steps, in their order.
 
 mod attributes;
 mod classes;

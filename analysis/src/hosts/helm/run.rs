@@ -159,7 +159,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// The environments that install the chart, each with what it gives, and the renders with `defaults` and with those.
+    /// The environments that install the chart, each with what it gives, and the renders with `defaults` and with
+    /// those.
     fn renders(&self, defaults: Value) -> (Vec<(Environment<'a>, Value)>, Vec<Render>) {
         let has_all = self.unit.policy.settings.environment.is_none() && !self.chart.is_library;
         let has_all = has_all && !matches!(self.unit.focus(), Some(Focus::Probe(_) | Focus::Sites(_)));

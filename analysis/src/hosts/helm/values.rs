@@ -122,7 +122,8 @@ impl Values<'_> {
         chart.values.first().copied().filter(|&file| file_name(self.unit.path(file)) == "values.yaml")
     }
 
-    /// The `values` at a path of the chart's own, for each way to install it, with its parents' defaults laid over them.
+    /// The `values` at a path of the chart's own, for each way to install it, with its parents' defaults laid over
+    /// them.
     fn installed(&self, chart: &Chart, path: &[&str], values: Value) -> Vec<Value> {
         let holds_it = |link: &Link| chart.home() == format!("{}/charts", self.charts.all[link.chart].directory);
         // A vendored chart is never installed alone.

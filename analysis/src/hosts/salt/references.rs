@@ -102,7 +102,8 @@ impl Context<'_> {
                 (!is_elsewhere(&|_| true)).then_some(BadName { evidence: Some(Evidence::NothingBrings), ..bad })
             }
             Caller::Compiler => {
-                // Another file may include or render this one with names of its own, and a pillar's include has `defaults`.
+                // Another file may include or render this one with names of its own, and a pillar's include has
+                // `defaults`.
                 let (path, pillars) = (unit.path(self.file), &self.run.deployment.layout.pillars);
                 let is_pillar = pillars.iter().any(|root| below(path, root).is_some());
                 let passes = |file: &File| {
@@ -150,8 +151,8 @@ impl Context<'_> {
         }
     }
 
-    /// `paths` are candidates on the file server, of which none is found. A file that `is_template` is hardly one that a
-    /// private root would bring.
+    /// `paths` are candidates on the file server, of which none is found. A file that `is_template` is hardly one that
+    /// a private root would bring.
     pub fn check_missing(&self, interpreter: &Interpreter<'_>, paths: &[String], at: Location, is_template: bool) {
         let (unit, Some(checker), Some(last)) = (self.run.unit, self.checker(interpreter), paths.last()) else {
             return;

@@ -76,7 +76,8 @@ impl<'a> RootPlan<'a> {
         tests.all(|test| matches!(self.evaluate(instance, file, &names, &test.value).shape(), Shape::Bool(true)))
     }
 
-    /// Each `.tfvars` file is one way to run the root. Of the default and the files that are always read, the last counts.
+    /// Each `.tfvars` file is one way to run the root. Of the default and the files that are always read, the last
+    /// counts.
     fn supplied(&self, root: &Rc<Instance<'a>>, name: &str, default: Option<Value>) -> Option<Value> {
         let (mut values, mut always) = (Vec::new(), (0, default));
         for &id in &root.module.value_files {

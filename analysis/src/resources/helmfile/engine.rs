@@ -1,5 +1,5 @@
-//! helmfile's engine: the functions that it adds to Sprig's. Taking values from the machine that deploys is its purpose,
-//! so those reads are expected.
+//! helmfile's engine: the functions that it adds to Sprig's. Taking values from the machine that deploys is its
+//! purpose, so those reads are expected.
 
 use std::sync::LazyLock;
 
