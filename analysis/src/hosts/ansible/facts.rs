@@ -119,19 +119,20 @@ impl Context<'_> {
         self.run.facts.by_name.borrow().get(name).map_or(0, seen)
     }
 
-    /// The last of those tasks that has surely run, if this frame runs.
-    pub fn sure_fact(&self, name: &Name) -> Option<usize> {
+    /// The last of those `seen` tasks that has surely run, if this frame runs.
+    pub fn sure_fact(&self, name: &Name, seen: usize) -> Option<usize> {
         let is_sure = |fact: &Rc<Fact>| match &fact.hides {
             Hides::Nowhere => false,
             Hides::Within(scope) => self.frames().any(|frame| std::ptr::eq(frame, &**scope)),
             Hides::Everywhere => true,
         };
-        self.run.facts.by_name.borrow().get(name)?[..self.facts_seen(name)].iter().rposition(is_sure)
+        self.run.facts.by_name.borrow().get(name)?[..seen].iter().rposition(is_sure)
     }
 
     /// What the tasks so far may have left in `name`, which was `earlier` before them.
     pub fn with_facts(&self, name: &Name, earlier: impl FnOnce() -> Option<Value>) -> Option<Value> {
-        let (sure, seen) = (self.sure_fact(name), self.facts_seen(name));
+        let seen = self.facts_seen(name);
+        let sure = self.sure_fact(name, seen);
         let first = sure.unwrap_or(0);
         let latest = |all: &Vec<Rc<Fact>>| all[first..seen].iter().rev().take(limits::SETTERS.most).cloned().collect();
         let setters: Vec<Rc<Fact>> = self.run.facts.by_name.borrow().get(name).map_or_else(Vec::new, latest);

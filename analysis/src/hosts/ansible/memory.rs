@@ -98,7 +98,10 @@ impl Context<'_> {
             false => frame.vars.as_ref().and_then(|vars| Some(Binding::Vars(vars.get(name)?.at()))),
         });
         let roles = || self.roles().filter(|_| by_role).collect();
-        Some(of_frame.unwrap_or_else(|| Binding::Outer(self.facts_seen(name), self.sure_fact(name), roles())))
+        Some(of_frame.unwrap_or_else(|| {
+            let seen = self.facts_seen(name);
+            Binding::Outer(seen, self.sure_fact(name, seen), roles())
+        }))
     }
 
     /// Whether this frame sees the same bindings.

@@ -57,9 +57,8 @@ impl Pattern {
     pub fn literal_start(&self) -> Option<&str> {
         let source = self.source.strip_prefix('^').unwrap_or(&self.source);
         let (start, rest) = source.split_at(source.find(|c| ".^$*+?()[]{}\\".contains(c)).unwrap_or(source.len()));
-        let is_optional =
-            |last: char| start.len() - if rest.starts_with(['*', '?', '{']) { last.len_utf8() } else { 0 };
-        let start = &start[..start.chars().last().map(is_optional)?];
+        let is_last_optional = rest.starts_with(['*', '?', '{']);
+        let start = if is_last_optional { &start[..start.char_indices().last()?.0] } else { start };
         (!start.is_empty() && !source.contains('|') && !self.ignore_case).then_some(start)
     }
 
