@@ -199,24 +199,7 @@ impl Interpreter<'_> {
         if name.len() == 1 && !name.starts_with(char::is_alphanumeric) {
             return value;
         }
-        self.renamed(value, name, used_at)
-    }
-
-    /// As `named`, with one copy for all reads of a variable. A secret notes the place that names it, so it has its
-    /// own.
-    fn renamed(&mut self, value: Value, name: &Name, used_at: Option<Location>) -> Value {
-        let has_name = value.alternatives().iter().all(|it| it.facts().name.as_ref() == Some(name));
-        if has_name || value.has_secret() || self.scope.says_nothing(name, &value) {
-            return self.named(value, name, used_at);
-        }
-        let named = match self.renamed.get(name) {
-            Some((earlier, named)) if earlier.is(&value) => named.clone(),
-            _ => match self.named(value.clone(), name, used_at) {
-                named if named.has_secret() => return named,
-                named => self.renamed.entry(name.clone()).insert_entry((value, named)).get().1.clone(),
-            },
-        };
-        named.used(used_at.filter(|_| !self.trial))
+        self.named(value, name, used_at)
     }
 
     /// A name that says nothing does not replace one that a template wrote.

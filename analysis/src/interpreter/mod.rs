@@ -28,7 +28,6 @@ pub(crate) use recursion::Calls;
 pub(crate) use references::FieldRead;
 use renderlint_parser::ast::{CallStyle, Expr, Name, Stmt};
 use renderlint_parser::{Embedding, Span};
-use rustc_hash::FxHashMap;
 
 use crate::engine::Engine;
 use crate::tracker::{Program, Refusal, Tracker};
@@ -134,8 +133,6 @@ pub(crate) struct Interpreter<'a> {
     /// The innermost template that is running. A macro that it calls may be in another.
     pub program: Option<Program>,
     locals: Locals,
-    /// The value that each variable last had, and that value under the variable's name.
-    renamed: FxHashMap<Name, (Value, Value)>,
     output: Vec<Piece>,
     /// What must hold for the running code to be reached.
     reached: Condition,
@@ -178,7 +175,6 @@ impl<'a> Interpreter<'a> {
             embedding,
             program: None,
             locals,
-            renamed: FxHashMap::default(),
             output,
             reached: Condition::Always(true),
             active,

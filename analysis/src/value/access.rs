@@ -1,9 +1,6 @@
 //! Fields, items and constants of a value.
 
-use std::cell::{OnceCell, RefCell};
-
 use renderlint_parser::ast::Name;
-use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::{Alphabet, Facts, Key, Kind, Mark, Piece, Reads, Secret, Shape, Standing, Value};
@@ -21,17 +18,6 @@ pub(crate) struct Items {
     /// What the collection as a whole depends on, its order too.
     pub reads: Reads,
     pub standing: Standing,
-}
-
-/// The fields that have been read from one node. Each has taken in the node's facts, so the next read needs no copy.
-#[derive(Debug, Default)]
-pub(super) struct Fields(OnceCell<Box<RefCell<FxHashMap<Name, Value>>>>);
-
-/// A node is copied only to be changed.
-impl Clone for Fields {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
 }
 
 /// Few callers look at an item's index, so the usual ones are made once.
@@ -96,16 +82,11 @@ impl Value {
 
     /// The value under a key. It does not take in what the key's name says: see `Value::named`.
     pub fn field(&self, key: &str) -> Self {
-        let held = |whole: &Self, part| whole.holding(part, || Key::Name(key.into()));
-        match self.shape() {
-            Shape::OneOf(_) => held(self, self.each(|value| value.field(key))),
-            Shape::Map(_) if self.facts().standing > Standing::Fixed => {
-                let mut known = self.node.fields.0.get_or_init(Box::default).borrow_mut();
-                let earlier = known.get(key).cloned();
-                earlier.unwrap_or_else(|| known.entry(key.into()).or_insert(held(self, self.own_field(key))).clone())
-            }
-            _ => held(self, self.own_field(key)),
-        }
+        let part = match self.shape() {
+            Shape::OneOf(_) => self.each(|value| value.field(key)),
+            _ => self.own_field(key),
+        };
+        self.holding(part, || Key::Name(key.into()))
     }
 
     fn own_field(&self, key: &str) -> Self {

@@ -21,7 +21,6 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use access::Fields;
 pub(crate) use access::Items;
 pub(crate) use alike::representatives;
 pub(crate) use assumptions::Assumptions;
@@ -63,7 +62,6 @@ struct Node {
     inside: Summary,
     /// Of the shape alone, once it has been asked for.
     behaviour: Cell<Option<NonZeroU32>>,
-    fields: Fields,
 }
 
 #[derive(Clone, Debug)]
@@ -146,7 +144,7 @@ impl Value {
         if inside.is_too_deep() {
             return Self::past(limits::VALUE_DEPTH);
         }
-        let node = Node { shape, facts, basis: None, inside, behaviour: Cell::new(None), fields: Fields::default() };
+        let node = Node { shape, facts, basis: None, inside, behaviour: Cell::new(None) };
         Self { node: Rc::new(node), used_at: None }
     }
 
@@ -243,9 +241,7 @@ impl Value {
     }
 
     fn own_node(&mut self) -> &mut Node {
-        let node = Rc::make_mut(&mut self.node);
-        node.fields = Fields::default();
-        node
+        Rc::make_mut(&mut self.node)
     }
 
     /// The expression that last named it, such as `db.password`. `None` for a `OneOf`, as with `facts`.
