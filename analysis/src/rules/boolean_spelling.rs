@@ -1,4 +1,4 @@
-use super::{at_hole, level_of, rule};
+use super::{at_hole, level_of, python_data, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::fix::with_intent;
@@ -41,6 +41,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         .says(format!("is written as `{printed}`, and {consumer} wants `{}`", if holds { yes } else { no }));
     let facts = case.leaf.facts();
     let mut finding = at_hole(&BOOLEAN_SPELLING, level_of(landed, facts.standing), landed, facts.origin, message);
+    python_data::excuse(render, &mut finding);
     let outcome = match outcome {
         Outcome::Text(text) => format!("{consumer} reads the word `{text}`, which is no boolean"),
         other => other.describe(consumer),

@@ -207,7 +207,7 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
     let (mut found, mut usages) = (Vec::new(), Vec::new());
     for landed in &render.landed {
         let cases = cases(&landed.placed().hole.value);
-        let key = CacheKey::of((landed, &cases, std::mem::discriminant(&render.site.sink)));
+        let key = CacheKey::of((landed, &cases, std::mem::discriminant(&render.site.sink), render.site.was_evaluated));
         let (findings, usage) = judged.holes.entry(key).or_insert_with(|| check_hole(render, landed, &cases));
         usages.push((landed.placed().hole.tag, usage.clone()));
         for mut candidate in findings.iter().cloned() {
@@ -217,7 +217,6 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
         }
     }
     run(&Checked::Render(render, &judged.flaws), &mut found);
-    python_data::excuse(render, &mut found);
     // A template that nothing is known to render has only guesses to go by.
     if !render.unit.policy.settings.strict && !matches!(render.site.sink, Sink::Unknown) {
         let guessed = found.iter_mut().filter(|it| it.finding.confidence == Strength::Guessed);

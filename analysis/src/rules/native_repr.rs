@@ -1,6 +1,6 @@
 use serde_json::{Value as Json, json};
 
-use super::{at_hole, level_of, rule};
+use super::{at_hole, level_of, python_data, rule};
 use crate::engine::Intent;
 use crate::escape::Escape;
 use crate::evidence::Evidence;
@@ -16,7 +16,7 @@ rule!(NATIVE_REPR, "native-repr", Types);
 pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option<Finding> {
     let layer = landed.layers.last().filter(|layer| layer.context.role != Role::Comment)?;
     let is_rewritten = case.serialiser().is_some() || case.steps().any(|step| matches!(step, Escape::Replace(..)));
-    match case.leaf.kind() {
+    let mut finding = match case.leaf.kind() {
         _ if is_rewritten || matches!(render.site.sink, Sink::Data) => None,
         Kind::Null => null(render, landed, case, layer),
         Kind::Map if is_blank_to_fill_in(landed, case) || is_for_other_arm(render, landed, case) => None,
@@ -24,7 +24,9 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         Kind::List | Kind::Map if is_doubtful(landed, case) || is_taken_apart(landed) => None,
         Kind::List | Kind::Map => collection(render, landed, case, layer),
         _ => None,
-    }
+    }?;
+    python_data::excuse(render, &mut finding);
+    Some(finding)
 }
 
 /// `{{server,api}}` in a file that nothing renders is a tag for its consumer, and no tuple.

@@ -1,7 +1,7 @@
 //! Output that its consumer refuses or misreads whatever the values, in some combination of settings.
 
 use super::escaping::BROKEN_INDENT;
-use super::{Candidate, rule};
+use super::{Candidate, python_data, rule};
 use crate::evidence::Evidence;
 use crate::formats::whole::{self, Joint, Problem};
 use crate::mask;
@@ -43,6 +43,9 @@ fn finding(render: &Render<'_>, flaw: Flaw) -> Finding {
     finding.rest_on((*rule == SCHEMA_MISMATCH).then_some(Evidence::ApiSchema));
     finding.rest_on(matches!(flaw.problem, Problem::Outside { .. }).then_some(Evidence::Collection));
     finding.reached_by(&flaw.reach, render.site.root.as_deref());
+    if flaw.is_python {
+        python_data::excuse(render, &mut finding);
+    }
     finding.relate(flaw.other, other);
     finding.relate(flaw.data, "the value is set here");
     flaw.callers.iter().for_each(|at| finding.relate(Some(*at), "used here"));

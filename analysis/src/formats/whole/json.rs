@@ -23,11 +23,25 @@ pub(super) fn read(document: Document<'_>, reading: &mut Reading) {
     if let (Problem::Unclosed(_), Some((opener, _))) = (&fault.problem, open.last()) {
         fault = Fault { other: Some(fault.at), at: *opener..*opener + 1, ..fault };
     }
+    fault.is_python = is_python(document.text, &fault);
     // A consumer that takes comments reads a dialect, and those take more.
     if has_comments || fault.problem == Problem::Syntax && has_mark(&document.text[fault.at.clone()]) {
         reading.is_refused = true;
     } else {
         reading.refuse(document, fault);
+    }
+}
+
+/// Whether Python has a literal for what JSON refuses here.
+fn is_python(text: &str, fault: &Fault) -> bool {
+    let rest = |from: usize| text[from..].trim_ascii_start();
+    match fault.problem {
+        Problem::StrayComma => {
+            rest(fault.at.end).starts_with([']', '}'])
+                && !text[..fault.at.start].trim_ascii_end().ends_with(['[', '{', ','])
+        }
+        Problem::Syntax => ["'", "(", "True", "False", "None"].iter().any(|it| rest(fault.at.start).starts_with(it)),
+        _ => false,
     }
 }
 

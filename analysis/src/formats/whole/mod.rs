@@ -96,13 +96,15 @@ pub(crate) struct Fault {
     pub cures: Vec<(Range<usize>, String)>,
     /// The consumer does not get past it.
     pub is_refusal: bool,
+    /// It is no JSON, and a literal of Python's.
+    pub is_python: bool,
     /// The one of `Reading::parts` that it lies in.
     pub part: Option<usize>,
 }
 
 impl Fault {
     pub fn new(problem: Problem, at: Range<usize>) -> Self {
-        Self { problem, at, other: None, cures: Vec::new(), is_refusal: false, part: None }
+        Self { problem, at, other: None, cures: Vec::new(), is_refusal: false, is_python: false, part: None }
     }
 
     fn refusal(problem: Problem, at: Range<usize>) -> Self {

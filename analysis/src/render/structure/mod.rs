@@ -28,6 +28,7 @@ use crate::{Edit, Location, limits, tracker};
 pub(crate) struct Flaw {
     pub problem: Problem,
     pub is_refusal: bool,
+    pub is_python: bool,
     /// That of the document that it lies in, which may be inside the site's.
     pub format: Option<&'static Format>,
     pub is_nested: bool,

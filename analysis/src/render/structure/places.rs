@@ -157,6 +157,7 @@ impl Search<'_> {
             is_choice: is_choice || is_of_data,
             problem: if is_empty && fault.is_refusal { Problem::EmptyBlock } else { fault.problem.clone() },
             is_refusal: fault.is_refusal,
+            is_python: fault.is_python,
             format: found.format,
             is_nested: found.part.is_some(),
             at: blame.call.map_or_else(|| place(blame.leaf, &blame.range), |call| tree.calls[call].tag),
