@@ -8,7 +8,7 @@ use crate::formats::{Role, Wants};
 use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::Shape;
-use crate::{Edit, Finding, Fix, Span, Witness};
+use crate::{Edit, Finding, Fix, Level, Span, Witness};
 
 rule!(OCTAL_LOST, "octal-lost", Types);
 rule!(NUMBER_NOTATION, "number-notation", Types);
@@ -96,7 +96,10 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     } else {
         (name.says(fault), example)
     };
-    let mut finding = at_value(rule, level_of(landed, facts.standing), landed, facts.origin, message);
+    // A reader that we do not know may take the number as it is: `perms = 420` is 0644 to HCL.
+    let is_reader_known = layer.is_some_and(|layer| !layer.format.generic);
+    let most = if *rule == OCTAL_LOST && !is_reader_known { Level::Warning } else { Level::Error };
+    let mut finding = at_value(rule, level_of(landed, facts.standing).min(most), landed, facts.origin, message);
     let consumer = layer.map_or("the file's reader", |layer| layer.context.consumer);
     finding.witness = Some(Witness { value: value.to_owned(), outcome: format!("{consumer} reads `{read}`") });
     finding.public.extend(written.and(facts.origin).filter(|_| is_quotable));
