@@ -64,13 +64,15 @@ kinds! {
     Collection: Inferred, "a serialised list or map brings its own quotes and lines";
     Hypothetical: Inferred, "a user would have to supply such a value";
     AnyPunctuation: Inferred by AnyPunctuation, "a secret can hold any punctuation";
-    FreeText: Inferred by FreeTextName, "free text can hold any punctuation";
+    FreeText: Guessed by FreeTextName, "free text can hold any punctuation";
+    ProseDefault: Inferred by ProseDefault, "its default is a sentence, and a user's own can hold any punctuation";
     LabelName: Inferred by LabelName, "its name says that it is a label";
     Documented: Inferred by DocumentedValue, "a value that the project documents breaks here";
     FreeFormField: Inferred by FreeFormField, "the field takes any text, and a user may give a number or a boolean";
     FigureName: Guessed by FigureName, "the field takes any text, and the name suggests a number";
     UserVersion: Inferred by UserVersion, "a version or tag can be all digits";
     LegalValue: Inferred by LegalValue, "a legal value of this field breaks here";
+    WildcardHost: Guessed by WildcardHost, "a host can be a wildcard";
     TextName: Guessed by TextName, "its name says that it is text";
     OtherBooleans: Inferred by OtherBooleans, "the file's other booleans are in lower case";
     DigitsName: Inferred by DigitsName, "its name says that it can start with a zero";

@@ -31,9 +31,7 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
         Outcome::Fault(_) => (&UNESCAPED_VALUE, name.says(format!("is not escaped for {}", layer.context.name))),
         _ => return None,
     };
-    // Among a user's hosts one may well be a wildcard. A chart's single host is mostly the application's own.
-    let level = if is_wildcard(text) && !documented.is_in_list(&case.leaf) { Level::Note } else { Level::Warning };
-    let mut finding = at_hole(rule, level, landed, case.leaf.facts().origin, message);
+    let mut finding = at_hole(rule, Level::Warning, landed, case.leaf.facts().origin, message);
     finding.label = evidence.text().to_owned();
     finding.rest_on([evidence]);
     finding.witness = Some(Witness { value: text.to_owned(), outcome: outcome.describe(layer.context.consumer) });
@@ -65,6 +63,10 @@ fn plausible(
     match accepts {
         // The application's own host goes into its links too, where a wildcard makes no sense.
         Accepts::Also(text) if is_wildcard(text) && !documented.is_for_optional_object(&case.leaf) => None,
+        // Among a user's hosts one may well be a wildcard. A chart's single host seldom is.
+        Accepts::Also(text) if is_wildcard(text) && !documented.is_in_list(&case.leaf) => {
+            Some((text, Evidence::WildcardHost))
+        }
         Accepts::Also(text) => Some((text, Evidence::LegalValue)),
         Accepts::AnyText if is_version => Some(("1.10", Evidence::UserVersion)),
         Accepts::AnyText if is_unknown && documented.is_item(&case.leaf) => Some(("1", Evidence::FreeFormField)),

@@ -80,8 +80,9 @@ pub(super) fn check(&JudgedHole { render, landed, sampled, .. }: &JudgedHole<'_>
     };
     let mut finding = at_hole(rule, level, landed, trial.sample.source.facts().origin, message);
     let Sample { evidence, source, .. } = trial.sample;
+    let evidence = if is_prose_default(render, trial.sample) { Evidence::ProseDefault } else { *evidence };
     finding.label = evidence.text().to_owned();
-    finding.rest_on([*evidence]);
+    finding.rest_on([evidence]);
     finding.rest_on(match evidence {
         Evidence::Known => hypothetical(source),
         // Such a text is tried because the value is a secret.
@@ -104,21 +105,25 @@ pub(super) fn check(&JudgedHole { render, landed, sampled, .. }: &JudgedHole<'_>
     Some(finding)
 }
 
+/// Most titles and descriptions stay a few plain words. A sentence that a chart's users rewrite does not.
+fn is_prose_default(render: &Render<'_>, Sample { source, evidence, .. }: &Sample) -> bool {
+    let is_sentence = |text: &str| text.contains(' ') && text.contains([',', '.', '!', '?']);
+    *evidence == Evidence::FreeText
+        && render.site.format.is_some()
+        && source.constant().is_some_and(|text| is_sentence(&text))
+        && render.documented.as_ref().is_some_and(|it| it.is_user_value(source))
+}
+
 /// Whether a made-up value is one that the variable will seldom hold.
-fn is_unlikely(render: &Render<'_>, landed: &Landed, Sample { source, evidence, .. }: &Sample) -> bool {
+fn is_unlikely(render: &Render<'_>, landed: &Landed, sample: &Sample) -> bool {
+    let Sample { source, evidence, .. } = sample;
     let (facts, Some(layer)) = (source.facts(), landed.layers.last()) else { return false };
-    let of_chart = render.documented.as_ref().filter(|_| render.site.format.is_some());
-    let is_setting = || of_chart.is_some_and(|it| it.is_user_value(source));
     let why = facts.secret.as_ref().map(|secret| secret.why);
     let is_of_whole = |why| matches!(why, Evidence::VaultVariable | Evidence::EncryptedItem | Evidence::NoLogRecord);
     let is_only_encrypted = why.is_some_and(|why| why.is_encryption() || is_of_whole(why));
     match evidence {
         _ if render.unit.policy.settings.strict => false,
-        // Most titles and descriptions stay a few plain words. A sentence that a chart's users rewrite does not.
-        Evidence::FreeText => {
-            let is_sentence = |text: &str| text.contains(' ') && text.contains([',', '.', '!', '?']);
-            !(source.constant().is_some_and(|text| is_sentence(&text)) && is_setting())
-        }
+        Evidence::FreeText => !is_prose_default(render, sample),
         // Where no word can stand, as in JSON without quotes, a `secret` or `token` is a switch or a number.
         Evidence::AnyPunctuation if why == Some(Evidence::Name) && is_bare_in_code(landed, layer, source) => {
             !facts.name.as_ref().is_some_and(|name| Class::Password.ends(name))
