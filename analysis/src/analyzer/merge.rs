@@ -14,7 +14,8 @@ use crate::suppression::Comments;
 use crate::{Family, FileId, Finding, Fix, Level, Location, Related, Report, Snapshot, TemplateSummary, fix};
 
 /// Closed to others on every common system, unless the project sets their mode.
-const PRIVATE_DIRECTORIES: [&str; 4] = ["/root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
+const PRIVATE_DIRECTORIES: [&str; 5] =
+    ["/root", "~root", "/etc/ssl/private", "/etc/wireguard", "/var/spool/cron/crontabs"];
 /// A helper with thousands of callers names only the first.
 pub(super) const MAX_RELATED: usize = 40;
 

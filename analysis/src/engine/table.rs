@@ -48,6 +48,7 @@ pub(crate) struct Row {
     pub subject_last: bool,
     pub mutates: bool,
     pub is_switch: bool,
+    pub chooses: bool,
     pub names_type: Option<&'static str>,
     pub converts: bool,
 }
@@ -202,6 +203,11 @@ impl Row {
     /// It declares its subject a switch, so a condition on it shows nothing more, and narrowing can be saved.
     pub fn switch(self) -> Self {
         Self { is_switch: true, ..self }
+    }
+
+    /// Its subject is a condition, which picks the first or the second of its other arguments.
+    pub fn chooses(self) -> Self {
+        Self { chooses: true, ..self }
     }
 }
 

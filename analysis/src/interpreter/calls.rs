@@ -72,6 +72,7 @@ impl Interpreter<'_> {
             named: syntax.named.iter().map(|(name, value)| (name.clone(), self.expression(value))).collect(),
             spot,
         };
+        self.narrow_choices(syntax, &mut call.arguments);
         let Some(subject) = call.arguments.first().filter(|_| syntax.skips_null) else {
             return self.evaluated_call(syntax, call);
         };

@@ -180,7 +180,7 @@ impl Interpreter<'_> {
         let value = match self.locals.find(name) {
             Some((value, bound_at)) => {
                 bound_at.into_iter().for_each(|to| self.unit.link(spot.at, to));
-                value.clone()
+                self.as_reached(value.clone())
             }
             None => {
                 let scope = self.scope;

@@ -5,7 +5,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use renderlint_parser::ast::{CallStyle, Expr, ExprKind, Name, Stmt};
+use renderlint_parser::ast::{self, CallStyle, Expr, ExprKind, Name, Stmt};
 use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::locals::Refinement;
@@ -13,7 +13,7 @@ use super::{Interpreter, Truth};
 use crate::engine::Table;
 use crate::limits;
 use crate::tracker::Program;
-use crate::value::{Alphabet, Kind, Shape, Standing, Value};
+use crate::value::{Alphabet, Basis, Derivation, Kind, Shape, Standing, Value};
 
 /// An arm that this cannot reach is for an empty, a checked or another kind of secret, not for any password.
 const AWKWARD_SECRET: &str = "Aa0 !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~z";
@@ -127,7 +127,7 @@ impl Interpreter<'_> {
     pub fn narrowed_bindings(&self) -> Vec<(Name, Value)> {
         let narrowed = |(name, value): (Name, Value)| {
             let variable = Expr { kind: ExprKind::Name(name.clone()), span: Default::default() };
-            (name, self.refinement(&variable).unwrap_or(value))
+            (name, self.refinement(&variable).unwrap_or_else(|| self.as_reached(value)))
         };
         self.bindings().into_iter().map(narrowed).collect()
     }
@@ -151,6 +151,47 @@ impl Interpreter<'_> {
             self.file = outer;
         }
         self.truth(&value)
+    }
+
+    /// Narrows the two sides of a call that chooses. Both have run by then, so only one that computes nothing is read
+    /// again.
+    pub(super) fn narrow_choices(&mut self, call: &ast::Call, arguments: &mut [Value]) {
+        let [condition, sides @ ..] = &call.arguments[..] else { return };
+        if sides.len() != 2 || !self.engine.functions.find(&call.name, call.style).is_some_and(|row| row.chooses) {
+            return;
+        }
+        let is_plain = |side: &Expr| match &side.kind {
+            ExprKind::List(items) => items.iter().all(|item| path(item).is_some()),
+            _ => path(side).is_some(),
+        };
+        if sides.iter().any(is_plain) {
+            let shown = <[_; 2]>::from(self.refine(condition));
+            for ((side, refinements), value) in sides.iter().zip(shown).zip(&mut arguments[1..]) {
+                if is_plain(side) && !refinements.is_empty() {
+                    *value = self.assuming(refinements, |this| this.expression(side));
+                }
+            }
+        }
+    }
+
+    /// Of a variable that conditions chose between values for, those that it can have where the running code is.
+    pub(super) fn as_reached(&self, value: Value) -> Value {
+        let Some(Basis::Derived(derivation, _)) = value.basis() else { return value };
+        let (Derivation::Choice(arms), [_, _, ..]) = (&**derivation, value.alternatives()) else { return value };
+        let (mut is_taken, mut open, mut closed) = (false, Vec::new(), Vec::new());
+        for (condition, chosen) in arms {
+            let holds = if is_taken { Some(false) } else { self.reached.decides(condition) };
+            is_taken |= holds == Some(true);
+            if holds == Some(false) { &mut closed } else { &mut open }.extend(chosen.alternatives());
+        }
+        let is_among = |all: &[&Value], it: &Value| {
+            all.iter().any(|other| other.facts().origin == it.facts().origin && other.kind() == it.kind())
+        };
+        let is_possible = |it: &&Value| is_among(&open, it) || !is_among(&closed, it);
+        match value.alternatives().iter().filter(is_possible).count() {
+            kept if kept == 0 || kept == value.alternatives().len() => value.clone(),
+            _ => Value::one_of(value.alternatives().iter().filter(is_possible).cloned()).based_like(&value),
+        }
     }
 
     /// Whether a condition has shown anything, so that a variable may be used without the host being asked.

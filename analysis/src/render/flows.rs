@@ -124,8 +124,7 @@ impl Flows {
         if !value.has_secret() && !value.has_reads() {
             return;
         }
-        let around =
-            Around { first_run_only: around.first_run_only || value.all_reads().has(Source::Stored), ..around };
+        let around = Around { first_run_only: around.first_run_only || prefers_stored(value), ..around };
         let is_switched_off = around.dormant;
         for value in value.alternatives() {
             let around = Around { dormant: around.dormant || value.facts().standing == Standing::Supposed, ..around };
@@ -185,6 +184,20 @@ impl Flows {
         let counted = reads.iter().filter(|read| counts(read.source)).cloned();
         self.reads.extend(counted.map(|read| ReadUse { read, at, caller, dormant, gives_secret }));
     }
+}
+
+/// Whether it asks what an earlier run stored. Of a list or a map, each entry that can change must.
+fn prefers_stored(value: &Value) -> bool {
+    let mut holds = value.all_reads().has(Source::Stored);
+    value.walk(|part| {
+        let has_entries = matches!(part.subject().shape(), Shape::List(_) | Shape::Map(_));
+        if holds && !has_entries {
+            let reads = part.all_reads();
+            holds = reads.has(Source::Stored) || !reads.has(Source::Random) && !reads.has(Source::Clock);
+        }
+        holds && has_entries && !part.facts().reads.has(Source::Stored)
+    });
+    holds
 }
 
 /// In an output of one line, such as a macro's, the literal text that comes just before its secret.

@@ -7,6 +7,7 @@ use super::{Case, Layout, Outcome, Placed, carry_through};
 use crate::escape::{Escape, apply_all};
 use crate::evidence::{Evidence, issued};
 use crate::formats::{FieldType, HoleId, Layer};
+use crate::value::{Kind, Standing};
 
 pub(crate) struct Landed {
     pub layout: Rc<Layout>,
@@ -64,6 +65,17 @@ impl Landed {
         near.flat_map(names).any(|id| own.iter().any(|secret| issued::are_pair(secret, &id)))
     }
 
+    /// Whether its token goes on with the output of a template that we do not have, which may be empty or start a line.
+    pub fn is_before_unseen_text(&self) -> bool {
+        let (Some(layer), Some(next)) = (self.layers.first(), self.layout.holes.get(self.index + 1)) else {
+            return false;
+        };
+        let value = next.hole.value.subject();
+        let after = layer.token.split_once(self.mark()).map(|(_, after)| after.trim());
+        after.is_some_and(|after| after.chars().eq([HoleId(self.index as u32 + 1).mark()]))
+            && (value.kind(), value.standing()) == (Kind::Text, Standing::Vague)
+    }
+
     /// The case's escapes, less any padding that is in the document already.
     pub fn escapes(&self, case: &Case) -> Vec<Escape> {
         let mut escapes: Vec<_> = case.steps().cloned().collect();
@@ -81,7 +93,7 @@ impl Landed {
 
     /// What the consumer makes of a value that prints as `text`, after the case's escapes.
     pub fn outcome(&self, case: &Case, text: &str) -> Outcome {
-        let keeps_type = case.serialiser().is_some() && case.leaf.kind() != crate::value::Kind::Text;
+        let keeps_type = case.serialiser().is_some() && case.leaf.kind() != Kind::Text;
         self.outcome_of(&apply_all(self.escapes(case).iter().skip(usize::from(keeps_type)), text))
     }
 

@@ -185,7 +185,10 @@ fn breakage(
     let lasting =
         (0..escapes.len()).position(|index| is_own(&escapes[index]) && is_doubled(index)).unwrap_or(escapes.len());
     let outcomes = carry_through(&landed.layers, landed.mark(), &rendered);
+    // A replacement may be meant to last, before the quotes are put on or after.
+    let replaced = || apply_all(escapes.iter().filter(|escape| matches!(escape, Escape::Replace(..))), text);
     let is_fine = |outcome: &Outcome| match outcome {
+        Outcome::Fault(_) if escapes.iter().any(Escape::brings_quotes) => landed.is_before_unseen_text(),
         // Padding past the block's own is part of its text, on the first line too.
         Outcome::Text(read)
             if landed.placed().lead_is_written
@@ -201,7 +204,7 @@ fn breakage(
         }
         _ => {
             stages[..=lasting].iter().any(|stage| outcome.reads(stage))
-                || (lasting == escapes.len() && outcome.reads(&rendered))
+                || (lasting == escapes.len() && (outcome.reads(&rendered) || outcome.reads(&replaced())))
         }
     };
     if outcomes.iter().any(|(_, outcome)| is_fine(outcome)) { None } else { outcomes.into_iter().next() }

@@ -98,7 +98,10 @@ fn null(render: &Render<'_>, landed: &Landed, case: &Case, layer: &Layer) -> Opt
     let is_certain = cases(&hole.value)
         .iter()
         .all(|other| other.leaf.kind() != Kind::Text || other.leaf.standing() == Standing::Supposed);
-    let level = if is_certain || render.site.environment.is_some() { Level::Error } else { Level::Note };
+    // A script that compares with `"None"` counts on it.
+    let is_expected = ['"', '\''].iter().any(|it| landed.layout.text.contains(&format!("= {it}{printed}{it}")));
+    let is_fault = !is_expected && (is_certain || render.site.environment.is_some());
+    let level = if is_fault { Level::Error } else { Level::Note };
     let message = render.name_of(&hole.value).says(format!("is null, and is written as `{printed}`"));
     let mut finding = at_hole(&NATIVE_REPR, level, landed, facts.origin, message);
     finding.witness = Some(Witness { value: "null".to_owned(), outcome: outcome.describe(layer.context.consumer) });

@@ -38,12 +38,12 @@ type Goals<'c> = Vec<(&'c Condition, bool)>;
 impl Assumptions {
     /// What the answers so far prove of a condition.
     pub fn decide(&self, condition: &Condition) -> Option<bool> {
-        evaluate(condition, &|test| self.proves(test))
+        condition.evaluate(&|test| self.proves(test))
     }
 
     /// What a condition gives in this state, where today's data answers what is still open.
     pub fn expect(&self, condition: &Condition) -> Option<bool> {
-        evaluate(condition, &|test| self.expects(test))
+        condition.evaluate(&|test| self.expects(test))
     }
 
     fn proves(&self, test: &Test) -> Option<bool> {
@@ -198,18 +198,6 @@ impl Assumptions {
             let (subject, today) = (Tested::Setting(parent.clone()), (!is_change).then_some(true));
             self.hold(&Rc::new(Test { today, kind, ..Test::new(subject, Ask::Filled) }), true)
         })
-    }
-}
-
-fn evaluate(condition: &Condition, answer: &impl Fn(&Test) -> Option<bool>) -> Option<bool> {
-    match condition {
-        Condition::Always(holds) => Some(*holds),
-        Condition::Test(test) => answer(test),
-        Condition::Not(inner) => evaluate(inner, answer).map(|holds| !holds),
-        Condition::Both(both) => match evaluate(&both[0], answer) {
-            Some(false) => Some(false),
-            first => evaluate(&both[1], answer).and_then(|second| if second { first } else { Some(false) }),
-        },
     }
 }
 

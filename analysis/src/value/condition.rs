@@ -193,6 +193,33 @@ impl Condition {
         }
     }
 
+    /// What it gives with these answers to its tests.
+    pub(super) fn evaluate(&self, answer: &impl Fn(&Test) -> Option<bool>) -> Option<bool> {
+        match self {
+            Self::Always(holds) => Some(*holds),
+            Self::Test(test) => answer(test),
+            Self::Not(inner) => inner.evaluate(answer).map(|holds| !holds),
+            Self::Both(both) => match both[0].evaluate(answer) {
+                Some(false) => Some(false),
+                first => both[1].evaluate(answer).and_then(|second| if second { first } else { Some(false) }),
+            },
+        }
+    }
+
+    /// What another condition must give where this one holds, by the tests that this one requires outright.
+    pub fn decides(&self, other: &Self) -> Option<bool> {
+        other.evaluate(&|test| self.answer(true, test))
+    }
+
+    fn answer(&self, holds: bool, test: &Test) -> Option<bool> {
+        match self {
+            Self::Test(own) if own.subject == test.subject => own.ask.decides(holds, &test.ask),
+            Self::Not(inner) => inner.answer(!holds, test),
+            Self::Both(both) if holds => both.iter().rev().find_map(|side| side.answer(true, test)),
+            _ => None,
+        }
+    }
+
     /// Whether settings alone decide it.
     pub fn rests_on_settings(&self) -> bool {
         match self {

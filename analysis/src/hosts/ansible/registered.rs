@@ -33,7 +33,7 @@ pub(super) fn field(handle: &str, key: &str, spot: Spot) -> Value {
         ("command" | "generator", "stdout" | "stdout_lines") => output(expected(Source::Command)),
         ("clock", "stdout" | "stdout_lines") => output(read(Source::Clock)),
         ("random", "stdout" | "stdout_lines") => output(read(Source::Random)),
-        ("slurp", "content") => Value::spelled_with(Alphabet::BASE64),
+        ("slurp", "content") => Value::spelled_with(Alphabet::BASE64).reading(read(Source::Stored)),
         ("uri", "json" | "content") => Value::data(Kind::Any).reading(expected(Source::Live)),
         ("find", "files") => {
             let insert = |at: u32, text: &str| Edit {

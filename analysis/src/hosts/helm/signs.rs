@@ -19,6 +19,8 @@ pub(super) struct Signs<'a> {
     uses: &'a Uses,
     /// The names and aliases of the dependencies whose very text we do not have.
     absent: Vec<Name>,
+    /// Those of the other charts in its release, whose named templates it can call too.
+    absent_elsewhere: Vec<Name>,
     /// A dependency hands values up to this chart.
     imports_values: bool,
 }
@@ -27,30 +29,37 @@ fn first_part(name: &str) -> &str {
     name.split(['.', '/']).next().unwrap_or_default()
 }
 
+/// The declared dependencies of a chart whose very text we do not have.
+fn not_at_hand(unit: &Tracker<'_>, charts: &Charts, chart: &Chart) -> Vec<Node> {
+    let is_at_hand = |node: &Node| {
+        let field = |key| node.get(key).and_then(Node::text);
+        let link = chart.dependencies.iter().find(|link| Some(link.key.as_str()) == field("alias").or(field("name")));
+        link.is_some_and(|link| link.is_local || charts.all[link.chart].is_library_for(unit, field("version")))
+    };
+    chart.declared_dependencies(unit).into_iter().filter(|node| !is_at_hand(node)).collect()
+}
+
+fn names_of(dependencies: &[Node]) -> impl Iterator<Item = Name> {
+    let names = dependencies.iter().flat_map(|node| ["name", "alias"].map(|key| node.get(key)));
+    names.flatten().filter_map(Node::text).map(Name::from)
+}
+
 impl<'a> Signs<'a> {
     pub fn new(unit: &'a Tracker<'a>, charts: &Charts, chart: &'a Chart, uses: &'a Uses) -> Self {
-        let declared = chart.declared_dependencies(unit);
-        let is_at_hand = |node: &&Node| {
-            let field = |key| node.get(key).and_then(Node::text);
-            let link =
-                chart.dependencies.iter().find(|link| Some(link.key.as_str()) == field("alias").or(field("name")));
-            link.is_some_and(|link| link.is_local || charts.all[link.chart].is_library_for(unit, field("version")))
-        };
-        let names = declared
-            .iter()
-            .filter(|node| !is_at_hand(node))
-            .flat_map(|node| ["name", "alias"].map(|key| node.get(key)));
-        let mut absent: Vec<Name> = names.flatten().filter_map(Node::text).map(Name::from).collect();
+        let declared = not_at_hand(unit, charts, chart);
+        let mut absent = Vec::from_iter(names_of(&declared));
         let packed =
             unit.under(&format!("{}/charts", chart.directory)).filter(|file| has_extension(file.path(), &["tgz"]));
         let packed = packed.filter(|file| unit.under(file.path()).next().is_none());
         absent.extend(packed.filter_map(|file| Some(file_name(file.path()).rsplit_once('-')?.0.into())));
+        let of_others = charts.in_reach(chart).into_iter().flat_map(|other| not_at_hand(unit, charts, other));
         Self {
             unit,
             chart,
             uses,
             absent,
-            imports_values: declared.iter().any(|node| node.get("import-values").is_some() && !is_at_hand(&node)),
+            absent_elsewhere: names_of(&Vec::from_iter(of_others)).collect(),
+            imports_values: declared.iter().any(|node| node.get("import-values").is_some()),
         }
     }
 
@@ -75,8 +84,8 @@ impl<'a> Signs<'a> {
             return None;
         }
         let is_own = family == self.chart.name || templates.iter().any(|known| first_part(known) == family);
-        let is_open = self.absent.iter().any(|name| name == family)
-            || !self.absent.is_empty() && !is_own && bad.nearest.is_none();
+        let mut absent = self.absent.iter().chain(&self.absent_elsewhere);
+        let is_open = absent.any(|name| name == family || !is_own && bad.nearest.is_none());
         // So may a parent that we do not know.
         let may_be_supplied = !is_own && bad.nearest.is_none();
         (!is_open).then_some(BadName { may_be_supplied, ..bad })

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::cache_key::CacheKey;
 use crate::interpreter::{Call, Calls, Interpreter};
 use crate::tracker::{BadName, Fault, NameKind, Program, Trace};
-use crate::value::{Basis, Closure, Condition, Facts, Kind, Piece, Shape, Standing, Value};
+use crate::value::{Alphabet, Basis, Closure, Condition, Facts, Kind, Piece, Shape, Standing, Value};
 use crate::{Edit, Location, limits};
 
 /// A larger list or map is compared by its identity, since no call builds it anew.
@@ -137,7 +137,10 @@ impl Named {
                 }
                 self.remembered(interpreter, &name, &dot)
             });
-            let Some(Output { text, trace, .. }) = output.as_deref() else { return Value::vague(Kind::Text) };
+            let Some(Output { text, trace, .. }) = output.as_deref() else {
+                // It may have escaped what it gives.
+                return Value::vague(Kind::Text).with(|facts| facts.alphabet = Alphabet::Opaque);
+            };
             replay(interpreter, trace, Some(call));
             if interpreter.unit.is_preview() {
                 return interpreter.folded(text);

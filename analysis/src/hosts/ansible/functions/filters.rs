@@ -20,7 +20,7 @@ use crate::{Edit, Location};
 pub(super) fn rows() -> Vec<Row> {
     vec![
         filter("bool").runs(|_, call| logic::to_boolean(&call.subject(), &["yes", "on", "true", "1"])).switch(),
-        filter("ternary").runs(ternary),
+        filter("ternary").runs(ternary).chooses(),
         filter("mandatory").runs(mandatory),
         function("undef").runs(|interpreter, _| {
             interpreter.stop(Condition::Always(true));
