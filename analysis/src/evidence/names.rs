@@ -205,6 +205,7 @@ pub(crate) fn takes_reference(setting: &str) -> bool {
         || line.ends_with("certificate_key ")
         || name == "ssl_certificate_key"
         || ends_in(name, "pass") && read(name).1 == Some(Heuristic::OtherSense)
+        || matches!(words(line)[..], [.., kind, last] if Class::StoredSecret.has(kind) && last.eq_ignore_ascii_case("secret"))
 }
 
 /// Whether what follows the text is the argument of an option, as after `ssh -i ` or `--key=`.

@@ -27,7 +27,8 @@ pub(crate) fn meant_literally(
     let is_own = |sample: &&Sample| sample.evidence == Evidence::Known && sample.source.is(&case.leaf);
     let shows_syntax = (samples.iter().find(is_own).is_some_and(|own| is_syntax(own, layer, tag.file))
         || is_between_unknown_quotes(case, layer)
-        || is_markup_of_tag(case, landed))
+        || is_markup_of_tag(case, landed)
+        || starts_comment(case, landed))
         && applies(Heuristic::SyntaxValue);
     let is_raw = role == Role::Statement
         || (case.leaf.facts().meaning == Meaning::Fragment
@@ -205,6 +206,14 @@ fn is_markup_of_tag(case: &Case, landed: &Landed) -> bool {
         && case.leaf.facts().name.is_none()
         && !case.leaf.has_secret()
         && breaks_out(&String::from_iter(own), case, landed, &landed.layers)
+}
+
+/// A template for several formats takes the sign that starts their comments.
+fn starts_comment(case: &Case, landed: &Landed) -> bool {
+    let is_first_on_line =
+        |(before, _): (&str, &str)| before.rsplit('\n').next().is_some_and(|it| it.trim().is_empty());
+    case.leaf.constant().is_some_and(|text| matches!(text.trim(), "#" | ";" | "//" | "--"))
+        && landed.layout.text.split_once(landed.mark()).is_some_and(is_first_on_line)
 }
 
 /// An object or a list, in a format where it may span lines with any indentation.

@@ -253,7 +253,7 @@ impl Scope for Context<'_> {
                 let field = || self.magic_field(handle, call.subject().constant().as_ref(), call.spot);
                 Some(if method == "get" { field() } else { Value::data(Kind::Any) })
             }
-            // A role's name does not depend on where the repository is checked out.
+            // The checkout's own directory can have any name, unless it is a role's.
             (CallStyle::Filter, "basename" | "ansible.builtin.basename") => {
                 let path = call.subject().constant().filter(|_| call.subject().has_reads())?;
                 let (checkout, roles) = (&self.run.repository.checkout, &self.run.repository.roles);

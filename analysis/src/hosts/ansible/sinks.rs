@@ -10,7 +10,7 @@ use crate::libraries::jinja::has_tags;
 use crate::libraries::jinja::python::writes_byte_order_mark;
 use crate::paths::file_name;
 use crate::site::{Diff, FileSink, Setting, Sink, Site};
-use crate::value::{Source, Standing, Value};
+use crate::value::{Read, Source, Standing, Value};
 use crate::{Edit, FileId, Related};
 
 impl Context<'_> {
@@ -58,7 +58,8 @@ impl Context<'_> {
 
         // A path that holds the time is another file on each run.
         let has_fresh_path = || {
-            let is_fresh = |path: Argument| self.evaluate(&path).all_reads().has(Source::Clock);
+            let varies = |read: &Read| read.source == Source::Clock || read.source == Source::Command && !read.expected;
+            let is_fresh = |path: Argument| self.evaluate(&path).all_reads().iter().any(|read| varies(read));
             output.has_reads() && given(&writer.destination).is_some_and(is_fresh)
         };
         Site {

@@ -112,11 +112,8 @@ fn rows() -> Vec<Row> {
             let read = Read::new(Source::Host, &call.name, call.spot);
             if call.subject().patterns().iter().any(is_moved) { call.subject().reading(read) } else { call.subject() }
         }),
-        // A directory's own name is the same in every checkout.
         function("basename").runs(|interpreter, call| match call.subject().has_reads() {
-            true => {
-                call.derived(Kind::Text).with(|facts| facts.reads = facts.reads.filtered(|read| read != Source::Host))
-            }
+            true => paths::on_any_machine(call.derived(Kind::Text)),
             false => paths::basename(interpreter, call),
         }),
         function("dirname").runs(paths::dirname),

@@ -3,11 +3,17 @@
 use super::{Sequence, plain_constant, text};
 use crate::interpreter::{Call, Interpreter};
 use crate::paths::file_name;
-use crate::value::{Kind, Piece, Shape, Spot, Standing, Value};
+use crate::value::{Kind, Piece, Shape, Source, Spot, Standing, Value};
 
 pub(crate) fn basename(interpreter: &mut Interpreter<'_>, call: &Call) -> Value {
     let unknown = |value: &Value| after_last_slash(value).unwrap_or_else(|| text::substring(value));
-    text::on_constants(interpreter, call, |path| Some(Value::str(file_name(path))), unknown)
+    on_any_machine(text::on_constants(interpreter, call, |path| Some(Value::str(file_name(path))), unknown))
+}
+
+/// A file's own name is the same in every checkout.
+pub(crate) fn on_any_machine(name: Value) -> Value {
+    let is_other = |source| !matches!(source, Source::Host | Source::HostPath);
+    if name.has_reads() { name.with(|facts| facts.reads = facts.reads.filtered(is_other)) } else { name }
 }
 
 /// The end of a path whose directory is written out, though other parts are unknown.

@@ -40,7 +40,7 @@ pub(super) fn rows() -> Vec<Row> {
             lists::joined(&parts, Some(&Value::str("/")), call)
         }),
         function("File.basename").runs(|interpreter, call| match plain(call, 1) {
-            Some(_) => call.derived(Kind::Text),
+            Some(_) => paths::on_any_machine(call.derived(Kind::Text)),
             None => paths::basename(interpreter, call),
         }),
         function("File.dirname").runs(paths::dirname),
