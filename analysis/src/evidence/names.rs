@@ -139,6 +139,8 @@ fn doubt(first: &str, before: &str, last: &str) -> Option<Heuristic> {
         "secret" | "secrets" if is_existing || Class::StoredSecret.has(before) => Heuristic::SecretReference,
         "secret" if Class::OneStoredSecret.has(before) => Heuristic::SecretReference,
         "secrets" if Class::ManyStoredSecrets.has(before) => Heuristic::SecretReference,
+        // As often as not, it names an entry of a store.
+        "credential" => Heuristic::SecretReference,
         "pass" if Class::OtherPass.has(before) => Heuristic::OtherSense,
         "token" if Class::OtherToken.has(before) => Heuristic::OtherSense,
         _ if is_existing || matches!(before, "public" | "pub") => Heuristic::OtherSense,

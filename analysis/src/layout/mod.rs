@@ -323,7 +323,10 @@ impl Planner {
                         || !text.trim_ascii().is_empty()
                             && text.trim_matches('\n').contains([' ', '\t', '\n', '"', '\'', '<'])
                 }
-                Piece::Hole(hole) => self.opened(&hole.value).is_some() || is_built_line(&hole.value),
+                Piece::Hole(hole) => {
+                    let breaks_line = pieces.len() > 2 && self.as_literal(&hole.value).is_some_and(|it| it == "\n");
+                    breaks_line || self.opened(&hole.value).is_some() || is_built_line(&hole.value)
+                }
                 Piece::Branch(branch) => branch.arms.iter().any(|arm| self.has_syntax(&arm.pieces)),
                 Piece::Loop(repeat) => self.has_syntax(&repeat.pieces) || ends_lines(&repeat.pieces),
             })

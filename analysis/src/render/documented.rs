@@ -170,7 +170,12 @@ impl<'d> Documented<'d> {
                 }
                 // Nothing defines it, so only its name tells, and a single word may be any setting's.
                 None => {
-                    examples.named(name).filter(|(path, _)| path.len() == 1 || names::words(name).len() > 1).collect()
+                    let holder = value.setting().and_then(|path| path.parent()?.name());
+                    let is_meant = |path: &Path| match &path[..] {
+                        [.., above, _] => names::words(name).len() > 1 && holder.is_none_or(|own| own == above),
+                        _ => true,
+                    };
+                    examples.named(name).filter(|(path, _)| is_meant(path)).collect()
                 }
             };
             found.extend(matching.into_iter().filter_map(|(_, example)| self.value(value, *file, example)));

@@ -248,6 +248,13 @@ fn is_syntax(known: &Sample, layer: &Layer, template: FileId) -> bool {
     if is_built && !known.source.has_secret() && is_bare_word(layer) && ['"', '\''].iter().any(is_paired) {
         return true;
     }
+    // A user and a password, put together before the URL is.
+    let is_colon = |piece: &Piece| matches!(piece, Piece::Literal(text, _) if text == ":");
+    if layer.format.id == URL.id
+        && matches!(known.source.shape(), Shape::Text(text) if text.pieces.iter().any(is_colon))
+    {
+        return true;
+    }
     if facts.secret.is_some() {
         return false;
     }

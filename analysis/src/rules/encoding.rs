@@ -11,7 +11,7 @@ use crate::evidence::{Evidence, Heuristic};
 use crate::fix::{rewrite, rewrite_part};
 use crate::formats::Wants;
 use crate::render::{Case, Landed, Render};
-use crate::value::{Alphabet, Kind, Piece, Shape, Source, Standing, Value};
+use crate::value::{Alphabet, Kind, Piece, Shape, Source, Standing, Value, is_placeholder};
 use crate::{Finding, Fix, Level, Witness};
 
 pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) -> Option<Finding> {
@@ -75,6 +75,11 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
     let (leaf, facts) = (&case.leaf, case.leaf.facts());
     let is_lacking = !matches!(leaf.shape(), Shape::Unknown(_)) || facts.standing > Standing::Data;
     let (level, evidence) = match leaf.constant().filter(|text| !text.is_empty()) {
+        Some(text)
+            if is_placeholder(&text) && render.applies(Heuristic::PlaceholderValue, landed.placed().hole.tag) =>
+        {
+            return None;
+        }
         Some(text) if is_base64(&text) && leaf.has_secret() && is_word(&text) => (Level::Warning, Evidence::Unencoded),
         Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
         Some(_) => (level_of(landed, facts.standing), Evidence::KnownUnencoded),

@@ -104,10 +104,13 @@ fn is_working_file(file: &FileSink) -> bool {
 }
 
 fn is_zone(render: &Render<'_>) -> bool {
-    let Shape::Text(text) = render.site.output.shape() else { return false };
-    Piece::leaves(&text.pieces).any(
-        |piece| matches!(piece, Piece::Literal(text, _) if text.split_ascii_whitespace().any(|word| word == "SOA")),
-    )
+    let is_start = |piece: &Piece| matches!(piece, Piece::Literal(text, _) if text.split_ascii_whitespace().any(|word| word == "SOA"));
+    let mut is_found = false;
+    render.site.output.walk(|part| {
+        is_found |= matches!(part.shape(), Shape::Text(text) if Piece::leaves(&text.pieces).any(is_start));
+        !is_found
+    });
+    is_found
 }
 
 fn cure(render: &Render<'_>, read: &Read) -> Option<Fix> {

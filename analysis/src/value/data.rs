@@ -53,8 +53,11 @@ pub(crate) fn from_yaml(
 /// A blank to fill in, such as `(required)`, `%domain%` or ` NOT-SET `, whose punctuation the real value will not have.
 pub(crate) fn is_placeholder(text: &str) -> bool {
     // A shorter one is as likely a tag, such as `<none>` or `<head>`.
-    let is_words =
-        |inside: &str| inside.len() > 4 && inside.chars().all(|c| c.is_ascii_alphabetic() || " _-".contains(c));
+    let is_words = |inside: &str| {
+        inside.len() > 4
+            && inside.starts_with(|c: char| !c.is_ascii_digit())
+            && inside.chars().all(|c| c.is_ascii_alphanumeric() || " _-".contains(c))
+    };
     let is_between =
         |&(open, close)| text.strip_prefix(open).and_then(|it| it.strip_suffix(close)).is_some_and(is_words);
     // No URL holds `<`.

@@ -249,6 +249,11 @@ impl Value {
                 if meaning == Meaning::SecretHash && facts.alphabet == Alphabet::Unknown {
                     facts.alphabet = Alphabet::CRYPT;
                 }
+                // An encoded key has neither lines nor a password's punctuation.
+                let is_encoded = facts.name.as_deref().is_some_and(|name| Class::Base64.occurs_in(name));
+                if is_encoded && meaning == Meaning::SecretLines && facts.alphabet == Alphabet::Unknown {
+                    facts.alphabet = Alphabet::Opaque;
+                }
             })
         })
     }

@@ -120,7 +120,10 @@ pub(crate) fn refutes(text: &str, format: &Format) -> bool {
 /// Whether it is a file of `key=value` lines, which YAML would read as one long string.
 pub fn is_all_assignments(content: &str) -> bool {
     let mut lines = head(content).lines().map(str::trim_ascii).filter(|line| line.starts_with(is_key_char));
-    lines.by_ref().take(3).filter(|line| is_assignment(line)).count() == 3 && lines.all(is_assignment)
+    let starts_section =
+        content.trim_start().lines().next().is_some_and(|line| line.starts_with('[') && line.trim_end().ends_with(']'));
+    lines.by_ref().take(3).filter(|line| is_assignment(line)).count() == 3
+        && (starts_section || lines.all(is_assignment))
 }
 
 /// None when there are no lines.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::tree::{Content, Fork, Leaf, Node, Pick, Tree};
-use crate::engine::Engine;
+use crate::engine::{Engine, Undefined};
 use crate::value::{Ask, Condition, Course, Key, Kind, Piece, Position, Repeat, Shape, Test, Tested, Value};
 use crate::{Location, limits};
 
@@ -21,6 +21,8 @@ pub(super) struct Builder {
     loops: Vec<Pass>,
     /// The pass in hand stands for another item than the one whose data it holds.
     pub is_copy: bool,
+    /// The engine writes nothing until a user has supplied what is undefined.
+    pub refuses_undefined: bool,
     /// Whether each text, by its address, is only one word.
     pub words: FxHashMap<usize, bool>,
     steps: usize,
@@ -42,7 +44,8 @@ pub(super) type Writer<'w> = &'w dyn Fn(&mut Builder, usize, &mut Vec<Node>);
 impl Tree {
     /// The error is where `limits::LAID_OUT_PIECES` was met.
     pub fn of(output: &Value, engine: &Engine) -> Result<Self, Location> {
-        let (mut builder, mut root) = (Builder::default(), Vec::new());
+        let refuses_undefined = engine.notation.undefined == Undefined::Refused;
+        let (mut builder, mut root) = (Builder { refuses_undefined, ..Builder::default() }, Vec::new());
         if let Shape::Text(text) = output.shape() {
             builder.pieces(&text.pieces, &mut root);
         }

@@ -100,7 +100,7 @@ impl Builder {
         let data = &serialised.inner;
         let mut todays = data.alternatives().iter().filter(|it| it.standing() <= Standing::Data);
         let value = match (todays.next(), todays.next()) {
-            (Some(only), None) => only.clone(),
+            (Some(only), None) if !self.refuses_undefined || !matches!(only.shape(), Shape::Undefined) => only.clone(),
             _ => Value::unknown(data.kind()).weakened(Standing::Supposed),
         };
         let setting = data.setting().filter(|_| data.alternatives().len() == 1).cloned();

@@ -11,7 +11,7 @@ use crate::escape::Escape;
 use crate::interpreter::{Call, Interpreter};
 use crate::limits;
 use crate::memo::{Memo, remembered};
-use crate::value::{Kind, Shape, Value};
+use crate::value::{Alphabet, Kind, Shape, Value};
 
 #[derive(Hash)]
 pub(crate) struct Pattern {
@@ -143,10 +143,16 @@ pub(crate) fn replaced(
         }
     }
     let regex = LazyCell::new(|| pattern.compiled());
-    text::transformed(interpreter, call, |text| {
+    let replace = |text: &str| {
         let regex = regex.as_ref().filter(|_| pattern.is_reliable_on(text))?;
         substituted(regex, text, replacement, count.unwrap_or(usize::MAX))
-    })
+    };
+    // A mask writes the same for any text of one length.
+    let is_mask = || replace("aZ0-_!$ .").is_some_and(|masked| Some(masked) == replace("Qr7/+@#:%"));
+    if call.subject().has_secret() && !call.arguments[1..].iter().any(Value::has_secret) && is_mask() {
+        return Value::spelled_with(Alphabet::Opaque).depending_on(&call.subject().all_reads());
+    }
+    text::transformed(interpreter, call, replace)
 }
 
 /// Replaces each character of a plain class with its entry in `table`, or else with nothing.
