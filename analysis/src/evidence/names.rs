@@ -120,7 +120,8 @@ fn by_words(name: &str) -> Reading {
         _ if Class::PrivateKey.has(last) => Meaning::SecretLines,
         (_, "key") if Class::Private.has(before) => Meaning::SecretLines,
         (_, "key") if Class::SecretKey.has(before) => Meaning::Secret,
-        ("access", "key") if earlier.contains(&"secret") => Meaning::Secret,
+        // Alone, an access key is the public half.
+        ("access", "key") | (_, "accesskey") if earlier.contains(&"secret") => Meaning::Secret,
         ("password" | "passwd", _) if Class::Hashed.has(last) => Meaning::SecretHash,
         _ if Class::FreeText.has(last) => {
             let is_switch = Class::LeadingSwitch.has(first) || first == "existing";

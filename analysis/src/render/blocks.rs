@@ -271,7 +271,10 @@ fn fit(case: &Case, field: Option<FieldType>, before: &str, after: &After<'_>) -
     }
     let above = above?;
     let key = key_column(above);
+    // Where no schema says otherwise, a template that opens a section of its own may follow a key that is left empty.
+    let is_own_section = applied == 0 && field.is_none() && value_of(own_first) == Some("");
     match value_of(above)? {
+        "" if at == key && is_own_section && after.column().is_none_or(|next| next <= key) => None,
         "" if at < key || at == key && !is_list => sized(Misfit::Outside, under(key).unwrap_or(key + 2)),
         header if header.starts_with(['|', '>']) => sized(Misfit::Outside, key + 2).filter(|_| at <= key),
         value if at > key && value.starts_with(is_scalar_start) => {

@@ -4,7 +4,7 @@ use super::{at_value, level_of, rule};
 use crate::engine::Intent;
 use crate::evidence::vocabulary::Class;
 use crate::fix::rewrite;
-use crate::formats::{Role, Wants};
+use crate::formats::{FieldType, Role, Takes, Wants};
 use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::Shape;
@@ -46,6 +46,8 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         .map(|at| render.source(at))
         .filter(|text| text.chars().all(|c| c.is_ascii_digit() || ".:".contains(c)));
     let is_read_as_number = matches!(landed.outcome(case, &printed), Outcome::Data(data) if data.is_number());
+    let takes_exponent =
+        is_read_as_number || landed.field().map(FieldType::takes) == Some(Takes::Quantity) && landed.is_whole_token();
     let hole = &landed.placed().hole;
     let (rule, meant, fix) = match written {
         Some(written) if is_base_60(written) => (&NUMBER_NOTATION, written, None),
@@ -62,7 +64,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
         {
             (&NUMBER_NOTATION, written, None)
         }
-        _ if printed.contains("e+") && case.serialiser().is_none() && !is_read_as_number => {
+        _ if printed.contains("e+") && case.serialiser().is_none() && !takes_exponent => {
             let whole = rewrite(
                 render,
                 &case.escapes.first().map_or(hole.spot, |first| first.operand),

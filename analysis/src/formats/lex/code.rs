@@ -165,9 +165,17 @@ impl<'a> Lexer<'a> {
         let ends = after.is_empty()
             || after.starts_with(['\n', ',', ';', ')', ']', '}'])
             || self.code.line_comments.iter().any(|open| after.starts_with(open));
-        let next = after.trim_ascii_start();
+        let (before, next) = (&self.text[..token.start], after.trim_ascii_start());
         ends && match (self.previous, self.bracket()) {
             (b'=', _) => true,
+            // With no key before it, the colon starts a symbol.
+            (b':', _)
+                if before
+                    .strip_suffix(':')
+                    .is_some_and(|it| it.trim_ascii_end().ends_with([':', ',', '[', '(', '>'])) =>
+            {
+                false
+            }
             // After `if x:`, a new line holds statements.
             (b':', brackets) => brackets.is_some(),
             // Alone between its brackets or on its line, a hole may well be several items.
