@@ -19,6 +19,7 @@ macro_rules! heuristics {
 heuristics! {
     speak {
         SecretName "secret-name" "A name that ends in a word such as `password` or `token` is a secret's."
+        SecretList "secret-list" "An item of a list named `secrets` is one, and not the name of one. It gives notes only."
         SecretValue "secret-value" "What is named like a switch for a secret is the secret, if its value looks like one."
         SecretSetting "secret-setting" "A doubtful name is a secret's where the setting that it is written to takes a secret."
         SecretFileName "secret-file-name" "A file that is named like a private key or a password holds one."
@@ -28,7 +29,7 @@ heuristics! {
         ProseDefault "prose-default" "Where a chart's default for such a name is a sentence, its users write their own."
         FileLines "file-lines" "A file that is written into a block of text has several lines."
         LabelName "label-name" "A country, language or label is a word even where it looks like a switch."
-        DocumentedValue "documented-value" "A setting will hold what a comment, a table, a schema or a test gives as its example."
+        DocumentedValue "documented-value" "A setting will hold what a comment, a table, a schema or a test gives as its example. It gives notes only."
         FreeFormField "free-form-field" "A user's item may be a number in a field that takes any text."
         FigureName "figure-name" "A setting such as `timeout` with no known value may be a number in a field that takes any text. It gives notes only."
         UserVersion "user-version" "A version or tag that a user sets may be all digits, in a field that takes any text."

@@ -42,6 +42,7 @@ kinds! {
     SensitiveOutput: Declared, "its output is declared `sensitive`";
     ConfiguredName: Declared, "the configuration lists its name";
     Name: Inferred by SecretName, "its name says so";
+    ListName: Guessed by SecretList, "the name of its list says so";
     NameAndValue: Inferred by SecretValue, "its name and its value say so";
     NameAndSetting: Inferred by SecretSetting, "it is written to a setting for one";
     ItemName: Inferred by SecretName, "its item's name says so";
@@ -67,7 +68,7 @@ kinds! {
     FreeText: Guessed by FreeTextName, "free text can hold any punctuation";
     ProseDefault: Inferred by ProseDefault, "its default is a sentence, and a user's own can hold any punctuation";
     LabelName: Inferred by LabelName, "its name says that it is a label";
-    Documented: Inferred by DocumentedValue, "a value that the project documents breaks here";
+    Documented: Guessed by DocumentedValue, "a value that the project documents breaks here";
     FreeFormField: Inferred by FreeFormField, "the field takes any text, and a user may give a number or a boolean";
     FigureName: Guessed by FigureName, "the field takes any text, and the name suggests a number";
     UserVersion: Inferred by UserVersion, "a version or tag can be all digits";
@@ -135,5 +136,11 @@ impl Evidence {
     /// Whether secrecy comes from the value's own name, and not from where the value is kept.
     pub fn is_name(self) -> bool {
         matches!(self, Self::Name | Self::NameAndValue | Self::NameAndSetting | Self::ConfiguredName)
+    }
+}
+
+impl Heuristic {
+    pub(crate) fn is_guess(self) -> bool {
+        ROWS.iter().any(|(strength, heuristics, _)| *strength == Strength::Guessed && heuristics.contains(&self))
     }
 }

@@ -180,7 +180,7 @@ pub(crate) fn is_digit_string(name: &str) -> bool {
 pub(crate) fn is_key_file(name: &str) -> bool {
     let is_key = match name.to_ascii_lowercase().rsplit_once('.') {
         Some((_, "key")) => true,
-        Some((stem, "pem")) => ends_in(stem, "key"),
+        Some((stem, "pem")) => ends_in(stem, "key") && !stem.ends_with('}'),
         _ => Class::SshKeyFile.has(name),
     };
     is_key && !Class::PublicFile.occurs_in(name)

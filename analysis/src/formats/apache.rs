@@ -13,7 +13,14 @@ const DOUBLE_QUOTES: Quoting = BARE.quoted_by("\"").backslash("\\\"", "\n", Othe
 const SINGLE_QUOTES: Quoting = BARE.quoted_by("'").backslash("\\'", "\n", Other::Kept);
 
 static WORDS: Words = Words::new(BARE, &[DOUBLE_QUOTES, SINGLE_QUOTES], Hash::LineStart);
-static DIRECTIVES: Directives = Directives { sole: &SWITCH, ..Directives::new(&WORDS, &WORD, &[&DOUBLE, &SINGLE]) };
+static DIRECTIVES: Directives = Directives { switch, ..Directives::new(&WORDS, &WORD, &[&DOUBLE, &SINGLE]) };
+
+/// The directives of httpd 2.4's own modules for which `apache2 -t` takes `On` and `Off`, and refuses `false`.
+const SWITCHES: &str = include_str!("apache-switches.txt");
+
+fn switch(directive: &str) -> Option<&'static Context> {
+    SWITCHES.split_ascii_whitespace().any(|name| name.eq_ignore_ascii_case(directive)).then_some(&SWITCH)
+}
 
 static WORD: Context = Context::new("an unquoted Apache argument", "Apache", |token, _| WORDS.read(token))
     .role(Role::Word)

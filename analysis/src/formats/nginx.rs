@@ -20,7 +20,7 @@ pub(super) static WORDS: Words = Words {
 };
 
 static DIRECTIVES: Directives =
-    Directives { sole: &SWITCH, body: skip_lua, ..Directives::new(&WORDS, &WORD, &[&DOUBLE, &SINGLE]) };
+    Directives { switch: |_| Some(&SWITCH), body: skip_lua, ..Directives::new(&WORDS, &WORD, &[&DOUBLE, &SINGLE]) };
 
 static WORD: Context = Context::new("an unquoted nginx argument", "nginx", read)
     .role(Role::Word)

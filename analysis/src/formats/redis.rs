@@ -13,7 +13,8 @@ const DOUBLE_QUOTES: Quoting = Quoting::new("\"").backslash("", "nrtbax", Other:
 const SINGLE_QUOTES: Quoting = Quoting::new("'").backslash("'", "", Other::Kept);
 
 static WORDS: Words = Words::new(Quoting::BARE, &[DOUBLE_QUOTES, SINGLE_QUOTES], Hash::LineStart).joined();
-static DIRECTIVES: Directives = Directives { sole: &SWITCH, ..Directives::new(&WORDS, &WORD, &[&DOUBLE, &SINGLE]) };
+static DIRECTIVES: Directives =
+    Directives { switch: |_| Some(&SWITCH), ..Directives::new(&WORDS, &WORD, &[&DOUBLE, &SINGLE]) };
 
 /// JSON would not do: Redis reads no `\u` escape.
 const WITH_LINES: Escapes = &[Escape::backslash("\\\""), Escape::replace("\n", "\\n")];

@@ -17,8 +17,9 @@ static WORDS: Words = Words::new(
     Hash::WordStart,
 )
 .joined();
-static SERVER: Directives = Directives { sole: &SERVER_SWITCH, ..Directives::new(&WORDS, &WORD, &[&DOUBLE, &SINGLE]) };
-static CLIENT: Directives = Directives { sole: &CLIENT_SWITCH, ..SERVER };
+static SERVER: Directives =
+    Directives { switch: |_| Some(&SERVER_SWITCH), ..Directives::new(&WORDS, &WORD, &[&DOUBLE, &SINGLE]) };
+static CLIENT: Directives = Directives { switch: |_| Some(&CLIENT_SWITCH), ..SERVER };
 
 static WORD: Context = Context::new("an unquoted OpenSSH argument", "OpenSSH", |token, _| WORDS.read(token))
     .role(Role::Word)

@@ -88,7 +88,9 @@ pub(crate) fn meant_literally(
                 && secret.why == Evidence::Name
                 && *takes_no_secret.get_or_init(|| {
                     // A name or a path is one word. Salt's `name` also takes a command.
-                    role == Role::Key || !layer.token.contains(' ') && render.is_disproved(secret, tag, &layer.key)
+                    role == Role::Key
+                        || selects_key(layer)
+                        || !layer.token.contains(' ') && render.is_disproved(secret, tag, &layer.key)
                 });
             let is_inner_token = || {
                 !is_strict
@@ -147,6 +149,11 @@ fn breaks_out(text: &str, case: &Case, landed: &Landed, layers: &[Layer]) -> boo
     let written = landed.indented(&apply_all(&landed.escapes(case), text));
     let outcomes = carry_through(layers, landed.mark(), &written);
     outcomes.iter().all(|(_, outcome)| matches!(outcome, Outcome::Fault(_) | Outcome::Spills(_)))
+}
+
+/// In a Kubernetes object, a field named `key` tells which entry to read.
+fn selects_key(layer: &Layer) -> bool {
+    layer.key == "key" && layer.field.is_some() && !matches!(layer.wants, Wants::Base64 | Wants::Unencoded)
 }
 
 /// Whether the place takes no password as it is typed.

@@ -3,6 +3,7 @@
 use renderlint_parser::ast::Name;
 use smol_str::{SmolStr, ToSmolStr};
 
+use super::naming::is_plain_word;
 use super::{Alphabet, Facts, Key, Kind, Mark, Piece, Reads, Secret, Shape, Standing, Value};
 use crate::evidence::Evidence;
 use crate::evidence::names::{self, Meaning};
@@ -56,8 +57,12 @@ impl Value {
                     // A list among secrets is one of their names.
                     let is_named =
                         whole.meaning == Meaning::Secrets && part.kind() != Kind::List && !part.names_secret();
-                    let by_name = || is_named.then(|| Secret::new(Evidence::Name, whole.origin));
-                    facts.secret = whole.secret.clone().or_else(by_name);
+                    // Many a list of `secrets` holds their names.
+                    let is_vague = self.kind() == Kind::List
+                        && part.constant().is_none_or(|text| is_plain_word(&text))
+                        && whole.name.as_ref().is_none_or(|name| names::ends_in(name, "secrets"));
+                    let why = if is_vague { Evidence::ListName } else { Evidence::Name };
+                    facts.secret = whole.secret.clone().or_else(|| is_named.then(|| Secret::new(why, whole.origin)));
                     if is_named && whole.name.as_ref().is_some_and(|name| names::ends_in(name, "passwords")) {
                         facts.meaning = Meaning::Secret;
                     }

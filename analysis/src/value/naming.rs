@@ -11,7 +11,7 @@ use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic, Heuristics};
 use crate::policy::Policy;
 
-fn is_plain_word(text: &str) -> bool {
+pub(super) fn is_plain_word(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '_'))
 }
 
@@ -237,7 +237,8 @@ impl Value {
             {
                 return value.clone();
             }
-            let is_secret_already = value.has_secret();
+            let is_guess = value.facts().secret.as_ref().is_some_and(|it| it.why == Evidence::ListName);
+            let is_secret_already = value.has_secret() && !is_guess;
             let is_nothing = matches!(value.shape(), Shape::Undefined | Shape::Null);
             value.clone().with(|facts| {
                 facts.meaning = meaning;

@@ -9,6 +9,7 @@ use std::cell::LazyCell;
 pub(crate) use content::refutes;
 
 use super::nginx::NGINX;
+use super::postgresql::POSTGRESQL;
 use super::{Format, JSON, YAML};
 use crate::evidence::Evidence;
 use crate::paths::file_name;
@@ -52,7 +53,8 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     };
     let is_misnamed = |verdict: &Verdict| match verdict.map(|format| format.id) {
         Some(id) if id == YAML.id => content::is_all_assignments(content),
-        // Another program's settings for nginx.
+        // Another program's settings for PostgreSQL, or for nginx.
+        Some(id) if id == POSTGRESQL.id => lines.iter().any(|line| line.starts_with('[')),
         Some(id) if id == NGINX.id => {
             let starts_section = lines.first().is_some_and(|line| line.starts_with('['));
             (starts_section || lines.len() > 2) && lines.iter().all(|line| !line.contains([';', '{']))

@@ -9,8 +9,8 @@ use crate::formats::{Context, Scan};
 pub struct Directives {
     pub words: &'static Words,
     pub bare: &'static Context,
-    /// For a bare word that is its directive's only argument, as a switch is.
-    pub sole: &'static Context,
+    /// For a bare word that is the only argument of a directive of this name, if that can be a switch.
+    pub switch: fn(&str) -> Option<&'static Context>,
     /// One for each of `Words::quotings`.
     pub quoted: &'static [&'static Context],
     /// Given a directive's name and the offset of its end, passes over a body in another language that it opens.
@@ -19,7 +19,7 @@ pub struct Directives {
 
 impl Directives {
     pub const fn new(words: &'static Words, bare: &'static Context, quoted: &'static [&'static Context]) -> Self {
-        Self { words, bare, sole: bare, quoted, body: |_, _, at, _| at }
+        Self { words, bare, switch: |_| None, quoted, body: |_, _, at, _| at }
     }
 
     pub fn scan(&self, text: &str, scan: &mut Scan) {
@@ -73,7 +73,7 @@ impl Directives {
             let context = match (index, directive.len()) {
                 _ if fragment => &STATEMENT,
                 (0, _) => &STATEMENT,
-                (1, 2) if name != "default" && !name.starts_with(is_mark) => self.sole,
+                (1, 2) if name != "default" && !name.starts_with(is_mark) => (self.switch)(name).unwrap_or(self.bare),
                 _ => self.bare,
             };
             let key = if index == 0 { "" } else { name.trim_start_matches('<') };

@@ -27,7 +27,7 @@ use crate::paths::{below, has_extension};
 use crate::site::{Alike, Documentation, Exact, Manual, Sink, Site};
 use crate::tracker::{Focus, Outline, Program, Tracker, parsed_template};
 use crate::unit::Unit;
-use crate::value::{Hole, Kind, Piece, Reach, Shape, Spot, Standing, Value};
+use crate::value::{Kind, Piece, Reach, Shape, Spot, Standing, Value};
 use crate::{Dialect, File, FileId, Location, Related, TemplateSummary};
 
 pub(super) struct Run<'a> {
@@ -321,8 +321,12 @@ impl<'a> Run<'a> {
                 let values = all(&mut map.entries.iter().map(|(_, value)| value))?;
                 Value::map(map.entries.iter().map(|(key, _)| key.clone()).zip(values).collect(), map.rest.clone())
             }
-            Shape::Text(text) if let [Piece::Hole(hole)] = &text.pieces[..] => {
-                Value::output(vec![Piece::Hole(Rc::new(Hole { value: inner(&hole.value)?, ..**hole }))])
+            Shape::Text(text) if text.is_output || matches!(text.pieces[..], [Piece::Hole(_)]) => {
+                let mut is_changed = false;
+                let pieces = Piece::refilled(&text.pieces, |hole| {
+                    inner(&hole.value).inspect(|_| is_changed = true).unwrap_or_else(|| hole.value.clone())
+                });
+                is_changed.then(|| Value::output(pieces))?
             }
             _ => return None,
         };
