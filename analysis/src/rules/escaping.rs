@@ -163,7 +163,8 @@ fn breakage(
     is_serialised: bool,
 ) -> Option<(usize, Outcome)> {
     // Sprig pads after a last line break too, so what follows the tag stays in the block.
-    let text = if landed.placed().lead_is_written { text.trim_end_matches('\n') } else { text };
+    let is_in_padded_block = landed.placed().outer_indent > 0 && landed.layers.first()?.context.role == Role::Lines;
+    let text = if landed.placed().lead_is_written || is_in_padded_block { text.trim_end_matches('\n') } else { text };
     let mut stages = vec![text.to_owned()];
     for escape in escapes {
         stages.push(escape.apply(stages.last()?));

@@ -4,7 +4,7 @@ use super::{at_value, level_of, rule};
 use crate::engine::Intent;
 use crate::evidence::vocabulary::Class;
 use crate::fix::rewrite;
-use crate::formats::{FieldType, Role, Takes, Wants};
+use crate::formats::{FieldType, Role, Takes, Wants, YAML};
 use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render};
 use crate::value::Shape;
@@ -100,7 +100,10 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     };
     // A reader that we do not know may take the number as it is: `perms = 420` is 0644 to HCL.
     let is_reader_known = layer.is_some_and(|layer| !layer.format.generic);
-    let most = if *rule == OCTAL_LOST && !is_reader_known { Level::Warning } else { Level::Error };
+    // YAML 1.2 reads `2e+09` as a number, and YAML 1.1 as a string.
+    let is_bare_in_yaml = layer.is_some_and(|it| it.format.id == YAML.id && it.quoted.is_none());
+    let may_be_read = if *rule == OCTAL_LOST { !is_reader_known } else { is_bare_in_yaml && printed.contains("e+") };
+    let most = if may_be_read { Level::Warning } else { Level::Error };
     let mut finding = at_value(rule, level_of(landed, facts.standing).min(most), landed, facts.origin, message);
     let consumer = layer.map_or("the file's reader", |layer| layer.context.consumer);
     finding.witness = Some(Witness { value: value.to_owned(), outcome: format!("{consumer} reads `{read}`") });

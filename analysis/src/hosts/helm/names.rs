@@ -121,7 +121,12 @@ fn fault(interpreter: &Interpreter<'_>, read: &FieldRead<'_>) -> Option<BadName>
     if let Some(fields) = objects::fields(read) {
         let bad = BadName { evidence: Some(Evidence::NearTwin), ..bad(Fault::Tolerated) };
         let is_known = fields.contains(&key.as_str());
-        return (!is_known)
+        // A fallback that the real object never reaches is for a copy through YAML, whose keys are in lower case.
+        let reached = interpreter.condition();
+        let is_for_copy = reached.last_test().is_some_and(|test| {
+            test.name.as_ref().is_some_and(|it| it.trim_start_matches('$').eq_ignore_ascii_case(key))
+        });
+        return (!is_known && !is_for_copy)
             .then(|| bad.near(interpreter.unit, fields.iter().map(Name::new)))
             .filter(|bad| bad.nearest.is_some());
     }
