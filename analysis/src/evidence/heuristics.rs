@@ -22,7 +22,7 @@ heuristics! {
         SecretList "secret-list" "An item of a list named `secrets` is one, and not the name of one. It gives notes only."
         SecretValue "secret-value" "What is named like a switch for a secret is the secret, if its value looks like one."
         SecretSetting "secret-setting" "A doubtful name is a secret's where the setting that it is written to takes a secret."
-        SecretFileName "secret-file-name" "A file that is named like a private key or a password holds one."
+        SecretFileName "secret-file-name" "A file that is named like a private key or a password holds one. It gives notes only."
         VaultVariable "vault-variable" "An undefined `vault_` variable is defined in the project's encrypted file."
         AnyPunctuation "any-punctuation" "A secret of unknown alphabet can hold any punctuation."
         FreeTextName "free-text-name" "A name such as `description` or `message` is that of prose, with any punctuation. It gives notes only."

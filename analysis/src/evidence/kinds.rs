@@ -46,7 +46,7 @@ kinds! {
     NameAndValue: Inferred by SecretValue, "its name and its value say so";
     NameAndSetting: Inferred by SecretSetting, "it is written to a setting for one";
     ItemName: Inferred by SecretName, "its item's name says so";
-    FileName: Inferred by SecretFileName, "its file's name says so";
+    FileName: Guessed by SecretFileName, "its file's name says so";
     DestinationName: Inferred by SecretDestination, "the name of the file that it is written to says so";
     VaultVariable: Inferred by VaultVariable, "it comes from a file that is encrypted with Ansible Vault";
 

@@ -33,7 +33,7 @@ pub(crate) use samples::Sample;
 pub(crate) use structure::{Flaw, KnownFlaws, flaws};
 
 use crate::escape::Escape;
-use crate::evidence::{Evidence, Heuristic, names};
+use crate::evidence::{Evidence, Heuristic, Strength, names};
 use crate::formats::{self, Clues, Detected, Format, Wants};
 use crate::paths::{file_name, has_extension, parent};
 use crate::site::{Sink, Site, Step};
@@ -75,8 +75,10 @@ impl<'r> Render<'r> {
         let mut render =
             Self { unit, site, later_steps, record: None, format, landed, by_tag, flows, documented, files, applied };
         let mut secrets = std::mem::take(&mut render.flows.secrets);
-        if secrets.is_empty() {
-            secrets.extend(destination::secret(unit, site));
+        if secrets.iter().all(|used| used.secret.why.strength() == Strength::Guessed)
+            && let Some(named) = destination::secret(unit, site)
+        {
+            secrets = vec![named];
         }
         secrets.retain(|used| {
             used.secret.why.heuristic().is_none_or(|heuristic| unit.policy.uses(heuristic))

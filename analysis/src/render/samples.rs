@@ -8,8 +8,8 @@ use serde_json::{Value as Json, json};
 use super::{Case, cases, probes};
 use crate::engine::Notation;
 use crate::escape::{Escape, apply_all, apply_within_limit};
-use crate::evidence::Evidence;
 use crate::evidence::names::{Meaning, ends_in_option};
+use crate::evidence::{Evidence, issued};
 use crate::formats::FieldType;
 use crate::limits::Limit;
 use crate::value::{Alphabet, Identity, Kind, Piece, Shape, Standing, Value, representatives};
@@ -143,6 +143,10 @@ impl<'s> Sampler<'s> {
         let (evidence, texts) = match (&facts.alphabet, facts.secret.is_some(), facts.meaning) {
             (Alphabet::Only(punctuation), true, _) => (Evidence::Alphabet, probes::from_alphabet(punctuation)),
             (Alphabet::Only(_) | Alphabet::Opaque, ..) => return Vec::new(),
+            // A default of hex digits shows a key of one line.
+            (_, _, Meaning::SecretLines) if leaf.constant().is_some_and(|it| issued::is_example(&it)) => {
+                return Vec::new();
+            }
             (_, _, Meaning::SecretLines) => (Evidence::KeyLines, owned(&[&[probes::KEY]])),
             (Alphabet::Any { why: Evidence::FileLines, .. }, true, _) => {
                 (Evidence::AnyPunctuation, owned(&[probes::PASSWORDS]))

@@ -8,7 +8,7 @@ use super::{Alphabet, Escaped, Facts, Kind, Piece, Secret, Shape, Standing, Valu
 use crate::Location;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
-use crate::evidence::{Evidence, Heuristic, Heuristics};
+use crate::evidence::{Evidence, Heuristic, Heuristics, Strength};
 use crate::policy::Policy;
 
 pub(super) fn is_plain_word(text: &str) -> bool {
@@ -237,7 +237,7 @@ impl Value {
             {
                 return value.clone();
             }
-            let is_guess = value.facts().secret.as_ref().is_some_and(|it| it.why == Evidence::ListName);
+            let is_guess = value.facts().secret.as_ref().is_some_and(|it| it.why.strength() == Strength::Guessed);
             let is_secret_already = value.has_secret() && !is_guess;
             let is_nothing = matches!(value.shape(), Shape::Undefined | Shape::Null);
             value.clone().with(|facts| {

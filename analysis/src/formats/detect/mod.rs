@@ -61,9 +61,11 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
         }
         _ => false,
     };
+    let is_outranked =
+        |why: &Evidence| *why == Evidence::TemplateName && content::by_shebang(content).flatten().is_some();
     let by_validator = clues.validator.and_then(names::by_validator);
     let (verdict, why) = (by_validator.map(|format| (Some(format), Evidence::Validator)))
-        .or_else(|| by_name(&names::NAMES.strong).filter(|(verdict, _)| !is_misnamed(verdict)))
+        .or_else(|| by_name(&names::NAMES.strong).filter(|(verdict, why)| !is_misnamed(verdict) && !is_outranked(why)))
         .or_else(|| Some((content::by_shebang(content)?, Evidence::Shebang)))
         .or_else(|| Some((Some(content::by_modeline(content)?), Evidence::Modeline)))
         .or_else(|| Some((content::by_header(content, &lines)?, Evidence::Header)))
