@@ -107,7 +107,8 @@ kinds! {
 
     // That no user supplies a name which nothing defines.
     TwinName: Guessed by TwinName, "the project has a name that is nearly the same";
-    UnusedName: Inferred by UnusedName, "the loop or guard around it is about another name, which it does not use";
+    UnusedName: Inferred by UnusedName, "nothing uses the name that is nearly the same";
+    UnusedGuard: Guessed by UnusedGuard, "the loop or guard around it is about another name, which it does not use";
     OnlyUnknownName: Guessed by OnlyUnknownName, "the project defines every other variable of the template";
     OtherRolesName: Guessed by OtherRolesName, "the role has a variable of its own for this";
     NothingBrings: Inferred, "nothing in the project is seen to bring it";

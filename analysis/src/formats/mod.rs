@@ -57,7 +57,7 @@ pub(crate) use locate::{Layer, locate, locate_within_limit};
 pub(crate) use nomad_env::NOMAD_ENV;
 pub(crate) use shell::{SHELL, simple_commands};
 pub(crate) use url::URL;
-pub(crate) use yaml::YAML;
+pub(crate) use yaml::{READS_DATE, YAML};
 
 pub(crate) struct Format {
     /// As users name it: "yaml", "shell".

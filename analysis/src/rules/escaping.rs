@@ -7,7 +7,7 @@ use crate::escape::{Escape, apply_all};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, names};
 use crate::fix::plan;
-use crate::formats::{Layer, Role};
+use crate::formats::{Layer, READS_DATE, Role};
 use crate::render::{Landed, Outcome, Render, Sample, Sampled, carry_through, made_up};
 use crate::value::Value;
 use crate::{Finding, Level, Witness};
@@ -197,6 +197,8 @@ fn breakage(
         {
             true
         }
+        // Data quotes a date to keep it from its own reader, and the consumer most often wants one.
+        Outcome::Fault(READS_DATE) => evidence != Evidence::AnyPunctuation,
         // Whether the type is right is another rule's question.
         Outcome::Data(data) => {
             is_serialised

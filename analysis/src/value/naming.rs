@@ -64,7 +64,11 @@ impl Value {
         let is_of_item = |secret: &Secret| {
             matches!(
                 secret.why,
-                Evidence::EncryptedItem | Evidence::ItemName | Evidence::NoLogRecord | Evidence::VaultVariable
+                Evidence::GeneratedPassword
+                    | Evidence::EncryptedItem
+                    | Evidence::ItemName
+                    | Evidence::NoLogRecord
+                    | Evidence::VaultVariable
             )
         };
         let is_in_item = |value: &Self| value.facts().secret.as_deref().is_some_and(is_of_item);
@@ -123,9 +127,11 @@ impl Value {
 
     /// The value as it is written after `before`. A setting that takes a secret overrules a doubt about the name.
     pub fn written_after(self, before: &str, policy: &Policy) -> Self {
-        // No password falls back on `false` as it is written out.
-        let is_boolean =
-            |it: &Self| it.kind() == Kind::Bool || it.constant().is_some_and(|it| it.eq_ignore_ascii_case("false"));
+        // No password falls back on `false` or `true` as it is written out.
+        let is_boolean = |it: &Self| {
+            it.kind() == Kind::Bool
+                || it.constant().is_some_and(|it| ["false", "true"].iter().any(|word| it.eq_ignore_ascii_case(word)))
+        };
         let is_named = |it: &Self| {
             it.constant().is_none() && it.facts().secret.as_ref().is_some_and(|it| it.why == Evidence::Name)
         };

@@ -3,6 +3,8 @@
 pub(super) mod outline;
 mod read;
 
+pub(crate) use read::READS_DATE;
+
 use renderlint_parser::yaml::Schema;
 use rustc_hash::FxHashMap;
 

@@ -8,6 +8,8 @@ use crate::formats::Reading;
 use crate::formats::lex::quoting::{Other, Quoting};
 use crate::formats::lex::{BLANKS, REFUSES, Read, indentation};
 
+pub(crate) const READS_DATE: &str = "reads a date, not a string";
+
 pub const SINGLE_QUOTES: Quoting = Quoting::new("'").multiline().doubled();
 pub const DOUBLE_QUOTES: Quoting =
     Quoting::new("\"").multiline().backslash("\\\"/ \t", "0abtnvfreN_LPxuU\n", Other::Refused);
@@ -123,7 +125,7 @@ fn plain(token: &str, position: Position, schema: Schema) -> Read<Value> {
     } else {
         let text = folded(text, false);
         match yaml::resolve(&text, schema) {
-            Typed::Date => Err("reads a date, not a string"),
+            Typed::Date => Err(READS_DATE),
             typed => Ok(data(typed, &text)),
         }
     }

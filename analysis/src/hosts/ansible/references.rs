@@ -160,7 +160,7 @@ impl Context<'_> {
             self.roles().next().is_some_and(|role| all.iter().any(|found| found.owner == Owner::Defaults(role)))
         };
         let (twins, evidence) = match meant {
-            Some(meant) => (vec![meant], Evidence::UnusedName),
+            Some(meant) => (vec![meant], Evidence::UnusedGuard),
             None if twins.iter().any(|twin| twin.len() > name.len() && is_of_role(twin)) => (twins, Evidence::TwinName),
             None if uses.variables.len() > MANY_VARIABLES => (twins, Evidence::OnlyUnknownName),
             None => return,

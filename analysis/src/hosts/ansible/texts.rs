@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use renderlint_parser::yaml::{Schema, Typed};
+
 use super::arguments::{Argument, Module, pair, words};
 use super::datum::Datum;
 use super::frame::Context;
@@ -130,7 +132,13 @@ impl Context<'_> {
             let kept = holes().find(|it| it.value.has_secret()).or_else(|| holes().find(|it| it.value.has_reads()));
             let serialised =
                 |hole: &Hole| Hole { value: hole.value.escaped(Escape::JSON, hole.spot, hole.spot), ..*hole };
-            let plain = || literal(Escape::JSON.apply(if own.is_empty() { text } else { "x" }));
+            // A tag that stands alone gives data of any type, and null fits every field.
+            let plain = || match &own[..] {
+                [Piece::Hole(_)] => literal("null".to_owned()),
+                [] if datum.node.typed(Schema::Yaml11) == Some(Typed::Null) => literal("null".to_owned()),
+                [] => literal(Escape::JSON.apply(text)),
+                _ => literal(Escape::JSON.apply("x")),
+            };
             return pieces.push(kept.map_or_else(plain, |hole| Piece::Hole(Rc::new(serialised(hole)))));
         }
         let items = datum.node.items().iter().map(|item| ("-".to_owned(), datum.child(item)));
