@@ -44,7 +44,9 @@ fn scan(text: &str, scan: &mut Scan) {
         let header = |key| headers.get(&(object, key)).copied();
         let (kind, path) = (header("kind").unwrap_or_default(), &path[depth..]);
         // Whatever its variable is called, such a field only says where a secret is.
-        if let [.., reference @ ("secretKeyRef" | "secretRef" | "configMapKeyRef"), _] = path {
+        if let [.., reference, _] = path
+            && reference.ends_with("Ref")
+        {
             landing.key = (*reference).to_owned();
         }
         let of_kind = API.fields.iter().filter(|field| field.kind.as_ref().is_none_or(|own| own == kind));

@@ -84,6 +84,8 @@ fn unencoded(render: &Render<'_>, landed: &Landed, case: &Case, is_never_encoded
         Some(text) if is_base64(&text) && leaf.kind() == Kind::Text => return None,
         Some(_) => (level_of(landed, facts.standing), Evidence::KnownUnencoded),
         None if facts.alphabet == Alphabet::Opaque => return None,
+        // The command may have encoded it.
+        None if facts.reads.has(Source::Command) => return None,
         // It stands for an entry that the stored object lacks.
         None if facts.reads.has(Source::Stored) && is_lacking => return None,
         // Any of its parts may be encoded, so only its own text tells.

@@ -33,18 +33,14 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     let name = facts.name.as_deref().unwrap_or_default();
     let takes_number =
         layer.wants == Wants::DecimalMode || landed.field().map(FieldType::takes) == Some(Takes::Quantity);
+    let is_own = facts.origin.is_some_and(|at| at.file == landed.placed().hole.tag.file);
     let evidence = match &outcome {
         Outcome::Data(serde_json::Value::Array(_) | serde_json::Value::Object(_)) => return None,
         // The template's own `null` leaves a field unset.
-        Outcome::Data(serde_json::Value::Null)
-            if facts.origin.is_some_and(|at| at.file == landed.placed().hole.tag.file) =>
-        {
-            return None;
-        }
+        Outcome::Data(serde_json::Value::Null) if is_own => return None,
         Outcome::Data(_) if wants_text => Evidence::Known,
-        Outcome::Data(data) if data.is_number() && takes_number => {
-            return None;
-        }
+        // Digits that the template itself leaves bare are spelled for the reader, as an octal mode is.
+        Outcome::Data(data) if data.is_number() && (takes_number || is_own && text.starts_with('0')) => return None,
         // A quoted "yes" or "8080" is most often meant to become a boolean or a number.
         Outcome::Data(serde_json::Value::Number(number)) if number.to_string() != text && !is_usual_number(&text) => {
             Evidence::Known

@@ -10,7 +10,7 @@ pub(crate) use content::refutes;
 
 use super::nginx::NGINX;
 use super::postgresql::POSTGRESQL;
-use super::{Format, JSON, YAML};
+use super::{Format, JSON, SHELL, YAML};
 use crate::evidence::Evidence;
 use crate::paths::file_name;
 
@@ -61,11 +61,17 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
         }
         _ => false,
     };
-    let is_outranked =
-        |why: &Evidence| *why == Evidence::TemplateName && content::by_shebang(content).flatten().is_some();
+    // What the text says of itself counts for more than what its template is called.
+    let is_outranked = |verdict: &Verdict| {
+        let is_other = |format: &Format| verdict.is_some_and(|named| named.id == SHELL.id) && format.id != SHELL.id;
+        content::by_shebang(content).flatten().is_some() || unnamed(content).is_some_and(is_other)
+    };
+    let is_trusted = |(verdict, why): &(Verdict, Evidence)| {
+        !is_misnamed(verdict) && (*why != Evidence::TemplateName || !is_outranked(verdict))
+    };
     let by_validator = clues.validator.and_then(names::by_validator);
     let (verdict, why) = (by_validator.map(|format| (Some(format), Evidence::Validator)))
-        .or_else(|| by_name(&names::NAMES.strong).filter(|(verdict, why)| !is_misnamed(verdict) && !is_outranked(why)))
+        .or_else(|| by_name(&names::NAMES.strong).filter(is_trusted))
         .or_else(|| Some((content::by_shebang(content)?, Evidence::Shebang)))
         .or_else(|| Some((Some(content::by_modeline(content)?), Evidence::Modeline)))
         .or_else(|| Some((content::by_header(content, &lines)?, Evidence::Header)))
