@@ -27,7 +27,8 @@ pub(super) fn check(&JudgedHole { render, landed, cases, .. }: &JudgedHole<'_>) 
                 .filter(|(.., why)| *why == Evidence::Known || !plain().any(is_bare))?,
             // The template's own text around it is no value either.
             false => {
-                let is_literal_text = layer.token.contains('/');
+                let takes_words = !matches!((layer.context.read)(WORD, layer.indent), Reading::Fault(_));
+                let is_literal_text = layer.token.contains('/') && !takes_words;
                 (plain().next().filter(|_| is_literal_text)?, level_of(landed, Standing::Fixed), Evidence::Known)
             }
         };

@@ -85,7 +85,10 @@ impl<'a> Signs<'a> {
         }
         let is_own = family == self.chart.name || templates.iter().any(|known| first_part(known) == family);
         let mut absent = self.absent.iter().chain(&self.absent_elsewhere);
-        let is_open = absent.any(|name| name == family || !is_own && bad.nearest.is_none());
+        // A library such as `acme-common` has the family `common`, of which a chart may override a name or two.
+        let has_family =
+            |name: &Name| name == family || family != self.chart.name && name.rsplit('-').next() == Some(family);
+        let is_open = absent.any(|name| has_family(name) || !is_own && bad.nearest.is_none());
         // So may a parent that we do not know.
         let may_be_supplied = !is_own && bad.nearest.is_none();
         (!is_open).then_some(BadName { may_be_supplied, ..bad })

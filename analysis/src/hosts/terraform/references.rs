@@ -41,6 +41,7 @@ impl<'a> RootPlan<'a> {
                 let has_json = || unit.under(&module.directory).any(|file| file.path().ends_with(".tf.json"));
                 (is_missing && !has_json()).then(|| beside_twin(unit, bad(), module.names_under(handle))).flatten()
             }
+            _ if self.optional_keys.borrow().iter().any(|key| key == read.key) => None,
             _ if set.peek().is_some() && set.all(|it| self.closed.lacks(it, read.key)) => {
                 let bad = bad().near(unit, read.holder.keys());
                 Some(

@@ -26,6 +26,8 @@ pub(super) struct RootPlan<'a> {
     pub closed: Closed,
     /// The paths that `fileexists` has been asked about.
     pub optional_files: RefCell<Vec<String>>,
+    /// The words that `contains` has looked for, as in the `keys` of an object that may lack one.
+    pub optional_keys: RefCell<Vec<String>>,
     repository: &'a Repository,
     instances: RefCell<Vec<Rc<Instance<'a>>>>,
     objects: RefCell<Vec<Rc<Object<'a>>>>,
@@ -92,8 +94,8 @@ impl Object<'_> {
 
 impl<'a> RootPlan<'a> {
     pub fn new(unit: &'a Unit<'a>, repository: &'a Repository, root: &'a Module) -> Self {
-        let (documents, closed, optional_files, instances, objects) = Default::default();
-        let run = Self { unit, root, repository, documents, closed, optional_files, instances, objects };
+        let (documents, closed, optional_files, optional_keys, instances, objects) = Default::default();
+        let run = Self { unit, root, repository, documents, closed, optional_files, optional_keys, instances, objects };
         run.instantiate(root, None, ".".to_owned(), false);
         run
     }

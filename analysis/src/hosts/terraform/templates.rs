@@ -31,6 +31,11 @@ impl<'a> RootPlan<'a> {
                 self.optional_files.borrow_mut().extend(subject.patterns());
                 return None;
             }
+            "contains" => {
+                let word = call.arguments.get(1).filter(|word| word.standing() == Standing::Fixed);
+                self.optional_keys.borrow_mut().extend(word.and_then(Value::constant).map(String::from));
+                return None;
+            }
             "templatefile" => {
                 let files = self.files_named(instance, &subject, call.spot_of(0).at, true);
                 if files.is_empty() {
