@@ -39,6 +39,7 @@ kinds! {
     SensitiveProperty: Declared, "its property is marked sensitive";
     SensitiveCall: Declared, "it is marked `sensitive`";
     SensitiveVariable: Declared, "its variable is declared `sensitive`";
+    SensitiveRecord: Declared, "its variable is declared `sensitive`";
     SensitiveOutput: Declared, "its output is declared `sensitive`";
     ConfiguredName: Declared, "the configuration lists its name";
     Name: Inferred by SecretName, "its name says so";

@@ -143,6 +143,8 @@ fn doubt(first: &str, before: &str, last: &str) -> Option<Heuristic> {
         // As often as not, it names an entry of a store.
         "credential" => Heuristic::SecretReference,
         "pass" if Class::OtherPass.has(before) => Heuristic::OtherSense,
+        // The table of accounts.
+        "passwd" if matches!(before, "getent" | "nsswitch" | "etc") => Heuristic::OtherSense,
         "token" if Class::OtherToken.has(before) => Heuristic::OtherSense,
         _ if is_existing || matches!(before, "public" | "pub") => Heuristic::OtherSense,
         _ if Class::Switch.has(before) || Class::LeadingSwitch.has(before) || Class::LeadingSwitch.has(first) => {

@@ -116,7 +116,13 @@ pub(crate) fn meant_literally(
         }
         // What the template puts between items is its own text, as in `[a, {{ items | join(', ') }}]`.
         if source.has_commas && applies(Heuristic::SyntaxValue) {
-            let items = Vec::from_iter(sample.text.split(',').map(str::trim_start));
+            let mut items = Vec::from_iter(sample.text.split(',').map(str::trim_start));
+            for at in 1..items.len() {
+                let quote = items[at].chars().next().filter(|c| matches!(c, '"' | '\'') && layer.quoted.is_some());
+                if let Some(closed) = quote.and_then(|quote| items[at - 1].strip_suffix(quote)) {
+                    (items[at - 1], items[at]) = (closed, &items[at][1..]);
+                }
+            }
             sample.text = items.join(if layer.quoted.is_none() { "x" } else { "," });
         }
         // A template that escapes single characters of a value means them all literally.

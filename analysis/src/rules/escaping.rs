@@ -119,7 +119,12 @@ fn is_unlikely(render: &Render<'_>, landed: &Landed, sample: &Sample) -> bool {
     let Sample { source, evidence, .. } = sample;
     let (facts, Some(layer)) = (source.facts(), landed.layers.last()) else { return false };
     let why = facts.secret.as_ref().map(|secret| secret.why);
-    let is_of_whole = |why| matches!(why, Evidence::VaultVariable | Evidence::EncryptedItem | Evidence::NoLogRecord);
+    let is_of_whole = |why| {
+        matches!(
+            why,
+            Evidence::VaultVariable | Evidence::EncryptedItem | Evidence::NoLogRecord | Evidence::SensitiveRecord
+        )
+    };
     let is_only_encrypted = why.is_some_and(|why| why.is_encryption() || is_of_whole(why));
     match evidence {
         _ if render.unit.policy.settings.strict => false,

@@ -48,6 +48,10 @@ impl Surroundings for Context<'_> {
         true
     }
 
+    fn has_unseen_plugins(&self) -> bool {
+        self.roles().any(|role| self.run.repository.roles[role].has_absent_dependency)
+    }
+
     fn mentions(&self) -> (&Mentions, &str) {
         let role = self.roles().next().map(|role| self.run.repository.roles[role].directory.as_str());
         (&self.run.searches.mentions, role.or(self.run.bases.first().copied()).unwrap_or_default())

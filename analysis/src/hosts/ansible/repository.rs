@@ -41,6 +41,8 @@ pub(super) struct Role {
     /// The documents of `defaults/main` and `vars/main`.
     pub variables: Vec<Datum>,
     pub dependencies: Vec<usize>,
+    /// Such as one that `ansible-galaxy` installs.
+    pub has_absent_dependency: bool,
     pub uses: Vec<usize>,
 }
 
@@ -201,6 +203,7 @@ impl Repository {
             for entry in meta.list("dependencies") {
                 let dependency = self.use_entry(unit, Use { play: None, user: Some(role), entry });
                 self.roles[role].dependencies.extend(dependency);
+                self.roles[role].has_absent_dependency |= dependency.is_none();
             }
         }
     }
@@ -334,6 +337,7 @@ impl Repository {
             let holds_code = |above: &&str| {
                 let roles = self.roles.iter().map(|role| &role.directory);
                 roles
+                    .chain(self.configs.iter().map(|config| &config.directory))
                     .chain(self.playbooks.iter().map(|playbook| &playbook.directory))
                     .any(|code| is_within(code, above))
             };

@@ -77,6 +77,8 @@ impl Context<'_> {
         let format = row.format.filter(|_| !is_data || row.takes_data);
         let format = format.filter(|_| module.argument("executable").is_none_or(is_shell) || !row.free_form);
         let output = self.output(module, |interpreter| {
+            // `debug` prints that a `var` is undefined, and goes on.
+            interpreter.is_rescued |= row.is_expression;
             let mut pieces = Vec::from_iter(row.lead.as_ref().map(|lead| Piece::Literal(lead.into(), at)));
             match (is_data, row.takes_data) {
                 (true, true) => self.write_data(&given.datum, 0, &mut pieces),

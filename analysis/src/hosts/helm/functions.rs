@@ -38,7 +38,7 @@ pub(super) fn removed(name: &str) -> Option<&str> {
 
 fn rows() -> Vec<Row> {
     vec![
-        row("toYaml mustToYaml toYamlPretty").runs(|_, call| data::serialised(call, data::TRIMMED_YAML, true)),
+        row("toYaml mustToYaml toYamlPretty").runs(to_yaml),
         row("fromYaml fromYamlArray fromJsonArray")
             .runs(|interpreter, call| data::parsed(interpreter, call, Schema::Go)),
         row("toToml mustToToml").runs(to_toml),
@@ -52,6 +52,16 @@ fn rows() -> Vec<Row> {
         row("durationNanoseconds durationMicroseconds durationMilliseconds durationSeconds").returns(Kind::Number),
         row("durationMinutes durationHours durationDays durationWeeks").returns(Kind::Number),
     ]
+}
+
+fn to_yaml(_: &mut Interpreter<'_>, call: &Call) -> Value {
+    let subject = call.subject();
+    let is_empty = matches!(subject.shape(), Shape::List(list) if list.items.is_empty() && list.rest.is_none());
+    // No user can fill a list that the template writes out.
+    match is_empty && subject.facts().origin == Some(call.spot_of(0).at) {
+        true => Value::str("[]"),
+        false => data::serialised(call, data::TRIMMED_YAML, true),
+    }
 }
 
 fn to_toml(_: &mut Interpreter<'_>, call: &Call) -> Value {

@@ -19,7 +19,7 @@ pub(super) struct Document {
     pub template: Option<FileId>,
     /// A marked variable marks the whole text, even if the template does not use it.
     pub is_marked: bool,
-    pub dormant: bool,
+    pub dormant: Cell<bool>,
     pub reached: Condition,
     pub format: Cell<Option<&'static Format>>,
     /// It is a site already, or too slight to be one by itself.
@@ -31,7 +31,7 @@ impl Document {
     pub fn new(value: Value, at: Location, dormant: bool) -> Self {
         let (template, is_marked, format, is_settled, keeps_first) = Default::default();
         let reached = Condition::Always(true);
-        Self { value, at, reached, template, is_marked, dormant, format, is_settled, keeps_first }
+        Self { value, at, reached, template, is_marked, dormant: dormant.into(), format, is_settled, keeps_first }
     }
 }
 

@@ -126,6 +126,9 @@ impl<'a> RootPlan<'a> {
                     if value("content_type").and_then(|kind| kind.constant()).as_deref() == Some("text/cloud-config") {
                         self.each_document(&content, as_yaml);
                     }
+                    if self.is_dormant(names) {
+                        self.each_document(&content, |document| document.dormant.set(true));
+                    }
                     parts.push(content);
                 }),
             }

@@ -7,6 +7,7 @@ use renderlint_parser::ast::{Expr, Name};
 use renderlint_parser::hcl::Block;
 use smol_str::format_smolstr;
 
+use super::conditions::Guard;
 use super::documents::Documents;
 use super::modules::{self, Module, Repository};
 use super::references::Closed;
@@ -28,6 +29,7 @@ pub(super) struct RootPlan<'a> {
     pub optional_files: RefCell<Vec<String>>,
     /// The words that `contains` has looked for, as in the `keys` of an object that may lack one.
     pub optional_keys: RefCell<Vec<String>>,
+    pub guards: RefCell<Vec<Guard>>,
     repository: &'a Repository,
     instances: RefCell<Vec<Rc<Instance<'a>>>>,
     objects: RefCell<Vec<Rc<Object<'a>>>>,
@@ -94,8 +96,19 @@ impl Object<'_> {
 
 impl<'a> RootPlan<'a> {
     pub fn new(unit: &'a Unit<'a>, repository: &'a Repository, root: &'a Module) -> Self {
-        let (documents, closed, optional_files, optional_keys, instances, objects) = Default::default();
-        let run = Self { unit, root, repository, documents, closed, optional_files, optional_keys, instances, objects };
+        let (documents, closed, optional_files, optional_keys, guards, instances, objects) = Default::default();
+        let run = Self {
+            unit,
+            root,
+            repository,
+            documents,
+            closed,
+            optional_files,
+            optional_keys,
+            guards,
+            instances,
+            objects,
+        };
         run.instantiate(root, None, ".".to_owned(), false);
         run
     }
@@ -165,7 +178,7 @@ impl<'a> RootPlan<'a> {
         let meta = |name| {
             let (file, given) = instance.module.attribute(file, block, name)?;
             let value = self.evaluate(instance, file, &[], &given.value);
-            Some((self.when_true(instance, file, &given.value, &value), value))
+            Some((self.when_true(instance, (file, &[]), &given.value, &value), value))
         };
         let add = |dormant: bool, own: Condition, binding: Option<(&str, Vec<(Name, Value)>)>| {
             let index = self.objects.borrow().len();

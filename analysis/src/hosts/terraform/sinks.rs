@@ -78,9 +78,10 @@ impl<'a> RootPlan<'a> {
                 _ => block.labels.first().cloned().unwrap_or_default(),
             };
             let collection = self.evaluate(&object.instance, object.file, names, &items.value);
-            for (key, item) in each_pair(&collection, names.len() - object.bindings.len()) {
+            let exists = self.guard(object, names, &items.value, &collection);
+            for (key, item) in each_pair(&collection, (names.len() - object.bindings.len()) / 2) {
                 let each = Value::map(vec![("key".into(), key), ("value".into(), item)], None);
-                visit(content, &[names, &[(iterator.clone(), each)]].concat());
+                visit(content, &[names, &[exists.clone(), (iterator.clone(), each)]].concat());
             }
         }
     }
@@ -121,7 +122,8 @@ impl<'a> RootPlan<'a> {
                 });
             }
             let spot = Spot::of(&argument.value, object.file, Embedding::File);
-            let target = Target { at: object.head(), spot, dormant: object.dormant, keeps_first, format: None };
+            let dormant = object.dormant || self.is_dormant(names);
+            let target = Target { at: object.head(), spot, dormant, keeps_first, format: None };
             landing.into_iter().for_each(|landing| self.land(landing, &value, target, object, &evaluate));
         }
         if block.body.blocks.iter().any(|inner| has_work(kind_of(inner, kind), &inner.body)) {
@@ -204,8 +206,9 @@ impl<'a> RootPlan<'a> {
                 _ => vec![piece.clone()],
             });
         }
-        let dormant =
-            target.dormant || facts.standing == Standing::Supposed || document.as_ref().is_some_and(|d| d.dormant);
+        let dormant = target.dormant
+            || facts.standing == Standing::Supposed
+            || document.as_ref().is_some_and(|d| d.dormant.get());
         // A lone tag passes null on.
         if !dormant && pieces.len() > 1 {
             self.refuse_holes(&pieces, &[Kind::Null], "test for it, or give it a default");
@@ -231,7 +234,8 @@ impl<'a> RootPlan<'a> {
         for document in self.documents.all.take() {
             if !document.is_settled.get() {
                 let (at, keeps_first) = (document.at, document.keeps_first.get());
-                let target = Target { at, spot: Spot::at(at), dormant: document.dormant, keeps_first, format: None };
+                let target =
+                    Target { at, spot: Spot::at(at), dormant: document.dormant.get(), keeps_first, format: None };
                 self.write_boot(&document.value, target, &|_| Sink::Document("a value that Terraform passes on"));
             }
         }

@@ -57,7 +57,9 @@ impl<'a> RootPlan<'a> {
                 }
                 if is_set(block, "sensitive") || is_set(block, "ephemeral") {
                     self.note_hidden(at);
-                    value = sensitive(&value, Evidence::SensitiveVariable, at, self.unit.policy);
+                    let is_record = value.alternatives().iter().any(|it| it.keys().nth(1).is_some());
+                    let why = if is_record { Evidence::SensitiveRecord } else { Evidence::SensitiveVariable };
+                    value = sensitive(&value, why, at, self.unit.policy);
                 }
                 let value = value.weakened(Standing::Data).defined_at(at);
                 if instance.caller.is_none() { value.into_input(name) } else { value }

@@ -25,6 +25,11 @@ pub(crate) trait Surroundings {
     /// Whether a field of an undefined value is undefined in turn. Else taking it fails.
     fn chains_undefined(&self) -> bool;
 
+    /// Whether code that is not at hand may bring filters and tests.
+    fn has_unseen_plugins(&self) -> bool {
+        false
+    }
+
     /// With the directory that is searched first.
     fn mentions(&self) -> (&Mentions, &str);
 
@@ -156,7 +161,7 @@ impl Checker<'_, '_> {
             (bad.nearest, bad.cure, bad.advice) = (None, None, Some(format!("It is a test: write `is {name}`")));
         } else if bad.nearest.is_none() {
             // Another program may render a template that nothing here does.
-            if unit.unlinked().is_some() {
+            if unit.unlinked().is_some() || self.host.has_unseen_plugins() {
                 return;
             }
             bad.evidence = Some(Evidence::NothingBrings);

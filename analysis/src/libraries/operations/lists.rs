@@ -83,9 +83,10 @@ pub(crate) fn joined(list: &Sequence, separator: Option<&Value>, call: &Call) ->
     }
     pieces.retain(|piece| !matches!(piece, Piece::Literal(text, _) if text.is_empty()));
     let standing = separator.map_or(Standing::Fixed, Value::standing).min(Standing::Data);
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '"' | '\'');
     list.stamp(Value::concat(pieces)).weakened(standing).used(list.used_at).with(|facts| {
         (facts.name, facts.origin) = (list.facts.name.clone(), list.facts.origin);
-        facts.has_commas = separator.and_then(plain_constant).is_some_and(|it| it.trim() == ",");
+        facts.has_commas = separator.and_then(plain_constant).is_some_and(|it| it.trim_matches(is_padding) == ",");
     })
 }
 
