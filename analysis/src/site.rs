@@ -21,6 +21,8 @@ pub(crate) struct Site {
     pub template: Option<FileId>,
     /// Where the host knows it for certain.
     pub format: Option<&'static Format>,
+    /// What the host reads the output as, which may be less than its format: YAML, for a Compose file.
+    pub parsed_as: Option<&'static Format>,
     /// The command that checks the result.
     pub validator: Option<String>,
     /// The role, module or chart, whose name hints at the format.
@@ -92,6 +94,7 @@ impl Site {
         let (at, template, format, validator, owner, on_change, keeps_first, crlf, bom) = Default::default();
         let (exposure, exposed_already, secret_help, may_stay_on_renderer) = Default::default();
         Self {
+            parsed_as: None,
             documentation: None,
             was_evaluated: false,
             reached: Condition::Always(true),

@@ -2,13 +2,16 @@
 
 use std::cell::RefCell;
 use std::ops::Deref;
+use std::rc::Rc;
 
 use renderlint_parser::ast::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::formats::Format;
 use crate::policy::Policy;
 use crate::site::{Site, Step};
 use crate::tracker::{Focus, PartKey, Tracker};
+use crate::value::{Shape, Value};
 use crate::{FileId, Location, Snapshot, Span};
 
 pub(crate) struct Unit<'a> {
@@ -85,6 +88,19 @@ impl<'a> Unit<'a> {
         }
         let placed = Placed { site, after_steps: self.steps.borrow().len(), unless_linked: self.unlinked() };
         self.sites.borrow_mut().entry(self.part_for_result()).or_default().push(placed);
+    }
+
+    /// The host parses this text, which shows the format of the template that gave it.
+    pub fn note_parser(&self, text: &Value, format: &'static Format) {
+        let is_output = |output: &Value| {
+            text.alternatives().iter().any(|text| match (text.shape(), output.shape()) {
+                (Shape::Text(text), Shape::Text(output)) => Rc::ptr_eq(text, output),
+                _ => false,
+            })
+        };
+        let mut sites = self.sites.borrow_mut();
+        let all = sites.get_mut(&self.part_for_result()).into_iter().flatten().map(|placed| &mut placed.site);
+        all.filter(|site| is_output(&site.output)).for_each(|site| site.parsed_as = Some(format));
     }
 
     /// Those of a part, or with `None` those outside the parts.

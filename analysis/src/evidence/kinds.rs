@@ -85,13 +85,14 @@ kinds! {
     // That a file has a format. The text completes "told from".
     ConfiguredFormat: Declared, "the configuration";
     Tool: Declared, "the tool that renders it";
+    Parser: Declared, "the function that parses it";
     Validator: Declared, "the validate command";
     Destination: Declared, "the destination's name";
     Shebang: Declared, "the shebang";
     Modeline: Declared, "the modeline";
     /// A script in a YAML block, or a URL in a string.
     Embedded: Inferred, "the text around it";
-    TemplateName: Inferred by FormatByTemplateName, "the template's name";
+    TemplateName: Guessed by FormatByTemplateName, "the template's name";
     Header: Inferred by FormatByHeader, "the first line";
     UsualName: Inferred by FormatByUsualName, "a name that such files often have";
     Dialect: Inferred by FormatByDialect, "the content, and a name or section that one program has";
@@ -108,8 +109,8 @@ kinds! {
 
     // That no user supplies a name which nothing defines.
     TwinName: Guessed by TwinName, "the project has a name that is nearly the same";
-    UnusedName: Inferred by UnusedName, "nothing uses the name that is nearly the same";
-    UnusedGuard: Guessed by UnusedGuard, "the loop or guard around it is about another name, which it does not use";
+    UnusedName: Guessed by UnusedName, "nothing uses the name that is nearly the same";
+    UnusedGuard: Guessed by UnusedName, "the loop or guard around it is about another name, which it does not use";
     OnlyUnknownName: Guessed by OnlyUnknownName, "the project defines every other variable of the template";
     OtherRolesName: Guessed by OtherRolesName, "the role has a variable of its own for this";
     NothingBrings: Inferred, "nothing in the project is seen to bring it";

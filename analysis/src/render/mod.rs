@@ -273,6 +273,9 @@ fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {
         owner: site.owner.as_deref(),
         content,
     })?;
+    if site.parsed_as.is_some_and(|format| format.id == detected.format.id) {
+        return Some(Detected { why: Evidence::Parser, ..detected });
+    }
     if detected.format.id == "env" && is_for_compose(unit, destination, template, content) {
         return Some(Detected { format: &formats::COMPOSE_ENV, why: Evidence::Dialect });
     }

@@ -6,6 +6,7 @@ use renderlint_parser::ast::Name;
 
 use super::{Alphabet, Escaped, Facts, Kind, Piece, Secret, Shape, Standing, Value};
 use crate::Location;
+use crate::escape::Escape;
 use crate::evidence::names::{self, Meaning};
 use crate::evidence::vocabulary::Class;
 use crate::evidence::{Evidence, Heuristic, Heuristics, Strength};
@@ -201,12 +202,19 @@ impl Value {
     fn is_only_marked(&self) -> bool {
         let Facts { secret, meaning, alphabet, .. } = self.facts();
         let is_plain = *meaning == Meaning::Nothing && *alphabet == Alphabet::Unknown;
-        secret.is_some() && is_plain && matches!(self.shape(), Shape::Unknown(_))
+        match self.shape() {
+            Shape::Escaped(escaped) if escaped.escape == Escape::Trim => escaped.inner.is_only_marked(),
+            shape => secret.is_some() && is_plain && matches!(shape, Shape::Unknown(_)),
+        }
     }
 
     /// A name, an id or an address stays plain, even where it is kept encrypted.
     fn as_plain_field(&self) -> Self {
-        self.clone().with(|facts| facts.alphabet = Alphabet::Opaque).silenced_by(Heuristic::PlainField)
+        let value = match self.shape() {
+            Shape::Escaped(escaped) if self.is_only_marked() => self.part(&escaped.inner),
+            _ => self.clone(),
+        };
+        value.with(|facts| facts.alphabet = Alphabet::Opaque).silenced_by(Heuristic::PlainField)
     }
 
     /// Text becomes harmless. A plain constant stays, since it may name a file, and so does what is no text.

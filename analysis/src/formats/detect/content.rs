@@ -63,6 +63,7 @@ pub fn by_header(content: &str, lines: &[&str]) -> Option<Verdict> {
     let is_page = || lines.iter().take(5).any(|line| line.contains("<html") || line.contains("<svg"));
     Some(Some(match first {
         _ if content.trim_ascii_start().starts_with("#cloud-config") => &YAML,
+        _ if lines.iter().take(2).any(|line| line.starts_with("apiVersion: ")) => &YAML,
         _ if starts("<?php") => &php::PHP,
         _ if starts("<!doctype html") || is_page() => return Some(None),
         // collectd names its files after the programs that it watches.

@@ -40,6 +40,14 @@ const TEMPLATE_SUFFIXES: [&str; 10] =
     [".j2", ".jinja", ".jinja2", ".erb", ".epp", ".tmpl", ".tpl", ".tftpl", ".ctmpl", ".gotmpl"];
 
 pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
+    let found = first_sign(clues, true)?;
+    // A template's name is a guess, so a finding rests on another sign that says the same, where there is one.
+    let agrees = |other: &Detected| other.format.id == found.format.id && !refutes(clues.content, found.format);
+    let other = (found.why == Evidence::TemplateName).then(|| first_sign(clues, false)).flatten();
+    other.filter(agrees).or(Some(found))
+}
+
+fn first_sign(clues: &Clues, takes_template_name: bool) -> Option<Detected> {
     let content = clues.content.trim_start_matches('\u{feff}');
     let lines = LazyCell::new(|| content::significant(content));
     let destination = clues.destination.map(normalised).unwrap_or_default();
@@ -67,7 +75,7 @@ pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
         content::by_shebang(content).flatten().is_some() || unnamed(content).is_some_and(is_other)
     };
     let is_trusted = |(verdict, why): &(Verdict, Evidence)| {
-        !is_misnamed(verdict) && (*why != Evidence::TemplateName || !is_outranked(verdict))
+        !is_misnamed(verdict) && (*why != Evidence::TemplateName || takes_template_name && !is_outranked(verdict))
     };
     let by_validator = clues.validator.and_then(names::by_validator);
     let (verdict, why) = (by_validator.map(|format| (Some(format), Evidence::Validator)))

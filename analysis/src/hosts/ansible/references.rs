@@ -150,8 +150,7 @@ impl Context<'_> {
         let has_unread = may_be_unread && twins.iter().any(is_unread);
         if is_sure || has_unread {
             if !is_supplied() {
-                let is_alone = has_unread && !self.has_unknown_sibling(&uses, name);
-                report(&twins, if is_alone { Evidence::UnusedName } else { Evidence::TwinName }, any_way);
+                report(&twins, if has_unread { Evidence::UnusedName } else { Evidence::TwinName }, any_way);
             }
             return;
         }
@@ -180,18 +179,6 @@ impl Context<'_> {
         if others.is_some_and(|others| !is_supplied_or(true) && others.into_iter().all(is_accounted_for)) {
             report(&twins, evidence, |reach| !reach.is_unshown);
         }
-    }
-
-    /// As `db_user` has in `db_password`. One slip is not made twice, so both may come from a file that we do not have.
-    fn has_unknown_sibling(&self, uses: &Uses, name: &Name) -> bool {
-        fn stem(name: &str) -> Option<&str> {
-            Some(name.rsplit_once('_')?.0)
-        }
-        let is_sibling = |other: &&Name| *other != name && stem(other).is_some_and(|own| Some(own) == stem(name));
-        uses.variables.keys().filter(is_sibling).any(|other| {
-            self.run.unit.look_up(other);
-            !uses.bound.contains(other) && self.run.repository.definitions.of(other).is_empty()
-        })
     }
 
     /// Secrets are kept out of a repository, and often out of its manual.

@@ -14,6 +14,7 @@ use super::magic::TABLES;
 use super::references::CATALOGUE;
 use super::{config, lookups};
 use crate::evidence::Evidence;
+use crate::formats::{Format, JSON, YAML};
 use crate::interpreter::{Call, FieldRead, Interpreter, Scope, Truth};
 use crate::libraries::jinja::has_tags;
 use crate::paths::file_name;
@@ -253,6 +254,10 @@ impl Scope for Context<'_> {
                 let field = || self.magic_field(handle, call.subject().constant().as_ref(), call.spot);
                 Some(if method == "get" { field() } else { Value::data(Kind::Any) })
             }
+            (CallStyle::Filter, name) if let Some(format) = parser_of(name) => {
+                self.run.unit.note_parser(&call.subject(), format);
+                None
+            }
             // The checkout's own directory can have any name, unless it is a role's.
             (CallStyle::Filter, "basename" | "ansible.builtin.basename") => {
                 let path = call.subject().constant().filter(|_| call.subject().has_reads())?;
@@ -265,5 +270,13 @@ impl Scope for Context<'_> {
             }
             _ => None,
         }
+    }
+}
+
+fn parser_of(filter: &str) -> Option<&'static Format> {
+    match filter.trim_start_matches("ansible.builtin.") {
+        "from_yaml" | "from_yaml_all" => Some(&YAML),
+        "from_json" => Some(&JSON),
+        _ => None,
     }
 }
