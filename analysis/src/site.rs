@@ -29,6 +29,8 @@ pub(crate) struct Site {
     pub owner: Option<String>,
     /// What happens on each change, such as a restart.
     pub on_change: Vec<Related>,
+    /// No project claims its template.
+    pub is_lone: bool,
     /// Only the first render is kept, so a later one may differ.
     pub keeps_first: bool,
     /// Older releases of the engine read the text as Python data, and so forgive some faults of JSON.
@@ -95,6 +97,7 @@ impl Site {
         let (exposure, exposed_already, secret_help, may_stay_on_renderer) = Default::default();
         Self {
             parsed_as: None,
+            is_lone: false,
             documentation: None,
             was_evaluated: false,
             reached: Condition::Always(true),

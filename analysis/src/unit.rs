@@ -81,6 +81,7 @@ impl<'a> Unit<'a> {
     }
 
     pub fn add_site(&self, mut site: Site) {
+        site.is_lone = self.is_lone;
         site.root = site.root.or_else(|| self.root());
         site.environment = site.environment.or_else(|| self.environment());
         if let Some((from, file)) = site.at.zip(site.template) {

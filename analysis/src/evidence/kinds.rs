@@ -76,9 +76,9 @@ kinds! {
     LegalValue: Inferred by LegalValue, "a legal value of this field breaks here";
     WildcardHost: Guessed by WildcardHost, "a host can be a wildcard";
     TextName: Guessed by TextName, "its name says that it is text";
-    OtherBooleans: Inferred by OtherBooleans, "the file's other booleans are in lower case";
+    OtherBooleans: Guessed by OtherBooleans, "the file's other booleans are in lower case";
     DigitsName: Inferred by DigitsName, "its name says that it can start with a zero";
-    FileLines: Inferred by FileLines, "a file can have several lines";
+    FileLines: Guessed by FileLines, "a file can have several lines";
     /// Nothing proves the value safe, and the user asked for those.
     Strict: Guessed, "nothing shows which characters it can hold";
 
@@ -93,6 +93,8 @@ kinds! {
     /// A script in a YAML block, or a URL in a string.
     Embedded: Inferred, "the text around it";
     TemplateName: Guessed by FormatByTemplateName, "the template's name";
+    /// A file that is checked alone has no destination, so its own name stands for one.
+    LoneName: Inferred, "the file's own name";
     Header: Inferred by FormatByHeader, "the first line";
     UsualName: Inferred by FormatByUsualName, "a name that such files often have";
     Dialect: Inferred by FormatByDialect, "the content, and a name or section that one program has";

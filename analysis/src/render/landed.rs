@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Case, Layout, Outcome, Placed, carry_through};
 use crate::escape::{Escape, apply_all};
 use crate::evidence::{Evidence, issued};
-use crate::formats::{FieldType, HoleId, Layer};
+use crate::formats::{FieldType, HoleId, Layer, Role};
 use crate::value::{Kind, Standing};
 
 pub(crate) struct Landed {
@@ -74,6 +74,16 @@ impl Landed {
         let after = layer.token.split_once(self.mark()).map(|(_, after)| after.trim());
         after.is_some_and(|after| after.chars().eq([HoleId(self.index as u32 + 1).mark()]))
             && (value.kind(), value.standing()) == (Kind::Text, Standing::Vague)
+    }
+
+    /// How far the line that the hole starts lies past the margin of its block of text.
+    pub fn depth_in_block(&self) -> usize {
+        let [layer] = &self.layers[..] else { return 0 };
+        if layer.context.role != Role::Lines || !layer.token.starts_with(self.mark()) {
+            return 0;
+        }
+        let before = self.layout.text.split(self.mark()).next().unwrap_or_default();
+        (before.len() - before.trim_end_matches(' ').len()).saturating_sub(layer.indent)
     }
 
     /// The case's escapes, less any padding that is in the document already.

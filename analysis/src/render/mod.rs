@@ -279,6 +279,9 @@ fn detect(unit: &Tracker<'_>, site: &Site, content: &str) -> Option<Detected> {
     if detected.format.id == "env" && is_for_compose(unit, destination, template, content) {
         return Some(Detected { format: &formats::COMPOSE_ENV, why: Evidence::Dialect });
     }
+    if site.is_lone && detected.why == Evidence::TemplateName {
+        return Some(Detected { why: Evidence::LoneName, ..detected });
+    }
     let pieces = if let Shape::Text(text) = site.output.shape() { &text.pieces[..] } else { &[] };
     let refutes = |piece: &Piece| matches!(piece, Piece::Literal(text, _) if formats::refutes(text, detected.format));
     (detected.why != Evidence::Shape || !pieces.iter().any(refutes)).then_some(detected)

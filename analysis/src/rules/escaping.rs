@@ -90,9 +90,13 @@ pub(super) fn check(&JudgedHole { render, landed, sampled, .. }: &JudgedHole<'_>
     });
     finding.witness = witness(landed, trial, &trials);
     let may_split = layer.context.role == Role::Word && layer.quoted.is_none() && !trial.sample.source.has_secret();
-    finding.fix = plan.fix.filter(|_| is_carried).map(|fix| crate::Fix { safe: fix.safe && !may_split, ..fix });
+    // The plan would put later lines at the block's margin, and so outside the key that the first one is under.
+    let is_nested = leaves_block(trial, layer) && is_serialised && landed.depth_in_block() > 0;
+    finding.fix =
+        plan.fix.filter(|_| is_carried && !is_nested).map(|fix| crate::Fix { safe: fix.safe && !may_split, ..fix });
     let advice = landed.layers.iter().rev().map(|layer| layer.context.advice).find(|advice| !advice.is_empty());
     finding.help = match (plan.carried.contains(&false), advice) {
+        _ if is_nested => Some("indent its later lines as far as the first".to_owned()),
         (true, Some(advice)) => Some(format!("no escape carries every value here: {advice}")),
         (true, None) => {
             Some("no escape carries every value here: give the value a file of its own, or encode it".to_owned())
@@ -193,6 +197,8 @@ fn breakage(
     let outcomes = carry_through(&landed.layers, landed.mark(), &rendered);
     // A replacement may be meant to last, before the quotes are put on or after.
     let replaced = || apply_all(escapes.iter().filter(|escape| matches!(escape, Escape::Replace(..))), text);
+    let lined_up =
+        |text: &str| Escape::Indent { width: landed.depth_in_block(), first: false, newline: false }.apply(text);
     let is_fine = |outcome: &Outcome| match outcome {
         Outcome::Fault(_) if escapes.iter().any(Escape::brings_quotes) => landed.is_before_unseen_text(),
         // Padding past the block's own is part of its text, on the first line too.
@@ -202,6 +208,8 @@ fn breakage(
         {
             true
         }
+        // Later lines may line up with the first, as in a document that the block holds.
+        Outcome::Text(_) if stages.iter().any(|stage| stage.contains('\n') && outcome.reads(&lined_up(stage))) => true,
         // Data quotes a date to keep it from its own reader, and the consumer most often wants one.
         Outcome::Fault(READS_DATE) => evidence != Evidence::AnyPunctuation,
         // Whether the type is right is another rule's question.

@@ -34,7 +34,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::cache_key::CacheKey;
-use crate::evidence::{Evidence, Heuristic, Strength};
+use crate::evidence::{Evidence, Strength};
 use crate::fix::Usage;
 use crate::formats::URL;
 use crate::render::{Case, KnownFlaws, Landed, Render, Sampled, SecretUse, cases, sampled};
@@ -218,9 +218,7 @@ pub(crate) fn check(render: &Render<'_>, judged: &mut Judged) -> (Vec<Candidate>
     }
     run(&Checked::Render(render, &judged.flaws), &mut found);
     if !render.unit.policy.settings.strict {
-        // A template that nothing is known to render has only its content to tell its format.
-        let is_excused = |guess| guess == Heuristic::FormatByShape && matches!(render.site.sink, Sink::Unknown);
-        let is_guess = |it: &Finding| it.heuristics.iter().any(|guess| guess.is_guess() && !is_excused(guess));
+        let is_guess = |it: &Finding| it.heuristics.iter().any(|guess| guess.is_guess());
         found.iter_mut().filter(|it| is_guess(&it.finding)).for_each(|it| it.finding.level = Level::Note);
     }
     found.retain(|Candidate { finding, .. }| finding.heuristics.iter().all(|it| render.applies(it, finding.at)));

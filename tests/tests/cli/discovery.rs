@@ -53,7 +53,7 @@ fn naming_every_file_finds_what_a_whole_run_finds() {
 
 #[test]
 fn a_lone_file_is_checked_alone() {
-    for name in ["config.yml.j2", "config.yaml", "config.tmpl", "my cönfig.YML.J2"] {
+    for name in ["config.yml.j2", "config.yaml", "my cönfig.YML.J2"] {
         let project =
             Project::new(&format!("--- {name}\ndatabase:\n  password: {{{{ db_password }}}}\n--- b.j2\n{{{{"));
         assert_eq!(project.faults(&[name]), [format!("{name}:2 unescaped-value")]);

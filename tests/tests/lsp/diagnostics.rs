@@ -133,9 +133,12 @@ fn buffers_that_are_not_on_disk_are_checked_under_the_clients_uri() {
     let oddly_spelled = client.uri("n%65w%20%c3%a9.yml.j2");
     for uri in ["untitled:Untitled-1", "untitled:/a/config.yml.j2", &oddly_spelled] {
         client.open_with(uri, "database:\n  password: {{ db_password }}\n");
-        assert_eq!(client.faults(uri), [UNESCAPED], "{uri}");
+        // A buffer with no name has only its shape to tell its format, which gives a note.
+        let severity = if uri.ends_with(".j2") { 2 } else { 3 };
+        assert_eq!(client.diagnostic(uri, "unescaped-value")["severity"], severity, "{uri}");
         client.close(uri);
-        assert_eq!(client.faults(uri), NONE, "{uri}");
+        client.settle();
+        assert!(client.diagnostics.get(&client.uri(uri)).is_none_or(Vec::is_empty), "{uri}");
     }
 }
 

@@ -67,7 +67,7 @@ fn a_file_appears_in_a_directory_that_was_empty() {
 fn an_ignored_file_is_checked_only_while_it_is_open_or_rendered() {
     const SPARE: &str = "roles/app/templates/spare.yml.j2";
     let project = Project::new(&format!("{ROLE}--- .gitignore\n"));
-    project.write(SPARE, project.read(TEMPLATE));
+    project.write(SPARE, "# vim: ft=yaml\npassword: {{ db_password }}\n");
     let mut client = started(&project);
     assert_eq!(client.faults(SPARE), [UNESCAPED]);
     project.write(".gitignore", "*.j2\n");

@@ -54,7 +54,9 @@ fn a_broken_file_is_reported_and_counts_once_it_is_saved() {
     let places = Vec::from_iter(related.as_array().unwrap().iter().map(|it| client.place(&it["location"])));
     assert!(places.contains(&format!("{TASKS}:7")), "the mode has moved down: {places:?}");
     project.write(TASKS, client.text(TASKS));
-    client.await_faults(TEMPLATE, &[UNESCAPED]);
+    // Nothing renders the template now, so its format is a guess.
+    client.await_faults(TEMPLATE, &[]);
+    assert_eq!(client.diagnostic(TEMPLATE, "unescaped-value")["severity"], 3);
 }
 
 #[test]

@@ -42,7 +42,7 @@ const TEMPLATE_SUFFIXES: [&str; 10] =
 pub(crate) fn detect(clues: &Clues) -> Option<Detected> {
     let found = first_sign(clues, true)?;
     // A template's name is a guess, so a finding rests on another sign that says the same, where there is one.
-    let agrees = |other: &Detected| other.format.id == found.format.id && !refutes(clues.content, found.format);
+    let agrees = |other: &Detected| other.format.id == found.format.id && other.why != Evidence::Shape;
     let other = (found.why == Evidence::TemplateName).then(|| first_sign(clues, false)).flatten();
     other.filter(agrees).or(Some(found))
 }

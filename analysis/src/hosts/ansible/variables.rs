@@ -189,8 +189,10 @@ impl Context<'_> {
             let is_elsewhere = |play: Option<usize>| play.is_some_and(|play| !self.sees_play(play));
             !run.plays.is_empty() && plays.peek().is_some() && plays.all(is_elsewhere)
         };
+        // It tells nothing of what a user gives this role.
+        let is_blank = |found: &Definition| matches!(found.value.source(run.unit).trim(), "[]" | "{}");
         match of_roles().filter(|(role, _)| is_near(*role)).collect::<Vec<_>>()[..] {
-            [(role, only)] if !runs_apart(role) => vec![only],
+            [(role, only)] if !runs_apart(role) && !is_blank(only) => vec![only],
             _ => Vec::new(),
         }
     }
