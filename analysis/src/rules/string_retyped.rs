@@ -5,9 +5,10 @@ use crate::evidence::Evidence;
 use crate::evidence::names::Meaning;
 use crate::evidence::vocabulary::Class;
 use crate::fix::{plan, with_intent};
-use crate::formats::{FieldType, Takes, Wants};
+use crate::formats::{FieldType, SHELL, Takes, Wants};
 use crate::mask::is_telling_number;
 use crate::render::{Case, Landed, Outcome, Render, cases};
+use crate::site::Sink;
 use crate::source::Subject;
 use crate::value::{Kind, Map, Shape, Standing, Value};
 use crate::{Finding, Fix, Witness};
@@ -24,7 +25,7 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
             text.to_string()
         }
         Shape::Map(map) => return in_entries(landed, case, map),
-        _ if wants_text && matches!(case.leaf.kind(), Kind::Bool | Kind::Number) => {
+        _ if wants_text && matches!(case.leaf.kind(), Kind::Bool | Kind::Number) && !is_for_podman(render, landed) => {
             render.site.engine.notation.print(&case.leaf.example("1"))
         }
         _ => return None,
@@ -73,6 +74,13 @@ pub(super) fn check(render: &Render<'_>, landed: &Landed, case: &Case) -> Option
     finding.fix = fix.filter(|_| !has_quoted).map(|fix| Fix { safe: fix.safe && safe, changes_output: true, ..fix });
     finding.help = finding.fix.is_none().then(|| "put it in quotes".to_owned());
     Some(finding)
+}
+
+/// Podman reads a manifest too, and makes a string of a number or a boolean where the field is one.
+fn is_for_podman(render: &Render<'_>, landed: &Landed) -> bool {
+    let is_in_script = landed.layers.first().is_some_and(|layer| layer.format.id == SHELL.id);
+    let path = if let Sink::File(file) = &render.site.sink { file.path.as_deref() } else { None };
+    is_in_script && landed.layout.text.contains("podman ") || path.is_some_and(|it| it.contains("/containers/systemd/"))
 }
 
 /// As a share and a mode are written: `0.80`, `0644`.
